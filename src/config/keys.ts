@@ -1,0 +1,25 @@
+/** Label, annotation and taint keys, and other names shared with kwok and the built-in provider. */
+export const keys = {
+  owner: "kwok-grpc-provider/owner",
+  readyAt: "kwok-grpc-provider/ready-at",
+  price: "kwok-grpc-provider/price-per-hour",
+  kwok: "kwok.x-k8s.io/node",
+  partition: "kwok-partition",
+  group: "cluster-autoscaler.kwok.nodegroup/name",
+  min: "cluster-autoscaler.kwok.nodegroup/min-count",
+  max: "cluster-autoscaler.kwok.nodegroup/max-count",
+  desired: "cluster-autoscaler.kwok.nodegroup/desired-count",
+  metricsPath: "metrics.k8s.io/resource-metrics-path",
+  hostname: "kubernetes.io/hostname",
+  zone: "topology.kubernetes.io/zone",
+  oldZone: "failure-domain.beta.kubernetes.io/zone",
+  providerTaint: "kwok-provider",
+  // The autoscaler strips this taint when it copies a live node as its group's template.
+  noticeTaint: "cloud.google.com/impending-node-termination",
+} as const;
+
+export const defaultConfigMap = "kwok-provider-config";
+export const defaultTemplatesConfigMap = "kwok-provider-templates";
+
+export const labelValuePattern = /^([A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$/;
+export const dnsLabelPattern = /^[a-z0-9]([-a-z0-9]{0,38}[a-z0-9])?$/;

@@ -1,0 +1,11 @@
+/** Listed for users in docs/configuration.md. */
+export const limits = {
+  fileBytes: 8 * 1024 * 1024,
+  yamlTokens: 2_000_000,
+  nesting: 100,
+  aliases: 10_000,
+  groups: 2_000,
+  requestBytes: 64 * 1024 * 1024,
+} as const;
+
+export const defaultMaxNodes = 50_000;

@@ -1,0 +1,25 @@
+import type { StringMap } from "./node.js";
+
+const pattern = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d{1,3}))?$/;
+
+/** The value of a Kubernetes quantity, or undefined if Kubernetes would reject it. */
+export function parseQuantity(text: string): number | undefined {
+  const match = pattern.exec(text);
+  if (!match) return undefined;
+  const [, digits, binary, decimal, exponent] = match;
+  const power = decimal ? ("num kMGTPE".indexOf(decimal) - 3) * 3 : (exponent ?? 0);
+  const value = Number(`${digits}e${power}`) * (binary ? 1024 ** ("KMGTPE".indexOf(binary) + 1) : 1);
+  return Number.isFinite(value) ? value : undefined;
+}
+
+export type Amounts = Map<string, number>;
+
+export function parseAmounts(resources: StringMap | undefined): Amounts {
+  return new Map(Object.entries(resources ?? {}).map(([name, text]) => [name, parseQuantity(text) ?? 0]));
+}
+
+const gpuResource = /\/(gpu|directx|gaudi|neuron)$|^gpu\.intel\.com\/(i915|xe)$/;
+
+export function countGpus(amounts: Amounts): number {
+  return [...amounts].reduce((sum, [name, amount]) => sum + (gpuResource.test(name) ? amount : 0), 0);
+}

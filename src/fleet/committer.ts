@@ -1,0 +1,83 @@
+import { messageOf } from "../errors.js";
+import { FleetError } from "./fleet-error.js";
+import type { Fleet } from "./fleet.js";
+import { ledgerOf } from "./ledger.js";
+import { Draft } from "./requests.js";
+
+export interface Committer {
+  /** Resolves once the request is recorded and in force; if it rejects, nothing has changed. */
+  submit(request: (draft: Draft) => void): Promise<void>;
+  /** Tops groups up, and drops finished work from the ledger. Call it regularly. */
+  maintain(): Promise<void>;
+  /** Has the next `maintain` write even if the ledger is unchanged. */
+  markStale(): void;
+}
+
+interface Waiting {
+  request(draft: Draft): void;
+  resolve(): void;
+  reject(error: unknown): void;
+}
+
+/** Records requests before they take effect. Those that arrive during one write share the next. */
+export function createCommitter(fleet: Fleet, save: (ledger: string) => Promise<void>): Committer {
+  let waiting: Waiting[] = [];
+  let isWriting = false;
+  let isStale = false;
+  let saved: { revision: number; text: string } | undefined;
+
+  async function record(draft: Draft): Promise<void> {
+    const { revision } = fleet;
+    if (isStale) [saved, isStale] = [undefined, false];
+    if (draft.changes.length === 0 && saved?.revision === revision) return;
+    const text = JSON.stringify(ledgerOf(fleet, draft));
+    if (text !== saved?.text) {
+      // A write that fails may have landed all the same, so the next one must not be skipped.
+      saved = undefined;
+      await save(text);
+    }
+    saved = { revision, text };
+  }
+
+  async function commit(batch: Waiting[]): Promise<void> {
+    const draft = new Draft(fleet);
+    const accepted = batch.filter((entry) => {
+      try {
+        entry.request(draft);
+        return true;
+      } catch (error) {
+        entry.reject(error);
+        return false;
+      }
+    });
+    if (accepted.length === 0) return;
+    try {
+      await record(draft);
+    } catch (cause) {
+      const message = `the request could not be recorded, so nothing changed: ${messageOf(cause)}`;
+      for (const entry of accepted) entry.reject(new FleetError("not-recorded", message, { cause }));
+      return;
+    }
+    draft.apply();
+    for (const entry of accepted) entry.resolve();
+  }
+
+  async function drain(): Promise<void> {
+    isWriting = true;
+    while (waiting.length > 0) {
+      const batch = waiting;
+      waiting = [];
+      await commit(batch);
+    }
+    isWriting = false;
+  }
+
+  function submit(request: (draft: Draft) => void): Promise<void> {
+    return new Promise((resolve, reject) => {
+      waiting.push({ request, resolve, reject });
+      if (!isWriting) void drain();
+    });
+  }
+
+  return { submit, maintain: () => submit((draft) => draft.topUp()), markStale: () => void (isStale = true) };
+}

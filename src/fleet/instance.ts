@@ -1,0 +1,68 @@
+export interface LaunchError {
+  code: string;
+  message: string;
+  outOfResources: boolean;
+}
+
+export interface Launching {
+  state: "launching";
+  /** Asked for by the provider itself, so a failure is not shown to the autoscaler. */
+  topUp: boolean;
+  requestedAt: number;
+  /** Infinity for a node that never registers. */
+  createAt: number;
+  /** True once a create may have reached the API server. */
+  attempted: boolean;
+  /** The resourceVersion that the API server confirmed. Only the watch makes an instance running. */
+  createdVersion?: bigint;
+}
+
+export interface Failed {
+  state: "failed";
+  error: LaunchError;
+}
+
+export interface Running {
+  state: "running";
+  uid: string;
+  seenAt: number;
+  /** Left by the built-in provider and not yet given our labels. */
+  unlabelled: boolean;
+  /** Set while the node is kept from kwok; Infinity for one that never becomes Ready. */
+  readyAt?: number;
+  /** When the interruption notice went onto the node. */
+  noticedAt?: number;
+}
+
+export interface Deleting {
+  state: "deleting";
+  /** Absent while the watch has not shown the node. */
+  uid?: string;
+  deleteAt: number;
+  /** The API server has accepted the deletion; the watch will confirm it. */
+  sent: boolean;
+}
+
+export type Life = Launching | Failed | Running | Deleting;
+
+export interface Instance {
+  readonly name: string;
+  readonly groupId: string;
+  partition: string | undefined;
+  life: Life;
+}
+
+const prefix = "kwok:";
+
+export function providerIdOf(name: string): string {
+  return prefix + name;
+}
+
+export function nameInProviderId(providerId: string): string | undefined {
+  return providerId.startsWith(prefix) ? providerId.slice(prefix.length) : undefined;
+}
+
+/** The launch number that ends our node names, or the whole name of an adopted node. */
+export function serialOf(name: string): string {
+  return /-(\d+)$/.exec(name)?.[1] ?? name;
+}

@@ -1,0 +1,48 @@
+import type { StringMap } from "../config/node.js";
+import { parseAmounts } from "../config/quantity.js";
+import type { Amounts } from "../config/quantity.js";
+
+export interface Resources {
+  requests?: StringMap;
+  limits?: StringMap;
+}
+
+export interface Container {
+  resources?: Resources;
+  restartPolicy?: string;
+}
+
+export interface PodResources {
+  containers?: Container[];
+  initContainers?: Container[];
+  overhead?: StringMap;
+  resources?: Resources;
+}
+
+function combine(into: Amounts, other: Amounts, pick: (a: number, b: number) => number): Amounts {
+  for (const [name, amount] of other) into.set(name, pick(into.get(name) ?? 0, amount));
+  return into;
+}
+
+const sum = (a: number, b: number): number => a + b;
+
+// A limit without a request counts as the request.
+const requestsOf = ({ resources }: Container): Amounts =>
+  parseAmounts({ ...resources?.limits, ...resources?.requests });
+
+/** What the scheduler reserves for a pod: init containers run one at a time, beside the sidecars before them. */
+export function effectiveRequests(pod: PodResources): Amounts {
+  const total: Amounts = new Map();
+  const startup: Amounts = new Map();
+  for (const container of pod.initContainers ?? []) {
+    if (container.restartPolicy === "Always") combine(total, requestsOf(container), sum);
+    else combine(startup, combine(requestsOf(container), total, sum), Math.max);
+  }
+  for (const container of pod.containers ?? []) combine(total, requestsOf(container), sum);
+  combine(total, startup, Math.max);
+
+  for (const [name, amount] of parseAmounts(pod.resources?.limits))
+    if (!total.has(name)) total.set(name, amount);
+  for (const [name, amount] of parseAmounts(pod.resources?.requests)) total.set(name, amount);
+  return combine(total, parseAmounts(pod.overhead), sum);
+}

@@ -1,0 +1,15 @@
+import { createReadStream } from "node:fs";
+import { text } from "node:stream/consumers";
+import { limits } from "./config/limits.js";
+import type { Source } from "./config/yaml.js";
+import { InputError, messageOf } from "./errors.js";
+
+/** Reads a user's file, stopping just past the size limit so that the parser can refuse it. */
+export async function readSource(path: string): Promise<Source> {
+  try {
+    // The margin covers a byte-order mark, which decoding drops.
+    return { name: path, text: await text(createReadStream(path, { end: limits.fileBytes + 4 })) };
+  } catch (cause) {
+    throw new InputError(`${path}: cannot be read (${messageOf(cause)}). Check the path.`, { cause });
+  }
+}

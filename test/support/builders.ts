@@ -1,0 +1,72 @@
+import { buildConfig } from "../../src/config/config.js";
+import { readFiles } from "../../src/config/documents.js";
+import { toYaml } from "../../src/lab/provider-config.js";
+
+export const sizeKey = (name) => `cluster-autoscaler.kwok.nodegroup/${name}`;
+
+export function template(group, options: any = {}) {
+  const sizes = ["min", "max", "desired"].filter((size) => size in options);
+  return {
+    apiVersion: "v1",
+    kind: "Node",
+    metadata: {
+      name: `template-${group.toLowerCase()}`,
+      labels: { pool: group, ...options.labels },
+      annotations: Object.fromEntries(sizes.map((size) => [sizeKey(`${size}-count`), String(options[size])])),
+    },
+    spec: { taints: options.taints },
+    status: { capacity: { cpu: "4", memory: "16Gi", pods: "110", ...options.resources }, ...options.status },
+  };
+}
+
+export function settings(extra = {}) {
+  return {
+    apiVersion: "v1alpha1",
+    readNodesFrom: "configmap",
+    nodegroups: { fromNodeLabelKey: "pool" },
+    ...extra,
+  };
+}
+
+export const yamlOf = (...documents) => documents.map(toYaml).join("---\n");
+
+export function inputOf(...texts) {
+  return readFiles(
+    texts.map((text, index) => ({ name: `file${index + 1}.yaml`, text })),
+    "kwok-provider-config",
+  );
+}
+
+export function load(...texts) {
+  const input = inputOf(...texts);
+  return buildConfig(input.settings, input.templates, 50_000);
+}
+
+export const configOf = (templates, extra = {}) => load(yamlOf(settings(extra), ...templates));
+
+/** A Deployment whose pods tolerate fake nodes. `alone` allows one of its pods per node. */
+export function deployment(name, replicas, { requests = { cpu: "3" }, alone = false, ...spec }: any = {}) {
+  const labels = { app: name };
+  const apart = [{ topologyKey: "kubernetes.io/hostname", labelSelector: { matchLabels: labels } }];
+  return {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { name },
+    spec: {
+      replicas,
+      selector: { matchLabels: labels },
+      template: {
+        metadata: { labels },
+        spec: {
+          tolerations: [{ key: "kwok-provider", operator: "Exists" }],
+          terminationGracePeriodSeconds: 0,
+          affinity: alone
+            ? { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: apart } }
+            : undefined,
+          containers: [{ name: "main", image: "pause", resources: { requests, limits: requests } }],
+          ...spec,
+        },
+      },
+    },
+  };
+}

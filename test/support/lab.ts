@@ -1,0 +1,82 @@
+import { expect } from "vitest";
+import { createProviderClient, listGroups } from "../../src/grpc/client.js";
+import { apply } from "../../src/kube/config-maps.js";
+import { listAll } from "../../src/kube/list.js";
+import { findAutoscaler } from "../../src/lab/autoscaler.js";
+import { findKwok } from "../../src/lab/binaries.js";
+import { startLab } from "../../src/lab/lab.js";
+import { Processes } from "../../src/lab/processes.js";
+import { inputOf, settings, yamlOf } from "./builders.js";
+import { scratch } from "./cli.js";
+
+export function needKwok({ skip }) {
+  skip(!findKwok(), "kwok is not installed; run `lab install`");
+}
+
+export function needAutoscaler(context) {
+  context.skip(!process.env.CLUSTER_AUTOSCALER, "CLUSTER_AUTOSCALER is not set");
+  needKwok(context);
+}
+
+export const impatient = [
+  "--scan-interval=1s",
+  "--scale-down-delay-after-add=0s",
+  "--scale-down-unneeded-time=3s",
+  "--unremovable-node-recheck-timeout=1s",
+  "--node-delete-delay-after-taint=0s",
+  "--max-scale-down-parallelism=1000",
+];
+
+/** A lab with real kwok and the real autoscaler, stopped after the test. */
+export async function startRealLab(
+  context,
+  { templates, config = {}, flags = [], file = scratch({}, context.onTestFinished) }: any,
+) {
+  needAutoscaler(context);
+  const directory = file();
+  const input = inputOf(yamlOf(settings(config), ...templates));
+  const processes = new Processes(directory);
+  const args = { autoscaler: [...impatient, ...flags] };
+  const lab = await startLab({
+    name: "e2e",
+    directory,
+    processes,
+    input,
+    autoscaler: findAutoscaler({}),
+    args,
+    progress() {},
+  });
+  const rpc = createProviderClient({ address: lab.info.address });
+  context.onTestFinished(async () => {
+    rpc.close();
+    await lab.stop();
+  });
+  const pods = (app) =>
+    listAll<any>(lab.client, "/api/v1/namespaces/default/pods", { labelSelector: `app=${app}` });
+  const sizes = async () =>
+    Object.fromEntries((await listGroups(rpc)).map(({ id, target, deleting }) => [id, target + deleting]));
+  const until = (read) => (context.expect ?? expect).poll(read, { timeout: 170_000, interval: 1000 });
+  return {
+    ...lab,
+    processes,
+    pods,
+    sizes,
+    until,
+    groups: () => listGroups(rpc),
+    deploy: (body) =>
+      apply(lab.client, `/apis/apps/v1/namespaces/default/deployments/${body.metadata.name}`, body),
+    running: (app, count) =>
+      until(async () => (await pods(app)).filter(({ status }) => status.phase === "Running").length).toBe(
+        count,
+      ),
+    nodes: () => listAll<any>(lab.client, "/api/v1/nodes"),
+    providerMetrics: async () => (await fetch(`http://${lab.info.httpAddress}/metrics`)).text(),
+    status: async () =>
+      (
+        await lab.client.json<any>(
+          "GET",
+          "/api/v1/namespaces/kube-system/configmaps/cluster-autoscaler-status",
+        )
+      ).data.status,
+  };
+}
