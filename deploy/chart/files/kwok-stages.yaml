@@ -1,0 +1,79 @@
+# What kwok does to fake nodes and their pods, in labs and under the chart's controllers.
+# There is no heartbeat stage: leases keep the nodes alive.
+apiVersion: kwok.x-k8s.io/v1alpha1
+kind: Stage
+metadata:
+  name: node-boots
+spec:
+  resourceRef: { apiGroup: v1, kind: Node }
+  selector:
+    matchExpressions:
+      - {
+          key: '.status.conditions.[] | select(.type == "Ready") | .status',
+          operator: NotIn,
+          values: ["True"],
+        }
+  next:
+    statusTemplate: |
+      {{ $time := Now | Quote }}
+      phase: Running
+      conditions:
+      {{ range NodeConditions }}
+      - { type: {{ Quote .type }}, status: {{ Quote .status }}, reason: {{ Quote .reason }}, message: "", lastHeartbeatTime: {{ $time }}, lastTransitionTime: {{ $time }} }
+      {{ end }}
+---
+apiVersion: kwok.x-k8s.io/v1alpha1
+kind: Stage
+metadata:
+  name: pod-starts
+spec:
+  resourceRef: { apiGroup: v1, kind: Pod }
+  selector:
+    matchExpressions:
+      - { key: .status.phase, operator: In, values: [Pending] }
+      - { key: .metadata.deletionTimestamp, operator: DoesNotExist }
+  next:
+    statusTemplate: |
+      {{ $time := Now | Quote }}
+      phase: Running
+      startTime: {{ $time }}
+      podIP: {{ PodIPWith .spec.nodeName false .metadata.uid .metadata.name .metadata.namespace | Quote }}
+      conditions:
+      - { type: Initialized, status: "True", lastTransitionTime: {{ $time }} }
+      - { type: ContainersReady, status: "True", lastTransitionTime: {{ $time }} }
+      - { type: Ready, status: "True", lastTransitionTime: {{ $time }} }
+      containerStatuses:
+      {{ range .spec.containers }}
+      - { name: {{ Quote .name }}, image: {{ Quote .image }}, ready: true, restartCount: 0, state: { running: { startedAt: {{ $time }} } } }
+      {{ end }}
+---
+apiVersion: kwok.x-k8s.io/v1alpha1
+kind: Stage
+metadata:
+  name: job-pod-succeeds
+spec:
+  resourceRef: { apiGroup: v1, kind: Pod }
+  selector:
+    matchExpressions:
+      - { key: ".metadata.ownerReferences.[].kind", operator: In, values: [Job] }
+      - { key: .status.phase, operator: In, values: [Running] }
+      - { key: .metadata.deletionTimestamp, operator: DoesNotExist }
+  next:
+    statusTemplate: |
+      phase: Succeeded
+      containerStatuses:
+      {{ range .spec.containers }}
+      - { name: {{ Quote .name }}, image: {{ Quote .image }}, ready: false, restartCount: 0, state: { terminated: { exitCode: 0, reason: Completed, finishedAt: {{ Now | Quote }} } } }
+      {{ end }}
+---
+apiVersion: kwok.x-k8s.io/v1alpha1
+kind: Stage
+metadata:
+  name: pod-ends
+spec:
+  resourceRef: { apiGroup: v1, kind: Pod }
+  selector:
+    matchExpressions:
+      - { key: .metadata.deletionTimestamp, operator: Exists }
+  next:
+    delete: true

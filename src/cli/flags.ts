@@ -1,0 +1,108 @@
+import { InvalidArgumentError, Option } from "commander";
+import type { Command } from "commander";
+import { defaultConfigMap, dnsLabelPattern, labelValuePattern } from "../config/keys.js";
+import { defaultMaxNodes } from "../config/limits.js";
+
+export interface ClusterFlags {
+  kubeconfig?: string;
+  context?: string;
+  namespace?: string;
+}
+
+export interface OutputFlags {
+  output: "text" | "json";
+}
+
+export function parseCount(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) < 2 ** 31) return Number(text);
+  throw new InvalidArgumentError("Write a whole number, 0 or more.");
+}
+
+export function parseLabName(text: string): string {
+  if (dnsLabelPattern.test(text)) return text;
+  throw new InvalidArgumentError("Use up to 40 lower-case letters, digits and inner hyphens.");
+}
+
+// It becomes a label value and the end of a ConfigMap's name.
+function parseOwner(text: string): string {
+  if (labelValuePattern.test(text) && /^[a-z0-9]+(-+[a-z0-9]+|\.[a-z0-9]+)*$/.test(text)) return text;
+  throw new InvalidArgumentError("Use up to 63 lower-case letters, digits, and inner hyphens and dots.");
+}
+
+export function parseKubernetesVersion(text: string): string {
+  if (/^v?1\.\d+(\.\d+)?$/.test(text)) return text.replace("v", "");
+  throw new InvalidArgumentError("Write a version such as 1.33 or 1.34.3.");
+}
+
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+// As in the built-in provider, a blank variable counts as unset.
+const fromEnvironment = (name: string): string | undefined => process.env[name]?.trim() || undefined;
+
+export function withCluster(command: Command): Command {
+  return command
+    .option(
+      "--kubeconfig <file>",
+      "the cluster (default: KUBECONFIG, ~/.kube/config, or the pod's service account)",
+    )
+    .option("--context <name>", "the kubeconfig context")
+    .option(
+      "-n, --namespace <name>",
+      "the namespace (default: POD_NAMESPACE, or the context's)",
+      fromEnvironment("POD_NAMESPACE"),
+    );
+}
+
+export interface InstalledProviderFlags extends ClusterFlags {
+  name?: string;
+  configMap?: string;
+}
+
+/** What is left out is read from the provider's Deployment. */
+export function withInstalledProvider(command: Command): Command {
+  return withCluster(command)
+    .addOption(ownerOption().default(undefined))
+    .addOption(configMapOption().default(fromEnvironment("KWOK_PROVIDER_CONFIGMAP")));
+}
+
+export function withClient(command: Command): Command {
+  return command
+    .option("--address <address>", "the provider, as host:port or unix:///path", "127.0.0.1:8086")
+    .option("--tls-ca <file>", "the CA that signed the provider's certificate")
+    .option("--tls-cert <file>", "the client certificate")
+    .option("--tls-key <file>", "its key")
+    .option("--tls-server-name <name>", "the name in the provider's certificate, if not the address's host");
+}
+
+export function withAutoscaler(command: Command): Command {
+  return command
+    .option("--autoscaler <path>", "a cluster-autoscaler binary (default: CLUSTER_AUTOSCALER, or PATH)")
+    .option("--autoscaler-image <image>", "a cluster-autoscaler image, run with docker or podman")
+    .option("--autoscaler-arg <flag>", "an extra flag for the autoscaler; repeatable", collect)
+    .addOption(kubernetesVersionOption());
+}
+
+export const kubernetesVersionOption = (): Option =>
+  new Option("--kubernetes-version <version>", "the control plane's version, such as 1.33").argParser(
+    parseKubernetesVersion,
+  );
+
+export const outputOption = (): Option =>
+  new Option("-o, --output <format>", "output format").choices(["text", "json"]).default("text");
+
+export const fileOption = (description: string): Option => new Option("-f, --file <file...>", description);
+
+export const ownerOption = (): Option =>
+  new Option("--name <name>", "the provider's name, which marks its nodes")
+    .argParser(parseOwner)
+    .default("default");
+
+export const configMapOption = (): Option =>
+  new Option("--config-map <name>", "the config ConfigMap (KWOK_PROVIDER_CONFIGMAP)").default(
+    fromEnvironment("KWOK_PROVIDER_CONFIGMAP") ?? defaultConfigMap,
+  );
+
+export const maxNodesOption = (): Option =>
+  new Option("--max-nodes <count>", "the most instances in all groups together")
+    .argParser(parseCount)
+    .default(defaultMaxNodes);

@@ -1,0 +1,140 @@
+import { Argument, Command, Option } from "commander";
+import { packageVersion } from "../package-files.js";
+import * as flags from "./flags.js";
+
+type Action = (...args: never[]) => Promise<void> | void;
+
+/** Loads a command's code only when it runs, so that `serve` never holds the lab's or the scenarios'. */
+function lazy<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, Action>>,
+  name: Name,
+): (...args: unknown[]) => Promise<void> {
+  return async (...args) => (await load())[name](...(args as never[]));
+}
+
+function addProviderCommands(program: Command): void {
+  const configFiles = "ConfigMap manifests, a bare config or bare Nodes";
+  flags
+    .withCluster(program.command("serve").description("run the provider"))
+    .addOption(flags.ownerOption())
+    .option("--listen <address>", "where to serve gRPC: host:port or unix:///path", "127.0.0.1:8086")
+    .option("--http-listen <address>", "where to serve /healthz, /readyz and /metrics; port 0 picks one")
+    .addOption(flags.configMapOption())
+    .addOption(flags.fileOption(`${configFiles}, instead of the cluster's ConfigMaps`))
+    .addOption(
+      new Option("--on-cleanup <action>", "what the Cleanup call does to the nodes")
+        .choices(["delete", "keep"])
+        .default("delete"),
+    )
+    .option("--register-ready", "create nodes Ready, without waiting for kwok", false)
+    .addOption(flags.maxNodesOption())
+    .option("--tls-cert <file>", "the server certificate")
+    .option("--tls-key <file>", "its key")
+    .option("--tls-client-ca <file>", "the CA that client certificates must come from")
+    .option("--insecure", "allow plaintext on an address other than loopback", false)
+    .addOption(
+      new Option("--log-level <level>", "debug logs every call")
+        .choices(["trace", "debug", "info", "warn", "error", "fatal", "silent"])
+        .default("info"),
+    )
+    .action(lazy(() => import("./serve.js"), "serve"));
+
+  program
+    .command("validate")
+    .description("check a configuration, offline")
+    .addOption(flags.fileOption(configFiles).makeOptionMandatory())
+    .addOption(flags.ownerOption())
+    .addOption(flags.configMapOption())
+    .addOption(flags.maxNodesOption())
+    .addOption(flags.outputOption())
+    .action(lazy(() => import("./validate.js"), "validate"));
+
+  flags
+    .withClient(program.command("groups").description("list a running provider's groups"))
+    .addOption(flags.outputOption())
+    .action(lazy(() => import("./groups.js"), "groups"));
+
+  flags
+    .withClient(program.command("scale").description("set a group's size through a running provider"))
+    .argument("<group>")
+    .argument("<size>", "the number of nodes", flags.parseCount)
+    .action(lazy(() => import("./scale.js"), "scale"));
+
+  flags
+    .withCluster(
+      program.command("cleanup").description("remove one provider's nodes and state from a cluster"),
+    )
+    .addOption(flags.ownerOption())
+    .option("--dry-run", "only list what would be removed", false)
+    .option("--stop-deployment <name>", "first scale this Deployment to zero and wait for its pods to go")
+    .addOption(flags.outputOption())
+    .action(lazy(() => import("./cleanup.js"), "cleanup"));
+
+  flags
+    .withInstalledProvider(program.command("doctor").description("say why a cluster is not scaling"))
+    .addOption(flags.fileOption("the provider's files, if it was started with -f"))
+    .option(
+      "--service-account <name>",
+      "whose rights to check (default: the provider Deployment's, or your own)",
+    )
+    .addOption(flags.outputOption())
+    .action(lazy(() => import("./doctor.js"), "doctor"));
+}
+
+function addLabCommands(program: Command): void {
+  const lab = program.command("lab").description("local clusters with the provider in them");
+  const name = (): Argument =>
+    new Argument("[name]", 'the lab (default: "default")').argParser(flags.parseLabName);
+  const up = flags
+    .withAutoscaler(
+      lab.command("up").description("start or resume a lab: detached if named, otherwise in the foreground"),
+    )
+    .addArgument(name())
+    .addOption(flags.fileOption("the provider's configuration (default: three example groups)"))
+    .option("--foreground", "stay attached; Ctrl-C removes the lab", false)
+    .option("--keep", "in the foreground, keep the lab's data on Ctrl-C", false)
+    .action(lazy(() => import("./lab-up.js"), "up"));
+  for (const component of ["etcd", "apiserver", "scheduler", "controller-manager", "kwok", "provider"]) {
+    up.option(`--${component}-arg <flag>`, `an extra flag for ${component}; repeatable`, flags.collect);
+  }
+  const load = (): Promise<typeof import("./lab.js")> => import("./lab.js");
+  lab
+    .command("list")
+    .description("show each lab's phase, health and node count")
+    .addOption(flags.outputOption())
+    .action(lazy(load, "list"));
+  lab
+    .command("kubeconfig")
+    .description("print a lab's kubeconfig")
+    .addArgument(name())
+    .option("--path", "print the file's path instead", false)
+    .action(lazy(load, "kubeconfig"));
+  lab
+    .command("logs")
+    .description("print the end of a lab's logs")
+    .addArgument(name())
+    .argument("[component]", "one component, such as provider or autoscaler")
+    .option("--tail <lines>", "lines per component", flags.parseCount, 50)
+    .action(lazy(load, "logs"));
+  lab
+    .command("down")
+    .description("stop a lab and remove its data")
+    .addArgument(name())
+    .option("--keep", "keep the data, so that `lab up` resumes it", false)
+    .action(lazy(load, "down"));
+  lab
+    .command("install")
+    .description("install the control plane and kwok into the user's cache")
+    .addOption(flags.kubernetesVersionOption())
+    .action(lazy(load, "install"));
+}
+
+export function createProgram(): Command {
+  const program = new Command("kwok-grpc-provider")
+    .description("A cloud of fake KWOK nodes for the Kubernetes cluster-autoscaler")
+    .version(packageVersion())
+    .exitOverride();
+  addProviderCommands(program);
+  addLabCommands(program);
+  return program;
+}

@@ -1,0 +1,53 @@
+import { buildConfig } from "../config/config.js";
+import { readFiles } from "../config/documents.js";
+import { slugOf } from "../fleet/group.js";
+import { nodeManifest } from "../fleet/node-manifest.js";
+import { nodePricePerHour } from "../fleet/pricing.js";
+import { readSource } from "../read-source.js";
+import type { OutputFlags } from "./flags.js";
+import { printResult, progress, table } from "./output.js";
+
+interface ValidateFlags extends OutputFlags {
+  file: string[];
+  name: string;
+  configMap: string;
+  maxNodes: number;
+}
+
+export async function validate(flags: ValidateFlags): Promise<void> {
+  const { settings, templates } = readFiles(await Promise.all(flags.file.map(readSource)), flags.configMap);
+  const isCluster = settings.readNodesFrom === "cluster";
+  const isUncheckable = templates.length === 0 && (isCluster || flags.file.length === 1);
+  const offline = `${settings.source}: only the config was checked; to check the groups, add ${isCluster ? "the output of `kubectl get nodes -o yaml`" : "the templates"} with -f`;
+  const config = isUncheckable
+    ? { groups: [], warnings: [...settings.warnings, offline] }
+    : buildConfig(settings, templates, flags.maxNodes);
+
+  const groups = config.groups.map((spec) => {
+    const identity = {
+      name: `${slugOf(spec.id)}-xxxxx-1`,
+      owner: flags.name,
+      partition: settings.partitions[0] ?? "",
+    };
+    const start = {
+      now: Date.now(),
+      registerReady: false,
+      pricePerHour: nodePricePerHour(spec, settings.simulation.rates),
+    };
+    return {
+      id: spec.id,
+      min: spec.min,
+      max: spec.max,
+      desired: spec.desired,
+      node: nodeManifest(spec, identity, start),
+    };
+  });
+  printResult(flags, { groups, warnings: config.warnings }, () => {
+    for (const warning of config.warnings) progress(`warning: ${warning}`);
+    const rows = groups.map(({ id, min, max, desired, node }) => {
+      const resources = Object.entries(node.status?.allocatable ?? {}).filter(([, amount]) => amount !== "0");
+      return [id, min, max, desired, resources.map((entry) => entry.join("=")).join(" ")];
+    });
+    return table(["GROUP", "MIN", "MAX", "DESIRED", "ALLOCATABLE"], rows);
+  });
+}

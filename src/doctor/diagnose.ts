@@ -1,0 +1,124 @@
+import type { Config } from "../config/config.js";
+import { defaultMaxNodes } from "../config/limits.js";
+import { InputError } from "../errors.js";
+import { hasStatus } from "../kube/api-error.js";
+import type { KubeClient } from "../kube/client.js";
+import { findInstallation, flagOf, locateProvider } from "../kube/deployments.js";
+import type { ProviderLocation } from "../kube/deployments.js";
+import { listAll } from "../kube/list.js";
+import type { Pod } from "../kube/pod.js";
+import { readStatus, stateRef } from "../kube/state-store.js";
+import type { ProviderStatus } from "../kube/state-store.js";
+import { createConfigSource } from "../provider/config-source.js";
+import { checkAutoscalers, checkCalled } from "./autoscaler.js";
+import type { Finding } from "./finding.js";
+import { checkKwok } from "./kwok.js";
+import { checkPendingPods } from "./pods.js";
+import { checkRights } from "./rights.js";
+
+export interface DoctorOptions {
+  name?: string;
+  namespace?: string;
+  configMap?: string;
+  serviceAccount?: string;
+  files: string[];
+}
+
+export interface Diagnosis {
+  name: string;
+  namespace: string;
+  findings: Finding[];
+}
+
+function checkProvider(
+  { program, owner, namespace }: ProviderLocation,
+  status: ProviderStatus | undefined,
+): Finding[] {
+  if (program && !program.isReady) {
+    const fix = `See why with \`kubectl describe pods -n ${program.namespace}\` and \`kubectl logs -n ${program.namespace} deploy/${program.name}\`.`;
+    return [
+      {
+        check: "provider-not-running",
+        problem: `Deployment ${program.namespace}/${program.name} has no ready pod.`,
+        fix,
+      },
+    ];
+  }
+  if (status) return [];
+  const problem = `No provider named "${owner}" has written its state in namespace ${namespace}.`;
+  return [
+    {
+      check: "provider-not-running",
+      problem,
+      fix: "Start it, or pass the --name and --namespace that it runs with.",
+    },
+  ];
+}
+
+/** Only reads. A check that the caller has no right to make is itself a finding. */
+export async function diagnose(client: KubeClient, options: DoctorOptions): Promise<Diagnosis> {
+  const findings: Finding[] = [];
+  async function attempt<Result>(look: () => Promise<Result>): Promise<Result | undefined> {
+    try {
+      return await look();
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+      findings.push({
+        check: "cannot-check",
+        problem: error.message,
+        fix: "Run doctor as a user who may read the whole cluster.",
+      });
+      return undefined;
+    }
+  }
+  const run = (check: () => Promise<Finding[]>): Promise<unknown> =>
+    attempt(async () => findings.push(...(await check())));
+
+  const installation = (await attempt(() => findInstallation(client))) ?? {
+    providers: [],
+    autoscalers: [],
+    kwoks: [],
+  };
+  const provider = locateProvider(installation, options, client.namespace);
+  const { owner, namespace, program } = provider;
+  const maxNodes = Number((program && flagOf(program, "--max-nodes")) ?? defaultMaxNodes);
+  let config: Config | undefined;
+  try {
+    config = (
+      await attempt(() => createConfigSource(client, { ...provider, files: options.files, maxNodes }).load())
+    )?.config;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const fix =
+      "Correct it as the message says; `validate -f` checks files offline. A running provider keeps its last good configuration meanwhile.";
+    findings.push({ check: error.kind ?? "invalid-config", problem: error.message, fix });
+  }
+
+  const templates =
+    config?.settings.readNodesFrom === "configmap" ? [config.settings.templates.configMap] : [];
+  await run(() =>
+    checkRights(
+      client,
+      provider,
+      options.files.length > 0 ? [] : [provider.configMap, ...templates],
+      options.serviceAccount,
+    ),
+  );
+  await run(async () => {
+    const status = await readStatus(client, stateRef(namespace, owner));
+    return [...checkProvider(provider, status), ...checkCalled(status, installation.autoscalers)];
+  });
+  await run(() => checkAutoscalers(client, installation.autoscalers));
+  if (config) {
+    const loaded = config;
+    await run(() => checkKwok(client, owner, loaded, installation.kwoks));
+    await run(async () =>
+      checkPendingPods(
+        await listAll<Pod>(client, "/api/v1/pods", { fieldSelector: "spec.nodeName=,status.phase=Pending" }),
+        loaded,
+        owner,
+      ),
+    );
+  }
+  return { name: owner, namespace, findings };
+}

@@ -1,0 +1,74 @@
+import type { Config } from "../config/config.js";
+import { keys } from "../config/keys.js";
+import { listOwnedNodes } from "../kube/cleanup.js";
+import type { KubeClient } from "../kube/client.js";
+import { getConfigMap } from "../kube/config-maps.js";
+import { flagOf } from "../kube/deployments.js";
+import type { Program } from "../kube/deployments.js";
+import { listAll } from "../kube/list.js";
+import { labMarker } from "../lab/marker.js";
+import { isHeld } from "./finding.js";
+import type { Finding, Lease } from "./finding.js";
+
+function selectedPartitions(kwok: Program): string[] | undefined {
+  const selector = flagOf(kwok, "--manage-nodes-with-label-selector") ?? "";
+  const [, one, several] =
+    /(?:^|,)\s*kwok-partition\s*(?:==?\s*([^,\s]*)|in\s*\(([^)]*)\))/.exec(selector) ?? [];
+  return (one ?? several)?.split(",").map((partition) => partition.trim());
+}
+
+/** A partition is served if a ready controller selects it, a lab runs one for it, or one of its nodes has a live lease. */
+export async function checkKwok(
+  client: KubeClient,
+  owner: string,
+  config: Config,
+  kwoks: Program[],
+): Promise<Finding[]> {
+  const { partitions } = config.settings;
+  const ready = kwoks.filter(({ isReady }) => isReady);
+  const leases = await listAll<Lease>(
+    client,
+    "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases",
+  );
+  const alive = new Set(leases.filter(isHeld).map(({ metadata }) => metadata.name));
+  const inLab = (await getConfigMap(client, labMarker))?.data?.kwokPartitions;
+  const nodes = await listOwnedNodes(client, owner);
+  const served = new Set([
+    ...ready.flatMap((kwok) => selectedPartitions(kwok) ?? partitions),
+    ...(typeof inLab === "string" ? (JSON.parse(inLab) as string[]) : []),
+    ...nodes
+      .filter(({ metadata }) => alive.has(metadata.name))
+      .map(({ metadata }) => metadata.labels?.[keys.partition]),
+  ]);
+
+  if (served.size === 0) {
+    const idle = kwoks.map(({ namespace, name }) => `${namespace}/${name}`).join(", ");
+    const install =
+      inLab === undefined
+        ? "Install kwok's chart with deploy/kwok-values.yaml, or set kwok.enabled in ours."
+        : "Run `lab install` and restart the lab.";
+    const problem = `No kwok controller is running${idle ? ` (not ready: ${idle})` : ""}, so fake nodes do not stay Ready and their pods never run.`;
+    return [
+      { check: "no-kwok", problem, fix: idle ? "See why with kubectl describe and kubectl logs." : install },
+    ];
+  }
+  const findings = partitions
+    .filter((partition) => !served.has(partition))
+    .map((partition): Finding => ({
+      check: "unserved-partition",
+      problem: `No kwok controller serves partition "${partition}", so its nodes do not stay Ready.`,
+      fix: `Run one with --manage-nodes-with-label-selector=${keys.partition}=${partition} (the chart's kwok.enabled does; a lab does when restarted), or remove the partition.`,
+    }));
+  if (
+    config.groups.some(({ behaviour }) => behaviour.readyDelay) &&
+    ready.some((kwok) => !flagOf(kwok, "--manage-nodes-with-label-selector")?.includes(keys.partition))
+  ) {
+    findings.push({
+      check: "kwok-misses-late-nodes",
+      problem:
+        "A readyDelay is set, but a kwok controller that uses leases and selects by annotation alone never takes up a node that is handed to it late.",
+      fix: `Give it --manage-nodes-with-label-selector=${keys.partition}, or use the chart's kwok.enabled in its place.`,
+    });
+  }
+  return findings;
+}

@@ -1,0 +1,50 @@
+import type { KubeClient } from "../kube/client.js";
+import type { ProviderLocation } from "../kube/deployments.js";
+import { stateRef } from "../kube/state-store.js";
+import type { Finding } from "./finding.js";
+
+interface Right {
+  verb: string;
+  resource: string;
+  subresource?: string;
+  namespace?: string;
+  name?: string;
+}
+
+/** Checks a service account's rights or, without one, the caller's own. */
+export async function checkRights(
+  client: KubeClient,
+  { namespace, owner, program }: ProviderLocation,
+  configMaps: string[],
+  account: string | undefined = program?.serviceAccount,
+): Promise<Finding[]> {
+  const state = { resource: "configmaps", ...stateRef(namespace, owner) };
+  const rights: Right[] = [
+    ...["get", "list", "watch", "create", "patch", "delete"].map((verb) => ({ verb, resource: "nodes" })),
+    { verb: "patch", resource: "nodes", subresource: "status" },
+    ...configMaps.map((name) => ({ verb: "get", resource: "configmaps", namespace, name })),
+    ...["get", "create", "patch"].map((verb) => ({ verb, ...state })),
+    { verb: "create", resource: "events", namespace },
+  ];
+  const home = program?.namespace ?? namespace;
+  const groups = ["system:authenticated", "system:serviceaccounts", `system:serviceaccounts:${home}`];
+  const subject = account ? { user: `system:serviceaccount:${home}:${account}`, groups } : undefined;
+  const target = `/apis/authorization.k8s.io/v1/${subject ? "" : "self"}subjectaccessreviews`;
+  const missing: string[] = [];
+  for (const right of rights) {
+    const body = { spec: { ...subject, resourceAttributes: right } };
+    const { status } = await client.json<{ status: { allowed: boolean } }>("POST", target, { body });
+    if (!status.allowed)
+      missing.push(
+        `${right.verb} ${[right.resource, right.subresource, right.name].filter(Boolean).join("/")}`,
+      );
+  }
+  if (missing.length === 0) return [];
+  return [
+    {
+      check: "missing-rbac",
+      problem: `${subject?.user ?? "This kubeconfig's user"} may not: ${missing.join(", ")}.`,
+      fix: `Grant these: nodes in a ClusterRole, the rest in a Role in ${namespace}. With the chart, run helm upgrade and check existingConfigMaps.`,
+    },
+  ];
+}

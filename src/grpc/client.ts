@@ -1,0 +1,101 @@
+import { credentials, makeGenericClientConstructor, status } from "@grpc/grpc-js";
+import type { ServiceError } from "@grpc/grpc-js";
+import type { MethodDefinition } from "@grpc/proto-loader";
+import type { Method } from "../config/simulation.js";
+import { InputError } from "../errors.js";
+import type { CloudProviderDefinition } from "./generated/clusterautoscaler/cloudprovider/v1/externalgrpc/CloudProvider.js";
+import { instanceState, service, serviceName } from "./schema.js";
+
+type RequestOf<Name extends Method> = Parameters<CloudProviderDefinition[Name]["requestSerialize"]>[0];
+type ReplyOf<Name extends Method> = ReturnType<CloudProviderDefinition[Name]["responseDeserialize"]>;
+
+export interface ClientOptions {
+  address: string;
+  tls?: { ca: Buffer; cert?: Buffer; key?: Buffer; serverName?: string };
+}
+
+export interface ProviderClient {
+  call<Name extends Method>(method: Name, request?: RequestOf<Name>): Promise<ReplyOf<Name>>;
+  close(): void;
+}
+
+export function createProviderClient({ address, tls }: ClientOptions): ProviderClient {
+  const Client = makeGenericClientConstructor({}, serviceName);
+  const channel = tls ? credentials.createSsl(tls.ca, tls.key, tls.cert) : credentials.createInsecure();
+  const client = new Client(address, channel, {
+    "grpc.use_local_subchannel_pool": 1,
+    ...(tls?.serverName && { "grpc.ssl_target_name_override": tls.serverName }),
+  });
+  return {
+    call<Name extends Method>(method: Name, request: RequestOf<Name> = {}) {
+      const { path, requestSerialize, responseDeserialize } = service[method] as MethodDefinition<
+        object,
+        object
+      >;
+      return new Promise<ReplyOf<Name>>((resolve, reject) => {
+        const options = { deadline: Date.now() + 30_000 };
+        client.makeUnaryRequest(
+          path,
+          requestSerialize,
+          responseDeserialize,
+          request,
+          options,
+          (error, reply) => (error ? reject(error) : resolve(reply as ReplyOf<Name>)),
+        );
+      });
+    },
+    close: () => client.close(),
+  };
+}
+
+export interface GroupSummary {
+  id: string;
+  min: number;
+  max: number;
+  target: number;
+  running: number;
+  creating: number;
+  failed: number;
+  deleting: number;
+}
+
+export async function listGroups(client: ProviderClient): Promise<GroupSummary[]> {
+  const { nodeGroups } = await client.call("NodeGroups");
+  const summaries = nodeGroups.map(async ({ id, minSize: min, maxSize: max }) => {
+    const { instances } = await client.call("NodeGroupNodes", { id });
+    const count = (state: number): number =>
+      instances.filter((instance) => instance.status?.state === state).length;
+    const failed = instances.filter((instance) => instance.status?.error).length;
+    const [running, deleting] = [count(instanceState.running), count(instanceState.deleting)];
+    const target = instances.length - deleting;
+    return { id, min, max, target, running, creating: target - running - failed, failed, deleting };
+  });
+  return Promise.all(summaries);
+}
+
+/** Brings a group's target to `size`, and returns the target it had. Instances without a node go first. */
+export async function scaleGroup(client: ProviderClient, id: string, size: number): Promise<number> {
+  const { instances } = await client.call("NodeGroupNodes", { id });
+  const inState = (state: number): typeof instances =>
+    instances.filter((instance) => instance.status?.state === state);
+  const members = [...inState(instanceState.running), ...inState(instanceState.creating)];
+  if (size > members.length) await client.call("NodeGroupIncreaseSize", { id, delta: size - members.length });
+  if (size < members.length) {
+    const nodes = members.slice(size).map((instance) => ({ providerID: instance.id, name: instance.id }));
+    await client.call("NodeGroupDeleteNodes", { id, nodes });
+  }
+  return members.length;
+}
+
+/** Turns a gRPC failure into what a person should read. */
+export function explainCallError(error: unknown, address: string): unknown {
+  const { code, details } = error as Partial<ServiceError>;
+  if (details === undefined) return error;
+  if (code === status.NOT_FOUND || code === status.INVALID_ARGUMENT) return new InputError(details);
+  const isUnreachable = code === status.UNAVAILABLE && /connect/i.test(details);
+  return new Error(
+    isUnreachable
+      ? `no provider answers at ${address}; check --address and the --tls-* flags (${details})`
+      : details,
+  );
+}

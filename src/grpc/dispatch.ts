@@ -1,0 +1,65 @@
+import { status } from "@grpc/grpc-js";
+import type { handleUnaryCall, sendUnaryData } from "@grpc/grpc-js";
+import type { Method, Simulation } from "../config/simulation.js";
+import { messageOf } from "../errors.js";
+import { FleetError } from "../fleet/fleet-error.js";
+import type { Refusal } from "../fleet/fleet-error.js";
+import { diceFor, drawMs, happens } from "../fleet/random.js";
+import type { Call, Handlers } from "./handlers.js";
+
+export interface DispatchOptions {
+  handlers: Handlers;
+  simulation(): Simulation;
+  /** Told of every call; `error` is set for one that was refused or broke. */
+  onCall(method: Method, code: status, seconds: number, error?: unknown): void;
+}
+
+const codes: Record<Refusal, status> = {
+  "unknown-group": status.NOT_FOUND,
+  "bad-request": status.INVALID_ARGUMENT,
+  "above-maximum": status.OUT_OF_RANGE,
+  "below-minimum": status.FAILED_PRECONDITION,
+  "node-limit": status.RESOURCE_EXHAUSTED,
+  "not-recorded": status.UNAVAILABLE,
+};
+
+/** Wraps one method with simulated faults, status codes and measurement. Reads stay synchronous. */
+export function dispatch(method: Method, options: DispatchOptions): handleUnaryCall<Buffer, Buffer> {
+  const handler = options.handlers[method];
+  let faultedCalls = 0;
+
+  function answer(call: Call, respond: sendUnaryData<Buffer>, startedAt: number): void {
+    const succeed = (reply: Buffer): void => {
+      respond(null, reply);
+      options.onCall(method, status.OK, (performance.now() - startedAt) / 1000);
+    };
+    const fail = (error: unknown): void => {
+      const code = error instanceof FleetError ? codes[error.refusal] : status.INTERNAL;
+      respond({ code, details: messageOf(error) });
+      options.onCall(method, code, (performance.now() - startedAt) / 1000, error);
+    };
+    let reply: Buffer | Promise<Buffer>;
+    try {
+      reply = handler(call);
+    } catch (error) {
+      return fail(error);
+    }
+    if (reply instanceof Promise) reply.then(succeed, fail);
+    else succeed(reply);
+  }
+
+  return (call, respond) => {
+    const startedAt = performance.now();
+    const { calls, seed } = options.simulation();
+    const fault = calls[method];
+    if (!fault) return answer(call, respond, startedAt);
+    const dice = diceFor(seed, method, ++faultedCalls);
+    const proceed = (): void => {
+      if (!happens(fault.errorRate, dice, "error")) return answer(call, respond, startedAt);
+      respond({ code: status[fault.errorCode], details: `simulated ${method} error` });
+      options.onCall(method, status[fault.errorCode], (performance.now() - startedAt) / 1000);
+    };
+    if (fault.latency === undefined) proceed();
+    else setTimeout(proceed, Math.min(drawMs(fault.latency, dice, "latency"), 2 ** 31 - 1)).unref();
+  };
+}

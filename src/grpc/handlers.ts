@@ -1,0 +1,151 @@
+import { groupIdOf } from "../config/groups.js";
+import { keys } from "../config/keys.js";
+import type { Method } from "../config/simulation.js";
+import type { Committer } from "../fleet/committer.js";
+import { FleetError } from "../fleet/fleet-error.js";
+import type { Fleet } from "../fleet/fleet.js";
+import { effectiveRequests } from "../fleet/pod-requests.js";
+import { nodePricePerHour, pricePerHour } from "../fleet/pricing.js";
+import type { Draft } from "../fleet/requests.js";
+import { decodePod } from "./kubernetes-bytes.js";
+import { overrideOptions } from "./options.js";
+import { describeGroup, groupReply, instanceList, templateReply } from "./replies.js";
+import { messages } from "./schema.js";
+import type { Codec, Decoded } from "./schema.js";
+
+export interface Call {
+  readonly request: Buffer;
+  readonly cancelled: boolean;
+}
+
+/** Takes and gives encoded messages, so that the busiest calls can skip most of that work. */
+export type Handlers = Record<Method, (call: Call) => Buffer | Promise<Buffer>>;
+
+export interface HandlerOptions {
+  fleet: Fleet;
+  committer: Committer;
+  onCleanup: "delete" | "keep";
+  onRefresh(): void;
+}
+
+const empty = Buffer.alloc(0);
+
+function read<Request>(codec: Codec<never, Request>, call: Call): Request {
+  try {
+    return codec.deserialize(call.request);
+  } catch (cause) {
+    throw new FleetError("bad-request", "the request is not valid protobuf", { cause });
+  }
+}
+
+function hoursIn(period: Pick<Decoded<"NodePriceRequest">, "start" | "end" | "oldStart" | "oldEnd">): number {
+  const [start, end] = [period.start ?? period.oldStart, period.end ?? period.oldEnd];
+  const seconds = start && end ? end.seconds - start.seconds + (end.nanos - start.nanos) / 1e9 : -1;
+  if (seconds < 0) throw new FleetError("bad-request", "a price needs a start time and an end time after it");
+  return seconds / 3600;
+}
+
+export function createHandlers(options: HandlerOptions): Handlers {
+  const { fleet, committer } = options;
+  const noGroup = messages.GroupReply.serialize({ nodeGroup: {} });
+
+  async function change(call: Call, request: (draft: Draft) => void): Promise<Buffer> {
+    await committer.submit((draft) => {
+      // The caller gave up while an earlier write was under way, and takes this call as failed.
+      if (call.cancelled) throw new FleetError("not-recorded", "the call was cancelled");
+      request(draft);
+    });
+    return empty;
+  }
+
+  return {
+    NodeGroups: () =>
+      messages.GroupList.serialize({ nodeGroups: [...fleet.groups.values()].map(describeGroup) }),
+
+    NodeGroupForNode(call) {
+      const group = fleet.groupOfNode(read(messages.NodeIdRequest, call).node?.providerID ?? "");
+      return group ? groupReply(group) : noGroup;
+    },
+
+    PricingNodePrice(call) {
+      const request = read(messages.NodePriceRequest, call);
+      const { grouping, simulation } = fleet.config.settings;
+      // The price expander sends a copy of a template under a made-up name.
+      const node = request.node ?? messages.NodeSummary.deserialize(empty);
+      const group =
+        fleet.groupOfNode(node.providerID) ??
+        fleet.group(node.annotations[keys.group] ?? groupIdOf(node, grouping) ?? "");
+      return messages.Price.serialize({
+        price: nodePricePerHour(group.spec, simulation.rates) * hoursIn(request),
+      });
+    },
+
+    PricingPodPrice(call) {
+      const request = read(messages.PodPriceRequest, call);
+      const requests = effectiveRequests(decodePod(request.pod.length > 0 ? request.pod : request.oldPod));
+      return messages.Price.serialize({
+        price: pricePerHour(requests, fleet.config.settings.simulation.rates) * hoursIn(request),
+      });
+    },
+
+    GPULabel: () => messages.GpuLabel.serialize({ label: fleet.config.settings.gpuLabel }),
+
+    GetAvailableGPUTypes: () =>
+      messages.GpuTypes.serialize({
+        gpuTypes: Object.fromEntries(fleet.config.settings.gpuTypes.map((type) => [type, {}])),
+      }),
+
+    async Cleanup(call) {
+      if (options.onCleanup === "keep") return empty;
+      const wasPaused = fleet.topUpsPaused;
+      fleet.topUpsPaused = true;
+      try {
+        return await change(call, (draft) => draft.cleanUp());
+      } catch (error) {
+        fleet.topUpsPaused &&= wasPaused;
+        throw error;
+      }
+    },
+
+    Refresh() {
+      fleet.topUpsPaused = false;
+      options.onRefresh();
+      return empty;
+    },
+
+    NodeGroupTargetSize: (call) =>
+      messages.TargetSize.serialize({ targetSize: fleet.group(read(messages.GroupRequest, call).id).target }),
+
+    NodeGroupIncreaseSize(call) {
+      const { id, delta } = read(messages.ResizeRequest, call);
+      return change(call, (draft) => draft.increase(id, delta));
+    },
+
+    NodeGroupDeleteNodes(call) {
+      const { id, nodes } = read(messages.DeleteIdsRequest, call);
+      return change(call, (draft) =>
+        draft.deleteNodes(
+          id,
+          nodes.map(({ providerID }) => providerID),
+        ),
+      );
+    },
+
+    NodeGroupDecreaseTargetSize(call) {
+      const { id, delta } = read(messages.ResizeRequest, call);
+      return change(call, (draft) => draft.decrease(id, delta));
+    },
+
+    NodeGroupNodes: (call) => instanceList(fleet.group(read(messages.GroupRequest, call).id)),
+
+    NodeGroupTemplateNodeInfo: (call) =>
+      templateReply(fleet, fleet.group(read(messages.GroupRequest, call).id)),
+
+    NodeGroupGetOptions(call) {
+      const overrides = fleet.group(read(messages.GroupRequest, call).id).spec.behaviour.autoscalingOptions;
+      if (!overrides) return empty;
+      const { defaults } = read(messages.OptionsRequest, call);
+      return messages.OptionsReply.serialize({ options: overrideOptions(defaults, overrides) });
+    },
+  };
+}

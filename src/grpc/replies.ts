@@ -1,0 +1,61 @@
+import type { Fleet } from "../fleet/fleet.js";
+import { slugOf } from "../fleet/group.js";
+import type { Group } from "../fleet/group.js";
+import { providerIdOf } from "../fleet/instance.js";
+import type { Life } from "../fleet/instance.js";
+import { nodeManifest } from "../fleet/node-manifest.js";
+import { nodePricePerHour } from "../fleet/pricing.js";
+import { encodeNode } from "./kubernetes-bytes.js";
+import { instanceState, messages } from "./schema.js";
+import type { Encodable } from "./schema.js";
+
+export function describeGroup({ id, min, max, draining }: Group): Encodable<"Group"> {
+  return { id, minSize: min, maxSize: max, debug: `${id} (${min}:${max})${draining ? " draining" : ""}` };
+}
+
+const groupReplies = new WeakMap<Group, { min: number; max: number; bytes: Buffer }>();
+
+/** Asked once per node in every loop, so it is encoded only when the group changes. */
+export function groupReply(group: Group): Buffer {
+  const { min, max } = group;
+  const cached = groupReplies.get(group);
+  if (cached?.min === min && cached.max === max) return cached.bytes;
+  const bytes = messages.GroupReply.serialize({ nodeGroup: describeGroup(group) });
+  groupReplies.set(group, { min, max, bytes });
+  return bytes;
+}
+
+// Only this many failed instances carry their message, which keeps the reply under the autoscaler's 4 MiB.
+const explainedFailures = 200;
+
+export function instanceList(group: Group): Buffer {
+  let failures = 0;
+  const statusOf = (life: Life): Encodable<"InstanceStatus"> => {
+    if (life.state !== "failed")
+      return { state: instanceState[life.state === "launching" ? "creating" : life.state] };
+    const { code, outOfResources } = life.error;
+    const message = failures++ < explainedFailures ? life.error.message.slice(0, 500) : undefined;
+    return { state: instanceState.creating, error: { code, message, errorClass: outOfResources ? 1 : 99 } };
+  };
+  const instances = [...group.instances.values()].map(({ name, life }) => ({
+    id: providerIdOf(name),
+    status: statusOf(life),
+  }));
+  return messages.InstanceList.serialize({ instances });
+}
+
+export function templateReply(fleet: Fleet, group: Group): Buffer {
+  const { partitions, simulation } = fleet.config.settings;
+  const identity = {
+    name: `${slugOf(group.id)}-template`,
+    owner: fleet.options.owner,
+    partition: group.emptiestPartition(partitions),
+  };
+  const start = {
+    now: fleet.options.now(),
+    registerReady: true,
+    pricePerHour: nodePricePerHour(group.spec, simulation.rates),
+  };
+  const node = encodeNode(nodeManifest(group.spec, identity, start));
+  return messages.Template.serialize({ oldNode: node, node });
+}

@@ -1,0 +1,44 @@
+/** A reply from the API server that was not a success. */
+export class ApiError extends Error {
+  readonly status: number;
+  readonly retryAfterMs: number;
+
+  constructor(status: number, body: string, retryAfter?: string) {
+    super(`${messageIn(body)} (HTTP ${status})`);
+    this.status = status;
+    this.retryAfterMs = (Number(retryAfter) || 0) * 1000;
+  }
+}
+
+function messageIn(body: string): string {
+  try {
+    return (JSON.parse(body) as { message?: string }).message ?? body.slice(0, 200);
+  } catch {
+    // Proxies answer in plain text or HTML.
+    return body.slice(0, 200).trim();
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+/** False only if the API server understood the request and said no. */
+export function isTransient(error: unknown): boolean {
+  return !(error instanceof ApiError) || error.status >= 500 || hasStatus(error, 401, 408, 429);
+}
+
+export async function orMissing<Result>(request: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (hasStatus(error, 404)) return undefined;
+    throw error;
+  }
+}
+
+/** Exponential with jitter, and never shorter than the server asked for. */
+export function backoffMs(error: unknown, failures: number): number {
+  const ownMs = Math.min(50 * 2 ** failures, 5000) * (0.5 + Math.random() / 2);
+  return ownMs + (error instanceof ApiError ? error.retryAfterMs : 0);
+}

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import PQueue from "p-queue";
+import { keys } from "../config/keys.js";
+import type { KubeNode, StringMap } from "../config/node.js";
+import { isOwnedBy } from "../fleet/ownership.js";
+import { orMissing } from "./api-error.js";
+import { mergePatch, path } from "./client.js";
+import type { KubeClient } from "./client.js";
+import { configMapPath, getConfigMap } from "./config-maps.js";
+import type { ObjectRef } from "./config-maps.js";
+import { listAll } from "./list.js";
+import { createNodeWriter } from "./node-writer.js";
+import { retrying } from "./retry.js";
+import { stateRef } from "./state-store.js";
+
+export async function listOwnedNodes(client: KubeClient, owner: string): Promise<KubeNode[]> {
+  const nodes = await listAll<KubeNode>(client, "/api/v1/nodes", { labelSelector: `${keys.owner}=${owner}` });
+  return nodes.filter((node) => isOwnedBy(node, owner));
+}
+
+export async function deleteOwnedNodes(client: KubeClient, owner: string, nodes: KubeNode[]): Promise<void> {
+  const writer = createNodeWriter(client, owner);
+  const deletions = nodes.map(
+    ({ metadata }) =>
+      () =>
+        retrying(() => writer.delete(metadata.name, metadata.uid)),
+  );
+  await new PQueue({ concurrency: 32 }).addAll(deletions);
+}
+
+/** Removes one owner's nodes and state, and names what it removed. */
+export async function cleanUp(
+  client: KubeClient,
+  options: { namespace: string; owner: string; dryRun: boolean },
+): Promise<string[]> {
+  const ref = stateRef(options.namespace, options.owner);
+  const nodes = await listOwnedNodes(client, options.owner);
+  const state = await retrying(() => getConfigMap(client, ref));
+  if (!options.dryRun) {
+    await deleteOwnedNodes(client, options.owner, nodes);
+    if (state) await retrying(() => orMissing(client.text("DELETE", configMapPath(ref))));
+  }
+  return [
+    ...nodes.map(({ metadata }) => `node/${metadata.name}`),
+    ...(state ? [`configmap/${ref.name}`] : []),
+  ];
+}
+
+/** Scales a Deployment to zero and waits for its pods to go, so that a provider cannot replace what is deleted next. */
+export async function stopDeployment(client: KubeClient, { namespace, name }: ObjectRef): Promise<void> {
+  const target = path`/apis/apps/v1/namespaces/${namespace}/deployments/${name}/scale`;
+  const options = { body: { spec: { replicas: 0 } }, contentType: mergePatch };
+  const scale = await retrying(() => orMissing(client.json<{ status: StringMap }>("PATCH", target, options)));
+  if (!scale) return;
+  const deadline = Date.now() + 120_000;
+  const query = { labelSelector: scale.status.selector };
+  while ((await listAll(client, path`/api/v1/namespaces/${namespace}/pods`, query)).length > 0) {
+    if (Date.now() > deadline)
+      throw new Error(
+        `Deployment ${namespace}/${name} still has pods after 2 minutes; delete them and retry.`,
+      );
+    await sleep(500);
+  }
+}

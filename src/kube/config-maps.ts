@@ -1,0 +1,53 @@
+import type { ConfigMap } from "../config/documents.js";
+import type { Metadata, StringMap } from "../config/node.js";
+import { orMissing } from "./api-error.js";
+import { path } from "./client.js";
+import type { KubeClient, RequestOptions } from "./client.js";
+
+export interface ObjectRef {
+  namespace: string;
+  name: string;
+}
+
+export function configMapPath({ namespace, name }: ObjectRef): string {
+  return path`/api/v1/namespaces/${namespace}/configmaps/${name}`;
+}
+
+export function getConfigMap(
+  client: KubeClient,
+  ref: ObjectRef,
+  options?: RequestOptions,
+): Promise<ConfigMap | undefined> {
+  return orMissing(client.json<ConfigMap>("GET", configMapPath(ref), options));
+}
+
+/** Creates or updates the object at `target` by server-side apply. */
+export function apply<Result>(
+  client: KubeClient,
+  target: string,
+  body: object,
+  options?: RequestOptions,
+): Promise<Result> {
+  const query = { fieldManager: "kwok-grpc-provider", force: "true", ...options?.query };
+  return client.json<Result>("PATCH", target, {
+    ...options,
+    body,
+    query,
+    contentType: "application/apply-patch+yaml",
+  });
+}
+
+/** Unlike a POST, an apply lets RBAC limit creation to one name. */
+export function applyConfigMap(
+  client: KubeClient,
+  metadata: Metadata & ObjectRef,
+  data: StringMap,
+  options?: RequestOptions,
+): Promise<ConfigMap> {
+  return apply(
+    client,
+    configMapPath(metadata),
+    { apiVersion: "v1", kind: "ConfigMap", metadata, data },
+    options,
+  );
+}

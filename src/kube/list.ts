@@ -1,0 +1,36 @@
+import type { KubeClient, Query } from "./client.js";
+import { retrying } from "./retry.js";
+
+export interface Page<Item> {
+  metadata: { resourceVersion: string; continue?: string };
+  items: Item[];
+}
+
+/** Pages are small so that parsing one does not hold up the calls being served. */
+export async function* listPages<Item>(
+  client: KubeClient,
+  path: string,
+  query: Query = {},
+  signal?: AbortSignal,
+): AsyncGenerator<Page<Item>> {
+  let token: string | undefined;
+  do {
+    const options = { query: { ...query, limit: "250", continue: token }, signal };
+    // Retrying a later page saves starting again; a failure of the first is the caller's to handle.
+    const get = (): Promise<Page<Item>> => client.json<Page<Item>>("GET", path, options);
+    const page = await (token ? retrying(get, { withinMs: 5000 }) : get());
+    yield page;
+    token = page.metadata.continue;
+  } while (token);
+}
+
+export async function listAll<Item>(client: KubeClient, path: string, query?: Query): Promise<Item[]> {
+  return retrying(
+    async () => {
+      const items: Item[] = [];
+      for await (const page of listPages<Item>(client, path, query)) items.push(...page.items);
+      return items;
+    },
+    { withinMs: 5000 },
+  );
+}

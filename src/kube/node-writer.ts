@@ -1,0 +1,60 @@
+import { keys } from "../config/keys.js";
+import type { KubeNode } from "../config/node.js";
+import { isOwnedBy } from "../fleet/ownership.js";
+import type { NodeWriter } from "../fleet/steps.js";
+import { ApiError, hasStatus, isTransient, orMissing } from "./api-error.js";
+import { mergePatch, metadataOnly, path } from "./client.js";
+import type { KubeClient } from "./client.js";
+
+export function createNodeWriter(client: KubeClient, owner: string): NodeWriter {
+  const pathOf = (name: string): string => path`/api/v1/nodes/${name}`;
+  const get = (name: string): Promise<KubeNode | undefined> =>
+    orMissing(client.json<KubeNode>("GET", pathOf(name)));
+
+  return {
+    async create(node) {
+      try {
+        // We built the node ourselves, so the server's slower strict decoding would find nothing.
+        const options = { body: node, accept: metadataOnly, query: { fieldValidation: "Ignore" } };
+        const created = await client.json<KubeNode>("POST", "/api/v1/nodes", options);
+        return { version: created.metadata.resourceVersion ?? "0" };
+      } catch (error) {
+        if (!(error instanceof ApiError) || isTransient(error)) throw error;
+        // A server that has just restarted denies everything until its roles are loaded; this throws meanwhile.
+        if (error.status === 403) await client.text("GET", "/readyz");
+        if (error.status !== 409) return { rejected: error.message };
+        // Names are fixed before the first attempt, so a lost reply leads here and never to a second node.
+        const existing = await get(node.metadata.name);
+        if (!existing) throw error;
+        if (isOwnedBy(existing, owner)) return { version: existing.metadata.resourceVersion ?? "0" };
+        return { rejected: `${error.message}, and its ${keys.owner} label is not "${owner}"` };
+      }
+    },
+
+    async delete(name, knownUid) {
+      const node = knownUid ? undefined : await get(name);
+      const uid = knownUid ?? (node && isOwnedBy(node, owner) ? node.metadata.uid : undefined);
+      if (!uid) return;
+      try {
+        await client.text("DELETE", pathOf(name), { body: { preconditions: { uid } } });
+      } catch (error) {
+        // 409: the name now belongs to another node, so ours is gone as well.
+        if (!hasStatus(error, 404, 409)) throw error;
+      }
+    },
+
+    async patch(name, body, subresource) {
+      const target = subresource ? `${pathOf(name)}/${subresource}` : pathOf(name);
+      await orMissing(client.text("PATCH", target, { body, contentType: mergePatch, accept: metadataOnly }));
+    },
+
+    async addTaint(name, key) {
+      const node = await get(name);
+      const taints = node?.spec?.taints ?? [];
+      if (!node || !isOwnedBy(node, owner) || taints.some((taint) => taint.key === key)) return;
+      // A patch replaces the whole list, so it must fail if someone else changed the node meanwhile.
+      const metadata = { resourceVersion: node.metadata.resourceVersion };
+      await this.patch(name, { metadata, spec: { taints: [...taints, { key, effect: "NoSchedule" }] } });
+    },
+  };
+}

@@ -1,0 +1,39 @@
+import { stringify } from "yaml";
+import { buildConfig } from "../config/config.js";
+import type { Input } from "../config/documents.js";
+import { defaultConfigMap } from "../config/keys.js";
+import { defaultMaxNodes } from "../config/limits.js";
+import { InputError } from "../errors.js";
+import type { KubeClient } from "../kube/client.js";
+import { applyConfigMap } from "../kube/config-maps.js";
+
+// Kubernetes reads YAML 1.1, where `no` and `on` need quotes.
+export const toYaml = (value: unknown): string =>
+  stringify(value, { version: "1.1", aliasDuplicateObjects: false });
+
+/** Fails before anything is started if a provider would refuse `input`. */
+export function checkForLab({ settings, templates }: Input): string[] {
+  if (settings.readNodesFrom === "cluster") {
+    throw new InputError(
+      `${settings.source}: readNodesFrom: a lab has no real nodes to copy; use configmap and add Node templates.`,
+    );
+  }
+  return buildConfig(settings, templates, defaultMaxNodes).warnings;
+}
+
+export async function writeProviderConfig(
+  client: KubeClient,
+  namespace: string,
+  { config, settings, templates }: Input,
+  name = defaultConfigMap,
+): Promise<void> {
+  const { configMap, key } = settings.templates;
+  const configData = { config: toYaml(config.value) };
+  const templateData = { [key]: templates.map(({ value }) => toYaml(value)).join("---\n") };
+  if (configMap !== name) await applyConfigMap(client, { namespace, name: configMap }, templateData);
+  await applyConfigMap(
+    client,
+    { namespace, name },
+    configMap === name ? { ...configData, ...templateData } : configData,
+  );
+}
