@@ -1,0 +1,37 @@
+{{- $local := dict "root" . -}}
+{{- $wide := dict "root" . "clusterWide" true -}}
+apiVersion: v1
+kind: ServiceAccount
+{{ include "provider.metadata" $local }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+{{ include "provider.metadata" $wide }}
+rules:
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, list, watch, create, patch, delete]
+  # To end a readyDelay.
+  - apiGroups: [""]
+    resources: [nodes/status]
+    verbs: [patch]
+---
+{{ include "provider.binding" $wide }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "provider.metadata" $local }}
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: {{ list (include "provider.configMap" .) (include "provider.templatesConfigMap" .) | compact | toJson }}
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [{{ include "provider.state" . }}]
+    verbs: [get, create, patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+{{ include "provider.binding" $local }}
