@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { createKubeClient } from "../kube/client.js";
 import type { KubeClient } from "../kube/client.js";
+import { versionOf } from "./binaries.js";
 import type { Binaries } from "./binaries.js";
 import { createAuthority } from "./certificates.js";
 import { freePort } from "./ports.js";
@@ -73,6 +74,20 @@ export function kubeconfigText(name: string, server: string, ca: string, token: 
   });
 }
 
+/**
+ * Before 3.4.31 and 3.5.13 etcd cannot back streaming lists. The API server offers them all the same, and
+ * clients that ask for one (kwok, the controller manager) then never get a working watch.
+ */
+async function streamingListArgs(binaries: Binaries): Promise<string[]> {
+  const isBefore = (version: string | undefined, other: string): boolean =>
+    (version ?? "").localeCompare(other, "en", { numeric: true }) < 0;
+  const etcd = await versionOf(binaries.etcd);
+  const isOld = isBefore(etcd, etcd?.startsWith("3.5.") ? "3.5.13" : "3.4.31");
+  return isOld && !isBefore(await versionOf(binaries["kube-apiserver"]), "1.27")
+    ? ["--feature-gates=WatchList=false"]
+    : [];
+}
+
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
   const { directory, binaries, processes, hasKwok, args } = options;
   const pki = (file: string): string => join(directory, "pki", file);
@@ -129,6 +144,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       "--service-cluster-ip-range=10.96.0.0/16",
       "--allow-privileged=true",
       `--disable-admission-plugins=ServiceAccount${hasKwok ? "" : ",TaintNodesByCondition"}`,
+      ...(await streamingListArgs(binaries)),
       ...(args.apiserver ?? []),
     ],
   };

@@ -1,6 +1,3 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { stringify } from "yaml";
 import { keys } from "../config/keys.js";
 import { packageFile } from "../package-files.js";
 import type { ControlPlane } from "./control-plane.js";
@@ -13,22 +10,12 @@ export interface KwokOptions {
   args: string[];
 }
 
-/** One controller per partition. kwok's client has no rate limit of its own; its parallelism is the bound. */
+/** One controller per partition. */
 export async function startKwok(
   plane: ControlPlane,
   processes: Processes,
   options: KwokOptions,
 ): Promise<void> {
-  const config = join(options.directory, "kwok-options.yaml");
-  const parallelism = { nodeLeaseParallelism: 16, nodePlayStageParallelism: 16, podPlayStageParallelism: 16 };
-  await writeFile(
-    config,
-    stringify({
-      apiVersion: "config.kwok.x-k8s.io/v1alpha1",
-      kind: "KwokConfiguration",
-      options: parallelism,
-    }),
-  );
   // In a resumed lab, the new controllers would otherwise wait for the old ones' leases to run out.
   await plane.client.text("DELETE", "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases", {
     timeoutMs: 60_000,
@@ -40,8 +27,7 @@ export async function startKwok(
       env: { KWOK_WORKDIR: options.directory },
       args: [
         `--kubeconfig=${plane.kubeconfig}`,
-        `--config=${config}`,
-        `--config=${packageFile("deploy/chart/files/kwok-stages.yaml")}`,
+        `--config=${packageFile("deploy/chart/files/kwok.yaml")}`,
         `--manage-nodes-with-annotation-selector=${keys.kwok}=fake`,
         `--manage-nodes-with-label-selector=${keys.partition}=${partition}`,
         "--node-lease-duration-seconds=600",

@@ -98,6 +98,12 @@ test("two labs run side by side; one is stopped and resumed, and the other loses
   expect((await lab("logs", "one", "scheduler", "--tail=1000")).stdout).toContain('--v="2"');
   expect((await lab("logs", "one", "kwok")).stdout).toMatch(/==> kwok-a <==[^]*==> kwok-b <==/);
 
+  for (const component of ["kwok", "controller-manager"]) {
+    expect((await lab("logs", "one", component, "--tail=5000")).stdout).not.toContain(
+      "RequestWatchProgress is disabled",
+    );
+  }
+
   const uids = async () => (await nodes("one")).map(({ metadata }) => metadata.uid);
   const [before, stopped] = [await uids(), record("one")];
   await lab("down", "one", "--keep");

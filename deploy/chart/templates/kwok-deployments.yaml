@@ -21,7 +21,7 @@ spec:
         - name: kwok
           {{- include "provider.containerSettings" (list $ $.Values.kwok) | nindent 10 }}
           args:
-            - --config=/etc/kwok/stages.yaml
+            - --config=/etc/kwok/kwok.yaml
             - --manage-nodes-with-annotation-selector=kwok.x-k8s.io/node=fake
             - --manage-nodes-with-label-selector=kwok-partition={{ $partition }}
             - --node-lease-duration-seconds={{ int $.Values.kwok.leaseSeconds }}
@@ -34,9 +34,9 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           volumeMounts:
-            - {name: stages, mountPath: /etc/kwok, readOnly: true}
+            - {name: config, mountPath: /etc/kwok, readOnly: true}
       volumes:
-        - name: stages
+        - name: config
           configMap:
             name: {{ include "provider.name" $ }}-kwok
 {{- end }}

@@ -1,5 +1,15 @@
 # What kwok does to fake nodes and their pods, in labs and under the chart's controllers.
 # There is no heartbeat stage: leases keep the nodes alive.
+apiVersion: config.kwok.x-k8s.io/v1alpha1
+kind: KwokConfiguration
+options:
+  # kwok's client has no rate limit; these are the bound.
+  nodeLeaseParallelism: 16
+  nodePlayStageParallelism: 16
+  podPlayStageParallelism: 16
+  # With paging, the list of each new node's pods can bypass the API server's cache and read every pod.
+  enablePodsOnNodeSyncListPager: false
+---
 apiVersion: kwok.x-k8s.io/v1alpha1
 kind: Stage
 metadata:
