@@ -10,7 +10,7 @@ import { findControlPlane, onPath } from "../lab/binaries.js";
 import { components } from "../lab/control-plane.js";
 import type { LabInfo } from "../lab/lab.js";
 import { logFile, tailOf } from "../lab/processes.js";
-import { checkForLab } from "../lab/provider-config.js";
+import { checkForLab, exampleInput } from "../lab/provider-config.js";
 import { isAlive, labDirectory, readRecord, stopLab } from "../lab/registry.js";
 import type { LabSettings } from "../lab/registry.js";
 import { supervise } from "../lab/supervisor.js";
@@ -103,8 +103,8 @@ export async function up(givenName: string | undefined, flags: UpFlags): Promise
       components.map((part) => [part, flags[`${part.replace("-m", "M")}Arg`] ?? kept?.args[part]]),
     ),
   };
-  const files = flags.file ?? (hasData ? undefined : [packageFile("examples/groups.yaml")]);
-  const input = files && readFiles(await Promise.all(files.map(readSource)), defaultConfigMap);
+  const given = flags.file && readFiles(await Promise.all(flags.file.map(readSource)), defaultConfigMap);
+  const input = given ?? (hasData ? undefined : await exampleInput());
   for (const warning of input ? checkForLab(input) : []) progress(`warning: ${warning}`);
   await findControlPlane(progress, settings.kubernetesVersion);
   if (earlier) await stopLab(name, { keep: true });

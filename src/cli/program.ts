@@ -129,6 +129,50 @@ function addLabCommands(program: Command): void {
     .action(lazy(load, "install"));
 }
 
+function addWorkloadCommands(program: Command): void {
+  const pools = program.command("pools").description("kwok-operator pools, without the operator");
+  const load = (): Promise<typeof import("./pools.js")> => import("./pools.js");
+  const pool = (name: string, description: string): Command =>
+    flags.withCluster(pools.command(name).description(description));
+  pool("apply", "create pools, or bring them to their manifests' count and template")
+    .addOption(flags.fileOption("pool manifests").makeOptionMandatory())
+    .option("--partitions <list>", "comma-separated partitions for NodePools (default: the provider's)")
+    .action(lazy(load, "apply"));
+  pool("list", "list pools, in every namespace unless one is given")
+    .addOption(flags.outputOption())
+    .action(lazy(load, "list"));
+  pool("delete", "remove pools and their objects")
+    .argument("[pool...]", "NAME or KIND/NAME")
+    .addOption(flags.fileOption("pool manifests"))
+    .action(lazy(load, "remove"));
+
+  const run = program
+    .command("run")
+    .description("run a scenario in a throwaway lab, or in the cluster that --kubeconfig names");
+  flags
+    .withClient(flags.withInstalledProvider(flags.withAutoscaler(run)))
+    .argument("<scenario>", "the scenario file")
+    .option(
+      "--out <dir>",
+      "where to write result.json, junit.xml and report.html (default: results/SCENARIO)",
+    )
+    .option("--provider-metrics <url>", "with --kubeconfig, for a provider that runs outside the cluster")
+    .option(
+      "--autoscaler-metrics <url>",
+      "with --kubeconfig, for an autoscaler that runs outside the cluster",
+    )
+    .action(lazy(() => import("./run.js"), "run"));
+
+  program
+    .command("compare")
+    .description("show how two runs differ")
+    .argument("<a>", "a run's directory or result.json")
+    .argument("<b>", "another")
+    .option("--out <dir>", "where to write compare.html", ".")
+    .addOption(flags.outputOption())
+    .action(lazy(() => import("./compare.js"), "compare"));
+}
+
 export function createProgram(): Command {
   const program = new Command("kwok-grpc-provider")
     .description("A cloud of fake KWOK nodes for the Kubernetes cluster-autoscaler")
@@ -136,5 +180,6 @@ export function createProgram(): Command {
     .exitOverride();
   addProviderCommands(program);
   addLabCommands(program);
+  addWorkloadCommands(program);
   return program;
 }

@@ -22,6 +22,7 @@ export interface Metadata {
   resourceVersion?: string;
   creationTimestamp?: string;
   deletionTimestamp?: string;
+  ownerReferences?: { kind: string }[];
   labels?: StringMap;
   annotations?: StringMap;
 }

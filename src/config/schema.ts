@@ -47,8 +47,9 @@ export function check<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   source: string,
+  { keepNulls = false } = {},
 ): z.output<Schema> {
-  const result = schema.safeParse(dropNulls(value), {
+  const result = schema.safeParse(keepNulls ? value : dropNulls(value), {
     error: (issue) =>
       issue.code === "invalid_type" && issue.input === undefined
         ? `missing; add it (${issue.expected})`

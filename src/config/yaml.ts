@@ -21,7 +21,7 @@ const textPaths = new RegExp(
     "(labels|annotations|matchLabels|nodeSelector|capacity|allocatable|nodeInfo|flags)\\n[^\\n]*|" +
     "(taints|tolerations|env|conditions)\\n-\\n(key|value|status)|" +
     "(partitions|zones|groups|availableGPUTypes|args|command|values)\\n-|" +
-    "name|group)$",
+    "name|namespace|group|workload|delete)$",
 );
 
 // Kubernetes reads YAML 1.1, but without dates and base-60 numbers.

@@ -53,6 +53,13 @@ function misfit(spec: PodSpec, group: GroupSpec, labels: StringMap): string | un
   return short && `too little ${short[0]}`;
 }
 
+/** Such a pod, the provider's own for one, is not waiting for us. */
+function avoidsFakeNodes(spec: PodSpec): boolean {
+  return requiredTerms(spec).every(({ matchExpressions = [] }) =>
+    matchExpressions.some((each) => each.key === keys.kwok && !holds(each, { [keys.kwok]: "fake" })),
+  );
+}
+
 export function checkPendingPods(pods: Pod[], { groups, settings }: Config, owner: string): Finding[] {
   const start = { now: 0, registerReady: false, pricePerHour: 0 };
   const shapes = groups.map((group) => ({
@@ -64,7 +71,7 @@ export function checkPendingPods(pods: Pod[], { groups, settings }: Config, owne
   const ourTaint = { key: keys.providerTaint, value: "true", effect: "NoSchedule" };
   const intolerant: Pod[] = [];
   const unfit = new Map<string, Pod[]>();
-  for (const pod of pods) {
+  for (const pod of pods.filter(({ spec }) => !avoidsFakeNodes(spec))) {
     if (!settings.skipTaint && !tolerates(pod.spec, ourTaint)) intolerant.push(pod);
     const reasons = shapes.map(({ group, labelSets }) => {
       const each = labelSets.map((labels) => misfit(pod.spec, group, labels));

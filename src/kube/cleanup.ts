@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import PQueue from "p-queue";
+
 import { keys } from "../config/keys.js";
 import type { KubeNode, StringMap } from "../config/node.js";
 import { isOwnedBy } from "../fleet/ownership.js";
@@ -8,6 +8,7 @@ import { mergePatch, path } from "./client.js";
 import type { KubeClient } from "./client.js";
 import { configMapPath, getConfigMap } from "./config-maps.js";
 import type { ObjectRef } from "./config-maps.js";
+import { inParallel } from "./in-parallel.js";
 import { listAll } from "./list.js";
 import { createNodeWriter } from "./node-writer.js";
 import { retrying } from "./retry.js";
@@ -20,12 +21,7 @@ export async function listOwnedNodes(client: KubeClient, owner: string): Promise
 
 export async function deleteOwnedNodes(client: KubeClient, owner: string, nodes: KubeNode[]): Promise<void> {
   const writer = createNodeWriter(client, owner);
-  const deletions = nodes.map(
-    ({ metadata }) =>
-      () =>
-        retrying(() => writer.delete(metadata.name, metadata.uid)),
-  );
-  await new PQueue({ concurrency: 32 }).addAll(deletions);
+  await inParallel(nodes, ({ metadata }) => retrying(() => writer.delete(metadata.name, metadata.uid)));
 }
 
 /** Removes one owner's nodes and state, and names what it removed. */

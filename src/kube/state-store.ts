@@ -12,7 +12,7 @@ import { retrying } from "./retry.js";
 export interface ProviderStatus {
   release: string;
   lastRefreshAt?: string;
-  /** The digest of the config document in force. */
+  /** The digest of the config and templates in force. */
   configDigest: string;
   configError?: string;
 }

@@ -38,6 +38,15 @@ export function findAutoscaler(options: {
   return binary ? { binary: resolve(binary) } : undefined;
 }
 
+/** Where a lab's autoscaler differs from a stock one. Its scaling decisions and timings are left at their defaults. */
+export const labTuning = [
+  "--leader-elect=false",
+  "--v=1",
+  "--kube-client-qps=1000",
+  "--kube-client-burst=2000",
+  `--balancing-ignore-label=${keys.partition}`,
+];
+
 export function autoscalerArgs(wiring: {
   kubeconfig: string;
   cloudConfig: string;
@@ -48,11 +57,7 @@ export function autoscalerArgs(wiring: {
     `--cloud-config=${wiring.cloudConfig}`,
     `--kubeconfig=${wiring.kubeconfig}`,
     `--address=${wiring.metricsAddress}`,
-    "--leader-elect=false",
-    "--v=1",
-    "--kube-client-qps=1000",
-    "--kube-client-burst=2000",
-    `--balancing-ignore-label=${keys.partition}`,
+    ...labTuning,
   ];
 }
 

@@ -1,15 +1,25 @@
 import { stringify } from "yaml";
 import { buildConfig } from "../config/config.js";
+import { readFiles } from "../config/documents.js";
 import type { Input } from "../config/documents.js";
 import { defaultConfigMap } from "../config/keys.js";
 import { defaultMaxNodes } from "../config/limits.js";
 import { InputError } from "../errors.js";
 import type { KubeClient } from "../kube/client.js";
 import { applyConfigMap } from "../kube/config-maps.js";
+import { packageFile } from "../package-files.js";
+import { readSource } from "../read-source.js";
 
 // Kubernetes reads YAML 1.1, where `no` and `on` need quotes.
 export const toYaml = (value: unknown): string =>
   stringify(value, { version: "1.1", aliasDuplicateObjects: false });
+
+export const templatesText = ({ templates }: Input): string =>
+  templates.map(({ value }) => toYaml(value)).join("---\n");
+
+export async function exampleInput(): Promise<Input> {
+  return readFiles([await readSource(packageFile("examples/groups.yaml"))], defaultConfigMap);
+}
 
 /** Fails before anything is started if a provider would refuse `input`. */
 export function checkForLab({ settings, templates }: Input): string[] {
@@ -24,12 +34,13 @@ export function checkForLab({ settings, templates }: Input): string[] {
 export async function writeProviderConfig(
   client: KubeClient,
   namespace: string,
-  { config, settings, templates }: Input,
-  name = defaultConfigMap,
+  input: Input,
 ): Promise<void> {
+  const { config, settings } = input;
+  const name = defaultConfigMap;
   const { configMap, key } = settings.templates;
   const configData = { config: toYaml(config.value) };
-  const templateData = { [key]: templates.map(({ value }) => toYaml(value)).join("---\n") };
+  const templateData = { [key]: templatesText(input) };
   if (configMap !== name) await applyConfigMap(client, { namespace, name: configMap }, templateData);
   await applyConfigMap(
     client,

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { buildConfig } from "../config/config.js";
 import type { Config } from "../config/config.js";
@@ -25,8 +24,7 @@ export interface SourceOptions {
 
 export interface Loaded {
   config: Config;
-  /** The config document as the user wrote it. */
-  document: unknown;
+  input: Input;
 }
 
 export interface ConfigSource {
@@ -35,10 +33,6 @@ export interface ConfigSource {
   fingerprint(): Promise<string>;
   /** The fingerprint of what the latest `load` read, whether or not that was valid. */
   loadedFingerprint(): string;
-}
-
-export function digestOf(document: unknown): string {
-  return createHash("sha256").update(JSON.stringify(document)).digest("hex").slice(0, 16);
 }
 
 async function realNodes(client: KubeClient): Promise<Document[]> {
@@ -97,9 +91,10 @@ export function createConfigSource(
       const before = versions;
       versions = new Map();
       try {
-        const { config, settings, templates } = await (files.length > 0 ? fromFiles() : fromConfigMaps());
+        const input = await (files.length > 0 ? fromFiles() : fromConfigMaps());
+        const { settings, templates } = input;
         const nodes = settings.readNodesFrom === "cluster" ? await realNodes(client) : templates;
-        return { config: buildConfig(settings, nodes, maxNodes), document: config.value };
+        return { config: buildConfig(settings, nodes, maxNodes), input: { ...input, templates: nodes } };
       } catch (error) {
         // Nothing was learnt about the edit, so it must be looked at again.
         if (!(error instanceof InputError)) versions = before;

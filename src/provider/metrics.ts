@@ -26,10 +26,22 @@ export function createMetrics(): Metrics {
     registers: [registry],
   });
 
+  let callerWaitSeconds = 0;
+  let lastReplyAt = -Infinity;
   const calls = new Counter(named("grpc_calls_total", "Calls answered.", "method", "code"));
   const callSeconds = new Histogram({
     ...named("grpc_call_duration_seconds", "Time from a call's arrival to its reply.", "method", "code"),
     buckets: [0.0001, 0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 1, 5],
+  });
+  new Counter({
+    ...named(
+      "grpc_caller_wait_seconds_total",
+      "An estimate of the time callers spent on calls: handling, plus gaps of under 5 ms between calls.",
+    ),
+    collect() {
+      this.inc(callerWaitSeconds);
+      callerWaitSeconds = 0;
+    },
   });
   const registerSeconds = new Histogram({
     ...named("node_registration_seconds", "Time from a request to the Node's appearance.", "group"),
@@ -89,6 +101,11 @@ export function createMetrics(): Metrics {
       else if (event.type === "interrupted") interruptions.inc({ group });
     },
     call(method, code, seconds) {
+      // The autoscaler calls one after another, so a short gap is the round trip that handling time leaves out.
+      const now = performance.now() / 1000;
+      const sinceReply = now - lastReplyAt;
+      callerWaitSeconds += sinceReply - seconds < 0.005 ? sinceReply : seconds;
+      lastReplyAt = now;
       calls.inc({ method, code });
       callSeconds.observe({ method, code }, seconds);
     },

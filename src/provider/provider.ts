@@ -1,5 +1,6 @@
 import { ServerCredentials, status as codes } from "@grpc/grpc-js";
 import type { Logger } from "pino";
+import { digestOfInput } from "../config/digest.js";
 import { InputError, messageOf } from "../errors.js";
 import { isLocal, parseAddress } from "../grpc/address.js";
 import { createHandlers } from "../grpc/handlers.js";
@@ -16,7 +17,7 @@ import { retrying } from "../kube/retry.js";
 import { stateRef } from "../kube/state-store.js";
 import type { ProviderStatus } from "../kube/state-store.js";
 import { packageVersion } from "../package-files.js";
-import { createConfigSource, digestOf } from "./config-source.js";
+import { createConfigSource } from "./config-source.js";
 import type { Loaded } from "./config-source.js";
 import { loadEngine } from "./engine.js";
 import { throttledWarning } from "./event-log.js";
@@ -90,9 +91,9 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     const shouldRetry = (error: unknown): boolean => !(error instanceof InputError) && isTransient(error);
     const first = await retrying(() => source.load(), { withinMs: 10_000, shouldRetry });
     const status: ProviderStatus = { release: packageVersion(), configDigest: "" };
-    const accept = ({ config, document }: Loaded): void => {
+    const accept = ({ config, input }: Loaded): void => {
       for (const warning of config.warnings) logger.warn(warning);
-      Object.assign(status, { configDigest: digestOf(document), configError: undefined });
+      Object.assign(status, { configDigest: digestOfInput(input), configError: undefined });
     };
     accept(first);
 

@@ -1,0 +1,83 @@
+import { configDocumentIn } from "../config/documents.js";
+import { check } from "../config/schema.js";
+import { parseSettings } from "../config/settings.js";
+import { labelValues } from "../config/simulation.js";
+import { flattenLists, parseDocuments } from "../config/yaml.js";
+import { InputError } from "../errors.js";
+import type { KubeClient } from "../kube/client.js";
+import { getConfigMap } from "../kube/config-maps.js";
+import { findInstallation, locateProvider } from "../kube/deployments.js";
+import { createObjects } from "../kube/objects.js";
+import { readSource } from "../read-source.js";
+import { applyPool, deletePool, listPools } from "../workload/converge.js";
+import { parsePool } from "../workload/pool.js";
+import type { Pool } from "../workload/pool.js";
+import { findNamed, idOf } from "../workload/workload.js";
+import { withCluster } from "./cluster.js";
+import type { ClusterFlags, OutputFlags } from "./flags.js";
+import { print, printResult, table } from "./output.js";
+
+async function readPools(files: string[], namespace: string): Promise<Pool[]> {
+  const pools = new Map<string, Pool>();
+  for (const source of await Promise.all(files.map(readSource))) {
+    const documents = flattenLists(parseDocuments(source));
+    if (documents.length === 0) throw new InputError(`${source.name}: holds no pool; check the file.`);
+    for (const pool of documents.map((document) => parsePool(document, source.name, namespace))) {
+      if (pools.has(idOf(pool)))
+        throw new InputError(`${pool.source} is defined twice; rename or remove one.`);
+      pools.set(idOf(pool), pool);
+    }
+  }
+  return [...pools.values()];
+}
+
+async function providerPartitions(client: KubeClient): Promise<string[]> {
+  const { namespace, configMap: name } = locateProvider(await findInstallation(client), {}, client.namespace);
+  const map = await getConfigMap(client, { namespace, name });
+  const config = map && configDocumentIn(map.data, `ConfigMap ${namespace}/${name}`);
+  return config ? parseSettings(config.value, config.source).partitions : ["a"];
+}
+
+export async function apply(flags: ClusterFlags & { file: string[]; partitions?: string }): Promise<void> {
+  const given =
+    flags.partitions === undefined
+      ? undefined
+      : check(labelValues, flags.partitions.split(/\s*,\s*/), "--partitions");
+  await withCluster(flags, async (client, namespace) => {
+    const pools = await readPools(flags.file, namespace);
+    const partitions =
+      given ?? (pools.some(({ kind }) => kind === "NodePool") ? await providerPartitions(client) : []);
+    for (const pool of pools) {
+      const { created, updated, deleted } = await applyPool(createObjects(client), pool, { partitions });
+      print(`${idOf(pool)}: ${created} created, ${updated} updated, ${deleted} deleted`);
+    }
+  });
+}
+
+export async function list(flags: ClusterFlags & OutputFlags): Promise<void> {
+  const all = await withCluster(flags, (client) => listPools(createObjects(client)));
+  const pools = all.filter(
+    ({ namespace }) => !flags.namespace || !namespace || namespace === flags.namespace,
+  );
+  printResult(flags, pools, () =>
+    table(
+      ["KIND", "NAMESPACE", "NAME", "COUNT"],
+      pools.map(({ kind, namespace, name, count }) => [kind, namespace ?? "-", name, count]),
+    ),
+  );
+}
+
+export async function remove(names: string[], flags: ClusterFlags & { file?: string[] }): Promise<void> {
+  if (names.length === 0 && !flags.file)
+    throw new InputError("Name the pools to delete, or pass their manifests with -f.");
+  await withCluster(flags, async (client, namespace) => {
+    const objects = createObjects(client);
+    const all = names.length > 0 ? await listPools(objects) : [];
+    const nearby = all.filter((pool) => (pool.namespace ?? namespace) === namespace);
+    const named = names.map((name) =>
+      findNamed(name, name.split("/").length > 2 ? all : nearby, `namespace ${namespace}`),
+    );
+    for (const pool of [...named, ...(await readPools(flags.file ?? [], namespace))])
+      print(`${idOf(pool)}: ${await deletePool(objects, pool)} deleted`);
+  });
+}

@@ -1,0 +1,88 @@
+import type { Metadata } from "../config/node.js";
+import { InputError } from "../errors.js";
+import { hasStatus, orMissing } from "./api-error.js";
+import { path } from "./client.js";
+import type { KubeClient } from "./client.js";
+import { listAll } from "./list.js";
+import { retrying } from "./retry.js";
+
+export interface Kind {
+  apiVersion: string;
+  kind: string;
+}
+
+export interface KubeObject extends Kind {
+  metadata: Metadata;
+  spec?: Record<string, unknown>;
+}
+
+interface Resource {
+  name: string;
+  kind: string;
+  namespaced: boolean;
+}
+
+/** Objects of any kind, addressed through the API server's discovery. */
+export interface Objects {
+  readonly client: KubeClient;
+  collectionPath(kind: Kind, namespace: string | undefined): Promise<string>;
+  pathOf(object: KubeObject): Promise<string>;
+  get(object: KubeObject): Promise<KubeObject | undefined>;
+  list(kind: Kind, namespace: string | undefined, labelSelector: string): Promise<KubeObject[]>;
+  /** Deletes it without a grace period, provided that it still has its uid, if that is given. */
+  remove(object: KubeObject): Promise<void>;
+}
+
+export function describeObject({ kind, metadata }: KubeObject): string {
+  return `${kind} ${metadata.name}`;
+}
+
+export function createObjects(client: KubeClient): Objects {
+  const known = new Map<string, Resource>();
+
+  async function collectionPath({ apiVersion, kind }: Kind, namespace: string | undefined): Promise<string> {
+    const [group = "", version] = apiVersion.split("/");
+    const base = version === undefined ? path`/api/${group}` : path`/apis/${group}/${version}`;
+    if (!known.has(`${base} ${kind}`)) {
+      const found = await retrying(() => orMissing(client.json<{ resources: Resource[] }>("GET", base)));
+      for (const resource of found?.resources ?? [])
+        if (!resource.name.includes("/")) known.set(`${base} ${resource.kind}`, resource);
+    }
+    const resource = known.get(`${base} ${kind}`);
+    if (!resource)
+      throw new InputError(
+        `the cluster has no kind ${kind} in ${apiVersion}; check the spelling, or install its CRD first.`,
+      );
+    return `${base}${resource.namespaced && namespace ? path`/namespaces/${namespace}` : ""}/${resource.name}`;
+  }
+
+  const pathOf = async (object: KubeObject): Promise<string> =>
+    (await collectionPath(object, object.metadata.namespace)) + path`/${object.metadata.name}`;
+
+  return {
+    client,
+    collectionPath,
+    pathOf,
+    async get(object) {
+      const target = await pathOf(object);
+      return retrying(() => orMissing(client.json<KubeObject>("GET", target)));
+    },
+    async list({ apiVersion, kind }, namespace, labelSelector) {
+      const items = await listAll<KubeObject>(client, await collectionPath({ apiVersion, kind }, namespace), {
+        labelSelector,
+      });
+      return items.map((item) => ({ ...item, apiVersion, kind }));
+    },
+    async remove(object) {
+      const target = await pathOf(object);
+      const body = {
+        propagationPolicy: "Background",
+        gracePeriodSeconds: 0,
+        preconditions: { uid: object.metadata.uid },
+      };
+      await retrying(() => client.text("DELETE", target, { body })).catch((error: unknown) => {
+        if (!hasStatus(error, 404, 409)) throw error;
+      });
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import { buildConfig } from "../config/config.js";
+import type { Config } from "../config/config.js";
+import type { Input } from "../config/documents.js";
+import { defaultMaxNodes } from "../config/limits.js";
+import { nearest } from "../config/nearest.js";
+import { parseSettings } from "../config/settings.js";
+import { isFields } from "../config/yaml.js";
+import type { Fields } from "../config/yaml.js";
+import { InputError } from "../errors.js";
+import type { Scenario } from "./scenario.js";
+
+function mergePatch(target: unknown, patch: unknown): unknown {
+  if (!isFields(patch)) return patch;
+  const merged = new Map(Object.entries(isFields(target) ? target : {}));
+  for (const [key, value] of Object.entries(patch)) {
+    // The forms of a delay exclude each other, so a new one replaces the old.
+    if (value === null) merged.delete(key);
+    else merged.set(key, /Delay$|^latency$/.test(key) ? value : mergePatch(merged.get(key), value));
+  }
+  return Object.fromEntries(merged);
+}
+
+/** The input with `patch` merged into its config document. */
+export function patched(input: Input, patch: Fields, source: string): Input {
+  const value = mergePatch(input.config.value, patch);
+  return { ...input, config: { source, value }, settings: parseSettings(value, source) };
+}
+
+export const configOf = ({ settings, templates }: Input): Config =>
+  buildConfig(settings, templates, defaultMaxNodes);
+
+/** What the provider starts the scenario with. Each later change and each group name is checked here too. */
+export function startingInput(scenario: Scenario, base: Input): Input {
+  const { simulation, file } = scenario;
+  const first = simulation ? patched(base, { simulation }, `${file}: provider`) : base;
+  let input = first;
+  const ids = new Set(configOf(input).groups.map(({ id }) => id));
+  for (const step of scenario.steps) {
+    if (step.type === "simulation") {
+      input = patched(input, { simulation: step.patch }, step.source);
+      for (const { id } of configOf(input).groups) ids.add(id);
+    }
+    const group =
+      step.type === "wait" ? step.wait.group : step.type === "scaleGroup" ? step.group : undefined;
+    if (group !== undefined && !ids.has(group))
+      throw new InputError(
+        `${step.source}: there is no group "${group}"; the nearest is "${nearest(group, ids)}".`,
+      );
+  }
+  return first;
+}

@@ -1,0 +1,132 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { conditionsAt } from "../../src/fleet/node-manifest.js";
+import { listAll } from "../../src/kube/list.js";
+import { parseDocuments } from "../../src/config/yaml.js";
+import { parsePool } from "../../src/workload/pool.js";
+import { template } from "../support/builders.js";
+import { cli, cliJson, scratch } from "../support/cli.js";
+import { startCluster } from "../support/cluster.js";
+import { createWorld } from "../support/world.js";
+
+const manifests = readFileSync("test/fixtures/pools.yaml", "utf8");
+let cluster;
+beforeAll(async () => {
+  cluster = await startCluster();
+});
+afterAll(() => cluster.stop());
+
+test("all six kinds apply, follow edits up and down, and delete only their own objects", async () => {
+  const world = await createWorld({ kubeconfig: cluster.kubeconfig });
+  await world.start();
+  await cluster.client.text("POST", "/api/v1/namespaces/default/configmaps", {
+    body: {
+      metadata: { name: "kwok-provider-config" },
+      data: { config: "{readNodesFrom: cluster, nodegroups: {fromNodeLabelKey: x}, partitions: [p, q]}" },
+    },
+  });
+  const { status } = template("real");
+  await world.addStranger({
+    metadata: { name: "real" },
+    status: { ...status, conditions: conditionsAt(Date.now(), true) },
+  });
+  const file = scratch()("pools.yaml");
+  const flags = ["--kubeconfig", cluster.kubeconfig, "-n", world.name];
+  const apply = (text) => (writeFileSync(file, text), cli(["pools", "apply", "-f", file, ...flags]));
+  const list = (resource, labelSelector = "kwok.x-k8s.io/controller") =>
+    listAll<any>(cluster.client, `/api/v1/${resource}`, { labelSelector });
+  const pods = async () => {
+    const counts = {};
+    for (const { metadata, spec } of await list("pods")) {
+      const key = `${metadata.labels["kwok-grpc-provider/pool-kind"]} ${spec.containers[0].image} on ${spec.nodeName?.split("-")[0]}`;
+      counts[key] = (counts[key] ?? 0) + 1;
+    }
+    return counts;
+  };
+  const volumes = async () =>
+    (await list("persistentvolumes")).map(
+      ({ spec, status: { phase } }) => `${spec.capacity.storage} ${phase}`,
+    );
+
+  expect(await apply(manifests)).toMatchObject({ exitCode: 0, stderr: "" });
+  await expect.poll(pods).toEqual({
+    "DeploymentPool first on fleet": 6,
+    "PodPool first on fleet": 3,
+    "JobPool first on fleet": 2,
+    "DaemonsetPool first on fleet": 4,
+    "StatefulsetPool first on fleet": 4,
+  });
+  expect(await volumes()).toEqual(Array(4).fill("1Gi Bound"));
+  const nodes = await list("nodes");
+  expect(
+    nodes.map(
+      ({ metadata: { labels } }) => `${labels["kubernetes.io/hostname"]} ${labels["kwok-partition"]}`,
+    ),
+  ).toEqual(["fleet-0 p", "fleet-1 q", "fleet-2 p", "fleet-3 q"]);
+  expect((await world.rpc.call("NodeGroupForNode", { node: { name: "fleet-0" } })).nodeGroup.id).toBe("");
+  expect((await apply(manifests)).stdout.match(/0 created, 0 updated, 0 deleted/g)).toHaveLength(6);
+
+  const broken = await apply(manifests.replace(/(podTemplate:\n.*)name: main/, "$1name: Not_Valid"));
+  expect(broken).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/PodPool api: .*containers\[0\].name/),
+  });
+  expect(await pods()).toMatchObject({ "PodPool first on fleet": 3 });
+
+  const edited = manifests
+    .replaceAll("image: first", "image: second")
+    .replace("podCount: 3", "podCount: 5")
+    .replace("statefulsetCount: 2", "statefulsetCount: 1")
+    .replace("1Gi", "2Gi");
+  expect(await apply(edited)).toMatchObject({ exitCode: 0, stderr: "" });
+  await expect
+    .poll(pods)
+    .toMatchObject({
+      "PodPool second on fleet": 5,
+      "JobPool second on fleet": 2,
+      "StatefulsetPool second on fleet": 2,
+      "DeploymentPool second on fleet": expect.any(Number),
+    });
+  await expect.poll(volumes).toEqual(["2Gi Bound", "2Gi Bound"]);
+  expect(await cliJson(["pools", "list", ...flags])).toContainEqual({
+    kind: "PodPool",
+    name: "api",
+    namespace: world.name,
+    count: 5,
+  });
+
+  expect(await cli(["pools", "delete", "api", ...flags])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("ambiguous"),
+  });
+  await cli(["pools", "delete", "podpool/api", ...flags]);
+  expect((await cliJson(["pools", "list", ...flags])).map(({ kind }) => kind)).toEqual([
+    "NodePool",
+    "DeploymentPool",
+    "JobPool",
+    "DaemonsetPool",
+    "StatefulsetPool",
+  ]);
+
+  const stranger = { metadata: { name: "api-0" }, spec: { containers: [{ name: "mine", image: "mine" }] } };
+  await cluster.client.text("POST", `/api/v1/namespaces/${world.name}/pods`, { body: stranger });
+  expect(await apply(edited)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("Pod api-0 exists and is not this pool's"),
+  });
+  await cli(["pools", "delete", "-f", file, ...flags]);
+  await expect.poll(async () => [await pods(), await volumes()]).toEqual([{}, []]);
+  expect(
+    [...(await list("pods", "")), ...(await list("nodes", ""))].map(({ metadata }) => metadata.name),
+  ).toEqual(["api-0", "real"]);
+});
+
+test.each([
+  ["podCount: 3", "podcont: 3", /PodPool api: spec: unknown key "podcont".*"podCount"/],
+  ["podCount: 3", "podCount: -1", /spec.podCount: write a whole number/],
+  ["kind: PodPool", "kind: PodsPool", /nearest is PodPool/],
+  ["64Gi", "64GB", /NodePool fleet: spec.nodeTemplate: .*write 64Gi/],
+])("%s written as %s is refused", (right, wrong, message) => {
+  const documents = parseDocuments({ name: "f", text: manifests.replace(right, wrong) });
+  expect(() => documents.map((document) => parsePool(document, "f", "default"))).toThrow(message);
+});
