@@ -48,6 +48,8 @@ export interface LabInfo {
 export interface Lab {
   info: LabInfo;
   client: KubeClient;
+  /** Starts the provider again, after it was stopped. */
+  startProvider(): Promise<void>;
   restartAutoscaler(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -97,7 +99,7 @@ export async function startLab(options: LabOptions): Promise<Lab> {
       `127.0.0.1:${await freePort()}`,
     ];
     progress("starting the provider");
-    processes.start("provider", {
+    const providerCommand = {
       file: process.execPath,
       args: [
         packageFile("dist/cli/main.js"),
@@ -111,8 +113,12 @@ export async function startLab(options: LabOptions): Promise<Lab> {
         ...(kwok ? [] : ["--register-ready"]),
         ...(args.provider ?? []),
       ],
-    });
-    await processes.waitFor("provider", () => answers(`http://${httpAddress}/readyz`));
+    };
+    const startProvider = (): Promise<void> => {
+      processes.start("provider", providerCommand);
+      return processes.waitFor("provider", () => answers(`http://${httpAddress}/readyz`));
+    };
+    await startProvider();
 
     const cloudConfig = join(directory, "cloud-config.yaml");
     await writeFile(cloudConfig, stringify({ address }));
@@ -152,6 +158,7 @@ export async function startLab(options: LabOptions): Promise<Lab> {
         firstGroup,
       },
       client,
+      startProvider,
       async restartAutoscaler() {
         await processes.stop("autoscaler");
         await startAutoscaler();

@@ -79,14 +79,12 @@ test("all six kinds apply, follow edits up and down, and delete only their own o
     .replace("statefulsetCount: 2", "statefulsetCount: 1")
     .replace("1Gi", "2Gi");
   expect(await apply(edited)).toMatchObject({ exitCode: 0, stderr: "" });
-  await expect
-    .poll(pods)
-    .toMatchObject({
-      "PodPool second on fleet": 5,
-      "JobPool second on fleet": 2,
-      "StatefulsetPool second on fleet": 2,
-      "DeploymentPool second on fleet": expect.any(Number),
-    });
+  await expect.poll(pods).toMatchObject({
+    "PodPool second on fleet": 5,
+    "JobPool second on fleet": 2,
+    "StatefulsetPool second on fleet": 2,
+    "DeploymentPool second on fleet": expect.any(Number),
+  });
   await expect.poll(volumes).toEqual(["2Gi Bound", "2Gi Bound"]);
   expect(await cliJson(["pools", "list", ...flags])).toContainEqual({
     kind: "PodPool",

@@ -1,0 +1,32 @@
+// Usage: npm run bench [-- ROW...]. docs/performance.md explains each row.
+import { availableParallelism, cpus, totalmem } from "node:os";
+import { againstBuiltIn } from "./against-built-in.js";
+import { callsUnderLoad, serialCalls } from "./calls.js";
+import { growth } from "./growth.js";
+import { memory } from "./memory.js";
+import { writes } from "./writes.js";
+
+const rows = {
+  writes,
+  "built-in": againstBuiltIn,
+  calls: serialCalls,
+  "calls-under-load": callsUnderLoad,
+  growth,
+  memory,
+};
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(rows);
+const unknown = chosen.find((name) => !Object.hasOwn(rows, name));
+if (unknown) {
+  console.error(`There is no row "${unknown}"; there are: ${Object.keys(rows).join(", ")}.`);
+  process.exit(2);
+}
+// Exiting, unlike dying of the signal, ends the processes that a row started.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
+console.log(
+  `Node ${process.version}; ${availableParallelism()} cores of ${cpus()[0].model}; ${Math.round(totalmem() / 2 ** 30)} GiB\n`,
+);
+console.log("| Measure | Provider | Baseline | Ratio | Target |\n| --- | --- | --- | --- | --- |");
+for (const name of chosen) {
+  for (const cells of await rows[name]()) console.log(`| ${cells.join(" | ")} |`);
+}

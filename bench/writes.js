@@ -1,0 +1,76 @@
+import { once } from "node:events";
+import { connect } from "node:http2";
+import { loadKubeConfig } from "../dist/kube/credentials.js";
+import { withRig } from "./rig.js";
+import { median, row, seconds } from "./table.js";
+
+const size = 5000;
+
+/** The least a client can do: 32 requests at a time on one connection, and a watch that is read but not parsed. */
+async function bareLoop({ info }, node, count) {
+  const config = loadKubeConfig({ kubeconfig: info.kubeconfig });
+  const session = connect(config.getCurrentCluster().server, {
+    ca: Buffer.from(config.getCurrentCluster().caData, "base64"),
+  });
+  const common = {
+    authorization: `Bearer ${config.getCurrentUser().token}`,
+    "content-type": "application/json",
+  };
+  session.request({ ...common, ":path": "/api/v1/nodes?watch=true" }).resume();
+  const [head, ...rest] = JSON.stringify(node).split(node.metadata.name);
+
+  async function forEachNode(send) {
+    let next = 0;
+    const worker = async () => {
+      while (next < count) {
+        const stream = send(`bare-${next++}`);
+        const [[headers]] = await Promise.all([once(stream, "response"), once(stream.resume(), "end")]);
+        if (headers[":status"] >= 300) throw new Error(`the bare loop got HTTP ${headers[":status"]}`);
+      }
+    };
+    return count / (await seconds(() => Promise.all(Array.from({ length: 32 }, worker))));
+  }
+  const create = await forEachNode((name) =>
+    session
+      .request({ ...common, ":method": "POST", ":path": "/api/v1/nodes" })
+      .end([head, ...rest].join(name)),
+  );
+  const remove = await forEachNode((name) =>
+    session.request({ ...common, ":method": "DELETE", ":path": `/api/v1/nodes/${name}` }),
+  );
+  session.destroy();
+  return { create, remove };
+}
+
+async function throughProvider(rig, count) {
+  return {
+    create: count / (await seconds(() => rig.scale(count))),
+    remove: count / (await seconds(() => rig.scale(0))),
+  };
+}
+
+export function writes() {
+  return withRig({}, async (rig) => {
+    await rig.scale(1000);
+    const [node] = (await rig.client.json("GET", "/api/v1/nodes", { query: { limit: "1" } })).items;
+    await rig.scale(0);
+    const { name, labels, annotations } = node.metadata;
+    const same = { ...node, metadata: { name, labels, annotations } };
+    const [ours, bare] = [[], []];
+    for (let round = 0; round < 3; round++) {
+      // Its watch would be a second one.
+      await rig.processes.stop("provider");
+      bare.push(await bareLoop(rig, same, size));
+      await rig.startProvider();
+      ours.push(await throughProvider(rig, size));
+    }
+    const compare = (measure, key) =>
+      row(measure, "/s", ...[ours, bare].map((runs) => median(runs.map((run) => run[key]))), {
+        atLeast: 0.85,
+      });
+    return [
+      compare("Creating 5,000 nodes; bare `node:http2` loop", "create"),
+      compare("Deleting 5,000 nodes; bare `node:http2` loop", "remove"),
+    ];
+  });
+}
