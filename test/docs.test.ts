@@ -1,0 +1,33 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { configOf, template } from "./support/builders.js";
+
+const read = (file) => readFileSync(file, "utf8");
+const pages = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)].filter((file) =>
+  file.endsWith(".md"),
+);
+
+const anchorsIn = (file) =>
+  [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title.toLowerCase().replaceAll(" ", "-").replace(/[^-\w]/g, ""),
+  );
+
+test.each(pages)("the links in %s lead somewhere", (page) => {
+  const links = [...read(page).matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)\)/g)];
+  const broken = links.filter(([, target, anchor]) => {
+    const file = target ? join(dirname(page), target) : page;
+    return !existsSync(file) || (anchor && !anchorsIn(file).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+const recipes = [...read("docs/simulation.md").matchAll(/```yaml\n([^]*?)```/g)].map(([, text]) => text);
+
+test.each(recipes)("simulation recipe %# is accepted", (text) => {
+  const written = parse(text);
+  const simulation = written.simulation ?? written;
+  const { groups } = configOf([template("spot"), template("on-demand")], { simulation });
+  expect(groups.map(({ id }) => id)).toContain("on-demand");
+});
