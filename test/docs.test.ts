@@ -11,7 +11,10 @@ const pages = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)
 
 const anchorsIn = (file) =>
   [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-    title.toLowerCase().replaceAll(" ", "-").replace(/[^-\w]/g, ""),
+    title
+      .toLowerCase()
+      .replaceAll(" ", "-")
+      .replace(/[^-\w]/g, ""),
   );
 
 test.each(pages)("the links in %s lead somewhere", (page) => {

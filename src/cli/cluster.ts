@@ -1,11 +1,11 @@
 import { messageOf } from "../errors.js";
-import { createKubeClient } from "../kube/client.js";
-import type { KubeClient } from "../kube/client.js";
+import { createKubeClient } from "../kube/direct-client.js";
+import type { DirectClient } from "../kube/direct-client.js";
 import type { ClusterFlags } from "./flags.js";
 
 export async function withCluster<Result>(
   flags: ClusterFlags,
-  use: (client: KubeClient, namespace: string) => Promise<Result>,
+  use: (client: DirectClient, namespace: string) => Promise<Result>,
 ): Promise<Result> {
   const client = createKubeClient(flags);
   try {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { InputError } from "../errors.js";
-import { createKubeClient } from "../kube/client.js";
+import { createKubeClient } from "../kube/direct-client.js";
 import { findControlPlane, installKwok } from "../lab/binaries.js";
 import { logFile, tailOf } from "../lab/processes.js";
 import { isAlive, labDirectory, labNames, requireRecord, stopLab } from "../lab/registry.js";

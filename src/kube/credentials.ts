@@ -2,11 +2,7 @@ import type { Agent, OutgoingHttpHeaders } from "node:http";
 import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node";
 import { InputError, messageOf } from "../errors.js";
-
-export interface ClusterAccess {
-  kubeconfig?: string;
-  context?: string;
-}
+import type { ClusterAccess } from "./client.js";
 
 export interface Credentials {
   agent: Agent;
@@ -47,7 +43,8 @@ export async function resolveCredentials(config: KubeConfig): Promise<Credential
   const options: RequestOptions = {};
   await config.applyToHTTPSOptions(options);
   // The library's agent knows the CA, client certificate and proxy, but would connect anew for each request.
-  const agent = Object.assign(options.agent as Agent, { keepAlive: true });
+  // It serves one server with one identity; its own name for that pool would spell out the certificates each time.
+  const agent = Object.assign(options.agent as Agent, { keepAlive: true, getName: () => "api-server" });
   return {
     agent,
     headers: options.headers as OutgoingHttpHeaders,

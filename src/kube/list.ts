@@ -15,7 +15,8 @@ export async function* listPages<Item>(
 ): AsyncGenerator<Page<Item>> {
   let token: string | undefined;
   do {
-    const options = { query: { ...query, limit: "250", continue: token }, signal };
+    signal?.throwIfAborted();
+    const options = { query: { ...query, limit: "250", continue: token } };
     // Retrying a later page saves starting again; a failure of the first is the caller's to handle.
     const get = (): Promise<Page<Item>> => client.json<Page<Item>>("GET", path, options);
     const page = await (token ? retrying(get, { withinMs: 5000 }) : get());

@@ -50,7 +50,7 @@ export function createStateStore(client: KubeClient, namespace: string, owner: s
     },
 
     async save(ledger, status) {
-      const options = { accept: metadataOnly, signal: AbortSignal.timeout(saveWithinMs) };
+      const options = { accept: metadataOnly, deadline: Date.now() + saveWithinMs };
       const data = { ledger, status: JSON.stringify(status) };
       const write = async (): Promise<void> => {
         try {

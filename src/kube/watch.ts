@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Metadata } from "../config/node.js";
 import { ApiError, backoffMs, hasStatus, isTransient } from "./api-error.js";
-import type { KubeClient, Query } from "./client.js";
+import type { Query } from "./client.js";
+import type { DirectClient } from "./direct-client.js";
 import { listPages } from "./list.js";
 
 export interface WatchOptions<Item> {
@@ -26,7 +27,7 @@ const firstListWithinMs = 10_000;
 
 /** Lists, resolves, and then follows changes until aborted, whatever happens to the connection. */
 export async function listAndWatch<Item extends { metadata: Metadata }>(
-  client: KubeClient,
+  client: DirectClient,
   options: WatchOptions<Item>,
 ): Promise<void> {
   const { path, query, signal } = options;

@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { createKubeClient } from "../kube/client.js";
-import type { KubeClient } from "../kube/client.js";
+import { createKubeClient } from "../kube/direct-client.js";
+import type { DirectClient } from "../kube/direct-client.js";
 import { versionOf } from "./binaries.js";
 import type { Binaries } from "./binaries.js";
 import { createAuthority } from "./certificates.js";
@@ -34,7 +34,7 @@ export interface ControlPlaneOptions {
 
 export interface ControlPlane {
   kubeconfig: string;
-  client: KubeClient;
+  client: DirectClient;
   /** For starting the API server again on the same port. */
   apiServer: Command;
 }

@@ -5,7 +5,7 @@ import type { Input } from "../config/documents.js";
 import { defaultConfigMap } from "../config/keys.js";
 import { defaultMaxNodes } from "../config/limits.js";
 import { applyConfigMap } from "../kube/config-maps.js";
-import type { KubeClient } from "../kube/client.js";
+import type { DirectClient } from "../kube/direct-client.js";
 import { packageFile } from "../package-files.js";
 import { createConfigSource } from "../provider/config-source.js";
 import { autoscalerArgs, autoscalerCommand, removeContainer } from "./autoscaler.js";
@@ -47,7 +47,7 @@ export interface LabInfo {
 
 export interface Lab {
   info: LabInfo;
-  client: KubeClient;
+  client: DirectClient;
   /** Starts the provider again, after it was stopped. */
   startProvider(): Promise<void>;
   restartAutoscaler(): Promise<void>;
@@ -62,7 +62,7 @@ const answers = async (url: string): Promise<boolean> =>
 /** Starts a control plane, kwok if it is installed, the provider, and the autoscaler if one is given. */
 export async function startLab(options: LabOptions): Promise<Lab> {
   const { directory, processes, autoscaler, args, progress } = options;
-  let client: KubeClient | undefined;
+  let client: DirectClient | undefined;
   async function stop(): Promise<void> {
     client?.close();
     await processes.stopAll();

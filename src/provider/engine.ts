@@ -1,7 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { Logger } from "pino";
 import type { Config } from "../config/config.js";
-import type { KubeNode } from "../config/node.js";
 import { messageOf } from "../errors.js";
 import { createCommitter } from "../fleet/committer.js";
 import type { Committer } from "../fleet/committer.js";
@@ -12,16 +11,15 @@ import { createReconciler } from "../fleet/reconciler.js";
 import { reconfigure } from "../fleet/reconfigure.js";
 import { nextStep } from "../fleet/steps.js";
 import { backoffMs } from "../kube/api-error.js";
-import type { KubeClient } from "../kube/client.js";
 import { createNodeWriter } from "../kube/node-writer.js";
 import { createStateStore } from "../kube/state-store.js";
 import type { ProviderStatus } from "../kube/state-store.js";
-import { listAndWatch } from "../kube/watch.js";
+import type { ThreadClient } from "../kube/thread-client.js";
 import { createEventLog, throttledWarning } from "./event-log.js";
 import type { Metrics } from "./metrics.js";
 
 export interface EngineOptions {
-  client: KubeClient;
+  client: ThreadClient;
   config: Config;
   owner: string;
   namespace: string;
@@ -88,13 +86,11 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
   const committer = createCommitter(fleet, (ledger) => store.save(ledger, options.status));
 
   const ledger = await store.load();
-  await listAndWatch<KubeNode>(client, {
+  await client.watchNodes({
     ...observer,
-    path: "/api/v1/nodes",
-    signal,
-    onRestart(reason, error) {
+    onRestart(reason, message) {
       metrics.watchRestart(reason);
-      warnOfWatch(messageOf(error));
+      warnOfWatch(message);
     },
   });
   restore(fleet, ledger);

@@ -1,11 +1,13 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Fleet, FleetEvent } from "../fleet/fleet.js";
+import { createCallMetrics } from "./call-metrics.js";
+import type { RecordCall } from "./call-metrics.js";
 
 export interface Metrics {
   registry: Registry;
   watchFleet(fleet: Fleet): void;
   report(event: FleetEvent): void;
-  call(method: string, code: string, seconds: number): void;
+  call: RecordCall;
   apiError(code: string): void;
   watchRestart(reason: string): void;
   reload(result: "applied" | "rejected"): void;
@@ -26,23 +28,6 @@ export function createMetrics(): Metrics {
     registers: [registry],
   });
 
-  let callerWaitSeconds = 0;
-  let lastReplyAt = -Infinity;
-  const calls = new Counter(named("grpc_calls_total", "Calls answered.", "method", "code"));
-  const callSeconds = new Histogram({
-    ...named("grpc_call_duration_seconds", "Time from a call's arrival to its reply.", "method", "code"),
-    buckets: [0.0001, 0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 1, 5],
-  });
-  new Counter({
-    ...named(
-      "grpc_caller_wait_seconds_total",
-      "An estimate of the time callers spent on calls: handling, plus gaps of under 5 ms between calls.",
-    ),
-    collect() {
-      this.inc(callerWaitSeconds);
-      callerWaitSeconds = 0;
-    },
-  });
   const registerSeconds = new Histogram({
     ...named("node_registration_seconds", "Time from a request to the Node's appearance.", "group"),
     buckets: [0.05, 0.25, 1, 2.5, 5, 15, 30, 60, 120, 300, 900],
@@ -100,15 +85,7 @@ export function createMetrics(): Metrics {
       else if (event.type === "top-up-failed") topUpFailures.inc({ group, code: event.code });
       else if (event.type === "interrupted") interruptions.inc({ group });
     },
-    call(method, code, seconds) {
-      // The autoscaler calls one after another, so a short gap is the round trip that handling time leaves out.
-      const now = performance.now() / 1000;
-      const sinceReply = now - lastReplyAt;
-      callerWaitSeconds += sinceReply - seconds < 0.005 ? sinceReply : seconds;
-      lastReplyAt = now;
-      calls.inc({ method, code });
-      callSeconds.observe({ method, code }, seconds);
-    },
+    call: createCallMetrics(registry),
     apiError: (code) => apiErrors.inc({ code }),
     watchRestart: (reason) => watchRestarts.inc({ reason }),
     reload(result) {

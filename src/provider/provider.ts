@@ -8,14 +8,14 @@ import { rotatingCredentials } from "../grpc/server-tls.js";
 import type { TlsFiles } from "../grpc/server-tls.js";
 import { startGrpcServer } from "../grpc/server.js";
 import { hasStatus, isTransient } from "../kube/api-error.js";
-import { createKubeClient } from "../kube/client.js";
+import type { ClusterAccess } from "../kube/client.js";
 import { getConfigMap } from "../kube/config-maps.js";
-import type { ClusterAccess } from "../kube/credentials.js";
 import { recordEvent } from "../kube/events.js";
 import type { ConfigMapEvent } from "../kube/events.js";
 import { retrying } from "../kube/retry.js";
 import { stateRef } from "../kube/state-store.js";
 import type { ProviderStatus } from "../kube/state-store.js";
+import { startThreadClient } from "../kube/thread-client.js";
 import { packageVersion } from "../package-files.js";
 import { createConfigSource } from "./config-source.js";
 import type { Loaded } from "./config-source.js";
@@ -65,7 +65,7 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     ? rotatingCredentials(options.tls, logger, signal)
     : ServerCredentials.createInsecure();
   const metrics = createMetrics();
-  const client = createKubeClient(options, (code) => metrics.apiError(code));
+  const client = await startThreadClient(options, (code) => metrics.apiError(code));
   signal.addEventListener("abort", () => client.close());
   const namespace = options.namespace ?? client.namespace;
   let isServing = false;

@@ -8,6 +8,7 @@ import { path } from "../kube/client.js";
 import type { KubeClient } from "../kube/client.js";
 import { findInstallation, flagOf, locateProvider } from "../kube/deployments.js";
 import type { Program } from "../kube/deployments.js";
+import type { DirectClient } from "../kube/direct-client.js";
 import { listAll } from "../kube/list.js";
 import type { Pod } from "../kube/pod.js";
 import { readStatus, stateRef } from "../kube/state-store.js";
@@ -20,7 +21,7 @@ import { fetchMetrics } from "./target.js";
 import type { Target } from "./target.js";
 
 export interface ClusterTargetOptions {
-  client: KubeClient;
+  client: DirectClient;
   provider: ProviderClient;
   name?: string;
   namespace?: string;

@@ -3,11 +3,12 @@ import { digestOfInput } from "../config/digest.js";
 import type { Input } from "../config/documents.js";
 import type { ProviderClient } from "../grpc/client.js";
 import type { KubeClient } from "../kube/client.js";
+import type { DirectClient } from "../kube/direct-client.js";
 import { readStatus, stateRef } from "../kube/state-store.js";
 
 /** Where a scenario runs: a throwaway lab, or a cluster that has the provider and an autoscaler. */
 export interface Target {
-  client: KubeClient;
+  client: DirectClient;
   owner: string;
   /** The configuration in force when the first step begins. */
   input: Input;

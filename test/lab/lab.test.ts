@@ -3,7 +3,7 @@ import https from "node:https";
 import { dirname } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { isReady } from "../../src/config/node.js";
-import { createKubeClient } from "../../src/kube/client.js";
+import { createKubeClient } from "../../src/kube/direct-client.js";
 import { listAll } from "../../src/kube/list.js";
 import { findControlPlane } from "../../src/lab/binaries.js";
 import { isAlive } from "../../src/lab/registry.js";

@@ -3,7 +3,7 @@ import { pino } from "pino";
 import { expect, inject, onTestFinished } from "vitest";
 import { createProviderClient, listGroups } from "../../src/grpc/client.js";
 import { deleteOwnedNodes, listOwnedNodes } from "../../src/kube/cleanup.js";
-import { createKubeClient } from "../../src/kube/client.js";
+import { createKubeClient } from "../../src/kube/direct-client.js";
 import { applyConfigMap } from "../../src/kube/config-maps.js";
 import { startProvider } from "../../src/provider/provider.js";
 import { settings, sizeKey, template, yamlOf } from "./builders.js";

@@ -1,0 +1,63 @@
+import { Worker } from "node:worker_threads";
+import type { KubeNode } from "../config/node.js";
+import { packageFile } from "../package-files.js";
+import { jsonOf } from "./client.js";
+import type { ClusterAccess, KubeClient, RequestOptions, Verb } from "./client.js";
+import { openChannel } from "./thread-channel.js";
+import type { ThreadCalls, ThreadEvents } from "./thread-channel.js";
+
+export interface NodeListener {
+  upsert(node: KubeNode): void;
+  remove(node: KubeNode): void;
+  listed: ThreadEvents["listed"];
+  onRestart: ThreadEvents["watchRestarted"];
+}
+
+/** A client whose TLS, HTTP and watch parsing run on another thread, so that they never hold up a gRPC call. */
+export interface ThreadClient extends KubeClient {
+  /** Resolves after the first list, and reports changes until `close`. Call it once. */
+  watchNodes(listener: NodeListener): Promise<void>;
+}
+
+// V8 grows a heap in smaller steps under a smaller ceiling. The thread holds one page of nodes at most.
+const resourceLimits = { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: 512 };
+
+export async function startThreadClient(
+  { kubeconfig, context }: ClusterAccess,
+  onError: (code: string) => void,
+): Promise<ThreadClient> {
+  const worker = new Worker(packageFile("dist/kube/thread.js"), { resourceLimits });
+  let listener: NodeListener | undefined;
+  // The channel would swallow a listener's exception; as an unhandled rejection it ends the process instead.
+  const tell = async (action: (to: NodeListener) => void): Promise<void> => listener && action(listener);
+  const thread = openChannel<ThreadCalls>(worker, {
+    upsert: (node) => void tell((to) => to.upsert(JSON.parse(node) as KubeNode)),
+    remove: (node) => void tell((to) => to.remove(JSON.parse(node) as KubeNode)),
+    listed: (names, version) => void tell((to) => to.listed(names, version)),
+    watchRestarted: (reason, message) => void tell((to) => to.onRestart(reason, message)),
+    requestFailed: onError,
+  });
+  function close(): void {
+    listener = undefined;
+    thread.$close(new Error("the Kubernetes client is closed"));
+    void worker.terminate();
+  }
+  const text: KubeClient["text"] = (verb, path, options = {}) =>
+    thread.$call("text", verb, path, { ...options, body: jsonOf(options.body) });
+
+  const cluster = await thread.connect({ kubeconfig, context }).catch((error: unknown) => {
+    close();
+    throw error;
+  });
+  return {
+    ...cluster,
+    text,
+    json: async <Result>(verb: Verb, path: string, options?: RequestOptions) =>
+      JSON.parse(await text(verb, path, options)) as Result,
+    watchNodes(next) {
+      listener = next;
+      return thread.watchNodes();
+    },
+    close,
+  };
+}

@@ -1,0 +1,41 @@
+// The entry point of the thread behind thread-client.ts.
+import { parentPort } from "node:worker_threads";
+import type { KubeNode } from "../config/node.js";
+import { messageOf } from "../errors.js";
+import { createKubeClient } from "./direct-client.js";
+import type { DirectClient } from "./direct-client.js";
+import { openChannel } from "./thread-channel.js";
+import type { ThreadEvents } from "./thread-channel.js";
+import { listAndWatch } from "./watch.js";
+
+/** Most of a Node is managed fields and images, which the fleet never reads. */
+function essentials({ metadata, spec, status }: KubeNode): string {
+  const { name, uid, deletionTimestamp, labels, annotations } = metadata;
+  const conditions = status?.conditions?.filter(({ type }) => type === "Ready");
+  return JSON.stringify({
+    metadata: { name, uid, deletionTimestamp, labels, annotations },
+    spec,
+    status: { capacity: status?.capacity, allocatable: status?.allocatable, conditions },
+  } satisfies KubeNode);
+}
+
+if (!parentPort) throw new Error("this module runs only as a worker thread");
+let client: DirectClient;
+
+const parent = openChannel<ThreadEvents>(parentPort, {
+  connect(access) {
+    client = createKubeClient(access, (code) => void parent.$callEvent("requestFailed", code));
+    return { server: client.server, namespace: client.namespace };
+  },
+  text: (verb, path, options) => client.text(verb, path, options),
+  watchNodes: (): Promise<void> =>
+    listAndWatch<KubeNode>(client, {
+      path: "/api/v1/nodes",
+      // The watch ends with the thread.
+      signal: new AbortController().signal,
+      upsert: (node) => void parent.$callEvent("upsert", essentials(node)),
+      remove: (node) => void parent.$callEvent("remove", essentials(node)),
+      listed: (names, version) => void parent.$callEvent("listed", names, version),
+      onRestart: (reason, error) => void parent.$callEvent("watchRestarted", reason, messageOf(error)),
+    }),
+});
