@@ -27,8 +27,9 @@ export interface RunOptions {
 async function perform(step: Step, context: RunContext, load: LoadChanges): Promise<void> {
   const { target, measurement, workloads, signal } = context;
   const at = measurement.now();
-  const note = (from: number, to: number): void =>
-    void (from !== to && load[to > from ? "raisedAt" : "loweredAt"].push(at));
+  const note = (from: number, to: number): void => {
+    if (from !== to) load[to > from ? "raisedAt" : "loweredAt"].push(at);
+  };
   switch (step.type) {
     case "apply":
       load.raisedAt.push(at);

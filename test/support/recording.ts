@@ -7,8 +7,9 @@ export const recordedSetup = {
     nodes: { gpuConfig: { gpuLabelKey: "accelerator", availableGPUTypes: ["l4"] } },
     simulation: {
       groups: {
-        cheap: { pricePerHour: 0.1, capacity: 0 },
-        dear: { pricePerHour: 0.5, autoscalingOptions: { scaleDownUnneededTime: "2s" } },
+        // An override zeroes the node start-up time from 1.35, which on "dear" would bring a second scale-up.
+        cheap: { pricePerHour: 0.1, capacity: 0, autoscalingOptions: { scaleDownUnneededTime: "2s" } },
+        dear: { pricePerHour: 0.5 },
       },
     },
   },
