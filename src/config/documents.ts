@@ -86,8 +86,9 @@ export function readFiles(files: Source[], configMapName: string): Input {
       } else if (settingsKeys.some((key) => key !== "apiVersion" && key in value)) {
         configs.push({ source: file.name, value });
       } else {
+        const kind = typeof value.kind === "string" ? ` (kind "${value.kind}")` : "";
         ignored.push(
-          `${file.name}: document #${index + 1} is not a ConfigMap, a config or a Node, and is ignored`,
+          `${file.name}: document #${index + 1}${kind} is not a ConfigMap, a config or a Node, and is ignored`,
         );
       }
     }
@@ -100,9 +101,8 @@ export function readFiles(files: Source[], configMapName: string): Input {
   const [config, second] = configs;
   if (!config) {
     const names = files.map(({ name }) => name).join(", ");
-    throw new InputError(
-      `${names}: no provider config found; add a file with readNodesFrom and nodegroups, or a ConfigMap with data.config.`,
-    );
+    const problem = `${names}: no provider config found; add a file with readNodesFrom and nodegroups, or a ConfigMap with data.config.`;
+    throw new InputError([problem, ...ignored.slice(0, 5)].join("\n"));
   }
   if (second)
     throw new InputError(`${config.source} and ${second.source} both hold a provider config; pass only one.`);

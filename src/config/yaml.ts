@@ -24,6 +24,8 @@ const textPaths = new RegExp(
     "name|namespace|group|workload|delete)$",
 );
 
+const noBreakSpace = "has a no-break space, as text copied from a web page does. Retype the line's spaces.";
+
 // Kubernetes reads YAML 1.1, but without dates and base-60 numbers.
 function withoutTimes(tags: Tags): Tags {
   return tags.filter(
@@ -32,7 +34,9 @@ function withoutTimes(tags: Tags): Tags {
 }
 
 /** Every non-empty document in a YAML or JSON text. */
-export function parseDocuments({ name, text }: Source): unknown[] {
+export function parseDocuments({ name, text: written }: Source): unknown[] {
+  // YAML takes a lone CR as a line break; the library does not.
+  const text = written.replace(/\r(?!\n)/g, "\n");
   const lines = new LineCounter();
   const refuse = (problem: string, offset?: number): never => {
     throw new InputError(
@@ -74,6 +78,7 @@ export function parseDocuments({ name, text }: Source): unknown[] {
         if (!isScalar(key))
           return refuse("a key is not plain text. Is a {{ placeholder }} unrendered?", node.range?.[0]);
         const field = String(key.source);
+        if (field.includes("\u00a0") && key.type === "PLAIN") refuse(noBreakSpace, key.range?.[0]);
         const isMerge = typeof key.value === "symbol";
         if (!isMerge) key.value = field;
         const content = isScalar(value) ? value.source : value;
@@ -106,8 +111,11 @@ export function parseDocuments({ name, text }: Source): unknown[] {
   const documents: unknown[] = [];
   for (const document of composer.compose(tokens())) {
     const [error] = document.errors;
-    if (error)
+    if (error) {
+      const line = text.split("\n")[lines.linePos(error.pos[0]).line - 1];
+      if (line?.includes("\u00a0")) refuse(`not valid YAML: ${noBreakSpace}`, error.pos[0]);
       refuse(`not valid YAML: ${error.message}. Check the indentation and quoting there.`, error.pos[0]);
+    }
     keepSpelling(document.contents, []);
     let value: unknown;
     try {

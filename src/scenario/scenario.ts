@@ -129,6 +129,7 @@ async function resolveStep(
 
 export async function loadScenario(file: string): Promise<Scenario> {
   const [document, ...others] = parseDocuments(await readSource(file));
+  if (document === undefined) throw new InputError(`${file}: is empty; a scenario needs at least steps.`);
   if (others.length > 0)
     throw new InputError(
       `${file}: holds several documents; put manifests under an apply step, or in a file that it names.`,

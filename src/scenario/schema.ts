@@ -89,7 +89,7 @@ const flagValue = z.union([z.string(), z.number(), z.boolean()]).transform(Strin
 
 export const scenarioSchema = strict({
   name: z.string().min(1).optional(),
-  description: z.string().optional(),
+  description: z.string().nullish(),
   provider: strict({
     files: z.array(z.string()).describe("as for serve -f, relative to this file"),
     config: mapping.describe("the provider's config document"),

@@ -15,6 +15,7 @@ const manifestSchema = z.looseObject({
   apiVersion: z.string(),
   kind: z.string(),
   metadata: z.looseObject({ name: z.string(), namespace: z.string().optional() }),
+  spec: z.looseObject({ replicas: z.int("write a whole number, without quotes").optional() }).optional(),
 });
 
 export function parseWorkload(document: unknown, source: string, defaultNamespace: string): Workload {

@@ -28,6 +28,7 @@ items:
       "a mix, with a leading --- and empty documents": `---\n# nothing\n---\n${yamlOf(a, { kind: "List", items: [b] })}---\n`,
       "tab-indented JSON": JSON.stringify({ kind: "List", items: [a, b] }, null, "\t"),
       "CRLF and a byte-order mark": `\uFEFF${yamlOf(a, b).replaceAll("\n", "\r\n")}`,
+      "CR line ends": yamlOf(a, b).replaceAll("\n", "\r"),
       "anchors, merge keys, unquoted numbers and no names": anchored,
       "allocatable alone": yamlOf(a, b).replaceAll("capacity", "allocatable"),
     }),
@@ -36,6 +37,14 @@ items:
     const maps = `${configMap("kwok-provider-config", { config })}---\n${configMap("kwok-provider-templates", { templates: text })}`;
     expect(load(maps).groups).toEqual(clean);
   });
+});
+
+test.each([
+  ["a: 1\nkind:\u00a0Node\nb: 2", /line 2: .*no-break space/],
+  ["nodes:\n\u00a0\u00a0skipTaint: true", /line 2: .*no-break space/],
+  ["kind: configmap\ndata: {}", /no provider config found[^]*kind "configmap"/],
+])("the cause of %j being refused is named", (text, message) => {
+  expect(() => load(text)).toThrow(message);
 });
 
 test("unquoted scalars keep their spelling", () => {

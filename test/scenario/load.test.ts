@@ -65,6 +65,11 @@ test("a simulation change is merged: null removes, and a delay is replaced whole
 test.each([
   ["steps: [{sleeep: 1s}]", /s.yaml: steps\[0\]: unknown key "sleeep".*"sleep"/],
   ["steps: [{sleep: 1s, delete: x}]", /exactly one key/],
+  ["# nothing", /s.yaml: is empty/],
+  [
+    'steps: [{apply: {apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {replicas: "2"}}}]',
+    /spec.replicas: .*without quotes/,
+  ],
   ["steps: [{wait: {timeout: 1s}}]", /steps\[0\].wait: add a condition/],
   ["steps: [{sleep: 1s}, {scale: {workload: web, to: 1}}]", /steps\[1\]: there is no "web"/],
   ["steps: [{scaleGroup: {group: generl, to: 1}}]", /no group "generl"; the nearest is "general"/],
