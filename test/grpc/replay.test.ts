@@ -5,7 +5,11 @@ import { service } from "../../src/grpc/schema.js";
 import { recordedSetup } from "../support/recording.js";
 import { startWorld } from "../support/world.js";
 
-test.each(["1.30.7", "1.35.2"])("the requests of autoscaler %s are understood", async (version) => {
+// 1.30.7 asked for the group of its failed instance, and 1.35.2 for that of the node it had just deleted.
+test.each([
+  ["1.30.7", ["cheap", "dear"]],
+  ["1.35.2", ["dear", ""]],
+])("the requests of autoscaler %s are understood", async (version, groupsOfNodes) => {
   const world = await startWorld(recordedSetup);
   const client = new Client(world.provider.address, credentials.createInsecure());
   onTestFinished(() => client.close());
@@ -45,9 +49,7 @@ test.each(["1.30.7", "1.35.2"])("the requests of autoscaler %s are understood", 
   expect(new Set(prices("PricingNodePrice"))).toEqual(new Set([0.1, 0.5]));
   expect(prices("PricingPodPrice")).toContain(0.096);
   expect(replies.NodeGroupDeleteNodes).toHaveLength(2);
-  expect(replies.NodeGroupForNode.map(({ nodeGroup }) => nodeGroup.id)).toEqual(
-    expect.arrayContaining(["cheap", "dear"]),
-  );
+  expect([...new Set(replies.NodeGroupForNode.map(({ nodeGroup }) => nodeGroup.id))]).toEqual(groupsOfNodes);
   expect(replies.NodeGroupGetOptions.find(({ options }) => options).options).toMatchObject({
     utilizationThreshold: 0.5,
     unneededTime: { seconds: 2 },
