@@ -1,22 +1,55 @@
 import { once } from "node:events";
 import { connect } from "node:http2";
 import { loadKubeConfig } from "../dist/kube/credentials.js";
-import { withRig } from "./rig.js";
+import { until, withRig } from "./rig.js";
 import { median, row, seconds } from "./table.js";
 
 const size = 5000;
 
-/** The least a client can do: 32 requests at a time on one connection, and a watch that is read but not parsed. */
-async function bareLoop({ info }, node, count) {
+/** Counts node events without parsing them. The API server drops a watch that falls behind, so it is reopened. */
+function countEvents(session, common, resourceVersion) {
+  const seen = { events: 0 };
+  function follow(from) {
+    let [last, rest] = [undefined, ""];
+    session
+      .request({ ...common, ":path": `/api/v1/nodes?watch=true&resourceVersion=${from}` })
+      .setEncoding("latin1")
+      .on("data", (chunk) => {
+        const lines = (rest + chunk).split("\n");
+        rest = lines.pop();
+        seen.events += lines.length;
+        last = lines.at(-1) ?? last;
+      })
+      .on("end", () => {
+        if (session.destroyed) return;
+        const event = last && JSON.parse(last);
+        if (event?.type === "ERROR") throw new Error(`the bare loop's watch failed: ${event.object.message}`);
+        follow(event?.object.metadata.resourceVersion ?? from);
+      });
+  }
+  follow(resourceVersion);
+  return seen;
+}
+
+/** The least a client can do: 32 requests at a time on one connection, and a watch on another. */
+async function bareLoop({ info, client }, node, count) {
   const config = loadKubeConfig({ kubeconfig: info.kubeconfig });
-  const session = connect(config.getCurrentCluster().server, {
-    ca: Buffer.from(config.getCurrentCluster().caData, "base64"),
-  });
+  const { server, caData } = config.getCurrentCluster();
+  const windowBytes = 2 ** 24;
+  const [session, watching] = [{}, { initialWindowSize: windowBytes }].map((settings) =>
+    connect(server, { ca: Buffer.from(caData, "base64"), settings }),
+  );
+  await once(watching, "connect");
+  watching.setLocalWindowSize(windowBytes);
   const common = {
     authorization: `Bearer ${config.getCurrentUser().token}`,
     "content-type": "application/json",
   };
-  session.request({ ...common, ":path": "/api/v1/nodes?watch=true" }).resume();
+  const seen = countEvents(
+    watching,
+    common,
+    (await client.json("GET", "/api/v1/nodes")).metadata.resourceVersion,
+  );
   const [head, ...rest] = JSON.stringify(node).split(node.metadata.name);
 
   async function forEachNode(send) {
@@ -28,7 +61,10 @@ async function bareLoop({ info }, node, count) {
         if (headers[":status"] >= 300) throw new Error(`the bare loop got HTTP ${headers[":status"]}`);
       }
     };
-    return count / (await seconds(() => Promise.all(Array.from({ length: 32 }, worker))));
+    const expected = seen.events + count;
+    const all = () =>
+      Promise.all([...Array.from({ length: 32 }, worker), until(() => seen.events >= expected)]);
+    return count / (await seconds(all));
   }
   const create = await forEachNode((name) =>
     session
@@ -39,6 +75,7 @@ async function bareLoop({ info }, node, count) {
     session.request({ ...common, ":method": "DELETE", ":path": `/api/v1/nodes/${name}` }),
   );
   session.destroy();
+  watching.destroy();
   return { create, remove };
 }
 
