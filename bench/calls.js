@@ -31,7 +31,7 @@ export function callsUnderLoad() {
     await timeInTurns(callers, 0);
     const times = [[], []];
     const load = { isOver: false };
-    const creating = rig.scale(6000, 500).finally(() => (load.isOver = true));
+    const creating = rig.scale(6000).finally(() => (load.isOver = true));
     while (!load.isOver) for (const [index, call] of callers.entries()) times[index].push(await call());
     await creating;
     const [ours, grpcJs] = times.map(

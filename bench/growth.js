@@ -9,9 +9,9 @@ export function growth() {
       const cpu = [];
       // The first rounds let the compiler warm up.
       for (let round = 0; round < 5; round++) {
-        await rig.scale(size - 1000, 500);
+        await rig.scale(size - 1000);
         const before = await rig.metric("process_cpu_seconds_total");
-        await rig.scale(size, 500);
+        await rig.scale(size);
         cpu.push(((await rig.metric("process_cpu_seconds_total")) - before) * 1000);
       }
       const requests = await loopRequests(rig);

@@ -9,7 +9,7 @@ export function memory() {
   if (!findKwok()) return skipped("Resident memory", "kwok is not installed");
   return withRig({ whole: true }, async (rig) => {
     const resident = async () => (await rig.metric("process_resident_memory_bytes")) / 1e6;
-    await rig.scale(size, 500);
+    await rig.scale(size);
     // kwok takes each node's lease and then makes it Ready.
     await until(async () => {
       const { metadata } = await rig.client.json(
@@ -21,8 +21,8 @@ export function memory() {
     }, 2000);
     const readings = [await resident()];
     for (let cycle = 0; cycle < 20; cycle++) {
-      await rig.scale(size - swing, 500);
-      await rig.scale(size, 500);
+      await rig.scale(size - swing);
+      await rig.scale(size);
       readings.push(await resident());
     }
     return [

@@ -75,12 +75,15 @@ export async function withRig({ whole = false, template = fullSizeNode, ...optio
     rpc,
     metric: async (series) => valueIn(await metrics(), series),
     /** Resolves once the provider's watch has shown every change. */
-    async scale(size, pollMs = 100) {
+    async scale(size) {
       await scaleGroup(rpc, "bench", size);
-      await until(async () => {
+      for (;;) {
         const text = await metrics();
-        return count(text, "running") === size && count(text, "deleting") === 0;
-      }, pollMs);
+        const remaining = Math.abs(size - count(text, "running")) + count(text, "deleting");
+        if (remaining === 0) return;
+        // A scrape takes the provider's time, so they come often only near the end.
+        await sleep(25 + remaining / 5);
+      }
     },
   };
   try {

@@ -2,9 +2,10 @@ import { once } from "node:events";
 import { connect } from "node:http2";
 import { loadKubeConfig } from "../dist/kube/credentials.js";
 import { until, withRig } from "./rig.js";
-import { median, row, seconds } from "./table.js";
+import { row, seconds } from "./table.js";
 
 const size = 5000;
+const warmUp = 1000;
 
 /** Counts node events without parsing them. The API server drops a watch that falls behind, so it is reopened. */
 function countEvents(session, common, resourceVersion) {
@@ -94,17 +95,23 @@ export function writes() {
     const { name, labels, annotations } = node.metadata;
     const same = { ...node, metadata: { name, labels, annotations } };
     const [ours, bare] = [[], []];
-    for (let round = 0; round < 3; round++) {
-      // Its watch would be a second one.
-      await rig.processes.stop("provider");
-      bare.push(await bareLoop(rig, same, size));
-      await rig.startProvider();
-      ours.push(await throughProvider(rig, size));
-    }
-    const compare = (measure, key) =>
-      row(measure, "/s", ...[ours, bare].map((runs) => median(runs.map((run) => run[key]))), {
-        atLeast: 0.85,
-      });
+    const turns = {
+      async bare() {
+        // Its watch would be a second one.
+        await rig.processes.stop("provider");
+        await bareLoop(rig, same, warmUp);
+        bare.push(await bareLoop(rig, same, size));
+        await rig.startProvider();
+      },
+      async ours() {
+        await throughProvider(rig, warmUp);
+        ours.push(await throughProvider(rig, size));
+      },
+    };
+    // The API server slows as its history grows, so neither side always goes first.
+    for (const turn of ["ours", "bare", "bare", "ours", "bare", "ours", "ours", "bare"]) await turns[turn]();
+    const rate = (runs, key) => runs.length / runs.reduce((sum, run) => sum + 1 / run[key], 0);
+    const compare = (measure, key) => row(measure, "/s", rate(ours, key), rate(bare, key), { atLeast: 0.85 });
     return [
       compare("Creating 5,000 nodes; bare `node:http2` loop", "create"),
       compare("Deleting 5,000 nodes; bare `node:http2` loop", "remove"),
