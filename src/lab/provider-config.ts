@@ -14,8 +14,9 @@ import { readSource } from "../read-source.js";
 export const toYaml = (value: unknown): string =>
   stringify(value, { version: "1.1", aliasDuplicateObjects: false });
 
+/** A List, as the built-in provider refuses a lone Node and may be tried in the same lab. */
 export const templatesText = ({ templates }: Input): string =>
-  templates.map(({ value }) => toYaml(value)).join("---\n");
+  toYaml({ apiVersion: "v1", kind: "List", items: templates.map(({ value }) => value) });
 
 export async function exampleInput(): Promise<Input> {
   return readFiles([await readSource(packageFile("examples/groups.yaml"))], defaultConfigMap);
