@@ -4,7 +4,7 @@ import { listAndWatch } from "../dist/kube/watch.js";
 import { findAutoscaler } from "../dist/lab/autoscaler.js";
 import { logFile } from "../dist/lab/processes.js";
 import { until, withRig } from "./rig.js";
-import { row, seconds, skipped } from "./table.js";
+import { median, row, seconds, skipped } from "./table.js";
 
 const size = 1000;
 const measure = "1,000 pending one-per-node pods until all are bound; built-in `kwok` provider";
@@ -78,14 +78,10 @@ function timeUntilBound(autoscaler, provider) {
 export async function againstBuiltIn() {
   const autoscaler = findAutoscaler({});
   if (!autoscaler) return skipped(measure, "CLUSTER_AUTOSCALER is not set");
-  const [ours, builtIn] = [
-    await timeUntilBound(autoscaler, "externalgrpc"),
-    await timeUntilBound(autoscaler, "kwok"),
-  ];
-  return [
-    row(`${measure} (${ours.version})`, "s", ours.elapsed, builtIn.elapsed, {
-      atLeast: 12,
-      ratio: builtIn.elapsed / ours.elapsed,
-    }),
-  ];
+  // Ours is bound by CPU and varies; the built-in provider is bound by its rate limit and does not.
+  const runs = [];
+  for (let run = 0; run < 3; run++) runs.push((await timeUntilBound(autoscaler, "externalgrpc")).elapsed);
+  const ours = median(runs);
+  const { elapsed, version } = await timeUntilBound(autoscaler, "kwok");
+  return [row(`${measure} (${version})`, "s", ours, elapsed, { atLeast: 12, ratio: elapsed / ours })];
 }
