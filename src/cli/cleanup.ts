@@ -1,5 +1,5 @@
 import { cleanUp, stopDeployment } from "../kube/cleanup.js";
-import { withCluster } from "./cluster.js";
+import { changeCluster } from "./cluster.js";
 import type { ClusterFlags, OutputFlags } from "./flags.js";
 import { printResult } from "./output.js";
 
@@ -11,7 +11,7 @@ interface CleanupFlags extends ClusterFlags, OutputFlags {
 
 export async function cleanup(flags: CleanupFlags): Promise<void> {
   const { name: owner, dryRun } = flags;
-  const objects = await withCluster(flags, async (client, namespace) => {
+  const objects = await changeCluster(flags, async (client, namespace) => {
     if (flags.stopDeployment && !dryRun)
       await stopDeployment(client, { namespace, name: flags.stopDeployment });
     return cleanUp(client, { namespace, owner, dryRun });

@@ -13,7 +13,7 @@ import { applyPool, deletePool, listPools } from "../workload/converge.js";
 import { parsePool } from "../workload/pool.js";
 import type { Pool } from "../workload/pool.js";
 import { findNamed, idOf } from "../workload/workload.js";
-import { withCluster } from "./cluster.js";
+import { changeCluster, withCluster } from "./cluster.js";
 import type { ClusterFlags, OutputFlags } from "./flags.js";
 import { print, printResult, table } from "./output.js";
 
@@ -43,7 +43,7 @@ export async function apply(flags: ClusterFlags & { file: string[]; partitions?:
     flags.partitions === undefined
       ? undefined
       : check(labelValues, flags.partitions.split(/\s*,\s*/), "--partitions");
-  await withCluster(flags, async (client, namespace) => {
+  await changeCluster(flags, async (client, namespace) => {
     const pools = await readPools(flags.file, namespace);
     const partitions =
       given ?? (pools.some(({ kind }) => kind === "NodePool") ? await providerPartitions(client) : []);
@@ -70,7 +70,7 @@ export async function list(flags: ClusterFlags & OutputFlags): Promise<void> {
 export async function remove(names: string[], flags: ClusterFlags & { file?: string[] }): Promise<void> {
   if (names.length === 0 && !flags.file)
     throw new InputError("Name the pools to delete, or pass their manifests with -f.");
-  await withCluster(flags, async (client, namespace) => {
+  await changeCluster(flags, async (client, namespace) => {
     const objects = createObjects(client);
     const all = names.length > 0 ? await listPools(objects) : [];
     const nearby = all.filter((pool) => (pool.namespace ?? namespace) === namespace);

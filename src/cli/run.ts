@@ -10,7 +10,7 @@ import { openLab } from "../scenario/lab-target.js";
 import { runScenario } from "../scenario/run.js";
 import { loadScenario } from "../scenario/scenario.js";
 import type { Target } from "../scenario/target.js";
-import { withCluster } from "./cluster.js";
+import { changeCluster } from "./cluster.js";
 import { withProvider } from "./connect.js";
 import type { ClientFlags } from "./connect.js";
 import type { InstalledProviderFlags } from "./flags.js";
@@ -66,7 +66,7 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
     runScenario(scenario, target, { signal, onStep: (title, status) => live.step(title, status), onResult });
 
   const { outcome } = isInCluster
-    ? await withCluster(flags, (client) =>
+    ? await changeCluster(flags, (client) =>
         withProvider(flags, async (provider) =>
           runOn(await openCluster(scenario, { ...flags, client, provider, progress })),
         ),

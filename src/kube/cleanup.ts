@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
-
 import { keys } from "../config/keys.js";
 import type { KubeNode, StringMap } from "../config/node.js";
 import { isOwnedBy } from "../fleet/ownership.js";
+import { waitFor } from "../wait-for.js";
 import { orMissing } from "./api-error.js";
 import { mergePatch, path } from "./client.js";
 import type { KubeClient } from "./client.js";
@@ -48,13 +47,14 @@ export async function stopDeployment(client: KubeClient, { namespace, name }: Ob
   const options = { body: { spec: { replicas: 0 } }, contentType: mergePatch };
   const scale = await retrying(() => orMissing(client.json<{ status: StringMap }>("PATCH", target, options)));
   if (!scale) return;
-  const deadline = Date.now() + 120_000;
   const query = { labelSelector: scale.status.selector };
-  while ((await listAll(client, path`/api/v1/namespaces/${namespace}/pods`, query)).length > 0) {
-    if (Date.now() > deadline)
-      throw new Error(
+  await waitFor(
+    async () => (await listAll(client, path`/api/v1/namespaces/${namespace}/pods`, query)).length === 0,
+    {
+      timeoutMs: 120_000,
+      everyMs: 500,
+      onTimeout: () =>
         `Deployment ${namespace}/${name} still has pods after 2 minutes; delete them and retry.`,
-      );
-    await sleep(500);
-  }
+    },
+  );
 }

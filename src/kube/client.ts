@@ -22,6 +22,8 @@ export type Verb = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 /** JSON over kept-alive connections. It makes one attempt per call; callers decide what is safe to repeat. */
 export interface KubeClient {
   readonly server: string;
+  /** Absent under a pod's service account. */
+  readonly context: string | undefined;
   /** The namespace of the kubeconfig's context or of the pod's service account. */
   readonly namespace: string;
 

@@ -1,54 +1,129 @@
-import type { Agent, OutgoingHttpHeaders } from "node:http";
-import type { RequestOptions } from "node:https";
-import { KubeConfig } from "@kubernetes/client-node";
+import { readFile } from "node:fs/promises";
+import http from "node:http";
+import type { OutgoingHttpHeaders } from "node:http";
+import https from "node:https";
+import type { ConnectionOptions } from "node:tls";
 import { InputError, messageOf } from "../errors.js";
-import type { ClusterAccess } from "./client.js";
+import { runExecPlugin } from "./exec-plugin.js";
+import type { Connection, User } from "./kubeconfig.js";
+import { proxyFor } from "./proxy.js";
 
 export interface Credentials {
-  agent: Agent;
+  agent: http.Agent;
   headers: OutgoingHttpHeaders;
-  auth: string | undefined;
-  /** Differs when connections made with earlier credentials must not be reused. */
-  identity: string;
+  tls: Pick<ConnectionOptions, "ca" | "cert" | "key" | "servername" | "rejectUnauthorized">;
+  /** When to resolve them again, as from Date.now(). */
+  expiresAt: number;
 }
 
-export function loadKubeConfig({ kubeconfig, context }: ClusterAccess): KubeConfig {
-  const source = kubeconfig ?? process.env.KUBECONFIG ?? "the default kubeconfig";
-  const config = new KubeConfig();
-  try {
-    if (kubeconfig) config.loadFromFile(kubeconfig);
-    else config.loadFromDefault();
-  } catch (cause) {
-    throw new InputError(`${source}: not a usable kubeconfig (${messageOf(cause)}). Check --kubeconfig.`, {
-      cause,
-    });
-  }
-  if (context) config.setCurrentContext(context);
-  // With nothing to load, the library makes up a plaintext cluster under this context name.
-  if (config.currentContext === "loaded-context") {
-    throw new InputError(
-      "No kubeconfig found. Pass --kubeconfig or set KUBECONFIG, or start a local cluster with `lab up`.",
-    );
-  }
-  if (!config.getContextObject(config.currentContext) || !config.getCurrentCluster()) {
-    const known = config.contexts.map(({ name }) => name).join(", ") || "none";
-    throw new InputError(
-      `${source}: has no context "${config.currentContext ?? ""}" with a cluster. Pass --context (known: ${known}).`,
-    );
-  }
-  return config;
-}
+// As often as kubectl reads a token file again.
+const rereadMs = 60_000;
 
-export async function resolveCredentials(config: KubeConfig): Promise<Credentials> {
-  const options: RequestOptions = {};
-  await config.applyToHTTPSOptions(options);
-  // The library's agent knows the CA, client certificate and proxy, but would connect anew for each request.
+async function createAgent(connection: Connection): Promise<http.Agent> {
+  const proxy = proxyFor(connection);
+  const options = { keepAlive: true };
+  let agent: http.Agent;
+  if (!proxy) agent = new (/^https/i.test(connection.server) ? https : http).Agent(options);
+  else if (proxy.protocol.startsWith("socks")) {
+    // Go lets the proxy resolve names, which this library does only for socks5h.
+    agent = new (await import("socks-proxy-agent")).SocksProxyAgent(
+      proxy.href.replace(/^socks5:/, "socks5h:"),
+      options,
+    );
+  } else agent = new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options);
   // It serves one server with one identity; its own name for that pool would spell out the certificates each time.
-  const agent = Object.assign(options.agent as Agent, { keepAlive: true, getName: () => "api-server" });
+  return Object.assign(agent, { getName: () => "api-server" });
+}
+
+function impersonation(user: User): OutgoingHttpHeaders {
+  if (!user.as) return {};
+  const extra = Object.entries(user["as-user-extra"] ?? {}).map(([key, values]) => [
+    `impersonate-extra-${encodeURIComponent(key)}`,
+    values,
+  ]);
   return {
-    agent,
-    headers: options.headers as OutgoingHttpHeaders,
-    auth: options.auth ?? undefined,
-    identity: JSON.stringify([options.ca, options.cert]),
+    "impersonate-user": user.as,
+    "impersonate-group": user["as-groups"] ?? [],
+    ...(user["as-uid"] && { "impersonate-uid": user["as-uid"] }),
+    ...(Object.fromEntries(extra) as OutgoingHttpHeaders),
+  };
+}
+
+/** The library takes over a second to load, so only the users of this old mechanism wait for it. */
+async function authProviderHeaders(
+  authProvider: User["auth-provider"],
+  server: string,
+): Promise<OutgoingHttpHeaders> {
+  const config = new (await import("@kubernetes/client-node")).KubeConfig();
+  config.loadFromClusterAndUser(
+    { name: "cluster", server, skipTLSVerify: false },
+    { name: "user", authProvider },
+  );
+  const options: https.RequestOptions = {};
+  await config.applyToHTTPSOptions(options);
+  return options.headers as OutgoingHttpHeaders;
+}
+
+/** The connections of `earlier` are kept, unless the certificates have changed. */
+export async function resolveCredentials(
+  connection: Connection,
+  earlier: Credentials | undefined,
+): Promise<Credentials> {
+  const { cluster, user, server, source } = connection;
+  const headers = impersonation(user);
+  // kubectl sends no secret in plaintext either.
+  if (!/^https/i.test(server))
+    return {
+      agent: earlier?.agent ?? (await createAgent(connection)),
+      headers,
+      tls: {},
+      expiresAt: Infinity,
+    };
+
+  const load = async (
+    field: string,
+    path: string | undefined,
+    data?: string,
+  ): Promise<Buffer | undefined> => {
+    if (data || !path) return data ? Buffer.from(data, "base64") : undefined;
+    return readFile(path).catch((cause: unknown) => {
+      throw new InputError(`${source}: ${field}: cannot be read (${messageOf(cause)}). Check the path.`, {
+        cause,
+      });
+    });
+  };
+  const ca = await load(
+    "certificate-authority",
+    cluster["certificate-authority"],
+    cluster["certificate-authority-data"],
+  );
+  const cert = await load("client-certificate", user["client-certificate"], user["client-certificate-data"]);
+  const key = await load("client-key", user["client-key"], user["client-key-data"]);
+  const inFile = await load("tokenFile", user.tokenFile).catch((error: unknown) => {
+    if (!user.token) throw error;
+  });
+  const own = inFile?.toString().trim() || user.token;
+  const plugin =
+    user.exec && !own && !cert && !user.username ? await runExecPlugin(user.exec, connection, ca) : undefined;
+  const token = own || plugin?.token;
+  if (token) headers.authorization = `Bearer ${token}`;
+  else if (user.username)
+    headers.authorization = `Basic ${Buffer.from(`${user.username}:${user.password ?? ""}`).toString("base64")}`;
+  else if (user["auth-provider"])
+    Object.assign(headers, await authProviderHeaders(user["auth-provider"], server));
+
+  const tls = {
+    ca,
+    cert: cert ?? plugin?.clientCertificateData ?? undefined,
+    key: key ?? plugin?.clientKeyData ?? undefined,
+    rejectUnauthorized: !cluster["insecure-skip-tls-verify"],
+    ...(cluster["tls-server-name"] && { servername: cluster["tls-server-name"] }),
+  };
+  const isSame = earlier && JSON.stringify(earlier.tls) === JSON.stringify(tls);
+  return {
+    agent: isSame ? earlier.agent : await createAgent(connection),
+    headers,
+    tls,
+    expiresAt: plugin ? Date.parse(plugin.expirationTimestamp ?? "") || Infinity : Date.now() + rereadMs,
   };
 }

@@ -6,8 +6,9 @@ import { packageVersion } from "../package-files.js";
 import { ApiError } from "./api-error.js";
 import { jsonOf } from "./client.js";
 import type { ClusterAccess, KubeClient, RequestOptions, Verb } from "./client.js";
-import { loadKubeConfig, resolveCredentials } from "./credentials.js";
+import { resolveCredentials } from "./credentials.js";
 import type { Credentials } from "./credentials.js";
+import { loadConnection } from "./kubeconfig.js";
 
 type OpenOptions = RequestOptions & { signal?: AbortSignal };
 
@@ -26,40 +27,41 @@ function readBody(response: IncomingMessage): Promise<string> {
 }
 
 export function createKubeClient(access: ClusterAccess, onError?: (code: string) => void): DirectClient {
-  let config = loadKubeConfig(access);
-  const server = config.getCurrentCluster()?.server ?? "";
+  let connection = loadConnection(access);
+  const { server, context, namespace } = connection;
   const url = new URL(server);
   const { protocol, hostname, port } = urlToHttpOptions(url);
   const transport = protocol === "http:" ? http : https;
   const basePath = url.pathname.replace(/\/$/, "");
   const userAgent = `kwok-grpc-provider/${packageVersion()}`;
   // Stay on this context even if the user's kubeconfig moves on to another cluster.
-  const pinned = { ...access, context: config.currentContext };
+  const pinned = { ...access, context };
   let current: Credentials | undefined;
   let pending: Promise<Credentials> | undefined;
   let resolvedAt = 0;
+  let isRefreshing = false;
   let wasRefused = false;
   let isClosed = false;
 
   async function refresh(): Promise<Credentials> {
-    if (wasRefused) config = loadKubeConfig(pinned);
+    if (wasRefused) connection = { ...loadConnection(pinned), server };
     wasRefused = false;
-    const next = await resolveCredentials(config);
-    current = current?.identity === next.identity ? { ...next, agent: current.agent } : next;
-    return current;
+    return (current = await resolveCredentials(connection, current));
   }
 
   function credentials(): Promise<Credentials> {
-    if (!pending || Date.now() - resolvedAt > (wasRefused ? 500 : 60_000)) {
+    const isStale = wasRefused || Date.now() > (current?.expiresAt ?? Infinity);
+    if (!pending || (isStale && !isRefreshing && Date.now() - resolvedAt > 500)) {
+      isRefreshing = true;
       resolvedAt = Date.now();
-      pending = refresh();
+      pending = refresh().finally(() => (isRefreshing = false));
       pending.catch(() => (wasRefused = true));
     }
     return pending;
   }
 
   async function open(verb: Verb, target: string, options: OpenOptions = {}): Promise<IncomingMessage> {
-    const { agent, auth, headers: authHeaders } = await credentials();
+    const { agent, tls, headers: authHeaders } = await credentials();
     if (isClosed) throw new Error("the Kubernetes client is closed");
     const {
       timeoutMs = 30_000,
@@ -78,7 +80,7 @@ export function createKubeClient(access: ClusterAccess, onError?: (code: string)
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const address = { protocol, hostname, port, path: basePath + target + search };
       const request = transport.request(
-        { ...address, method: verb, agent, auth, headers, signal, timeout: timeoutMs },
+        { ...address, ...tls, method: verb, agent, headers, signal, timeout: timeoutMs },
         resolve,
       );
       request.on("timeout", () => request.destroy(new Error(`no reply from ${server} for ${timeoutMs} ms`)));
@@ -100,7 +102,8 @@ export function createKubeClient(access: ClusterAccess, onError?: (code: string)
 
   return {
     server,
-    namespace: config.getContextObject(config.currentContext)?.namespace?.trim() || "default",
+    context,
+    namespace,
     open,
     text,
     json: async <Result>(verb: Verb, target: string, options?: RequestOptions) =>

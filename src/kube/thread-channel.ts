@@ -3,11 +3,11 @@ import { createBirpc } from "birpc";
 import type { BirpcReturn } from "birpc";
 import { InputError, messageOf } from "../errors.js";
 import { ApiError } from "./api-error.js";
-import type { ClusterAccess, RequestOptions, Verb } from "./client.js";
+import type { ClusterAccess, KubeClient, RequestOptions, Verb } from "./client.js";
 
 /** What the Kubernetes thread offers. */
 export interface ThreadCalls {
-  connect(access: ClusterAccess): { server: string; namespace: string };
+  connect(access: ClusterAccess): Pick<KubeClient, "server" | "context" | "namespace">;
   text(verb: Verb, path: string, options: RequestOptions): Promise<string>;
   watchNodes(): Promise<void>;
 }

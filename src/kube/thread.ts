@@ -25,7 +25,7 @@ let client: DirectClient;
 const parent = openChannel<ThreadEvents>(parentPort, {
   connect(access) {
     client = createKubeClient(access, (code) => void parent.$callEvent("requestFailed", code));
-    return { server: client.server, namespace: client.namespace };
+    return { server: client.server, context: client.context, namespace: client.namespace };
   },
   text: (verb, path, options) => client.text(verb, path, options),
   watchNodes: (): Promise<void> =>

@@ -4,6 +4,7 @@ import { ApiError, backoffMs, hasStatus, isTransient } from "./api-error.js";
 import type { Query } from "./client.js";
 import type { DirectClient } from "./direct-client.js";
 import { listPages } from "./list.js";
+import { retrying } from "./retry.js";
 
 export interface WatchOptions<Item> {
   path: string;
@@ -90,13 +91,9 @@ export async function listAndWatch<Item extends { metadata: Metadata }>(
     }
   }
 
-  const deadline = Date.now() + firstListWithinMs;
-  for (let failures = 1; version === undefined; failures++) {
-    await list().catch(async (error: unknown) => {
-      if (signal.aborted || Date.now() > deadline || !(isTransient(error) || hasStatus(error, 410)))
-        throw error;
-      await sleep(backoffMs(error, failures));
-    });
-  }
+  await retrying(list, {
+    withinMs: firstListWithinMs,
+    shouldRetry: (error) => !signal.aborted && (isTransient(error) || hasStatus(error, 410)),
+  });
   void follow();
 }

@@ -68,6 +68,7 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
   const client = await startThreadClient(options, (code) => metrics.apiError(code));
   signal.addEventListener("abort", () => client.close());
   const namespace = options.namespace ?? client.namespace;
+  logger.info({ server: client.server, context: client.context, namespace }, "writing to this cluster");
   let isServing = false;
 
   function announce(event: ConfigMapEvent): void {

@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { digestOfInput } from "../config/digest.js";
 import type { Input } from "../config/documents.js";
 import type { ProviderClient } from "../grpc/client.js";
 import type { KubeClient } from "../kube/client.js";
 import type { DirectClient } from "../kube/direct-client.js";
 import { readStatus, stateRef } from "../kube/state-store.js";
+import { waitFor } from "../wait-for.js";
 
 /** Where a scenario runs: a throwaway lab, or a cluster that has the provider and an autoscaler. */
 export interface Target {
@@ -36,15 +36,11 @@ export async function waitForConfig(
   owner: string,
   input: Input,
 ): Promise<void> {
-  const deadline = Date.now() + 30_000;
-  for (;;) {
-    const status = await readStatus(client, stateRef(namespace, owner));
-    if (status?.configDigest === digestOfInput(input)) return;
-    if (Date.now() > deadline) {
-      throw new Error(
-        `the provider did not take up the new configuration in 30 s: ${status?.configError ?? "is it running, and reading its ConfigMaps and not -f files?"}`,
-      );
-    }
-    await sleep(100);
-  }
+  const status = (): ReturnType<typeof readStatus> => readStatus(client, stateRef(namespace, owner));
+  const digest = digestOfInput(input);
+  await waitFor(async () => (await status())?.configDigest === digest, {
+    timeoutMs: 30_000,
+    onTimeout: async () =>
+      `the provider did not take up the new configuration in 30 s: ${(await status())?.configError ?? "is it running, and reading its ConfigMaps and not -f files?"}`,
+  });
 }

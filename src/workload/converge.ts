@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { keys } from "../config/keys.js";
 import { InputError, messageOf } from "../errors.js";
 import { hasStatus } from "../kube/api-error.js";
@@ -6,6 +5,7 @@ import { inParallel } from "../kube/in-parallel.js";
 import { describeObject } from "../kube/objects.js";
 import type { Kind, KubeObject, Objects } from "../kube/objects.js";
 import { retrying } from "../kube/retry.js";
+import { waitFor } from "../wait-for.js";
 import { membersOf, poolLabels } from "./pool-members.js";
 import type { MemberOptions } from "./pool-members.js";
 import { poolKindNames, poolKinds } from "./pool.js";
@@ -49,14 +49,12 @@ async function waitUntilGone(
   member: KubeObject,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const deadline = Date.now() + 90_000;
-  while ((await objects.get(member))?.metadata.uid === member.metadata.uid) {
-    if (Date.now() > deadline)
-      throw new Error(
-        `${describeObject(member)} is still terminating after 90 s; look at its finalizers, then apply again.`,
-      );
-    await sleep(200, undefined, { signal });
-  }
+  await waitFor(async () => (await objects.get(member))?.metadata.uid !== member.metadata.uid, {
+    timeoutMs: 90_000,
+    signal,
+    onTimeout: () =>
+      `${describeObject(member)} is still terminating after 90 s; look at its finalizers, then apply again.`,
+  });
 }
 
 /** Makes the pool's objects match its count and template. Objects that are not the pool's are never changed. */

@@ -2,17 +2,15 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { execa } from "execa";
 import { parse } from "yaml";
 import { parseDocuments } from "../../src/config/yaml.js";
-import { onPath } from "../../src/lab/binaries.js";
 import { kubeconfigText } from "../../src/lab/control-plane.js";
 import { scratch, serve } from "./cli.js";
+import { needProgram } from "./programs.js";
 import { uniqueName } from "./world.js";
 
 export const chart = "deploy/chart";
 export const release = "kwok-grpc-provider";
 
-export function needHelm({ skip }) {
-  skip(!onPath("helm") && !process.env.CI, "helm is not on PATH");
-}
+export const needHelm = (context) => needProgram(context, "helm");
 
 export async function render(values = {}, ...args): Promise<any[]> {
   const { stdout } = await execa("helm", ["template", release, chart, "-f", "-", ...args], {

@@ -1,0 +1,26 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+export interface WaitOptions {
+  timeoutMs: number;
+  everyMs?: number;
+  signal?: AbortSignal;
+  /** The error's message, once the time is up. */
+  onTimeout(): string | Promise<string>;
+}
+
+/** Polls until `look` gives something truthy, and returns that. An error in `look` ends the wait. */
+export async function waitFor<Found>(
+  look: () => Found | false | undefined | Promise<Found | false | undefined>,
+  options: WaitOptions,
+): Promise<Found> {
+  const { timeoutMs, everyMs = 100, signal } = options;
+  const deadline = performance.now() + timeoutMs;
+  for (;;) {
+    signal?.throwIfAborted();
+    const found = await look();
+    if (found) return found;
+    const leftMs = deadline - performance.now();
+    if (leftMs <= 0) throw new Error(await options.onTimeout());
+    await sleep(Math.min(everyMs, leftMs), undefined, { signal });
+  }
+}
