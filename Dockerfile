@@ -7,7 +7,25 @@ COPY proto proto
 COPY src src
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 
-FROM node:24-slim
+# Labs and scenarios, with every program that they need: docker build --target lab
+FROM node:24-slim AS lab
+WORKDIR /app
+COPY --from=build /app/package.json ./
+COPY --from=build /app/node_modules node_modules
+COPY --from=build /app/proto proto
+COPY --from=build /app/dist dist
+COPY assets assets
+COPY examples examples
+COPY deploy deploy
+ENV XDG_CACHE_HOME=/var/cache/lab XDG_STATE_HOME=/var/tmp/lab
+ARG AUTOSCALER=auto
+# Open to every user, so that --user can match the owner of a mounted directory.
+RUN node dist/cli/main.js lab install --autoscaler "$AUTOSCALER" && chmod -R a+rwX /var/cache/lab
+WORKDIR /data
+ENTRYPOINT ["node", "/app/dist/cli/main.js"]
+CMD ["lab", "up", "--autoscaler", "auto"]
+
+FROM node:24-slim AS provider
 WORKDIR /app
 COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules

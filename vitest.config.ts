@@ -3,6 +3,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    // Only a test with a mirror of its own lifts this.
+    env: { KWOK_GRPC_PROVIDER_OFFLINE: "1" },
     globalSetup: "test/support/global-setup.ts",
     // Generous, as they only end a test that hangs.
     testTimeout: 180_000,

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { inParallel } from "../dist/kube/in-parallel.js";
 import { listAndWatch } from "../dist/kube/watch.js";
-import { findAutoscaler } from "../dist/lab/autoscaler.js";
+import { findAutoscaler } from "../dist/install/autoscaler.js";
 import { logFile } from "../dist/lab/processes.js";
 import { until, withRig } from "./rig.js";
 import { median, row, seconds, skipped } from "./table.js";
@@ -76,7 +76,7 @@ function timeUntilBound(autoscaler, provider) {
 }
 
 export async function againstBuiltIn() {
-  const autoscaler = findAutoscaler({});
+  const autoscaler = findAutoscaler();
   if (!autoscaler) return skipped(measure, "CLUSTER_AUTOSCALER is not set");
   // Ours is bound by CPU and varies; the built-in provider is bound by its rate limit and does not.
   const runs = [];

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readFiles } from "../dist/config/documents.js";
 import { createProviderClient, scaleGroup } from "../dist/grpc/client.js";
-import { startLab } from "../dist/lab/lab.js";
+import { gatherPrograms } from "../dist/install/programs.js";
+import { launchLab } from "../dist/lab/lab.js";
 import { Processes } from "../dist/lab/processes.js";
 
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -47,15 +48,19 @@ export async function until(isDone, everyMs = 50) {
 }
 
 /** Runs `use` with a lab of one group. Unless `whole`, only etcd, the API server and the provider are left running. */
-export async function withRig({ whole = false, template = fullSizeNode, ...options }, use) {
+export async function withRig(
+  { whole = false, template = fullSizeNode, autoscaler = false, ...options },
+  use,
+) {
   const directory = mkdtempSync(join(tmpdir(), "kgp-bench-"));
   const processes = new Processes(directory);
   const input = readFiles([{ name: "bench", text: JSON.stringify([config, template]) }], "");
-  const lab = await startLab({
+  const lab = await launchLab({
     name: "bench",
     directory,
     processes,
     input,
+    programs: await gatherPrograms({ autoscaler, kwok: "find", progress: console.error }),
     args: {},
     progress() {},
     ...options,

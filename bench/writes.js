@@ -101,7 +101,7 @@ export function writes() {
         await rig.processes.stop("provider");
         await bareLoop(rig, same, warmUp);
         bare.push(await bareLoop(rig, same, size));
-        await rig.startProvider();
+        await rig.restart("provider");
       },
       async ours() {
         await throughProvider(rig, warmUp);

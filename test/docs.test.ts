@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { autoscalerReleases, minorOf } from "../src/versions.js";
 import { configOf, template } from "./support/builders.js";
 
 const read = (file) => readFileSync(file, "utf8");
@@ -33,4 +34,12 @@ test.each(recipes)("simulation recipe %# is accepted", (text) => {
   const simulation = written.simulation ?? written;
   const { groups } = configOf([template("spot"), template("on-demand")], { simulation });
   expect(groups.map(({ id }) => id)).toContain("on-demand");
+});
+
+test("the workflow and the chart's notes name every supported autoscaler", () => {
+  expect(parse(read(".github/workflows/e2e.yaml")).jobs.autoscaler.strategy.matrix.minor).toEqual(
+    autoscalerReleases.map(minorOf),
+  );
+  const patches = [...read("deploy/chart/templates/NOTES.txt").matchAll(/"(\d+)" (\d+)/g)];
+  expect(patches.map(([, minor, patch]) => `1.${minor}.${patch}`)).toEqual(autoscalerReleases);
 });

@@ -6,7 +6,7 @@ import { execa } from "execa";
 import { afterEach, expect, inject, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { createKubeClient } from "../src/kube/direct-client.js";
-import { proxyFor } from "../src/kube/proxy.js";
+import { loopbackHosts, proxyFor } from "../src/proxy.js";
 import { yamlOf } from "./support/builders.js";
 import { cli, scratch } from "./support/cli.js";
 import { needProgram } from "./support/programs.js";
@@ -194,7 +194,7 @@ test.each([
 ])("%s with NO_PROXY=%s is proxied: %s", (server, exempt, isProxied) => {
   vi.stubEnv("HTTPS_PROXY", "127.0.0.1:1");
   vi.stubEnv("NO_PROXY", exempt);
-  expect(proxyFor({ server, cluster: {}, source: "" }) !== undefined).toBe(isProxied);
+  expect(proxyFor(server, loopbackHosts) !== undefined).toBe(isProxied);
 });
 
 test("a command that writes names its cluster", async () => {

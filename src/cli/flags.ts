@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option } from "commander";
 import type { Command } from "commander";
 import { defaultConfigMap, dnsLabelPattern, labelValuePattern } from "../config/keys.js";
 import { defaultMaxNodes } from "../config/limits.js";
+import { versionPattern } from "../versions.js";
 
 export interface ClusterFlags {
   kubeconfig?: string;
@@ -30,7 +31,7 @@ function parseOwner(text: string): string {
 }
 
 export function parseKubernetesVersion(text: string): string {
-  if (/^v?1\.\d+(\.\d+)?$/.test(text)) return text.replace("v", "");
+  if (versionPattern.test(text)) return text.replace("v", "");
   throw new InvalidArgumentError("Write a version such as 1.33 or 1.34.3.");
 }
 
@@ -74,18 +75,25 @@ export function withClient(command: Command): Command {
     .option("--tls-server-name <name>", "the name in the provider's certificate, if not the address's host");
 }
 
-export function withAutoscaler(command: Command): Command {
+export function withPrograms(command: Command): Command {
   return command
-    .option("--autoscaler <path>", "a cluster-autoscaler binary (default: CLUSTER_AUTOSCALER, or PATH)")
-    .option("--autoscaler-image <image>", "a cluster-autoscaler image, run with docker or podman")
-    .option("--autoscaler-arg <flag>", "an extra flag for the autoscaler; repeatable", collect)
-    .addOption(kubernetesVersionOption());
+    .option(
+      "--autoscaler <choice>",
+      "a binary, a version such as 1.35, or auto: CLUSTER_AUTOSCALER, PATH, or the release for the lab's Kubernetes",
+    )
+    .option("--autoscaler-image <image>", "an image to take /cluster-autoscaler from")
+    .option(
+      "--kubernetes-version <version>",
+      "the control plane's version, such as 1.33",
+      parseKubernetesVersion,
+    );
 }
 
-export const kubernetesVersionOption = (): Option =>
-  new Option("--kubernetes-version <version>", "the control plane's version, such as 1.33").argParser(
-    parseKubernetesVersion,
-  );
+export function withComponentArgs(command: Command, components: readonly string[]): Command {
+  for (const component of components)
+    command.option(`--${component}-arg <flag>`, `an extra flag for ${component}; repeatable`, collect);
+  return command;
+}
 
 export const outputOption = (): Option =>
   new Option("-o, --output <format>", "output format").choices(["text", "json"]).default("text");

@@ -1,12 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { InputError } from "../errors.js";
+import { gatherPrograms } from "../install/programs.js";
+import type { ProgramChoices } from "../install/programs.js";
 import { createKubeClient } from "../kube/direct-client.js";
-import { findControlPlane, installKwok } from "../lab/binaries.js";
+import { isAlive } from "../lab/process-id.js";
 import { logFile, tailOf } from "../lab/processes.js";
-import { isAlive, labDirectory, labNames, requireRecord, stopLab } from "../lab/registry.js";
+import { labDirectory, labNames, requireRecord, stopLab } from "../lab/registry.js";
 import type { LabRecord } from "../lab/registry.js";
 import type { OutputFlags } from "./flags.js";
+import { interruptSignal } from "./interrupt.js";
 import { print, printResult, progress, table } from "./output.js";
 
 interface LabSummary {
@@ -103,10 +106,18 @@ export async function down(name = "default", flags: { keep: boolean }): Promise<
   );
 }
 
-export async function install(flags: { kubernetesVersion?: string }): Promise<void> {
-  const binaries = {
-    ...(await findControlPlane(progress, flags.kubernetesVersion)),
-    kwok: await installKwok(progress),
+export async function install(flags: ProgramChoices & OutputFlags): Promise<void> {
+  const { binaries, kwok, autoscaler } = await gatherPrograms({
+    ...flags,
+    autoscaler: flags.autoscaler ?? (flags.autoscalerImage ? undefined : false),
+    kwok: "require",
+    progress,
+    signal: interruptSignal(),
+  });
+  const paths = {
+    ...binaries,
+    kwok: kwok ?? "",
+    ...(autoscaler && { "cluster-autoscaler": autoscaler.binary }),
   };
-  print(table(["BINARY", "PATH"], Object.entries(binaries)));
+  printResult(flags, paths, () => table(["BINARY", "PATH"], Object.entries(paths)));
 }

@@ -1,4 +1,5 @@
 import { Argument, Command, Option } from "commander";
+import { componentNames } from "../lab/component-names.js";
 import { packageVersion } from "../package-files.js";
 import * as flags from "./flags.js";
 
@@ -86,7 +87,7 @@ function addLabCommands(program: Command): void {
   const name = (): Argument =>
     new Argument("[name]", 'the lab (default: "default")').argParser(flags.parseLabName);
   const up = flags
-    .withAutoscaler(
+    .withPrograms(
       lab.command("up").description("start or resume a lab: detached if named, otherwise in the foreground"),
     )
     .addArgument(name())
@@ -94,9 +95,7 @@ function addLabCommands(program: Command): void {
     .option("--foreground", "stay attached; Ctrl-C removes the lab", false)
     .option("--keep", "in the foreground, keep the lab's data on Ctrl-C", false)
     .action(lazy(() => import("./lab-up.js"), "up"));
-  for (const component of ["etcd", "apiserver", "scheduler", "controller-manager", "kwok", "provider"]) {
-    up.option(`--${component}-arg <flag>`, `an extra flag for ${component}; repeatable`, flags.collect);
-  }
+  flags.withComponentArgs(up, componentNames);
   const load = (): Promise<typeof import("./lab.js")> => import("./lab.js");
   lab
     .command("list")
@@ -122,10 +121,10 @@ function addLabCommands(program: Command): void {
     .addArgument(name())
     .option("--keep", "keep the data, so that `lab up` resumes it", false)
     .action(lazy(load, "down"));
-  lab
-    .command("install")
-    .description("install the control plane and kwok into the user's cache")
-    .addOption(flags.kubernetesVersionOption())
+  flags
+    .withPrograms(lab.command("install"))
+    .description("install the control plane, kwok and, if one is named, an autoscaler into the user's cache")
+    .addOption(flags.outputOption())
     .action(lazy(load, "install"));
 }
 
@@ -150,7 +149,7 @@ function addWorkloadCommands(program: Command): void {
     .command("run")
     .description("run a scenario in a throwaway lab, or in the cluster that --kubeconfig names");
   flags
-    .withClient(flags.withInstalledProvider(flags.withAutoscaler(run)))
+    .withClient(flags.withInstalledProvider(flags.withComponentArgs(flags.withPrograms(run), ["autoscaler"])))
     .argument("<scenario>", "the scenario file")
     .option(
       "--out <dir>",

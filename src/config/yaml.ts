@@ -21,7 +21,7 @@ const textPaths = new RegExp(
     "(labels|annotations|matchLabels|nodeSelector|capacity|allocatable|nodeInfo|flags)\\n[^\\n]*|" +
     "(taints|tolerations|env|conditions)\\n-\\n(key|value|status)|" +
     "(partitions|zones|groups|availableGPUTypes|args|command|values)\\n-|" +
-    "name|namespace|group|workload|delete)$",
+    "autoscaler\\nversion|name|namespace|group|workload|delete)$",
 );
 
 const noBreakSpace = "has a no-break space, as text copied from a web page does. Retype the line's spaces.";

@@ -3,6 +3,7 @@ import { flagOf, imageVersion } from "../kube/deployments.js";
 import type { Program } from "../kube/deployments.js";
 import { listAll } from "../kube/list.js";
 import type { ProviderStatus } from "../kube/state-store.js";
+import { lastKnownPatch, minorOf } from "../versions.js";
 import { isHeld } from "./finding.js";
 import type { Finding, Lease } from "./finding.js";
 
@@ -51,14 +52,14 @@ export async function checkAutoscalers(client: KubeClient, autoscalers: Program[
   }
 
   const { gitVersion } = await client.json<{ gitVersion: string }>("GET", "/version");
-  const minor = /1\.\d+/.exec(gitVersion)?.[0];
+  const minor = minorOf(gitVersion);
   for (const program of autoscalers) {
     const version = imageVersion(program);
     if (!version || version.startsWith(`${minor}.`)) continue;
     findings.push({
       check: "version-skew",
       problem: `${program.namespace}/${program.name} is autoscaler ${version}, but the cluster is ${gitVersion}; it may wait for APIs that are not served.`,
-      fix: `Use a ${minor} image, as with --set image.tag=v${minor}.0.`,
+      fix: `Use the last patch of ${minor}, as with --set image.tag=v${lastKnownPatch(minor) ?? `${minor}.PATCH`}.`,
     });
   }
   return findings;

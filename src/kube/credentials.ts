@@ -4,9 +4,9 @@ import type { OutgoingHttpHeaders } from "node:http";
 import https from "node:https";
 import type { ConnectionOptions } from "node:tls";
 import { InputError, messageOf } from "../errors.js";
+import { loopbackHosts, parseProxy, proxyFor } from "../proxy.js";
 import { runExecPlugin } from "./exec-plugin.js";
 import type { Connection, User } from "./kubeconfig.js";
-import { proxyFor } from "./proxy.js";
 
 export interface Credentials {
   agent: http.Agent;
@@ -20,7 +20,10 @@ export interface Credentials {
 const rereadMs = 60_000;
 
 async function createAgent(connection: Connection): Promise<http.Agent> {
-  const proxy = proxyFor(connection);
+  const own = connection.cluster["proxy-url"];
+  const proxy = own
+    ? parseProxy(own, `${connection.source}: proxy-url`)
+    : proxyFor(connection.server, loopbackHosts);
   const options = { keepAlive: true };
   let agent: http.Agent;
   if (!proxy) agent = new (/^https/i.test(connection.server) ? https : http).Agent(options);

@@ -1,36 +1,28 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { stringify } from "yaml";
-import type { Input } from "../config/documents.js";
-import { defaultConfigMap } from "../config/keys.js";
-import { defaultMaxNodes } from "../config/limits.js";
-import { applyConfigMap } from "../kube/config-maps.js";
+import { readFile } from "node:fs/promises";
 import type { DirectClient } from "../kube/direct-client.js";
-import { packageFile } from "../package-files.js";
-import { createConfigSource } from "../provider/config-source.js";
-import { autoscalerArgs, autoscalerCommand, removeContainer } from "./autoscaler.js";
-import type { Autoscaler } from "./autoscaler.js";
-import { findControlPlane, findKwok } from "./binaries.js";
-import { startControlPlane } from "./control-plane.js";
-import type { ExtraArgs } from "./control-plane.js";
-import type { Progress } from "./download.js";
-import { startKwok } from "./kwok.js";
-import { labMarker } from "./marker.js";
-import { freePort } from "./ports.js";
-import type { Command, Processes } from "./processes.js";
-import { writeProviderConfig } from "./provider-config.js";
+import { componentNames } from "./component-names.js";
+import type { ComponentName } from "./component-names.js";
+import { apiserver } from "./components/apiserver.js";
+import { autoscaler, autoscalerCommand } from "./components/autoscaler.js";
+import { controllerManager } from "./components/controller-manager.js";
+import { etcd } from "./components/etcd.js";
+import { kwok } from "./components/kwok.js";
+import { provider } from "./components/provider.js";
+import { scheduler } from "./components/scheduler.js";
+import { logFile } from "./processes.js";
+import type { Command } from "./processes.js";
+import { prepareSite } from "./site.js";
+import type { Component, Site, SiteOptions } from "./site.js";
 
-export interface LabOptions {
-  name: string;
-  directory: string;
-  processes: Processes;
-  /** Left out, the ConfigMaps that a stopped lab already has are used. */
-  input?: Input;
-  kubernetesVersion?: string;
-  autoscaler?: Autoscaler;
-  args: ExtraArgs;
-  progress: Progress;
-}
+const components: Record<ComponentName, Component> = {
+  etcd,
+  apiserver,
+  scheduler,
+  "controller-manager": controllerManager,
+  kwok,
+  provider,
+  autoscaler,
+};
 
 /** How to reach a running lab. */
 export interface LabInfo {
@@ -41,110 +33,42 @@ export interface LabInfo {
   autoscalerAddress: string;
   autoscalerCommand: Command;
   hasAutoscaler: boolean;
+  autoscalerVersion?: string;
   kwok: string | undefined;
   firstGroup: string;
 }
 
-export interface Lab {
+export interface RunningLab {
   info: LabInfo;
   client: DirectClient;
-  /** Starts the provider again, after it was stopped. */
-  startProvider(): Promise<void>;
-  restartAutoscaler(): Promise<void>;
+  /** Starts a component again, after stopping it if it runs. */
+  restart(name: ComponentName): Promise<void>;
   stop(): Promise<void>;
 }
 
-export const labNamespace = "default";
+export async function startComponent(site: Site, name: ComponentName): Promise<void> {
+  await components[name](site, site.args[name] ?? []);
+}
 
-const answers = async (url: string): Promise<boolean> =>
-  (await fetch(url, { signal: AbortSignal.timeout(2000) })).ok;
-
-/** Starts a control plane, kwok if it is installed, the provider, and the autoscaler if one is given. */
-export async function startLab(options: LabOptions): Promise<Lab> {
-  const { directory, processes, autoscaler, args, progress } = options;
+/** Starts a control plane, the provider, and whichever of kwok and an autoscaler are among the programs. */
+export async function launchLab(options: SiteOptions): Promise<RunningLab> {
+  const { processes, programs } = options;
   let client: DirectClient | undefined;
   async function stop(): Promise<void> {
     client?.close();
     await processes.stopAll();
-    await removeContainer(autoscaler, directory);
   }
 
   try {
-    const binaries = await findControlPlane(progress, options.kubernetesVersion);
-    const kwok = findKwok();
-    progress("starting the control plane");
-    const plane = await startControlPlane({ ...options, binaries, hasKwok: kwok !== undefined });
-    const { kubeconfig } = plane;
-    client = plane.client;
-    if (options.input) await writeProviderConfig(client, labNamespace, options.input);
-    const source = {
-      files: [],
-      namespace: labNamespace,
-      configMap: defaultConfigMap,
-      maxNodes: defaultMaxNodes,
-    };
-    const { config } = await createConfigSource(client, source).load();
-    const { partitions } = config.settings;
-    if (kwok)
-      await startKwok(plane, processes, { binary: kwok, directory, partitions, args: args.kwok ?? [] });
-    await applyConfigMap(client, labMarker, { kwokPartitions: JSON.stringify(kwok ? partitions : []) });
-
-    // A socket is the faster transport, but its path has a length limit and it does not reach into a container's VM.
-    const socket = join(directory, "provider.sock");
-    const canUseSocket =
-      Buffer.byteLength(socket) < 100 && /^[\w./-]+$/.test(socket) && !(autoscaler && "image" in autoscaler);
-    const address = canUseSocket ? `unix://${socket}` : `127.0.0.1:${await freePort()}`;
-    const [httpAddress, autoscalerAddress] = [
-      `127.0.0.1:${await freePort()}`,
-      `127.0.0.1:${await freePort()}`,
-    ];
-    progress("starting the provider");
-    const providerCommand = {
-      file: process.execPath,
-      args: [
-        packageFile("dist/cli/main.js"),
-        "serve",
-        `--kubeconfig=${kubeconfig}`,
-        `--namespace=${labNamespace}`,
-        `--config-map=${defaultConfigMap}`,
-        `--listen=${address}`,
-        `--http-listen=${httpAddress}`,
-        "--on-cleanup=keep",
-        ...(kwok ? [] : ["--register-ready"]),
-        ...(args.provider ?? []),
-      ],
-    };
-    const startProvider = (): Promise<void> => {
-      processes.start("provider", providerCommand);
-      return processes.waitFor("provider", () => answers(`http://${httpAddress}/readyz`));
-    };
-    await startProvider();
-
-    const cloudConfig = join(directory, "cloud-config.yaml");
-    await writeFile(cloudConfig, stringify({ address }));
-    const flags = [
-      ...autoscalerArgs({ kubeconfig, cloudConfig, metricsAddress: autoscalerAddress }),
-      ...(args.autoscaler ?? []),
-    ];
-    const command = autoscalerCommand(autoscaler ?? { binary: "cluster-autoscaler" }, directory, flags);
-    const startAutoscaler = async (): Promise<void> => {
-      await removeContainer(autoscaler, directory);
-      processes.start("autoscaler", command);
-      // Its metrics port opens before it has read its cloud-config, so wait until a loop has begun.
-      await processes.waitFor("autoscaler", async () => {
-        const response = await fetch(`http://${autoscalerAddress}/metrics`, {
-          signal: AbortSignal.timeout(2000),
-        });
-        return (await response.text()).includes('cluster_autoscaler_last_activity{activity="main"}');
-      });
-    };
-    if (autoscaler) {
-      progress("starting the autoscaler");
-      await startAutoscaler();
-    }
+    const site = await prepareSite(options);
+    client = site.client;
+    options.progress("starting the control plane");
+    for (const name of componentNames) await startComponent(site, name);
     if (processes.deaths[0]) throw new Error(processes.deaths[0].report);
 
-    const firstGroup = config.groups[0]?.id ?? "";
+    // The autoscaler has no --version.
+    const log = programs.autoscaler ? await readFile(logFile(site.directory, "autoscaler"), "utf8") : "";
+    const { kubeconfig, cloudConfig, address, httpAddress, autoscalerAddress } = site;
     return {
       info: {
         kubeconfig,
@@ -152,16 +76,17 @@ export async function startLab(options: LabOptions): Promise<Lab> {
         address,
         httpAddress,
         autoscalerAddress,
-        autoscalerCommand: command,
-        hasAutoscaler: Boolean(autoscaler),
-        kwok,
-        firstGroup,
+        autoscalerCommand: autoscalerCommand(site, site.args.autoscaler),
+        hasAutoscaler: Boolean(programs.autoscaler),
+        autoscalerVersion:
+          [...log.matchAll(/Cluster Autoscaler v?(\d\S+)/g)].at(-1)?.[1] ?? programs.autoscaler?.version,
+        kwok: programs.kwok,
+        firstGroup: (await site.config()).groups[0]?.id ?? "",
       },
       client,
-      startProvider,
-      async restartAutoscaler() {
-        await processes.stop("autoscaler");
-        await startAutoscaler();
+      async restart(name) {
+        await processes.stop(name);
+        await startComponent(site, name);
       },
       stop,
     };

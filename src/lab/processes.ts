@@ -3,12 +3,15 @@ import type { ChildProcess } from "node:child_process";
 import { closeSync, createReadStream, mkdirSync, openSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
+import { packageFile } from "../package-files.js";
+import { waitFor } from "../wait-for.js";
 
 export interface Command {
   file: string;
   args: string[];
   env?: Record<string, string>;
+  /** Otherwise it is killed: Kubernetes' own components keep no state, and the API server would wait a minute for its watches. */
+  stopsGracefully?: boolean;
 }
 
 export interface Death {
@@ -32,15 +35,33 @@ export class Processes {
   onChange: (death?: Death) => void = () => {};
   private readonly directory: string;
   private readonly signal: AbortSignal | undefined;
-  private readonly running = new Map<string, { child: ChildProcess; ended: Promise<void> }>();
+  private readonly running = new Map<
+    string,
+    { child: ChildProcess; ended: Promise<void>; stopsGracefully?: boolean }
+  >();
+  private readonly reaper: ChildProcess | undefined;
   private readonly killAll = (): void => this.running.forEach(({ child }) => child.kill("SIGKILL"));
 
-  /** Aborting `signal` ends any wait; it does not stop the processes. */
-  constructor(directory: string, signal?: AbortSignal) {
+  /**
+   * Aborting `signal` ends any wait; it does not stop the processes. Those of a throwaway lab end,
+   * and its directory goes, even if this process is killed.
+   */
+  constructor(
+    directory: string,
+    { signal, isThrowaway = true }: { signal?: AbortSignal; isThrowaway?: boolean } = {},
+  ) {
     this.directory = directory;
     this.signal = signal;
     mkdirSync(join(directory, "logs"), { recursive: true, mode: 0o700 });
     process.on("exit", this.killAll);
+    if (!isThrowaway) return;
+    // In a session of its own, so that it outlives a kill of our whole process group.
+    this.reaper = spawn(process.execPath, [packageFile("dist/lab/reaper.js"), directory], {
+      detached: true,
+      stdio: ["pipe", "ignore", "ignore"],
+    });
+    this.reaper.stdin?.on("error", () => {});
+    this.reaper.unref();
   }
 
   get pids(): Record<string, number> {
@@ -49,12 +70,13 @@ export class Processes {
     );
   }
 
-  start(component: string, { file, args, env }: Command): void {
+  start(component: string, { file, args, env, stopsGracefully }: Command): void {
     this.signal?.throwIfAborted();
     const log = logFile(this.directory, component);
     const output = openSync(log, "a");
     const child = spawn(file, args, { env: { ...process.env, ...env }, stdio: ["ignore", output, output] });
     closeSync(output);
+    if (child.pid) this.reaper?.stdin?.write(`${child.pid}\n`);
     const ended = new Promise<string>((resolve) => {
       child.on("error", (error) => resolve(`could not start (${error.message})`));
       child.on("exit", (code, signal) =>
@@ -69,23 +91,22 @@ export class Processes {
       this.deaths.push(death);
       this.onChange(death);
     });
-    this.running.set(component, { child, ended });
+    this.running.set(component, { child, ended, stopsGracefully });
     this.onChange();
   }
 
   /** Polls until `isUp` holds, and fails as soon as any component dies. */
   async waitFor(component: string, isUp: () => Promise<unknown>): Promise<void> {
-    const deadline = Date.now() + 120_000;
-    while (!(await isUp().catch(() => false))) {
-      this.signal?.throwIfAborted();
+    const look = async (): Promise<unknown> => {
       if (this.deaths[0]) throw new Error(this.deaths[0].report);
-      if (Date.now() > deadline) {
-        throw new Error(
-          `${component} is not up after 2 minutes. The end of its log:\n${await tailOf(logFile(this.directory, component), 20)}`,
-        );
-      }
-      await sleep(100);
-    }
+      return isUp().catch(() => false);
+    };
+    await waitFor(look, {
+      timeoutMs: 120_000,
+      signal: this.signal,
+      onTimeout: async () =>
+        `${component} is not up after 2 minutes. The end of its log:\n${await tailOf(logFile(this.directory, component), 20)}`,
+    });
   }
 
   async stop(component: string, signal: "SIGTERM" | "SIGKILL" = "SIGTERM"): Promise<void> {
@@ -99,10 +120,9 @@ export class Processes {
   }
 
   async stopAll(): Promise<void> {
-    // Kubernetes' own components keep no state, and the API server would wait a minute for its watches to end.
-    for (const component of [...this.running.keys()].reverse()) {
-      await this.stop(component, /^(etcd|provider|autoscaler)$/.test(component) ? "SIGTERM" : "SIGKILL");
-    }
+    for (const [component, { stopsGracefully }] of [...this.running].reverse())
+      await this.stop(component, stopsGracefully ? "SIGTERM" : "SIGKILL");
     process.off("exit", this.killAll);
+    this.reaper?.kill("SIGKILL");
   }
 }

@@ -1,20 +1,22 @@
+import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { readFile, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
+import { labsDirectory } from "../directories.js";
 import { InputError } from "../errors.js";
-import { removeContainer } from "./autoscaler.js";
-import type { Autoscaler } from "./autoscaler.js";
-import type { ExtraArgs } from "./control-plane.js";
-import { labsDirectory } from "./directories.js";
+import type { Autoscaler } from "../install/autoscaler.js";
+import type { ExtraArgs } from "./component-names.js";
 import type { LabInfo } from "./lab.js";
+import { endProcess } from "./process-id.js";
+import type { ProcessId } from "./process-id.js";
 import type { Death } from "./processes.js";
 
 /** What `lab up` was given; a resumed lab starts from it. */
 export interface LabSettings {
   kubernetesVersion?: string;
-  autoscaler?: Autoscaler;
+  /** A lab of an earlier release has an `engine`, which runs its `image`, and no `binary`. */
+  autoscaler?: Partial<Autoscaler> & { engine?: string };
   args: ExtraArgs;
 }
 
@@ -30,29 +32,6 @@ export interface LabRecord {
   processes: ProcessId[];
   deaths: Death[];
   info?: LabInfo;
-}
-
-/** A pid alone may have been given to another process since. */
-export interface ProcessId {
-  pid: number;
-  startedAt: string;
-}
-
-export async function identify(pid: number): Promise<ProcessId | undefined> {
-  if (process.platform === "linux") {
-    const stat = await readFile(`/proc/${pid}/stat`, "utf8").catch(() => "");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return fields[19] && fields[0] !== "Z" ? { pid, startedAt: fields[19] } : undefined;
-  }
-  const { stdout } = await execa("ps", ["-o", "lstart=", "-p", String(pid)], {
-    reject: false,
-    env: { LC_ALL: "C", TZ: "UTC" },
-  });
-  return stdout.trim() ? { pid, startedAt: stdout.trim() } : undefined;
-}
-
-export async function isAlive(id: ProcessId | undefined): Promise<boolean> {
-  return id !== undefined && (await identify(id.pid))?.startedAt === id.startedAt;
 }
 
 export const labDirectory = (name: string): string => join(labsDirectory(), name);
@@ -88,13 +67,11 @@ export function labNames(): string[] {
     .sort();
 }
 
-async function end(id: ProcessId | undefined, signal: NodeJS.Signals): Promise<void> {
-  if (!id || !(await isAlive(id))) return;
-  process.kill(id.pid, signal);
-  for (let waitedMs = 0; await isAlive(id); waitedMs += 50) {
-    if (waitedMs === 30_000) process.kill(id.pid, "SIGKILL");
-    await sleep(50);
-  }
+/** A container outlives an engine client that was killed. */
+async function removeContainer({ name, settings }: LabRecord): Promise<void> {
+  const container = `kwok-grpc-provider-${createHash("sha256").update(labDirectory(name)).digest("hex").slice(0, 12)}`;
+  if (settings.autoscaler?.engine)
+    await execa(settings.autoscaler.engine, ["rm", "--force", container], { reject: false });
 }
 
 /** Asks a supervisor to stop its lab and keep the data. */
@@ -102,11 +79,11 @@ export const stopSignal = "SIGUSR2";
 
 /** Ends the lab's processes, also those of a supervisor that was killed. */
 export async function stopLab(name: string, { keep }: { keep: boolean }): Promise<void> {
-  await end(readRecord(name)?.supervisor, stopSignal);
+  await endProcess(readRecord(name)?.supervisor, stopSignal);
   const record = readRecord(name);
   if (!record) return;
-  for (const id of record.processes) await end(id, "SIGKILL");
-  await removeContainer(record.settings.autoscaler, labDirectory(name));
+  for (const id of record.processes) await endProcess(id, "SIGKILL");
+  await removeContainer(record);
   if (keep)
     writeRecord({
       ...record,

@@ -1,28 +1,37 @@
 import { once } from "node:events";
 import { rm } from "node:fs/promises";
 import type { Input } from "../config/documents.js";
-import type { Progress } from "./download.js";
-import { startLab } from "./lab.js";
-import type { LabInfo } from "./lab.js";
+import type { Programs } from "../install/programs.js";
+import type { Progress } from "../progress.js";
+import type { ExtraArgs } from "./component-names.js";
+import { launchLab } from "./lab.js";
+import type { RunningLab } from "./lab.js";
+import { identify } from "./process-id.js";
 import { Processes } from "./processes.js";
-import { identify, labDirectory, stopSignal, writeRecord } from "./registry.js";
-import type { LabRecord, LabSettings } from "./registry.js";
+import { labDirectory, stopSignal, writeRecord } from "./registry.js";
+import type { LabRecord } from "./registry.js";
 
-export interface SupervisorOptions {
+/** All that a named lab starts from. It is plain data, so it can be sent to another process. */
+export interface LabPlan {
   name: string;
-  settings: LabSettings;
+  programs: Programs;
+  args: ExtraArgs;
   input: Input | undefined;
   hasData: boolean;
+}
+
+export interface SupervisorOptions extends LabPlan {
   /** Whether the lab's directory outlives `signal`. */
   keep: boolean;
   signal: AbortSignal;
   progress: Progress;
-  onReady(info: LabInfo): void;
+  /** `signal` aborts when the lab begins to stop. */
+  onReady(lab: RunningLab, signal: AbortSignal): void;
 }
 
 /** Runs a lab and keeps its record current, until `signal` aborts or `lab down` asks. */
 export async function supervise(options: SupervisorOptions): Promise<void> {
-  const { name, settings, progress } = options;
+  const { name, programs, args, progress } = options;
   const directory = labDirectory(name);
   const asked = new AbortController();
   process.on(stopSignal, () => asked.abort());
@@ -32,7 +41,7 @@ export async function supervise(options: SupervisorOptions): Promise<void> {
     version: 1,
     name,
     phase: "starting",
-    settings,
+    settings: { kubernetesVersion: programs.kubernetesVersion, autoscaler: programs.autoscaler, args },
     hasData: options.hasData,
     supervisor,
     processes: [],
@@ -40,7 +49,7 @@ export async function supervise(options: SupervisorOptions): Promise<void> {
   };
   writeRecord(record);
 
-  const processes = new Processes(directory, signal);
+  const processes = new Processes(directory, { signal, isThrowaway: !options.keep });
   let saving = Promise.resolve();
   const save = (changes: Partial<LabRecord> = {}): Promise<void> =>
     (saving = saving.then(async () => {
@@ -61,9 +70,9 @@ export async function supervise(options: SupervisorOptions): Promise<void> {
   // With every component dead, nothing else would keep this process waiting.
   const keepAlive = setInterval(() => {}, 60_000);
   try {
-    const lab = await startLab({ ...settings, name, directory, processes, input: options.input, progress });
+    const lab = await launchLab({ ...options, directory, processes });
     await save({ phase: "running", hasData: true, info: lab.info });
-    options.onReady(lab.info);
+    options.onReady(lab, signal);
     if (!signal.aborted) await once(signal, "abort");
     progress("stopping the lab");
     await lab.stop();

@@ -12,7 +12,7 @@ import type { DirectClient } from "../kube/direct-client.js";
 import { listAll } from "../kube/list.js";
 import type { Pod } from "../kube/pod.js";
 import { readStatus, stateRef } from "../kube/state-store.js";
-import type { Progress } from "../lab/download.js";
+import type { Progress } from "../progress.js";
 import { createConfigSource } from "../provider/config-source.js";
 import { borrowConfig } from "./config-loan.js";
 import { patched, startingInput } from "./provider-input.js";

@@ -1,13 +1,14 @@
-import { cp, mkdtemp, readFile, rm } from "node:fs/promises";
+import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { InputError } from "../errors.js";
 import { createProviderClient } from "../grpc/client.js";
-import { findAutoscaler, howToSupplyAutoscaler, labTuning } from "../lab/autoscaler.js";
-import { versionOf } from "../lab/binaries.js";
-import type { Progress } from "../lab/download.js";
-import { labNamespace, startLab } from "../lab/lab.js";
-import { logFile, Processes } from "../lab/processes.js";
+import { versionOf } from "../install/control-plane.js";
+import { gatherPrograms } from "../install/programs.js";
+import { labTuning } from "../lab/components/autoscaler.js";
+import { launchLab } from "../lab/lab.js";
+import { Processes } from "../lab/processes.js";
+import { labNamespace } from "../lab/site.js";
+import type { Progress } from "../progress.js";
 import { checkForLab, exampleInput, writeProviderConfig } from "../lab/provider-config.js";
 import { packageVersion } from "../package-files.js";
 import { startingInput } from "./provider-input.js";
@@ -27,28 +28,32 @@ export interface LabTargetOptions {
 }
 
 export async function openLab(scenario: Scenario, options: LabTargetOptions): Promise<Target> {
-  const { progress, kubernetesVersion } = options;
-  const autoscaler = scenario.autoscalerFlags && findAutoscaler(options);
-  if (scenario.autoscalerFlags && !autoscaler)
-    throw new InputError(`${scenario.file} needs a cluster-autoscaler. ${howToSupplyAutoscaler}`);
+  const { progress, signal } = options;
   const input = startingInput(scenario, scenario.input ?? (await exampleInput()));
   for (const warning of checkForLab(input)) progress(`warning: ${warning}`);
+  const isChosen = options.autoscalerImage ?? (options.autoscaler && options.autoscaler !== "auto");
+  const choice = isChosen ? options.autoscaler : (scenario.autoscalerVersion ?? "auto");
+  const programs = await gatherPrograms({
+    ...options,
+    autoscaler: scenario.autoscalerFlags ? choice : false,
+    kwok: "install",
+  });
+  const { autoscaler } = programs;
 
   const directory = await mkdtemp(join(tmpdir(), "kwok-run-"));
-  const processes = new Processes(directory, options.signal);
+  const processes = new Processes(directory, { signal });
   async function discard(): Promise<void> {
     await cp(join(directory, "logs"), options.logs, { recursive: true }).finally(() =>
       rm(directory, { recursive: true, force: true }),
     );
   }
   const args = { autoscaler: [...(scenario.autoscalerFlags ?? []), ...(options.autoscalerArg ?? [])] };
-  const lab = await startLab({
+  const lab = await launchLab({
     name: "run",
     directory,
     processes,
     input,
-    kubernetesVersion,
-    autoscaler,
+    programs,
     args,
     progress,
   }).catch(async (error: unknown) => {
@@ -56,11 +61,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
     throw error;
   });
   const { info, client } = lab;
-  if (!info.kwok)
-    progress("warning: kwok is not installed, so pods are bound but never run; `lab install` adds it");
   const provider = createProviderClient({ address: info.address });
-  // The autoscaler has no --version.
-  const banner = autoscaler ? await readFile(logFile(directory, "autoscaler"), "utf8") : "";
 
   return {
     client,
@@ -69,7 +70,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
     owner: "default",
     versions: {
       provider: packageVersion(),
-      autoscaler: /Cluster Autoscaler (\d\S+)/.exec(banner)?.[1] ?? null,
+      autoscaler: info.autoscalerVersion ?? null,
       kwok: (info.kwok && (await versionOf(info.kwok))) ?? null,
     },
     autoscalerFlags: autoscaler ? [...labTuning, ...args.autoscaler] : [],
@@ -81,7 +82,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
       await writeProviderConfig(client, labNamespace, next);
       await waitForConfig(client, labNamespace, "default", next);
     },
-    restartAutoscaler: () => lab.restartAutoscaler(),
+    restartAutoscaler: () => lab.restart("autoscaler"),
     checkHealth() {
       if (processes.deaths[0]) throw new Error(processes.deaths[0].report);
     },

@@ -34,6 +34,7 @@ export interface Scenario {
   simulation: Fields | undefined;
   /** Absent if it runs without an autoscaler. */
   autoscalerFlags: string[] | undefined;
+  autoscalerVersion: string | undefined;
   steps: Step[];
   thresholds: (Bounds & { figure: FigureName })[];
 }
@@ -169,6 +170,7 @@ export async function loadScenario(file: string): Promise<Scenario> {
     simulation,
     autoscalerFlags:
       flags === undefined || Array.isArray(flags) ? flags : Object.entries(flags).flatMap(asArgs),
+    autoscalerVersion: written.autoscaler ? written.autoscaler.version : undefined,
     steps,
     thresholds: figureNames.flatMap((figure) =>
       written.thresholds?.[figure] ? [{ figure, ...written.thresholds[figure] }] : [],

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { durationMs } from "../config/duration.js";
 import { strict } from "../config/schema.js";
 import { figureNames, figureTable } from "../report/figures.js";
+import { versionPattern } from "../versions.js";
 import { poolCount } from "../workload/pool.js";
 
 const mapping = z.record(z.string(), z.unknown());
@@ -85,6 +86,8 @@ const seconds = z.union(
   [z.number(), durationMs.transform((ms) => ms / 1000)],
   "write seconds, or a duration such as 30s",
 );
+const versionHint =
+  'write a version such as "1.35"; a scenario names no program, so pass a path with --autoscaler';
 const flagValue = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 
 export const scenarioSchema = strict({
@@ -103,6 +106,7 @@ export const scenarioSchema = strict({
       [
         z.literal(false),
         strict({
+          version: z.string(versionHint).regex(versionPattern, versionHint).optional(),
           flags: z
             .union([
               z.array(z.string().startsWith("-")),
@@ -111,7 +115,7 @@ export const scenarioSchema = strict({
             .nullish(),
         }),
       ],
-      "write {flags: ...}, or false to run without one",
+      "write {version, flags}, or false to run without one",
     )
     .nullish(),
   steps: z

@@ -71,7 +71,7 @@ test("serve takes the built-in provider's variables and a Unix socket; scale and
 
   const { exitCode, stderr } = await provider.kill("SIGTERM");
   const events = stderr.split("\n").map((line) => JSON.parse(line).event ?? "");
-  expect([exitCode, events]).toEqual([0, ["", "scale-up", "scale-down", ""]]);
+  expect([exitCode, events]).toEqual([0, ["", "", "scale-up", "scale-down", ""]]);
   expect(await world.nodes()).toHaveLength(2);
   expect(await cli(["groups", "--address", address])).toMatchObject({
     exitCode: 1,

@@ -8,7 +8,8 @@ import { listOwnedNodes } from "../../src/kube/cleanup.js";
 import { mergePatch } from "../../src/kube/client.js";
 import { apply } from "../../src/kube/config-maps.js";
 import { listAll } from "../../src/kube/list.js";
-import { findKwok } from "../../src/lab/binaries.js";
+import { lastKnownPatch } from "../../src/versions.js";
+import { findKwok } from "../../src/install/kwok.js";
 import { createAuthority } from "../../src/lab/certificates.js";
 import { freePort } from "../../src/lab/ports.js";
 import { deployment, template } from "../support/builders.js";
@@ -97,7 +98,7 @@ test.each([
   const site = await createSite(cluster);
   const { stdout: notes } = await site.install(values);
   const { minor } = await cluster.client.json("GET", "/version");
-  expect(notes).toContain(`--set image.tag=v1.${minor}.0`);
+  expect(notes).toContain(`--set image.tag=v${lastKnownPatch(`1.${minor}`)}`);
   for (const { spec } of (await render(values)).filter((object) => object.spec?.template)) {
     const body = { ...spec.template, metadata: { generateName: "probe-" } };
     await cluster.client.text("POST", site.pathOf("pods"), {

@@ -109,7 +109,7 @@ test.each<any>([
   ],
   [
     "version-skew",
-    /is autoscaler 1.20.3.*--set image.tag=v1.\d+.0/,
+    /is autoscaler 1.20.3.*--set image.tag=v1.\d+.[1-9]/,
     async ({ world, autoscaler }) => {
       await autoscaler.remove();
       await run(world, "old", "example/cluster-autoscaler:v1.20.3");

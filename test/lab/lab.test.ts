@@ -1,12 +1,12 @@
-import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import https from "node:https";
 import { dirname } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { isReady } from "../../src/config/node.js";
 import { createKubeClient } from "../../src/kube/direct-client.js";
 import { listAll } from "../../src/kube/list.js";
-import { findControlPlane } from "../../src/lab/binaries.js";
-import { isAlive } from "../../src/lab/registry.js";
+import { findControlPlane } from "../../src/install/control-plane.js";
+import { identify, isAlive } from "../../src/lab/process-id.js";
 import { settings, template, yamlOf } from "../support/builders.js";
 import { cli, cliJson, scratch } from "../support/cli.js";
 import { needKwok } from "../support/lab.js";
@@ -30,13 +30,13 @@ const survivors = async ({ processes }) => (await Promise.all(processes.map(isAl
 
 /** An environment that has the control plane on PATH, and neither kwok nor an autoscaler. */
 async function bareEnvironment(...extraPath) {
-  const { etcd, "kube-apiserver": apiServer } = await findControlPlane(console.error);
+  const { etcd, "kube-apiserver": apiServer } = await findControlPlane({ progress: console.error });
   return { PATH: [...extraPath, dirname(etcd), dirname(apiServer)].join(":"), XDG_CACHE_HOME: scratch()() };
 }
 
-test("in the foreground, without kwok, a lab scales, refuses strangers, and leaves nothing after Ctrl-C", async () => {
+test("offline and without kwok, npm start's lab says what it lacks, scales, refuses strangers, and leaves nothing after Ctrl-C", async () => {
   const { lab, record, nodes, file } = labHome(await bareEnvironment());
-  const child = lab("up");
+  const child = lab("up", "--autoscaler=auto");
   let printed = "";
   child.stdout.on("data", (chunk) => (printed += chunk));
   await expect.poll(() => printed).toContain("Ctrl-C");
@@ -67,7 +67,10 @@ test("in the foreground, without kwok, a lab scales, refuses strangers, and leav
   ).toBe(401);
 
   child.kill("SIGINT");
-  expect((await child).exitCode).toBe(0);
+  const { exitCode, stderr } = await child;
+  expect(exitCode).toBe(0);
+  expect(stderr).toMatch(/^warning: no autoscaler runs: .*OFFLINE is set. Pass --autoscaler PATH.*$/m);
+  expect(stderr).toMatch(/^warning: pods will be bound but never run: .*build it with `lab install`.$/m);
   expect(running.processes).toHaveLength(5);
   expect(await survivors(running)).toEqual([]);
   expect(existsSync(running.info.kubeconfig)).toBe(false);
@@ -135,19 +138,28 @@ test("a component that dies at the start is reported with the end of its log", a
   expect(record("bad")).toMatchObject({ phase: "failed", processes: [] });
 });
 
-test("--autoscaler-image hands the engine the image, the lab's files and the flags, and removes the container", async () => {
-  const bin = scratch();
-  writeFileSync(bin("docker"), `#!/bin/sh\necho "$@" >> ${bin("calls")}\n[ "$1" != run ]`);
-  chmodSync(bin("docker"), 0o755);
-  const { lab } = labHome(await bareEnvironment(bin()));
-  const { stderr } = await lab(
-    "up",
-    "box",
-    "--autoscaler-image=example/autoscaler:v1",
-    "--autoscaler-arg=--v=4",
-  );
-  expect(stderr).toContain("autoscaler exited with code 1");
-  expect(readFileSync(bin("calls"), "utf8")).toMatch(
-    /run --rm --name=(\S+) --network=host .*--volume=(\S+):\2:ro.* example\/autoscaler:v1 --cloud-provider=externalgrpc --cloud-config=\2.* --v=4\nrm --force \1\n$/,
-  );
+test.for(["run", "lab up"])("after SIGKILL of %s, its lab's processes and directory go", async (command) => {
+  const file = scratch({ "s.yaml": yamlOf({ autoscaler: false, steps: [{ sleep: "5m" }] }) });
+  mkdirSync(file("tmp"));
+  const args = command === "run" ? ["run", file("s.yaml"), "--out", file("out")] : ["lab", "up"];
+  const child = cli(args, { all: true, env: { TMPDIR: file("tmp"), XDG_STATE_HOME: file() } });
+  let printed = "";
+  child.all.on("data", (chunk) => (printed += chunk));
+  await expect.poll(() => printed).toMatch(/sleep|Ctrl-C/);
+  const pids = readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, "utf8").trim().split(" ");
+  const processes = await Promise.all(pids.map((pid) => identify(Number(pid))));
+  expect(processes.length).toBeGreaterThan(5);
+  child.kill("SIGKILL");
+  await expect.poll(() => survivors({ processes })).toEqual([]);
+  expect(readdirSync(file(command === "run" ? "tmp" : "kwok-grpc-provider/labs"))).toEqual([]);
+});
+
+test("a lab directory of the first release is listed, resumed with its flags, and removed", async () => {
+  const { lab, list, record, file } = labHome();
+  expect((await lab("up", "old")).exitCode).toBe(0);
+  await lab("down", "old", "--keep");
+  writeFileSync(file("kwok-grpc-provider/labs/old/lab.json"), readFileSync("test/fixtures/lab-v1.json"));
+  expect(await list()).toMatchObject([{ name: "old", phase: "stopped" }]);
+  expect((await lab("up", "old")).exitCode).toBe(0);
+  expect(record("old").settings.args).toEqual({ scheduler: ["--v=2"] });
 });

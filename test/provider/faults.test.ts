@@ -27,7 +27,7 @@ async function storm(proxy, outcome) {
 const faults = {
   async "an API server restart"() {
     await cluster.processes.stop("apiserver", "SIGKILL");
-    cluster.processes.start("apiserver", cluster.apiServer);
+    await cluster.start("apiserver");
     await cluster.processes.waitFor("apiserver", () => cluster.client.text("GET", "/readyz"));
   },
   "a 429 storm": ({ proxy }) => storm(proxy, 429),

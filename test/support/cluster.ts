@@ -1,20 +1,25 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { findControlPlane } from "../../src/lab/binaries.js";
-import { startControlPlane } from "../../src/lab/control-plane.js";
+import { gatherPrograms } from "../../src/install/programs.js";
+import { startComponent } from "../../src/lab/lab.js";
 import { Processes } from "../../src/lab/processes.js";
+import { prepareSite } from "../../src/lab/site.js";
 
 /** A real control plane of the caller's own. */
 export async function startCluster({ hasKwok = false, args = {} } = {}) {
   const directory = mkdtempSync(join(tmpdir(), "kgp-"));
   const processes = new Processes(directory);
-  const binaries = await findControlPlane(console.error);
-  const plane = await startControlPlane({ name: "test", directory, binaries, processes, hasKwok, args });
+  const progress = console.error;
+  const found = await gatherPrograms({ autoscaler: false, kwok: "find", progress });
+  const programs = { ...found, kwok: hasKwok ? "kwok" : undefined };
+  const site = await prepareSite({ name: "test", directory, programs, processes, args, progress });
+  const start = (name) => startComponent(site, name);
+  for (const name of ["etcd", "apiserver", "scheduler", "controller-manager"]) await start(name);
   const stop = async () => {
-    plane.client.close();
+    site.client.close();
     await processes.stopAll();
     rmSync(directory, { recursive: true, force: true });
   };
-  return { ...plane, directory, processes, stop };
+  return { ...site, start, stop };
 }

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import https from "node:https";
 import { parse } from "yaml";
 import { createAuthority } from "../../src/lab/certificates.js";
-import { kubeconfigText } from "../../src/lab/control-plane.js";
+import { kubeconfigText } from "../../src/lab/credentials.js";
 
 /**
  * Stands before the real API server. `proxy.fault(request)` may return a status to answer with, "reset",

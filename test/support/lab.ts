@@ -2,9 +2,9 @@ import { expect } from "vitest";
 import { createProviderClient, listGroups } from "../../src/grpc/client.js";
 import { apply } from "../../src/kube/config-maps.js";
 import { listAll } from "../../src/kube/list.js";
-import { findAutoscaler } from "../../src/lab/autoscaler.js";
-import { findKwok } from "../../src/lab/binaries.js";
-import { startLab } from "../../src/lab/lab.js";
+import { findKwok } from "../../src/install/kwok.js";
+import { gatherPrograms } from "../../src/install/programs.js";
+import { launchLab } from "../../src/lab/lab.js";
 import { Processes } from "../../src/lab/processes.js";
 import { inputOf, settings, yamlOf } from "./builders.js";
 import { scratch } from "./cli.js";
@@ -37,12 +37,12 @@ export async function startRealLab(
   const input = inputOf(yamlOf(settings(config), ...templates));
   const processes = new Processes(directory);
   const args = { autoscaler: [...impatient, ...flags] };
-  const lab = await startLab({
+  const lab = await launchLab({
     name: "e2e",
     directory,
     processes,
     input,
-    autoscaler: findAutoscaler({}),
+    programs: await gatherPrograms({ kwok: "find", progress() {} }),
     args,
     progress() {},
   });

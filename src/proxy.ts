@@ -1,6 +1,5 @@
 import { BlockList, isIP } from "node:net";
-import { InputError } from "../errors.js";
-import type { Connection } from "./kubeconfig.js";
+import { InputError } from "./errors.js";
 
 const variable = (name: string): string => process.env[name] || process.env[name.toLowerCase()] || "";
 
@@ -24,24 +23,28 @@ function isExempt(host: string, port: string, entry: string): boolean {
   return domain.startsWith(".") ? host.endsWith(domain) : host === domain || host.endsWith(`.${domain}`);
 }
 
-/** The proxy that kubectl would use. No library here has Go's rules: address ranges in NO_PROXY, and never for loopback. */
-export function proxyFor({
-  server,
-  cluster,
-  source,
-}: Pick<Connection, "server" | "cluster" | "source">): URL | undefined {
-  const url = new URL(server);
+export function parseProxy(written: string, source: string): URL {
+  const proxy = written.includes("://") ? written : `http://${written}`;
+  if (URL.canParse(proxy) && /^(https?|socks5h?):/.test(proxy)) return new URL(proxy);
+  throw new InputError(`${source}: write an http, https or socks5 URL, such as http://proxy:3128.`);
+}
+
+/** What Go, and so kubectl, never sends through a proxy. */
+export const loopbackHosts = ["localhost", "127.0.0.0/8", "::1"];
+
+/** The proxy that the environment names for a URL. Node's libraries lack Go's address ranges in NO_PROXY, which clusters rely on. */
+export function proxyFor(target: string | URL, alsoExempt: string[] = []): URL | undefined {
+  const url = new URL(target);
   const isTls = url.protocol === "https:";
   const [host, port] = [url.hostname.replace(/^\[|\]$/g, ""), url.port || (isTls ? "443" : "80")];
   const name = isTls ? "HTTPS_PROXY" : "HTTP_PROXY";
-  const exemptions = ["127.0.0.0/8", "::1", ...variable("NO_PROXY").toLowerCase().split(",")];
-  const isDirect =
-    host === "localhost" || exemptions.some((entry) => entry.trim() && isExempt(host, port, entry.trim()));
-  const written = cluster["proxy-url"] || (isDirect ? "" : variable(name));
-  if (!written) return undefined;
-  const proxy = written.includes("://") ? written : `http://${written}`;
-  if (URL.canParse(proxy) && /^(https?|socks5h?):/.test(proxy)) return new URL(proxy);
-  throw new InputError(
-    `${cluster["proxy-url"] ? `${source}: proxy-url` : name}: write an http, https or socks5 URL, such as http://proxy:3128.`,
-  );
+  const exemptions = [
+    ...alsoExempt,
+    ...(variable("NO_PROXY")
+      .toLowerCase()
+      .match(/[^,\s]+/g) ?? []),
+  ];
+  return variable(name) && !exemptions.some((entry) => isExempt(host, port, entry))
+    ? parseProxy(variable(name), name)
+    : undefined;
 }

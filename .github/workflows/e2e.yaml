@@ -1,0 +1,30 @@
+name: e2e
+on:
+  push:
+    branches: [main]
+  pull_request:
+permissions:
+  contents: read
+jobs:
+  autoscaler:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        minor: ["1.27", "1.28", "1.29", "1.30", "1.31", "1.32", "1.33", "1.34", "1.35", "1.36"]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with: { node-version: 24, cache: npm }
+      - run: npm ci
+      - run: sudo apt-get update && sudo apt-get install --yes docker-registry
+      - name: Install the autoscaler, its Kubernetes and kwok
+        env:
+          MINOR: ${{ matrix.minor }}
+        run: |
+          node dist/cli/main.js lab install --autoscaler "$MINOR" -o json > "$RUNNER_TEMP/programs.json"
+          path() { jq -er --arg name "$1" '.[$name]' "$RUNNER_TEMP/programs.json"; }
+          echo "CLUSTER_AUTOSCALER=$(path cluster-autoscaler)" >> "$GITHUB_ENV"
+          dirname "$(path kube-apiserver)" >> "$GITHUB_PATH"
+      - run: npx vitest run test/e2e

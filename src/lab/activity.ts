@@ -1,0 +1,36 @@
+import { isReady } from "../config/node.js";
+import type { KubeNode, Metadata } from "../config/node.js";
+import type { DirectClient } from "../kube/direct-client.js";
+import type { Pod } from "../kube/pod.js";
+import { keyOf, listAndWatch } from "../kube/watch.js";
+import type { Progress } from "../progress.js";
+
+/** Says how many pods and nodes there are whenever that changes, at most once a second. */
+export async function showActivity(
+  client: DirectClient,
+  progress: Progress,
+  signal: AbortSignal,
+): Promise<void> {
+  async function count<Item extends { metadata: Metadata }>(
+    path: string,
+    test: (item: Item) => boolean,
+  ): Promise<() => string> {
+    const passes = new Map<string, boolean>();
+    await listAndWatch<Item>(client, {
+      path,
+      signal,
+      upsert: (item) => void passes.set(keyOf(item.metadata), test(item)),
+      remove: (item) => void passes.delete(keyOf(item.metadata)),
+      listed: (present) => passes.forEach((_, key) => present.has(key) || passes.delete(key)),
+    });
+    return () => `${[...passes.values()].filter(Boolean).length} of ${passes.size}`;
+  }
+  const pods = await count<Pod>("/api/v1/pods", ({ spec }) => !spec.nodeName);
+  const nodes = await count<KubeNode>("/api/v1/nodes", isReady);
+  const status = (): string => `pods: ${pods()} pending; nodes: ${nodes()} Ready`;
+  let shown = status();
+  const timer = setInterval(() => {
+    if (signal.aborted) clearInterval(timer);
+    else if (status() !== shown) progress((shown = status()));
+  }, 1000).unref();
+}

@@ -1,0 +1,12 @@
+/** In the order that they start. Each has a file in components/, and a --NAME-arg flag. */
+export const componentNames = [
+  "etcd",
+  "apiserver",
+  "scheduler",
+  "controller-manager",
+  "kwok",
+  "provider",
+  "autoscaler",
+] as const;
+export type ComponentName = (typeof componentNames)[number];
+export type ExtraArgs = Partial<Record<ComponentName, string[]>>;

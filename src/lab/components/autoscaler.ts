@@ -1,0 +1,39 @@
+import { keys } from "../../config/keys.js";
+import type { Command } from "../processes.js";
+import type { Component, Site } from "../site.js";
+
+/** Where a lab's autoscaler differs from a stock one. Its scaling decisions and timings are left at their defaults. */
+export const labTuning = [
+  "--leader-elect=false",
+  "--v=1",
+  "--kube-client-qps=1000",
+  "--kube-client-burst=2000",
+  `--balancing-ignore-label=${keys.partition}`,
+];
+
+export function autoscalerCommand(site: Site, extraArgs: string[] = []): Command {
+  return {
+    file: site.programs.autoscaler?.binary ?? "cluster-autoscaler",
+    args: [
+      "--cloud-provider=externalgrpc",
+      `--cloud-config=${site.cloudConfig}`,
+      `--kubeconfig=${site.kubeconfig}`,
+      `--address=${site.autoscalerAddress}`,
+      ...labTuning,
+      ...extraArgs,
+    ],
+  };
+}
+
+export const autoscaler: Component = async (site, extraArgs) => {
+  if (!site.programs.autoscaler) return;
+  site.progress("starting the autoscaler");
+  site.processes.start("autoscaler", { ...autoscalerCommand(site, extraArgs), stopsGracefully: true });
+  // Its metrics port opens before it has read its cloud-config, so wait until a loop has begun.
+  await site.processes.waitFor("autoscaler", async () => {
+    const response = await fetch(`http://${site.autoscalerAddress}/metrics`, {
+      signal: AbortSignal.timeout(2000),
+    });
+    return (await response.text()).includes('cluster_autoscaler_last_activity{activity="main"}');
+  });
+};

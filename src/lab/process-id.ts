@@ -1,0 +1,44 @@
+import { execFile } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { promisify } from "node:util";
+import { waitFor } from "../wait-for.js";
+
+/** A pid alone may have been given to another process since. */
+export interface ProcessId {
+  pid: number;
+  startedAt: string;
+}
+
+export async function identify(pid: number): Promise<ProcessId | undefined> {
+  if (process.platform === "linux") {
+    const stat = await readFile(`/proc/${pid}/stat`, "utf8").catch(() => "");
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return fields[19] && fields[0] !== "Z" ? { pid, startedAt: fields[19] } : undefined;
+  }
+  const env = { ...process.env, LC_ALL: "C", TZ: "UTC" };
+  const reply = await promisify(execFile)("ps", ["-o", "lstart=", "-p", String(pid)], { env }).catch(
+    () => undefined,
+  );
+  return reply && { pid, startedAt: reply.stdout.trim() };
+}
+
+export async function isAlive(id: ProcessId | undefined): Promise<boolean> {
+  return id !== undefined && (await identify(id.pid))?.startedAt === id.startedAt;
+}
+
+/** Signals the process and waits until it is gone, killing it after 30 s. */
+export async function endProcess(id: ProcessId | undefined, signal: NodeJS.Signals): Promise<void> {
+  if (!id || !(await isAlive(id))) return;
+  try {
+    process.kill(id.pid, signal);
+    await waitFor(async () => !(await isAlive(id)), {
+      timeoutMs: 30_000,
+      everyMs: 50,
+      onTimeout: () => `process ${id.pid} does not end`,
+    });
+  } catch (error) {
+    if (!(await isAlive(id))) return;
+    if (signal === "SIGKILL") throw error;
+    await endProcess(id, "SIGKILL");
+  }
+}

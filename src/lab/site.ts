@@ -1,0 +1,90 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import type { Config } from "../config/config.js";
+import type { Input } from "../config/documents.js";
+import { defaultConfigMap } from "../config/keys.js";
+import { defaultMaxNodes } from "../config/limits.js";
+import type { Programs } from "../install/programs.js";
+import { createKubeClient } from "../kube/direct-client.js";
+import type { DirectClient } from "../kube/direct-client.js";
+import type { Progress } from "../progress.js";
+import { createConfigSource } from "../provider/config-source.js";
+import type { ExtraArgs } from "./component-names.js";
+import { writeKubeconfig, writeSecrets } from "./credentials.js";
+import type { SecretFiles } from "./credentials.js";
+import { freePort } from "./ports.js";
+import type { Processes } from "./processes.js";
+import { writeProviderConfig } from "./provider-config.js";
+
+export const labNamespace = "default";
+
+export interface SiteOptions {
+  name: string;
+  directory: string;
+  processes: Processes;
+  programs: Programs;
+  /** Left out, the ConfigMaps that a stopped lab already has are used. */
+  input?: Input;
+  args: ExtraArgs;
+  progress: Progress;
+}
+
+/** What a lab's components share. All of it is settled before the first one starts. */
+export interface Site extends SiteOptions {
+  secrets: SecretFiles;
+  kubeconfig: string;
+  cloudConfig: string;
+  client: DirectClient;
+  etcdUrl: string;
+  apiServerPort: number;
+  address: string;
+  httpAddress: string;
+  autoscalerAddress: string;
+  /** Puts the provider's configuration into the cluster on the first call. */
+  config(): Promise<Config>;
+}
+
+/** Starts one part of a lab, if the lab has it, and resolves once the next may start. `extraArgs` are the user's. */
+export type Component = (site: Site, extraArgs: string[]) => Promise<void> | void;
+
+export async function prepareSite(options: SiteOptions): Promise<Site> {
+  const { directory, input } = options;
+  const loopback = async (): Promise<string> => `127.0.0.1:${await freePort()}`;
+  const [kubeconfig, cloudConfig, socket] = [
+    join(directory, "kubeconfig"),
+    join(directory, "cloud-config.yaml"),
+    join(directory, "provider.sock"),
+  ];
+  const [secrets, apiServerPort] = [await writeSecrets(directory), await freePort()];
+  await writeKubeconfig(kubeconfig, options.name, `https://127.0.0.1:${apiServerPort}`, secrets);
+  // A socket is the faster transport, but its path has a length limit.
+  const address = socket.length < 100 && /^[\w./-]+$/.test(socket) ? `unix://${socket}` : await loopback();
+  await writeFile(cloudConfig, stringify({ address }));
+  const client = createKubeClient({ kubeconfig });
+
+  async function configure(): Promise<Config> {
+    if (input) await writeProviderConfig(client, labNamespace, input);
+    const source = {
+      files: [],
+      namespace: labNamespace,
+      configMap: defaultConfigMap,
+      maxNodes: defaultMaxNodes,
+    };
+    return (await createConfigSource(client, source).load()).config;
+  }
+  let config: Promise<Config> | undefined;
+  return {
+    ...options,
+    secrets,
+    kubeconfig,
+    cloudConfig,
+    client,
+    apiServerPort,
+    address,
+    etcdUrl: `https://${await loopback()}`,
+    httpAddress: await loopback(),
+    autoscalerAddress: await loopback(),
+    config: () => (config ??= configure()),
+  };
+}
