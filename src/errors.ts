@@ -1,10 +1,23 @@
+/** Messages quote users' keys and values, which can be of any length. Both ends stay, since the fix comes last. */
+export function shorten(message: string): string {
+  const clip = (text: string, most: number): string =>
+    text.length > most ? `${text.slice(0, most / 2)}...${text.slice(-most / 2)}` : text;
+  const lines = message.split("\n").map((line) =>
+    clip(
+      line.replace(/\S+/g, (word) => clip(word, 400)),
+      2000,
+    ),
+  );
+  return clip(lines.join("\n"), 10_000);
+}
+
 /** Bad usage or configuration. The message names the source, the field and the fix; the exit code is 2. */
 export class InputError extends Error {
   /** Set for the causes that `doctor` tells apart. */
   readonly kind: "missing-configmap" | "no-groups" | undefined;
 
   constructor(message: string, options?: ErrorOptions & { kind?: InputError["kind"] }) {
-    super(message, options);
+    super(shorten(message), options);
     this.kind = options?.kind;
   }
 }

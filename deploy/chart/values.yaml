@@ -41,6 +41,11 @@ existingConfigMaps:
   # The ConfigMap that the existing config names; the provider may read no other.
   templates: kwok-provider-templates
 
+# Granted anyway if `templates` holds that kind; set them for existingConfigMaps.
+extraRights:
+  resourceSlices: false
+  csiNodes: false
+
 registerReady: false
 maxNodes: 50000
 logLevel: info
@@ -86,6 +91,10 @@ kwok:
   leaseSeconds: 40
   resources:
     requests: { cpu: 100m, memory: 128Mi }
+
+pools:
+  # Runs `pools serve`, which may create workloads in every namespace.
+  enabled: false
 
 keepNodesOnUninstall: false
 

@@ -10,7 +10,7 @@ import { showActivity } from "../lab/activity.js";
 import { componentNames } from "../lab/component-names.js";
 import { detach } from "../lab/detach.js";
 import type { LabInfo } from "../lab/lab.js";
-import { isAlive } from "../lab/process-id.js";
+import { isAlive } from "../process-id.js";
 import { checkForLab, exampleInput } from "../lab/provider-config.js";
 import { readRecord, stopLab } from "../lab/registry.js";
 import type { LabSettings } from "../lab/registry.js";
@@ -24,6 +24,7 @@ interface UpFlags extends ProgramChoices, Partial<Record<`${string}Arg`, string[
   file?: string[];
   foreground: boolean;
   keep: boolean;
+  pools?: boolean;
 }
 
 function describe(name: string, info: LabInfo, isForeground: boolean): string {
@@ -85,8 +86,8 @@ export async function up(givenName: string | undefined, flags: UpFlags): Promise
     componentNames.map((part) => [part, flags[`${part.replace("-m", "M")}Arg`] ?? kept?.args[part]]),
   );
   const given = flags.file && readFiles(await Promise.all(flags.file.map(readSource)), defaultConfigMap);
-  const input = given ?? (hasData ? undefined : await exampleInput());
-  for (const warning of input ? checkForLab(input) : []) progress(`warning: ${warning}`);
+  const written = given ?? (hasData ? undefined : await exampleInput());
+  const input = written && checkForLab(written, progress);
   const signal = interruptSignal();
   const isDownloading = flags.autoscaler && kindOfChoice(flags.autoscaler) !== "path";
   const programs = await gatherPrograms({
@@ -99,7 +100,7 @@ export async function up(givenName: string | undefined, flags: UpFlags): Promise
   });
   if (earlier) await stopLab(name, { keep: true });
 
-  const plan = { name, programs, args, input, hasData };
+  const plan = { name, programs, args, input, hasData, hasPools: flags.pools ?? kept?.hasPools };
   if (givenName !== undefined && !flags.foreground) {
     progress(`starting lab "${name}"`);
     return print(describe(name, await detach(plan, signal), false));

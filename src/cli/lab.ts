@@ -4,7 +4,7 @@ import { InputError } from "../errors.js";
 import { gatherPrograms } from "../install/programs.js";
 import type { ProgramChoices } from "../install/programs.js";
 import { createKubeClient } from "../kube/direct-client.js";
-import { isAlive } from "../lab/process-id.js";
+import { isAlive } from "../process-id.js";
 import { logFile, tailOf } from "../lab/processes.js";
 import { labDirectory, labNames, requireRecord, stopLab } from "../lab/registry.js";
 import type { LabRecord } from "../lab/registry.js";

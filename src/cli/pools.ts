@@ -9,13 +9,15 @@ import { getConfigMap } from "../kube/config-maps.js";
 import { findInstallation, locateProvider } from "../kube/deployments.js";
 import { createObjects } from "../kube/objects.js";
 import { readSource } from "../read-source.js";
-import { applyPool, deletePool, listPools } from "../workload/converge.js";
+import { applyPool, deletePool, describeChanges, listPools } from "../workload/converge.js";
+import { servePools } from "../workload/pool-controller.js";
 import { parsePool } from "../workload/pool.js";
 import type { Pool } from "../workload/pool.js";
 import { findNamed, idOf } from "../workload/workload.js";
 import { changeCluster, withCluster } from "./cluster.js";
 import type { ClusterFlags, OutputFlags } from "./flags.js";
-import { print, printResult, table } from "./output.js";
+import { interruptSignal } from "./interrupt.js";
+import { print, printResult, progress, table } from "./output.js";
 
 async function readPools(files: string[], namespace: string): Promise<Pool[]> {
   const pools = new Map<string, Pool>();
@@ -38,20 +40,38 @@ async function providerPartitions(client: KubeClient): Promise<string[]> {
   return config ? parseSettings(config.value, config.source).partitions : ["a"];
 }
 
-export async function apply(flags: ClusterFlags & { file: string[]; partitions?: string }): Promise<void> {
-  const given =
-    flags.partitions === undefined
-      ? undefined
-      : check(labelValues, flags.partitions.split(/\s*,\s*/), "--partitions");
+type PartitionFlags = ClusterFlags & { partitions?: string };
+
+function givenPartitions({ partitions }: PartitionFlags): string[] | undefined {
+  return partitions === undefined
+    ? undefined
+    : check(labelValues, partitions.split(/\s*,\s*/), "--partitions");
+}
+
+export async function apply(flags: PartitionFlags & { file: string[] }): Promise<void> {
+  const given = givenPartitions(flags);
   await changeCluster(flags, async (client, namespace) => {
     const pools = await readPools(flags.file, namespace);
     const partitions =
       given ?? (pools.some(({ kind }) => kind === "NodePool") ? await providerPartitions(client) : []);
-    for (const pool of pools) {
-      const { created, updated, deleted } = await applyPool(createObjects(client), pool, { partitions });
-      print(`${idOf(pool)}: ${created} created, ${updated} updated, ${deleted} deleted`);
-    }
+    for (const pool of pools)
+      print(
+        `${idOf(pool)}: ${describeChanges(await applyPool(createObjects(client), pool, { partitions }))}`,
+      );
   });
+}
+
+export async function serve(flags: PartitionFlags): Promise<void> {
+  const given = givenPartitions(flags);
+  const signal = interruptSignal();
+  await changeCluster(flags, (client) =>
+    servePools(client, {
+      partitions: async () => given ?? providerPartitions(client),
+      progress,
+      signal,
+      onReady: () => progress("serving pools"),
+    }),
+  );
 }
 
 export async function list(flags: ClusterFlags & OutputFlags): Promise<void> {

@@ -92,10 +92,14 @@ function addLabCommands(program: Command): void {
     )
     .addArgument(name())
     .addOption(flags.fileOption("the provider's configuration (default: three example groups)"))
+    .option("--pools", "also run `pools serve`, so that kubectl can apply pools")
     .option("--foreground", "stay attached; Ctrl-C removes the lab", false)
     .option("--keep", "in the foreground, keep the lab's data on Ctrl-C", false)
     .action(lazy(() => import("./lab-up.js"), "up"));
-  flags.withComponentArgs(up, componentNames);
+  flags.withComponentArgs(
+    up,
+    componentNames.filter((component) => component !== "volumes"),
+  );
   const load = (): Promise<typeof import("./lab.js")> => import("./lab.js");
   lab
     .command("list")
@@ -133,10 +137,17 @@ function addWorkloadCommands(program: Command): void {
   const load = (): Promise<typeof import("./pools.js")> => import("./pools.js");
   const pool = (name: string, description: string): Command =>
     flags.withCluster(pools.command(name).description(description));
+  const partitions = [
+    "--partitions <list>",
+    "comma-separated partitions for NodePools (default: the provider's)",
+  ] as const;
   pool("apply", "create pools, or bring them to their manifests' count and template")
     .addOption(flags.fileOption("pool manifests").makeOptionMandatory())
-    .option("--partitions <list>", "comma-separated partitions for NodePools (default: the provider's)")
+    .option(...partitions)
     .action(lazy(load, "apply"));
+  pool("serve", "install the pools' CRDs, and keep each pool resource at its count")
+    .option(...partitions)
+    .action(lazy(load, "serve"));
   pool("list", "list pools, in every namespace unless one is given")
     .addOption(flags.outputOption())
     .action(lazy(load, "list"));

@@ -25,7 +25,8 @@ export async function serve(flags: ServeFlags): Promise<void> {
     startProvider({ ...flags, files: flags.file ?? [], tls, logger }),
     interrupted.then(() => undefined),
   ]);
-  await interrupted;
+  const failure = await Promise.race([interrupted.then(() => undefined), provider?.failure]);
+  if (failure) throw failure;
   await provider?.stop();
   logger.info("stopped; the nodes stay");
   // A start or a retry that is still waiting on the API server has nothing left to do.

@@ -1,5 +1,7 @@
+import { fitIntoConfigMaps } from "../config/config-map-form.js";
 import { buildConfig } from "../config/config.js";
 import { readFiles } from "../config/documents.js";
+import { messageOf, shorten } from "../errors.js";
 import { slugOf } from "../fleet/group.js";
 import { nodeManifest } from "../fleet/node-manifest.js";
 import { nodePricePerHour } from "../fleet/pricing.js";
@@ -15,13 +17,19 @@ interface ValidateFlags extends OutputFlags {
 }
 
 export async function validate(flags: ValidateFlags): Promise<void> {
-  const { settings, templates } = readFiles(await Promise.all(flags.file.map(readSource)), flags.configMap);
+  const input = readFiles(await Promise.all(flags.file.map(readSource)), flags.configMap);
+  const { settings, templates } = input;
   const isCluster = settings.readNodesFrom === "cluster";
   const isUncheckable = templates.length === 0 && (isCluster || flags.file.length === 1);
   const offline = `${settings.source}: only the config was checked; to check the groups, add ${isCluster ? "the output of `kubectl get nodes -o yaml`" : "the templates"} with -f`;
   const config = isUncheckable
-    ? { groups: [], warnings: [...settings.warnings, offline] }
+    ? { groups: [], warnings: [...settings.warnings.slice(0, 100).map(shorten), offline] }
     : buildConfig(settings, templates, flags.maxNodes);
+  try {
+    if ("usedDocuments" in config && !isCluster) fitIntoConfigMaps(input, config);
+  } catch (error) {
+    config.warnings.push(messageOf(error));
+  }
 
   const groups = config.groups.map((spec) => {
     const identity = {

@@ -1,26 +1,54 @@
-import { InputError } from "../errors.js";
-import { buildGroups } from "./groups.js";
-import type { Document, GroupSpec } from "./groups.js";
-import { keys } from "./keys.js";
+import { InputError, shorten } from "../errors.js";
+import { misfitsWithAutoscaler, noDevicesFromZero } from "./autoscaler-fit.js";
+import { buildShapes } from "./groups.js";
+import type { GroupSpec, Shape } from "./groups.js";
 import { limits } from "./limits.js";
 import { nearest } from "./nearest.js";
-import type { StringMap } from "./node.js";
 import type { Settings } from "./settings.js";
 import { mergeBehaviours } from "./simulation.js";
-import type { Quota } from "./simulation.js";
+import type { Behaviour, Quota } from "./simulation.js";
+import { parseSizes } from "./template.js";
+import type { Document } from "./yaml.js";
+import { labelsInZone } from "./zones.js";
 
 /** Everything the provider needs to run: settings, and groups with their simulation resolved. */
 export interface Config {
   settings: Settings;
   groups: GroupSpec[];
   quotas: Quota[];
+  /** The templates that shape a group, with their equipment. */
+  usedDocuments: Document[];
   warnings: string[];
 }
 
-function inZone(group: GroupSpec, zone: string): GroupSpec {
-  const labels: StringMap = { ...group.template.labels, [keys.zone]: zone };
-  if (keys.oldZone in labels) labels[keys.oldZone] = zone;
-  return { ...group, id: `${group.id}-${zone}`, template: { ...group.template, labels } };
+const maxWarnings = 100;
+
+function inZone(shape: Shape, zone: string, { grouping }: Settings, warnings: string[]): Shape {
+  const { labels, dropped } = labelsInZone(shape.template.labels, zone, grouping.key);
+  for (const key of dropped)
+    warnings.push(
+      `${shape.where}: label ${key} names the template's own zone, so the other zones' groups go without it`,
+    );
+  return { ...shape, id: `${shape.id}-${zone}`, template: { ...shape.template, labels } };
+}
+
+function groupOf(
+  { id, template, equipment, where, startupTaints }: Shape,
+  behaviour: Behaviour,
+  warnings: string[],
+): GroupSpec {
+  const sizes = parseSizes(template.annotations, where, behaviour.topUp !== false);
+  for (const { key } of startupTaints) {
+    if (!behaviour.startupTaints?.some((each) => each.key === key))
+      warnings.push(
+        `${where}: the start-up taint ${key} is left out, as nothing would lift it; for nodes that carry it a while, list it in the simulation's startupTaints`,
+      );
+  }
+  if (equipment.slices.length > 0 && sizes.min === 0)
+    warnings.push(
+      `${where}: a DRA group cannot start from zero: ${noDevicesFromZero}. Give it a min-count of 1`,
+    );
+  return { id, template, equipment, behaviour, ...sizes };
 }
 
 export function buildConfig(settings: Settings, templates: Document[], maxNodes: number): Config {
@@ -37,14 +65,18 @@ export function buildConfig(settings: Settings, templates: Document[], maxNodes:
     idsByName.set(name, ids);
   };
 
-  for (const base of buildGroups(settings, templates, warnings)) {
+  const shapes = buildShapes(settings, templates, warnings);
+  // With CSI-aware scheduling, one node without a CSINode aborts every loop.
+  if (shapes.some(({ equipment }) => equipment.csiDrivers))
+    for (const { equipment } of shapes) equipment.csiDrivers ??= [];
+  for (const base of shapes) {
     const behaviour = mergeBehaviours(simulation.defaults, behaviours.get(base.id));
     if (groups.length + (behaviour.zones?.length || 1) > limits.groups) {
       throw refuse(
         `more than the limit of ${limits.groups} groups; use a grouping key with fewer values, or fewer zones.`,
       );
     }
-    const zonal = (behaviour.zones ?? []).map((zone) => inZone(base, zone));
+    const zonal = (behaviour.zones ?? []).map((zone) => inZone(base, zone, settings, warnings));
     const members = zonal.length > 0 ? zonal : [base];
     register(
       base.id,
@@ -55,12 +87,8 @@ export function buildConfig(settings: Settings, templates: Document[], maxNodes:
         throw refuse(`simulation.groups.${id}.zones: set zones on "${base.id}" instead.`);
       register(id, [id]);
     }
-    groups.push(
-      ...members.map((group) => ({
-        ...group,
-        behaviour: mergeBehaviours(behaviour, behaviours.get(group.id)),
-      })),
-    );
+    for (const shape of members)
+      groups.push(groupOf(shape, mergeBehaviours(behaviour, behaviours.get(shape.id)), warnings));
   }
 
   const resolve = (name: string, field: string): string[] => {
@@ -90,11 +118,17 @@ export function buildConfig(settings: Settings, templates: Document[], maxNodes:
       );
     }
   }
-  const overridden = groups.filter(({ behaviour }) => behaviour.autoscalingOptions).map(({ id }) => id);
-  if (overridden.length > 0) {
-    warnings.push(
-      `${source}: autoscalingOptions (${overridden.join(", ")}): any override zeroes what the protocol cannot carry: the node start-up time from autoscaler 1.35, and the provision time on 1.27 and 1.28`,
-    );
-  }
-  return { settings, groups, quotas, warnings };
+  warnings.push(...misfitsWithAutoscaler(groups).map((misfit) => `${source}: ${misfit}`));
+  const distinct = [...new Set(warnings)];
+  const more =
+    distinct.length > maxWarnings
+      ? [`${source}: ${distinct.length - maxWarnings} more warnings are not shown`]
+      : [];
+  return {
+    settings,
+    groups,
+    quotas,
+    usedDocuments: shapes.flatMap(({ documents }) => documents),
+    warnings: [...distinct.slice(0, maxWarnings).map(shorten), ...more],
+  };
 }

@@ -1,17 +1,17 @@
 import { InputError } from "../errors.js";
-import type { Document } from "./groups.js";
+import { isEquipment } from "./equipment.js";
 import type { Metadata } from "./node.js";
 import { parseSettings, settingsKeys } from "./settings.js";
 import type { Settings } from "./settings.js";
 import { flattenLists, isFields, parseDocuments } from "./yaml.js";
-import type { Fields, Source } from "./yaml.js";
+import type { Document, Fields, Source } from "./yaml.js";
 
 export interface ConfigMap {
   metadata: Metadata;
   data?: Fields;
 }
 
-/** The config document and the Node templates that some input holds. */
+/** The config document and the Node templates, with their equipment, that some input holds. */
 export interface Input {
   config: Document;
   settings: Settings;
@@ -37,8 +37,29 @@ export function configDocumentIn(data: Fields | undefined, source: string): Docu
   return { source: entry.name, value };
 }
 
-function looksLikeNode(value: Fields): boolean {
-  return value.kind === "Node" || (value.kind === undefined && ("metadata" in value || "status" in value));
+function isForTemplates(value: Fields): boolean {
+  return (
+    isEquipment(value) ||
+    value.kind === "Node" ||
+    (value.kind === undefined && ("metadata" in value || "status" in value))
+  );
+}
+
+/** Adds a warning for each key of a ConfigMap that is neither the config nor the templates. */
+export function warnOfUnreadKeys(
+  data: Fields | undefined,
+  source: string,
+  { templates, warnings }: Settings,
+  holds: { config: boolean; templates: boolean },
+): void {
+  const templatesKey = data?.[templates.key] === undefined ? "templates" : templates.key;
+  for (const key of Object.keys(data ?? {})) {
+    if ((holds.config && key === "config") || (holds.templates && key === templatesKey)) continue;
+    const hint = /slice|device/i.test(key)
+      ? `. The protocol cannot carry DRA devices; to give the nodes themselves devices, put the ResourceSlices under "${templatesKey}"`
+      : "";
+    warnings.push(`${source}: the key "${key}" is not read${hint}`);
+  }
 }
 
 /** Adds to the settings' warnings. */
@@ -53,8 +74,10 @@ export function templatesIn(data: Fields | undefined, source: string, settings: 
   }
   const entry = entryOf(data, key, source);
   const templates = flattenLists(parseDocuments(entry)).flatMap((value, index) => {
-    if (isFields(value) && looksLikeNode(value)) return [{ source: entry.name, value }];
-    settings.warnings.push(`${entry.name}: entry #${index + 1} is not a Node and is ignored`);
+    if (isFields(value) && isForTemplates(value)) return [{ source: entry.name, value }];
+    settings.warnings.push(
+      `${entry.name}: entry #${index + 1} is not a Node, a ResourceSlice or a CSINode, and is ignored`,
+    );
     return [];
   });
   if (templates.length === 0)
@@ -81,7 +104,7 @@ export function readFiles(files: Source[], configMapName: string): Input {
           source: `${file.name}: ConfigMap ${name}`,
           data: isFields(value.data) ? value.data : undefined,
         });
-      } else if (looksLikeNode(value)) {
+      } else if (isForTemplates(value)) {
         templates.push({ source: file.name, value });
       } else if (settingsKeys.some((key) => key !== "apiVersion" && key in value)) {
         configs.push({ source: file.name, value });
@@ -112,14 +135,16 @@ export function readFiles(files: Source[], configMapName: string): Input {
   const byName = maps.filter(({ name }) => name === configMap);
   const templateMaps = byName.length > 0 ? byName : maps.filter(({ data }) => data?.[key] ?? data?.templates);
   for (const map of maps) {
-    if (templateMaps.includes(map)) {
+    const holds = { config: configMaps.includes(map), templates: templateMaps.includes(map) };
+    if (holds.config || holds.templates) warnOfUnreadKeys(map.data, map.source, settings, holds);
+    if (holds.templates) {
       if (map.name !== configMap)
         ignored.push(`${map.source} is read for templates, but configmap.name is "${configMap}"`);
       templates.push(...templatesIn(map.data, map.source, settings));
-    } else if (!configMaps.includes(map)) {
+    } else if (!holds.config) {
       ignored.push(`${map.source} is ignored: it has no "${key}" key, or configmap.name names another`);
     }
   }
-  settings.warnings.push(...ignored);
+  settings.warnings = settings.warnings.concat(ignored);
   return { config, settings, templates };
 }

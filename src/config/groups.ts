@@ -1,24 +1,32 @@
 import { InputError } from "../errors.js";
-import { keys, labelValuePattern } from "./keys.js";
+import { isEquipment, readEquipment } from "./equipment.js";
+import type { Equipment } from "./equipment.js";
+import { keys } from "./keys.js";
+import { limits } from "./limits.js";
 import { isClose } from "./nearest.js";
-import type { KubeNode, Metadata } from "./node.js";
-import { countGpus, parseAmounts } from "./quantity.js";
+import type { KubeNode, Metadata, Taint } from "./node.js";
+import { parseAmounts } from "./quantity.js";
 import type { Grouping, Settings } from "./settings.js";
 import type { Behaviour } from "./simulation.js";
-import { parseNode, parseSizes, toTemplate } from "./template.js";
+import { differencesBetween, templateWarnings } from "./template-warnings.js";
+import { parseNode, startupTaintPrefix, toTemplate } from "./template.js";
 import type { Sizes, Template } from "./template.js";
 import { isFields } from "./yaml.js";
+import type { Document } from "./yaml.js";
 
 export interface GroupSpec extends Sizes {
   id: string;
   template: Template;
+  equipment: Equipment;
   behaviour: Behaviour;
 }
 
-/** A parsed YAML document and where it came from. */
-export interface Document {
-  source: string;
-  value: unknown;
+/** A group as its template gives it, before the simulation has its say. */
+export interface Shape extends Pick<GroupSpec, "id" | "template" | "equipment"> {
+  where: string;
+  /** Left out of the template, since nothing would lift them. */
+  startupTaints: Taint[];
+  documents: Document[];
 }
 
 export function groupIdOf(metadata: Omit<Metadata, "name">, { by, key }: Grouping): string | undefined {
@@ -26,9 +34,9 @@ export function groupIdOf(metadata: Omit<Metadata, "name">, { by, key }: Groupin
   return value ? metadata.annotations?.[keys.group] || value : undefined;
 }
 
-function describe({ source, value }: Document, index: number): string {
+function nameOf({ value }: Document, index: number): string {
   const name = isFields(value) && isFields(value.metadata) ? value.metadata.name : undefined;
-  return `${source}: template ${typeof name === "string" ? `"${name}"` : `#${index + 1}`}`;
+  return typeof name === "string" ? `"${name}"` : `#${index + 1}`;
 }
 
 function missingKeyError(
@@ -36,13 +44,19 @@ function missingKeyError(
   { source, grouping: { by, key } }: Settings,
   from: string,
 ): InputError {
+  const setting = by === "labels" ? "fromNodeLabelKey" : "fromNodeAnnotationKey";
+  if (nodes.some(({ metadata }) => metadata[by]?.[key] === "")) {
+    return new InputError(
+      `${source}: nodegroups.${setting}: the ${by.slice(0, -1)} "${key}" is on the templates in ${from}, but its value is empty, so it cannot name a group. Give it a value, or group by another key.`,
+      { kind: "no-groups" },
+    );
+  }
   const close = (["labels", "annotations"] as const).flatMap((field) => {
     const present = new Set(nodes.flatMap((node) => Object.keys(node.metadata[field] ?? {})));
     return [...present]
       .filter((other) => isClose(key, other))
       .map((other) => `${field.slice(0, -1)} "${other}"`);
   });
-  const setting = by === "labels" ? "fromNodeLabelKey" : "fromNodeAnnotationKey";
   return new InputError(
     `${source}: nodegroups.${setting}: no template in ${from} has the ${by.slice(0, -1)} "${key}", so there are no groups. ` +
       (close.length > 0 ? `Close to it: ${close.slice(0, 5).join(", ")}. ` : "") +
@@ -51,60 +65,97 @@ function missingKeyError(
   );
 }
 
-function templateWarnings({ labels, annotations, status }: Template, gpuLabel: string): string[] {
-  const sizeKeys: string[] = [keys.group, keys.min, keys.max, keys.desired];
-  const warnings: string[] = [];
-  if (gpuLabel in labels && countGpus(parseAmounts(status.allocatable)) === 0) {
-    warnings.push(
-      `has the GPU label ${gpuLabel} but no GPU resource, so the autoscaler will count its nodes as unready; add one, such as nvidia.com/gpu: 1`,
+function checkUsable(id: string, template: Template, where: string): void {
+  if (!parseAmounts(template.status.allocatable).get("pods"))
+    throw new InputError(
+      `${where}: status.allocatable.pods: missing or 0, so no pod would fit; add "pods: 110".`,
     );
-  }
-  for (const [key, value] of Object.entries(labels)) {
-    if (sizeKeys.includes(key)) warnings.push(`label ${key} has no effect; make it an annotation`);
-    if (!labelValuePattern.test(value)) {
-      warnings.push(
-        `label ${key}: "${value}" is not a valid label value, so the API server will reject these nodes`,
-      );
-    }
-  }
-  for (const key of Object.keys(annotations)) {
-    if (key.startsWith("cluster-autoscaler.kwok.") && !sizeKeys.includes(key)) {
-      warnings.push(`annotation ${key} has no effect; the known ones are ${sizeKeys.join(", ")}`);
-    }
-  }
-  return warnings;
+  if (id.length > limits.nameLength)
+    throw new InputError(
+      `${where}: its group's name is longer than the limit of ${limits.nameLength} characters; shorten it.`,
+    );
+  if (Buffer.byteLength(JSON.stringify(template)) > limits.templateBytes)
+    throw new InputError(
+      `${where}: larger than the limit of 1 MiB for a template; drop annotations, labels or status.images.`,
+    );
 }
 
-/** One group per value of the grouping key, shaped by the first template that has it. */
-export function buildGroups(settings: Settings, templates: Document[], warnings: string[]): GroupSpec[] {
-  const groups = new Map<string, GroupSpec>();
+/** One shape per value of the grouping key, from the first template that has it. */
+export function buildShapes(settings: Settings, documents: Document[], warnings: string[]): Shape[] {
+  const groups = new Map<string, Shape & { name: string; written: Template }>();
+  const unused = new Map<string, { first: string; count: number; differences: Set<string> }>();
   const ungrouped: KubeNode[] = [];
+  const equipment = readEquipment(documents.filter(({ value }) => isEquipment(value)));
+  const unclaimed = new Map(equipment);
+  const templates = documents.filter(({ value }) => !isEquipment(value));
   for (const [index, document] of templates.entries()) {
-    const where = describe(document, index);
+    const name = nameOf(document, index);
+    const where = `${document.source}: template ${name}`;
     const node = parseNode(document.value, where);
     const id = groupIdOf(node.metadata, settings.grouping);
+    const { documents: companions = [], ...own } = equipment.get(node.metadata.name) ?? {
+      slices: [],
+      csiDrivers: undefined,
+    };
+    unclaimed.delete(node.metadata.name);
     if (id === undefined) {
       ungrouped.push(node);
+      const { by, key } = settings.grouping;
       if (settings.readNodesFrom === "configmap")
-        warnings.push(`${where}: ignored, as it lacks "${settings.grouping.key}"`);
+        warnings.push(
+          `${where}: ignored, as ${node.metadata[by]?.[key] === "" ? `its "${key}" is empty` : `it lacks "${key}"`}`,
+        );
       continue;
     }
-    if (groups.has(id)) continue;
-    const template = toTemplate(node);
-    if (!parseAmounts(template.status.allocatable).get("pods")) {
-      throw new InputError(
-        `${where}: status.allocatable.pods: missing or 0, so no pod would fit; add "pods: 110".`,
-      );
+    const written = toTemplate(node);
+    const first = groups.get(id);
+    if (first) {
+      const differences = differencesBetween(first.written, written);
+      if (own.slices.length > first.equipment.slices.length) differences.push("ResourceSlices");
+      if (own.csiDrivers && !first.equipment.csiDrivers) differences.push("CSINode");
+      if (differences.length === 0) continue;
+      const earlier = unused.get(id) ?? { first: where, count: 0, differences: [] };
+      unused.set(id, {
+        ...earlier,
+        count: earlier.count + 1,
+        differences: new Set([...earlier.differences, ...differences]),
+      });
+      continue;
     }
-    const isTainted = template.taints.some(
+    checkUsable(id, written, where);
+    const isTainted = written.taints.some(
       ({ key, effect }) => key === keys.providerTaint && effect === "NoSchedule",
     );
-    if (!settings.skipTaint && !isTainted) {
-      template.taints.push({ key: keys.providerTaint, value: "true", effect: "NoSchedule" });
-    }
-    warnings.push(...templateWarnings(template, settings.gpuLabel).map((warning) => `${where}: ${warning}`));
-    groups.set(id, { id, template, behaviour: {}, ...parseSizes(template.annotations, where) });
+    const ours =
+      settings.skipTaint || isTainted
+        ? []
+        : [{ key: keys.providerTaint, value: "true", effect: "NoSchedule" }];
+    for (const warning of templateWarnings(written, settings.gpuLabel)) warnings.push(`${where}: ${warning}`);
+    groups.set(id, {
+      id,
+      name,
+      where,
+      written,
+      template: { ...written, taints: [...written.taints, ...ours] },
+      equipment: own,
+      startupTaints: (node.spec?.taints ?? []).filter(({ key }) => startupTaintPrefix.test(key)),
+      documents: [document, ...companions],
+    });
   }
+  for (const [id, { first, count, differences }] of unused) {
+    warnings.push(
+      `${first}${count > 1 ? ` (and ${count - 1} more)` : ""} differs from ${groups.get(id)?.name} (${[...differences].join(", ")}) and is not used, as the first template of group "${id}" gives its shape. Give it a group of its own, or set the group's zones in the simulation`,
+    );
+  }
+  for (const [
+    name,
+    {
+      documents: [first],
+    },
+  ] of unclaimed)
+    warnings.push(
+      `${first?.source}: a ResourceSlice or CSINode belongs to "${name}", but no template has that name, so it is not used`,
+    );
   if (groups.size === 0) {
     const sources = [...new Set(templates.map(({ source }) => source))].join(", ");
     throw missingKeyError(

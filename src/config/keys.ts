@@ -2,11 +2,16 @@
 export const keys = {
   owner: "kwok-grpc-provider/owner",
   readyAt: "kwok-grpc-provider/ready-at",
+  liftAt: "kwok-grpc-provider/lift-taints-at",
+  unequipped: "kwok-grpc-provider/unequipped",
+  unattached: "kwok-grpc-provider/unattached",
   price: "kwok-grpc-provider/price-per-hour",
   pool: "kwok.x-k8s.io/controller",
   poolKind: "kwok-grpc-provider/pool-kind",
   poolMember: "kwok-grpc-provider/pool-member",
   poolNamespace: "kwok-grpc-provider/pool-namespace",
+  livePool: "kwok-grpc-provider/live-pool",
+  labVolume: "kwok-grpc-provider/lab-volume",
   digest: "kwok-grpc-provider/digest",
   run: "kwok-grpc-provider/run",
   kwok: "kwok.x-k8s.io/node",
@@ -23,6 +28,9 @@ export const keys = {
   // The autoscaler strips this taint when it copies a live node as its group's template.
   noticeTaint: "cloud.google.com/impending-node-termination",
 } as const;
+
+/** The value of a notice that the provider gave, and must see through whatever changes meanwhile. */
+export const ownNotice = "simulated";
 
 export const defaultConfigMap = "kwok-provider-config";
 export const defaultTemplatesConfigMap = "kwok-provider-templates";

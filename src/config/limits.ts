@@ -5,6 +5,14 @@ export const limits = {
   nesting: 100,
   aliases: 10_000,
   groups: 2_000,
+  nameLength: 253,
+  gpuTypes: 1_000,
+  // Less a margin for the keys.
+  configMapBytes: 1024 * 1024 - 1024,
+  // A reply holds a template twice.
+  templateBytes: 1024 * 1024,
+  // What the autoscaler's gRPC client accepts.
+  replyBytes: 4 * 1024 * 1024,
   requestBytes: 64 * 1024 * 1024,
 } as const;
 

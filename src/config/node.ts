@@ -6,6 +6,9 @@ export interface Taint {
   effect: string;
 }
 
+/** A node has at most one taint of each id. */
+export const taintId = ({ key, effect }: Taint): string => `${key}:${effect}`;
+
 export interface Condition {
   type: string;
   status: string;
@@ -15,6 +18,14 @@ export interface Condition {
   lastTransitionTime?: string;
 }
 
+export interface OwnerReference {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  uid: string;
+  controller?: boolean;
+}
+
 export interface Metadata {
   name: string;
   namespace?: string;
@@ -22,7 +33,9 @@ export interface Metadata {
   resourceVersion?: string;
   creationTimestamp?: string;
   deletionTimestamp?: string;
-  ownerReferences?: { kind: string }[];
+  generation?: number;
+  finalizers?: string[];
+  ownerReferences?: OwnerReference[];
   labels?: StringMap;
   annotations?: StringMap;
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import { defaultTemplatesConfigMap } from "./keys.js";
+import { limits } from "./limits.js";
 import { isClose } from "./nearest.js";
 import { check, describeUnknownKey } from "./schema.js";
 import { labelValues, simulationSchema } from "./simulation.js";
@@ -28,7 +29,10 @@ export interface Settings {
 }
 
 const text = z.string().trim().optional();
-const gpuTypes = z.array(z.string(), "write a list or a map of GPU type names").optional();
+const gpuTypes = z
+  .array(z.string().max(limits.nameLength), "write a list or a map of GPU type names")
+  .max(limits.gpuTypes)
+  .optional();
 
 const schema = z.object({
   apiVersion: z.coerce.string().optional(),
@@ -44,7 +48,9 @@ const schema = z.object({
   nodes: z
     .object({
       skipTaint: z.boolean("write true or false, unquoted").default(false),
-      gpuConfig: z.object({ gpuLabelKey: text, availableGPUTypes: gpuTypes }).prefault({}),
+      gpuConfig: z
+        .object({ gpuLabelKey: z.string().trim().max(400).optional(), availableGPUTypes: gpuTypes })
+        .prefault({}),
     })
     .prefault({}),
   availableGPUTypes: gpuTypes,

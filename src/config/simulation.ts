@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { durationMs } from "./duration.js";
 import { labelValuePattern } from "./keys.js";
+import { taintId } from "./node.js";
 import { strict } from "./schema.js";
 
 export const methods = [
@@ -79,7 +80,30 @@ const autoscalingOptions = strict({
 }).partial();
 export type AutoscalingOptions = z.output<typeof autoscalingOptions>;
 
+export const taintEffects = ["NoSchedule", "PreferNoSchedule", "NoExecute"] as const;
+
+const startupTaint = strict({
+  key: z
+    .string()
+    .regex(
+      /^([a-z0-9.-]{1,253}\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/,
+      "write a taint key, such as example.com/not-ready",
+    ),
+  value: z.string().regex(labelValuePattern, "use up to 63 letters, digits, '-', '_' and '.'").optional(),
+  effect: z.enum(taintEffects).default("NoSchedule"),
+  for: delay,
+});
+
 const behaviour = strict({
+  startupTaints: z
+    .array(startupTaint)
+    .max(20)
+    .refine(
+      (taints) => new Set(taints.map(taintId)).size === taints.length,
+      "a key is repeated with the same effect; remove one",
+    ),
+  listDelay: delay,
+  topUp: z.boolean("write true or false, unquoted"),
   bootDelay: delay,
   readyDelay: delay,
   deleteDelay: delay,

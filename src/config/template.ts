@@ -5,6 +5,7 @@ import { isReady } from "./node.js";
 import type { KubeNode, NodeStatus, StringMap, Taint } from "./node.js";
 import { parseQuantity } from "./quantity.js";
 import { check } from "./schema.js";
+import { taintEffects } from "./simulation.js";
 import { isFields } from "./yaml.js";
 
 /** What all nodes of a group share: a Node without anything that belonged to one machine. */
@@ -25,8 +26,6 @@ const quantity = scalar.superRefine((text, context) => {
   context.addIssue(`"${text}" is not a Kubernetes quantity of 0 or more; write ${fix}`);
 });
 
-const effects = ["NoSchedule", "PreferNoSchedule", "NoExecute"] as const;
-
 const nodeSchema = z.object({
   metadata: z
     .object({
@@ -38,7 +37,7 @@ const nodeSchema = z.object({
   spec: z
     .object({
       taints: z
-        .array(z.object({ key: scalar, value: scalar.optional(), effect: z.enum(effects) }))
+        .array(z.object({ key: scalar, value: scalar.optional(), effect: z.enum(taintEffects) }))
         .optional(),
     })
     .optional(),
@@ -67,9 +66,12 @@ export function parseNode(document: unknown, where: string): KubeNode {
   return node;
 }
 
+/** Taints that the autoscaler expects a node to lose, without being told so by a flag. */
+export const startupTaintPrefix = /^(ignore|startup|status)-taint\.cluster-autoscaler\.kubernetes\.io\//;
+
 const passingTaint = new RegExp(
   "^(node\\.kubernetes\\.io/(not-ready|unreachable|unschedulable|out-of-service|network-unavailable|\\w+-pressure)$|" +
-    "node\\.cloudprovider\\.kubernetes\\.io/|(ignore|startup|status)-taint\\.cluster-autoscaler\\.kubernetes\\.io/|" +
+    "node\\.cloudprovider\\.kubernetes\\.io/|" +
     "ToBeDeletedByClusterAutoscaler$|DeletionCandidateOfClusterAutoscaler$|NodeWithImpairedVolumes$)",
 );
 
@@ -94,7 +96,9 @@ export function toTemplate(node: KubeNode): Template {
     labels: omit(node.metadata.labels, (key) => key === keys.hostname || key === keys.partition),
     annotations: omit(node.metadata.annotations, (key) => key === keys.kwok || machineAnnotations.test(key)),
     taints: (node.spec?.taints ?? [])
-      .filter(({ key }) => !passingTaint.test(key) && key !== keys.noticeTaint)
+      .filter(
+        ({ key }) => !passingTaint.test(key) && !startupTaintPrefix.test(key) && key !== keys.noticeTaint,
+      )
       .map(({ key, value, effect }) => ({ key, value, effect })),
     status: {
       capacity: { ...allocatable, ...capacity },
@@ -118,7 +122,8 @@ export interface Sizes {
   desired: number;
 }
 
-export function parseSizes(annotations: StringMap, where: string): Sizes {
+/** A group that is not topped up may start below its minimum. */
+export function parseSizes(annotations: StringMap, where: string, isToppedUp: boolean): Sizes {
   const read = (key: string, fallback: number): number => {
     const text = annotations[key]?.trim();
     if (!text) return fallback;
@@ -129,15 +134,16 @@ export function parseSizes(annotations: StringMap, where: string): Sizes {
   };
   const min = read(keys.min, 0);
   const max = read(keys.max, 200);
-  const desired = read(keys.desired, min);
+  const least = isToppedUp ? min : 0;
+  const desired = read(keys.desired, least);
   if (min > max) {
     throw new InputError(
       `${where}: annotation ${keys.min} (${min}) is above ${keys.max} (${max}); lower it or raise the maximum.`,
     );
   }
-  if (desired < min || desired > max) {
+  if (desired < least || desired > max) {
     throw new InputError(
-      `${where}: annotation ${keys.desired} is ${desired}; set it from ${min} to ${max}, or remove it.`,
+      `${where}: annotation ${keys.desired} is ${desired}; set it from ${least} to ${max}, or remove it.`,
     );
   }
   return { min, max, desired };

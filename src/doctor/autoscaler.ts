@@ -1,11 +1,12 @@
 import type { KubeClient } from "../kube/client.js";
 import { flagOf, imageVersion } from "../kube/deployments.js";
 import type { Program } from "../kube/deployments.js";
+import { isHeld } from "../kube/lease.js";
+import type { Lease } from "../kube/lease.js";
 import { listAll } from "../kube/list.js";
 import type { ProviderStatus } from "../kube/state-store.js";
 import { lastKnownPatch, minorOf } from "../versions.js";
-import { isHeld } from "./finding.js";
-import type { Finding, Lease } from "./finding.js";
+import type { Finding } from "./finding.js";
 
 // The provider records a Refresh every 30 s, and a loop over many nodes can take a while.
 const quietMs = 3 * 60_000;

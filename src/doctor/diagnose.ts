@@ -2,19 +2,19 @@ import type { Config } from "../config/config.js";
 import { defaultMaxNodes } from "../config/limits.js";
 import { InputError } from "../errors.js";
 import { hasStatus } from "../kube/api-error.js";
+import { listOwnedNodes } from "../kube/cleanup.js";
 import type { KubeClient } from "../kube/client.js";
-import { findInstallation, flagOf, locateProvider } from "../kube/deployments.js";
-import type { ProviderLocation } from "../kube/deployments.js";
+import { findInstallation, flagOf, imageVersion, locateProvider } from "../kube/deployments.js";
 import { listAll } from "../kube/list.js";
 import type { Pod } from "../kube/pod.js";
-import { readStatus, stateRef } from "../kube/state-store.js";
-import type { ProviderStatus } from "../kube/state-store.js";
 import { createConfigSource } from "../provider/config-source.js";
 import { checkAutoscalers, checkCalled } from "./autoscaler.js";
 import type { Finding } from "./finding.js";
+import { checkGroups } from "./groups.js";
 import { checkKwok } from "./kwok.js";
 import { checkPendingPods } from "./pods.js";
 import { checkRights } from "./rights.js";
+import { checkNamesakes, checkState } from "./state.js";
 
 export interface DoctorOptions {
   name?: string;
@@ -28,31 +28,6 @@ export interface Diagnosis {
   name: string;
   namespace: string;
   findings: Finding[];
-}
-
-function checkProvider(
-  { program, owner, namespace }: ProviderLocation,
-  status: ProviderStatus | undefined,
-): Finding[] {
-  if (program && !program.isReady) {
-    const fix = `See why with \`kubectl describe pods -n ${program.namespace}\` and \`kubectl logs -n ${program.namespace} deploy/${program.name}\`.`;
-    return [
-      {
-        check: "provider-not-running",
-        problem: `Deployment ${program.namespace}/${program.name} has no ready pod.`,
-        fix,
-      },
-    ];
-  }
-  if (status) return [];
-  const problem = `No provider named "${owner}" has written its state in namespace ${namespace}.`;
-  return [
-    {
-      check: "provider-not-running",
-      problem,
-      fix: "Start it, or pass the --name and --namespace that it runs with.",
-    },
-  ];
 }
 
 /** Only reads. A check that the caller has no right to make is itself a finding. */
@@ -78,6 +53,7 @@ export async function diagnose(client: KubeClient, options: DoctorOptions): Prom
     providers: [],
     autoscalers: [],
     kwoks: [],
+    operators: [],
   };
   const provider = locateProvider(installation, options, client.namespace);
   const { owner, namespace, program } = provider;
@@ -101,17 +77,28 @@ export async function diagnose(client: KubeClient, options: DoctorOptions): Prom
       client,
       provider,
       options.files.length > 0 ? [] : [provider.configMap, ...templates],
+      config,
       options.serviceAccount,
     ),
   );
   await run(async () => {
-    const status = await readStatus(client, stateRef(namespace, owner));
-    return [...checkProvider(provider, status), ...checkCalled(status, installation.autoscalers)];
+    const { status, findings: ofState } = await checkState(client, provider);
+    const isUnreadable = ofState[0]?.check === "corrupt-state";
+    return [...ofState, ...(isUnreadable ? [] : checkCalled(status, installation.autoscalers))];
   });
+  await run(() => checkNamesakes(client, owner));
   await run(() => checkAutoscalers(client, installation.autoscalers));
   if (config) {
     const loaded = config;
-    await run(() => checkKwok(client, owner, loaded, installation.kwoks));
+    await run(async () => {
+      const nodes = await listOwnedNodes(client, owner);
+      const [autoscaler] = installation.autoscalers;
+      const known = { version: autoscaler && imageVersion(autoscaler), flags: autoscaler?.args ?? [] };
+      return [
+        ...(await checkKwok(client, nodes, loaded, installation.kwoks)),
+        ...checkGroups(loaded, nodes, known),
+      ];
+    });
     await run(async () =>
       checkPendingPods(
         await listAll<Pod>(client, "/api/v1/pods", { fieldSelector: "spec.nodeName=,status.phase=Pending" }),

@@ -5,6 +5,10 @@ export interface Finding {
     | "no-groups"
     | "missing-rbac"
     | "provider-not-running"
+    | "corrupt-state"
+    | "second-provider"
+    | "dra-from-zero"
+    | "ignored-option"
     | "no-kwok"
     | "unserved-partition"
     | "kwok-misses-late-nodes"
@@ -16,13 +20,4 @@ export interface Finding {
     | "cannot-check";
   problem: string;
   fix: string;
-}
-
-export interface Lease {
-  metadata: { name: string; namespace: string };
-  spec?: { renewTime?: string; leaseDurationSeconds?: number };
-}
-
-export function isHeld({ spec }: Lease): boolean {
-  return Date.parse(spec?.renewTime ?? "") + (spec?.leaseDurationSeconds ?? 0) * 1000 > Date.now();
 }

@@ -1,14 +1,16 @@
 import type { Config } from "../config/config.js";
 import { keys } from "../config/keys.js";
-import { listOwnedNodes } from "../kube/cleanup.js";
+import { isReady } from "../config/node.js";
+import type { KubeNode } from "../config/node.js";
 import type { KubeClient } from "../kube/client.js";
 import { getConfigMap } from "../kube/config-maps.js";
 import { flagOf } from "../kube/deployments.js";
 import type { Program } from "../kube/deployments.js";
+import { isHeld } from "../kube/lease.js";
+import type { Lease } from "../kube/lease.js";
 import { listAll } from "../kube/list.js";
 import { labMarker } from "../lab/marker.js";
-import { isHeld } from "./finding.js";
-import type { Finding, Lease } from "./finding.js";
+import type { Finding } from "./finding.js";
 
 function selectedPartitions(kwok: Program): string[] | undefined {
   const selector = flagOf(kwok, "--manage-nodes-with-label-selector") ?? "";
@@ -17,23 +19,35 @@ function selectedPartitions(kwok: Program): string[] | undefined {
   return (one ?? several)?.split(",").map((partition) => partition.trim());
 }
 
+/**
+ * kwokctl names its contexts kwok-NAME, and runs a kwok for all nodes that is no Deployment. Nothing in the
+ * cluster shows that kwok before there is a node, so the name is trusted until a node waits for it in vain.
+ */
+function isKwokctlCluster({ context }: KubeClient, nodes: KubeNode[]): boolean {
+  const isNeglected = (node: KubeNode): boolean =>
+    !isReady(node) &&
+    !node.metadata.annotations?.[keys.readyAt] &&
+    Date.now() - Date.parse(node.metadata.creationTimestamp ?? "") > 10_000;
+  return Boolean(context?.startsWith("kwok-")) && !nodes.some(isNeglected);
+}
+
 /** A partition is served if a ready controller selects it, a lab runs one for it, or one of its nodes has a live lease. */
 export async function checkKwok(
   client: KubeClient,
-  owner: string,
+  nodes: KubeNode[],
   config: Config,
   kwoks: Program[],
 ): Promise<Finding[]> {
   const { partitions } = config.settings;
-  const ready = kwoks.filter(({ isReady }) => isReady);
+  const ready = kwoks.filter((kwok) => kwok.isReady);
   const leases = await listAll<Lease>(
     client,
     "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases",
   );
   const alive = new Set(leases.filter(isHeld).map(({ metadata }) => metadata.name));
   const inLab = (await getConfigMap(client, labMarker))?.data?.kwokPartitions;
-  const nodes = await listOwnedNodes(client, owner);
   const served = new Set([
+    ...(inLab === undefined && isKwokctlCluster(client, nodes) ? partitions : []),
     ...ready.flatMap((kwok) => selectedPartitions(kwok) ?? partitions),
     ...(typeof inLab === "string" ? (JSON.parse(inLab) as string[]) : []),
     ...nodes

@@ -5,7 +5,7 @@ import type { StringMap, Taint } from "../config/node.js";
 import { parseAmounts } from "../config/quantity.js";
 import { nodeManifest } from "../fleet/node-manifest.js";
 import { effectiveRequests } from "../fleet/pod-requests.js";
-import { requiredTerms } from "../kube/pod.js";
+import { isDaemonPod, requiredTerms } from "../kube/pod.js";
 import type { Pod, PodSpec, Requirement } from "../kube/pod.js";
 import { keyOf } from "../kube/watch.js";
 import type { Finding } from "./finding.js";
@@ -71,7 +71,7 @@ export function checkPendingPods(pods: Pod[], { groups, settings }: Config, owne
   const ourTaint = { key: keys.providerTaint, value: "true", effect: "NoSchedule" };
   const intolerant: Pod[] = [];
   const unfit = new Map<string, Pod[]>();
-  for (const pod of pods.filter(({ spec }) => !avoidsFakeNodes(spec))) {
+  for (const pod of pods.filter((each) => !avoidsFakeNodes(each.spec) && !isDaemonPod(each))) {
     if (!settings.skipTaint && !tolerates(pod.spec, ourTaint)) intolerant.push(pod);
     const reasons = shapes.map(({ group, labelSets }) => {
       const each = labelSets.map((labels) => misfit(pod.spec, group, labels));

@@ -1,3 +1,4 @@
+import type { Config } from "../config/config.js";
 import type { KubeClient } from "../kube/client.js";
 import type { ProviderLocation } from "../kube/deployments.js";
 import { stateRef } from "../kube/state-store.js";
@@ -5,6 +6,7 @@ import type { Finding } from "./finding.js";
 
 interface Right {
   verb: string;
+  group?: string;
   resource: string;
   subresource?: string;
   namespace?: string;
@@ -16,6 +18,7 @@ export async function checkRights(
   client: KubeClient,
   { namespace, owner, program }: ProviderLocation,
   configMaps: string[],
+  config: Config | undefined,
   account: string | undefined = program?.serviceAccount,
 ): Promise<Finding[]> {
   const state = { resource: "configmaps", ...stateRef(namespace, owner) };
@@ -26,6 +29,17 @@ export async function checkRights(
     ...["get", "create", "patch"].map((verb) => ({ verb, ...state })),
     { verb: "create", resource: "events", namespace },
   ];
+  const equipment = config?.groups.map((group) => group.equipment) ?? [];
+  if (equipment.some(({ slices }) => slices.length > 0))
+    rights.push({ verb: "create", group: "resource.k8s.io", resource: "resourceslices" });
+  if (equipment.some(({ csiDrivers }) => csiDrivers))
+    rights.push(
+      ...["list", "create", "patch", "delete"].map((verb) => ({
+        verb,
+        group: "storage.k8s.io",
+        resource: "csinodes",
+      })),
+    );
   const home = program?.namespace ?? namespace;
   const groups = ["system:authenticated", "system:serviceaccounts", `system:serviceaccounts:${home}`];
   const subject = account ? { user: `system:serviceaccount:${home}:${account}`, groups } : undefined;
@@ -44,7 +58,7 @@ export async function checkRights(
     {
       check: "missing-rbac",
       problem: `${subject?.user ?? "This kubeconfig's user"} may not: ${missing.join(", ")}.`,
-      fix: `Grant these: nodes in a ClusterRole, the rest in a Role in ${namespace}. With the chart, run helm upgrade and check existingConfigMaps.`,
+      fix: `Grant these: configmaps and events in a Role in ${namespace}, the rest in a ClusterRole. With the chart, run helm upgrade and check existingConfigMaps and extraRights.`,
     },
   ];
 }

@@ -5,8 +5,11 @@ import { ledgerOf } from "./ledger.js";
 import { Draft } from "./requests.js";
 
 export interface Committer {
-  /** Resolves once the request is recorded and in force; if it rejects, nothing has changed. */
-  submit(request: (draft: Draft) => void): Promise<void>;
+  /**
+   * Resolves once the request is recorded and in force; if it rejects, nothing has changed.
+   * It rejects as soon as `signal` says that its caller has no more time, whatever write is under way.
+   */
+  submit(request: (draft: Draft) => void, signal?: AbortSignal): Promise<void>;
   /** Tops groups up, and drops finished work from the ledger. Call it regularly. */
   maintain(): Promise<void>;
   /** Has the next `maintain` write even if the ledger is unchanged. */
@@ -15,6 +18,7 @@ export interface Committer {
 
 interface Waiting {
   request(draft: Draft): void;
+  signal: AbortSignal | undefined;
   resolve(): void;
   reject(error: unknown): void;
 }
@@ -42,6 +46,7 @@ export function createCommitter(fleet: Fleet, save: (ledger: string) => Promise<
   async function commit(batch: Waiting[]): Promise<void> {
     const draft = new Draft(fleet);
     const accepted = batch.filter((entry) => {
+      if (entry.signal?.aborted) return false;
       try {
         entry.request(draft);
         return true;
@@ -58,6 +63,12 @@ export function createCommitter(fleet: Fleet, save: (ledger: string) => Promise<
       for (const entry of accepted) entry.reject(new FleetError("not-recorded", message, { cause }));
       return;
     }
+    if (accepted.some(({ signal }) => signal?.aborted)) {
+      // What was written holds a request that has been refused since. Write again without it, even if no other is left.
+      isStale = true;
+      waiting = [...accepted, { request() {}, resolve() {}, reject() {}, signal: undefined }, ...waiting];
+      return;
+    }
     draft.apply();
     for (const entry of accepted) entry.resolve();
   }
@@ -72,9 +83,18 @@ export function createCommitter(fleet: Fleet, save: (ledger: string) => Promise<
     isWriting = false;
   }
 
-  function submit(request: (draft: Draft) => void): Promise<void> {
+  function submit(request: (draft: Draft) => void, signal?: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
-      waiting.push({ request, resolve, reject });
+      const giveUp = (): void =>
+        reject(
+          new FleetError(
+            "not-recorded",
+            "the request could not be recorded before the call's deadline, so nothing changed",
+          ),
+        );
+      if (signal?.aborted) return giveUp();
+      signal?.addEventListener("abort", giveUp);
+      waiting.push({ request, signal, resolve, reject });
       if (!isWriting) void drain();
     });
   }

@@ -85,10 +85,19 @@ export class Fleet {
 
   update(instance: Instance, life: Life, partition: string | undefined = instance.partition): void {
     this.tally(instance, -1);
-    instance.life = life;
-    instance.partition = partition;
+    Object.assign(instance, { life, partition });
     this.tally(instance, 1);
     this.options.wake(instance.name);
+  }
+
+  /** Changes details of a life, unless the instance has gone or moved on from `state` meanwhile. */
+  amend<State extends Life["state"]>(
+    instance: Instance,
+    state: State,
+    changes: Partial<Extract<Life, { state: State }>>,
+  ): void {
+    if (this.instances.get(instance.name) === instance && instance.life.state === state)
+      this.update(instance, { ...instance.life, ...changes });
   }
 
   forget(instance: Instance): void {
@@ -134,13 +143,8 @@ export class Fleet {
     this.revision++;
   }
 
-  private tally({ groupId, life, partition }: Instance, step: 1 | -1): void {
-    const group = this.group(groupId);
-    group.counts[life.state] += step;
-    if (partition !== undefined && (life.state === "launching" || life.state === "running")) {
-      group.partitionSizes.set(partition, (group.partitionSizes.get(partition) ?? 0) + step);
-    }
-    if (group.counts.running >= group.startSize) group.startSize = 0;
+  private tally(instance: Instance, step: 1 | -1): void {
+    this.group(instance.groupId).count(instance, step);
     this.revision++;
   }
 }

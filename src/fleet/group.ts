@@ -1,22 +1,33 @@
 import type { GroupSpec } from "../config/groups.js";
+import { limits } from "../config/limits.js";
+import { topUpMark } from "./instance.js";
 import type { Instance, Life } from "./instance.js";
+
+export type LaunchKind = "scale-up" | "top-up";
+
+// What an instance takes in the list that the autoscaler reads, beside its name; what a failure adds; and room for their messages.
+const listedBytes = { each: 23, failed: 20, messages: 110_000 };
 
 /** A node group and its instances. Only Fleet changes the instances and their counts. */
 export class Group {
   readonly instances = new Map<string, Instance>();
+  /** Those that are not running, which is all that the ledger needs to look at. */
+  readonly unsettled = new Set<Instance>();
   readonly counts: Record<Life["state"], number> = { launching: 0, failed: 0, running: 0, deleting: 0 };
   readonly partitionSizes = new Map<string, number>();
+  /** The number of launches so far. */
+  readonly serials: Record<LaunchKind, number> = { "scale-up": 0, "top-up": 0 };
   spec: GroupSpec;
   /** Removed from the configuration, but not empty yet. */
   draining = false;
-  /** The number of launches so far. */
-  serial = 0;
-  /** The desired-count while the group is still growing to it, then 0. */
-  startSize = 0;
   topUpFailures = 0;
   topUpAt = 0;
-  /** Lifetimes count from here at the earliest, so turning interruptions on does not end all old nodes at once. */
-  interruptibleSince = 0;
+  /**
+   * Each wave of interruptions draws new lifetimes, or those who survived one would survive the next. They count
+   * from its start at the earliest, so turning interruptions on does not end all old nodes at once.
+   */
+  wave = { number: 0, since: 0 };
+  private growingTo = 0;
   private readonly namePrefix: string;
 
   /** `token` keeps names apart across restarts, owners and ids that differ only in punctuation. */
@@ -46,8 +57,40 @@ export class Group {
     return this.draining ? this.target : this.spec.max;
   }
 
-  nameOf(serial: number): string {
-    return this.namePrefix + serial;
+  /** The desired-count while the group is still growing to it, then 0. */
+  get startSize(): number {
+    return this.draining ? 0 : Math.min(this.growingTo, this.spec.desired);
+  }
+
+  /** The size that the provider keeps the group at by itself. */
+  get floor(): number {
+    return Math.max(this.spec.behaviour.topUp === false ? 0 : this.min, this.startSize);
+  }
+
+  /** How many more launches the group's list has room for, even if they all fail. */
+  get listRoom(): number {
+    const each = this.namePrefix.length + listedBytes.each;
+    const used =
+      this.instances.size * each + (this.counts.launching + this.counts.failed) * listedBytes.failed;
+    return Math.floor((limits.replyBytes - listedBytes.messages - used) / (each + listedBytes.failed));
+  }
+
+  /** Growth to a start size ends for good once that is reached. 0 ends it now, as when a node is taken away. */
+  growTo(size: number): void {
+    this.growingTo = this.counts.running >= size ? 0 : size;
+  }
+
+  count(instance: Instance, step: 1 | -1): void {
+    const { life, partition } = instance;
+    this.counts[life.state] += step;
+    if (life.state !== "running") this.unsettled[step > 0 ? "add" : "delete"](instance);
+    if (partition !== undefined && (life.state === "launching" || life.state === "running"))
+      this.partitionSizes.set(partition, (this.partitionSizes.get(partition) ?? 0) + step);
+    this.growTo(this.startSize);
+  }
+
+  nameOf(kind: LaunchKind, serial: number): string {
+    return this.namePrefix + (kind === "top-up" ? topUpMark : "") + serial;
   }
 
   emptiestPartition(partitions: string[]): string {

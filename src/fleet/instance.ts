@@ -30,6 +30,10 @@ export interface Running {
   unlabelled: boolean;
   /** Set while the node is kept from kwok; Infinity for one that never becomes Ready. */
   readyAt?: number;
+  /** When each start-up taint that is still on the node lifts, by its id. */
+  liftAt?: Record<string, number>;
+  /** Its ResourceSlices may be missing, or its CSINode not yet tied to it. */
+  unequipped: boolean;
   /** When the interruption notice went onto the node. */
   noticedAt?: number;
 }
@@ -43,13 +47,16 @@ export interface Deleting {
   sent: boolean;
 }
 
-export type Life = Launching | Failed | Running | Deleting;
+/** Replaced as a whole, and only by Fleet. */
+export type Life = Readonly<Launching | Failed | Running | Deleting>;
 
 export interface Instance {
   readonly name: string;
   readonly groupId: string;
-  partition: string | undefined;
-  life: Life;
+  /** Until then the autoscaler is not shown it, unless it has a Node. */
+  readonly listedAt?: number;
+  readonly partition: string | undefined;
+  readonly life: Life;
 }
 
 const prefix = "kwok:";
@@ -62,7 +69,10 @@ export function nameInProviderId(providerId: string): string | undefined {
   return providerId.startsWith(prefix) ? providerId.slice(prefix.length) : undefined;
 }
 
+/** Top-ups are numbered apart, so that their retries do not change the dice of what the autoscaler asks for. */
+export const topUpMark = "min-";
+
 /** The launch number that ends our node names, or the whole name of an adopted node. */
 export function serialOf(name: string): string {
-  return /-(\d+)$/.exec(name)?.[1] ?? name;
+  return /-((?:min-)?\d+)$/.exec(name)?.[1] ?? name;
 }

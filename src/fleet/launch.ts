@@ -65,6 +65,8 @@ export function launch(
     const instance: Instance = {
       name,
       groupId: group.id,
+      listedAt:
+        behaviour.listDelay === undefined ? undefined : now + drawMs(behaviour.listDelay, dice, "list"),
       partition: group.emptiestPartition(fleet.config.settings.partitions),
       life: { state: "launching", requestedAt: now, createAt, ...origin },
     };

@@ -19,6 +19,8 @@ const ledgerSchema = z.object({
     z.object({
       id: z.string(),
       serial: z.int().min(0),
+      topUpSerial: z.int().min(0).optional(),
+      wave: z.int().min(0).optional(),
       startSize: z.int().min(0).optional(),
       launches: names,
       topUps: names,
@@ -49,20 +51,23 @@ export function ledgerOf(fleet: Fleet, draft: Draft): Ledger {
     let launches: string[] = [];
     let topUps: string[] = [];
     let { startSize } = group;
-    const deletions: string[] = [];
-    for (const { name, life } of group.instances.values()) {
-      if (life.state === "deleting" || draft.removed.has(name)) deletions.push(name);
+    let deletions: string[] = [];
+    for (const { name, life } of group.unsettled) {
+      if (draft.removed.has(name)) continue;
+      if (life.state === "deleting") deletions.push(name);
       else if (life.state === "launching" && life.topUp) topUps.push(name);
-      else if (life.state !== "running") launches.push(name);
+      else launches.push(name);
     }
     for (const change of draft.changes.filter((candidate) => candidate.group === group)) {
-      if (!isLaunch(change)) startSize = 0;
+      if (!isLaunch(change)) [startSize, deletions] = [0, deletions.concat(change.names)];
       else if (change.type === "top-up") topUps = topUps.concat(change.names);
       else launches = launches.concat(change.names);
     }
     return {
       id: group.id,
-      serial: draft.serialOf(group),
+      serial: draft.serialOf(group, "scale-up"),
+      topUpSerial: draft.serialOf(group, "top-up") || undefined,
+      wave: group.wave.number || undefined,
       startSize: startSize || undefined,
       launches: pack(launches),
       topUps: pack(topUps),
@@ -79,9 +84,11 @@ export function restore(fleet: Fleet, ledger: Ledger | undefined): void {
     const group = fleet.groups.get(entry.id);
     if (!group) continue;
     unknown.delete(group);
-    group.serial = entry.serial;
-    group.startSize =
-      group.counts.running < (entry.startSize ?? 0) ? Math.min(entry.startSize ?? 0, group.spec.desired) : 0;
+    Object.assign(group.serials, { "scale-up": entry.serial, "top-up": entry.topUpSerial ?? 0 });
+    // Lifetimes start again at a restart, so those that were being counted must be drawn anew.
+    const wasCounting = group.spec.behaviour.interruption !== undefined && group.counts.running > 0;
+    group.wave = { number: (entry.wave ?? 0) + (wasCounting ? 1 : 0), since: 0 };
+    group.growTo(entry.startSize ?? 0);
     for (const name of unpackNames(entry.deletions ?? [])) {
       const instance = fleet.instances.get(name);
       if (instance) fleet.terminate(instance, { atOnce: false });
@@ -96,5 +103,5 @@ export function restore(fleet: Fleet, ledger: Ledger | undefined): void {
       launch(fleet, group, missing, { topUp, attempted: true });
     }
   }
-  for (const group of unknown) if (group.instances.size === 0) group.startSize = group.spec.desired;
+  for (const group of unknown) if (group.instances.size === 0) group.growTo(group.spec.desired);
 }

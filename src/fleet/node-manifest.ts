@@ -1,6 +1,7 @@
 import type { GroupSpec } from "../config/groups.js";
 import { keys } from "../config/keys.js";
-import type { Condition, KubeNode, StringMap } from "../config/node.js";
+import { taintId } from "../config/node.js";
+import type { Condition, KubeNode, StringMap, Taint } from "../config/node.js";
 import { providerIdOf } from "./instance.js";
 
 export interface NodeIdentity {
@@ -15,6 +16,28 @@ export interface NodeStart {
   pricePerHour: number;
   /** Keeps the node from kwok until then; Infinity for good. */
   readyAt?: number;
+  /** Each replaces the template's taint of the same id, if it has one. */
+  startupTaints?: { taint: Taint; liftAt: number }[];
+  unequipped?: boolean;
+}
+
+/** Kept on the node, so that a restart lifts its taints on time. */
+export function formatLiftTimes(times: Record<string, number>): string | null {
+  return (
+    Object.entries(times)
+      .map(([id, at]) => `${id}=${new Date(at).toISOString()}`)
+      .join(",") || null
+  );
+}
+
+export function parseLiftTimes(text: string | undefined): Record<string, number> | undefined {
+  if (!text) return undefined;
+  return Object.fromEntries(
+    text
+      .split(",")
+      .map((entry) => entry.split("="))
+      .map(([id = "", at = ""]) => [id, Date.parse(at) || 0]),
+  );
 }
 
 export function conditionsAt(now: number, ready: boolean): Condition[] {
@@ -49,7 +72,13 @@ export function nodeManifest(
   start: NodeStart,
 ): KubeNode {
   const { name } = identity;
-  const { now, readyAt } = start;
+  const { now, readyAt, startupTaints = [] } = start;
+  const liftAt = Object.fromEntries(startupTaints.map((each) => [taintId(each.taint), each.liftAt]));
+  const liftTimes = formatLiftTimes(liftAt);
+  const taints = [
+    ...template.taints.filter((taint) => !(taintId(taint) in liftAt)),
+    ...startupTaints.map(({ taint }) => taint),
+  ];
   const isHeld = readyAt !== undefined;
   const ready = !isHeld && (template.ready || start.registerReady);
   const marks = isHeld
@@ -67,12 +96,14 @@ export function nodeManifest(
       annotations: {
         ...template.annotations,
         ...marks.annotations,
+        ...(liftTimes && { [keys.liftAt]: liftTimes }),
+        ...(start.unequipped && { [keys.unequipped]: "true" }),
         [keys.group]: id,
         [keys.metricsPath]: `/metrics/nodes/${name}/metrics/resource`,
         [keys.price]: String(Number(start.pricePerHour.toPrecision(12))),
       },
     },
-    spec: { providerID: providerIdOf(name), taints: template.taints },
+    spec: { providerID: providerIdOf(name), taints },
     status: {
       ...template.status,
       phase: ready ? "Running" : undefined,

@@ -1,9 +1,10 @@
 import { groupIdOf } from "../config/groups.js";
-import { keys } from "../config/keys.js";
+import { keys, ownNotice } from "../config/keys.js";
 import type { KubeNode } from "../config/node.js";
 import { toTemplate } from "../config/template.js";
 import type { Fleet } from "./fleet.js";
 import type { Instance, Life, Running } from "./instance.js";
+import { parseLiftTimes } from "./node-manifest.js";
 import { groupNamedBy, isLeftByBuiltIn, isOwnedBy } from "./ownership.js";
 
 /** Brings the fleet in line with what the node watch reports. */
@@ -23,13 +24,22 @@ export function createObserver(fleet: Fleet): Observer {
   function running(node: KubeNode, previous: Running | undefined): Running {
     const { uid = "", annotations = {} } = node.metadata;
     const heldUntil = annotations[keys.kwok] === undefined ? annotations[keys.readyAt] : undefined;
-    const hasNotice = node.spec?.taints?.some(({ key }) => key === keys.noticeTaint);
+    const hasNotice = node.spec?.taints?.some(
+      // The first release gave its notices no value.
+      ({ key, value }) =>
+        key === keys.noticeTaint &&
+        (value
+          ? value === ownNotice
+          : fleet.groups.get(groupNamedBy(node) ?? "")?.spec.behaviour.interruption),
+    );
     return {
       state: "running",
       uid,
       seenAt: previous?.seenAt ?? options.now(),
       unlabelled: !isOwnedBy(node, options.owner),
       readyAt: heldUntil === undefined ? undefined : Date.parse(heldUntil) || Infinity,
+      liftAt: parseLiftTimes(annotations[keys.liftAt]),
+      unequipped: keys.unequipped in annotations,
       noticedAt: previous?.noticedAt ?? (hasNotice ? options.now() : undefined),
     };
   }
@@ -53,6 +63,7 @@ export function createObserver(fleet: Fleet): Observer {
         max: 0,
         desired: 0,
         template: toTemplate(node),
+        equipment: { slices: [] },
         behaviour: {},
       }).draining = true;
     }
@@ -69,7 +80,7 @@ export function createObserver(fleet: Fleet): Observer {
     if (instance.life.state === "launching") fleet.bury(instance.name);
     fleet.forget(instance);
     if (!wasWanted) return;
-    group.startSize = 0;
+    group.growTo(0);
     options.report({ type: "lost", group: group.id });
   }
 

@@ -1,14 +1,14 @@
-import type { NodeWriter, Step } from "./steps.js";
+import type { NodeWriter, Step } from "./step.js";
 
 export interface ReconcilerOptions {
   writer: NodeWriter;
   concurrency: number;
-  nextStep(name: string): Step | undefined;
+  stepsOf(name: string): Step[];
   now(): number;
   /** Runs `action` later, and returns a function that cancels it. */
   after(delayMs: number, action: () => void): () => void;
-  /** Told of each failed write; returns how long to wait before the next attempt. */
-  retryDelayMs(error: unknown, failures: number): number;
+  /** Told of each failed write: how long until the next attempt, and whether the trouble is the whole server's. */
+  onFailure(error: unknown, failures: number): { waitMs: number; isServerWide: boolean };
 }
 
 export interface Reconciler {
@@ -28,6 +28,8 @@ export function createReconciler(options: ReconcilerOptions): Reconciler {
   const queued = new Set<string>();
   const busy = new Set<string>();
   const timers = new Map<string, () => void>();
+  // By instance and kind of step, so that one refused write does not hold up the instance's others.
+  const setbacks = new Map<string, Record<string, { failures: number; until: number } | undefined>>();
   let isRunning = false;
   let isPumpDue = false;
 
@@ -41,23 +43,35 @@ export function createReconciler(options: ReconcilerOptions): Reconciler {
     queueMicrotask(pump);
   }
 
-  // A failed write keeps its slot while it waits, so an API server in trouble sees fewer requests, not more.
-  async function attempt(name: string, step: Step, failures: number): Promise<void> {
+  async function attempt(name: string, step: Step): Promise<void> {
+    const release = (): void => {
+      busy.delete(name);
+      wake(name);
+    };
+    const own = setbacks.get(name);
     busy.add(name);
     try {
       await step.run(options.writer);
-      release(name, 0);
+      if (own) own[step.kind] = undefined;
+      release();
     } catch (error) {
-      if (isRunning)
-        options.after(options.retryDelayMs(error, failures + 1), () => release(name, failures + 1));
+      if (!isRunning) return;
+      const failures = (own?.[step.kind]?.failures ?? 0) + 1;
+      const { waitMs, isServerWide } = options.onFailure(error, failures);
+      setbacks.set(name, { ...own, [step.kind]: { failures, until: options.now() + waitMs } });
+      // A server in trouble should see fewer requests, so the write keeps its slot. One that is refused must not stall the others.
+      if (isServerWide) options.after(waitMs, release);
+      else release();
     }
   }
 
-  const failureCounts = new Map<string, number>();
-  function release(name: string, failures: number): void {
-    if (failures > 0) failureCounts.set(name, failures);
-    busy.delete(name);
-    wake(name);
+  function nextStep(name: string): Step | undefined {
+    const own = setbacks.get(name);
+    const steps = options
+      .stepsOf(name)
+      .map((step) => (own ? { ...step, at: Math.max(step.at, own[step.kind]?.until ?? 0) } : step));
+    if (steps.length === 0) setbacks.delete(name);
+    return steps.sort((a, b) => a.at - b.at)[0];
   }
 
   function pump(): void {
@@ -68,9 +82,7 @@ export function createReconciler(options: ReconcilerOptions): Reconciler {
       queued.delete(name);
       timers.get(name)?.();
       timers.delete(name);
-      const failures = failureCounts.get(name) ?? 0;
-      failureCounts.delete(name);
-      const step = options.nextStep(name);
+      const step = nextStep(name);
       if (!step || step.at === Infinity) continue;
       const waitMs = step.at - options.now();
       if (waitMs > 0)
@@ -78,7 +90,7 @@ export function createReconciler(options: ReconcilerOptions): Reconciler {
           name,
           options.after(Math.min(Math.ceil(waitMs), longestWaitMs), () => wake(name)),
         );
-      else void attempt(name, step, failures);
+      else void attempt(name, step);
     }
     if (head * 2 > queue.length) [queue, head] = [queue.slice(head), 0];
     isPumpDue = false;

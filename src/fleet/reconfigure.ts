@@ -10,7 +10,7 @@ export function reconfigure(fleet: Fleet, observer: Observer, config: Config): v
   for (const group of fleet.groups.values()) {
     if (ids.has(group.id)) continue;
     group.draining = true;
-    group.startSize = 0;
+    group.growTo(0);
     for (const instance of group.instances.values()) {
       if (instance.life.state === "launching") fleet.terminate(instance, { atOnce: true });
     }
@@ -21,15 +21,14 @@ export function reconfigure(fleet: Fleet, observer: Observer, config: Config): v
   for (const spec of config.groups) {
     const group = fleet.group(spec.id);
     if (group.spec.behaviour.interruption?.meanLifetime !== spec.behaviour.interruption?.meanLifetime) {
-      group.interruptibleSince = fleet.options.now();
+      group.wave = { number: group.wave.number + 1, since: fleet.options.now() };
     }
     group.spec = spec;
     group.draining = false;
-    group.startSize = Math.min(group.startSize, spec.desired);
     group.topUpAt = 0;
     group.topUpFailures = 0;
   }
   observer.adoptLeftovers();
-  for (const group of added) if (group.instances.size === 0) group.startSize = group.spec.desired;
+  for (const group of added) if (group.instances.size === 0) group.growTo(group.spec.desired);
   for (const name of fleet.instances.keys()) fleet.options.wake(name);
 }

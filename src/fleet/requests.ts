@@ -1,18 +1,18 @@
 import { FleetError } from "./fleet-error.js";
 import type { Fleet } from "./fleet.js";
-import type { Group } from "./group.js";
+import type { Group, LaunchKind } from "./group.js";
 import { nameInProviderId } from "./instance.js";
 import type { Instance } from "./instance.js";
 import { launch, roomIn } from "./launch.js";
 
 export interface Change {
-  type: "scale-up" | "top-up" | "scale-down" | "cancel" | "cleanup";
+  type: LaunchKind | "scale-down" | "cancel" | "cleanup";
   group: Group;
   names: string[];
 }
 
-export function isLaunch({ type }: Change): boolean {
-  return type === "scale-up" || type === "top-up";
+export function isLaunch(change: Change): change is Change & { type: LaunchKind } {
+  return change.type === "scale-up" || change.type === "top-up";
 }
 
 /**
@@ -23,7 +23,7 @@ export class Draft {
   readonly changes: Change[] = [];
   readonly removed = new Set<string>();
   private readonly fleet: Fleet;
-  private readonly launches = new Map<Group, number>();
+  private readonly launches = new Map<Group, Record<LaunchKind, number>>();
   private readonly removals = new Map<Group, number>();
   private launchTotal = 0;
 
@@ -31,8 +31,8 @@ export class Draft {
     this.fleet = fleet;
   }
 
-  serialOf(group: Group): number {
-    return group.serial + (this.launches.get(group) ?? 0);
+  serialOf(group: Group, kind: LaunchKind): number {
+    return group.serials[kind] + (this.launches.get(group)?.[kind] ?? 0);
   }
 
   increase(id: string, delta: number): void {
@@ -56,6 +56,12 @@ export class Draft {
       throw new FleetError(
         "node-limit",
         `${delta} more nodes would pass the limit of ${maxNodes}; raise --max-nodes`,
+      );
+    }
+    if (delta > group.listRoom - this.launchesIn(group)) {
+      throw new FleetError(
+        "node-limit",
+        `with ${delta} more instances the list of group "${id}" could pass the 4 MiB that the autoscaler accepts; spread the nodes over more groups`,
       );
     }
     this.launch("scale-up", group, delta);
@@ -88,7 +94,7 @@ export class Draft {
   decrease(id: string, delta: number): void {
     const group = this.fleet.group(id);
     if (delta >= 0) throw new FleetError("bad-request", `a decrease must be negative, not ${delta}`);
-    const wanted = this.wantedIn(group).reverse();
+    const wanted = [...group.unsettled].filter((instance) => this.isWanted(instance)).reverse();
     const failed = wanted.filter(({ life }) => life.state === "failed");
     const launching = wanted
       .flatMap((instance) => {
@@ -107,9 +113,14 @@ export class Draft {
   topUp(): void {
     if (this.fleet.topUpsPaused) return;
     for (const group of this.fleet.groups.values()) {
-      const missing = Math.max(group.min, group.startSize) - this.targetOf(group);
+      const missing = group.floor - this.targetOf(group);
       if (missing <= 0 || group.topUpAt > this.fleet.options.now()) continue;
-      const count = Math.min(missing, roomIn(this.fleet, group).count, this.headroom());
+      const count = Math.min(
+        missing,
+        roomIn(this.fleet, group).count,
+        this.headroom(),
+        group.listRoom - this.launchesIn(group),
+      );
       if (count > 0) this.launch("top-up", group, count);
     }
   }
@@ -119,14 +130,14 @@ export class Draft {
     for (const change of this.changes) {
       const { type, group, names } = change;
       if (isLaunch(change)) {
-        group.serial += names.length;
+        group.serials[change.type] += names.length;
         // The configuration can change while the draft is being recorded.
         if (group.draining) continue;
         fleet.options.report({ type, group: group.id, count: names.length });
         launch(fleet, group, names, { topUp: type === "top-up", attempted: false });
         continue;
       }
-      group.startSize = 0;
+      group.growTo(0);
       fleet.options.report({ type, group: group.id, count: names.length });
       for (const name of names) {
         const instance = fleet.instances.get(name);
@@ -143,8 +154,13 @@ export class Draft {
     return [...group.instances.values()].filter((instance) => this.isWanted(instance));
   }
 
+  private launchesIn(group: Group): number {
+    const counts = this.launches.get(group);
+    return counts ? counts["scale-up"] + counts["top-up"] : 0;
+  }
+
   private targetOf(group: Group): number {
-    return group.target + (this.launches.get(group) ?? 0) - (this.removals.get(group) ?? 0);
+    return group.target + this.launchesIn(group) - (this.removals.get(group) ?? 0);
   }
 
   private headroom(): number {
@@ -153,14 +169,15 @@ export class Draft {
     return this.fleet.options.maxNodes - total;
   }
 
-  private launch(type: Change["type"], group: Group, count: number): void {
-    const last = this.serialOf(group);
+  private launch(type: LaunchKind, group: Group, count: number): void {
+    const last = this.serialOf(group, type);
     this.changes.push({
       type,
       group,
-      names: Array.from({ length: count }, (_, index) => group.nameOf(last + index + 1)),
+      names: Array.from({ length: count }, (_, index) => group.nameOf(type, last + index + 1)),
     });
-    this.launches.set(group, last - group.serial + count);
+    const counts = this.launches.get(group) ?? { "scale-up": 0, "top-up": 0 };
+    this.launches.set(group, { ...counts, [type]: counts[type] + count });
     this.launchTotal += count;
   }
 

@@ -15,7 +15,11 @@ export interface ClientOptions {
 }
 
 export interface ProviderClient {
-  call<Name extends Method>(method: Name, request?: RequestOf<Name>): Promise<ReplyOf<Name>>;
+  call<Name extends Method>(
+    method: Name,
+    request?: RequestOf<Name>,
+    timeoutMs?: number,
+  ): Promise<ReplyOf<Name>>;
   close(): void;
 }
 
@@ -27,13 +31,13 @@ export function createProviderClient({ address, tls }: ClientOptions): ProviderC
     ...(tls?.serverName && { "grpc.ssl_target_name_override": tls.serverName }),
   });
   return {
-    call<Name extends Method>(method: Name, request: RequestOf<Name> = {}) {
+    call<Name extends Method>(method: Name, request: RequestOf<Name> = {}, timeoutMs = 30_000) {
       const { path, requestSerialize, responseDeserialize } = service[method] as MethodDefinition<
         object,
         object
       >;
       return new Promise<ReplyOf<Name>>((resolve, reject) => {
-        const options = { deadline: Date.now() + 30_000 };
+        const options = { deadline: Date.now() + timeoutMs };
         client.makeUnaryRequest(
           path,
           requestSerialize,
@@ -62,12 +66,16 @@ export interface GroupSummary {
 export async function listGroups(client: ProviderClient): Promise<GroupSummary[]> {
   const { nodeGroups } = await client.call("NodeGroups");
   const summaries = nodeGroups.map(async ({ id, minSize: min, maxSize: max }) => {
-    const { instances } = await client.call("NodeGroupNodes", { id });
+    const [{ instances }, { targetSize }] = await Promise.all([
+      client.call("NodeGroupNodes", { id }),
+      client.call("NodeGroupTargetSize", { id }),
+    ]);
     const count = (state: number): number =>
       instances.filter((instance) => instance.status?.state === state).length;
     const failed = instances.filter((instance) => instance.status?.error).length;
     const [running, deleting] = [count(instanceState.running), count(instanceState.deleting)];
-    const target = instances.length - deleting;
+    // Under a listDelay the target counts launches that the list does not show yet.
+    const target = Math.max(targetSize, instances.length - deleting);
     return { id, min, max, target, running, creating: target - running - failed, failed, deleting };
   });
   return Promise.all(summaries);
@@ -79,12 +87,22 @@ export async function scaleGroup(client: ProviderClient, id: string, size: numbe
   const inState = (state: number): typeof instances =>
     instances.filter((instance) => instance.status?.state === state);
   const members = [...inState(instanceState.running), ...inState(instanceState.creating)];
-  if (size > members.length) await client.call("NodeGroupIncreaseSize", { id, delta: size - members.length });
-  if (size < members.length) {
+  const { targetSize } = await client.call("NodeGroupTargetSize", { id });
+  if (size > targetSize) await client.call("NodeGroupIncreaseSize", { id, delta: size - targetSize });
+  else if (size < targetSize && members.length < targetSize) {
+    // Launches that are not listed yet can only be cancelled. That may take listed ones in their place, so look again.
+    await client.call("NodeGroupDecreaseTargetSize", {
+      id,
+      delta: Math.max(size, members.length) - targetSize,
+    });
+    if ((await client.call("NodeGroupTargetSize", { id })).targetSize < targetSize)
+      await scaleGroup(client, id, size);
+    else throw new Error(`group "${id}" is changing; try again.`);
+  } else if (size < targetSize) {
     const nodes = members.slice(size).map((instance) => ({ providerID: instance.id, name: instance.id }));
     await client.call("NodeGroupDeleteNodes", { id, nodes });
   }
-  return members.length;
+  return targetSize;
 }
 
 /** Turns a gRPC failure into what a person should read. */

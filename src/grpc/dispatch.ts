@@ -1,11 +1,13 @@
 import { status } from "@grpc/grpc-js";
 import type { handleUnaryCall, sendUnaryData } from "@grpc/grpc-js";
+import { limits } from "../config/limits.js";
 import type { Method, Simulation } from "../config/simulation.js";
 import { messageOf } from "../errors.js";
 import { FleetError } from "../fleet/fleet-error.js";
 import type { Refusal } from "../fleet/fleet-error.js";
 import { diceFor, drawMs, happens } from "../fleet/random.js";
-import type { Call, Handlers } from "./handlers.js";
+import type { Call } from "./call.js";
+import type { Handlers } from "./handlers.js";
 
 export interface DispatchOptions {
   handlers: Handlers;
@@ -30,6 +32,13 @@ export function dispatch(method: Method, options: DispatchOptions): handleUnaryC
 
   function answer(call: Call, respond: sendUnaryData<Buffer>, startedAt: number): void {
     const succeed = (reply: Buffer): void => {
+      // The fleet refuses to grow that far, but it cannot refuse nodes that it finds in the cluster.
+      if (reply.length > limits.replyBytes)
+        return fail(
+          new Error(
+            "the reply would pass the 4 MiB that the autoscaler accepts; spread the nodes over more groups",
+          ),
+        );
       respond(null, reply);
       options.onCall(method, status.OK, (performance.now() - startedAt) / 1000);
     };

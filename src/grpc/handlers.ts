@@ -7,16 +7,13 @@ import type { Fleet } from "../fleet/fleet.js";
 import { effectiveRequests } from "../fleet/pod-requests.js";
 import { nodePricePerHour, pricePerHour } from "../fleet/pricing.js";
 import type { Draft } from "../fleet/requests.js";
+import { whileAwaited } from "./call.js";
+import type { Call } from "./call.js";
 import { decodePod } from "./kubernetes-bytes.js";
 import { overrideOptions } from "./options.js";
 import { describeGroup, groupReply, instanceList, templateReply } from "./replies.js";
 import { messages } from "./schema.js";
 import type { Codec, Decoded } from "./schema.js";
-
-export interface Call {
-  readonly request: Buffer;
-  readonly cancelled: boolean;
-}
 
 /** Takes and gives encoded messages, so that the busiest calls can skip most of that work. */
 export type Handlers = Record<Method, (call: Call) => Buffer | Promise<Buffer>>;
@@ -50,11 +47,7 @@ export function createHandlers(options: HandlerOptions): Handlers {
   const noGroup = messages.GroupReply.serialize({ nodeGroup: {} });
 
   async function change(call: Call, request: (draft: Draft) => void): Promise<Buffer> {
-    await committer.submit((draft) => {
-      // The caller gave up while an earlier write was under way, and takes this call as failed.
-      if (call.cancelled) throw new FleetError("not-recorded", "the call was cancelled");
-      request(draft);
-    });
+    await whileAwaited(call, (signal) => committer.submit(request, signal));
     return empty;
   }
 
@@ -136,7 +129,8 @@ export function createHandlers(options: HandlerOptions): Handlers {
       return change(call, (draft) => draft.decrease(id, delta));
     },
 
-    NodeGroupNodes: (call) => instanceList(fleet.group(read(messages.GroupRequest, call).id)),
+    NodeGroupNodes: (call) =>
+      instanceList(fleet.group(read(messages.GroupRequest, call).id), fleet.options.now()),
 
     NodeGroupTemplateNodeInfo: (call) =>
       templateReply(fleet, fleet.group(read(messages.GroupRequest, call).id)),

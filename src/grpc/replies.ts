@@ -2,7 +2,7 @@ import type { Fleet } from "../fleet/fleet.js";
 import { slugOf } from "../fleet/group.js";
 import type { Group } from "../fleet/group.js";
 import { providerIdOf } from "../fleet/instance.js";
-import type { Life } from "../fleet/instance.js";
+import type { Instance, Life } from "../fleet/instance.js";
 import { nodeManifest } from "../fleet/node-manifest.js";
 import { nodePricePerHour } from "../fleet/pricing.js";
 import { encodeNode } from "./kubernetes-bytes.js";
@@ -28,16 +28,20 @@ export function groupReply(group: Group): Buffer {
 // Only this many failed instances carry their message, which keeps the reply under the autoscaler's 4 MiB.
 const explainedFailures = 200;
 
-export function instanceList(group: Group): Buffer {
+export function instanceList(group: Group, now: number): Buffer {
   let failures = 0;
   const statusOf = (life: Life): Encodable<"InstanceStatus"> => {
     if (life.state !== "failed")
       return { state: instanceState[life.state === "launching" ? "creating" : life.state] };
     const { code, outOfResources } = life.error;
-    const message = failures++ < explainedFailures ? life.error.message.slice(0, 500) : undefined;
+    const message =
+      failures++ < explainedFailures
+        ? Buffer.from(life.error.message).subarray(0, 500).toString()
+        : undefined;
     return { state: instanceState.creating, error: { code, message, errorClass: outOfResources ? 1 : 99 } };
   };
-  const instances = [...group.instances.values()].map(({ name, life }) => ({
+  const isListed = ({ listedAt = 0, life }: Instance): boolean => listedAt <= now || "uid" in life;
+  const instances = [...group.instances.values()].filter(isListed).map(({ name, life }) => ({
     id: providerIdOf(name),
     status: statusOf(life),
   }));

@@ -28,6 +28,11 @@ export function isTransient(error: unknown): boolean {
   return !(error instanceof ApiError) || error.status >= 500 || hasStatus(error, 401, 408, 429);
 }
 
+/** Trouble that any request would meet. A 500 is not: it is also what a broken webhook gives for some objects. */
+export function isServerWide(error: unknown): boolean {
+  return isTransient(error) && !hasStatus(error, 500);
+}
+
 export async function orMissing<Result>(request: Promise<Result>): Promise<Result | undefined> {
   try {
     return await request;
@@ -38,7 +43,7 @@ export async function orMissing<Result>(request: Promise<Result>): Promise<Resul
 }
 
 /** Exponential with jitter, and never shorter than the server asked for. */
-export function backoffMs(error: unknown, failures: number): number {
-  const ownMs = Math.min(50 * 2 ** failures, 5000) * (0.5 + Math.random() / 2);
+export function backoffMs(error: unknown, failures: number, longestMs = 5000): number {
+  const ownMs = Math.min(50 * 2 ** failures, longestMs) * (0.5 + Math.random() / 2);
   return ownMs + (error instanceof ApiError ? error.retryAfterMs : 0);
 }

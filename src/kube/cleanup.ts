@@ -2,14 +2,14 @@ import { keys } from "../config/keys.js";
 import type { KubeNode, StringMap } from "../config/node.js";
 import { isOwnedBy } from "../fleet/ownership.js";
 import { waitFor } from "../wait-for.js";
-import { orMissing } from "./api-error.js";
+import { hasStatus, orMissing } from "./api-error.js";
 import { mergePatch, path } from "./client.js";
 import type { KubeClient } from "./client.js";
 import { configMapPath, getConfigMap } from "./config-maps.js";
 import type { ObjectRef } from "./config-maps.js";
 import { inParallel } from "./in-parallel.js";
 import { listAll } from "./list.js";
-import { createNodeWriter } from "./node-writer.js";
+import { createNodeWriter, csiNodesPath } from "./node-writer.js";
 import { retrying } from "./retry.js";
 import { stateRef } from "./state-store.js";
 
@@ -23,6 +23,19 @@ export async function deleteOwnedNodes(client: KubeClient, owner: string, nodes:
   await inParallel(nodes, ({ metadata }) => retrying(() => writer.delete(metadata.name, metadata.uid)));
 }
 
+/** Deletes the CSINodes whose Node never came. Kubernetes removes all the others with their Node. */
+export async function deleteStrayCsiNodes(
+  client: KubeClient,
+  owner: string,
+  isAwaited: (name: string) => boolean,
+): Promise<void> {
+  const unattached = await listAll<KubeNode>(client, csiNodesPath, {
+    labelSelector: `${keys.unattached}=${owner}`,
+  });
+  const strays = unattached.map(({ metadata }) => metadata.name).filter((name) => !isAwaited(name));
+  await inParallel(strays, (name) => orMissing(client.text("DELETE", csiNodesPath + path`/${name}`)));
+}
+
 /** Removes one owner's nodes and state, and names what it removed. */
 export async function cleanUp(
   client: KubeClient,
@@ -33,6 +46,10 @@ export async function cleanUp(
   const state = await retrying(() => getConfigMap(client, ref));
   if (!options.dryRun) {
     await deleteOwnedNodes(client, options.owner, nodes);
+    await deleteStrayCsiNodes(client, options.owner, () => false).catch((error: unknown) => {
+      // An install without that right has made none.
+      if (!hasStatus(error, 403)) throw error;
+    });
     if (state) await retrying(() => orMissing(client.text("DELETE", configMapPath(ref))));
   }
   return [

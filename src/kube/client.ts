@@ -43,3 +43,9 @@ export function path(literals: TemplateStringsArray, ...parts: string[]): string
 export function jsonOf(body: RequestOptions["body"]): string | undefined {
   return typeof body === "object" ? JSON.stringify(body) : body;
 }
+
+export function selectorOf(labels: Record<string, string>): string {
+  return Object.entries(labels)
+    .map((label) => label.join("="))
+    .join(",");
+}

@@ -1,6 +1,7 @@
 import type { ConfigMap } from "../config/documents.js";
 import type { Metadata, StringMap } from "../config/node.js";
 import { orMissing } from "./api-error.js";
+import { apply } from "./apply.js";
 import { path } from "./client.js";
 import type { KubeClient, RequestOptions } from "./client.js";
 
@@ -19,22 +20,6 @@ export function getConfigMap(
   options?: RequestOptions,
 ): Promise<ConfigMap | undefined> {
   return orMissing(client.json<ConfigMap>("GET", configMapPath(ref), options));
-}
-
-/** Creates or updates the object at `target` by server-side apply. */
-export function apply<Result>(
-  client: KubeClient,
-  target: string,
-  body: object,
-  options?: RequestOptions,
-): Promise<Result> {
-  const query = { fieldManager: "kwok-grpc-provider", force: "true", ...options?.query };
-  return client.json<Result>("PATCH", target, {
-    ...options,
-    body,
-    query,
-    contentType: "application/apply-patch+yaml",
-  });
 }
 
 /** Unlike a POST, an apply lets RBAC limit creation to one name. */

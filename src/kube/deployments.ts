@@ -34,6 +34,7 @@ export interface Installation {
   providers: Program[];
   autoscalers: Program[];
   kwoks: Program[];
+  operators: Program[];
 }
 
 /** The last value given as `--flag=value` or `--flag value`. */
@@ -67,8 +68,13 @@ export async function findInstallation(client: KubeClient): Promise<Installation
   const runs = (name: string) => (program: Program) =>
     [program.image, program.args[0]].some((text) => new RegExp(`(^|/)${name}([:@]|$)`).test(text ?? ""));
   return {
-    providers: programs.filter((program) => isOurs(program) && program.args.includes("serve")),
+    providers: programs.filter(
+      (program) => isOurs(program) && program.args.includes("serve") && !program.args.includes("pools"),
+    ),
     autoscalers: programs.filter(runs("cluster-autoscaler")),
+    operators: programs.filter(
+      (program) => runs("kwok-operator")(program) || program.name === "kwok-operator-controller-manager",
+    ),
     kwoks: programs.filter(
       (program) => runs("kwok")(program) || (isOurs(program) && flagOf(program, "--cidr")),
     ),

@@ -1,19 +1,31 @@
 import { keys } from "../config/keys.js";
 import type { KubeNode } from "../config/node.js";
+import { ownedByNode } from "../fleet/equipment-manifests.js";
+import type { EquipmentObject } from "../fleet/equipment-manifests.js";
 import { isOwnedBy } from "../fleet/ownership.js";
-import type { NodeWriter } from "../fleet/steps.js";
+import type { NodeWriter } from "../fleet/step.js";
 import { ApiError, hasStatus, isTransient, orMissing } from "./api-error.js";
 import { mergePatch, metadataOnly, path } from "./client.js";
 import type { KubeClient } from "./client.js";
+
+export const csiNodesPath = "/apis/storage.k8s.io/v1/csinodes";
 
 export function createNodeWriter(client: KubeClient, owner: string): NodeWriter {
   const pathOf = (name: string): string => path`/api/v1/nodes/${name}`;
   const get = (name: string): Promise<KubeNode | undefined> =>
     orMissing(client.json<KubeNode>("GET", pathOf(name)));
 
+  async function createOnce(body: EquipmentObject): Promise<void> {
+    const target = body.kind === "CSINode" ? csiNodesPath : `/apis/${body.apiVersion}/resourceslices`;
+    await client.text("POST", target, { body, accept: metadataOnly }).catch((error: unknown) => {
+      if (!hasStatus(error, 409)) throw error;
+    });
+  }
+
   return {
-    async create(node) {
+    async create(node, csiNode) {
       try {
+        if (csiNode) await createOnce(csiNode);
         // We built the node ourselves, so the server's slower strict decoding would find nothing.
         const options = { body: node, accept: metadataOnly, query: { fieldValidation: "Ignore" } };
         const created = await client.json<KubeNode>("POST", "/api/v1/nodes", options);
@@ -29,6 +41,22 @@ export function createNodeWriter(client: KubeClient, owner: string): NodeWriter 
         if (isOwnedBy(existing, owner)) return { version: existing.metadata.resourceVersion ?? "0" };
         return { rejected: `${error.message}, and its ${keys.owner} label is not "${owner}"` };
       }
+    },
+
+    async equip(name, uid, slices, hasCsiNode) {
+      if (hasCsiNode) {
+        const body = {
+          metadata: { ownerReferences: ownedByNode(name, uid), labels: { [keys.unattached]: null } },
+        };
+        await orMissing(
+          client.text("PATCH", csiNodesPath + path`/${name}`, {
+            body,
+            contentType: mergePatch,
+            accept: metadataOnly,
+          }),
+        );
+      }
+      for (const slice of slices) await createOnce(slice);
     },
 
     async delete(name, knownUid) {
@@ -48,13 +76,12 @@ export function createNodeWriter(client: KubeClient, owner: string): NodeWriter 
       await orMissing(client.text("PATCH", target, { body, contentType: mergePatch, accept: metadataOnly }));
     },
 
-    async addTaint(name, key) {
+    async changeTaints(name, change, annotations) {
       const node = await get(name);
-      const taints = node?.spec?.taints ?? [];
-      if (!node || !isOwnedBy(node, owner) || taints.some((taint) => taint.key === key)) return;
+      if (!node || !isOwnedBy(node, owner)) return;
       // A patch replaces the whole list, so it must fail if someone else changed the node meanwhile.
-      const metadata = { resourceVersion: node.metadata.resourceVersion };
-      await this.patch(name, { metadata, spec: { taints: [...taints, { key, effect: "NoSchedule" }] } });
+      const metadata = { resourceVersion: node.metadata.resourceVersion, annotations };
+      await this.patch(name, { metadata, spec: { taints: change(node.spec?.taints ?? []) } });
     },
   };
 }

@@ -14,6 +14,7 @@ export interface Kind {
 export interface KubeObject extends Kind {
   metadata: Metadata;
   spec?: Record<string, unknown>;
+  status?: Record<string, unknown> & { phase?: string };
 }
 
 interface Resource {

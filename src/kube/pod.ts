@@ -42,3 +42,8 @@ export function requiredTerms(spec: PodSpec): SelectorTerm[] {
     spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
   return terms?.length ? terms : [{}];
 }
+
+/** Such a pod follows a node, and never asks for one. */
+export function isDaemonPod({ metadata }: Pod): boolean {
+  return metadata.ownerReferences?.some(({ kind }) => kind === "DaemonSet") ?? false;
+}

@@ -1,12 +1,17 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ConfigMap } from "../config/documents.js";
 import { keys } from "../config/keys.js";
+import type { StringMap } from "../config/node.js";
+import { InputError } from "../errors.js";
 import { parseLedger } from "../fleet/ledger.js";
 import type { Ledger } from "../fleet/ledger.js";
 import { hasStatus, isTransient } from "./api-error.js";
-import { metadataOnly } from "./client.js";
-import type { KubeClient } from "./client.js";
-import { applyConfigMap, getConfigMap } from "./config-maps.js";
+import { mergePatch, metadataOnly } from "./client.js";
+import type { KubeClient, RequestOptions } from "./client.js";
+import { applyConfigMap, configMapPath, getConfigMap } from "./config-maps.js";
 import type { ObjectRef } from "./config-maps.js";
 import { retrying } from "./retry.js";
+import { describeHolder, isKnownGone, newHolder, parseHolder } from "./state-holder.js";
 
 /** What a provider says of itself, for `doctor` and `run`. It is never read back by the provider. */
 export interface ProviderStatus {
@@ -17,55 +22,148 @@ export interface ProviderStatus {
   configError?: string;
 }
 
+/** Another provider of the same name has the state. */
+export class NameTakenError extends Error {}
+
+/**
+ * The state ConfigMap is also the lock, so that it needs no further right. Each write names its holder and the
+ * version that it follows, so a provider that has lost the lock can acknowledge nothing more.
+ */
 export interface StateStore {
-  load(): Promise<Ledger | undefined>;
+  /** Takes the lock, unless its holder shows that it is alive, and reads the ledger. */
+  acquire(): Promise<Ledger | undefined>;
   save(ledger: string, status: ProviderStatus): Promise<void>;
+  /** True if someone else has written since. Call it twice a second, and write if so: that is the sign of life. */
+  wasTouched(): Promise<boolean>;
+  /** Writes again what is there. */
+  renew(): Promise<void>;
+  /** Spares the next provider the wait. */
+  release(): Promise<void>;
 }
 
 export function stateRef(namespace: string, owner: string): ObjectRef {
   return { namespace, name: `kwok-grpc-provider-state-${owner}` };
 }
 
-export async function readStatus(client: KubeClient, ref: ObjectRef): Promise<ProviderStatus | undefined> {
-  const text = (await getConfigMap(client, ref))?.data?.status;
-  return typeof text === "string" ? (JSON.parse(text) as ProviderStatus) : undefined;
+const sourceOf = ({ namespace, name }: ObjectRef, key: string): string =>
+  `ConfigMap ${namespace}/${name}, key "${key}"`;
+
+export function ledgerIn(state: ConfigMap | undefined, ref: ObjectRef): Ledger | undefined {
+  const text = state?.data?.ledger;
+  return typeof text === "string" ? parseLedger(text, sourceOf(ref, "ledger")) : undefined;
 }
 
-// The caller must hear of a failure before the autoscaler's own 5 s deadline.
-const saveWithinMs = 4000;
+export function statusIn(state: ConfigMap | undefined, ref: ObjectRef): ProviderStatus | undefined {
+  const text = state?.data?.status;
+  try {
+    return typeof text === "string" ? (JSON.parse(text) as ProviderStatus) : undefined;
+  } catch (cause) {
+    throw new InputError(
+      `${sourceOf(ref, "status")}: not valid JSON. Restart the provider, which writes it anew.`,
+      { cause },
+    );
+  }
+}
 
-export function createStateStore(client: KubeClient, namespace: string, owner: string): StateStore {
+export async function readStatus(client: KubeClient, ref: ObjectRef): Promise<ProviderStatus | undefined> {
+  return statusIn(await getConfigMap(client, ref), ref);
+}
+
+const saveWithinMs = 4000;
+const answerWithinMs = 2000;
+// An apply ignores the version when it creates the object, and no object that exists has this one.
+const noVersion = "1";
+
+export async function createStateStore(
+  client: KubeClient,
+  namespace: string,
+  owner: string,
+): Promise<StateStore> {
   const ref = stateRef(namespace, owner);
+  const self = await newHolder();
   // Sent with each write, so that one which timed out cannot land on top of a later one.
-  let resourceVersion: string | undefined;
+  let resourceVersion = noVersion;
+  let written: StringMap = {};
+  // Makes each write differ from the last, so that it shows.
+  let writes = 0;
+  const isWorthRetrying = (error: unknown): boolean =>
+    hasStatus(error, 409) ||
+    (isTransient(error) && !(error instanceof NameTakenError || error instanceof InputError));
+
+  async function write(data: StringMap, options: RequestOptions, released?: true): Promise<void> {
+    const metadata = { ...ref, resourceVersion, labels: { [keys.owner]: owner } };
+    const holder = JSON.stringify({ ...self, released, writes: ++writes });
+    const reply = await applyConfigMap(
+      client,
+      metadata,
+      { ...data, holder },
+      { ...options, accept: metadataOnly },
+    );
+    resourceVersion = reply.metadata.resourceVersion ?? noVersion;
+    written = data;
+  }
+
+  function writeAsHolder(data: StringMap, released?: true): Promise<void> {
+    const options = { deadline: Date.now() + saveWithinMs };
+    const attempt = (): Promise<void> =>
+      write(data, options, released).catch(async (error: unknown) => {
+        if (!hasStatus(error, 409)) throw error;
+        const state = await getConfigMap(client, ref, options);
+        const holder = parseHolder(state?.data?.holder);
+        if (holder && holder.id !== self.id)
+          throw new NameTakenError(
+            `another provider named "${owner}" (${describeHolder(holder)}) has taken over while this one did not answer.`,
+          );
+        resourceVersion = state?.metadata.resourceVersion ?? noVersion;
+        throw error;
+      });
+    return retrying(attempt, { withinMs: saveWithinMs, shouldRetry: isWorthRetrying });
+  }
+
+  /** Knocks by changing an annotation, and returns the state as it is once the holder has had its time to write. */
+  async function knock(): Promise<{ state: ConfigMap | undefined; wasAnswered: boolean }> {
+    const body = { metadata: { annotations: { "kwok-grpc-provider/knock": `${self.id} ${Date.now()}` } } };
+    const knocked = await client.json<ConfigMap>("PATCH", configMapPath(ref), {
+      body,
+      contentType: mergePatch,
+    });
+    await sleep(answerWithinMs);
+    const state = await getConfigMap(client, ref);
+    return { state, wasAnswered: state?.data?.holder !== knocked.data?.holder };
+  }
+
+  async function acquire(): Promise<Ledger | undefined> {
+    let state = await getConfigMap(client, ref);
+    let other = parseHolder(state?.data?.holder);
+    if (other && other.id !== self.id && !(await isKnownGone(other, self))) {
+      const reply = await knock();
+      state = reply.state;
+      other = parseHolder(state?.data?.holder);
+      if (reply.wasAnswered && other && !other.released) {
+        throw new NameTakenError(
+          `a provider named "${owner}" already runs in namespace ${namespace} (${describeHolder(other)}). Stop it, or pass another --name.`,
+        );
+      }
+    }
+    const ledger = ledgerIn(state, ref);
+    resourceVersion = state?.metadata.resourceVersion ?? noVersion;
+    const { holder: _holder, ...data } = state?.data ?? {};
+    await write(data as StringMap, {}).catch((error: unknown) => {
+      // Without the right to write, it can still answer reads, and says in its log why it cannot scale.
+      if (!hasStatus(error, 403)) throw error;
+    });
+    return ledger;
+  }
 
   return {
-    async load() {
-      const state = await retrying(() => getConfigMap(client, ref));
-      resourceVersion = state?.metadata.resourceVersion;
-      const text = state?.data?.ledger;
-      return typeof text === "string"
-        ? parseLedger(text, `ConfigMap ${namespace}/${ref.name}, key "ledger"`)
-        : undefined;
+    acquire: () => retrying(acquire, { shouldRetry: isWorthRetrying }),
+    save: (ledger, status) => writeAsHolder({ ledger, status: JSON.stringify(status) }),
+    async wasTouched() {
+      const state = await getConfigMap(client, ref, { accept: metadataOnly, timeoutMs: 1000 });
+      // A deleted one is written again with the next request, not at once: `cleanup` may have removed it.
+      return state !== undefined && state.metadata.resourceVersion !== resourceVersion;
     },
-
-    async save(ledger, status) {
-      const options = { accept: metadataOnly, deadline: Date.now() + saveWithinMs };
-      const data = { ledger, status: JSON.stringify(status) };
-      const write = async (): Promise<void> => {
-        try {
-          const metadata = { ...ref, resourceVersion, labels: { [keys.owner]: owner } };
-          resourceVersion = (await applyConfigMap(client, metadata, data, options)).metadata.resourceVersion;
-        } catch (error) {
-          if (hasStatus(error, 409))
-            resourceVersion = (await getConfigMap(client, ref, options))?.metadata.resourceVersion;
-          throw error;
-        }
-      };
-      await retrying(write, {
-        withinMs: saveWithinMs,
-        shouldRetry: (error) => isTransient(error) || hasStatus(error, 409),
-      });
-    },
+    renew: () => writeAsHolder(written),
+    release: () => writeAsHolder(written, true),
   };
 }

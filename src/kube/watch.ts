@@ -14,6 +14,8 @@ export interface WatchOptions<Item> {
   /** After each complete list; `keys` are the objects that existed at `version`. */
   listed(keys: Set<string>, version: string): void;
   onRestart?(reason: "expired" | "error", error: unknown): void;
+  /** The watch is open again after `onRestart`. */
+  onResume?(): void;
   signal: AbortSignal;
 }
 
@@ -33,6 +35,7 @@ export async function listAndWatch<Item extends { metadata: Metadata }>(
 ): Promise<void> {
   const { path, query, signal } = options;
   let version: string | undefined;
+  let isBroken = false;
 
   async function list(): Promise<void> {
     const keys = new Set<string>();
@@ -63,6 +66,8 @@ export async function listAndWatch<Item extends { metadata: Metadata }>(
       timeoutMs: silenceMs,
       signal,
     });
+    if (isBroken) options.onResume?.();
+    isBroken = false;
     let rest = "";
     for await (const chunk of response.setEncoding("utf8")) {
       const lines = (rest + (chunk as string)).split("\n");
@@ -84,6 +89,7 @@ export async function listAndWatch<Item extends { metadata: Metadata }>(
         // 504 is "too large resource version", as after etcd is restored.
         const isExpired = hasStatus(error, 410, 504);
         if (isExpired) version = undefined;
+        isBroken = true;
         options.onRestart?.(isExpired ? "expired" : "error", error);
         waitMs = backoffMs(error, ++failures);
       }

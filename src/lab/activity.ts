@@ -1,8 +1,8 @@
 import { isReady } from "../config/node.js";
 import type { KubeNode, Metadata } from "../config/node.js";
 import type { DirectClient } from "../kube/direct-client.js";
+import { mirror } from "../kube/mirror.js";
 import type { Pod } from "../kube/pod.js";
-import { keyOf, listAndWatch } from "../kube/watch.js";
 import type { Progress } from "../progress.js";
 
 /** Says how many pods and nodes there are whenever that changes, at most once a second. */
@@ -15,14 +15,7 @@ export async function showActivity(
     path: string,
     test: (item: Item) => boolean,
   ): Promise<() => string> {
-    const passes = new Map<string, boolean>();
-    await listAndWatch<Item>(client, {
-      path,
-      signal,
-      upsert: (item) => void passes.set(keyOf(item.metadata), test(item)),
-      remove: (item) => void passes.delete(keyOf(item.metadata)),
-      listed: (present) => passes.forEach((_, key) => present.has(key) || passes.delete(key)),
-    });
+    const passes = await mirror<Item, boolean>(client, { path, signal, keep: test });
     return () => `${[...passes.values()].filter(Boolean).length} of ${passes.size}`;
   }
   const pods = await count<Pod>("/api/v1/pods", ({ spec }) => !spec.nodeName);

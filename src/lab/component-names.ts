@@ -1,11 +1,13 @@
-/** In the order that they start. Each has a file in components/, and a --NAME-arg flag. */
+/** In the order that they start. Each has a file in components/, and a --NAME-arg flag if it is a process. */
 export const componentNames = [
   "etcd",
   "apiserver",
   "scheduler",
   "controller-manager",
   "kwok",
+  "volumes",
   "provider",
+  "pools",
   "autoscaler",
 ] as const;
 export type ComponentName = (typeof componentNames)[number];

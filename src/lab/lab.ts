@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { misfitsWithAutoscaler } from "../config/autoscaler-fit.js";
 import type { DirectClient } from "../kube/direct-client.js";
 import { componentNames } from "./component-names.js";
 import type { ComponentName } from "./component-names.js";
@@ -7,8 +8,10 @@ import { autoscaler, autoscalerCommand } from "./components/autoscaler.js";
 import { controllerManager } from "./components/controller-manager.js";
 import { etcd } from "./components/etcd.js";
 import { kwok } from "./components/kwok.js";
+import { pools } from "./components/pools.js";
 import { provider } from "./components/provider.js";
 import { scheduler } from "./components/scheduler.js";
+import { volumes } from "./components/volumes.js";
 import { logFile } from "./processes.js";
 import type { Command } from "./processes.js";
 import { prepareSite } from "./site.js";
@@ -20,7 +23,9 @@ const components: Record<ComponentName, Component> = {
   scheduler,
   "controller-manager": controllerManager,
   kwok,
+  volumes,
   provider,
+  pools,
   autoscaler,
 };
 
@@ -53,22 +58,30 @@ export async function startComponent(site: Site, name: ComponentName): Promise<v
 /** Starts a control plane, the provider, and whichever of kwok and an autoscaler are among the programs. */
 export async function launchLab(options: SiteOptions): Promise<RunningLab> {
   const { processes, programs } = options;
-  let client: DirectClient | undefined;
+  let close: Site["close"] | undefined;
   async function stop(): Promise<void> {
-    client?.close();
+    close?.();
     await processes.stopAll();
   }
 
   try {
     const site = await prepareSite(options);
-    client = site.client;
+    close = site.close;
     options.progress("starting the control plane");
     for (const name of componentNames) await startComponent(site, name);
     if (processes.deaths[0]) throw new Error(processes.deaths[0].report);
 
     // The autoscaler has no --version.
     const log = programs.autoscaler ? await readFile(logFile(site.directory, "autoscaler"), "utf8") : "";
-    const { kubeconfig, cloudConfig, address, httpAddress, autoscalerAddress } = site;
+    const autoscalerVersion =
+      [...log.matchAll(/Cluster Autoscaler v?(\d\S+)/g)].at(-1)?.[1] ?? programs.autoscaler?.version;
+    const { groups } = await site.config();
+    for (const misfit of misfitsWithAutoscaler(groups, {
+      version: autoscalerVersion,
+      flags: site.args.autoscaler ?? [],
+    }))
+      options.progress(`warning: ${misfit}`);
+    const { client, kubeconfig, cloudConfig, address, httpAddress, autoscalerAddress } = site;
     return {
       info: {
         kubeconfig,
@@ -78,10 +91,9 @@ export async function launchLab(options: SiteOptions): Promise<RunningLab> {
         autoscalerAddress,
         autoscalerCommand: autoscalerCommand(site, site.args.autoscaler),
         hasAutoscaler: Boolean(programs.autoscaler),
-        autoscalerVersion:
-          [...log.matchAll(/Cluster Autoscaler v?(\d\S+)/g)].at(-1)?.[1] ?? programs.autoscaler?.version,
+        autoscalerVersion,
         kwok: programs.kwok,
-        firstGroup: (await site.config()).groups[0]?.id ?? "",
+        firstGroup: groups[0]?.id ?? "",
       },
       client,
       async restart(name) {

@@ -1,4 +1,4 @@
-import { stringify } from "yaml";
+import { fitIntoConfigMaps, templatesText, toYaml } from "../config/config-map-form.js";
 import { buildConfig } from "../config/config.js";
 import { readFiles } from "../config/documents.js";
 import type { Input } from "../config/documents.js";
@@ -8,28 +8,24 @@ import { InputError } from "../errors.js";
 import type { KubeClient } from "../kube/client.js";
 import { applyConfigMap } from "../kube/config-maps.js";
 import { packageFile } from "../package-files.js";
+import type { Progress } from "../progress.js";
 import { readSource } from "../read-source.js";
-
-// Kubernetes reads YAML 1.1, where `no` and `on` need quotes.
-export const toYaml = (value: unknown): string =>
-  stringify(value, { version: "1.1", aliasDuplicateObjects: false });
-
-/** A List, as the built-in provider refuses a lone Node and may be tried in the same lab. */
-export const templatesText = ({ templates }: Input): string =>
-  toYaml({ apiVersion: "v1", kind: "List", items: templates.map(({ value }) => value) });
 
 export async function exampleInput(): Promise<Input> {
   return readFiles([await readSource(packageFile("examples/groups.yaml"))], defaultConfigMap);
 }
 
-/** Fails before anything is started if a provider would refuse `input`. */
-export function checkForLab({ settings, templates }: Input): string[] {
+/** Fails before anything is started if a provider would refuse `input`, and returns it as the lab will hold it. */
+export function checkForLab(input: Input, progress: Progress): Input {
+  const { settings, templates } = input;
   if (settings.readNodesFrom === "cluster") {
     throw new InputError(
       `${settings.source}: readNodesFrom: a lab has no real nodes to copy; use configmap and add Node templates.`,
     );
   }
-  return buildConfig(settings, templates, defaultMaxNodes).warnings;
+  const config = buildConfig(settings, templates, defaultMaxNodes);
+  for (const warning of config.warnings) progress(`warning: ${warning}`);
+  return fitIntoConfigMaps(input, config);
 }
 
 export async function writeProviderConfig(

@@ -8,8 +8,8 @@ import { InputError } from "../errors.js";
 import type { Autoscaler } from "../install/autoscaler.js";
 import type { ExtraArgs } from "./component-names.js";
 import type { LabInfo } from "./lab.js";
-import { endProcess } from "./process-id.js";
-import type { ProcessId } from "./process-id.js";
+import { endProcess } from "../process-id.js";
+import type { ProcessId } from "../process-id.js";
 import type { Death } from "./processes.js";
 
 /** What `lab up` was given; a resumed lab starts from it. */
@@ -18,6 +18,7 @@ export interface LabSettings {
   /** A lab of an earlier release has an `engine`, which runs its `image`, and no `binary`. */
   autoscaler?: Partial<Autoscaler> & { engine?: string };
   args: ExtraArgs;
+  hasPools?: boolean;
 }
 
 /** `lab.json` in a lab's directory. Only the lab's supervisor writes it while that runs. */

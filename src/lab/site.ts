@@ -27,6 +27,7 @@ export interface SiteOptions {
   /** Left out, the ConfigMaps that a stopped lab already has are used. */
   input?: Input;
   args: ExtraArgs;
+  hasPools?: boolean;
   progress: Progress;
 }
 
@@ -41,6 +42,9 @@ export interface Site extends SiteOptions {
   address: string;
   httpAddress: string;
   autoscalerAddress: string;
+  /** For a component that runs in this process. */
+  stopping: AbortSignal;
+  close: () => void;
   /** Puts the provider's configuration into the cluster on the first call. */
   config(): Promise<Config>;
 }
@@ -73,6 +77,7 @@ export async function prepareSite(options: SiteOptions): Promise<Site> {
     };
     return (await createConfigSource(client, source).load()).config;
   }
+  const closing = new AbortController();
   let config: Promise<Config> | undefined;
   return {
     ...options,
@@ -85,6 +90,11 @@ export async function prepareSite(options: SiteOptions): Promise<Site> {
     etcdUrl: `https://${await loopback()}`,
     httpAddress: await loopback(),
     autoscalerAddress: await loopback(),
+    stopping: closing.signal,
+    close() {
+      closing.abort();
+      client.close();
+    },
     config: () => (config ??= configure()),
   };
 }

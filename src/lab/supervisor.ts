@@ -6,7 +6,7 @@ import type { Progress } from "../progress.js";
 import type { ExtraArgs } from "./component-names.js";
 import { launchLab } from "./lab.js";
 import type { RunningLab } from "./lab.js";
-import { identify } from "./process-id.js";
+import { identify } from "../process-id.js";
 import { Processes } from "./processes.js";
 import { labDirectory, stopSignal, writeRecord } from "./registry.js";
 import type { LabRecord } from "./registry.js";
@@ -16,6 +16,7 @@ export interface LabPlan {
   name: string;
   programs: Programs;
   args: ExtraArgs;
+  hasPools: boolean | undefined;
   input: Input | undefined;
   hasData: boolean;
 }
@@ -41,7 +42,12 @@ export async function supervise(options: SupervisorOptions): Promise<void> {
     version: 1,
     name,
     phase: "starting",
-    settings: { kubernetesVersion: programs.kubernetesVersion, autoscaler: programs.autoscaler, args },
+    settings: {
+      kubernetesVersion: programs.kubernetesVersion,
+      autoscaler: programs.autoscaler,
+      args,
+      hasPools: options.hasPools,
+    },
     hasData: options.hasData,
     supervisor,
     processes: [],

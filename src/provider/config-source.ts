@@ -1,12 +1,11 @@
 import { stat } from "node:fs/promises";
 import { buildConfig } from "../config/config.js";
 import type { Config } from "../config/config.js";
-import { configDocumentIn, readFiles, templatesIn } from "../config/documents.js";
+import { configDocumentIn, readFiles, templatesIn, warnOfUnreadKeys } from "../config/documents.js";
 import type { Input } from "../config/documents.js";
-import type { Document } from "../config/groups.js";
 import type { KubeNode } from "../config/node.js";
 import { parseSettings } from "../config/settings.js";
-import type { Fields } from "../config/yaml.js";
+import type { Document, Fields } from "../config/yaml.js";
 import { InputError } from "../errors.js";
 import { isProviderMade } from "../fleet/ownership.js";
 import { metadataOnly } from "../kube/client.js";
@@ -74,10 +73,14 @@ export function createConfigSource(
   }
 
   async function fromConfigMaps(): Promise<Input> {
-    const config = configDocumentIn(...(await read(configMap, "pass --namespace, --config-map or -f")));
+    const own = await read(configMap, "pass --namespace, --config-map or -f");
+    const config = configDocumentIn(...own);
     const settings = parseSettings(config.value, config.source);
+    const isShared = settings.templates.configMap === configMap;
+    warnOfUnreadKeys(...own, settings, { config: true, templates: isShared });
     if (settings.readNodesFrom === "cluster") return { config, settings, templates: [] };
     const templates = await read(settings.templates.configMap, `change configmap.name in ${configMap}`);
+    if (!isShared) warnOfUnreadKeys(...templates, settings, { config: false, templates: true });
     return { config, settings, templates: templatesIn(...templates, settings) };
   }
 

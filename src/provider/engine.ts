@@ -9,11 +9,12 @@ import { restore } from "../fleet/ledger.js";
 import { createObserver } from "../fleet/observer.js";
 import { createReconciler } from "../fleet/reconciler.js";
 import { reconfigure } from "../fleet/reconfigure.js";
-import { nextStep } from "../fleet/steps.js";
-import { backoffMs } from "../kube/api-error.js";
+import { stepsOf } from "../fleet/steps.js";
+import { backoffMs, isServerWide } from "../kube/api-error.js";
+import { deleteStrayCsiNodes } from "../kube/cleanup.js";
 import { createNodeWriter } from "../kube/node-writer.js";
-import { createStateStore } from "../kube/state-store.js";
-import type { ProviderStatus } from "../kube/state-store.js";
+import { NameTakenError } from "../kube/state-store.js";
+import type { ProviderStatus, StateStore } from "../kube/state-store.js";
 import type { ThreadClient } from "../kube/thread-client.js";
 import { createEventLog, throttledWarning } from "./event-log.js";
 import type { Metrics } from "./metrics.js";
@@ -22,13 +23,14 @@ export interface EngineOptions {
   client: ThreadClient;
   config: Config;
   owner: string;
-  namespace: string;
+  store: StateStore;
   maxNodes: number;
   registerReady: boolean;
   status: ProviderStatus;
   logger: Logger;
   metrics: Metrics;
   signal: AbortSignal;
+  onNameTaken(error: NameTakenError): void;
 }
 
 export interface Engine {
@@ -37,6 +39,8 @@ export interface Engine {
   /** Begins writing to the cluster. */
   run(): Promise<void>;
   reconfigure(config: Config): void;
+  /** Ends all writing. */
+  halt(): void;
 }
 
 const writeConcurrency = 32;
@@ -49,7 +53,9 @@ function after(delayMs: number, action: () => void): () => void {
 
 /** Connects a fleet to a cluster. Resolves once the fleet holds the cluster's nodes and unfinished requests. */
 export async function loadEngine(options: EngineOptions): Promise<Engine> {
-  const { client, owner, logger, metrics, signal } = options;
+  const { client, store, owner, logger, metrics } = options;
+  const halting = new AbortController();
+  const signal = AbortSignal.any([options.signal, halting.signal]);
   const eventLog = createEventLog(logger);
   const warnOfWrite = throttledWarning(logger, "a node write failed; retrying");
   const warnOfWatch = throttledWarning(logger, "the node watch broke; restarting it");
@@ -61,12 +67,13 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
   const reconciler = createReconciler({
     writer: createNodeWriter(client, owner),
     concurrency: writeConcurrency,
-    nextStep: (name) => nextStep(fleet, name),
+    stepsOf: (name) => stepsOf(fleet, name),
     now: Date.now,
     after,
-    retryDelayMs(error, failures) {
+    onFailure(error, failures) {
       warnOfWrite(messageOf(error));
-      return backoffMs(error, failures);
+      const isWide = isServerWide(error);
+      return { waitMs: backoffMs(error, failures, isWide ? 5000 : 30_000), isServerWide: isWide };
     },
   });
   const fleet: Fleet = new Fleet(options.config, {
@@ -82,10 +89,19 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     },
   });
   const observer = createObserver(fleet);
-  const store = createStateStore(client, options.namespace, owner);
-  const committer = createCommitter(fleet, (ledger) => store.save(ledger, options.status));
+  const committer = createCommitter(fleet, (ledger) =>
+    store.save(ledger, options.status).catch((error: unknown) => {
+      if (error instanceof NameTakenError) options.onNameTaken(error);
+      throw error;
+    }),
+  );
 
-  const ledger = await store.load();
+  const ledger = await store.acquire();
+  // Loading a large fleet takes longer than a newcomer waits for its answer.
+  let answer = (): Promise<void> => store.renew().catch(() => {});
+  every(500, async () => {
+    if (await store.wasTouched().catch(() => false)) await answer();
+  });
   await client.watchNodes({
     ...observer,
     onRestart(reason, message) {
@@ -94,6 +110,7 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     },
   });
   restore(fleet, ledger);
+  answer = async () => committer.markStale();
 
   let failures = 0;
   async function maintain(): Promise<void> {
@@ -110,6 +127,21 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     after(waitMs, () => void maintain());
   }
 
+  function every(intervalMs: number, action: () => Promise<void>): void {
+    if (!signal.aborted) void action().finally(() => after(intervalMs, () => every(intervalMs, action)));
+  }
+
+  let hasMadeCsiNodes = false;
+  async function sweep(): Promise<void> {
+    hasMadeCsiNodes ||= fleet.config.groups[0]?.equipment.csiDrivers !== undefined;
+    const isAwaited = (name: string): boolean =>
+      (fleet.instances.get(name)?.life.state ?? "failed") !== "failed";
+    if (hasMadeCsiNodes)
+      await deleteStrayCsiNodes(client, owner, isAwaited).catch(
+        (error: unknown) => signal.aborted || warnOfWrite(messageOf(error)),
+      );
+  }
+
   signal.addEventListener("abort", () => {
     reconciler.stop();
     eventLog.flush();
@@ -119,8 +151,10 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     committer,
     run() {
       reconciler.start();
+      every(2000, sweep);
       return maintain();
     },
+    halt: () => halting.abort(),
     reconfigure: (config) => reconfigure(fleet, observer, config),
   };
 }

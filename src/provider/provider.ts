@@ -13,7 +13,7 @@ import { getConfigMap } from "../kube/config-maps.js";
 import { recordEvent } from "../kube/events.js";
 import type { ConfigMapEvent } from "../kube/events.js";
 import { retrying } from "../kube/retry.js";
-import { stateRef } from "../kube/state-store.js";
+import { createStateStore, stateRef } from "../kube/state-store.js";
 import type { ProviderStatus } from "../kube/state-store.js";
 import { startThreadClient } from "../kube/thread-client.js";
 import { packageVersion } from "../package-files.js";
@@ -43,6 +43,8 @@ export interface ProviderOptions extends ClusterAccess {
 export interface Provider {
   address: string;
   httpAddress: string | undefined;
+  /** Resolves if the provider has had to stop by itself, with the reason. */
+  failure: Promise<Error>;
   /** Stops serving and writing. No node is deleted. */
   stop(): Promise<void>;
 }
@@ -98,12 +100,16 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     };
     accept(first);
 
+    const store = await createStateStore(client, namespace, owner);
+    let fail: (error: Error) => void = () => {};
+    const failure = new Promise<Error>((resolve) => (fail = resolve));
     const engine = await loadEngine({
       ...options,
       client,
       config: first.config,
       owner,
-      namespace,
+      store,
+      onNameTaken: (error) => fail(error),
       status,
       metrics,
       signal,
@@ -120,7 +126,7 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
       committer.markStale();
     };
 
-    // Listening comes before the first write, so that a second copy started by mistake changes nothing.
+    // Listening comes before the first write to a node, so that a mistake in --listen changes nothing.
     const server = await startGrpcServer(listen, credentials, {
       handlers: createHandlers({ fleet, committer, onCleanup: options.onCleanup, onRefresh }),
       simulation: () => fleet.config.settings.simulation,
@@ -168,6 +174,10 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     });
 
     isServing = true;
+    void failure.then(() => {
+      lifetime.abort();
+      return server.stop();
+    });
     const { address } = server;
     logger.info(
       {
@@ -183,11 +193,15 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     return {
       address,
       httpAddress,
+      failure,
       async stop() {
+        if (signal.aborted) return;
         isServing = false;
         await server.stop();
         // Dropping finished launches from the ledger keeps a restart from repeating one whose node is deleted meanwhile.
         await committer.submit(() => {}).catch(() => {});
+        engine.halt();
+        await store.release().catch(() => {});
         lifetime.abort();
       },
     };

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { fitIntoConfigMaps } from "../config/config-map-form.js";
 import { defaultMaxNodes } from "../config/limits.js";
 import { checkCalled } from "../doctor/autoscaler.js";
 import { InputError, messageOf } from "../errors.js";
 import type { ProviderClient } from "../grpc/client.js";
 import { deleteOwnedNodes, listOwnedNodes } from "../kube/cleanup.js";
-import { path } from "../kube/client.js";
+import { path, selectorOf } from "../kube/client.js";
 import type { KubeClient } from "../kube/client.js";
 import { findInstallation, flagOf, locateProvider } from "../kube/deployments.js";
 import type { Program } from "../kube/deployments.js";
@@ -15,7 +16,7 @@ import { readStatus, stateRef } from "../kube/state-store.js";
 import type { Progress } from "../progress.js";
 import { createConfigSource } from "../provider/config-source.js";
 import { borrowConfig } from "./config-loan.js";
-import { patched, startingInput } from "./provider-input.js";
+import { configOf, patched, startingInput } from "./provider-input.js";
 import type { Scenario } from "./scenario.js";
 import { fetchMetrics } from "./target.js";
 import type { Target } from "./target.js";
@@ -34,9 +35,7 @@ export interface ClusterTargetOptions {
 const podsPath = ({ namespace }: Program): string => path`/api/v1/namespaces/${namespace}/pods`;
 
 function podsOf(client: KubeClient, program: Program): Promise<Pod[]> {
-  const labelSelector = Object.entries(program.podLabels)
-    .map((label) => label.join("="))
-    .join(",");
+  const labelSelector = selectorOf(program.podLabels);
   if (!labelSelector)
     throw new Error(
       `Deployment ${program.namespace}/${program.name} has no matchLabels to find its pods by.`,
@@ -95,7 +94,8 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
   const { templates, partitions } = installed.settings;
   const fixed = { configmap: { name: templates.configMap, key: templates.key }, partitions };
   const own = scenario.input && patched(scenario.input, fixed, scenario.input.config.source);
-  const input = startingInput(scenario, own ?? installed);
+  const whole = startingInput(scenario, own ?? installed);
+  const input = own ? fitIntoConfigMaps(whole, configOf(whole)) : whole;
   const loan = borrowConfig(client, location, installed);
   const nodesBefore = new Set((await listOwnedNodes(client, owner)).map(({ metadata }) => metadata.uid));
 

@@ -5,7 +5,7 @@ import type { KubeClient } from "../kube/client.js";
 import { configMapPath, getConfigMap } from "../kube/config-maps.js";
 import type { ProviderLocation } from "../kube/deployments.js";
 import { retrying } from "../kube/retry.js";
-import { templatesText, toYaml } from "../lab/provider-config.js";
+import { templatesText, toYaml } from "../config/config-map-form.js";
 import { waitForConfig } from "./target.js";
 
 export interface ConfigLoan {

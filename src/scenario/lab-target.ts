@@ -29,8 +29,7 @@ export interface LabTargetOptions {
 
 export async function openLab(scenario: Scenario, options: LabTargetOptions): Promise<Target> {
   const { progress, signal } = options;
-  const input = startingInput(scenario, scenario.input ?? (await exampleInput()));
-  for (const warning of checkForLab(input)) progress(`warning: ${warning}`);
+  const input = checkForLab(startingInput(scenario, scenario.input ?? (await exampleInput())), progress);
   const isChosen = options.autoscalerImage ?? (options.autoscaler && options.autoscaler !== "auto");
   const choice = isChosen ? options.autoscaler : (scenario.autoscalerVersion ?? "auto");
   const programs = await gatherPrograms({

@@ -1,6 +1,9 @@
 import { keys } from "../config/keys.js";
+import type { OwnerReference, StringMap } from "../config/node.js";
 import { InputError, messageOf } from "../errors.js";
 import { hasStatus } from "../kube/api-error.js";
+import { selectorOf } from "../kube/client.js";
+import { applyConfigMap } from "../kube/config-maps.js";
 import { inParallel } from "../kube/in-parallel.js";
 import { describeObject } from "../kube/objects.js";
 import type { Kind, KubeObject, Objects } from "../kube/objects.js";
@@ -9,7 +12,7 @@ import { waitFor } from "../wait-for.js";
 import { membersOf, poolLabels } from "./pool-members.js";
 import type { MemberOptions } from "./pool-members.js";
 import { poolKindNames, poolKinds } from "./pool.js";
-import type { Pool, PoolRef } from "./pool.js";
+import type { Pool, PoolKind, PoolRef } from "./pool.js";
 
 export interface Changes {
   created: number;
@@ -17,16 +20,44 @@ export interface Changes {
   deleted: number;
 }
 
+export function describeChanges({ created, updated, deleted }: Changes): string {
+  return `${created} created, ${updated} updated, ${deleted} deleted`;
+}
+
 const volumeKinds = ["PersistentVolume", "PersistentVolumeClaim"].map((kind) => ({ apiVersion: "v1", kind }));
 const isVolume = ({ kind }: Kind): boolean => kind.startsWith("PersistentVolume");
 const digestIn = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[keys.digest];
 
-export async function listMembers(objects: Objects, pool: PoolRef): Promise<KubeObject[]> {
-  const selector = Object.entries(poolLabels(pool))
-    .map((label) => label.join("="))
-    .join(",");
-  const kinds = [poolKinds[pool.kind], ...(pool.kind === "StatefulsetPool" ? volumeKinds : [])];
-  return (await Promise.all(kinds.map((kind) => objects.list(kind, pool.namespace, selector)))).flat();
+export function memberKinds(kind: PoolKind): Kind[] {
+  return [poolKinds[kind], ...(kind === "StatefulsetPool" ? volumeKinds : [])];
+}
+
+export async function listMembers(
+  objects: Objects,
+  pool: PoolRef,
+  labels?: StringMap,
+): Promise<KubeObject[]> {
+  const selector = selectorOf({ ...poolLabels(pool), ...labels });
+  return (
+    await Promise.all(memberKinds(pool.kind).map((kind) => objects.list(kind, pool.namespace, selector)))
+  ).flat();
+}
+
+/** Where a PodPool is no resource, a ConfigMap stands in as its pods' controller. */
+const anchorOf = ({ name, namespace = "" }: PoolRef): KubeObject & { metadata: { namespace: string } } => ({
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  metadata: { name: `${name}.pod-pool.kwok-grpc-provider`, namespace },
+});
+
+async function anchor(objects: Objects, pool: Pool): Promise<OwnerReference> {
+  const { apiVersion, kind, metadata } = anchorOf(pool);
+  const made = await retrying(() => applyConfigMap(objects.client, metadata, {})).catch((cause: unknown) => {
+    throw hasStatus(cause, 404)
+      ? new InputError(`${pool.source}: ${messageOf(cause)}. Correct the manifest.`, { cause })
+      : cause;
+  });
+  return { apiVersion, kind, name: metadata.name, uid: made.metadata.uid ?? "", controller: true };
 }
 
 async function removeAll(objects: Objects, members: KubeObject[]): Promise<void> {
@@ -38,9 +69,11 @@ async function removeAll(objects: Objects, members: KubeObject[]): Promise<void>
     );
 }
 
-export async function deletePool(objects: Objects, pool: PoolRef): Promise<number> {
-  const members = await listMembers(objects, pool);
+/** With `labels`, only the members that have them go. */
+export async function deletePool(objects: Objects, pool: PoolRef, labels?: StringMap): Promise<number> {
+  const members = await listMembers(objects, pool, labels);
   await removeAll(objects, members);
+  if (pool.kind === "PodPool" && !labels) await objects.remove(anchorOf(pool));
   return members.length;
 }
 
@@ -65,7 +98,16 @@ export async function applyPool(
   signal?: AbortSignal,
 ): Promise<Changes> {
   const { client } = objects;
-  const wanted = membersOf(pool, options);
+  const owner = options.owner ?? (pool.kind === "PodPool" ? await anchor(objects, pool) : undefined);
+  const wanted = membersOf(pool, { ...options, owner });
+  // A StatefulSet makes a missing claim itself, from the same template and with the pool's labels.
+  const isMadeBySet = ({ kind, metadata }: KubeObject): boolean =>
+    kind === "PersistentVolumeClaim" &&
+    !metadata.annotations?.[keys.digest] &&
+    Object.entries(poolLabels(pool)).every(([key, value]) => metadata.labels?.[key] === value);
+  const isSame = (member: KubeObject, existing: KubeObject): boolean =>
+    digestIn(existing) === digestIn(member) || isMadeBySet(existing);
+  const replaced: KubeObject[] = [];
   const surplus = new Map(
     (await listMembers(objects, pool)).map((member) => [describeObject(member), member]),
   );
@@ -76,10 +118,15 @@ export async function applyPool(
     const existing = surplus.get(describeObject(member));
     surplus.delete(describeObject(member));
     if (!existing) missing.push(member);
-    else
-      (existing.metadata.deletionTimestamp || digestIn(existing) !== digestIn(member) ? stale : current).push(
-        [member, existing],
-      );
+    else if (existing.kind === "PersistentVolume" && /Released|Failed/.test(existing.status?.phase ?? "")) {
+      // It belonged to a claim that is gone, and would never bind to the next.
+      replaced.push(existing);
+      missing.push(member);
+    } else
+      (existing.metadata.deletionTimestamp || !isSame(member, existing) ? stale : current).push([
+        member,
+        existing,
+      ]);
   }
   // Pods hold on to their claims, so new volumes need new StatefulSets.
   const hasStaleVolumes = stale.some(([member]) => isVolume(member));
@@ -96,18 +143,25 @@ export async function applyPool(
         throw new InputError(`${pool.source}: ${messageOf(cause)}. Correct the manifest.`, { cause });
       if (!hasStatus(cause, 409)) throw cause;
       // It is our own if the first reply was lost.
-      if (dryRun || digestIn((await objects.get(member)) ?? member) === digestIn(member)) return;
+      if (dryRun || isSame(member, (await objects.get(member)) ?? member)) return;
       throw new InputError(
         `${pool.source}: ${describeObject(member)} exists and is not this pool's. Rename the pool.`,
         { cause },
       );
     }
   }
+  async function createVolumesFirst(members: KubeObject[]): Promise<void> {
+    for (const kind of ["PersistentVolume", "PersistentVolumeClaim", poolKinds[pool.kind].kind])
+      await inParallel(
+        members.filter((member) => member.kind === kind),
+        create,
+        signal,
+      );
+  }
   // A template that the API server refuses must not cost the objects that exist.
   for (const member of new Map(stale.map(([each]) => [each.kind, each])).values())
     await create(member, "All");
 
-  const replaced: KubeObject[] = [];
   async function update([member, existing]: [KubeObject, KubeObject]): Promise<void> {
     if (member.apiVersion === "apps/v1" && !hasStaleVolumes && !existing.metadata.deletionTimestamp) {
       const [target, body] = [
@@ -126,15 +180,13 @@ export async function applyPool(
     missing.push(member);
   }
   const changes = { created: missing.length, updated: stale.length, deleted: surplus.size };
+  // Before a StatefulSet grows, or its pods would ask for volumes that are not there yet.
+  const early = new Set(hasStaleVolumes || replaced.length > 0 ? [] : missing.filter(isVolume));
+  await createVolumesFirst([...early]);
   await inParallel(stale, update, signal);
   await removeAll(objects, [...surplus.values(), ...replaced]);
   await inParallel(replaced, (member) => waitUntilGone(objects, member, signal), signal);
-  for (const volumes of [true, false])
-    await inParallel(
-      missing.filter((member) => isVolume(member) === volumes),
-      create,
-      signal,
-    );
+  await createVolumesFirst(missing.filter((member) => !early.has(member)));
   return changes;
 }
 

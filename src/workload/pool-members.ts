@@ -1,6 +1,6 @@
 import { digestOf } from "../config/digest.js";
 import { keys } from "../config/keys.js";
-import type { StringMap } from "../config/node.js";
+import type { OwnerReference, StringMap } from "../config/node.js";
 import { parseNode, toTemplate } from "../config/template.js";
 import type { Fields } from "../config/yaml.js";
 import { conditionsAt } from "../fleet/node-manifest.js";
@@ -14,6 +14,8 @@ export interface MemberOptions {
   partitions: string[];
   /** Added to every object and pod. */
   labels?: StringMap;
+  /** The controller of every member that can have one. */
+  owner?: OwnerReference;
 }
 
 interface Described<Spec> {
@@ -79,6 +81,15 @@ function stamped(member: KubeObject, alsoDependsOn?: unknown): KubeObject {
   return { ...member, metadata: { ...member.metadata, annotations } };
 }
 
+function restamped(member: KubeObject, alsoDependsOn: string): KubeObject {
+  const { annotations } = member.metadata;
+  const digest = digestOf([annotations?.[keys.digest], alsoDependsOn]);
+  return {
+    ...member,
+    metadata: { ...member.metadata, annotations: { ...annotations, [keys.digest]: digest } },
+  };
+}
+
 function nodes(pool: Pool, names: string[], { partitions, labels: extra }: MemberOptions): KubeObject[] {
   const template = toTemplate(parseNode(pool.template, pool.source));
   // Without a providerID or a group, no provider counts the node and no autoscaler removes it.
@@ -129,8 +140,7 @@ function volumes(pool: Pool, set: string, spec: ControllerSpec, labels: StringMa
   );
 }
 
-/** Every object that the pool should consist of, each with a digest of what it was made from. */
-export function membersOf(pool: Pool, options: MemberOptions): KubeObject[] {
+function unownedMembers(pool: Pool, options: MemberOptions): KubeObject[] {
   const { apiVersion, kind } = poolKinds[pool.kind];
   const names = Array.from({ length: pool.count }, (_, index) => `${pool.name}-${index}`);
   if (kind === "Node") return nodes(pool, names, options);
@@ -139,7 +149,9 @@ export function membersOf(pool: Pool, options: MemberOptions): KubeObject[] {
     const labels = { ...options.labels, ...matchLabels };
     if (kind === "Pod") {
       const pod = pool.template as unknown as Described<PodSpec>;
-      return [stamped(object(kind, name, labels, { ...pod, spec: onFakeNodes(pod.spec) }, pool.namespace))];
+      // The autoscaler simulates pods as one only if their controller, labels and spec agree.
+      const shared = { ...options.labels, ...poolLabels(pool) };
+      return [stamped(object(kind, name, shared, { ...pod, spec: onFakeNodes(pod.spec) }, pool.namespace))];
     }
     const { metadata, spec } = pool.template as unknown as Described<ControllerSpec>;
     const podMetadata = {
@@ -156,4 +168,14 @@ export function membersOf(pool: Pool, options: MemberOptions): KubeObject[] {
     );
     return [...volumes(pool, name, spec, labels), member];
   });
+}
+
+/** Every object that the pool should consist of, each with a digest of what it was made from. */
+export function membersOf(pool: Pool, options: MemberOptions): KubeObject[] {
+  const { owner } = options;
+  return unownedMembers(pool, options).map((member) =>
+    owner && member.kind === poolKinds[pool.kind].kind
+      ? restamped({ ...member, metadata: { ...member.metadata, ownerReferences: [owner] } }, owner.uid)
+      : member,
+  );
 }

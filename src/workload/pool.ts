@@ -19,6 +19,16 @@ export const poolKinds = {
 export type PoolKind = keyof typeof poolKinds;
 export const poolKindNames = Object.keys(poolKinds) as PoolKind[];
 
+export const poolApiVersion = "kwok.sigs.run-ai.com/v1beta1";
+
+export function specKeys(kind: PoolKind): { count: string; template: string } {
+  const stem = kind.slice(0, -4).toLowerCase();
+  return {
+    count: `${stem}Count`,
+    template: kind === "StatefulsetPool" ? "StatefulsetTemplate" : `${stem}Template`,
+  };
+}
+
 export interface PoolRef {
   kind: PoolKind;
   name: string;
@@ -81,11 +91,7 @@ export function parsePool(document: unknown, file: string, defaultNamespace: str
     );
 
   const source = `${file}: ${kind} ${metadata.name}`;
-  const stem = kind.slice(0, -4).toLowerCase();
-  const [countKey, templateKey] = [
-    `${stem}Count`,
-    kind === "StatefulsetPool" ? "StatefulsetTemplate" : `${stem}Template`,
-  ];
+  const { count: countKey, template: templateKey } = specKeys(kind);
   const template =
     kind === "NodePool"
       ? z.looseObject({})

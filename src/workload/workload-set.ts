@@ -4,7 +4,7 @@ import { isFields } from "../config/yaml.js";
 import type { Fields } from "../config/yaml.js";
 import { InputError, messageOf } from "../errors.js";
 import { hasStatus } from "../kube/api-error.js";
-import { apply } from "../kube/config-maps.js";
+import { apply } from "../kube/apply.js";
 import type { KubeObject, Objects } from "../kube/objects.js";
 import { retrying } from "../kube/retry.js";
 import { applyPool, deletePool, listMembers } from "./converge.js";

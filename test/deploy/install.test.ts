@@ -6,13 +6,13 @@ import { parseDocuments } from "../../src/config/yaml.js";
 import { createProviderClient, scaleGroup } from "../../src/grpc/client.js";
 import { listOwnedNodes } from "../../src/kube/cleanup.js";
 import { mergePatch } from "../../src/kube/client.js";
-import { apply } from "../../src/kube/config-maps.js";
+import { apply } from "../../src/kube/apply.js";
 import { listAll } from "../../src/kube/list.js";
 import { lastKnownPatch } from "../../src/versions.js";
 import { findKwok } from "../../src/install/kwok.js";
 import { createAuthority } from "../../src/lab/certificates.js";
 import { freePort } from "../../src/lab/ports.js";
-import { deployment, template } from "../support/builders.js";
+import { csiNode, resourceSlice, deployment, template } from "../support/builders.js";
 import { cli, cliJson } from "../support/cli.js";
 import { startCluster } from "../support/cluster.js";
 import { createSite, needHelm, release, render } from "../support/helm.js";
@@ -86,11 +86,12 @@ test.each([
     },
   ],
   [
-    "plaintext, a NetworkPolicy and kwok",
+    "plaintext, a NetworkPolicy, kwok and pools",
     {
       tls: { mode: "off" },
       networkPolicy: { enabled: true },
       kwok: { enabled: true },
+      pools: { enabled: true },
       config: { partitions: ["a", "Zone_B"] },
     },
   ],
@@ -164,7 +165,7 @@ test("the rendered provider scales over mutual TLS, keeps its certificates on up
   expect(await nodesOf(site)).toHaveLength(3);
   await provider.kill("SIGTERM");
   await patch(pod, { metadata: { finalizers: null } });
-  expect(await cleanup).toMatchObject({ exitCode: 0, stderr: "" });
+  expect(await cleanup).toMatchObject({ exitCode: 0, stderr: expect.stringMatching(/^cluster: .*$/) });
   await patch(job, { status: { phase: "Succeeded" } }, "/status");
   await uninstall;
   expect(await nodesOf(site)).toEqual([]);
@@ -239,6 +240,44 @@ test("the upstream chart, installed as our notes say, gives an autoscaler that s
       .poll(async () => (await nodesOf(site)).filter(isReady).length, { timeout: 80_000 })
       .toBe(replicas);
   }
+});
+
+test("the chart grants the rights for devices and volumes only when its templates use them, and they are enough", async () => {
+  expect(JSON.stringify(await render())).not.toMatch(/resourceslices|csinodes/);
+  const site = await createSite(cluster);
+  await site.install({
+    config: pool,
+    templates: [template("web", { min: 1 }), resourceSlice("web", "d0"), csiNode("web", 2)],
+  });
+  await site.serve();
+  const owned = (path) =>
+    listAll<any>(cluster.client, path, { labelSelector: `kwok-grpc-provider/owner=${site.owner}` });
+  await expect.poll(() => owned("/apis/resource.k8s.io/v1/resourceslices")).toHaveLength(1);
+  expect(await owned("/apis/storage.k8s.io/v1/csinodes")).toMatchObject([
+    { metadata: { ownerReferences: [{ kind: "Node" }] } },
+  ]);
+});
+
+test("the chart's pools server works with its own account", async () => {
+  const site = await createSite(cluster);
+  await site.install({ pools: { enabled: true } });
+  const args = await site.launch((await site.get(`deployments/${release}-pools`)).spec.template);
+  background(process.execPath, ["dist/cli/main.js", ...args]);
+  const pools = "/apis/kwok.sigs.run-ai.com/v1beta1/nodepools";
+  const body = {
+    apiVersion: "kwok.sigs.run-ai.com/v1beta1",
+    kind: "NodePool",
+    metadata: { name: "fixed" },
+    spec: { nodeCount: 2, nodeTemplate: template("fixed") },
+  };
+  await expect.poll(() => cluster.client.json("POST", pools, { body })).toBeDefined();
+  await expect
+    .poll(() => cluster.client.json("GET", `${pools}/fixed`))
+    .toMatchObject({ status: { members: 2 } });
+  await cluster.client.text("DELETE", `${pools}/fixed`);
+  await expect
+    .poll(() => listAll(cluster.client, "/api/v1/nodes", { labelSelector: "kwok.x-k8s.io/controller=fixed" }))
+    .toEqual([]);
 });
 
 test("the plain manifests apply", async () => {

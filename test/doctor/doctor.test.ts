@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { diagnose } from "../../src/doctor/diagnose.js";
 import { mergePatch } from "../../src/kube/client.js";
-import { deployment, template } from "../support/builders.js";
+import { deployment, resourceSlice, template } from "../support/builders.js";
 import { cli } from "../support/cli.js";
 import { startCluster } from "../support/cluster.js";
 import { createWorld } from "../support/world.js";
@@ -115,6 +115,31 @@ test.each<any>([
       await run(world, "old", "example/cluster-autoscaler:v1.20.3");
     },
   ],
+  [
+    "dra-from-zero",
+    /"web" has DRA devices but no node.*cannot carry ResourceSlices/,
+    ({ world }) => world.setTemplates([template("web"), resourceSlice("web", "d0")]),
+  ],
+  [
+    "corrupt-state",
+    /ConfigMap \w+\/kwok-grpc-provider-state-\w+, key "status".*kubectl delete/,
+    async ({ world }) => {
+      await world.provider.stop();
+      await world.writeConfigMap(`kwok-grpc-provider-state-${world.name}`, { status: "{" });
+    },
+  ],
+  ["provider-not-running", /has stopped/, ({ world }) => world.provider.stop()],
+  [
+    "second-provider",
+    /namespaces default and/,
+    ({ world }) =>
+      create("/api/v1/namespaces/default/configmaps", {
+        metadata: {
+          name: `kwok-grpc-provider-state-${world.name}`,
+          labels: { "kwok-grpc-provider/owner": world.name },
+        },
+      }),
+  ],
   ["missing-toleration", /\/plain.*key: kwok-provider/, ({ pod }) => pod("plain", { tolerations: [] })],
   [
     "fits-no-group",
@@ -149,4 +174,33 @@ test("a pod that fits, and a kwok known only by its leases, are no problem", asy
   await create("/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases", lease(node.metadata.name));
   expect(await findings()).toEqual([]);
   expect((await findings({ name: "other" })).map(({ check }) => check)).toContain("provider-not-running");
+});
+
+test("a kwokctl cluster, and a DaemonSet's pending pod, are no problem", async () => {
+  const { world, kwok } = await healthy();
+  await kwok.remove();
+  const { spec } = deployment("agent", 1, { nodeSelector: { disk: "ssd" } }).spec.template;
+  const ownerReferences = [{ apiVersion: "example.com/v1", kind: "DaemonSet", name: "agent", uid: "1" }];
+  await create(`/api/v1/namespaces/${world.name}/pods`, {
+    metadata: { name: "agent", ownerReferences },
+    spec,
+  });
+  const client = { ...cluster.client, context: "kwok-kwok" };
+  expect((await diagnose(client, { name: world.name, namespace: world.name, files: [] })).findings).toEqual(
+    [],
+  );
+});
+
+test("doctor names an option that the installed autoscaler ignores", async () => {
+  const { world, autoscaler, findings } = await healthy();
+  await world.setConfig({ simulation: { defaults: { autoscalingOptions: { zeroOrMaxNodeScaling: true } } } });
+  expect(await findings()).toEqual([]);
+  await autoscaler.remove();
+  await run(world, "old", "example/cluster-autoscaler:v1.32.7");
+  expect(await findings()).toContainEqual(
+    expect.objectContaining({
+      check: "ignored-option",
+      problem: expect.stringMatching(/zeroOrMaxNodeScaling is ignored.*1.32.7/),
+    }),
+  );
 });

@@ -1,5 +1,6 @@
 import { describe, test } from "vitest";
 import { writeProviderConfig } from "../../src/lab/provider-config.js";
+import { compareVersions } from "../../src/versions.js";
 import { deployment, inputOf, settings, template, yamlOf } from "../support/builders.js";
 import { startRealLab } from "../support/lab.js";
 
@@ -28,7 +29,11 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
   });
 
   test("a never-registering node is given up after the group's provision time", async (context) => {
-    const config = priced({ neverRegisterRate: 1, autoscalingOptions: { maxNodeProvisionTime: "15s" } });
+    const config = priced({
+      neverRegisterRate: 1,
+      listDelay: "3s",
+      autoscalingOptions: { maxNodeProvisionTime: "15s" },
+    });
     const lab = await startRealLab(context, { templates: pair, config, flags });
     const since = Date.now();
     await lab.deploy(deployment("app", 1));
@@ -37,6 +42,57 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
     await lab.until(lab.sizes).toEqual({ cheap: 0, dear: 1 });
     context.expect(Date.now() - since).toBeGreaterThan(15_000);
   });
+
+  test("listed at once, a never-registering node has its group picked again from 1.36, with no backoff", async (context) => {
+    const config = priced({ neverRegisterRate: 1, autoscalingOptions: { maxNodeProvisionTime: "15s" } });
+    const lab = await startRealLab(context, { templates: pair, config, flags });
+    await lab.deploy(deployment("app", 1));
+    const increases = async () =>
+      /NodeGroupIncreaseSize",code="OK"} (\d+)/.exec(await lab.providerMetrics())?.[1];
+    await lab.until(increases).toBe("2");
+    const retries = compareVersions(lab.info.autoscalerVersion ?? "", "1.36") >= 0;
+    await lab.until(lab.sizes).toEqual(retries ? { cheap: 1, dear: 0 } : { cheap: 0, dear: 1 });
+  });
+
+  test.for([
+    ["that it knows by its prefix", "startup-taint.cluster-autoscaler.kubernetes.io/cni", []],
+    [
+      "that a flag names",
+      "node.cilium.io/agent-not-ready",
+      ["--ignore-taint=node.cilium.io/agent-not-ready"],
+    ],
+  ] as const)(
+    "a pod waits for a start-up taint %s, and one node is enough",
+    async ([, key, flags], context) => {
+      const lab = await startRealLab(context, {
+        templates: [template("web", { taints: [{ key, value: "true", effect: "NoSchedule" }] })],
+        config: { simulation: { defaults: { startupTaints: [{ key, for: "8s" }] } } },
+        flags: [...flags, "--scale-down-unneeded-time=1h"],
+      });
+      await lab.deploy(deployment("app", 1));
+      await lab
+        .until(async () => (await lab.nodes())[0]?.spec.taints.map((taint) => taint.key))
+        .toContain(key);
+      context.expect((await lab.pods("app"))[0].spec.nodeName).toBeUndefined();
+      await lab.running("app", 1);
+      context.expect(await lab.sizes()).toEqual({ web: 1 });
+    },
+  );
+
+  test.for([false, true])(
+    "with topUp: false, --enforce-node-group-min-size=%s decides whether the minimum is reached",
+    async (isOn, context) => {
+      const lab = await startRealLab(context, {
+        templates: [template("web", { min: 2 })],
+        config: { simulation: { defaults: { topUp: false } } },
+        flags: [`--enforce-node-group-min-size=${isOn}`],
+      });
+      await lab
+        .until(async () => Number(/"Refresh",code="OK"} (\d+)/.exec(await lab.providerMetrics())?.[1]))
+        .toBeGreaterThan(8);
+      context.expect(await lab.sizes()).toEqual({ web: isOn ? 2 : 0 });
+    },
+  );
 
   test("interrupted nodes are replaced, and the group still scales up afterwards", async (context) => {
     const templates = [template("spot")];

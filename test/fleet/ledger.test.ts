@@ -48,9 +48,11 @@ test("format version 1 stays readable", () => {
     '{"version":1,"groups":[{"id":"a","serial":9,"launches":["a-x-[1-2,5]"],"topUps":["a-x-[9]"],"deletions":["old"]},{"id":"b","serial":2}]}',
   );
   expect([...core.fleet.instances.keys()]).toEqual(["a-x-1", "a-x-2", "a-x-5", "a-x-9"]);
-  expect([core.fleet.isBuried("old"), core.fleet.group("a").serial, core.fleet.group("b").startSize]).toEqual(
-    [true, 9, 0],
-  );
+  expect([
+    core.fleet.isBuried("old"),
+    core.fleet.group("a").serials["scale-up"],
+    core.fleet.group("b").startSize,
+  ]).toEqual([true, 9, 0]);
 });
 
 test("a newer format is refused, not overwritten", () => {

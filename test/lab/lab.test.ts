@@ -6,7 +6,7 @@ import { isReady } from "../../src/config/node.js";
 import { createKubeClient } from "../../src/kube/direct-client.js";
 import { listAll } from "../../src/kube/list.js";
 import { findControlPlane } from "../../src/install/control-plane.js";
-import { identify, isAlive } from "../../src/lab/process-id.js";
+import { identify, isAlive } from "../../src/process-id.js";
 import { settings, template, yamlOf } from "../support/builders.js";
 import { cli, cliJson, scratch } from "../support/cli.js";
 import { needKwok } from "../support/lab.js";

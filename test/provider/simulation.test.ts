@@ -1,6 +1,7 @@
 import { status } from "@grpc/grpc-js";
 import { expect, test } from "vitest";
 import { isReady } from "../../src/config/node.js";
+import { scaleGroup } from "../../src/grpc/client.js";
 import { template } from "../support/builders.js";
 import { startWorld } from "../support/world.js";
 
@@ -120,4 +121,39 @@ test("a zonal group's nodes carry their zone", async () => {
     pool: "web",
     "topology.kubernetes.io/zone": "z2",
   });
+});
+
+test("start-up taints lift one by one, across a restart too, and the autoscaler's template has none", async () => {
+  const startupTaints = [
+    { key: "quick", for: "1s" },
+    { key: "slow", value: "true", effect: "NoExecute", for: "4s" },
+  ];
+  const world = await simulate({ startupTaints });
+  await world.increase("web", 1);
+  const taints = async () => (await world.nodes())[0]?.spec.taints.map(({ key }) => key);
+  await expect.poll(taints).toEqual(["kwok-provider", "quick", "slow"]);
+  await expect.poll(taints).toEqual(["kwok-provider", "slow"]);
+  await world.restart();
+  await expect.poll(taints).toEqual(["kwok-provider"]);
+  expect((await world.rpc.call("NodeGroupTemplateNodeInfo", { id: "web" })).node.includes("slow")).toBe(
+    false,
+  );
+});
+
+test("under a listDelay a launch counts at once, is listed later, and can be scaled away meanwhile", async () => {
+  const world = await simulate({ listDelay: "2s", bootDelay: "1h" });
+  await world.increase("web", 3);
+  expect([await world.target("web"), await world.ids("web")]).toEqual([3, []]);
+  expect(await scaleGroup(world.rpc, "web", 2)).toBe(3);
+  expect(await world.group("web")).toMatchObject({ target: 2, creating: 2 });
+  await expect.poll(() => world.ids("web")).toHaveLength(2);
+});
+
+test("topUp: false leaves a group below its minimum, at its desired-count", async () => {
+  const world = await simulate(
+    { topUp: false },
+    { templates: [template("web", { min: 3, desired: 1 }), template("empty", { min: 2 })] },
+  );
+  await world.settled("web", 1);
+  expect(await world.group("empty")).toMatchObject({ min: 2, target: 0 });
 });

@@ -1,6 +1,6 @@
 import { buildConfig } from "../../src/config/config.js";
 import { readFiles } from "../../src/config/documents.js";
-import { toYaml } from "../../src/lab/provider-config.js";
+import { toYaml } from "../../src/config/config-map-form.js";
 
 export const sizeKey = (name) => `cluster-autoscaler.kwok.nodegroup/${name}`;
 
@@ -68,5 +68,39 @@ export function deployment(name, replicas, { requests = { cpu: "3" }, alone = fa
         },
       },
     },
+  };
+}
+
+/** What goes with `template(group)` to give each of its nodes these devices. */
+export const resourceSlice = (group, ...devices) => ({
+  apiVersion: "resource.k8s.io/v1",
+  kind: "ResourceSlice",
+  metadata: { name: `${group}-${devices[0]}` },
+  spec: {
+    nodeName: `template-${group}`,
+    driver: "devices.example.com",
+    pool: { name: "pool" },
+    devices: devices.map((name) => ({ name })),
+  },
+});
+
+export const csiNode = (group, count) => ({
+  apiVersion: "storage.k8s.io/v1",
+  kind: "CSINode",
+  metadata: { name: `template-${group}` },
+  spec: { drivers: [{ name: "disk.kwok-grpc-provider", nodeID: "dumped", allocatable: { count } }] },
+});
+
+/** Small pods with one claim each, of the default storage class. */
+export function statefulSet(name, replicas) {
+  const base = deployment(name, replicas, { requests: { cpu: "100m" } });
+  const claim = {
+    metadata: { name: "data" },
+    spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } },
+  };
+  return {
+    ...base,
+    kind: "StatefulSet",
+    spec: { ...base.spec, podManagementPolicy: "Parallel", volumeClaimTemplates: [claim] },
   };
 }

@@ -44,5 +44,5 @@ export async function serve(args, options = {}, finished = onTestFinished) {
     });
     child.then(() => reject(new Error(log)));
   });
-  return { ...serving, kill };
+  return { ...serving, kill, child };
 }

@@ -17,7 +17,7 @@ export async function startCluster({ hasKwok = false, args = {} } = {}) {
   const start = (name) => startComponent(site, name);
   for (const name of ["etcd", "apiserver", "scheduler", "controller-manager"]) await start(name);
   const stop = async () => {
-    site.client.close();
+    site.close();
     await processes.stopAll();
     rmSync(directory, { recursive: true, force: true });
   };

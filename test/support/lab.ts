@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { createProviderClient, listGroups } from "../../src/grpc/client.js";
-import { apply } from "../../src/kube/config-maps.js";
+import { apply } from "../../src/kube/apply.js";
 import { listAll } from "../../src/kube/list.js";
 import { findKwok } from "../../src/install/kwok.js";
 import { gatherPrograms } from "../../src/install/programs.js";
@@ -28,11 +28,15 @@ export const impatient = [
 ];
 
 /** A lab with real kwok and the real autoscaler, stopped after the test. */
-export async function startRealLab(
-  context,
-  { templates, config = {}, flags = [], file = scratch({}, context.onTestFinished) }: any,
-) {
+export function startRealLab(context, options) {
   needAutoscaler(context);
+  return startTestLab(context, { ...options, autoscaler: "auto" });
+}
+
+export async function startTestLab(
+  context,
+  { templates, autoscaler = false, config = {}, flags = [], file = scratch({}, context.onTestFinished) }: any,
+) {
   const directory = file();
   const input = inputOf(yamlOf(settings(config), ...templates));
   const processes = new Processes(directory);
@@ -42,7 +46,7 @@ export async function startRealLab(
     directory,
     processes,
     input,
-    programs: await gatherPrograms({ kwok: "find", progress() {} }),
+    programs: await gatherPrograms({ autoscaler, kwok: "find", progress() {} }),
     args,
     progress() {},
   });
@@ -59,12 +63,21 @@ export async function startRealLab(
   return {
     ...lab,
     processes,
+    rpc,
+    restartAutoscaler(extraFlags) {
+      args.autoscaler.push(...extraFlags);
+      return lab.restart("autoscaler");
+    },
     pods,
     sizes,
     until,
     groups: () => listGroups(rpc),
     deploy: (body) =>
-      apply(lab.client, `/apis/apps/v1/namespaces/default/deployments/${body.metadata.name}`, body),
+      apply(
+        lab.client,
+        `/apis/apps/v1/namespaces/default/${body.kind.toLowerCase()}s/${body.metadata.name}`,
+        body,
+      ),
     running: (app, count) =>
       until(async () => (await pods(app)).filter(({ status }) => status.phase === "Running").length).toBe(
         count,

@@ -10,7 +10,13 @@ let tokens = 0;
 /** The provider's core without sockets: a fleet, its committer and the handlers over them. */
 export function createCore(
   config,
-  { now = () => 0, wake = (_name) => {}, save = async (_ledger) => {}, maxNodes = 50_000 } = {},
+  {
+    now = () => 0,
+    wake = (_name) => {},
+    save = async (_ledger) => {},
+    maxNodes = 50_000,
+    report = (_event) => {},
+  } = {},
 ) {
   const token = () => `t${tokens++}x`;
   const fleet = new Fleet(config, {
@@ -20,11 +26,12 @@ export function createCore(
     now,
     wake,
     token,
-    report() {},
+    report,
   });
   const committer = createCommitter(fleet, save);
   const handlers = createHandlers({ fleet, committer, onCleanup: "delete", onRefresh() {} });
-  const raw = async (method, request) => handlers[method]({ request, cancelled: false });
+  const raw = async (method, request) =>
+    handlers[method]({ request, cancelled: false, getDeadline: () => Infinity, once() {} });
   return {
     fleet,
     committer,

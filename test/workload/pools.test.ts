@@ -3,6 +3,8 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { conditionsAt } from "../../src/fleet/node-manifest.js";
 import { listAll } from "../../src/kube/list.js";
 import { parseDocuments } from "../../src/config/yaml.js";
+import { createObjects } from "../../src/kube/objects.js";
+import { applyPool } from "../../src/workload/converge.js";
 import { parsePool } from "../../src/workload/pool.js";
 import { template } from "../support/builders.js";
 import { cli, cliJson, scratch } from "../support/cli.js";
@@ -10,6 +12,7 @@ import { startCluster } from "../support/cluster.js";
 import { createWorld } from "../support/world.js";
 
 const manifests = readFileSync("test/fixtures/pools.yaml", "utf8");
+const onlyTheCluster = expect.stringMatching(/^cluster: [^\n]*$/);
 let cluster;
 beforeAll(async () => {
   cluster = await startCluster();
@@ -48,7 +51,7 @@ test("all six kinds apply, follow edits up and down, and delete only their own o
       ({ spec, status: { phase } }) => `${spec.capacity.storage} ${phase}`,
     );
 
-  expect(await apply(manifests)).toMatchObject({ exitCode: 0, stderr: "" });
+  expect(await apply(manifests)).toMatchObject({ exitCode: 0, stderr: onlyTheCluster });
   await expect.poll(pods).toEqual({
     "DeploymentPool first on fleet": 6,
     "PodPool first on fleet": 3,
@@ -78,7 +81,7 @@ test("all six kinds apply, follow edits up and down, and delete only their own o
     .replace("podCount: 3", "podCount: 5")
     .replace("statefulsetCount: 2", "statefulsetCount: 1")
     .replace("1Gi", "2Gi");
-  expect(await apply(edited)).toMatchObject({ exitCode: 0, stderr: "" });
+  expect(await apply(edited)).toMatchObject({ exitCode: 0, stderr: onlyTheCluster });
   await expect.poll(pods).toMatchObject({
     "PodPool second on fleet": 5,
     "JobPool second on fleet": 2,
@@ -127,4 +130,41 @@ test.each([
 ])("%s written as %s is refused", (right, wrong, message) => {
   const documents = parseDocuments({ name: "f", text: manifests.replace(right, wrong) });
   expect(() => documents.map((document) => parsePool(document, "f", "default"))).toThrow(message);
+});
+
+test("a running StatefulsetPool grows, and every new claim gets its volume", async () => {
+  const world = await createWorld({ kubeconfig: cluster.kubeconfig });
+  await world.addStranger({
+    metadata: { name: "host", labels: { "kwok.x-k8s.io/node": "fake" } },
+    status: { ...template("host").status, conditions: conditionsAt(Date.now(), true) },
+  });
+  const document = parseDocuments({ name: "f", text: manifests }).find(
+    ({ kind }: any) => kind === "StatefulsetPool",
+  );
+  const pool: any = parsePool(document, "f", world.name);
+  const phases = async () =>
+    (await listAll<any>(cluster.client, `/api/v1/namespaces/${world.name}/persistentvolumeclaims`)).map(
+      ({ status }) => status.phase,
+    );
+  for (const replicas of [1, 30]) {
+    const spec = { ...pool.template.spec, replicas, podManagementPolicy: "Parallel" };
+    await applyPool(
+      createObjects(cluster.client),
+      { ...pool, count: 1, template: { spec } },
+      { partitions: [] },
+    );
+    await expect.poll(phases).toEqual(Array(replicas).fill("Bound"));
+  }
+});
+
+test("a PodPool's pods share a controller and their labels, so the autoscaler simulates them as one", async () => {
+  const world = await createWorld({ kubeconfig: cluster.kubeconfig });
+  const document = parseDocuments({ name: "f", text: manifests }).find(({ kind }: any) => kind === "PodPool");
+  await applyPool(createObjects(cluster.client), parsePool(document, "f", world.name), { partitions: [] });
+  const pods = await listAll<any>(cluster.client, `/api/v1/namespaces/${world.name}/pods`);
+  expect(pods[0].metadata.ownerReferences).toMatchObject([{ controller: true }]);
+  expect([
+    pods.length,
+    new Set(pods.map(({ metadata }) => JSON.stringify([metadata.ownerReferences, metadata.labels]))).size,
+  ]).toEqual([3, 1]);
 });

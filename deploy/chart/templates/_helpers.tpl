@@ -83,3 +83,10 @@ subjects:
     name: {{ include "provider.name" .root }}{{ .suffix }}
     namespace: {{ .root.Release.Namespace | quote }}
 {{- end }}
+
+{{/* Takes (list $ KIND VALUE): "true" if the templates hold that kind, or extraRights.VALUE is set. */}}
+{{- define "provider.uses" -}}
+{{- $values := (first .).Values -}}
+{{- $text := ternary (toString $values.templates) (toYaml $values.templates) (kindIs "string" $values.templates) -}}
+{{- if or (get ($values.extraRights | default dict) (last .)) (contains (index . 1) $text) }}true{{ end -}}
+{{- end }}

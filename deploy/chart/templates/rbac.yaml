@@ -15,6 +15,16 @@ rules:
   - apiGroups: [""]
     resources: [nodes/status]
     verbs: [patch]
+  {{- if include "provider.uses" (list . "ResourceSlice" "resourceSlices") }}
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceslices]
+    verbs: [create]
+  {{- end }}
+  {{- if include "provider.uses" (list . "CSINode" "csiNodes") }}
+  - apiGroups: [storage.k8s.io]
+    resources: [csinodes]
+    verbs: [list, create, patch, delete]
+  {{- end }}
 ---
 {{ include "provider.binding" $wide }}
 ---

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
-import { waitFor } from "../wait-for.js";
+import { waitFor } from "./wait-for.js";
 
 /** A pid alone may have been given to another process since. */
 export interface ProcessId {
