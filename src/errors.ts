@@ -11,13 +11,24 @@ export function shorten(message: string): string {
   return clip(lines.join("\n"), 10_000);
 }
 
+/** The one error of the public API. "input" is bad usage or configuration, and "failure" anything else. */
+export class KwokProviderError extends Error {
+  override readonly name = "KwokProviderError";
+  readonly code: "input" | "failure";
+
+  constructor(code: KwokProviderError["code"], message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
 /** Bad usage or configuration. The message names the source, the field and the fix; the exit code is 2. */
-export class InputError extends Error {
+export class InputError extends KwokProviderError {
   /** Set for the causes that `doctor` tells apart. */
   readonly kind: "missing-configmap" | "no-groups" | undefined;
 
   constructor(message: string, options?: ErrorOptions & { kind?: InputError["kind"] }) {
-    super(shorten(message), options);
+    super("input", shorten(message), options);
     this.kind = options?.kind;
   }
 }

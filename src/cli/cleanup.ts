@@ -1,4 +1,6 @@
+import { InputError } from "../errors.js";
 import { cleanUp, stopDeployment } from "../kube/cleanup.js";
+import { giveClusterBack } from "../scenario/cluster-loan.js";
 import { changeCluster } from "./cluster.js";
 import type { ClusterFlags, OutputFlags } from "./flags.js";
 import { printResult } from "./output.js";
@@ -6,11 +8,22 @@ import { printResult } from "./output.js";
 interface CleanupFlags extends ClusterFlags, OutputFlags {
   name: string;
   dryRun: boolean;
+  run: boolean;
   stopDeployment?: string;
 }
 
 export async function cleanup(flags: CleanupFlags): Promise<void> {
   const { name: owner, dryRun } = flags;
+  if (flags.run) {
+    if (dryRun || flags.stopDeployment)
+      throw new InputError("--run leaves the provider running, and has no dry run; drop the other flag.");
+    const wasUndone = await changeCluster(flags, (client, namespace) =>
+      giveClusterBack({ client, namespace, owner }),
+    );
+    return printResult(flags, { wasUndone }, () =>
+      wasUndone ? "the run is undone" : `no run has provider "${owner}"`,
+    );
+  }
   const objects = await changeCluster(flags, async (client, namespace) => {
     if (flags.stopDeployment && !dryRun)
       await stopDeployment(client, { namespace, name: flags.stopDeployment });

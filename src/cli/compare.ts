@@ -1,17 +1,14 @@
-import { mkdir, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { readSource } from "../read-source.js";
-import { comparisonHtml } from "../report/html.js";
-import { differences, parseResult } from "../report/result.js";
-import type { Result } from "../report/result.js";
-import { differencesTable } from "../report/tables.js";
+import {
+  comparisonHtml,
+  differences,
+  differencesTable,
+  settingDifferences,
+  settingsTable,
+} from "../report/comparison.js";
+import { makeDirectory, readResult, writeFiles } from "../report/files.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, progress, table } from "./output.js";
-
-async function readResult(path: string): Promise<Result> {
-  const isDirectory = (await stat(path).catch(() => undefined))?.isDirectory();
-  return parseResult(await readSource(isDirectory ? join(path, "result.json") : path));
-}
 
 export async function compare(
   first: string,
@@ -19,12 +16,17 @@ export async function compare(
   flags: OutputFlags & { out: string },
 ): Promise<void> {
   const [a, b] = [await readResult(first), await readResult(second)];
-  const { header, rows } = differencesTable(a, b);
-  printResult(flags, { a: a.name, b: b.name, differences: differences(a, b) }, () => {
-    return `A: ${a.name} (${a.outcome})\nB: ${b.name} (${b.outcome})\n\n${table(header, rows)}`;
-  });
-  const page = join(flags.out, "compare.html");
-  await mkdir(flags.out, { recursive: true });
-  await writeFile(page, comparisonHtml(a, b));
-  progress(`Timelines: ${page}`);
+  printResult(
+    flags,
+    { a: a.name, b: b.name, differences: differences(a, b), settings: settingDifferences(a, b) },
+    () => {
+      const tables = [settingsTable(a, b), differencesTable(a, b)].map(({ header, rows }) =>
+        rows.length > 0 ? table(header, rows) : "No flag or setting differs.",
+      );
+      return [`A: ${a.name} (${a.outcome})\nB: ${b.name} (${b.outcome})`, ...tables].join("\n\n");
+    },
+  );
+  await makeDirectory(flags.out);
+  await writeFiles(flags.out, { "compare.html": comparisonHtml(a, b) });
+  progress(`Timelines: ${join(flags.out, "compare.html")}`);
 }

@@ -1,6 +1,6 @@
 import { listGroups } from "../grpc/client.js";
-import { withProvider } from "./connect.js";
-import type { ClientFlags } from "./connect.js";
+import { withProvider } from "../grpc/connect.js";
+import type { ClientFlags } from "../grpc/connect.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, table } from "./output.js";
 

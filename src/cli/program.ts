@@ -67,6 +67,7 @@ function addProviderCommands(program: Command): void {
     )
     .addOption(flags.ownerOption())
     .option("--dry-run", "only list what would be removed", false)
+    .option("--run", "only undo what a killed `run --kubeconfig` left behind", false)
     .option("--stop-deployment <name>", "first scale this Deployment to zero and wait for its pods to go")
     .addOption(flags.outputOption())
     .action(lazy(() => import("./cleanup.js"), "cleanup"));
@@ -164,7 +165,7 @@ function addWorkloadCommands(program: Command): void {
     .argument("<scenario>", "the scenario file")
     .option(
       "--out <dir>",
-      "where to write result.json, junit.xml and report.html (default: results/SCENARIO)",
+      "where to write events.jsonl, result.json, junit.xml and report.html (default: results/SCENARIO)",
     )
     .option("--provider-metrics <url>", "with --kubeconfig, for a provider that runs outside the cluster")
     .option(
@@ -172,6 +173,27 @@ function addWorkloadCommands(program: Command): void {
       "with --kubeconfig, for an autoscaler that runs outside the cluster",
     )
     .action(lazy(() => import("./run.js"), "run"));
+
+  program
+    .command("report")
+    .description("write a run's result files again from its events.jsonl")
+    .argument("<dir>", "the run's directory")
+    .action(lazy(() => import("./report.js"), "report"));
+
+  flags
+    .withInstalledProvider(
+      program
+        .command("explain")
+        .description("say why a pod waited, a node stayed or a group was chosen: after a run, or now"),
+    )
+    .argument("[dir]", "a run's directory; leave it out for a live cluster")
+    .argument(
+      "[subject]",
+      "pod/NAMESPACE/NAME, node/NAME or group/ID (default: all that is waiting or still there)",
+    )
+    .addOption(flags.fileOption("the provider's files, if it was started with -f"))
+    .addOption(flags.outputOption())
+    .action(lazy(() => import("./explain.js"), "explain"));
 
   program
     .command("compare")

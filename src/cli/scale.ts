@@ -1,6 +1,6 @@
 import { scaleGroup } from "../grpc/client.js";
-import { withProvider } from "./connect.js";
-import type { ClientFlags } from "./connect.js";
+import { withProvider } from "../grpc/connect.js";
+import type { ClientFlags } from "../grpc/connect.js";
 import { print } from "./output.js";
 
 export async function scale(group: string, size: number, flags: ClientFlags): Promise<void> {

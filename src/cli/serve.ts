@@ -1,7 +1,7 @@
 import { once } from "node:events";
+import { startProvider } from "../api/provider.js";
 import { InputError } from "../errors.js";
 import { createLogger } from "../provider/logger.js";
-import { startProvider } from "../provider/provider.js";
 import type { ProviderOptions } from "../provider/provider.js";
 import { interruptSignal } from "./interrupt.js";
 

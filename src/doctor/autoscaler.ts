@@ -5,15 +5,13 @@ import { isHeld } from "../kube/lease.js";
 import type { Lease } from "../kube/lease.js";
 import { listAll } from "../kube/list.js";
 import type { ProviderStatus } from "../kube/state-store.js";
+import { wasCalledLately } from "../observe/setting.js";
 import { lastKnownPatch, minorOf } from "../versions.js";
 import type { Finding } from "./finding.js";
 
-// The provider records a Refresh every 30 s, and a loop over many nodes can take a while.
-const quietMs = 3 * 60_000;
-
 export function checkCalled(status: ProviderStatus | undefined, autoscalers: Program[]): Finding[] {
   const last = status?.lastRefreshAt;
-  if (last && Date.now() - Date.parse(last) < quietMs) return [];
+  if (wasCalledLately(status)) return [];
   const ours = autoscalers.find((program) => flagOf(program, "--cloud-provider") === "externalgrpc");
   let fix =
     "Install the autoscaler's chart with deploy/autoscaler-values.yaml, or start one with --cloud-provider=externalgrpc and --cloud-config.";

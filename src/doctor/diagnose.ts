@@ -3,20 +3,23 @@ import { defaultMaxNodes } from "../config/limits.js";
 import { InputError } from "../errors.js";
 import { hasStatus } from "../kube/api-error.js";
 import { listOwnedNodes } from "../kube/cleanup.js";
-import type { KubeClient } from "../kube/client.js";
 import { findInstallation, flagOf, imageVersion, locateProvider } from "../kube/deployments.js";
-import { listAll } from "../kube/list.js";
-import type { Pod } from "../kube/pod.js";
+import type { DirectClient } from "../kube/direct-client.js";
+import type { ProviderStatus } from "../kube/state-store.js";
+import { discoverSetting } from "../observe/setting.js";
+import type { Setting } from "../observe/setting.js";
+import { snapshot } from "../observe/snapshot.js";
 import { createConfigSource } from "../provider/config-source.js";
 import { checkAutoscalers, checkCalled } from "./autoscaler.js";
 import type { Finding } from "./finding.js";
 import { checkGroups } from "./groups.js";
 import { checkKwok } from "./kwok.js";
-import { checkPendingPods } from "./pods.js";
 import { checkRights } from "./rights.js";
-import { checkNamesakes, checkState } from "./state.js";
+import { checkKilledRun, checkNamesakes, checkState } from "./state.js";
+import { checkStuck } from "./stuck.js";
 
 export interface DoctorOptions {
+  kubeconfig?: string;
   name?: string;
   namespace?: string;
   configMap?: string;
@@ -31,7 +34,7 @@ export interface Diagnosis {
 }
 
 /** Only reads. A check that the caller has no right to make is itself a finding. */
-export async function diagnose(client: KubeClient, options: DoctorOptions): Promise<Diagnosis> {
+export async function diagnose(client: DirectClient, options: DoctorOptions): Promise<Diagnosis> {
   const findings: Finding[] = [];
   async function attempt<Result>(look: () => Promise<Result>): Promise<Result | undefined> {
     try {
@@ -81,31 +84,34 @@ export async function diagnose(client: KubeClient, options: DoctorOptions): Prom
       options.serviceAccount,
     ),
   );
+  let status: ProviderStatus | undefined;
+  const discover = (): Promise<Setting> =>
+    discoverSetting(client, { installation, location: provider, status }, options);
   await run(async () => {
-    const { status, findings: ofState } = await checkState(client, provider);
+    const { findings: ofState, ...state } = await checkState(client, provider);
+    status = state.status;
     const isUnreadable = ofState[0]?.check === "corrupt-state";
     return [...ofState, ...(isUnreadable ? [] : checkCalled(status, installation.autoscalers))];
   });
   await run(() => checkNamesakes(client, owner));
+  await run(() => checkKilledRun(client, provider));
   await run(() => checkAutoscalers(client, installation.autoscalers));
   if (config) {
     const loaded = config;
     await run(async () => {
       const nodes = await listOwnedNodes(client, owner);
-      const [autoscaler] = installation.autoscalers;
-      const known = { version: autoscaler && imageVersion(autoscaler), flags: autoscaler?.args ?? [] };
+      const { versions, autoscalerFlags } = await discover();
+      const [other] = installation.autoscalers;
+      const known = {
+        version: versions.autoscaler ?? (other && imageVersion(other)),
+        flags: autoscalerFlags,
+      };
       return [
         ...(await checkKwok(client, nodes, loaded, installation.kwoks)),
         ...checkGroups(loaded, nodes, known),
       ];
     });
-    await run(async () =>
-      checkPendingPods(
-        await listAll<Pod>(client, "/api/v1/pods", { fieldSelector: "spec.nodeName=,status.phase=Pending" }),
-        loaded,
-        owner,
-      ),
-    );
+    await run(async () => checkStuck(await snapshot(client, await discover(), loaded)));
   }
   return { name: owner, namespace, findings };
 }

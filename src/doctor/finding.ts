@@ -17,6 +17,9 @@ export interface Finding {
     | "version-skew"
     | "missing-toleration"
     | "fits-no-group"
+    | "stuck-pod"
+    | "stuck-node"
+    | "killed-run"
     | "cannot-check";
   problem: string;
   fix: string;

@@ -3,13 +3,12 @@ import { keys } from "../config/keys.js";
 import { isReady } from "../config/node.js";
 import type { KubeNode } from "../config/node.js";
 import type { KubeClient } from "../kube/client.js";
-import { getConfigMap } from "../kube/config-maps.js";
 import { flagOf } from "../kube/deployments.js";
 import type { Program } from "../kube/deployments.js";
 import { isHeld } from "../kube/lease.js";
 import type { Lease } from "../kube/lease.js";
 import { listAll } from "../kube/list.js";
-import { labMarker } from "../lab/marker.js";
+import { readLabMarker } from "../lab/marker.js";
 import type { Finding } from "./finding.js";
 
 function selectedPartitions(kwok: Program): string[] | undefined {
@@ -45,11 +44,11 @@ export async function checkKwok(
     "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases",
   );
   const alive = new Set(leases.filter(isHeld).map(({ metadata }) => metadata.name));
-  const inLab = (await getConfigMap(client, labMarker))?.data?.kwokPartitions;
+  const inLab = (await readLabMarker(client))?.kwokPartitions;
   const served = new Set([
     ...(inLab === undefined && isKwokctlCluster(client, nodes) ? partitions : []),
     ...ready.flatMap((kwok) => selectedPartitions(kwok) ?? partitions),
-    ...(typeof inLab === "string" ? (JSON.parse(inLab) as string[]) : []),
+    ...(inLab ?? []),
     ...nodes
       .filter(({ metadata }) => alive.has(metadata.name))
       .map(({ metadata }) => metadata.labels?.[keys.partition]),

@@ -8,6 +8,7 @@ import { listAll } from "../kube/list.js";
 import { parseHolder } from "../kube/state-holder.js";
 import { ledgerIn, stateRef, statusIn } from "../kube/state-store.js";
 import type { ProviderStatus } from "../kube/state-store.js";
+import { findBorrower } from "../scenario/cluster-loan.js";
 import type { Finding } from "./finding.js";
 
 /** The provider's own account of itself, and what is wrong with where it keeps that. */
@@ -59,6 +60,22 @@ export async function checkNamesakes(client: KubeClient, owner: string): Promise
       check: "second-provider",
       problem: `Providers named "${owner}" have their state in the namespaces ${held.join(" and ")}, and each would count the other's nodes as its own.`,
       fix: "Give one another --name, or delete the state ConfigMap of the one that no longer runs.",
+    },
+  ];
+}
+
+export async function checkKilledRun(
+  client: KubeClient,
+  { namespace, owner }: ProviderLocation,
+): Promise<Finding[]> {
+  const borrower = await findBorrower({ client, namespace, owner });
+  if (!borrower) return [];
+  const state = borrower.isGone ? "was killed, and left" : "is under way or was killed. It has put";
+  return [
+    {
+      check: "killed-run",
+      problem: `A run (${borrower.description}) ${state} its workloads and configuration in the cluster.`,
+      fix: "Unless it is still under way, undo it with `cleanup --run`.",
     },
   ];
 }

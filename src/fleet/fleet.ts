@@ -2,6 +2,7 @@ import type { Config } from "../config/config.js";
 import type { GroupSpec } from "../config/groups.js";
 import { nearest } from "../config/nearest.js";
 import { FleetError } from "./fleet-error.js";
+import { Forgetting } from "./forgetting.js";
 import { Group } from "./group.js";
 import { nameInProviderId, serialOf } from "./instance.js";
 import type { Instance, Life } from "./instance.js";
@@ -36,6 +37,7 @@ export class Fleet {
   readonly instances = new Map<string, Instance>();
   /** Groups that drained away; a late repeat of their last deletion must still succeed. */
   readonly retired = new Set<string>();
+  readonly forgetting = new Forgetting();
   config: Config;
   topUpsPaused = false;
   /** Counts changes, so that the ledger is rebuilt only when it may differ. */

@@ -1,7 +1,7 @@
 import { FleetError } from "./fleet-error.js";
 import type { Fleet } from "./fleet.js";
 import type { Group, LaunchKind } from "./group.js";
-import { nameInProviderId } from "./instance.js";
+import { nameInProviderId, serialOf } from "./instance.js";
 import type { Instance } from "./instance.js";
 import { launch, roomIn } from "./launch.js";
 
@@ -104,6 +104,20 @@ export class Draft {
       })
       .sort((a, b) => b.createAt - a.createAt);
     this.remove("cancel", group, [...failed, ...launching.map(({ instance }) => instance)].slice(0, -delta));
+  }
+
+  /** Cancels what was asked for after each group's serial in `serials`, and has no Node yet. */
+  cancelAfter(serials: Record<string, number>): void {
+    for (const group of this.fleet.groups.values()) {
+      const last = Object.hasOwn(serials, group.id) ? (serials[group.id] ?? 0) : 0;
+      this.remove(
+        "cancel",
+        group,
+        [...group.unsettled].filter(
+          (instance) => this.isWanted(instance) && Number(serialOf(instance.name)) > last,
+        ),
+      );
+    }
   }
 
   cleanUp(): void {

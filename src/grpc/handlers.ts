@@ -53,7 +53,7 @@ export function createHandlers(options: HandlerOptions): Handlers {
 
   return {
     NodeGroups: () =>
-      messages.GroupList.serialize({ nodeGroups: [...fleet.groups.values()].map(describeGroup) }),
+      messages.GroupList.serialize({ nodeGroups: fleet.forgetting.shown(fleet.groups).map(describeGroup) }),
 
     NodeGroupForNode(call) {
       const group = fleet.groupOfNode(read(messages.NodeIdRequest, call).node?.providerID ?? "");
@@ -102,6 +102,7 @@ export function createHandlers(options: HandlerOptions): Handlers {
 
     Refresh() {
       fleet.topUpsPaused = false;
+      fleet.forgetting.onRefresh();
       options.onRefresh();
       return empty;
     },

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { lstat, mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { execa } from "execa";
+import { execa } from "../exec.js";
 import { cacheDirectory } from "../directories.js";
 import { messageOf } from "../errors.js";
 import { binIn, cachedFile, installOnce, withScratch } from "./cache.js";

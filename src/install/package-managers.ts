@@ -1,4 +1,4 @@
-import { execa } from "execa";
+import { execa } from "../exec.js";
 import { cacheDirectory } from "../directories.js";
 import { binIn, onPath } from "./cache.js";
 import type { InstallContext, InstallSource } from "./cache.js";

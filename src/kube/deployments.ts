@@ -38,7 +38,7 @@ export interface Installation {
 }
 
 /** The last value given as `--flag=value` or `--flag value`. */
-export function flagOf({ args }: Program, flag: string): string | undefined {
+export function flagOf({ args }: Pick<Program, "args">, flag: string): string | undefined {
   const index = args.findLastIndex((arg) => arg === flag || arg.startsWith(`${flag}=`));
   return args[index] === flag ? args[index + 1] : args[index]?.slice(flag.length + 1);
 }

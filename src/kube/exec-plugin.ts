@@ -18,7 +18,7 @@ export async function runExecPlugin(
   { cluster, server, source }: Connection,
   ca: Buffer | undefined,
 ): Promise<PluginCredential> {
-  const { execa } = await import("execa");
+  const { execa } = await import("../exec.js");
   const described = {
     server,
     "tls-server-name": cluster["tls-server-name"],

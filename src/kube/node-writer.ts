@@ -57,6 +57,11 @@ export function createNodeWriter(client: KubeClient, owner: string): NodeWriter 
         );
       }
       for (const slice of slices) await createOnce(slice);
+      if (!hasCsiNode) return;
+      // The scheduler retries a pod that an attach limit kept out only when a CSINode is added, and ours came before its Node.
+      const metadata = { name: `${name}.added`, labels: { [keys.unattached]: owner } };
+      await createOnce({ apiVersion: "storage.k8s.io/v1", kind: "CSINode", metadata, spec: { drivers: [] } });
+      await orMissing(client.text("DELETE", csiNodesPath + path`/${metadata.name}`));
     },
 
     async delete(name, knownUid) {

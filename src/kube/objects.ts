@@ -1,7 +1,8 @@
 import type { Metadata } from "../config/node.js";
-import { InputError } from "../errors.js";
+import { InputError, messageOf } from "../errors.js";
 import { hasStatus, orMissing } from "./api-error.js";
-import { path } from "./client.js";
+import { apply } from "./apply.js";
+import { metadataOnly, path } from "./client.js";
 import type { KubeClient } from "./client.js";
 import { listAll } from "./list.js";
 import { retrying } from "./retry.js";
@@ -30,6 +31,8 @@ export interface Objects {
   pathOf(object: KubeObject): Promise<string>;
   get(object: KubeObject): Promise<KubeObject | undefined>;
   list(kind: Kind, namespace: string | undefined, labelSelector: string): Promise<KubeObject[]>;
+  /** Applies `body` at the place of `object`. A refusal is an InputError that begins with `source`. */
+  apply(object: KubeObject, body: object, source: string): Promise<void>;
   /** Deletes it without a grace period, provided that it still has its uid, if that is given. */
   remove(object: KubeObject): Promise<void>;
 }
@@ -73,6 +76,16 @@ export function createObjects(client: KubeClient): Objects {
         labelSelector,
       });
       return items.map((item) => ({ ...item, apiVersion, kind }));
+    },
+    async apply(object, body, source) {
+      const target = await pathOf(object);
+      await retrying(() => apply(client, target, body, { accept: metadataOnly }), { withinMs: 5000 }).catch(
+        (cause: unknown) => {
+          // A manifest with an unknown field is answered with 500.
+          if (!hasStatus(cause, 400, 404, 422, 500)) throw cause;
+          throw new InputError(`${source}: ${messageOf(cause)}. Correct the manifest.`, { cause });
+        },
+      );
     },
     async remove(object) {
       const target = await pathOf(object);

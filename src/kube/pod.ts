@@ -1,4 +1,5 @@
-import type { Condition, Metadata, StringMap } from "../config/node.js";
+import { keys } from "../config/keys.js";
+import type { Condition, Metadata, OwnerReference, StringMap } from "../config/node.js";
 import type { PodResources } from "../fleet/pod-requests.js";
 
 export interface Toleration {
@@ -21,6 +22,11 @@ export interface SelectorTerm {
 
 export interface PodSpec extends PodResources {
   nodeName?: string;
+  schedulerName?: string;
+  priority?: number;
+  schedulingGates?: { name: string }[];
+  resourceClaims?: object[];
+  volumes?: { name: string; hostPath?: object; emptyDir?: { medium?: string } }[];
   nodeSelector?: StringMap;
   tolerations?: Toleration[];
   terminationGracePeriodSeconds?: number;
@@ -43,7 +49,15 @@ export function requiredTerms(spec: PodSpec): SelectorTerm[] {
   return terms?.length ? terms : [{}];
 }
 
-/** Such a pod follows a node, and never asks for one. */
-export function isDaemonPod({ metadata }: Pod): boolean {
-  return metadata.ownerReferences?.some(({ kind }) => kind === "DaemonSet") ?? false;
+export function controllerOf({ metadata }: Pick<Pod, "metadata">): OwnerReference | undefined {
+  return metadata.ownerReferences?.find(({ controller, kind }) => controller || kind === "DaemonSet");
+}
+
+/** The name of a volume on the node's own disk that keeps the autoscaler from evicting the pod. */
+export function blockingVolume({ metadata, spec }: Pod): string | undefined {
+  const allowed = metadata.annotations?.[`${keys.safeToEvict}-local-volumes`]?.split(",") ?? [];
+  return spec.volumes?.find(
+    ({ name, hostPath, emptyDir }) =>
+      (hostPath ?? (emptyDir && emptyDir.medium !== "Memory")) && !allowed.includes(name),
+  )?.name;
 }

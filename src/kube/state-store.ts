@@ -5,6 +5,7 @@ import type { StringMap } from "../config/node.js";
 import { InputError } from "../errors.js";
 import { parseLedger } from "../fleet/ledger.js";
 import type { Ledger } from "../fleet/ledger.js";
+import type { InstanceSummary } from "../fleet/summary.js";
 import { hasStatus, isTransient } from "./api-error.js";
 import { mergePatch, metadataOnly } from "./client.js";
 import type { KubeClient, RequestOptions } from "./client.js";
@@ -20,6 +21,11 @@ export interface ProviderStatus {
   /** The digest of the config and templates in force. */
   configDigest: string;
   configError?: string;
+  /** By group. The first release wrote none. */
+  instances?: Record<string, InstanceSummary>;
+  /** The id of the latest request that it has taken, and the groups that the autoscaler has yet to forget. */
+  lastRequest?: string;
+  toForget?: string[];
 }
 
 /** Another provider of the same name has the state. */
@@ -33,8 +39,8 @@ export interface StateStore {
   /** Takes the lock, unless its holder shows that it is alive, and reads the ledger. */
   acquire(): Promise<Ledger | undefined>;
   save(ledger: string, status: ProviderStatus): Promise<void>;
-  /** True if someone else has written since. Call it twice a second, and write if so: that is the sign of life. */
-  wasTouched(): Promise<boolean>;
+  /** `wasTouched` if someone else has written since. Call it twice a second, and write if so: that is the sign of life. */
+  look(): Promise<{ wasTouched: boolean; annotations: StringMap }>;
   /** Writes again what is there. */
   renew(): Promise<void>;
   /** Spares the next provider the wait. */
@@ -158,10 +164,13 @@ export async function createStateStore(
   return {
     acquire: () => retrying(acquire, { shouldRetry: isWorthRetrying }),
     save: (ledger, status) => writeAsHolder({ ledger, status: JSON.stringify(status) }),
-    async wasTouched() {
+    async look() {
       const state = await getConfigMap(client, ref, { accept: metadataOnly, timeoutMs: 1000 });
       // A deleted one is written again with the next request, not at once: `cleanup` may have removed it.
-      return state !== undefined && state.metadata.resourceVersion !== resourceVersion;
+      return {
+        wasTouched: state !== undefined && state.metadata.resourceVersion !== resourceVersion,
+        annotations: state?.metadata.annotations ?? {},
+      };
     },
     renew: () => writeAsHolder(written),
     release: () => writeAsHolder(written, true),

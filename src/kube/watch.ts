@@ -13,7 +13,8 @@ export interface WatchOptions<Item> {
   remove(item: Item): void;
   /** After each complete list; `keys` are the objects that existed at `version`. */
   listed(keys: Set<string>, version: string): void;
-  onRestart?(reason: "expired" | "error", error: unknown): void;
+  /** `lastHeardMs` is when it was last known to be in step, as from Date.now(). */
+  onRestart?(reason: "expired" | "error", error: unknown, lastHeardMs: number): void;
   /** The watch is open again after `onRestart`. */
   onResume?(): void;
   signal: AbortSignal;
@@ -36,6 +37,7 @@ export async function listAndWatch<Item extends { metadata: Metadata }>(
   const { path, query, signal } = options;
   let version: string | undefined;
   let isBroken = false;
+  let heardMs = Date.now();
 
   async function list(): Promise<void> {
     const keys = new Set<string>();
@@ -66,10 +68,12 @@ export async function listAndWatch<Item extends { metadata: Metadata }>(
       timeoutMs: silenceMs,
       signal,
     });
+    heardMs = Date.now();
     if (isBroken) options.onResume?.();
     isBroken = false;
     let rest = "";
     for await (const chunk of response.setEncoding("utf8")) {
+      heardMs = Date.now();
       const lines = (rest + (chunk as string)).split("\n");
       rest = lines.pop() ?? "";
       for (const line of lines) handle(line);
@@ -90,7 +94,9 @@ export async function listAndWatch<Item extends { metadata: Metadata }>(
         const isExpired = hasStatus(error, 410, 504);
         if (isExpired) version = undefined;
         isBroken = true;
-        options.onRestart?.(isExpired ? "expired" : "error", error);
+        // Any other break is noticed as it happens.
+        const wentSilent = Date.now() - heardMs >= silenceMs;
+        options.onRestart?.(isExpired ? "expired" : "error", error, wentSilent ? heardMs : Date.now());
         waitMs = backoffMs(error, ++failures);
       }
       if (waitMs > 0) await sleep(waitMs, undefined, { ref: false });

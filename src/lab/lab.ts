@@ -1,10 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { misfitsWithAutoscaler } from "../config/autoscaler-fit.js";
+import { versionOf } from "../install/control-plane.js";
 import type { DirectClient } from "../kube/direct-client.js";
 import { componentNames } from "./component-names.js";
 import type { ComponentName } from "./component-names.js";
 import { apiserver } from "./components/apiserver.js";
-import { autoscaler, autoscalerCommand } from "./components/autoscaler.js";
+import { autoscaler, autoscalerCommand, labTuning } from "./components/autoscaler.js";
 import { controllerManager } from "./components/controller-manager.js";
 import { etcd } from "./components/etcd.js";
 import { kwok } from "./components/kwok.js";
@@ -12,6 +13,7 @@ import { pools } from "./components/pools.js";
 import { provider } from "./components/provider.js";
 import { scheduler } from "./components/scheduler.js";
 import { volumes } from "./components/volumes.js";
+import { writeLabMarker } from "./marker.js";
 import { logFile } from "./processes.js";
 import type { Command } from "./processes.js";
 import { prepareSite } from "./site.js";
@@ -75,7 +77,13 @@ export async function launchLab(options: SiteOptions): Promise<RunningLab> {
     const log = programs.autoscaler ? await readFile(logFile(site.directory, "autoscaler"), "utf8") : "";
     const autoscalerVersion =
       [...log.matchAll(/Cluster Autoscaler v?(\d\S+)/g)].at(-1)?.[1] ?? programs.autoscaler?.version;
-    const { groups } = await site.config();
+    const { groups, settings } = await site.config();
+    await writeLabMarker(site.client, {
+      kwokPartitions: programs.kwok ? settings.partitions : [],
+      kwokVersion: programs.kwok && ((await versionOf(programs.kwok)) ?? "unknown"),
+      autoscalerVersion,
+      autoscalerFlags: programs.autoscaler && [...labTuning, ...(site.args.autoscaler ?? [])],
+    });
     for (const misfit of misfitsWithAutoscaler(groups, {
       version: autoscalerVersion,
       flags: site.args.autoscaler ?? [],

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { execa } from "execa";
+import { execa } from "../exec.js";
 import { labsDirectory } from "../directories.js";
 import { InputError } from "../errors.js";
 import type { Autoscaler } from "../install/autoscaler.js";

@@ -12,7 +12,7 @@ interface Tally {
 }
 
 const bounds = [0.0001, 0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 1, 5, Infinity];
-// The autoscaler calls one after another, so a gap this short is the round trip that handling time leaves out.
+// The autoscaler calls one after another. Between two calls this close, what our thread does is their transport.
 const roundTripSeconds = 0.005;
 
 /** Counts calls in plain numbers, as the library's label handling costs more than answering a call does. */
@@ -20,7 +20,7 @@ export function createCallMetrics(registry: Registry): RecordCall {
   const byMethod = new Map<string, Map<string, Tally>>();
   const tallies: Tally[] = [];
   let waitSeconds = 0;
-  let lastReplyAt = -Infinity;
+  let [lastReplyAt, lastIdle] = [-Infinity, 0];
 
   new Counter({
     name: "kwok_provider_grpc_calls_total",
@@ -34,7 +34,7 @@ export function createCallMetrics(registry: Registry): RecordCall {
   });
   new Counter({
     name: "kwok_provider_grpc_caller_wait_seconds_total",
-    help: "An estimate of the time callers spent on calls: handling, plus gaps of under 5 ms between calls.",
+    help: "Time spent on callers' calls: handling, and this process's share of the transport. Never the callers' own work.",
     registers: [registry],
     collect() {
       this.reset();
@@ -73,8 +73,11 @@ export function createCallMetrics(registry: Registry): RecordCall {
   return (method, code, seconds) => {
     const now = performance.now() / 1000;
     const sinceReply = now - lastReplyAt;
-    waitSeconds += sinceReply - seconds < roundTripSeconds ? sinceReply : seconds;
-    lastReplyAt = now;
+    // While we are idle, the caller is at its own work.
+    const idle = performance.nodeTiming.idleTime / 1000;
+    const busy = sinceReply - (idle - lastIdle);
+    waitSeconds += sinceReply - seconds < roundTripSeconds ? Math.max(busy, seconds) : seconds;
+    [lastReplyAt, lastIdle] = [now, idle];
     const tally = byMethod.get(method)?.get(code) ?? addTally(method, code);
     const bucket = bounds.findIndex((bound) => seconds <= bound);
     tally.count++;

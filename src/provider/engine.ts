@@ -10,9 +10,12 @@ import { createObserver } from "../fleet/observer.js";
 import { createReconciler } from "../fleet/reconciler.js";
 import { reconfigure } from "../fleet/reconfigure.js";
 import { stepsOf } from "../fleet/steps.js";
+import { summariseInstances } from "../fleet/summary.js";
 import { backoffMs, isServerWide } from "../kube/api-error.js";
 import { deleteStrayCsiNodes } from "../kube/cleanup.js";
 import { createNodeWriter } from "../kube/node-writer.js";
+import { retrying } from "../kube/retry.js";
+import { parseRequest, requestKey } from "../kube/state-requests.js";
 import { NameTakenError } from "../kube/state-store.js";
 import type { ProviderStatus, StateStore } from "../kube/state-store.js";
 import type { ThreadClient } from "../kube/thread-client.js";
@@ -89,19 +92,37 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     },
   });
   const observer = createObserver(fleet);
+  const knowledge = (): Partial<ProviderStatus> => ({
+    instances: summariseInstances(fleet),
+    toForget: [...fleet.forgetting.wanted],
+  });
   const committer = createCommitter(fleet, (ledger) =>
-    store.save(ledger, options.status).catch((error: unknown) => {
+    store.save(ledger, { ...options.status, ...knowledge() }).catch((error: unknown) => {
       if (error instanceof NameTakenError) options.onNameTaken(error);
       throw error;
     }),
   );
 
   const ledger = await store.acquire();
-  // Loading a large fleet takes longer than a newcomer waits for its answer.
-  let answer = (): Promise<void> => store.renew().catch(() => {});
-  every(500, async () => {
-    if (await store.wasTouched().catch(() => false)) await answer();
-  });
+  const { status } = options;
+  // One that is there already was meant for an earlier process.
+  status.lastRequest = parseRequest((await retrying(() => store.look())).annotations[requestKey])?.id;
+  let isLoaded = false;
+  async function attend(): Promise<void> {
+    const { wasTouched, annotations } = await store.look();
+    // Loading a large fleet takes longer than a newcomer waits for its answer.
+    if (!isLoaded) return wasTouched ? store.renew() : undefined;
+    const request = parseRequest(annotations[requestKey]);
+    if (request && request.id !== status.lastRequest) {
+      const { cancelAfter, forget = [] } = request;
+      if (cancelAfter) await committer.submit((draft) => draft.cancelAfter(cancelAfter));
+      for (const id of forget) fleet.forgetting.wanted.add(id);
+      status.lastRequest = request.id;
+      committer.markStale();
+    }
+    if (wasTouched) committer.markStale();
+  }
+  every(500, () => attend().catch(() => {}));
   await client.watchNodes({
     ...observer,
     onRestart(reason, message) {
@@ -110,12 +131,17 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     },
   });
   restore(fleet, ledger);
-  answer = async () => committer.markStale();
+  isLoaded = true;
 
   let failures = 0;
+  let published = "";
   async function maintain(): Promise<void> {
     if (signal.aborted) return;
     let waitMs = maintenanceMs;
+    // A launch that fails changes what the provider knows, but not the ledger.
+    const known = JSON.stringify(knowledge());
+    if (known !== published) committer.markStale();
+    published = known;
     try {
       await committer.maintain();
       failures = 0;

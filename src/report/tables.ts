@@ -1,6 +1,7 @@
-import { figureNames, figureTable, formatFigure } from "./figures.js";
-import { describeThreshold, differences } from "./result.js";
-import type { Result } from "./result.js";
+import { figureNames, figureTable, formatFigure } from "../analysis/figures.js";
+import type { FigureName } from "../analysis/figures.js";
+import { pathOf } from "../analysis/result-schema.js";
+import type { Result, Threshold } from "../analysis/result-schema.js";
 
 /** Shown both in the terminal and in the HTML reports. */
 export interface Table {
@@ -8,27 +9,51 @@ export interface Table {
   rows: string[][];
 }
 
-export function figuresTable({ figures, thresholds }: Result): Table {
-  const rows = figureNames.map((name) => {
-    const threshold = thresholds.find(({ figure }) => figure === name);
-    const verdict = threshold ? `${threshold.met ? "met" : "MISSED"}: ${describeThreshold(threshold)}` : "";
-    return [figureTable[name][0], formatFigure(name, figures[name]), verdict];
-  });
-  return { header: ["Figure", "Value", "Threshold"], rows };
+export function describeThreshold({ figure, min, max }: Threshold): string {
+  const bounds = [
+    min !== undefined && `at least ${formatFigure(figure, min)}`,
+    max !== undefined && `at most ${formatFigure(figure, max)}`,
+  ];
+  return bounds.filter(Boolean).join(" and ");
 }
 
-export function differencesTable(first: Result, second: Result): Table {
-  const rows = differences(first, second).map(({ figure, a, b, difference }) => {
-    const sign = (difference ?? 0) > 0 ? "+" : "";
-    const relative = a && difference ? ` (${sign}${Math.round((difference / a) * 100)}%)` : "";
-    return [
-      figureTable[figure][0],
-      formatFigure(figure, a),
-      formatFigure(figure, b),
-      sign + formatFigure(figure, difference) + relative,
-    ];
-  });
-  return { header: ["Figure", "A", "B", "B - A"], rows };
+/** The run's figures, and then the thresholds on its parts. */
+export function figuresTable({ figures, thresholds, unmeasured, fidelity }: Result): Table {
+  function row(
+    label: string,
+    figure: FigureName,
+    value: number | null | undefined,
+    threshold: Threshold | undefined,
+  ): string[] {
+    const verdict = threshold && `${threshold.met ? "met" : "MISSED"}: ${describeThreshold(threshold)}`;
+    const isDoubted = threshold ? threshold.trusted === false : fidelity.figures.includes(figure);
+    const remarks = [verdict, isDoubted && "untrusted", unmeasured[pathOf(threshold?.scope, figure)]];
+    return [label, formatFigure(figure, value), remarks.filter(Boolean).join("; ")];
+  }
+  const rows = [
+    ...figureNames.map((name) =>
+      row(
+        figureTable[name].label,
+        name,
+        figures[name],
+        thresholds.find(({ scope, figure }) => !scope && figure === name),
+      ),
+    ),
+    ...thresholds
+      .filter(({ scope }) => scope)
+      .map((each) => row(pathOf(each.scope, each.figure), each.figure, each.value, each)),
+  ];
+  return { header: ["Figure", "Value", "Remarks"], rows };
+}
+
+export function partTable(title: string, parts: Result["groups"], columns: FigureName[]): Table {
+  return {
+    header: [title, ...columns.map((name) => figureTable[name].label)],
+    rows: Object.entries(parts).map(([name, figures]) => [
+      name,
+      ...columns.map((column) => formatFigure(column, figures[column])),
+    ]),
+  };
 }
 
 export function setupTable(header: string[], results: Result[]): Table {
@@ -39,6 +64,7 @@ export function setupTable(header: string[], results: Result[]): Table {
     row("Outcome", ({ outcome }) => outcome),
     row("Started", ({ startedAt }) => startedAt),
     row("Seed", ({ seed }) => String(seed)),
+    row("Speed", ({ speed }) => String(speed)),
     ...programs.map((program) => row(program, ({ versions }) => versions[program] ?? "-")),
     row("Autoscaler flags", ({ autoscalerFlags }) => autoscalerFlags.join("\n")),
   ];

@@ -1,64 +1,64 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { fitIntoConfigMaps } from "../config/config-map-form.js";
+import { randomBytes } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { fitIntoConfigMaps, templatesText, toYaml } from "../config/config-map-form.js";
+import { digestOfInput } from "../config/digest.js";
+import type { Input } from "../config/documents.js";
 import { defaultMaxNodes } from "../config/limits.js";
 import { checkCalled } from "../doctor/autoscaler.js";
-import { InputError, messageOf } from "../errors.js";
+import { InputError } from "../errors.js";
+import { groupNamedBy } from "../fleet/ownership.js";
 import type { ProviderClient } from "../grpc/client.js";
-import { deleteOwnedNodes, listOwnedNodes } from "../kube/cleanup.js";
-import { path, selectorOf } from "../kube/client.js";
-import type { KubeClient } from "../kube/client.js";
-import { findInstallation, flagOf, locateProvider } from "../kube/deployments.js";
-import type { Program } from "../kube/deployments.js";
+import { listOwnedNodes } from "../kube/cleanup.js";
+import { findInstallation, locateProvider } from "../kube/deployments.js";
 import type { DirectClient } from "../kube/direct-client.js";
-import { listAll } from "../kube/list.js";
-import type { Pod } from "../kube/pod.js";
+import { askProvider, waitForDigest, waitForStatus } from "../kube/state-requests.js";
 import { readStatus, stateRef } from "../kube/state-store.js";
+import { discoverSetting, ourAutoscaler, podsOf, podsPath } from "../observe/setting.js";
+import type { SettingHints } from "../observe/setting.js";
 import type { Progress } from "../progress.js";
 import { createConfigSource } from "../provider/config-source.js";
-import { borrowConfig } from "./config-loan.js";
+import { kindsMadeBy } from "../workload/workload.js";
+import { borrowCluster, changeConfigMap, findBorrower, giveClusterBack } from "./cluster-loan.js";
+import type { Lender } from "./cluster-loan.js";
 import { configOf, patched, startingInput } from "./provider-input.js";
 import type { Scenario } from "./scenario.js";
-import { fetchMetrics } from "./target.js";
+import { allSteps } from "./step.js";
 import type { Target } from "./target.js";
 
-export interface ClusterTargetOptions {
+export interface ClusterTargetOptions extends SettingHints {
   client: DirectClient;
   provider: ProviderClient;
   name?: string;
   namespace?: string;
   configMap?: string;
-  providerMetrics?: string;
-  autoscalerMetrics?: string;
   progress: Progress;
 }
 
-const podsPath = ({ namespace }: Program): string => path`/api/v1/namespaces/${namespace}/pods`;
-
-function podsOf(client: KubeClient, program: Program): Promise<Pod[]> {
-  const labelSelector = selectorOf(program.podLabels);
-  if (!labelSelector)
-    throw new Error(
-      `Deployment ${program.namespace}/${program.name} has no matchLabels to find its pods by.`,
-    );
-  return listAll<Pod>(client, podsPath(program), { labelSelector });
-}
-
-function scraper(
-  client: KubeClient,
-  url: string | undefined,
-  program: Program | undefined,
-  flag: string,
-): () => Promise<string | undefined> {
-  return async () => {
-    if (url) return fetchMetrics(url);
-    const pod = program && (await podsOf(client, program)).find(({ status }) => status?.phase === "Running");
-    if (!pod) return undefined;
-    const port = Number(flagOf(program, flag)?.split(":").at(-1) ?? 8085);
-    return client.text("GET", `${podsPath(program)}/${pod.metadata.name}:${port}/proxy/metrics`, {
-      accept: "text/plain",
-      timeoutMs: 5000,
-    });
+/** The autoscaler copies a group's live node and keeps that copy, so it would go on simulating the old shape. */
+async function reshapedGroups(
+  { client, owner }: Lender,
+  scenario: Scenario,
+  installed: Input,
+  input: Input,
+): Promise<string[]> {
+  const before = new Map(configOf(installed).groups.map((group) => [group.id, group]));
+  const shapeOf = (id: string, groups: typeof before): unknown => {
+    const { template, equipment } = groups.get(id) ?? {};
+    return [template?.labels, template?.taints, template?.status.allocatable, equipment];
   };
+  const after = new Map(configOf(input).groups.map((group) => [group.id, group]));
+  const reshaped = [...after.keys()].filter(
+    (id) => !isDeepStrictEqual(shapeOf(id, before), shapeOf(id, after)),
+  );
+  const populated = (await listOwnedNodes(client, owner))
+    .map(groupNamedBy)
+    .find((id) => reshaped.includes(id ?? ""));
+  if (populated !== undefined && scenario.autoscalerFlags) {
+    throw new InputError(
+      `${scenario.file}: group "${populated}" has nodes of another shape in the cluster, which the autoscaler would take as its template. Rename the scenario's group, or scale the cluster's to zero.`,
+    );
+  }
+  return reshaped;
 }
 
 export async function openCluster(scenario: Scenario, options: ClusterTargetOptions): Promise<Target> {
@@ -66,24 +66,40 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
   const installation = await findInstallation(client);
   const location = locateProvider(installation, options, client.namespace);
   const { owner, namespace } = location;
-  const status = await readStatus(client, stateRef(namespace, owner));
+  const [lender, state] = [{ client, namespace, owner }, stateRef(namespace, owner)];
+  const status = await readStatus(client, state);
   if (!status)
     throw new InputError(
       `No provider named "${owner}" runs in namespace ${namespace}. Install it, or pass --name and --namespace.`,
     );
-  const [uncalled] = scenario.autoscalerFlags ? checkCalled(status, installation.autoscalers) : [];
+  const setting = await discoverSetting(client, { installation, location, status }, options);
+  const [uncalled] =
+    scenario.autoscalerFlags && !setting.hasAutoscaler ? checkCalled(status, installation.autoscalers) : [];
   if (uncalled)
     throw new InputError(`${scenario.file} needs a cluster-autoscaler. ${uncalled.problem} ${uncalled.fix}`);
-  const autoscaler = installation.autoscalers.find(
-    (program) => flagOf(program, "--cloud-provider") === "externalgrpc",
-  );
-  const restart = scenario.steps.find(({ type }) => type === "restartAutoscaler");
+  const autoscaler = ourAutoscaler(installation);
+  const steps = allSteps(scenario.steps);
+  const restart = steps.find(({ restartsAutoscaler }) => restartsAutoscaler);
   if (restart && !autoscaler)
     throw new InputError(
       `${restart.source}: the cluster has no autoscaler Deployment to restart; remove the step, or use a lab.`,
     );
   if (scenario.autoscalerFlags?.length)
     progress("warning: the installed autoscaler keeps its own flags; the scenario's are not applied");
+  if (setting.hasAutoscaler && setting.autoscalerFlags.length === 0)
+    progress(
+      "warning: the autoscaler is no Deployment of this cluster, so its version and flags are unknown, and explanations assume the defaults",
+    );
+
+  const borrower = await findBorrower(lender);
+  if (borrower && !borrower.isGone)
+    throw new InputError(
+      `Another run (${borrower.description}) has this provider. Wait for it or, if it was killed, run \`cleanup --run\`.`,
+    );
+  if (borrower) {
+    progress("undoing what a killed run left behind");
+    await giveClusterBack(lender);
+  }
 
   const { input: installed } = await createConfigSource(client, {
     ...location,
@@ -96,50 +112,54 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
   const own = scenario.input && patched(scenario.input, fixed, scenario.input.config.source);
   const whole = startingInput(scenario, own ?? installed);
   const input = own ? fitIntoConfigMaps(whole, configOf(whole)) : whole;
-  const loan = borrowConfig(client, location, installed);
-  const nodesBefore = new Set((await listOwnedNodes(client, owner)).map(({ metadata }) => metadata.uid));
+  const reshaped = await reshapedGroups(lender, scenario, installed, input);
+  const runId = randomBytes(6).toString("hex");
+  const kinds = steps.flatMap(({ workloads = [], kinds: others = [] }) => [
+    ...workloads.flatMap(kindsMadeBy),
+    ...others,
+  ]);
+  await borrowCluster(lender, {
+    runId,
+    kinds: [...new Map(kinds.map((kind) => [`${kind.apiVersion} ${kind.kind}`, kind])).values()],
+    reshapedGroups: reshaped,
+  });
 
-  /** In rounds, as launches that were under way still arrive. */
-  async function removeNewNodes(): Promise<void> {
-    for (let round = 0; round < 5; round++) {
-      const nodes = (await listOwnedNodes(client, owner)).filter(
-        ({ metadata }) => !nodesBefore.has(metadata.uid),
-      );
-      if (nodes.length === 0 && round > 0) return;
-      await deleteOwnedNodes(client, owner, nodes);
-      await sleep(1000);
-    }
+  async function configure(next: Input): Promise<void> {
+    if (next.templates !== installed.templates && next.settings.readNodesFrom === "configmap")
+      await changeConfigMap(lender, templates.configMap, { [templates.key]: templatesText(next) });
+    await changeConfigMap(lender, location.configMap, { config: toYaml(next.config.value) });
+    await waitForDigest(client, state, digestOfInput(next));
   }
-
-  async function close(removeWorkloads: () => Promise<void>): Promise<void> {
+  async function close(): Promise<void> {
     progress("removing what the run made");
-    const problems: string[] = [];
-    for (const undo of [removeWorkloads, () => loan.giveBack(), removeNewNodes])
-      await undo().catch((error: unknown) => problems.push(messageOf(error)));
-    if (problems.length > 0)
-      throw new Error(`the cluster could not be fully restored: ${problems.join("; ")}`);
+    await giveClusterBack(lender);
   }
-
-  if (input !== installed) {
-    await loan.write(input).catch(async (error: unknown) => {
-      await close(async () => {});
-      throw error;
-    });
+  try {
+    if (input !== installed) await configure(input);
+    if (reshaped.length > 0 && scenario.autoscalerFlags) {
+      progress("waiting for the autoscaler to forget the groups' old shapes");
+      await askProvider(client, state, { forget: reshaped });
+      const problem = (): string =>
+        "the autoscaler did not forget the groups' old shapes in 2 minutes; restart it, and run again";
+      await waitForStatus(
+        client,
+        state,
+        ({ toForget = [] }) => !toForget.some((id) => reshaped.includes(id)),
+        problem,
+        120_000,
+      );
+    }
+  } catch (error) {
+    await close();
+    throw error;
   }
-  const tagOf = (program: Program | undefined): string | null =>
-    /:v?([^:/]+)$/.exec(program?.image ?? "")?.[1] ?? null;
   return {
     client,
-    input,
     provider,
-    owner,
-    versions: { provider: status.release, autoscaler: tagOf(autoscaler), kwok: tagOf(installation.kwoks[0]) },
-    autoscalerFlags: autoscaler?.args.filter((arg) => !arg.endsWith("cluster-autoscaler")) ?? [],
-    scrape: {
-      provider: scraper(client, options.providerMetrics, location.program, "--http-listen"),
-      autoscaler: scraper(client, options.autoscalerMetrics, autoscaler, "--address"),
-    },
-    configure: (next) => loan.write(next),
+    setting,
+    runId,
+    input,
+    configure,
     async restartAutoscaler() {
       if (!autoscaler) return;
       for (const { metadata } of await podsOf(client, autoscaler))

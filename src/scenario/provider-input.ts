@@ -8,6 +8,8 @@ import { isFields } from "../config/yaml.js";
 import type { Fields } from "../config/yaml.js";
 import { InputError } from "../errors.js";
 import type { Scenario } from "./scenario.js";
+import { allSteps } from "./step.js";
+import { checkScopes } from "./thresholds.js";
 
 function mergePatch(target: unknown, patch: unknown): unknown {
   if (!isFields(patch)) return patch;
@@ -35,17 +37,17 @@ export function startingInput(scenario: Scenario, base: Input): Input {
   const first = simulation ? patched(base, { simulation }, `${file}: provider`) : base;
   let input = first;
   const ids = new Set(configOf(input).groups.map(({ id }) => id));
-  for (const step of scenario.steps) {
-    if (step.type === "simulation") {
-      input = patched(input, { simulation: step.patch }, step.source);
+  for (const { simulationPatch, groups = [], source } of allSteps(scenario.steps)) {
+    if (simulationPatch) {
+      input = patched(input, { simulation: simulationPatch }, source);
       for (const { id } of configOf(input).groups) ids.add(id);
     }
-    const group =
-      step.type === "wait" ? step.wait.group : step.type === "scaleGroup" ? step.group : undefined;
-    if (group !== undefined && !ids.has(group))
+    const unknown = groups.find((group) => !ids.has(group));
+    if (unknown !== undefined)
       throw new InputError(
-        `${step.source}: there is no group "${group}"; the nearest is "${nearest(group, ids)}".`,
+        `${source}: there is no group "${unknown}"; the nearest is "${nearest(unknown, ids)}".`,
       );
   }
+  checkScopes(scenario.thresholds, "groups", ids, `${file}: thresholds`);
   return first;
 }

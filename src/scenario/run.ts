@@ -1,136 +1,135 @@
-import { randomBytes } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
+import { History } from "../analysis/history.js";
+import { formatTime } from "../analysis/narrative.js";
+import { resultOf } from "../analysis/result.js";
+import type { Result } from "../analysis/result-schema.js";
 import { messageOf } from "../errors.js";
-import { scaleGroup } from "../grpc/client.js";
 import { createObjects } from "../kube/objects.js";
-import type { Result } from "../report/result.js";
+import { groupFacts, observe } from "../observe/observer.js";
+import type { Emit, RunEvent } from "../record/events.js";
 import { WorkloadSet } from "../workload/workload-set.js";
-import { resized } from "../workload/workload.js";
-import { Measurement } from "./measurement.js";
-import { patched } from "./provider-input.js";
-import type { Scenario, Step } from "./scenario.js";
-import { isWithin } from "./schema.js";
-import { summarise } from "./summary.js";
-import type { LoadChanges } from "./summary.js";
+import { Clock } from "./clock.js";
+import { configOf } from "./provider-input.js";
+import type { Scenario } from "./scenario.js";
+import { settingsOf } from "./settings.js";
+import type { RunContext } from "./step.js";
 import type { Target } from "./target.js";
-import { waitUntil } from "./wait.js";
-import type { RunContext } from "./wait.js";
 
-export interface RunOptions {
-  signal: AbortSignal;
+export interface StepListeners {
+  signal?: AbortSignal;
   /** Told as each step begins; `status` describes the run at the moment it is called. */
-  onStep(title: string, status: () => string): void;
-  /** Given the result before the target is closed, so that a failure to clean up does not lose it. */
-  onResult(result: Result): Promise<void>;
+  onStep?(title: string, status: () => string): void;
+  onEvent?(event: RunEvent): void;
 }
 
-async function perform(step: Step, context: RunContext, load: LoadChanges): Promise<void> {
-  const { target, measurement, workloads, signal } = context;
-  const at = measurement.now();
-  const note = (from: number, to: number): void => {
-    if (from !== to) load[to > from ? "raisedAt" : "loweredAt"].push(at);
+const blindForSeconds = 30;
+
+/** A run whose programs have died, or that has long been unable to see its cluster, must not go on to pass. */
+function checkHealth(target: Target, history: History, clock: Clock): void {
+  target.checkHealth();
+  const gap = history.openGap("nodes") ?? history.openGap("pods");
+  if (gap && clock.time() - gap.from > blindForSeconds * clock.speed)
+    throw new Error(`the API server has not answered for ${blindForSeconds} s: ${gap.reason}`);
+}
+
+/** Runs the steps until one fails. Whatever is learnt on the way becomes an event, and the result is made of those alone. */
+export async function performScenario(
+  scenario: Scenario,
+  target: Target,
+  listeners: StepListeners,
+): Promise<Result> {
+  const { client, input, setting, runId } = target;
+  const [history, clock, ending] = [new History(), new Clock(1), new AbortController()];
+  const signal = AbortSignal.any([ending.signal, ...(listeners.signal ? [listeners.signal] : [])]);
+  const emit: Emit = (partial) => {
+    if (history.hasEnded) return;
+    const event = { ...partial, at: partial.at ?? clock.time() } as RunEvent;
+    history.apply(event);
+    listeners.onEvent?.(event);
   };
-  switch (step.type) {
-    case "apply":
-      load.raisedAt.push(at);
-      for (const workload of step.workloads) await workloads.apply(workload, signal);
-      return;
-    case "scale": {
-      const { from, to, overMs } = step;
-      note(from, to);
-      let size = from;
-      while (size !== to) {
-        if (overMs > 0) await sleep(Math.min(1000, overMs / Math.abs(to - from)), undefined, { signal });
-        const share = overMs > 0 ? Math.min(1, ((measurement.now() - at) * 1000) / overMs) : 1;
-        size = from + Math.trunc((to - from) * share);
-        await workloads.apply(resized(step.workload, size), signal);
-      }
-      return;
-    }
-    case "delete":
-      load.loweredAt.push(at);
-      return workloads.remove(step.workload);
-    case "scaleGroup":
-      return note(await scaleGroup(target.provider, step.group, step.to), step.to);
-    case "simulation":
-      context.input = patched(context.input, { simulation: step.patch }, step.source);
-      await target.configure(context.input);
-      return void measurement.faults.push({ at: measurement.now(), label: "simulation changed" });
-    case "restartAutoscaler":
-      await measurement.scrape();
-      measurement.faults.push({ at, label: "autoscaler restarted" });
-      return target.restartAutoscaler();
-    case "wait":
-      return waitUntil(step.wait, context);
-    case "sleep":
-      return sleep(step.ms, undefined, { signal });
-  }
-}
-
-/** Runs the steps until one fails, and closes the target whatever happens. */
-export async function runScenario(scenario: Scenario, target: Target, options: RunOptions): Promise<Result> {
-  const { signal } = options;
-  const { client, input } = target;
-  const runId = randomBytes(6).toString("hex");
-  const workloads = new WorkloadSet(createObjects(client), runId, input.settings.partitions);
-  const measurement = new Measurement(target);
-  const context: RunContext = { target, measurement, workloads, runId, input, signal };
   const status = (): string => {
-    const { pendingPods, boundPods } = measurement.recorder.countPods();
-    const { nodes, readyNodes } = measurement.recorder.countNodes();
-    return `${Math.round(measurement.now())} s: pods ${pendingPods} pending, ${boundPods} bound; nodes ${readyNodes}/${nodes} Ready`;
+    const { pending, bound, nodes, ready } = history.census.total;
+    return `${formatTime(clock.time())}: pods ${pending.value} pending, ${bound.value} bound; nodes ${ready.value}/${nodes.value} Ready`;
   };
+  const config = configOf(input);
+  const { partitions, simulation } = input.settings;
+  const workloads = new WorkloadSet({
+    objects: createObjects(client),
+    runId,
+    partitions,
+    names: scenario.workloadNames,
+    emit,
+  });
+  const watching = new AbortController();
+  let monitor: NodeJS.Timeout | undefined;
 
   try {
-    const { gitVersion } = await client.json<{ gitVersion: string }>("GET", "/version");
-    await measurement.start(runId);
-    const startedAt = new Date().toISOString();
-    const load: LoadChanges = { raisedAt: [], loweredAt: [] };
-    const steps: Result["steps"] = [];
-    let error: string | undefined;
-    for (const [index, step] of scenario.steps.entries()) {
-      options.onStep(`[${index + 1}/${scenario.steps.length}] ${step.title}`, status);
-      const at = measurement.now();
-      try {
-        signal.throwIfAborted();
-        await perform(step, context, load);
-        target.checkHealth();
-      } catch (cause) {
-        error = signal.aborted ? "interrupted" : messageOf(cause);
-      }
-      steps.push({ title: step.title, at, seconds: measurement.now() - at, error });
-      if (error) break;
-    }
-    await measurement.stop();
-
-    const figures = summarise(measurement.recorder, load, measurement);
-    const thresholds = scenario.thresholds.map((threshold) => ({
-      ...threshold,
-      met: isWithin(figures[threshold.figure], threshold),
-    }));
-    const result: Result = {
+    emit({
+      type: "run",
       version: 1,
       name: scenario.name,
-      startedAt,
-      outcome: error ? "failed" : thresholds.every(({ met }) => met) ? "passed" : "missed",
-      seed: input.settings.simulation.seed,
-      versions: { ...target.versions, kubernetes: gitVersion.replace(/^v/, "") },
-      autoscalerFlags: target.autoscalerFlags,
-      steps,
-      figures,
-      thresholds,
-      faults: measurement.faults,
-      timeline: measurement.timeline(),
-    };
-    await options.onResult(result);
-    return result;
-  } finally {
-    await measurement.stop();
-    await target.close(async () => {
-      const removals = await Promise.allSettled(
-        [...workloads.applied.values()].map((workload) => workloads.remove(workload)),
-      );
-      for (const removal of removals) if (removal.status === "rejected") throw removal.reason;
+      startedAt: new Date().toISOString(),
+      seed: simulation.seed,
+      speed: clock.speed,
+      versions: setting.versions,
+      hasAutoscaler: setting.hasAutoscaler,
+      autoscalerFlags: setting.autoscalerFlags,
+      partitions,
+      settings: settingsOf(scenario, config, input.config.value),
+      thresholds: scenario.thresholds,
+      measureFrom: scenario.measureFrom,
     });
+    emit({ type: "groups", groups: groupFacts(config, setting.owner) });
+    const sight = { client, emit, time: (wallMs?: number) => clock.time(wallMs), signal: watching.signal };
+    const observer = await observe(sight, setting, {
+      withPast: false,
+      workloadOf: (pod) => workloads.nameOf(pod),
+    });
+    const context: RunContext = {
+      target,
+      clock,
+      history,
+      emit,
+      workloads,
+      provider: { input },
+      poll: () => observer.poll(),
+      signal,
+    };
+    clock.start();
+    observer.keepPolling(clock.speed > 1 ? 500 : 1000);
+    monitor = setInterval(() => {
+      if (clock.time() - history.now > 5 * clock.speed) emit({ type: "tick" });
+      try {
+        checkHealth(target, history, clock);
+      } catch (error) {
+        ending.abort(error);
+      }
+    }, 250);
+
+    for (const [index, step] of scenario.steps.entries()) {
+      listeners.onStep?.(`[${index + 1}/${scenario.steps.length}] ${step.title}`, status);
+      const startsPhase = step.changesLoad === true || step.name !== undefined;
+      emit({ type: "step", title: step.title, name: step.name, startsPhase });
+      // So that what the counters hold so far goes to the phase before.
+      if (startsPhase && index > 0) void observer.poll();
+      let error: string | undefined;
+      try {
+        signal.throwIfAborted();
+        await step.perform(context);
+        checkHealth(target, history, clock);
+      } catch (cause) {
+        error = listeners.signal?.aborted ? "interrupted" : messageOf(ending.signal.reason ?? cause);
+      }
+      emit({ type: "step-end", error });
+      if (error) break;
+    }
+    clock.stop();
+    watching.abort();
+    await observer.poll();
+    emit({ type: "end" });
+    return resultOf(history);
+  } finally {
+    clearInterval(monitor);
+    watching.abort();
+    ending.abort();
   }
 }

@@ -50,13 +50,15 @@ const anchorOf = ({ name, namespace = "" }: PoolRef): KubeObject & { metadata: {
   metadata: { name: `${name}.pod-pool.kwok-grpc-provider`, namespace },
 });
 
-async function anchor(objects: Objects, pool: Pool): Promise<OwnerReference> {
+async function anchor(objects: Objects, pool: Pool, labels: StringMap | undefined): Promise<OwnerReference> {
   const { apiVersion, kind, metadata } = anchorOf(pool);
-  const made = await retrying(() => applyConfigMap(objects.client, metadata, {})).catch((cause: unknown) => {
-    throw hasStatus(cause, 404)
-      ? new InputError(`${pool.source}: ${messageOf(cause)}. Correct the manifest.`, { cause })
-      : cause;
-  });
+  const made = await retrying(() => applyConfigMap(objects.client, { ...metadata, labels }, {})).catch(
+    (cause: unknown) => {
+      throw hasStatus(cause, 404)
+        ? new InputError(`${pool.source}: ${messageOf(cause)}. Correct the manifest.`, { cause })
+        : cause;
+    },
+  );
   return { apiVersion, kind, name: metadata.name, uid: made.metadata.uid ?? "", controller: true };
 }
 
@@ -98,7 +100,8 @@ export async function applyPool(
   signal?: AbortSignal,
 ): Promise<Changes> {
   const { client } = objects;
-  const owner = options.owner ?? (pool.kind === "PodPool" ? await anchor(objects, pool) : undefined);
+  const owner =
+    options.owner ?? (pool.kind === "PodPool" ? await anchor(objects, pool, options.labels) : undefined);
   const wanted = membersOf(pool, { ...options, owner });
   // A StatefulSet makes a missing claim itself, from the same template and with the pool's labels.
   const isMadeBySet = ({ kind, metadata }: KubeObject): boolean =>

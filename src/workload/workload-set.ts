@@ -1,82 +1,88 @@
+import { digestOf } from "../config/digest.js";
 import { keys } from "../config/keys.js";
 import type { StringMap } from "../config/node.js";
-import { isFields } from "../config/yaml.js";
-import type { Fields } from "../config/yaml.js";
-import { InputError, messageOf } from "../errors.js";
-import { hasStatus } from "../kube/api-error.js";
-import { apply } from "../kube/apply.js";
-import type { KubeObject, Objects } from "../kube/objects.js";
-import { retrying } from "../kube/retry.js";
+import type { Objects } from "../kube/objects.js";
+import type { Pod } from "../kube/pod.js";
+import type { Emit } from "../record/events.js";
 import { applyPool, deletePool, listMembers } from "./converge.js";
-import { idOf } from "./workload.js";
+import { labelled } from "./manifest.js";
+import { demandOf, idOf } from "./workload.js";
 import type { Workload } from "./workload.js";
 
-/** Labels an object, and the pod and Job templates in it. */
-function labelled(object: Fields, labels: StringMap): Fields {
-  const metadata = isFields(object.metadata) ? object.metadata : {};
-  const result: Fields = {
-    ...object,
-    metadata: { ...metadata, labels: { ...(metadata.labels as StringMap), ...labels } },
-  };
-  if (!isFields(object.spec)) return result;
-  const spec = { ...object.spec };
-  for (const key of ["template", "jobTemplate"])
-    if (isFields(spec[key])) spec[key] = labelled(spec[key], labels);
-  return { ...result, spec };
+export interface WorkloadSetOptions {
+  objects: Objects;
+  runId: string;
+  partitions: string[];
+  /** By workload id, the name that its figures go by. */
+  names: Map<string, string>;
+  emit: Emit;
 }
 
-/** The workloads of one run. It takes over nothing that was there before, so it can remove all that it made. */
+/** The workloads of one run. It takes over nothing that was there before, so all that has its label can be removed. */
 export class WorkloadSet {
   readonly applied = new Map<string, Workload>();
-  private readonly objects: Objects;
-  private readonly runId: string;
-  private readonly partitions: string[];
+  readonly objects: Objects;
+  private readonly options: WorkloadSetOptions;
+  private readonly namesByLabel = new Map<string, string>();
 
-  constructor(objects: Objects, runId: string, partitions: string[]) {
-    this.objects = objects;
-    this.runId = runId;
-    this.partitions = partitions;
+  constructor(options: WorkloadSetOptions) {
+    this.options = options;
+    this.objects = options.objects;
+  }
+
+  /** The labels that make a pod count under `name`. */
+  labelsFor(name: string): StringMap {
+    const value = digestOf(name);
+    this.namesByLabel.set(value, name);
+    return { [keys.run]: this.options.runId, [keys.workload]: value };
+  }
+
+  /** Undefined for a pod that is not the run's. */
+  nameOf({ metadata: { labels = {} } }: Pod): string | undefined {
+    return labels[keys.run] === this.options.runId
+      ? this.namesByLabel.get(labels[keys.workload] ?? "")
+      : undefined;
   }
 
   async apply(workload: Workload, signal: AbortSignal): Promise<void> {
-    const { objects } = this;
-    if (!this.applied.has(idOf(workload))) {
+    const { objects, runId, partitions, emit } = this.options;
+    const id = idOf(workload);
+    if (!this.applied.has(id)) {
       const existing =
         "pool" in workload
           ? await listMembers(objects, workload.pool)
           : [await objects.get(workload.manifest)];
-      if (existing.some((object) => object && object.metadata.labels?.[keys.run] !== this.runId)) {
+      if (existing.some((object) => object && object.metadata.labels?.[keys.run] !== runId)) {
         if (workload.kind === "Namespace") return;
         throw new Error(
-          `${workload.source}: ${idOf(workload)} already exists in the cluster; remove it, or rename the scenario's.`,
+          `${workload.source}: ${id} already exists in the cluster; remove it, or rename the scenario's.`,
         );
       }
     }
-    this.applied.set(idOf(workload), workload);
-    const labels = { [keys.run]: this.runId };
-    if ("pool" in workload) {
-      await applyPool(objects, workload.pool, { partitions: this.partitions, labels }, signal);
-      return;
-    }
-    const target = await objects.pathOf(workload.manifest);
-    const body = labelled({ ...workload.manifest }, labels);
-    await retrying(() => apply<KubeObject>(objects.client, target, body), { withinMs: 5000 }).catch(
-      (cause: unknown) => {
-        // A manifest with an unknown field is answered with 500.
-        if (!hasStatus(cause, 400, 404, 422, 500)) throw cause;
-        throw new InputError(
-          `${workload.source}: ${idOf(workload)}: ${messageOf(cause)}. Correct the manifest.`,
-          { cause },
-        );
-      },
-    );
+    this.applied.set(id, workload);
+    const [name, demand] = [this.figureName(workload), demandOf(workload)];
+    if (demand) emit({ type: "wanted", workload: name, ...demand });
+    const labels = this.labelsFor(name);
+    if ("pool" in workload) await applyPool(objects, workload.pool, { partitions, labels }, signal);
+    else
+      await objects.apply(
+        workload.manifest,
+        labelled(workload.manifest, labels),
+        `${workload.source}: ${id}`,
+      );
   }
 
   async remove(workload: Workload): Promise<void> {
     if (!this.applied.has(idOf(workload))) return;
+    if (demandOf(workload))
+      this.options.emit({ type: "wanted", workload: this.figureName(workload), count: 0 });
     await ("pool" in workload
       ? deletePool(this.objects, workload.pool)
       : this.objects.remove(workload.manifest));
     this.applied.delete(idOf(workload));
+  }
+
+  private figureName(workload: Workload): string {
+    return this.options.names.get(idOf(workload)) ?? workload.name;
   }
 }

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { check } from "../config/schema.js";
 import { InputError } from "../errors.js";
-import type { KubeObject } from "../kube/objects.js";
+import type { Kind, KubeObject } from "../kube/objects.js";
+import { memberKinds } from "./converge.js";
+import { asWritten } from "./manifest.js";
 import { isPool, parsePool } from "./pool.js";
 import type { Pool } from "./pool.js";
 
@@ -30,7 +32,7 @@ export function parseWorkload(document: unknown, source: string, defaultNamespac
     name,
     namespace,
     source,
-    manifest: { ...manifest, metadata: { ...manifest.metadata, namespace } },
+    manifest: asWritten({ ...manifest, metadata: { ...manifest.metadata, namespace } }),
   };
 }
 
@@ -60,7 +62,7 @@ export function findNamed<Candidate extends Named>(
   );
 }
 
-const replicated = /^(Deployment|ReplicaSet|StatefulSet)(Pool)?$/i;
+const replicated = /^(Deployment|ReplicaSet|ReplicationController|StatefulSet)(Pool)?$/i;
 
 /** What `scale` sets: a pool's count, or a manifest's replicas. Undefined if it has neither. */
 export function sizeOf(workload: Workload): number | undefined {
@@ -77,11 +79,48 @@ export function resized(workload: Workload, size: number): Workload {
   };
 }
 
-/** How many lasting pods it asks for. Jobs' pods end, and DaemonSets' follow the nodes, so they count as none. */
-export function lastingPods(workload: Workload): number {
-  if (/^Pod(Pool)?$/.test(workload.kind)) return sizeOf(workload) ?? 1;
-  if (!replicated.test(workload.kind)) return 0;
-  const each =
-    "pool" in workload ? ((workload.pool.template.spec as { replicas?: number }).replicas ?? 1) : 1;
-  return each * (sizeOf(workload) ?? 1);
+interface Counts {
+  replicas?: number;
+  parallelism?: number;
+  completions?: number;
+  suspend?: boolean;
+}
+
+/** How many pods it asks for. Undefined if it does not say: a DaemonSet's follow the nodes, and a CronJob's the clock. */
+export function demandOf(workload: Workload): { count: number; completions?: number } | undefined {
+  const members = "pool" in workload ? workload.pool.count : 1;
+  const {
+    replicas = 1,
+    parallelism = 1,
+    completions = parallelism,
+    suspend,
+  } = (("pool" in workload ? workload.pool.template.spec : workload.manifest.spec) ?? {}) as Counts;
+  if (/^Pod(Pool)?$/.test(workload.kind)) return { count: members };
+  if (/^Job(Pool)?$/.test(workload.kind))
+    return {
+      count: suspend ? 0 : members * Math.min(parallelism, completions),
+      completions: members * completions,
+    };
+  return replicated.test(workload.kind) ? { count: members * replicas } : undefined;
+}
+
+/** By id, the names that the figures of those which make pods go by: the plain name, unless two share it. */
+export function figureNamesOf(workloads: Workload[]): Map<string, string> {
+  const makesPods = (workload: Workload): boolean =>
+    demandOf(workload) !== undefined ||
+    ("manifest" in workload &&
+      (workload.manifest.spec?.template ?? workload.manifest.spec?.jobTemplate) !== undefined);
+  const byId = new Map(workloads.filter(makesPods).map((workload) => [idOf(workload), workload.name]));
+  const uses = new Map<string, number>();
+  for (const name of byId.values()) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return new Map([...byId].map(([id, name]) => [id, uses.get(name) === 1 ? name : id]));
+}
+
+export function kindsMadeBy(workload: Workload): Kind[] {
+  if ("manifest" in workload) return [{ apiVersion: workload.manifest.apiVersion, kind: workload.kind }];
+  // A PodPool's pods have a ConfigMap as their controller.
+  return [
+    ...(workload.kind === "PodPool" ? [{ apiVersion: "v1", kind: "ConfigMap" }] : []),
+    ...memberKinds(workload.pool.kind).toReversed(),
+  ];
 }

@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { scratch } from "../support/cli.js";
@@ -61,5 +62,42 @@ test.each(["tarball", "git URL"])(
       exitCode: 0,
       stdout: expect.stringContaining('Lab "packed" is up'),
     });
+  },
+);
+
+test(
+  "a TypeScript file outside the checkout type-checks against the package, and runs a lab and a scenario in silence",
+  slow,
+  async () => {
+    const { project } = await installPackage("tarball");
+    writeFileSync(
+      project("s.yaml"),
+      "{autoscaler: false, steps: [{scaleGroup: {group: general, to: 2}}, {wait: {nodes: 2}}]}",
+    );
+    writeFileSync(
+      project("use.ts"),
+      `import { KwokProviderError, runScenario, startLab, startProvider } from "kwok-grpc-provider";
+import type { Result, RunEvent, ScenarioFile } from "kwok-grpc-provider";
+// @ts-expect-error the types are real
+const wrong: ScenarioFile = { steps: [{ sleeep: "1s" }] };
+const events: RunEvent[] = [];
+const lab = await startLab({ autoscaler: false });
+const provider = await startProvider({ kubeconfig: lab.kubeconfig, name: "second", listen: "127.0.0.1:0" });
+const result: Result = await runScenario("s.yaml", { out: "r", kubeconfig: lab.kubeconfig, address: lab.address, onEvent: (event) => events.push(event) });
+const handlers = ["SIGINT", "SIGTERM", "SIGHUP"].map((name) => process.listenerCount(name));
+await provider.stop();
+await lab.stop();
+const error = await runScenario("none.yaml").catch((thrown: unknown) => thrown instanceof KwokProviderError && thrown.code);
+console.log(JSON.stringify([result.outcome, result.figures.peakNodes, events.at(-1)?.type, handlers, error]));`,
+    );
+    const types = ["--types", "node", "--typeRoots", resolve("node_modules/@types")];
+    await execa(
+      resolve("node_modules/.bin/tsc"),
+      ["--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2023", ...types, "use.ts"],
+      { cwd: project() },
+    );
+    expect(
+      await execa("node", ["use.js"], { cwd: project(), env: { CLUSTER_AUTOSCALER: "" } }),
+    ).toMatchObject({ stdout: '["passed",2,"end",[0,0,0],"input"]', stderr: "" });
   },
 );

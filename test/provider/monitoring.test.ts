@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { serviceName } from "../../src/grpc/schema.js";
 import { freePort } from "../../src/lab/ports.js";
 import { template } from "../support/builders.js";
-import { scratch } from "../support/cli.js";
+import { scratch, serve } from "../support/cli.js";
 import { startFaultProxy } from "../support/fault-proxy.js";
 import { createWorld, startWorld } from "../support/world.js";
 
@@ -94,4 +94,29 @@ test("the metrics count what happened, and hold every name and label that the da
     for (const label of /by \((.*?)\)/.exec(query)?.[1].split(", ") ?? [])
       expect(sample).toContain(`${label}="`);
   }
+});
+
+test("the time billed to the provider leaves out what its caller does between calls", async () => {
+  const world = await createWorld();
+  const { address, httpAddress } = await serve([
+    ...world.flags,
+    "--listen=127.0.0.1:0",
+    "--http-listen=127.0.0.1:0",
+  ]);
+  world.connect(address);
+  const read = async (name) =>
+    Number(
+      new RegExp(`^${name} (.*)`, "m").exec(await (await fetch(`http://${httpAddress}/metrics`)).text())?.[1],
+    );
+  for (let call = 0; call < 2000; call++) await world.rpc.call("GPULabel");
+  const before = await read("kwok_provider_grpc_caller_wait_seconds_total");
+  const start = performance.now();
+  for (let call = 0; call < 500; call++) {
+    await world.rpc.call("GPULabel");
+    for (const until = performance.now() + 2.5; performance.now() < until;);
+  }
+  // However slow the machine, the caller's own 1.25 s cannot be in it. Half is allowed for work that overlaps.
+  expect((await read("kwok_provider_grpc_caller_wait_seconds_total")) - before).toBeLessThan(
+    (performance.now() - start) / 1000 - 0.6,
+  );
 });

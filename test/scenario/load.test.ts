@@ -79,17 +79,52 @@ test.each([
   ],
   ["steps: [{apply: missing.yaml}]", /missing.yaml: cannot be read/],
   ["steps: [{sleep: 1s}]\nthresholds: {podWait99: {max: 1}}", /"podWaitP99"/],
+  [
+    "steps: [{sleep: 1s}]\nthresholds: {phases.mornin.cost: {max: 1}}",
+    /phases.mornin: there is no such phase/,
+  ],
+  [
+    "steps: [{sleep: 1s}]\nthresholds: {groups.generl.cost: {max: 1}}",
+    /no such group; the nearest is "general"/,
+  ],
+  ["steps: [{sleep: 1s}]\nthresholds: {workloads.web.cost: {max: 1}}", /"cost" is not a figure of workloads/],
+  ["steps: [{name: morning, sleep: 1s}]\nmeasureFrom: mornin", /the nearest is "morning"/],
   [`steps: [{repeat: {times: 1000, steps: [${"{sleep: 1s},".repeat(11)}]}}]`, /limit of 10000/],
 ])("%s is refused before anything starts", async (text, message) => {
   await expect(load(text)).rejects.toThrow(message);
 });
 
-test("with no autoscaler, run says how to supply one and starts nothing", async () => {
-  const result = await cli(["run", "examples/scenarios/smoke.yaml", "--out", scratch()()], {
-    env: { PATH: "" },
-  });
+test("offline and with no autoscaler, run says how to supply one and starts nothing", async () => {
+  const result = await cli(["run", "examples/scenarios/smoke.yaml", "--out", scratch()()], {});
   expect(result).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringMatching(/^error: .*needs a cluster-autoscaler. Pass --autoscaler PATH/),
+    exitCode: 1,
+    stderr: expect.stringMatching(/^error: cannot get autoscaler .*OFFLINE is set. Pass --autoscaler PATH/),
   });
+});
+
+test("a scenario and a config as the first release's examples had them still load", async () => {
+  const scenario = await loadScenario("test/fixtures/scenario-v1.yaml");
+  expect(startingInput(scenario, scenario.input as any).settings.warnings).toEqual([]);
+  expect([scenario.steps.length, scenario.thresholds.length]).toEqual([8, 2]);
+});
+
+test("what a cluster filled in is dropped from a dumped manifest", async () => {
+  const { steps } = await load(`
+steps:
+  - apply:
+      apiVersion: batch/v1
+      kind: Job
+      metadata: {name: j, uid: "1", resourceVersion: "5", ownerReferences: [{kind: CronJob}], labels: {a: b, controller-uid: "1"}}
+      spec: {selector: {matchLabels: {controller-uid: "1"}}, template: {metadata: {labels: {batch.kubernetes.io/controller-uid: "1"}}}}
+      status: {active: 1}`);
+  expect(steps[0].workloads).toEqual([
+    expect.objectContaining({
+      manifest: {
+        apiVersion: "batch/v1",
+        kind: "Job",
+        metadata: { name: "j", namespace: "default", labels: { a: "b" } },
+        spec: { template: { metadata: { labels: {} } } },
+      },
+    }),
+  ]);
 });

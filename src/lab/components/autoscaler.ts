@@ -5,7 +5,8 @@ import type { Component, Site } from "../site.js";
 /** Where a lab's autoscaler differs from a stock one. Its scaling decisions and timings are left at their defaults. */
 export const labTuning = [
   "--leader-elect=false",
-  "--v=1",
+  // From 2 its log names what keeps a node.
+  "--v=2",
   "--kube-client-qps=1000",
   "--kube-client-burst=2000",
   `--balancing-ignore-label=${keys.partition}`,

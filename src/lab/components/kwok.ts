@@ -1,7 +1,5 @@
 import { keys } from "../../config/keys.js";
-import { applyConfigMap } from "../../kube/config-maps.js";
 import { packageFile } from "../../package-files.js";
-import { labMarker } from "../marker.js";
 import type { Component } from "../site.js";
 
 /** One controller per partition. */
@@ -9,7 +7,6 @@ export const kwok: Component = async (site, extraArgs) => {
   const { client, processes } = site;
   const file = site.programs.kwok;
   const { partitions } = (await site.config()).settings;
-  await applyConfigMap(client, labMarker, { kwokPartitions: JSON.stringify(file ? partitions : []) });
   if (!file) return;
   // In a resumed lab, the new controllers would otherwise wait for the old ones' leases to run out.
   await client.text("DELETE", "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases", {

@@ -1,0 +1,58 @@
+import { join } from "node:path";
+import { historyOf } from "../analysis/history.js";
+import type { Result } from "../analysis/result-schema.js";
+import { resultOf } from "../analysis/result.js";
+import { defaultMaxNodes } from "../config/limits.js";
+import { explainSubject } from "../explain/explain.js";
+import type { Explanation } from "../explain/explanation.js";
+import { withCluster } from "../kube/connect.js";
+import { findInstallation, locateProvider } from "../kube/deployments.js";
+import { readStatus, stateRef } from "../kube/state-store.js";
+import { discoverSetting } from "../observe/setting.js";
+import { snapshot } from "../observe/snapshot.js";
+import { createConfigSource } from "../provider/config-source.js";
+import { logName, readLog } from "../record/log-file.js";
+import { writeResultFiles } from "../report/files.js";
+import { guarded } from "./guard.js";
+
+/** Writes a run's result files again from its event log, also that of a run which was killed. */
+export function rebuildReport(directory: string): Promise<Result> {
+  return guarded(async () => {
+    const result = resultOf(await historyOf(readLog(join(directory, logName))));
+    await writeResultFiles(directory, result);
+    return result;
+  });
+}
+
+/** `subject` is `pod/NAMESPACE/NAME`, `node/NAME` or `group/ID`. Without one, all that was waiting or still there at the run's end. */
+export function explainRun(directory: string, subject?: string): Promise<Explanation[]> {
+  return guarded(async () => explainSubject(await historyOf(readLog(join(directory, logName))), subject));
+}
+
+export interface ExplainClusterOptions {
+  kubeconfig?: string;
+  context?: string;
+  /** The provider's, where they cannot be read from its Deployment. */
+  name?: string;
+  namespace?: string;
+  configMap?: string;
+  files?: string[];
+}
+
+/** The same for a live cluster, which is only read. */
+export function explainCluster(options: ExplainClusterOptions, subject?: string): Promise<Explanation[]> {
+  return guarded(() =>
+    withCluster(options, async (client) => {
+      const installation = await findInstallation(client);
+      const location = locateProvider(installation, options, client.namespace);
+      const { config } = await createConfigSource(client, {
+        ...location,
+        files: options.files ?? [],
+        maxNodes: defaultMaxNodes,
+      }).load();
+      const status = await readStatus(client, stateRef(location.namespace, location.owner));
+      const setting = await discoverSetting(client, { installation, location, status }, options);
+      return explainSubject(await snapshot(client, setting, config), subject);
+    }),
+  );
+}

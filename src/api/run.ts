@@ -1,0 +1,100 @@
+import { join } from "node:path";
+import type { Result } from "../analysis/result-schema.js";
+import { InputError, messageOf } from "../errors.js";
+import { withProvider } from "../grpc/connect.js";
+import type { ClientFlags } from "../grpc/connect.js";
+import { withCluster } from "../kube/connect.js";
+import type { Progress } from "../progress.js";
+import { createLogWriter, logName } from "../record/log-file.js";
+import { prepareOut, writeResultFiles } from "../report/files.js";
+import { openCluster } from "../scenario/cluster-target.js";
+import type { ClusterTargetOptions } from "../scenario/cluster-target.js";
+import { openLab } from "../scenario/lab-target.js";
+import type { LabTargetOptions } from "../scenario/lab-target.js";
+import { performScenario } from "../scenario/run.js";
+import type { StepListeners } from "../scenario/run.js";
+import { loadScenario } from "../scenario/scenario.js";
+import type { Scenario } from "../scenario/scenario.js";
+import type { Target } from "../scenario/target.js";
+import { guarded, silent } from "./guard.js";
+
+/** The flags of `run`. With `kubeconfig` the scenario runs in that cluster, and otherwise in a throwaway lab. */
+export interface RunOptions
+  extends
+    StepListeners,
+    Partial<ClientFlags>,
+    Omit<LabTargetOptions, "logs" | "progress">,
+    Omit<ClusterTargetOptions, "client" | "provider" | "progress"> {
+  context?: string;
+  /** Where to write the event log, the result files and a lab's logs. Left out, nothing is written. */
+  out?: string;
+  progress?: Progress;
+  /** Told before the files are written and the cluster is cleaned up, so that a failure of either does not lose the figures. */
+  onResult?(result: Result): void;
+}
+
+async function runOn(target: Target, scenario: Scenario, options: RunOptions): Promise<Result> {
+  const { out, progress = silent } = options;
+  let logProblem: unknown;
+  try {
+    const log =
+      out === undefined
+        ? undefined
+        : createLogWriter(join(out, logName), (error) => {
+            logProblem = error;
+            progress(
+              `warning: ${logName} ends here (${messageOf(error)}); the run goes on, and keeps its figures in memory`,
+            );
+          });
+    const result = await performScenario(scenario, target, {
+      ...options,
+      onEvent(event) {
+        log?.append(event);
+        options.onEvent?.(event);
+      },
+    }).finally(() => log?.close());
+    options.onResult?.(result);
+    if (out !== undefined) await writeResultFiles(out, result);
+    if (logProblem)
+      throw new Error(
+        `${join(out ?? "", logName)} is incomplete: ${messageOf(logProblem)}. The other files are whole.`,
+      );
+    return result;
+  } finally {
+    await target.close();
+  }
+}
+
+export async function runLoaded(scenario: Scenario, options: RunOptions): Promise<Result> {
+  const { out, kubeconfig, address = "127.0.0.1:8086", progress = silent } = options;
+  if (
+    kubeconfig !== undefined &&
+    (options.autoscaler ?? options.autoscalerImage ?? options.autoscalerArgs ?? options.kubernetesVersion)
+  )
+    throw new InputError(
+      "--autoscaler, --autoscaler-image, --autoscaler-arg and --kubernetes-version set up a lab; drop them, or drop --kubeconfig.",
+    );
+  if (kubeconfig === undefined && options.context)
+    throw new InputError("--context needs --kubeconfig; without both, the scenario runs in a throwaway lab.");
+  for (const warning of scenario.warnings) progress(`warning: ${warning}`);
+  if (out !== undefined) await prepareOut(out);
+  if (kubeconfig === undefined)
+    return runOn(
+      await openLab(scenario, { ...options, logs: out && join(out, "logs"), progress }),
+      scenario,
+      options,
+    );
+  return withCluster(
+    options,
+    (client) =>
+      withProvider({ ...options, address }, async (provider) =>
+        runOn(await openCluster(scenario, { ...options, client, provider, progress }), scenario, options),
+      ),
+    progress,
+  );
+}
+
+/** Resolves also if a step fails or a threshold is missed: look at the result's `outcome`. */
+export function runScenario(file: string, options: RunOptions = {}): Promise<Result> {
+  return guarded(async () => runLoaded(await loadScenario(file), options));
+}

@@ -1,0 +1,21 @@
+import { existsSync } from "node:fs";
+import { explainCluster, explainRun } from "../api/report.js";
+import { InputError } from "../errors.js";
+import { describeExplanation } from "../explain/explanation.js";
+import type { InstalledProviderFlags, OutputFlags } from "./flags.js";
+import { printResult } from "./output.js";
+
+export async function explain(
+  first: string | undefined,
+  second: string | undefined,
+  flags: InstalledProviderFlags & OutputFlags & { file?: string[] },
+): Promise<void> {
+  const isSubject = first === undefined || (/^(pod|node|group)s?\//.test(first) && !existsSync(first));
+  const isLive = flags.kubeconfig !== undefined || isSubject;
+  if (isLive && second !== undefined)
+    throw new InputError("Name a run's directory or pass --kubeconfig, not both; and at most one subject.");
+  const explanations = await (isLive
+    ? explainCluster({ ...flags, files: flags.file }, first)
+    : explainRun(first ?? "", second));
+  printResult(flags, explanations, () => explanations.map(describeExplanation).join("\n\n"));
+}

@@ -1,0 +1,20 @@
+import { join } from "node:path";
+import type { Result } from "../analysis/result-schema.js";
+import { rebuildReport } from "../api/report.js";
+import { figuresTable } from "../report/tables.js";
+import { print, progress, table } from "./output.js";
+
+export const exitCodes = { passed: 0, failed: 1, missed: 3 };
+
+export function showResult(result: Result, out: string): void {
+  const { header, rows } = figuresTable(result);
+  print(
+    `${table(header, rows)}\n\n${result.summary.join("\n")}\n\n${result.name}: ${result.outcome}. Report: ${join(out, "report.html")}`,
+  );
+  for (const note of result.fidelity.notes) progress(`fidelity: ${note}`);
+  for (const { title, error } of result.steps) if (error) progress(`error: ${title}: ${error}`);
+}
+
+export async function report(directory: string): Promise<void> {
+  showResult(await rebuildReport(directory), directory);
+}

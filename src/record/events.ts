@@ -1,0 +1,168 @@
+import { z } from "zod";
+
+const [text, number, flag] = [z.string(), z.number(), z.boolean()];
+const strings = z.record(text, text);
+const amounts = z.record(text, number);
+const taint = z.object({ key: text, value: text.optional(), effect: text });
+const requirement = z.object({ key: text, operator: text, values: z.array(text).optional() });
+const term = z.object({
+  matchExpressions: z.array(requirement).optional(),
+  matchFields: z.array(requirement).optional(),
+});
+
+/** What a run can lose sight of. */
+export const sources = ["nodes", "pods", "events", "provider", "autoscaler", "log"] as const;
+export type Source = (typeof sources)[number];
+
+export const decisionKinds = [
+  "scale-up",
+  "refusal",
+  "failure",
+  "backoff",
+  "give-up",
+  "scale-down",
+  "eviction",
+  "halt",
+] as const;
+
+export const thresholdSchema = z.object({
+  /** Absent for the whole run; otherwise `phases.NAME`, `workloads.NAME` or `groups.NAME`. */
+  scope: text.optional(),
+  figure: text,
+  min: number.optional(),
+  max: number.optional(),
+});
+
+const group = z.object({
+  id: text,
+  min: number,
+  max: number,
+  labels: strings,
+  taints: z.array(taint),
+  allocatable: amounts,
+  pricePerHour: number,
+  hasDevices: flag,
+  /** Its simulation settings, with times in milliseconds. */
+  behaviour: z.record(text, z.unknown()),
+});
+export type GroupFacts = z.output<typeof group>;
+
+/** What scheduling and draining depend on. Pods that agree in all of it share one. */
+const shape = z.object({
+  requests: amounts,
+  labels: strings.optional(),
+  controller: text.optional(),
+  nodeSelector: strings.optional(),
+  terms: z.array(term).optional(),
+  tolerations: z
+    .array(z.object({ key: text, operator: text, value: text, effect: text }).partial())
+    .optional(),
+  priority: number.optional(),
+  safeToEvict: text.optional(),
+  localVolume: text.optional(),
+  hasDeviceClaims: flag.optional(),
+  gate: text.optional(),
+  scheduler: text.optional(),
+});
+export type PodShape = z.output<typeof shape>;
+
+export const instancesSchema = z.record(
+  text,
+  z.object({ booting: number, neverRegister: number, failed: amounts, examples: strings }),
+);
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  fields: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type>; at: z.ZodNumber } & Shape> =>
+  z.object({ type: z.literal(type), at: number, ...fields });
+
+export const eventSchema = z.discriminatedUnion("type", [
+  event("run", {
+    version: z.literal(
+      1,
+      "not a format that this release reads; use the release that wrote it, or a newer one",
+    ),
+    name: text,
+    startedAt: text,
+    seed: number,
+    speed: number,
+    versions: z.record(text, text.nullable()),
+    hasAutoscaler: flag,
+    /** Empty if they are not known. */
+    autoscalerFlags: z.array(text),
+    partitions: z.array(text),
+    settings: strings,
+    thresholds: z.array(thresholdSchema),
+    measureFrom: text.optional(),
+  }),
+  event("groups", { groups: z.array(group) }),
+  event("step", { title: text, name: text.optional(), startsPhase: flag }),
+  event("step-end", { error: text.optional() }),
+  event("load", { direction: z.enum(["up", "down"]) }),
+  /** How many pods a workload asks for. A Job asks for fewer as it nears its `completions`. */
+  event("wanted", { workload: text, count: number, completions: number.optional() }),
+  /** A change of load was made this many seconds after its time. */
+  event("lag", { seconds: number }),
+  event("shape", { id: number, shape }),
+  /** `since` is set if the run saw it late. A pod without a workload is not the run's. */
+  event("pod", { id: text, shape: number, workload: text.optional(), since: number.optional() }),
+  event("pod-bound", { id: text, node: text, since: number.optional() }),
+  event("pod-running", { id: text }),
+  event("pod-ended", { id: text, how: z.enum(["succeeded", "failed", "evicted", "preempted", "deleted"]) }),
+  /** A node without a group is not the provider's. */
+  event("node", {
+    name: text,
+    group: text.optional(),
+    pricePerHour: number,
+    allocatable: amounts,
+    since: number.optional(),
+  }),
+  event("node-state", { name: text, isReady: flag, taints: z.array(text), marks: strings }),
+  event("node-gone", { name: text }),
+  event("budget", {
+    id: text,
+    matchLabels: strings.optional(),
+    matchExpressions: z.array(requirement).optional(),
+    allowed: number.nullable(),
+  }),
+  event("fault", { label: text }),
+  /** Something that the autoscaler said it did. Several of its channels may tell of the same thing. */
+  event("decision", {
+    channel: z.enum(["event", "log", "status"]),
+    kind: z.enum(decisionKinds),
+    reason: text,
+    message: text,
+    group: text.optional(),
+    subject: text.optional(),
+    count: number.optional(),
+  }),
+  /** The latest word of some program on a pod, node, group or workload, or on the whole cluster. */
+  event("note", {
+    by: z.enum(["autoscaler", "scheduler", "controller"]),
+    subject: text,
+    reason: text,
+    message: text,
+  }),
+  event("status", {
+    isHalted: flag,
+    groups: z.record(text, z.object({ isHealthy: flag, backoff: text.optional() })),
+  }),
+  event("instances", { groups: instancesSchema }),
+  /** For a counter, its growth since the last sample. */
+  event("metrics", { source: z.enum(["provider", "autoscaler"]), values: amounts }),
+  event("gap", { source: z.enum(sources), reason: text, since: number }),
+  event("gap-end", { source: z.enum(sources) }),
+  /** Written now and then, so that the log of a killed run says how long it lasted. */
+  event("tick", {}),
+  event("end", {}),
+]);
+
+/** One line of `events.jsonl`. Times are simulated seconds since the first step began. */
+export type RunEvent = z.output<typeof eventSchema>;
+export type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;
+
+type WithoutTime<Event> = Event extends RunEvent ? Omit<Event, "at"> & { at?: number } : never;
+/** An event that is stamped with the present, unless it says when it happened. */
+export type NewEvent = WithoutTime<RunEvent>;
+export type Emit = (event: NewEvent) => void;

@@ -1,0 +1,22 @@
+import type { StepKind } from "./step.js";
+import { apply } from "./steps/apply.js";
+import { remove } from "./steps/delete.js";
+import { restartAutoscaler } from "./steps/restart-autoscaler.js";
+import { scaleGroup } from "./steps/scale-group.js";
+import { ramp, scale } from "./steps/scale.js";
+import { simulation } from "./steps/simulation.js";
+import { sleep } from "./steps/sleep.js";
+import { wait } from "./steps/wait.js";
+
+/** Every step that holds no others, by its key in a scenario. The file's schema is made from this. */
+export const stepKinds = {
+  apply,
+  scale,
+  ramp,
+  delete: remove,
+  scaleGroup,
+  simulation,
+  restartAutoscaler,
+  wait,
+  sleep,
+} satisfies Record<string, StepKind>;

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { flattenLists, parseDocuments } from "../../config/yaml.js";
+import { InputError } from "../../errors.js";
+import { inParallel } from "../../kube/in-parallel.js";
+import { readSource } from "../../read-source.js";
+import { demandOf, idOf, parseWorkload } from "../../workload/workload.js";
+import type { Workload } from "../../workload/workload.js";
+import { noteLoad } from "../load-change.js";
+import { defineStep } from "../step.js";
+import type { Action, Loading } from "../step.js";
+
+const manifests = z.union([z.string(), z.record(z.string(), z.unknown())]);
+
+/** Neighbours of one kind go together. Kinds keep their order, as a namespace must come before what is in it. */
+function batches(workloads: Workload[]): Workload[][] {
+  const list: Workload[][] = [];
+  let ids = new Set<string>();
+  for (const workload of workloads) {
+    if (list.at(-1)?.[0]?.kind !== workload.kind || ids.has(idOf(workload)))
+      [list[list.length], ids] = [[], new Set()];
+    list.at(-1)?.push(workload);
+    ids.add(idOf(workload));
+  }
+  return list;
+}
+
+export function applyAction(title: string, workloads: Workload[], { applied }: Loading): Action {
+  for (const workload of workloads) applied.set(idOf(workload), workload);
+  return {
+    title,
+    workloads,
+    changesLoad: true,
+    async perform(context) {
+      const countOf = (workload: Workload | undefined): number =>
+        (workload && demandOf(workload)?.count) ?? 0;
+      const changes = workloads.map(
+        (workload) => countOf(workload) - countOf(context.workloads.applied.get(idOf(workload))),
+      );
+      // What does not say how many pods it wants, such as a CronJob, can only add some.
+      noteLoad(
+        context,
+        changes.reduce((sum, change) => sum + change, 0) || Number(changes.every((change) => change === 0)),
+      );
+      for (const batch of batches(workloads))
+        await inParallel(
+          batch,
+          (workload) => context.workloads.apply(workload, context.signal),
+          context.signal,
+        );
+    },
+  };
+}
+
+export const apply = defineStep({
+  schema: z
+    .union([manifests, z.array(manifests)], "write a file name, a manifest, or a list of them")
+    .describe("plain manifests or pools"),
+  async resolve(written, loading) {
+    const workloads: Workload[] = [];
+    for (const entry of [written].flat()) {
+      const file = typeof entry === "string" ? await readSource(loading.pathOf(entry)) : undefined;
+      for (const document of flattenLists(file ? parseDocuments(file) : [entry]))
+        workloads.push(parseWorkload(document, file?.name ?? loading.source, "default"));
+    }
+    if (workloads.length === 0) throw new InputError(`${loading.source}: apply holds no manifest; add one.`);
+    return applyAction(
+      `apply ${workloads
+        .slice(0, 6)
+        .map(({ name }) => name)
+        .join(", ")}`,
+      workloads,
+      loading,
+    );
+  },
+});

@@ -1,0 +1,41 @@
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+import { needProgram } from "./programs.js";
+
+/** Opens a file in a real browser. `problems` collects script errors and any request for something else. */
+export async function openPage(context, file) {
+  const browser = await chromium.launch({
+    executablePath: needProgram(context, "chromium"),
+    args: ["--host-resolver-rules=MAP * ~NOTFOUND", "--disable-quic"],
+  });
+  context.onTestFinished(() => browser.close());
+  const page = await browser.newPage({ viewport: { width: 1300, height: 900 } });
+  const problems: string[] = [];
+  const url = pathToFileURL(file).href;
+  page.on("pageerror", (error) => problems.push(error.message));
+  page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+  page.on("request", (request) => request.url().startsWith("file:") || problems.push(request.url()));
+  await page.goto(url);
+
+  /** The texts of each two of these elements that lie over each other. */
+  const overlaps = (selector) =>
+    page.$$eval(selector, (elements) => {
+      const boxes = elements.map((element) => ({
+        text: element.textContent,
+        box: element.getBoundingClientRect(),
+      }));
+      return boxes.flatMap(({ text, box }, index) =>
+        boxes
+          .slice(0, index)
+          .filter(
+            (other) =>
+              box.left < other.box.right - 0.5 &&
+              other.box.left < box.right - 0.5 &&
+              box.top < other.box.bottom &&
+              other.box.top < box.bottom,
+          )
+          .map((other) => [text, other.text]),
+      );
+    });
+  return { page, problems, overlaps };
+}
