@@ -2,6 +2,8 @@
 export type { Decision } from "./analysis/decisions.js";
 export type { FigureName, Figures } from "./analysis/figures.js";
 export type { Result, Threshold } from "./analysis/result-schema.js";
+export { importCluster } from "./api/import.js";
+export type { ImportOptions, ImportSummary } from "./api/import.js";
 export { startLab } from "./api/lab.js";
 export type { Lab, LabOptions } from "./api/lab.js";
 export { startProvider } from "./api/provider.js";

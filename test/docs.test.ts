@@ -46,7 +46,13 @@ test("the workflow and the chart's notes name every supported autoscaler", () =>
 
 test("the cloud never imports the test bed", () => {
   const cloud = ["config", "fleet", "kube", "grpc", "provider"];
-  const files = cloud.flatMap((directory) => readdirSync(`src/${directory}`).filter((name) => name.endsWith(".ts")).map((name) => `src/${directory}/${name}`));
-  const imported = files.flatMap((file) => [...read(file).matchAll(/"\.\.\/(\w+)\//g)].map(([, directory]) => directory));
+  const files = cloud.flatMap((directory) =>
+    readdirSync(`src/${directory}`)
+      .filter((name) => name.endsWith(".ts"))
+      .map((name) => `src/${directory}/${name}`),
+  );
+  const imported = files.flatMap((file) =>
+    [...read(file).matchAll(/"\.\.\/(\w+)\//g)].map(([, directory]) => directory),
+  );
   expect(new Set(imported)).toEqual(new Set(cloud));
 });

@@ -56,7 +56,8 @@ export class Level {
   /** Its value at the span's start, and after each change within it. */
   points({ from, to }: Span): { at: number; value: number }[] {
     const points = [{ at: from, value: this.at(from) }];
-    for (let index = this.indexAt(from) + 1; (this.times[index] ?? Infinity) <= to; index++)
+    const last = this.indexAt(to);
+    for (let index = this.indexAt(from) + 1; index <= last; index++)
       points.push({ at: this.times[index] ?? 0, value: this.values[index] ?? 0 });
     return points;
   }

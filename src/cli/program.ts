@@ -1,5 +1,5 @@
 import { Argument, Command, Option } from "commander";
-import { componentNames } from "../lab/component-names.js";
+import { processNames } from "../lab/component-names.js";
 import { packageVersion } from "../package-files.js";
 import * as flags from "./flags.js";
 
@@ -42,8 +42,8 @@ function addProviderCommands(program: Command): void {
 
   program
     .command("validate")
-    .description("check a configuration, offline")
-    .addOption(flags.fileOption(configFiles).makeOptionMandatory())
+    .description("check a configuration, or a scenario with every file that it names; nothing is started")
+    .addOption(flags.fileOption(`${configFiles}; or scenarios`).makeOptionMandatory())
     .addOption(flags.ownerOption())
     .addOption(flags.configMapOption())
     .addOption(flags.maxNodesOption())
@@ -97,10 +97,7 @@ function addLabCommands(program: Command): void {
     .option("--foreground", "stay attached; Ctrl-C removes the lab", false)
     .option("--keep", "in the foreground, keep the lab's data on Ctrl-C", false)
     .action(lazy(() => import("./lab-up.js"), "up"));
-  flags.withComponentArgs(
-    up,
-    componentNames.filter((component) => component !== "volumes"),
-  );
+  flags.withComponentArgs(up, processNames);
   const load = (): Promise<typeof import("./lab.js")> => import("./lab.js");
   lab
     .command("list")
@@ -173,6 +170,19 @@ function addWorkloadCommands(program: Command): void {
       "with --kubeconfig, for an autoscaler that runs outside the cluster",
     )
     .action(lazy(() => import("./run.js"), "run"));
+
+  program
+    .command("import")
+    .description("write groups, workloads and a scenario from a cluster's dump, or from a live cluster")
+    .addOption(flags.fileOption("kubectl's YAML or JSON, the autoscaler's /snapshotz, or its Helm values"))
+    .option("--kubeconfig <file>", "a live cluster, which is only read")
+    .option("--context <name>", "the kubeconfig context")
+    .requiredOption("--out <dir>", "where to write groups.yaml, workloads.yaml and scenario.yaml")
+    .option("--group-by <label>", "the node label that names a pool (default: that of a known cloud)")
+    .option("--anonymise", "replace every name with a stand-in", false)
+    .option("--force", "overwrite an earlier import", false)
+    .addOption(flags.outputOption())
+    .action(lazy(() => import("./import.js"), "importDump"));
 
   program
     .command("report")

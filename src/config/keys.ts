@@ -13,6 +13,8 @@ export const keys = {
   livePool: "kwok-grpc-provider/live-pool",
   labVolume: "kwok-grpc-provider/lab-volume",
   digest: "kwok-grpc-provider/digest",
+  pacePod: "kwok-grpc-provider/pace",
+  wave: "kwok-grpc-provider/wave",
   workload: "kwok-grpc-provider/workload",
   safeToEvict: "cluster-autoscaler.kubernetes.io/safe-to-evict",
   scaleDownDisabled: "cluster-autoscaler.kubernetes.io/scale-down-disabled",

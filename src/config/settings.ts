@@ -6,6 +6,7 @@ import { isClose } from "./nearest.js";
 import { check, describeUnknownKey } from "./schema.js";
 import { labelValues, simulationSchema } from "./simulation.js";
 import type { Simulation } from "./simulation.js";
+import { atSpeed } from "./speed.js";
 import { isFields } from "./yaml.js";
 import type { Fields } from "./yaml.js";
 
@@ -133,7 +134,7 @@ export function parseSettings(document: unknown, source: string): Settings {
       key: config.configmap.key || "templates",
     },
     partitions: config.partitions,
-    simulation: config.simulation,
+    simulation: atSpeed(config.simulation),
     warnings,
   };
 }

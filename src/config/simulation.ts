@@ -147,8 +147,12 @@ const rates = strict({
 });
 export type Rates = z.output<typeof rates>;
 
+const speedHint = "write a factor from 1 to 1000, such as 10";
+export const speed = z.number(speedHint).min(1, speedHint).max(1000, speedHint);
+
 export const simulationSchema = strict({
   seed: z.int().default(1),
+  speed: speed.default(1),
   defaults: behaviour.default({}),
   groups: z.record(z.string(), behaviour).default({}),
   quotas: z.record(z.string(), quota).default({}),

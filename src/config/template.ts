@@ -19,7 +19,7 @@ export interface Template {
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], "write text").transform(String);
 
-const quantity = scalar.superRefine((text, context) => {
+export const quantity = scalar.superRefine((text, context) => {
   if ((parseQuantity(text) ?? -1) >= 0) return;
   const [, amount, unit] = /^([\d.]+) ?([KMGT])i?B?$/i.exec(text) ?? [];
   const fix = unit ? `${amount}${unit.toUpperCase()}i` : "a number such as 4, 500m or 16Gi";

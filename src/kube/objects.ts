@@ -31,6 +31,8 @@ export interface Objects {
   pathOf(object: KubeObject): Promise<string>;
   get(object: KubeObject): Promise<KubeObject | undefined>;
   list(kind: Kind, namespace: string | undefined, labelSelector: string): Promise<KubeObject[]>;
+  /** Like `apply`, but never changes an object that someone else made. */
+  create(object: KubeObject, body: object, source: string): Promise<void>;
   /** Applies `body` at the place of `object`. A refusal is an InputError that begins with `source`. */
   apply(object: KubeObject, body: object, source: string): Promise<void>;
   /** Deletes it without a grace period, provided that it still has its uid, if that is given. */
@@ -40,6 +42,15 @@ export interface Objects {
 export function describeObject({ kind, metadata }: KubeObject): string {
   return `${kind} ${metadata.name}`;
 }
+
+// A manifest with an unknown field is answered with 500.
+const asRefusal =
+  (source: string) =>
+  (cause: unknown): never => {
+    throw hasStatus(cause, 400, 404, 409, 422, 500)
+      ? new InputError(`${source}: ${messageOf(cause)}. Correct the manifest.`, { cause })
+      : cause;
+  };
 
 export function createObjects(client: KubeClient): Objects {
   const known = new Map<string, Resource>();
@@ -77,14 +88,20 @@ export function createObjects(client: KubeClient): Objects {
       });
       return items.map((item) => ({ ...item, apiVersion, kind }));
     },
+    async create(object, body, source) {
+      const target = await collectionPath(object, object.metadata.namespace);
+      let attempts = 0;
+      const post = (): Promise<unknown> =>
+        client.text("POST", target, { body, accept: metadataOnly }).catch((error: unknown) => {
+          // After a lost reply, it is our own.
+          if (attempts++ === 0 || !hasStatus(error, 409)) throw error;
+        });
+      await retrying(post).catch(asRefusal(source));
+    },
     async apply(object, body, source) {
       const target = await pathOf(object);
       await retrying(() => apply(client, target, body, { accept: metadataOnly }), { withinMs: 5000 }).catch(
-        (cause: unknown) => {
-          // A manifest with an unknown field is answered with 500.
-          if (!hasStatus(cause, 400, 404, 422, 500)) throw cause;
-          throw new InputError(`${source}: ${messageOf(cause)}. Correct the manifest.`, { cause });
-        },
+        asRefusal(source),
       );
     },
     async remove(object) {

@@ -6,9 +6,12 @@ export const componentNames = [
   "controller-manager",
   "kwok",
   "volumes",
+  "pace",
   "provider",
   "pools",
   "autoscaler",
 ] as const;
 export type ComponentName = (typeof componentNames)[number];
+/** The others run inside the lab's owner. */
+export const processNames = componentNames.filter((name) => name !== "volumes" && name !== "pace");
 export type ExtraArgs = Partial<Record<ComponentName, string[]>>;

@@ -9,6 +9,7 @@ import { autoscaler, autoscalerCommand, labTuning } from "./components/autoscale
 import { controllerManager } from "./components/controller-manager.js";
 import { etcd } from "./components/etcd.js";
 import { kwok } from "./components/kwok.js";
+import { pace } from "./components/pace.js";
 import { pools } from "./components/pools.js";
 import { provider } from "./components/provider.js";
 import { scheduler } from "./components/scheduler.js";
@@ -26,6 +27,7 @@ const components: Record<ComponentName, Component> = {
   "controller-manager": controllerManager,
   kwok,
   volumes,
+  pace,
   provider,
   pools,
   autoscaler,

@@ -10,6 +10,7 @@ import { createKubeClient } from "../kube/direct-client.js";
 import type { DirectClient } from "../kube/direct-client.js";
 import type { Progress } from "../progress.js";
 import { createConfigSource } from "../provider/config-source.js";
+import { checkAutoscalerFlags } from "./autoscaler-flags.js";
 import type { ExtraArgs } from "./component-names.js";
 import { writeKubeconfig, writeSecrets } from "./credentials.js";
 import type { SecretFiles } from "./credentials.js";
@@ -28,6 +29,12 @@ export interface SiteOptions {
   input?: Input;
   args: ExtraArgs;
   hasPools?: boolean;
+  /** Divides the timers of Kubernetes and the autoscaler. */
+  speed?: number;
+  hasGpuPods?: boolean;
+  priorities?: Record<string, string[]>;
+  /** Gives up the start. */
+  signal?: AbortSignal;
   progress: Progress;
 }
 
@@ -47,6 +54,8 @@ export interface Site extends SiteOptions {
   close: () => void;
   /** Puts the provider's configuration into the cluster on the first call. */
   config(): Promise<Config>;
+  /** Each flag that the autoscaler has, with its default. */
+  autoscalerDefaults: Map<string, string>;
 }
 
 /** Starts one part of a lab, if the lab has it, and resolves once the next may start. `extraArgs` are the user's. */
@@ -54,6 +63,10 @@ export type Component = (site: Site, extraArgs: string[]) => Promise<void> | voi
 
 export async function prepareSite(options: SiteOptions): Promise<Site> {
   const { directory, input } = options;
+  const { autoscaler } = options.programs;
+  const autoscalerDefaults = autoscaler
+    ? await checkAutoscalerFlags(autoscaler.binary, options.args.autoscaler ?? [])
+    : new Map<string, string>();
   const loopback = async (): Promise<string> => `127.0.0.1:${await freePort()}`;
   const [kubeconfig, cloudConfig, socket] = [
     join(directory, "kubeconfig"),
@@ -82,6 +95,7 @@ export async function prepareSite(options: SiteOptions): Promise<Site> {
   return {
     ...options,
     secrets,
+    autoscalerDefaults,
     kubeconfig,
     cloudConfig,
     client,

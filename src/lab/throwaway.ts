@@ -10,7 +10,6 @@ import type { SiteOptions } from "./site.js";
 export interface ThrowawayOptions extends Omit<SiteOptions, "name" | "directory" | "processes"> {
   /** Where the components' logs are kept when the lab is gone. */
   logs?: string;
-  signal?: AbortSignal;
 }
 
 /** A lab in a temporary directory, which ends with this process at the latest. */

@@ -80,8 +80,9 @@ export async function observePods(sight: Sight, workloadOf: (pod: Pod) => string
     if (state) state.isEnded = true;
   }
 
-  function update(pod: Pod): true {
+  function update(pod: Pod): true | undefined {
     const { metadata, spec, status } = pod;
+    if (metadata.labels?.[keys.pacePod]) return undefined;
     const id = keyOf(metadata);
     const scheduled = conditionOf(pod, "PodScheduled");
     let state = seen.get(id);

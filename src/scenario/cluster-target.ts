@@ -86,6 +86,12 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
     );
   if (scenario.autoscalerFlags?.length)
     progress("warning: the installed autoscaler keeps its own flags; the scenario's are not applied");
+  if (scenario.priorities)
+    progress("warning: the installed autoscaler keeps its own priorities; the scenario's are not applied");
+  if (scenario.speed > 1)
+    progress(
+      `warning: the installed programs keep their own timers, so the scenario runs at speed 1 and not ${scenario.speed}`,
+    );
   if (setting.hasAutoscaler && setting.autoscalerFlags.length === 0)
     progress(
       "warning: the autoscaler is no Deployment of this cluster, so its version and flags are unknown, and explanations assume the defaults",
@@ -157,6 +163,7 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
     client,
     provider,
     setting,
+    speed: 1,
     runId,
     input,
     configure,

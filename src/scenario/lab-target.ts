@@ -1,4 +1,5 @@
 import { digestOfInput } from "../config/digest.js";
+import type { Input } from "../config/documents.js";
 import { createProviderClient } from "../grpc/client.js";
 import { gatherPrograms } from "../install/programs.js";
 import type { ProgramChoices, Programs } from "../install/programs.js";
@@ -10,8 +11,10 @@ import { labNamespace } from "../lab/site.js";
 import { launchThrowaway } from "../lab/throwaway.js";
 import { discoverSetting } from "../observe/setting.js";
 import type { Progress } from "../progress.js";
-import { startingInput } from "./provider-input.js";
+import { gpuResource } from "../workload/simple-pods.js";
+import { patched, startingInput } from "./provider-input.js";
 import type { Scenario } from "./scenario.js";
+import { allSteps } from "./step.js";
 import type { Target } from "./target.js";
 
 export interface LabTargetOptions extends Omit<ProgramChoices, "autoscaler"> {
@@ -41,7 +44,22 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
   );
   const programs = await programsFor(scenario, options);
   const args = { autoscaler: [...(scenario.autoscalerFlags ?? []), ...(options.autoscalerArgs ?? [])] };
-  const lab = await launchThrowaway({ ...options, input, programs, args });
+  const { speed, priorities } = scenario;
+  const atSpeed = (written: Input): Input =>
+    speed > 1 ? patched(written, { simulation: { speed } }, written.config.source) : written;
+  const hasGpuPods = allSteps(scenario.steps).some(
+    (step) =>
+      step.hasGpuPods ?? step.workloads?.some((workload) => JSON.stringify(workload).includes(gpuResource)),
+  );
+  const lab = await launchThrowaway({
+    ...options,
+    input: atSpeed(input),
+    programs,
+    args,
+    speed,
+    hasGpuPods,
+    priorities,
+  });
   const { info, client } = lab;
   const provider = createProviderClient({ address: info.address });
   async function close(): Promise<void> {
@@ -66,11 +84,12 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
       client,
       provider,
       setting,
+      speed,
       runId: "lab",
       input,
       async configure(next) {
-        await writeProviderConfig(client, labNamespace, next);
-        await waitForDigest(client, state, digestOfInput(next));
+        await writeProviderConfig(client, labNamespace, atSpeed(next));
+        await waitForDigest(client, state, digestOfInput(atSpeed(next)));
       },
       restartAutoscaler: () => lab.restart("autoscaler"),
       checkHealth: () => lab.checkHealth(),

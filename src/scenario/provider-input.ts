@@ -1,6 +1,7 @@
 import { buildConfig } from "../config/config.js";
 import type { Config } from "../config/config.js";
 import type { Input } from "../config/documents.js";
+import { keys } from "../config/keys.js";
 import { defaultMaxNodes } from "../config/limits.js";
 import { nearest } from "../config/nearest.js";
 import { parseSettings } from "../config/settings.js";
@@ -37,11 +38,20 @@ export function startingInput(scenario: Scenario, base: Input): Input {
   const first = simulation ? patched(base, { simulation }, `${file}: provider`) : base;
   let input = first;
   const ids = new Set(configOf(input).groups.map(({ id }) => id));
-  for (const { simulationPatch, groups = [], source } of allSteps(scenario.steps)) {
+  for (const { simulationPatch, groups = [], zones = [], source } of allSteps(scenario.steps)) {
     if (simulationPatch) {
       input = patched(input, { simulation: simulationPatch }, source);
       for (const { id } of configOf(input).groups) ids.add(id);
     }
+    const known =
+      zones.length > 0
+        ? new Set(configOf(input).groups.flatMap(({ template }) => template.labels[keys.zone] ?? []))
+        : new Set<string>();
+    const stray = zones.find((zone) => !known.has(zone));
+    if (stray !== undefined)
+      throw new InputError(
+        `${source}: no group is in zone "${stray}"; there are: ${[...known].join(", ") || "none"}.`,
+      );
     const unknown = groups.find((group) => !ids.has(group));
     if (unknown !== undefined)
       throw new InputError(

@@ -38,7 +38,7 @@ export async function performScenario(
   listeners: StepListeners,
 ): Promise<Result> {
   const { client, input, setting, runId } = target;
-  const [history, clock, ending] = [new History(), new Clock(1), new AbortController()];
+  const [history, clock, ending] = [new History(), new Clock(target.speed), new AbortController()];
   const signal = AbortSignal.any([ending.signal, ...(listeners.signal ? [listeners.signal] : [])]);
   const emit: Emit = (partial) => {
     if (history.hasEnded) return;
@@ -58,6 +58,7 @@ export async function performScenario(
     partitions,
     names: scenario.workloadNames,
     emit,
+    speed: clock.speed,
   });
   const watching = new AbortController();
   let monitor: NodeJS.Timeout | undefined;

@@ -15,6 +15,7 @@ import type { WrittenStep } from "./schema.js";
 import { stepKinds } from "./step-table.js";
 import { allSteps } from "./step.js";
 import type { Loading, Step, StepKind } from "./step.js";
+import { parallel } from "./steps/parallel.js";
 import { checkScopes, parseThresholds } from "./thresholds.js";
 import type { FigurePath } from "./thresholds.js";
 
@@ -27,6 +28,9 @@ export interface Scenario {
   /** Absent if it runs without an autoscaler. */
   autoscalerFlags: string[] | undefined;
   autoscalerVersion: string | undefined;
+  /** The priority expander's ConfigMap. */
+  priorities: Record<string, string[]> | undefined;
+  speed: number;
   steps: Step[];
   /** By workload id, the name that its figures go by. */
   workloadNames: Map<string, string>;
@@ -43,16 +47,22 @@ async function resolveSteps(
   loading: Omit<Loading, "source">,
 ): Promise<Step[]> {
   const steps: Step[] = [];
-  for (const [index, { name, repeat, ...action }] of list.entries()) {
+  for (const [index, { name, repeat, parallel: sides, ...action }] of list.entries()) {
     const source = `${place}[${index}]`;
     const first = steps.length;
     for (const [type, written] of Object.entries(action)) {
       const kind: StepKind = stepKinds[type as keyof typeof stepKinds];
       steps.push({ ...(await kind.resolve(written, { ...loading, source })), type, source, name });
     }
+    if (sides) {
+      const branches: Step[][] = [];
+      for (const [side, branch] of sides.entries())
+        branches.push(await resolveSteps([branch].flat(), `${source}.parallel[${side}]`, loading));
+      steps.push({ ...parallel(branches), type: "parallel", source, name });
+    }
     for (let round = 0; repeat && round < repeat.times; round++) {
       steps.push(...(await resolveSteps(repeat.steps, `${source}.repeat.steps`, loading)));
-      if (steps.length > maxSteps)
+      if (steps.reduce((sum, { inner = [] }) => sum + 1 + inner.length, 0) > maxSteps)
         throw new InputError(`${place}: more than the limit of ${maxSteps} once repeated; lower times.`);
     }
     if (repeat && name && steps[first]) steps[first].name = name;
@@ -80,9 +90,11 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   if (inline.length > 0) sources.push({ name: `${file}: provider`, text: JSON.stringify(inline) });
 
   const warnings = new Set<string>();
+  const counts = new Map<string, number>();
   const steps = await resolveSteps(written.steps, `${file}: steps`, {
     pathOf,
     applied: new Map(),
+    count: (key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 1,
     warn: (warning) => warnings.add(warning),
   });
   const all = allSteps(steps);
@@ -123,6 +135,8 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     autoscalerFlags:
       flags === undefined || Array.isArray(flags) ? flags : Object.entries(flags).flatMap(asArgs),
     autoscalerVersion: autoscaler?.version,
+    priorities: autoscaler?.priorities,
+    speed: written.speed ?? 1,
     steps,
     workloadNames,
     measureFrom,

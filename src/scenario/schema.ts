@@ -1,11 +1,17 @@
 import { z } from "zod";
 import { strict } from "../config/schema.js";
+import { speed } from "../config/simulation.js";
 import { versionPattern } from "../versions.js";
 import { stepKinds } from "./step-table.js";
 
 const mapping = z.record(z.string(), z.unknown());
 
-const actions = Object.fromEntries(Object.entries(stepKinds).map(([key, { schema }]) => [key, schema])) as {
+const actions = Object.fromEntries(
+  Object.entries(stepKinds).map(([key, { schema }]) => [
+    key,
+    schema.meta({ ...schema.meta(), id: `${key}-step` }),
+  ]),
+) as {
   [Key in keyof typeof stepKinds]: (typeof stepKinds)[Key]["schema"];
 };
 const name = z.string().min(1).max(200).describe("begins a phase, which thresholds and measureFrom can name");
@@ -15,13 +21,28 @@ const oneAction = [
   "a step has exactly one key beside its name; start each with its own dash",
 ] as const;
 const sizes = { minProperties: 1, maxProperties: 2 };
-const plainStep = strict({ name, ...actions })
+const plainStep = strict(actions)
   .partial()
   .refine(...oneAction)
-  .meta({ id: "step", ...sizes });
+  .meta({ id: "step", minProperties: 1, maxProperties: 1 });
+const parallel = z
+  .array(
+    z.union(
+      [plainStep, z.array(plainStep).min(1).max(100)],
+      "write a step, or a list of steps that follow each other",
+    ),
+  )
+  .min(1)
+  .max(1000)
+  .describe("branches that run side by side")
+  .meta({ id: "parallel" });
 
-const repeat = strict({ times: z.int().min(1).max(1000), steps: z.array(plainStep).min(1).max(100) });
-const step = strict({ name, ...actions, repeat })
+const repeated = strict({ name, ...actions, parallel })
+  .partial()
+  .refine(...oneAction)
+  .meta(sizes);
+const repeat = strict({ times: z.int().min(1).max(1000), steps: z.array(repeated).min(1).max(100) });
+const step = strict({ name, ...actions, parallel, repeat })
   .partial()
   .refine(...oneAction)
   .meta(sizes);
@@ -35,6 +56,7 @@ const bound = z.union([z.number(), z.string()]).optional();
 export const scenarioSchema = strict({
   name: z.string().min(1).optional(),
   description: z.string().nullish(),
+  speed: speed.describe("divides every timer; all durations stay in simulated time").optional(),
   provider: strict({
     files: z.array(z.string()).describe("as for serve -f, relative to this file"),
     config: mapping.describe("the provider's config document"),
@@ -49,6 +71,13 @@ export const scenarioSchema = strict({
         z.literal(false),
         strict({
           version: z.string(versionHint).regex(versionPattern, versionHint).optional(),
+          priorities: z
+            .record(z.string().regex(/^-?\d+$/), z.array(z.string()), {
+              error: (issue) =>
+                issue.code === "invalid_key" ? "write a whole number as the priority" : undefined,
+            })
+            .describe("the priority expander's ConfigMap: for each priority, patterns of group ids")
+            .optional(),
           flags: z
             .union([
               z.array(z.string().startsWith("-")),
@@ -57,7 +86,7 @@ export const scenarioSchema = strict({
             .nullish(),
         }),
       ],
-      "write {version, flags}, or false to run without one",
+      "write {version, flags, priorities}, or false to run without one",
     )
     .nullish(),
   steps: z.array(step).min(1).max(1000),

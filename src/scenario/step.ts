@@ -19,6 +19,8 @@ export interface Loading {
   /** The workloads that earlier steps have applied and not deleted. */
   applied: Map<string, Workload>;
   warn: Progress;
+  /** How often this has been called with `key`, this time included. */
+  count: (key: string) => number;
 }
 
 export interface RunContext {
@@ -45,7 +47,9 @@ export interface Action {
   /** Beside those of its workloads: the kinds that it creates, and the names that its pods' figures go by. */
   kinds?: Kind[];
   podOwners?: string[];
+  hasGpuPods?: boolean;
   groups?: string[];
+  zones?: string[];
   simulationPatch?: Fields;
   restartsAutoscaler?: boolean;
   inner?: Step[];

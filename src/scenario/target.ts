@@ -8,6 +8,7 @@ export interface Target {
   client: DirectClient;
   provider: ProviderClient;
   setting: Setting;
+  speed: number;
   /** Marks what the run creates. */
   runId: string;
   /** The configuration in force when the first step begins. */

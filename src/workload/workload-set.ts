@@ -5,7 +5,7 @@ import type { Objects } from "../kube/objects.js";
 import type { Pod } from "../kube/pod.js";
 import type { Emit } from "../record/events.js";
 import { applyPool, deletePool, listMembers } from "./converge.js";
-import { labelled } from "./manifest.js";
+import { labelled, pacedAt } from "./manifest.js";
 import { demandOf, idOf } from "./workload.js";
 import type { Workload } from "./workload.js";
 
@@ -16,6 +16,7 @@ export interface WorkloadSetOptions {
   /** By workload id, the name that its figures go by. */
   names: Map<string, string>;
   emit: Emit;
+  speed: number;
 }
 
 /** The workloads of one run. It takes over nothing that was there before, so all that has its label can be removed. */
@@ -45,7 +46,7 @@ export class WorkloadSet {
   }
 
   async apply(workload: Workload, signal: AbortSignal): Promise<void> {
-    const { objects, runId, partitions, emit } = this.options;
+    const { objects, runId, partitions, emit, speed } = this.options;
     const id = idOf(workload);
     if (!this.applied.has(id)) {
       const existing =
@@ -63,11 +64,17 @@ export class WorkloadSet {
     const [name, demand] = [this.figureName(workload), demandOf(workload)];
     if (demand) emit({ type: "wanted", workload: name, ...demand });
     const labels = this.labelsFor(name);
-    if ("pool" in workload) await applyPool(objects, workload.pool, { partitions, labels }, signal);
+    if ("pool" in workload)
+      await applyPool(
+        objects,
+        { ...workload.pool, template: pacedAt(speed, workload.pool.template) },
+        { partitions, labels },
+        signal,
+      );
     else
       await objects.apply(
         workload.manifest,
-        labelled(workload.manifest, labels),
+        pacedAt(speed, labelled(workload.manifest, labels)),
         `${workload.source}: ${id}`,
       );
   }

@@ -1,4 +1,7 @@
 import { keys } from "../../config/keys.js";
+import { readFlags } from "../../explain/flags.js";
+import { applyConfigMap } from "../../kube/config-maps.js";
+import { fasterFlags } from "../autoscaler-flags.js";
 import type { Command } from "../processes.js";
 import type { Component, Site } from "../site.js";
 
@@ -22,6 +25,7 @@ export function autoscalerCommand(site: Site, extraArgs: string[] = []): Command
       `--address=${site.autoscalerAddress}`,
       ...labTuning,
       ...extraArgs,
+      ...fasterFlags(site.autoscalerDefaults, extraArgs, site.speed ?? 1),
     ],
   };
 }
@@ -29,6 +33,17 @@ export function autoscalerCommand(site: Site, extraArgs: string[] = []): Command
 export const autoscaler: Component = async (site, extraArgs) => {
   if (!site.programs.autoscaler) return;
   site.progress("starting the autoscaler");
+  if (site.priorities) {
+    const ref = {
+      namespace: readFlags(extraArgs).text("namespace") ?? "kube-system",
+      name: "cluster-autoscaler-priority-expander",
+    };
+    // Its keys must be numbers, which a YAML writer would quote.
+    const lines = Object.entries(site.priorities).map(
+      ([priority, patterns]) => `${priority}: ${JSON.stringify(patterns)}`,
+    );
+    await applyConfigMap(site.client, ref, { priorities: lines.join("\n") });
+  }
   site.processes.start("autoscaler", { ...autoscalerCommand(site, extraArgs), stopsGracefully: true });
   // Its metrics port opens before it has read its cloud-config, so wait until a loop has begun.
   await site.processes.waitFor("autoscaler", async () => {

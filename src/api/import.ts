@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../errors.js";
+import { importFiles } from "../import/files.js";
+import type { Imported } from "../import/files.js";
+import { Inventory } from "../import/inventory.js";
+import { readCluster } from "../import/live.js";
+import { readDump } from "../import/read-dump.js";
+import { withCluster } from "../kube/connect.js";
+import { makeDirectory, writeFiles } from "../report/files.js";
+import { guarded } from "./guard.js";
+
+export interface ImportOptions {
+  /** Dumps, a /snapshotz, or the autoscaler's Helm values. */
+  files?: string[];
+  /** A live cluster, which is only read. Files add to it. */
+  kubeconfig?: string;
+  context?: string;
+  out: string;
+  groupBy?: string;
+  anonymise?: boolean;
+  /** Overwrite the files of an earlier import. */
+  force?: boolean;
+}
+
+export type ImportSummary = Omit<Imported, "files"> & { files: string[] };
+
+/** Writes groups.yaml, workloads.yaml and a scenario.yaml that runs as it is. */
+export function importCluster(options: ImportOptions): Promise<ImportSummary> {
+  const { files = [], out } = options;
+  return guarded(async () => {
+    const isLive = (options.kubeconfig ?? options.context) !== undefined;
+    if (files.length === 0 && !isLive)
+      throw new InputError("Pass a dump with -f, or a live cluster with --kubeconfig.");
+    const existing = ["groups.yaml", "workloads.yaml", "scenario.yaml"]
+      .map((name) => join(out, name))
+      .find((path) => existsSync(path));
+    if (existing && !options.force)
+      throw new InputError(
+        `${existing} exists, and may hold your edits. Choose another --out, or pass --force.`,
+      );
+    const inventory = new Inventory(options.groupBy);
+    if (isLive) await withCluster(options, (client) => readCluster(client, inventory));
+    for (const file of files) await readDump(file, (value, part) => inventory.add(value, file, part));
+    const imported = importFiles(inventory, options);
+    await makeDirectory(out);
+    await writeFiles(out, imported.files);
+    return { ...imported, files: Object.keys(imported.files).map((name) => join(out, name)) };
+  });
+}
