@@ -3,7 +3,10 @@ import { availableParallelism, cpus, totalmem } from "node:os";
 import { againstBuiltIn } from "./against-built-in.js";
 import { callsUnderLoad, serialCalls } from "./calls.js";
 import { growth } from "./growth.js";
+import { importing } from "./import.js";
 import { memory } from "./memory.js";
+import { report } from "./report.js";
+import { speed } from "./speed.js";
 import { writes } from "./writes.js";
 
 const rows = {
@@ -13,6 +16,9 @@ const rows = {
   "calls-under-load": callsUnderLoad,
   growth,
   memory,
+  speed,
+  import: importing,
+  report,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(rows);
 const unknown = chosen.find((name) => !Object.hasOwn(rows, name));

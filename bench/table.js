@@ -2,13 +2,27 @@ export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(va
 
 const short = (value) => (value >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
 
-export function row(measure, unit, ours, baseline, { atLeast, atMost, ratio = ours / baseline } = {}) {
-  const isMet = ratio >= (atLeast ?? 0) && ratio <= (atMost ?? Infinity);
-  const target =
-    (atLeast ?? atMost)
-      ? `${atLeast ? "at least" : "at most"} ${atLeast ?? atMost}x: ${isMet ? "met" : "MISSED"}`
-      : "";
-  return [measure, `${short(ours)} ${unit}`, `${short(baseline)} ${unit}`, `${ratio.toFixed(2)}x`, target];
+export function row(
+  measure,
+  unit,
+  ours,
+  baseline,
+  { atLeast, atMost, within, ratio = ours / baseline } = {},
+) {
+  const isMet =
+    ratio >= (atLeast ?? 0) && ratio <= (atMost ?? Infinity) && Math.abs(ratio - 1) <= (within ?? Infinity);
+  const goal =
+    (within && `within ${within * 100}%`) ??
+    (atLeast && `at least ${atLeast}x`) ??
+    (atMost && `at most ${atMost}x`);
+  const target = goal ? `${goal}: ${isMet ? "met" : "MISSED"}` : "";
+  return [
+    measure,
+    `${short(ours)} ${unit}`.trim(),
+    `${short(baseline)} ${unit}`.trim(),
+    `${ratio.toFixed(2)}x`,
+    target,
+  ];
 }
 
 export const skipped = (measure, reason) => [[measure, "", "", "", `skipped: ${reason}`]];

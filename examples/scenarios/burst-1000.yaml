@@ -1,29 +1,13 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 name: burst to 1,000 nodes
-description: Pods that each need a node of their own arrive at once, and then leave.
+description: Pods that each need a node of their own arrive at once, and then leave. It measures the autoscaler's own work, so it runs at speed 1.
 autoscaler:
-  flags:
-    scan-interval: 2s
-    scale-down-unneeded-time: 10s
-    scale-down-delay-after-add: 0s
-    unremovable-node-recheck-timeout: 2s
-    node-delete-delay-after-taint: 0s
-    max-scale-down-parallelism: 1000
+  flags: { max-scale-down-parallelism: 1000 }
 steps:
-  - apply:
-      apiVersion: kwok.sigs.run-ai.com/v1beta1
-      kind: PodPool
-      metadata: { name: burst }
-      spec:
-        podCount: 1000
-        podTemplate:
-          spec:
-            nodeSelector: { kwok-nodegroup: general }
-            containers:
-              - { name: main, image: pause, resources: { requests: { cpu: "3" } } }
+  - pods: { name: burst, count: 1000, cpu: 3, nodeSelector: { kwok-nodegroup: general } }
   - wait: { runningPods: 1000, timeout: 20m }
-  - delete: burst
-  - wait: { nodes: 0, timeout: 30m }
+  - scale: { workload: burst, to: 0 }
+  - wait: { nodes: 0, timeout: 40m }
 thresholds:
   podsNeverBound: { max: 0 }
   peakNodes: { min: 1000 }

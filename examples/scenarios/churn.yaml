@@ -6,43 +6,9 @@ description: >-
 provider:
   simulation:
     defaults: { bootDelay: { p50: 10s, p99: 30s } }
-autoscaler:
-  flags:
-    scan-interval: 5s
-    scale-down-unneeded-time: 15s
-    scale-down-delay-after-add: 0s
-    unremovable-node-recheck-timeout: 5s
-    node-delete-delay-after-taint: 0s
-    max-scale-down-parallelism: 500
 steps:
-  - apply:
-      apiVersion: apps/v1
-      kind: Deployment
-      metadata: { name: blue }
-      spec:
-        replicas: 0
-        selector: { matchLabels: { app: blue } }
-        template:
-          metadata: { labels: { app: blue } }
-          spec:
-            nodeSelector: { kwok-nodegroup: general }
-            tolerations: [{ key: kwok-provider, operator: Exists }]
-            containers:
-              - { name: main, image: pause, resources: { requests: { cpu: 250m, memory: 512Mi } } }
-  - apply:
-      apiVersion: apps/v1
-      kind: Deployment
-      metadata: { name: green }
-      spec:
-        replicas: 0
-        selector: { matchLabels: { app: green } }
-        template:
-          metadata: { labels: { app: green } }
-          spec:
-            nodeSelector: { kwok-nodegroup: large }
-            tolerations: [{ key: kwok-provider, operator: Exists }]
-            containers:
-              - { name: main, image: pause, resources: { requests: { cpu: "1", memory: 2Gi } } }
+  - pods: { name: blue, count: 0, cpu: 250m, memory: 512Mi, nodeSelector: { kwok-nodegroup: general } }
+  - pods: { name: green, count: 0, cpu: 1, memory: 2Gi, nodeSelector: { kwok-nodegroup: large } }
   - ramp: { workload: blue, to: 5000, over: 20s }
   - repeat:
       times: 2

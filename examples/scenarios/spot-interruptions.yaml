@@ -1,38 +1,21 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 name: spot interruptions
-description: For a minute, spot nodes are taken away at random; the autoscaler replaces them.
+description: For 20 minutes spot nodes are taken away at random, and then half of them at once.
+speed: 20
 provider:
   files: [../markets.yaml]
 autoscaler:
-  flags:
-    scan-interval: 2s
-    scale-down-unneeded-time: 20s
-    scale-down-delay-after-add: 0s
-    unremovable-node-recheck-timeout: 2s
-    node-delete-delay-after-taint: 0s
-    max-scale-down-parallelism: 100
-    expander: price
+  flags: { expander: price }
 steps:
-  - apply:
-      apiVersion: apps/v1
-      kind: Deployment
-      metadata: { name: web }
-      spec:
-        replicas: 30
-        selector: { matchLabels: { app: web } }
-        template:
-          metadata: { labels: { app: web } }
-          spec:
-            tolerations: [{ key: kwok-provider, operator: Exists }]
-            containers:
-              - { name: main, image: pause, resources: { requests: { cpu: "3" } } }
-  - wait: { runningPods: 30 }
-  - simulation: { groups: { spot: { interruption: { meanLifetime: 2m, notice: 5s } } } }
-  - sleep: 1m
+  - pods: { name: web, count: 30, cpu: 3 }
+  - wait: { runningPods: 30, timeout: 15m }
+  - name: trouble
+    simulation: { groups: { spot: { interruption: { meanLifetime: 1h, notice: 2m } } } }
+  - sleep: 20m
   - simulation: { groups: { spot: { interruption: null } } }
-  # Kubernetes takes about a minute to clear the pods of a node that is gone.
-  - sleep: 70s
-  - wait: { runningPods: 30, readyNodes: 30 }
+  - interrupt: { group: spot, share: 0.5 }
+  - wait: { runningPods: 30, readyNodes: 30, timeout: 30m }
+measureFrom: trouble
 thresholds:
-  interruptions: { min: 1 }
+  interruptions: { min: 10 }
   podsNeverBound: { max: 0 }

@@ -1,3 +1,6 @@
+import { formatFigure } from "./figures.js";
+import type { FigureName } from "./figures.js";
+
 export interface Bounds {
   min?: number;
   max?: number;
@@ -13,4 +16,12 @@ export function isWithin(
 export function describeBounds({ min, max }: Bounds): string {
   if (min === max) return `${min}`;
   return min === undefined ? `at most ${max}` : max === undefined ? `at least ${min}` : `${min} to ${max}`;
+}
+
+export function describeThreshold({ figure, min, max }: Bounds & { figure: FigureName }): string {
+  const bounds = [
+    min !== undefined && `at least ${formatFigure(figure, min)}`,
+    max !== undefined && `at most ${formatFigure(figure, max)}`,
+  ];
+  return bounds.filter(Boolean).join(" and ");
 }

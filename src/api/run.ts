@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { pathOf } from "../analysis/result-schema.js";
 import type { Result } from "../analysis/result-schema.js";
 import { InputError, messageOf } from "../errors.js";
 import { withProvider } from "../grpc/connect.js";
@@ -11,6 +12,7 @@ import { openCluster } from "../scenario/cluster-target.js";
 import type { ClusterTargetOptions } from "../scenario/cluster-target.js";
 import { openLab } from "../scenario/lab-target.js";
 import type { LabTargetOptions } from "../scenario/lab-target.js";
+import type { OverrideOptions } from "../scenario/override.js";
 import { performScenario } from "../scenario/run.js";
 import type { StepListeners } from "../scenario/run.js";
 import { loadScenario } from "../scenario/scenario.js";
@@ -22,6 +24,7 @@ import { guarded, silent } from "./guard.js";
 export interface RunOptions
   extends
     StepListeners,
+    OverrideOptions,
     Partial<ClientFlags>,
     Omit<LabTargetOptions, "logs" | "progress">,
     Omit<ClusterTargetOptions, "client" | "provider" | "progress"> {
@@ -96,5 +99,12 @@ export async function runLoaded(scenario: Scenario, options: RunOptions): Promis
 
 /** Resolves also if a step fails or a threshold is missed: look at the result's `outcome`. */
 export function runScenario(file: string, options: RunOptions = {}): Promise<Result> {
-  return guarded(async () => runLoaded(await loadScenario(file), options));
+  return guarded(async () => {
+    const scenario = await loadScenario(file, options);
+    for (const { scope, figure } of scenario.relativeThresholds)
+      options.progress?.(
+        `warning: the relative threshold on ${pathOf(scope, figure)} is not checked: only \`sweep\` has a baseline`,
+      );
+    return runLoaded(scenario, options);
+  });
 }

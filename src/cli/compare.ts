@@ -1,32 +1,52 @@
 import { join } from "node:path";
+import { describeVerdict } from "../analysis/relative.js";
 import {
   comparisonHtml,
   differences,
   differencesTable,
+  judgePair,
   settingDifferences,
+  singleRuns,
   settingsTable,
 } from "../report/comparison.js";
 import { makeDirectory, readResult, writeFiles } from "../report/files.js";
+import { parseComparison } from "../scenario/thresholds.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, progress, table } from "./output.js";
+import { exitCodes } from "./report.js";
 
 export async function compare(
   first: string,
   second: string,
-  flags: OutputFlags & { out: string },
+  flags: OutputFlags & { out: string; threshold?: string[] },
 ): Promise<void> {
+  const limits = (flags.threshold ?? []).map(parseComparison);
   const [a, b] = [await readResult(first), await readResult(second)];
+  const thresholds = limits.map((limit) => judgePair(a, b, limit));
   printResult(
     flags,
-    { a: a.name, b: b.name, differences: differences(a, b), settings: settingDifferences(a, b) },
+    {
+      a: a.name,
+      b: b.name,
+      differences: differences(a, b),
+      settings: settingDifferences(a, b),
+      thresholds,
+      note: singleRuns,
+    },
     () => {
       const tables = [settingsTable(a, b), differencesTable(a, b)].map(({ header, rows }) =>
         rows.length > 0 ? table(header, rows) : "No flag or setting differs.",
       );
-      return [`A: ${a.name} (${a.outcome})\nB: ${b.name} (${b.outcome})`, ...tables].join("\n\n");
+      const verdicts = thresholds.map((each) => `${each.title}: ${describeVerdict(each)} (${each.detail})`);
+      return [
+        `A: ${a.name} (${a.outcome})\nB: ${b.name} (${b.outcome})`,
+        ...tables,
+        [...verdicts, singleRuns].join("\n"),
+      ].join("\n\n");
     },
   );
   await makeDirectory(flags.out);
   await writeFiles(flags.out, { "compare.html": comparisonHtml(a, b) });
   progress(`Timelines: ${join(flags.out, "compare.html")}`);
+  if (thresholds.some(({ met }) => !met)) process.exitCode = exitCodes.missed;
 }

@@ -35,6 +35,22 @@ export function parseKubernetesVersion(text: string): string {
   throw new InvalidArgumentError("Write a version such as 1.33 or 1.34.3.");
 }
 
+export function parsePositive(text: string): number {
+  if (parseCount(text) > 0) return Number(text);
+  throw new InvalidArgumentError("Write 1 or more.");
+}
+
+function parseSpeed(text: string): number {
+  if (Number(text) >= 1) return Number(text);
+  throw new InvalidArgumentError("Write a factor of 1 or more, such as 10.");
+}
+
+export function parseShard(text: string): { index: number; count: number } {
+  const [index = NaN, count = NaN] = /^\d+\/\d+$/.test(text) ? text.split("/").map(Number) : [];
+  if (count > 0 && index <= count) return { index, count };
+  throw new InvalidArgumentError("Write I/N, such as 2/3, with I from 1 to N or from 0 to N-1.");
+}
+
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 // As in the built-in provider, a blank variable counts as unset.
@@ -82,11 +98,22 @@ export function withPrograms(command: Command): Command {
       "a binary, a version such as 1.35, or auto: CLUSTER_AUTOSCALER, PATH, or the release for the lab's Kubernetes",
     )
     .option("--autoscaler-image <image>", "an image to take /cluster-autoscaler from")
+    .addOption(kubernetesVersionOption());
+}
+
+export const kubernetesVersionOption = (): Option =>
+  new Option("--kubernetes-version <version>", "the control plane's version, such as 1.33").argParser(
+    parseKubernetesVersion,
+  );
+
+export function withOverrides(command: Command): Command {
+  return command
     .option(
-      "--kubernetes-version <version>",
-      "the control plane's version, such as 1.33",
-      parseKubernetesVersion,
-    );
+      "--set <path=value>",
+      "override the file, as in autoscaler.flags.expander=price; repeatable",
+      collect,
+    )
+    .option("--speed <factor>", "override the file's speed", parseSpeed);
 }
 
 export function withComponentArgs(command: Command, components: readonly string[]): Command {

@@ -42,7 +42,9 @@ function addProviderCommands(program: Command): void {
 
   program
     .command("validate")
-    .description("check a configuration, or a scenario with every file that it names; nothing is started")
+    .description(
+      "check a configuration, or a scenario or sweep with every file that it names; nothing is started",
+    )
     .addOption(flags.fileOption(`${configFiles}; or scenarios`).makeOptionMandatory())
     .addOption(flags.ownerOption())
     .addOption(flags.configMapOption())
@@ -130,7 +132,7 @@ function addLabCommands(program: Command): void {
     .action(lazy(load, "install"));
 }
 
-function addWorkloadCommands(program: Command): void {
+function addPoolCommands(program: Command): void {
   const pools = program.command("pools").description("kwok-operator pools, without the operator");
   const load = (): Promise<typeof import("./pools.js")> => import("./pools.js");
   const pool = (name: string, description: string): Command =>
@@ -153,9 +155,46 @@ function addWorkloadCommands(program: Command): void {
     .argument("[pool...]", "NAME or KIND/NAME")
     .addOption(flags.fileOption("pool manifests"))
     .action(lazy(load, "remove"));
+}
 
-  const run = program
-    .command("run")
+function addSweepCommands(program: Command): void {
+  const load = (): Promise<typeof import("./sweep.js")> => import("./sweep.js");
+  const sweep = program
+    .command("sweep")
+    .description("run a scenario's variants with several seeds, and compare them");
+  flags
+    .withOverrides(sweep.command("run", { isDefault: true }))
+    .description("run a sweep, or go on with it; the word `run` may be left out")
+    .argument("<scenario>", "a scenario file with a sweep block")
+    .requiredOption(
+      "--out <dir>",
+      "where to write the runs, sweep.json, sweep.csv, summary.md, junit.xml and report.html",
+    )
+    .option(
+      "--autoscaler <choice>",
+      "a binary, a version or auto; repeat it to compare, the baseline first",
+      flags.collect,
+    )
+    .addOption(flags.kubernetesVersionOption())
+    .option("--jobs <count>", "how many labs run side by side", flags.parsePositive, 1)
+    .option("--shard <i/n>", "take one of n fixed shares of the runs", flags.parseShard)
+    .option("--restart", "discard the runs that the directory holds", false)
+    .addOption(flags.outputOption())
+    .action(lazy(load, "sweep"));
+  sweep
+    .command("merge")
+    .description("join the directories of a sweep's shards")
+    .argument("<dir...>")
+    .requiredOption("--out <dir>", "where to write the whole sweep")
+    .addOption(flags.outputOption())
+    .action(lazy(load, "merge"));
+  sweep.addHelpText("after", "\n`sweep run --help` lists the flags of `sweep SCENARIO`.");
+}
+
+function addScenarioCommands(program: Command): void {
+  const run = flags
+    .withOverrides(program.command("run"))
+    .option("--seed <number>", "override the simulation's seed", flags.parseCount)
     .description("run a scenario in a throwaway lab, or in the cluster that --kubeconfig names");
   flags
     .withClient(flags.withInstalledProvider(flags.withComponentArgs(flags.withPrograms(run), ["autoscaler"])))
@@ -211,6 +250,11 @@ function addWorkloadCommands(program: Command): void {
     .argument("<a>", "a run's directory or result.json")
     .argument("<b>", "another")
     .option("--out <dir>", "where to write compare.html", ".")
+    .option(
+      "--threshold <limit>",
+      "exit with 3 if B is further from A than this, as in 'cost<=+5%'; repeatable",
+      flags.collect,
+    )
     .addOption(flags.outputOption())
     .action(lazy(() => import("./compare.js"), "compare"));
 }
@@ -222,6 +266,8 @@ export function createProgram(): Command {
     .exitOverride();
   addProviderCommands(program);
   addLabCommands(program);
-  addWorkloadCommands(program);
+  addPoolCommands(program);
+  addScenarioCommands(program);
+  addSweepCommands(program);
   return program;
 }

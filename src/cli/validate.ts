@@ -1,13 +1,16 @@
 import { fitIntoConfigMaps } from "../config/config-map-form.js";
 import { buildConfig } from "../config/config.js";
 import { readFiles } from "../config/documents.js";
-import { messageOf, shorten } from "../errors.js";
+import { isFields, parseDocuments } from "../config/yaml.js";
+import type { Source } from "../config/yaml.js";
+import { InputError, messageOf, shorten } from "../errors.js";
 import { slugOf } from "../fleet/group.js";
 import { nodeManifest } from "../fleet/node-manifest.js";
 import { nodePricePerHour } from "../fleet/pricing.js";
 import { readSource } from "../read-source.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, progress, table } from "./output.js";
+import { validateScenarios } from "./validate-scenario.js";
 
 interface ValidateFlags extends OutputFlags {
   file: string[];
@@ -16,8 +19,26 @@ interface ValidateFlags extends OutputFlags {
   maxNodes: number;
 }
 
+function isScenario(source: Source): boolean {
+  const mentions = /\b(steps|sweep|thresholds)\b/.test(source.text);
+  return (
+    mentions &&
+    parseDocuments(source).some(
+      (each) => isFields(each) && !each.kind && ["steps", "sweep", "thresholds"].some((key) => key in each),
+    )
+  );
+}
+
 export async function validate(flags: ValidateFlags): Promise<void> {
-  const input = readFiles(await Promise.all(flags.file.map(readSource)), flags.configMap);
+  const sources = await Promise.all(flags.file.map(readSource));
+  const others = sources.filter((source) => !isScenario(source));
+  if (others.length === 0) return validateScenarios(flags.file, flags);
+  if (others.length < sources.length)
+    throw new InputError(
+      `${others[0]?.name}: has no steps, but another file is a scenario. Check each kind on its own.`,
+    );
+
+  const input = readFiles(sources, flags.configMap);
   const { settings, templates } = input;
   const isCluster = settings.readNodesFrom === "cluster";
   const isUncheckable = templates.length === 0 && (isCluster || flags.file.length === 1);

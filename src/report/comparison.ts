@@ -1,5 +1,8 @@
 import { figureNames, figureTable, formatFigure } from "../analysis/figures.js";
 import type { FigureName } from "../analysis/figures.js";
+import { describeRelative, formatChange, formatShare, isPast } from "../analysis/relative.js";
+import type { RelativeThreshold, Verdict } from "../analysis/relative.js";
+import { figuresAt, pathOf } from "../analysis/result-schema.js";
 import type { Result } from "../analysis/result-schema.js";
 import { readFlags } from "../explain/flags.js";
 import { chartsOf } from "./charts.js";
@@ -79,9 +82,28 @@ export function settingsTable(first: Result, second: Result): Table {
   };
 }
 
+export const singleRuns =
+  "These are two single runs, so a difference may be luck. `sweep` repeats them and gives an interval.";
+
+/** A figure that either run lacks, or a run that failed, meets nothing. */
+export function judgePair(first: Result, second: Result, threshold: RelativeThreshold): Verdict {
+  const { scope, figure, isShare } = threshold;
+  const [a, b] = [first, second].map((result) => figuresAt(result, scope)?.[figure]);
+  const about = {
+    title: `${pathOf(scope, figure)} is ${describeRelative(threshold)}`,
+    trusted: ![first, second].some(({ fidelity }) => fidelity.figures.includes(figure)),
+  };
+  if (first.outcome === "failed" || second.outcome === "failed")
+    return { ...about, met: false, detail: `${first.outcome === "failed" ? "A" : "B"} failed` };
+  if (typeof a !== "number" || typeof b !== "number")
+    return { ...about, met: false, detail: `${typeof a === "number" ? "B" : "A"} did not measure it` };
+  const detail = isShare && a !== 0 ? formatShare((b - a) / Math.abs(a)) : formatChange(figure, b - a);
+  return { ...about, met: !isPast(threshold, a, b - a), detail };
+}
+
 export function comparisonHtml(a: Result, b: Result): string {
   const body = [
-    paragraph("B's lines are dashed."),
+    paragraph(`${singleRuns} B's lines are dashed.`),
     tableHtml("Flags and settings that differ", settingsTable(a, b), ' id="settings"') ||
       paragraph("No flag or setting differs."),
     `<main><section id="charts"></section><section>${tableHtml("Differences", differencesTable(a, b))}</section></main>`,

@@ -1,8 +1,8 @@
+import { describeThreshold } from "../analysis/bounds.js";
 import { formatFigure } from "../analysis/figures.js";
 import { pathOf } from "../analysis/result-schema.js";
 import type { Result } from "../analysis/result-schema.js";
 import { escapeMarkup } from "./markup.js";
-import { describeThreshold } from "./tables.js";
 
 export interface TestCase {
   title: string;

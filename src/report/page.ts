@@ -11,14 +11,20 @@ const uplot = (file: string): string =>
 const mostRows = 2000;
 
 /** `attributes` is markup of our own. */
-export function tableHtml(title: string, { header, rows }: Table, attributes = ""): string {
+export function tableHtml(title: string, { header, rows, links = [] }: Table, attributes = ""): string {
   if (rows.length === 0) return "";
-  const cell = (text: string): string =>
-    `<td${/^(MISSED|failed|untrusted)/.test(text) ? ' class="bad"' : ""}>${escapeMarkup(text.length > 2000 ? `${text.slice(0, 2000)}...` : text)}</td>`;
+  function cell(text: string, link: string | undefined): string {
+    const shown = escapeMarkup(text.length > 2000 ? `${text.slice(0, 2000)}...` : text);
+    const style = /^(MISSED|failed|missing|untrusted)/.test(text) ? ' class="bad"' : "";
+    return `<td${style}>${link ? `<a href="${escapeMarkup(link)}">${shown}</a>` : shown}</td>`;
+  }
   const head = header.map((text) => `<th>${escapeMarkup(text)}</th>`).join("");
   const body = rows
     .slice(0, mostRows)
-    .map((row) => `<tr>${row.map(cell).join("")}</tr>`)
+    .map(
+      (row, index) =>
+        `<tr>${row.map((text, column) => cell(text, column === 0 ? links[index] : undefined)).join("")}</tr>`,
+    )
     .join("\n");
   const rest =
     rows.length > mostRows
@@ -27,7 +33,7 @@ export function tableHtml(title: string, { header, rows }: Table, attributes = "
   return `<h2>${escapeMarkup(title)}</h2><div class="table"${attributes}><table><thead><tr>${head}</tr></thead><tbody>\n${body}</tbody></table></div>${rest}`;
 }
 
-export function paragraph(text: string, style?: "good" | "bad"): string {
+export function paragraph(text: string, style?: "good" | "bad" | "note"): string {
   return `<p${style ? ` class="${style}"` : ""}>${escapeMarkup(text)}</p>`;
 }
 

@@ -30,7 +30,7 @@ export function reportHtml(result: Result): string {
     paragraph(verdict, outcome === "passed" ? "good" : "bad"),
     `<p id="summary">${escapeMarkup(summary.join(" "))}</p>`,
     error ? `<pre>${escapeMarkup(error)}</pre>` : "",
-    ...fidelity.notes.map((note) => `<p class="note">Fidelity: ${escapeMarkup(note)}</p>`),
+    ...fidelity.notes.map((note) => paragraph(`Fidelity: ${note}`, "note")),
     `<main><section id="charts"></section><section>${tableHtml("Figures", figuresTable(result))}</section></main>`,
     tableHtml(
       "Groups",

@@ -1,3 +1,4 @@
+import { describeThreshold } from "../analysis/bounds.js";
 import { figureNames, figureTable, formatFigure } from "../analysis/figures.js";
 import type { FigureName } from "../analysis/figures.js";
 import { pathOf } from "../analysis/result-schema.js";
@@ -7,14 +8,8 @@ import type { Result, Threshold } from "../analysis/result-schema.js";
 export interface Table {
   header: string[];
   rows: string[][];
-}
-
-export function describeThreshold({ figure, min, max }: Threshold): string {
-  const bounds = [
-    min !== undefined && `at least ${formatFigure(figure, min)}`,
-    max !== undefined && `at most ${formatFigure(figure, max)}`,
-  ];
-  return bounds.filter(Boolean).join(" and ");
+  /** In a page, where each row's first cell leads. */
+  links?: (string | undefined)[];
 }
 
 /** The run's figures, and then the thresholds on its parts. */

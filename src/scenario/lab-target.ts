@@ -37,11 +37,12 @@ export function programsFor(scenario: Scenario, options: LabTargetOptions): Prom
   });
 }
 
+export async function labInput(scenario: Scenario, progress: Progress): Promise<Input> {
+  return checkForLab(startingInput(scenario, scenario.input ?? (await exampleInput())), progress);
+}
+
 export async function openLab(scenario: Scenario, options: LabTargetOptions): Promise<Target> {
-  const input = checkForLab(
-    startingInput(scenario, scenario.input ?? (await exampleInput())),
-    options.progress,
-  );
+  const input = await labInput(scenario, options.progress);
   const programs = await programsFor(scenario, options);
   const args = { autoscaler: [...(scenario.autoscalerFlags ?? []), ...(options.autoscalerArgs ?? [])] };
   const { speed, priorities } = scenario;

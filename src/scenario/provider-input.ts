@@ -58,6 +58,6 @@ export function startingInput(scenario: Scenario, base: Input): Input {
         `${source}: there is no group "${unknown}"; the nearest is "${nearest(unknown, ids)}".`,
       );
   }
-  checkScopes(scenario.thresholds, "groups", ids, `${file}: thresholds`);
+  checkScopes([...scenario.thresholds, ...scenario.relativeThresholds], "groups", ids, `${file}: thresholds`);
   return first;
 }

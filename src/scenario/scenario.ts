@@ -1,5 +1,6 @@
 import { basename, dirname, extname, isAbsolute, join } from "node:path";
 import type { Bounds } from "../analysis/bounds.js";
+import type { RelativeThreshold } from "../analysis/relative.js";
 import { readFiles } from "../config/documents.js";
 import type { Input } from "../config/documents.js";
 import { defaultConfigMap } from "../config/keys.js";
@@ -10,6 +11,8 @@ import type { Fields } from "../config/yaml.js";
 import { InputError } from "../errors.js";
 import { readSource } from "../read-source.js";
 import { figureNamesOf } from "../workload/workload.js";
+import { overridesOf, withOverrides } from "./override.js";
+import type { OverrideOptions } from "./override.js";
 import { scenarioSchema } from "./schema.js";
 import type { WrittenStep } from "./schema.js";
 import { stepKinds } from "./step-table.js";
@@ -36,6 +39,10 @@ export interface Scenario {
   workloadNames: Map<string, string>;
   measureFrom: string | undefined;
   thresholds: (FigurePath & Bounds)[];
+  /** Only a sweep can judge these. */
+  relativeThresholds: RelativeThreshold[];
+  /** The files that it names: as written, and as paths from the working directory. */
+  files: Map<string, string>;
   warnings: string[];
 }
 
@@ -82,7 +89,12 @@ export async function readScenarioDocument(file: string): Promise<unknown> {
 
 export async function resolveScenario(document: unknown, file: string): Promise<Scenario> {
   const written = check(scenarioSchema, document, file, { keepNulls: true });
-  const pathOf = (name: string): string => (isAbsolute(name) ? name : join(dirname(file), name));
+  const named = new Map<string, string>();
+  function pathOf(name: string): string {
+    const path = isAbsolute(name) ? name : join(dirname(file), name);
+    named.set(name, path);
+    return path;
+  }
 
   const { files = [], config, templates = [], simulation } = written.provider ?? {};
   const sources = await Promise.all(files.map((name) => readSource(pathOf(name))));
@@ -109,7 +121,8 @@ export async function resolveScenario(document: unknown, file: string): Promise<
       `${file}: measureFrom: no step is named "${measureFrom}"; ${names.length > 0 ? `the nearest is "${nearest(measureFrom, names)}"` : "give one that name"}.`,
     );
   const workloadNames = figureNamesOf(all.flatMap(({ workloads = [] }) => workloads));
-  const thresholds = parseThresholds(written.thresholds ?? {}, `${file}: thresholds`);
+  const { absolute, relative } = parseThresholds(written.thresholds ?? {}, `${file}: thresholds`);
+  const thresholds = [...absolute, ...relative];
   checkScopes(
     thresholds,
     "phases",
@@ -140,11 +153,13 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     steps,
     workloadNames,
     measureFrom,
-    thresholds,
+    thresholds: absolute,
+    relativeThresholds: relative,
+    files: named,
     warnings: [...warnings],
   };
 }
 
-export async function loadScenario(file: string): Promise<Scenario> {
-  return resolveScenario(await readScenarioDocument(file), file);
+export async function loadScenario(file: string, options: OverrideOptions = {}): Promise<Scenario> {
+  return resolveScenario(withOverrides(await readScenarioDocument(file), overridesOf(options)), file);
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { durationMs } from "../config/duration.js";
 import { strict } from "../config/schema.js";
 import { speed } from "../config/simulation.js";
 import { versionPattern } from "../versions.js";
@@ -97,6 +98,25 @@ export const scenarioSchema = strict({
   thresholds: z
     .record(z.string(), strict({ min: bound, max: bound }))
     .describe("by figure, or by phases.NAME.FIGURE, workloads.NAME.FIGURE or groups.NAME.FIGURE")
+    .nullish(),
+  sweep: strict({
+    seeds: z.union(
+      [
+        z.int().min(1).max(1000),
+        z
+          .array(z.int().min(0))
+          .min(1)
+          .max(1000)
+          .refine((list) => new Set(list).size === list.length, "list each seed once"),
+      ],
+      "write how many, or list them",
+    ),
+    span: durationMs.describe("each run goes on until it has measured this long"),
+    vary: z
+      .record(z.string(), z.array(z.unknown(), "list its values, the baseline first, as in [10m, 3m]").min(1))
+      .describe("by path, as for --set; the first value of each is the baseline"),
+  })
+    .partial()
     .nullish(),
 }).meta({ title: "kwok-grpc-provider scenario" });
 

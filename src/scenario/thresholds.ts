@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Bounds } from "../analysis/bounds.js";
 import { figuresOf, figureTable } from "../analysis/figures.js";
 import type { FigureName, Part } from "../analysis/figures.js";
+import type { RelativeThreshold } from "../analysis/relative.js";
 import { durationMs } from "../config/duration.js";
 import { nearest } from "../config/nearest.js";
 import { check, strict } from "../config/schema.js";
@@ -36,12 +37,74 @@ export function parseFigurePath(path: string, source: string): FigurePath {
   );
 }
 
-export function parseThresholds(written: Record<string, unknown>, source: string): (FigurePath & Bounds)[] {
-  return Object.entries(written).map(([path, bounds]) => {
+const valueOf = (figure: FigureName): z.ZodType<number> =>
+  figureTable[figure].unit === "seconds" || figure === "unavailablePodSeconds" ? seconds : z.number();
+
+/** `+2%`, `-30s` or `+5`. Undefined for a value without a sign. */
+function parseRelative(
+  target: FigurePath,
+  side: "min" | "max",
+  value: unknown,
+  source: string,
+): RelativeThreshold | undefined {
+  const [, sign, size = "", percent] =
+    (typeof value === "string" && /^([+-]) *(.+?) *(%?)$/.exec(value.trim())) || [];
+  if (!sign) return undefined;
+  const amount = check(
+    percent ? z.number("write a percentage such as +2%") : valueOf(target.figure),
+    Number.isNaN(Number(size)) ? size : Number(size),
+    source,
+  );
+  return {
+    ...target,
+    side,
+    amount: ((sign === "-" ? -1 : 1) * amount) / (percent ? 100 : 1),
+    isShare: percent === "%",
+  };
+}
+
+export interface Thresholds {
+  absolute: (FigurePath & Bounds)[];
+  relative: RelativeThreshold[];
+}
+
+export function parseThresholds(
+  written: Record<string, { min?: unknown; max?: unknown }>,
+  source: string,
+): Thresholds {
+  const all: Thresholds = { absolute: [], relative: [] };
+  for (const [path, { ...bounds }] of Object.entries(written)) {
     const target = parseFigurePath(path, source);
-    const isTime = figureTable[target.figure].unit === "seconds" || target.figure === "unavailablePodSeconds";
-    return { ...target, ...check(boundsOf(isTime ? seconds : z.number()), bounds, `${source}.${path}`) };
-  });
+    const before = all.relative.length;
+    for (const side of ["min", "max"] as const) {
+      const value = bounds[side];
+      const relative = parseRelative(target, side, value, `${source}.${path}.${side}`);
+      if (!relative && typeof value === "string" && value.endsWith("%"))
+        throw new InputError(
+          `${source}.${path}.${side}: write +${value} to allow that much above a baseline; a share itself is a number such as 0.5.`,
+        );
+      if (relative && all.relative.push(relative)) delete bounds[side];
+    }
+    if (all.relative.length === before || Object.keys(bounds).length > 0)
+      all.absolute.push({
+        ...target,
+        ...check(boundsOf(valueOf(target.figure)), bounds, `${source}.${path}`),
+      });
+  }
+  return all;
+}
+
+/** `cost<=+5%`, as `compare --threshold` takes it. */
+export function parseComparison(text: string): RelativeThreshold {
+  const source = `--threshold ${text}`;
+  const [, path = "", operator, value] = /^(.+?) *([<>])=(.+)$/s.exec(text.trim()) ?? [];
+  const threshold =
+    operator && parseRelative(parseFigurePath(path, source), operator === "<" ? "max" : "min", value, source);
+  if (!threshold)
+    throw new InputError(
+      `${source}: write a figure, <= or >=, and a change with its sign, in quotes: 'cost<=+5%' or 'podWaitMean<=+10s'.`,
+    );
+  return threshold;
 }
 
 export function checkScopes(

@@ -220,3 +220,12 @@ test("a result of over 8 MiB opens, and so does one of the first release", async
     decisions: [],
   });
 });
+
+test("without kwok, pods that are bound and never run leave availability unmeasured", () => {
+  const run = story({ versions: {} });
+  run.step(0, "load", "up");
+  run.node(0, "n");
+  run.pod(0, "p");
+  run.emit(1, "pod-bound", { id: "p", node: "n" });
+  expect(run.end(10).unmeasured.unavailablePodSeconds).toContain("without kwok");
+});

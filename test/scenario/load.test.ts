@@ -13,10 +13,13 @@ async function load(text) {
   return scenario;
 }
 
-test.each(readdirSync("examples/scenarios"))("the example %s is valid", async (file) => {
-  const scenario = await loadScenario(`examples/scenarios/${file}`);
-  expect(startingInput(scenario, scenario.input ?? (await exampleInput())).settings.warnings).toEqual([]);
-});
+test.each(readdirSync("examples/scenarios").filter((name) => name.endsWith(".yaml")))(
+  "the example %s is valid",
+  async (file) => {
+    const scenario = await loadScenario(`examples/scenarios/${file}`);
+    expect(startingInput(scenario, scenario.input ?? (await exampleInput())).settings.warnings).toEqual([]);
+  },
+);
 
 // `npx vitest run -u test/scenario/load` rewrites it.
 test("the JSON Schema is current", async () => {

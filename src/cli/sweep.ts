@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { mergeSweeps, runSweep } from "../api/sweep.js";
+import type { SweepOptions } from "../api/sweep.js";
+import {
+  describeSweep,
+  headline,
+  meansTable,
+  thresholdsTable,
+  troubleTable,
+} from "../report/sweep-tables.js";
+import type { SweepResult } from "../sweep/summary.js";
+import type { OutputFlags } from "./flags.js";
+import { interruptSignal } from "./interrupt.js";
+import { printResult, progress, table } from "./output.js";
+import { exitCodes } from "./report.js";
+
+function show(result: SweepResult, flags: OutputFlags & { out: string }): void {
+  printResult(flags, result, () => {
+    const tables = [meansTable(result, headline), thresholdsTable(result), troubleTable(result)]
+      .filter(({ rows }) => rows.length > 0)
+      .map(({ header, rows }) => table(header, rows));
+    const last = `${result.name}: ${result.outcome}. Report: ${join(flags.out, "report.html")}`;
+    return [[describeSweep(result), ...result.notes].join("\n"), ...tables, last].join("\n\n");
+  });
+  process.exitCode = result.outcome === "incomplete" ? 1 : exitCodes[result.outcome];
+}
+
+export async function sweep(file: string, flags: SweepOptions & OutputFlags): Promise<void> {
+  const result = await runSweep(file, { ...flags, progress, signal: interruptSignal() });
+  show(result, flags);
+  if (!flags.shard || result.outcome !== "incomplete") return;
+  progress("This shard is done. `sweep merge` joins it with the others, and judges the thresholds.");
+  process.exitCode = 0;
+}
+
+export async function merge(directories: string[], flags: OutputFlags & { out: string }): Promise<void> {
+  show(await mergeSweeps(directories, flags), flags);
+}

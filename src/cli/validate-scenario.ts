@@ -1,0 +1,50 @@
+import { formatTime } from "../analysis/narrative.js";
+import { isFields } from "../config/yaml.js";
+import { readScenarioDocument } from "../scenario/scenario.js";
+import { secondsOf } from "../scenario/steps/parallel.js";
+import { loadVariant, once } from "../sweep/prepare.js";
+import { gridOf } from "../sweep/variants.js";
+import type { OutputFlags } from "./flags.js";
+import { printResult, progress, table } from "./output.js";
+
+export async function validateScenarios(files: string[], flags: OutputFlags): Promise<void> {
+  const warnings: string[] = [];
+  const warn = once((text) => warnings.push(text.replace(/^warning: /, "")));
+  const scenarios: {
+    file: string;
+    name: string;
+    steps: string[];
+    seconds: number;
+    speed: number;
+    variants: string[];
+    runs: number;
+  }[] = [];
+  for (const file of files) {
+    const document = await readScenarioDocument(file);
+    const { seeds, variants } = gridOf(document, file, []);
+    const asWritten = { label: "", settings: {}, document, autoscaler: undefined };
+    const { name, steps, speed } = await loadVariant(asWritten, 1, file, warn);
+    const swept = isFields(document) && document.sweep ? variants : [];
+    for (const variant of swept) await loadVariant(variant, seeds[0] ?? 1, file, warn);
+    scenarios.push({
+      file,
+      name,
+      steps: steps.map(({ title }) => title),
+      seconds: secondsOf(steps),
+      speed,
+      variants: swept.map(({ label }) => label),
+      runs: swept.length * seeds.length || 1,
+    });
+  }
+  printResult(flags, { scenarios, warnings }, () => {
+    for (const warning of warnings) progress(`warning: ${warning}`);
+    const rows = scenarios.map(({ file, steps, seconds, speed, runs }) => [
+      file,
+      steps.length,
+      formatTime(seconds),
+      speed,
+      runs,
+    ]);
+    return table(["SCENARIO", "STEPS", "SIMULATED, WITHOUT WAITS", "SPEED", "RUNS"], rows);
+  });
+}
