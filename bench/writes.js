@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { connect } from "node:http2";
-import { loadKubeConfig } from "../dist/kube/credentials.js";
+import { loadConnection } from "../dist/kube/kubeconfig.js";
 import { until, withRig } from "./rig.js";
 import { row, seconds } from "./table.js";
 
@@ -34,16 +34,15 @@ function countEvents(session, common, resourceVersion) {
 
 /** The least a client can do: 32 requests at a time on one connection, and a watch on another. */
 async function bareLoop({ info, client }, node, count) {
-  const config = loadKubeConfig({ kubeconfig: info.kubeconfig });
-  const { server, caData } = config.getCurrentCluster();
+  const { server, cluster, user } = loadConnection({ kubeconfig: info.kubeconfig });
   const windowBytes = 2 ** 24;
   const [session, watching] = [{}, { initialWindowSize: windowBytes }].map((settings) =>
-    connect(server, { ca: Buffer.from(caData, "base64"), settings }),
+    connect(server, { ca: Buffer.from(cluster["certificate-authority-data"], "base64"), settings }),
   );
   await once(watching, "connect");
   watching.setLocalWindowSize(windowBytes);
   const common = {
-    authorization: `Bearer ${config.getCurrentUser().token}`,
+    authorization: `Bearer ${user.token}`,
     "content-type": "application/json",
   };
   const seen = countEvents(

@@ -1,12 +1,9 @@
 import { figureNames, figureTable } from "./figures.js";
-import type { FigureName, Figures } from "./figures.js";
+import type { Figures } from "./figures.js";
 import type { History } from "./history.js";
 import type { Result } from "./result-schema.js";
-
-export interface Doubt {
-  note: string;
-  figures: FigureName[];
-}
+import { speedDoubts } from "./speed-doubts.js";
+import type { Doubt } from "./speed-doubts.js";
 
 function gapDoubts({ gaps, run, now }: History): Doubt[] {
   // A watch that is back within a second has delayed nothing that matters.
@@ -37,9 +34,18 @@ function gapDoubts({ gaps, run, now }: History): Doubt[] {
 
 /** Which of `figures` may be wrong, and why. */
 export function fidelityOf(history: History, figures: Partial<Figures>): Result["fidelity"] {
-  const doubts = gapDoubts(history);
+  const isGiven = (name: keyof Figures): boolean => typeof figures[name] === "number";
+  const ofSpeed = speedDoubts(history, figures).filter((doubt) => doubt.figures.some(isGiven));
+  const doubts = [...gapDoubts(history), ...ofSpeed];
   const doubted = figureNames.filter(
-    (name) => typeof figures[name] === "number" && doubts.some((doubt) => doubt.figures.includes(name)),
+    (name) => isGiven(name) && doubts.some((doubt) => doubt.figures.includes(name)),
   );
-  return { trusted: doubted.length === 0, notes: doubts.map(({ note }) => note), figures: doubted };
+  const isSlower = ({ speed = Infinity }: Doubt): boolean => speed < history.run.speed;
+  return {
+    trusted: doubted.length === 0,
+    notes: doubts.map((doubt) => doubt.note + (isSlower(doubt) ? ` Try speed ${doubt.speed}.` : "")),
+    figures: doubted,
+    // The doubts come in the order of their weight.
+    suggestedSpeed: doubts.find(isSlower)?.speed,
+  };
 }

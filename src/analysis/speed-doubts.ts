@@ -1,0 +1,99 @@
+import { readFlags } from "../explain/flags.js";
+import type { FigureName, Figures } from "./figures.js";
+import type { History } from "./history.js";
+
+export interface Doubt {
+  note: string;
+  figures: FigureName[];
+  /** A speed at which it should not arise. */
+  speed?: number;
+}
+
+const waits: FigureName[] = ["podWaitMean", "podWaitP50", "podWaitP90", "podWaitP99", "podWaitMax"];
+const rises: FigureName[] = ["scaleUp50", "scaleUp90", "scaleUp100"];
+const falls: FigureName[] = ["scaleDown50", "scaleDown90", "scaleDown100"];
+const reactions: FigureName[] = [...waits, ...rises, "unavailablePodSeconds", "podsNeverBound"];
+const use: FigureName[] = ["nodeHours", "cost", "cpuUtilisation", "memoryUtilisation", "peakNodes"];
+
+/** A delay of this share of a time is let pass. The aim is a fifth, and the delay is only an estimate. */
+const tolerance = 1 / 8;
+/** What the API server, the scheduler and kwok add to a pod's way to a new node, on the machine's clock. */
+const plumbingSeconds = 0.15;
+
+const short = (value: number): number => Number(value.toPrecision(2));
+const roundSpeed = (most: number): number => [100, 60, 30, 20, 10, 5, 2].find((each) => each <= most) ?? 1;
+
+/** For each figure that a delay adds to, the simulated seconds that it adds to. */
+function scalesOf({ census }: History, figures: Partial<Figures>): [FigureName, number][] {
+  const { nodeHours, podWaitMean } = figures;
+  const nodeLife = nodeHours ? (nodeHours * 3600) / Math.max(1, census.nodes.size) : undefined;
+  const pairs: [FigureName, number | null | undefined][] = [
+    ...[...waits, ...rises, ...falls, "duration" as const].map(
+      (name): [FigureName, number | null | undefined] => [name, figures[name]],
+    ),
+    ["unavailablePodSeconds", podWaitMean],
+    ...use.map((name): [FigureName, number | undefined] => [name, nodeLife]),
+  ];
+  return pairs.filter((pair): pair is [FigureName, number] => typeof pair[1] === "number");
+}
+
+/** What the machine's own delays, multiplied by the speed, and the timers that no flag sets may have distorted. */
+export function speedDoubts(history: History, figures: Partial<Figures>): Doubt[] {
+  const { run, census, now } = history;
+  const { speed } = run;
+  const scales = scalesOf(history, figures);
+  function delayed(seconds: number, cause: string): Doubt {
+    const hit = scales.filter(([, scale]) => seconds > scale * tolerance);
+    const least = Math.max(10, Math.min(...hit.map(([, scale]) => scale - seconds)));
+    return {
+      note: cause,
+      figures: hit.map(([name]) => name),
+      speed: roundSpeed(Math.min(speed / 2, (speed * least * tolerance) / seconds)),
+    };
+  }
+
+  const doubts: Doubt[] = [];
+  const working = history.counter("loopSeconds").value;
+  const loop = working / Math.max(1, history.counter("loops").value);
+  const scan = readFlags(run.autoscalerFlags).seconds("scan-interval", 10);
+  // A pod waits for one loop to end, and then for the whole of the next.
+  const delay = (speed - 1) * (2 * loop + plumbingSeconds);
+  if (speed > 1)
+    doubts.push(
+      delayed(
+        delay,
+        `At speed ${speed}, the machine's own delays add about ${short(delay)} s to each reaction.`,
+      ),
+    );
+  if (speed > 1 && loop * speed > scan / 2)
+    doubts.push({
+      note: `A loop took ${short(loop * speed)} s of simulated time, and the scan interval is ${scan} s, so the autoscaler decided less often than it would.`,
+      figures: [...reactions, "evictions", "pods"],
+      speed: roundSpeed(scan / 2 / loop),
+    });
+  const lag = history.lags.reduce((most, { seconds }) => Math.max(most, seconds), 0);
+  if (lag > 10) doubts.push(delayed(lag / 2, `The load came up to ${short(lag)} s late.`));
+  if (speed === 1) return doubts;
+
+  const busy = (working * speed) / Math.max(now, 1);
+  if (busy > 0.2)
+    doubts.push({
+      note: `The autoscaler was in a loop for ${Math.round(Math.min(busy, 1) * 100)}% of the time, so it made fewer loops, on a busier machine.`,
+      figures: ["loops", "providerCalls", "loopMean", "loopProviderMean"],
+      speed: roundSpeed((speed * 0.2) / busy),
+    });
+  const { failedLaunches, interruptions, evictions } = census.total;
+  if (run.hasAutoscaler && failedLaunches.value + interruptions.value + history.neverRegisteredAt.size > 0)
+    doubts.push({
+      note: "Instances failed or were taken away. The autoscaler lists them every 2 min of the machine's time, so it may have learnt of that late.",
+      figures: [...reactions, "failedLaunches"],
+      speed: 1,
+    });
+  if (history.budgets.size > 0 && evictions.value > 0)
+    doubts.push({
+      note: "The autoscaler retries an eviction that a budget refused after 10 s of the machine's time, so drains may have taken longer, or been given up.",
+      figures: [...falls, "evictions"],
+      speed: 1,
+    });
+  return doubts;
+}
