@@ -72,7 +72,11 @@ export function speedDoubts(history: History, figures: Partial<Figures>): Doubt[
       speed: roundSpeed(scan / 2 / loop),
     });
   const lag = history.lags.reduce((most, { seconds }) => Math.max(most, seconds), 0);
-  if (lag > 10) doubts.push(delayed(lag / 2, `The load came up to ${short(lag)} s late.`));
+  if (lag > 10) {
+    const late = delayed(lag / 2, `The load came up to ${short(lag)} s late.`);
+    // A short peak may have been over before its pods were made.
+    doubts.push({ ...late, figures: [...late.figures, "pods"] });
+  }
   if (speed === 1) return doubts;
 
   const busy = (working * speed) / Math.max(now, 1);

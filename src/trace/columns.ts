@@ -17,7 +17,7 @@ function column(units: [string, ...string[]]): z.ZodOptional<z.ZodType<Column, s
     .optional();
 }
 
-export const timeColumn = column(["ns", "us", "ms", "s", "m", "h"]);
+export const timeColumn = column(["ns", "us", "ms", "s", "m", "h", "d"]);
 export const quantityColumn = column(["m", "k", "M", "G", "Ki", "Mi", "Gi", "Ti"]);
 
 /** A duration that may begin with days, as traces are long. In seconds. */

@@ -50,7 +50,7 @@ test("the Indexed Job is accepted, and its command with each index covers the sw
     name: "job",
     text: readFileSync("examples/ci/sweep-job.yaml", "utf8"),
   }) as any[];
-  const { client } = await createWorld({ templates: [template("web")] });
+  const { kube: client } = await createWorld({ templates: [template("web")] });
   for (const body of [claim, job]) {
     const path = `${body.kind === "Job" ? "/apis/batch" : "/api"}/v1/namespaces/default/${body.kind.toLowerCase()}s`;
     const reply = await client.json<any>("POST", `${path}?dryRun=All&fieldValidation=Strict`, { body });

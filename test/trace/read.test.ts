@@ -27,6 +27,10 @@ test.each([
     "with dates",
     "start,end,cpu,memory\n2025-01-31 14:00:00,2025-01-31T14:01:00Z,.5,1Gi\n2025-01-31 14:00:30,2025-01-31T15:01:30+01:00,2,1Gi",
   ],
+  [
+    "with other dates",
+    "start,duration,cpu,memory\n31.01.2025 14:00:00,6.0E+01,.5,1Gi\n31 Jan 2025 14:00:30,60,2,1Gi",
+  ],
 ])("a pod trace, %s", async (_, text) =>
   expect((await read(text)).pods).toEqual([pod(0, 60, 0.5), pod(30, 90, 2)]),
 );
@@ -53,7 +57,9 @@ test.each([
   ["60,0,1,1Gi", /line 2, column "end": is before/],
   ["0,60,1,512", /line 2, column "memory": comes to 512 bytes/],
   ['"1,234",2000,1,1Gi', /column "start": "1,234" may have a thousands separator/],
-  ["01/02/2024,,1,1Gi", /column "start": .* is not a time/],
+  ["01/02/2024,,1,1Gi", /column "start": .* its day or its month first/],
+  ["45688.0416666667,,1,1Gi", /spreadsheet's number for a date/],
+  ["1.7E+09,,1,1Gi", /lost digits/],
   ["0,60,0,5,1Gi", /has 5 cells and the header 4/],
   ["", /has a header but no row/],
 ])("the row %j is refused", (row, message) =>
