@@ -71,7 +71,7 @@ function runNotes(runs: SweepRun[], seeds: number[]): string[] {
     [count(({ outcome }) => outcome === "failed"), "failed, and are in no mean"],
     [
       count(({ untrusted }) => untrusted.length > 0),
-      "have figures that may be wrong; a mean that holds one is marked untrusted",
+      "have figures that may be wrong, as their own reports explain; a mean that holds one is marked untrusted",
     ],
   ];
   return [
