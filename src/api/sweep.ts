@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import PQueue from "p-queue";
 import { formatTime } from "../analysis/narrative.js";
 import { InputError, messageOf } from "../errors.js";
@@ -89,6 +90,7 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
 
     const failing = new AbortController();
     const signal = AbortSignal.any([failing.signal, ...(options.signal ? [options.signal] : [])]);
+    setMaxListeners(0, signal);
     const [queue, startedMs] = [new PQueue({ concurrency: jobs }), performance.now()];
     let ended = 0;
     async function take(run: PlannedRun): Promise<void> {

@@ -1,5 +1,6 @@
 import PQueue from "p-queue";
 import { noteLag } from "./load-change.js";
+import { sideBySide } from "./side-by-side.js";
 import type { RunContext } from "./step.js";
 
 export interface Entry {
@@ -13,8 +14,7 @@ export interface Entry {
 
 /** Starts each entry at its time, however slow the writes before it are. The first failure ends it. */
 export async function followTimetable(outer: RunContext, entries: Entry[], seconds: number): Promise<void> {
-  const failing = new AbortController();
-  const context = { ...outer, signal: AbortSignal.any([outer.signal, failing.signal]) };
+  const { context, failing } = sideBySide(outer);
   const { clock, signal } = context;
   const start = clock.time();
   const queue = new PQueue({ concurrency: 128 });

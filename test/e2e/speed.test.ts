@@ -28,7 +28,7 @@ test("at speed, stock timers hold in simulated time, and priorities pick the gro
   const file = scratch({ "s.yaml": yamlOf(scenario) });
   context
     .expect(await cli(["run", file("s.yaml"), "--out", file(), ...autoscaler]))
-    .toMatchObject({ exitCode: 0 });
+    .toMatchObject({ exitCode: 0, stderr: context.expect.not.stringContaining("Warning") });
   const { figures, groups, speed } = JSON.parse(readFileSync(file("result.json"), "utf8"));
   context.expect([speed, figures.interruptions, figures.peakNodes]).toEqual([30, 2, groups.b.peakNodes]);
   context.expect(figures.podWaitP50).toBeGreaterThan(120);

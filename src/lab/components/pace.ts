@@ -13,7 +13,8 @@ import type { Component, Site } from "../site.js";
 async function clearStrandedPods({ client, speed = 1, stopping: signal }: Site): Promise<void> {
   const objects = createObjects(client);
   async function clear(node: string): Promise<void> {
-    await sleep(50_000 / speed, undefined, { signal, ref: false });
+    await sleep(50_000 / speed, undefined, { ref: false });
+    signal.throwIfAborted();
     const pods = await listAll<Pod>(client, "/api/v1/pods", { fieldSelector: `spec.nodeName=${node}` });
     await inParallel(pods, ({ metadata }) => objects.remove({ apiVersion: "v1", kind: "Pod", metadata }));
   }

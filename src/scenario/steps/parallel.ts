@@ -1,4 +1,5 @@
-import type { Action, RunContext, Step } from "../step.js";
+import { sideBySide } from "../side-by-side.js";
+import type { Action, Step } from "../step.js";
 
 export const secondsOf = (steps: Step[]): number => steps.reduce((sum, { seconds = 0 }) => sum + seconds, 0);
 
@@ -14,8 +15,7 @@ export function parallel(branches: Step[][]): Action {
     seconds: Math.max(...branches.map(secondsOf)),
     inner,
     async perform(outer) {
-      const failing = new AbortController();
-      const context: RunContext = { ...outer, signal: AbortSignal.any([outer.signal, failing.signal]) };
+      const { context, failing } = sideBySide(outer);
       async function follow(branch: Step[]): Promise<void> {
         for (const step of branch) {
           context.signal.throwIfAborted();
