@@ -113,7 +113,7 @@ export class Inventory {
 
   private addItem(item: Item, source: string): void {
     const { kind, metadata, spec = {} } = item;
-    const { name, namespace = "default" } = metadata;
+    const [name, namespace] = [metadata.name, metadata.namespace || "default"];
     if (kind === "Pod") this.addPod(item);
     else if (kind === "Node") this.nodes.set(name, this.essentialNode(item, source));
     else if (kind === "Namespace") this.namespaceLabels.set(name, metadata.labels ?? {});
@@ -167,7 +167,7 @@ export class Inventory {
 
   private addPod(pod: Item): void {
     const { metadata, spec, status } = pod;
-    const { namespace = "default" } = metadata;
+    const namespace = metadata.namespace || "default";
     if (this.podIds.has(`${namespace}/${metadata.name}`) || metadata.labels?.[keys.pacePod]) return;
     this.podIds.add(`${namespace}/${metadata.name}`);
     if (metadata.deletionTimestamp || /Succeeded|Failed/.test(status?.phase ?? ""))

@@ -1,6 +1,5 @@
 import { describe, test } from "vitest";
 import { explainCluster, explainRun, runScenario } from "../../src/index.js";
-import { compareVersions } from "../../src/versions.js";
 import { deployment, settings, template, yamlOf } from "../support/builders.js";
 import { cli, cliJson, scratch } from "../support/cli.js";
 import { impatient, needAutoscaler, startRealLab } from "../support/lab.js";
@@ -152,21 +151,19 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
     context.expect(error).toMatch(/Nodes by group: \w 4, \w 0[^]*--balancing-ignore-label=pool/);
   });
 
-  test("a timeout says that instances never register, and from 1.36 that there is no backoff", async (context) => {
-    const { error, versions } = await run(context, {
+  test("a timeout says that instances never register, and whether the autoscaler backs off", async (context) => {
+    const { error, decisions } = await run(context, {
       templates: [template("web")],
       simulation: { defaults: { neverRegisterRate: 1 } },
       flags: ["--max-node-provision-time=5s"],
       steps: [{ apply: deployment("app", 1) }, { wait: { runningPods: 1, timeout: "25s" } }],
     });
     context.expect(error).toContain("provider: instances of web never register");
-    context
-      .expect(error)
-      .toMatch(
-        compareVersions(versions.autoscaler ?? "", "1.36") >= 0
-          ? /times with no backoff/
-          : /web is in backoff/,
-      );
+    // From 1.36 either can happen, by the loop in which its two deadlines fall.
+    const retried =
+      decisions.filter(({ kind }) => kind === "scale-up").length > 1 &&
+      !decisions.some(({ kind }) => kind === "backoff");
+    context.expect(error).toMatch(retried ? /times with no backoff/ : /web is in backoff/);
   });
 
   test("a drain is a scale-down and an eviction", async (context) => {

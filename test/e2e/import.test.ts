@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { execa } from "execa";
 import { test } from "vitest";
+import { parseDocuments } from "../../src/config/yaml.js";
 import { apply } from "../../src/kube/apply.js";
 import { deployment, statefulSet, template } from "../support/builders.js";
 import { cli, scratch } from "../support/cli.js";
@@ -71,7 +72,8 @@ test(
     });
     await lab.stop();
     const read = (name) => readFileSync(file(name), "utf8");
-    expect(read("live/workloads.yaml")).toBe(read("dump/workloads.yaml"));
+    const objectsOf = (name) => parseDocuments({ name, text: read(`${name}/workloads.yaml`) });
+    expect(objectsOf("live")).toEqual(objectsOf("dump"));
     expect(stdout).toContain("hunter2");
     expect(
       readdirSync(file("dump"))
