@@ -14,10 +14,10 @@ export async function speed() {
       speed: factor,
       out: `results/speed-${factor}`,
     });
+  const runs = { 10: await at(10), 60: await at(60) };
   const slow = await at(1);
   const rows = [];
-  for (const factor of [10, 60]) {
-    const { figures, fidelity } = await at(factor);
+  for (const [factor, { figures, fidelity }] of Object.entries(runs)) {
     for (const name of ["nodeHours", "podWaitMean", "podWaitP90", "loops"]) {
       const within = tolerances[name]?.[factor];
       rows.push(row(`${name} at speed ${factor}; at 1`, "", figures[name], slow.figures[name], { within }));

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 name: stock-out with fallback
 description: The cheap group runs out in the middle of a ramp, and the autoscaler falls back to a dearer one.
-speed: 20
+speed: 10
 provider:
   files: [../markets.yaml]
   simulation:
@@ -9,12 +9,12 @@ provider:
 autoscaler:
   flags: { expander: price }
 steps:
-  - pods: { name: web, count: 20, cpu: 3, memory: 8Gi }
-  - wait: { runningPods: 20, timeout: 15m }
-  - simulation: { groups: { spot: { capacity: 30 } } }
-  - ramp: { workload: web, to: 80, over: 5m }
-  - wait: { runningPods: 80, timeout: 20m }
-  - wait: { group: spot, nodes: 30 }
+  - pods: { name: web, count: 8, cpu: 3, memory: 8Gi }
+  - wait: { runningPods: 8, timeout: 15m }
+  - simulation: { groups: { spot: { capacity: 12 } } }
+  - ramp: { workload: web, to: 30, over: 5m }
+  - wait: { runningPods: 30, timeout: 20m }
+  - wait: { group: spot, nodes: 12 }
   - ramp: { workload: web, to: 0, over: 2m }
   - wait: { nodes: 0, timeout: 1h }
 thresholds:

@@ -1,6 +1,7 @@
 import { readFlags } from "../explain/flags.js";
 import type { FigureName, Figures } from "./figures.js";
 import type { History } from "./history.js";
+import { firstWhere } from "./level.js";
 
 export interface Doubt {
   note: string;
@@ -35,6 +36,17 @@ function scalesOf({ census }: History, figures: Partial<Figures>): [FigureName, 
     ...use.map((name): [FigureName, number | undefined] => [name, nodeLife]),
   ];
   return pairs.filter((pair): pair is [FigureName, number] => typeof pair[1] === "number");
+}
+
+/** A launch that fails at once is seen in the next loop, since a scale-up refreshes the autoscaler's list. */
+function hadUnnoticedFailure({ census, decisions, run, now }: History): boolean {
+  if (census.total.failedLaunches.value === 0) return false;
+  const noticed = decisions.list().filter(({ kind }) => kind === "failure");
+  return census.total.failedLaunches.points({ from: 0, to: now }).some(({ at, value }) => {
+    // The provider's counter is read twice a second.
+    const next = noticed[firstWhere(noticed, (decision) => decision.at >= at - run.speed)];
+    return value > 0 && (next?.at ?? Infinity) > at + 30;
+  });
 }
 
 /** What the machine's own delays, multiplied by the speed, and the timers that no flag sets may have distorted. */
@@ -86,8 +98,11 @@ export function speedDoubts(history: History, figures: Partial<Figures>): Doubt[
       figures: ["loops", "providerCalls", "loopMean", "loopProviderMean"],
       speed: roundSpeed((speed * 0.2) / busy),
     });
-  const { failedLaunches, interruptions, evictions } = census.total;
-  if (run.hasAutoscaler && failedLaunches.value + interruptions.value + history.neverRegisteredAt.size > 0)
+  const { interruptions, evictions } = census.total;
+  if (
+    run.hasAutoscaler &&
+    (interruptions.value + history.neverRegisteredAt.size > 0 || hadUnnoticedFailure(history))
+  )
     doubts.push({
       note: "Instances failed or were taken away. The autoscaler lists them every 2 min of the machine's time, so it may have learnt of that late.",
       figures: [...reactions, "failedLaunches"],

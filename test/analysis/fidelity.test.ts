@@ -44,4 +44,15 @@ test("a late load is doubted at any speed, and a timer that cannot be scaled onl
     true,
     1,
   ]);
+  const noticed = runAt(10, 0.1, (run) => {
+    fail(run);
+    run.emit(95, "decision", {
+      channel: "event",
+      kind: "failure",
+      group: "web",
+      reason: "STOCKOUT",
+      message: "",
+    });
+  });
+  expect(noticed.fidelity.trusted).toBe(true);
 });
