@@ -98,6 +98,12 @@ export function speedDoubts(history: History, figures: Partial<Figures>): Doubt[
       figures: ["loops", "providerCalls", "loopMean", "loopProviderMean"],
       speed: roundSpeed((speed * 0.2) / busy),
     });
+  if (speed >= 5 && run.hasAutoscaler && census.total.pods.length > 1)
+    doubts.push({
+      note: `The scheduler's shortest backoff came to ${speed} s and not 1 s, which changes which pods wait longest.`,
+      figures: ["podWaitP99", "podWaitMax"],
+      speed: 2,
+    });
   const { interruptions, evictions } = census.total;
   if (
     run.hasAutoscaler &&

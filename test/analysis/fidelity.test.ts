@@ -56,3 +56,11 @@ test("a late load is doubted at any speed, and a timer that cannot be scaled onl
   });
   expect(noticed.fidelity.trusted).toBe(true);
 });
+
+test("from speed 5, the longest of several waits is doubted", () => {
+  const another = (run) => run.pod(70, "q");
+  expect([runAt(4, 0.1, another).fidelity.figures, runAt(5, 0.1, another).fidelity.figures]).toEqual([
+    [],
+    ["podWaitP99", "podWaitMax"],
+  ]);
+});
