@@ -28,3 +28,14 @@ jobs:
           echo "CLUSTER_AUTOSCALER=$(path cluster-autoscaler)" >> "$GITHUB_ENV"
           dirname "$(path kube-apiserver)" >> "$GITHUB_PATH"
       - run: npx vitest run test/e2e
+  slow:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with: { node-version: 24, cache: npm }
+      - run: npm ci
+      - run: sudo apt-get update && sudo apt-get install --yes prometheus
+      - run: node dist/cli/main.js lab install
+      - run: SLOW_TESTS=1 npm test

@@ -5,6 +5,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { scratch } from "../support/cli.js";
 import { buildWithoutEngine, installPackage } from "../support/package.js";
 import { createWorld } from "../support/world.js";
+import { markSlow } from "../support/slow.js";
+
+markSlow();
 
 const slow = { timeout: 300_000 };
 

@@ -10,6 +10,9 @@ import { identify, isAlive } from "../../src/process-id.js";
 import { settings, template, yamlOf } from "../support/builders.js";
 import { cli, cliJson, scratch } from "../support/cli.js";
 import { needKwok } from "../support/lab.js";
+import { markSlow } from "../support/slow.js";
+
+markSlow(/two labs/);
 
 function labHome(env = {}) {
   const file = scratch();

@@ -7,6 +7,9 @@ import { statefulSet, template, yamlOf } from "../support/builders.js";
 import { scratch } from "../support/cli.js";
 import { needKwok, startTestLab } from "../support/lab.js";
 import { needProgram } from "../support/programs.js";
+import { markSlow } from "../support/slow.js";
+
+markSlow(/Prometheus/);
 
 test("a real Prometheus scrapes a lab, and every query of the dashboard returns data", async (context) => {
   const prometheus = needProgram(context, "prometheus");

@@ -5,9 +5,12 @@ import { diceFor } from "../../src/fleet/random.js";
 import { listAndWatch } from "../../src/kube/watch.js";
 import { template } from "../support/builders.js";
 import { serve } from "../support/cli.js";
+import { runsSlowTests } from "../support/slow.js";
 import { createWorld, startWorld } from "../support/world.js";
 
-test("20 kills at seeded moments lose and double no node", async () => {
+const kills = runsSlowTests ? 20 : 5;
+
+test(`${kills} kills at seeded moments lose and double no node`, async () => {
   const delay = { min: "0", max: "150ms" };
   const world = await createWorld({
     templates: [template("web", { max: 1000, desired: 5 })],
@@ -33,7 +36,7 @@ test("20 kills at seeded moments lose and double no node", async () => {
     world.connect(provider.address);
     return provider;
   };
-  for (let round = 0; round < 20; round++) {
+  for (let round = 0; round < kills; round++) {
     const dice = diceFor(1, "kills", round);
     const provider = await start();
     const delta = 1 + Math.floor(dice("delta") * 30);

@@ -4,6 +4,9 @@ import { diceFor } from "../../src/fleet/random.js";
 import { template } from "../support/builders.js";
 import { startCluster } from "../support/cluster.js";
 import { createWorld } from "../support/world.js";
+import { markSlow } from "../support/slow.js";
+
+markSlow(/silent watch|API server restart/);
 
 const size = Number(process.env.FAULT_NODES ?? 120);
 const isNodeWrite = ({ method, url }) => method !== "GET" && url.startsWith("/api/v1/nodes");

@@ -5,6 +5,9 @@ import { deployment, settings, template, yamlOf } from "../support/builders.js";
 import { cli, cliJson, scratch } from "../support/cli.js";
 import { startFaultProxy } from "../support/fault-proxy.js";
 import { createWorld, uniqueName } from "../support/world.js";
+import { markSlow } from "../support/slow.js";
+
+markSlow(/dead API server/);
 
 const provider = {
   config: settings(),

@@ -4,6 +4,9 @@ import { parseDocuments } from "../../src/config/yaml.js";
 import { settings, template, yamlOf } from "../support/builders.js";
 import { cli, cliJson, scratch } from "../support/cli.js";
 import { createWorld } from "../support/world.js";
+import { markSlow } from "../support/slow.js";
+
+markSlow(/Indexed Job/);
 
 const files = (seeds) => ({
   "groups.yaml": yamlOf(settings(), template("web")),
