@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { diceFor } from "../../src/fleet/random.js";
 import { estimate, pairedDifference } from "../../src/sweep/estimate.js";
 
-// The 0.975 column of the NIST/SEMATECH e-Handbook's table of Student's t, by degrees of freedom.
+// The 0.975 quantiles of Student's t, as printed tables have them.
 test.each([
   [1, 12.706],
   [2, 4.303],
