@@ -8,6 +8,7 @@ import type { Refusal } from "../fleet/fleet-error.js";
 import { diceFor, drawMs, happens } from "../fleet/random.js";
 import type { Call } from "./call.js";
 import type { Handlers } from "./handlers.js";
+import type { Answer } from "./shortcut.js";
 
 export interface DispatchOptions {
   handlers: Handlers;
@@ -70,5 +71,23 @@ export function dispatch(method: Method, options: DispatchOptions): handleUnaryC
     };
     if (fault.latency === undefined) proceed();
     else setTimeout(proceed, Math.min(drawMs(fault.latency, dice, "latency"), 2 ** 31 - 1)).unref();
+  };
+}
+
+/** What the autoscaler asks for each node in each loop. */
+export const perNodeMethods = ["NodeGroupForNode", "NodeGroupGetOptions", "NodeGroupTargetSize"] as const;
+
+/** For the shortcut. A call that fails, or has a simulated fault, is left to `dispatch`. */
+export function answerAtOnce(method: (typeof perNodeMethods)[number], options: DispatchOptions): Answer {
+  return (request) => {
+    if (options.simulation().calls[method]) return undefined;
+    const startedAt = performance.now();
+    try {
+      const reply = options.handlers[method]({ request });
+      options.onCall(method, status.OK, (performance.now() - startedAt) / 1000);
+      return reply;
+    } catch {
+      return undefined;
+    }
   };
 }

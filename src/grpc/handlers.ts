@@ -15,8 +15,11 @@ import { describeGroup, groupReply, instanceList, templateReply } from "./replie
 import { messages } from "./schema.js";
 import type { Codec, Decoded } from "./schema.js";
 
-/** Takes and gives encoded messages, so that the busiest calls can skip most of that work. */
-export type Handlers = Record<Method, (call: Call) => Buffer | Promise<Buffer>>;
+type Change = "Cleanup" | `NodeGroup${"IncreaseSize" | "DeleteNodes" | "DecreaseTargetSize"}`;
+
+/** Takes and gives encoded messages, so that the busiest calls can skip most of that work. Only a change waits. */
+export type Handlers = Record<Change, (call: Call) => Promise<Buffer>> &
+  Record<Exclude<Method, Change>, (call: Pick<Call, "request">) => Buffer>;
 
 export interface HandlerOptions {
   fleet: Fleet;
@@ -27,7 +30,7 @@ export interface HandlerOptions {
 
 const empty = Buffer.alloc(0);
 
-function read<Request>(codec: Codec<never, Request>, call: Call): Request {
+function read<Request>(codec: Codec<never, Request>, call: Pick<Call, "request">): Request {
   try {
     return codec.deserialize(call.request);
   } catch (cause) {

@@ -1,9 +1,8 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { createSecureContext } from "node:tls";
+import type { Socket } from "node:net";
+import { createSecureContext, createServer } from "node:tls";
 import { isDeepStrictEqual } from "node:util";
-import { experimental } from "@grpc/grpc-js";
-import type { ServerCredentials } from "@grpc/grpc-js";
 import type { Logger } from "pino";
 import { InputError, messageOf } from "../errors.js";
 
@@ -13,7 +12,10 @@ export interface TlsFiles {
   clientCa: string;
 }
 
-type Material = experimental.IdentityCertificateUpdate & experimental.CaCertificateUpdate;
+/** Takes what to do with an admitted client's connection, and gives what to do with a new one. */
+export type Handshake = (serve: (socket: Socket) => void) => (socket: Socket) => void;
+
+type Material = Record<"cert" | "key" | "ca", Buffer>;
 
 function attempt<Result>(what: string, action: () => Result): Result {
   try {
@@ -40,31 +42,31 @@ function readMaterial({ cert, key, clientCa }: TlsFiles): Material {
     // A context accepts a key of another type than the certificate's, and then fails every handshake.
     if (!new X509Certificate(certificate).checkPrivateKey(createPrivateKey(privateKey)))
       throw new Error("they do not match");
-    return { certificate, privateKey, caCertificate };
+    return { cert: certificate, key: privateKey, ca: caCertificate };
   });
 }
 
-/**
- * Mutual TLS from files that may be replaced at any time. The library's own file watcher is not used, as it
- * drops the working certificate when it meets a broken one.
- */
-export function rotatingCredentials(files: TlsFiles, logger: Logger, signal: AbortSignal): ServerCredentials {
+/** Mutual TLS from files that may be replaced at any time. Broken ones leave the last good ones in force. */
+export function rotatingTls(files: TlsFiles, logger: Logger, signal: AbortSignal): Handshake {
   let material = readMaterial(files);
   let lastProblem = "";
-  const listeners = new Set<(update: Material) => void>();
-  const add = (listener: (update: Material) => void): void => {
-    listeners.add(listener);
-    process.nextTick(() => listener(material));
-  };
-  const remove = (listener: (update: Material) => void): void => void listeners.delete(listener);
+  // gRPC servers take their ciphers from this variable.
+  const ciphers = process.env.GRPC_SSL_CIPHER_SUITES;
+  const server = createServer({
+    ...material,
+    ciphers,
+    requestCert: true,
+    rejectUnauthorized: true,
+    ALPNProtocols: ["h2"],
+  });
 
   const timer = setInterval(() => {
     try {
       const next = readMaterial(files);
       lastProblem = "";
       if (isDeepStrictEqual(next, material)) return;
+      server.setSecureContext({ ...next, ciphers });
       material = next;
-      for (const listener of listeners) listener(material);
       logger.info("certificates reloaded");
     } catch (error) {
       if (messageOf(error) !== lastProblem)
@@ -74,11 +76,8 @@ export function rotatingCredentials(files: TlsFiles, logger: Logger, signal: Abo
   }, 1000).unref();
   signal.addEventListener("abort", () => clearInterval(timer));
 
-  const provider: experimental.CertificateProvider = {
-    addCaCertificateListener: add,
-    addIdentityCertificateListener: add,
-    removeCaCertificateListener: remove,
-    removeIdentityCertificateListener: remove,
+  return (serve) => {
+    server.on("secureConnection", serve);
+    return (socket) => void server.emit("connection", socket);
   };
-  return experimental.createCertificateProviderServerCredentials(provider, provider, true);
 }

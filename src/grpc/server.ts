@@ -1,39 +1,33 @@
-import { once } from "node:events";
-import { lstat, rm } from "node:fs/promises";
-import { connect } from "node:net";
-import { promisify } from "node:util";
-import { logVerbosity, Server, setLogVerbosity } from "@grpc/grpc-js";
-import type { ServerCredentials } from "@grpc/grpc-js";
+import type { Socket } from "node:net";
+import { logVerbosity, Server, ServerCredentials, setLogVerbosity } from "@grpc/grpc-js";
+import { loadSync } from "@grpc/proto-loader";
 import { ReflectionService } from "@grpc/reflection";
 import { HealthImplementation, protoPath as healthProto } from "grpc-health-check";
-import { loadSync } from "@grpc/proto-loader";
 import { limits } from "../config/limits.js";
 import { methods } from "../config/simulation.js";
+import type { Method } from "../config/simulation.js";
 import { messageOf } from "../errors.js";
 import { formatAddress } from "./address.js";
 import type { Address } from "./address.js";
-import { dispatch } from "./dispatch.js";
+import { answerAtOnce, dispatch, perNodeMethods } from "./dispatch.js";
 import type { DispatchOptions } from "./dispatch.js";
+import { listen } from "./listen.js";
 import { definition, serviceName } from "./schema.js";
+import type { Handshake } from "./server-tls.js";
+import { createShortcut } from "./shortcut.js";
 
 export interface GrpcServer {
   address: string;
   stop(): Promise<void>;
 }
 
-/** A killed server leaves its socket file behind; one that still answers is left alone. */
-async function removeStaleSocket(path: string): Promise<void> {
-  if (!(await lstat(path).catch(() => undefined))?.isSocket()) return;
-  const probe = connect(path);
-  await once(probe, "connect").then(
-    () => void probe.destroy(),
-    () => rm(path),
-  );
-}
+const pathOf = (method: Method): string => `/${serviceName}/${method}`;
+// Long enough for a call that is waiting on its write.
+const graceMs = 5000;
 
 export async function startGrpcServer(
   address: Address,
-  credentials: ServerCredentials,
+  handshake: Handshake | undefined,
   options: DispatchOptions,
 ): Promise<GrpcServer> {
   // The library would print failures a second time, outside our JSON log.
@@ -44,28 +38,35 @@ export async function startGrpcServer(
   });
   const asIs = (bytes: Buffer): Buffer => bytes;
   for (const method of methods)
-    server.register(`/${serviceName}/${method}`, dispatch(method, options), asIs, asIs, "unary");
+    server.register(pathOf(method), dispatch(method, options), asIs, asIs, "unary");
   const health = new HealthImplementation({ "": "SERVING", [serviceName]: "SERVING" });
   health.addToServer(server);
   new ReflectionService({ ...definition, ...loadSync(healthProto) }).addToServer(server);
 
-  if ("socket" in address) await removeStaleSocket(address.socket);
-  const port = await promisify(server.bindAsync.bind(server))(formatAddress(address), credentials).catch(
-    (cause: unknown) => {
-      throw new Error(
-        `cannot listen on ${formatAddress(address)}; choose another --listen (${messageOf(cause)})`,
-        { cause },
-      );
-    },
+  // The shortcut reads plaintext, so TLS ends before it.
+  const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
+  const shortcut = createShortcut(
+    Object.fromEntries(perNodeMethods.map((method) => [pathOf(method), answerAtOnce(method, options)])),
   );
+  let isStopping = false;
+  const serve = (socket: Socket): void =>
+    isStopping ? void socket.destroy() : injector.injectConnection(shortcut(socket));
+  const listener = await listen(address, handshake?.(serve) ?? serve).catch((cause: unknown) => {
+    server.forceShutdown();
+    throw new Error(
+      `cannot listen on ${formatAddress(address)}; choose another --listen (${messageOf(cause)})`,
+      {
+        cause,
+      },
+    );
+  });
   return {
-    address: formatAddress("socket" in address ? address : { ...address, port }),
+    address: formatAddress(listener.address),
     async stop() {
+      isStopping = true;
       for (const service of ["", serviceName]) health.setStatus(service, "NOT_SERVING");
-      // Long enough for a call that is waiting on its write.
-      const timer = setTimeout(() => server.forceShutdown(), 5000);
-      await promisify(server.tryShutdown.bind(server))();
-      clearTimeout(timer);
+      server.tryShutdown(() => {});
+      await listener.close(graceMs);
     },
   };
 }

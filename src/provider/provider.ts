@@ -1,10 +1,10 @@
-import { ServerCredentials, status as codes } from "@grpc/grpc-js";
+import { status as codes } from "@grpc/grpc-js";
 import type { Logger } from "pino";
 import { digestOfInput } from "../config/digest.js";
 import { InputError, messageOf } from "../errors.js";
 import { isLocal, parseAddress } from "../grpc/address.js";
 import { createHandlers } from "../grpc/handlers.js";
-import { rotatingCredentials } from "../grpc/server-tls.js";
+import { rotatingTls } from "../grpc/server-tls.js";
 import type { TlsFiles } from "../grpc/server-tls.js";
 import { startGrpcServer } from "../grpc/server.js";
 import { hasStatus, isTransient } from "../kube/api-error.js";
@@ -63,9 +63,7 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
   }
   const lifetime = new AbortController();
   const { signal } = lifetime;
-  const credentials = options.tls
-    ? rotatingCredentials(options.tls, logger, signal)
-    : ServerCredentials.createInsecure();
+  const handshake = options.tls && rotatingTls(options.tls, logger, signal);
   const metrics = createMetrics();
   const client = await startThreadClient(options, (code) => metrics.apiError(code));
   signal.addEventListener("abort", () => client.close());
@@ -127,7 +125,7 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     };
 
     // Listening comes before the first write to a node, so that a mistake in --listen changes nothing.
-    const server = await startGrpcServer(listen, credentials, {
+    const server = await startGrpcServer(listen, handshake, {
       handlers: createHandlers({ fleet, committer, onCleanup: options.onCleanup, onRefresh }),
       simulation: () => fleet.config.settings.simulation,
       onCall(method, code, seconds, error) {

@@ -1,17 +1,24 @@
 import { readFileSync } from "node:fs";
-import { Client, credentials } from "@grpc/grpc-js";
+import { Client, compressionAlgorithms, credentials } from "@grpc/grpc-js";
 import { expect, onTestFinished, test } from "vitest";
 import { service } from "../../src/grpc/schema.js";
 import { recordedSetup } from "../support/recording.js";
 import { startWorld } from "../support/world.js";
 
 // 1.30.7 asked for the group of its failed instance, and 1.35.2 for that of the node it had just deleted.
+const groupsAskedFor = { "1.30.7": ["cheap", "dear"], "1.35.2": ["dear", ""] };
+
+// The shortcut leaves compressed calls to grpc-js.
 test.each([
-  ["1.30.7", ["cheap", "dear"]],
-  ["1.35.2", ["dear", ""]],
-])("the requests of autoscaler %s are understood", async (version, groupsOfNodes) => {
+  ["1.30.7", "identity"],
+  ["1.35.2", "identity"],
+  ["1.35.2", "gzip"],
+])("the requests of autoscaler %s are understood, encoded as %s", async (version, encoding) => {
+  const groupsOfNodes = groupsAskedFor[version];
   const world = await startWorld(recordedSetup);
-  const client = new Client(world.provider.address, credentials.createInsecure());
+  const client = new Client(world.provider.address, credentials.createInsecure(), {
+    "grpc.default_compression_algorithm": compressionAlgorithms[encoding],
+  });
   onTestFinished(() => client.close());
   const replies: Record<string, any[]> = {};
   const liveIds = new Map();
