@@ -203,7 +203,7 @@ export function explainNode(history: History, node: NodeLife): Explanation {
     });
   const inferred = group
     ? keepingReasons(history, node, group)
-    : [passing("not-autoscaled", "it is in no node group, so the autoscaler leaves it alone")];
+    : [passing("not-autoscaled", "it is in no group that can scale, so the autoscaler leaves it alone")];
   return {
     subject,
     summary: `Node ${name} is still here, with ${plural(tenants, "pod")}.`,

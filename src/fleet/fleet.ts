@@ -6,6 +6,7 @@ import { Forgetting } from "./forgetting.js";
 import { Group } from "./group.js";
 import { nameInProviderId, serialOf } from "./instance.js";
 import type { Instance, Life } from "./instance.js";
+import { NodePools } from "./node-pools.js";
 import { diceFor, drawMs } from "./random.js";
 import type { Dice } from "./random.js";
 
@@ -38,6 +39,7 @@ export class Fleet {
   /** Groups that drained away; a late repeat of their last deletion must still succeed. */
   readonly retired = new Set<string>();
   readonly forgetting = new Forgetting();
+  readonly pools = new NodePools();
   config: Config;
   topUpsPaused = false;
   /** Counts changes, so that the ledger is rebuilt only when it may differ. */

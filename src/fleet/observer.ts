@@ -87,6 +87,7 @@ export function createObserver(fleet: Fleet): Observer {
   function upsert(node: KubeNode): void {
     const { name, labels } = node.metadata;
     const instance = fleet.instances.get(name);
+    fleet.pools.upsert(node, fleet.config.settings.gpuLabel);
     const isLeftover = isLeftByBuiltIn(node);
     const isAdoptable = isLeftover && fleet.groups.get(groupNamedBy(node) ?? "")?.draining === false;
     if (isLeftover && !isAdoptable) leftovers.set(name, node);
@@ -110,12 +111,14 @@ export function createObserver(fleet: Fleet): Observer {
   return {
     upsert,
     remove({ metadata: { name, uid } }) {
+      fleet.pools.remove(name);
       leftovers.delete(name);
       const instance = fleet.instances.get(name);
       if (instance && "uid" in instance.life && instance.life.uid === uid) vanish(instance);
     },
     listed(names, version) {
       fleet.listedVersion = BigInt(version);
+      fleet.pools.keepOnly(names);
       for (const name of leftovers.keys()) if (!names.has(name)) leftovers.delete(name);
       for (const instance of fleet.instances.values()) {
         const { life } = instance;

@@ -4,7 +4,7 @@ import type { MethodDefinition } from "@grpc/proto-loader";
 import type { Method } from "../config/simulation.js";
 import { InputError } from "../errors.js";
 import type { CloudProviderDefinition } from "./generated/clusterautoscaler/cloudprovider/v1/externalgrpc/CloudProvider.js";
-import { instanceState, service, serviceName } from "./schema.js";
+import { instanceState, nodePoolMark, service, serviceName } from "./schema.js";
 
 type RequestOf<Name extends Method> = Parameters<CloudProviderDefinition[Name]["requestSerialize"]>[0];
 type ReplyOf<Name extends Method> = ReturnType<CloudProviderDefinition[Name]["responseDeserialize"]>;
@@ -65,7 +65,8 @@ export interface GroupSummary {
 
 export async function listGroups(client: ProviderClient): Promise<GroupSummary[]> {
   const { nodeGroups } = await client.call("NodeGroups");
-  const summaries = nodeGroups.map(async ({ id, minSize: min, maxSize: max }) => {
+  const scalable = nodeGroups.filter(({ debug }) => debug !== nodePoolMark);
+  const summaries = scalable.map(async ({ id, minSize: min, maxSize: max }) => {
     const [{ instances }, { targetSize }] = await Promise.all([
       client.call("NodeGroupNodes", { id }),
       client.call("NodeGroupTargetSize", { id }),

@@ -4,6 +4,8 @@ import type { Method } from "../config/simulation.js";
 import type { Committer } from "../fleet/committer.js";
 import { FleetError } from "../fleet/fleet-error.js";
 import type { Fleet } from "../fleet/fleet.js";
+import type { Group } from "../fleet/group.js";
+import type { PoolGroup } from "../fleet/node-pools.js";
 import { effectiveRequests } from "../fleet/pod-requests.js";
 import { nodePricePerHour, pricePerHour } from "../fleet/pricing.js";
 import type { Draft } from "../fleet/requests.js";
@@ -11,7 +13,14 @@ import { whileAwaited } from "./call.js";
 import type { Call } from "./call.js";
 import { decodePod } from "./kubernetes-bytes.js";
 import { overrideOptions } from "./options.js";
-import { describeGroup, groupReply, instanceList, templateReply } from "./replies.js";
+import {
+  describeGroup,
+  describePool,
+  groupReply,
+  instanceList,
+  nodeReply,
+  templateReply,
+} from "./replies.js";
 import { messages } from "./schema.js";
 import type { Codec, Decoded } from "./schema.js";
 
@@ -54,13 +63,29 @@ export function createHandlers(options: HandlerOptions): Handlers {
     return empty;
   }
 
+  function groupIn(call: Pick<Call, "request">): Group | PoolGroup {
+    const { id } = read(messages.GroupRequest, call);
+    return fleet.groups.get(id) ?? fleet.pools.groups.get(id) ?? fleet.group(id);
+  }
+
   return {
-    NodeGroups: () =>
-      messages.GroupList.serialize({ nodeGroups: fleet.forgetting.shown(fleet.groups).map(describeGroup) }),
+    NodeGroups() {
+      const pools = [...fleet.pools.groups.values()].filter(({ id }) => !fleet.groups.has(id));
+      const nodeGroups = [
+        ...fleet.forgetting.shown(fleet.groups).map(describeGroup),
+        ...pools.map(describePool),
+      ];
+      return messages.GroupList.serialize({ nodeGroups });
+    },
 
     NodeGroupForNode(call) {
-      const group = fleet.groupOfNode(read(messages.NodeIdRequest, call).node?.providerID ?? "");
-      return group ? groupReply(group) : noGroup;
+      const { node } = read(messages.NodeIdRequest, call);
+      const group = fleet.groupOfNode(node?.providerID ?? "");
+      if (group) return groupReply(group);
+      const pool = fleet.pools.groupOfNode(node?.name ?? "");
+      return pool && !fleet.groups.has(pool.id)
+        ? messages.GroupReply.serialize({ nodeGroup: describePool(pool) })
+        : noGroup;
     },
 
     PricingNodePrice(call) {
@@ -106,12 +131,15 @@ export function createHandlers(options: HandlerOptions): Handlers {
     Refresh() {
       fleet.topUpsPaused = false;
       fleet.forgetting.onRefresh();
+      fleet.pools.onRefresh();
       options.onRefresh();
       return empty;
     },
 
-    NodeGroupTargetSize: (call) =>
-      messages.TargetSize.serialize({ targetSize: fleet.group(read(messages.GroupRequest, call).id).target }),
+    NodeGroupTargetSize(call) {
+      const group = groupIn(call);
+      return messages.TargetSize.serialize({ targetSize: "sample" in group ? group.size : group.target });
+    },
 
     NodeGroupIncreaseSize(call) {
       const { id, delta } = read(messages.ResizeRequest, call);
@@ -133,14 +161,20 @@ export function createHandlers(options: HandlerOptions): Handlers {
       return change(call, (draft) => draft.decrease(id, delta));
     },
 
-    NodeGroupNodes: (call) =>
-      instanceList(fleet.group(read(messages.GroupRequest, call).id), fleet.options.now()),
+    NodeGroupNodes(call) {
+      const group = groupIn(call);
+      // The autoscaler keeps this list for two minutes, and would take a pool's deleted node for one that is yet to register.
+      return "sample" in group ? empty : instanceList(group, fleet.options.now());
+    },
 
-    NodeGroupTemplateNodeInfo: (call) =>
-      templateReply(fleet, fleet.group(read(messages.GroupRequest, call).id)),
+    NodeGroupTemplateNodeInfo(call) {
+      const group = groupIn(call);
+      return "sample" in group ? nodeReply(group.sample) : templateReply(fleet, group);
+    },
 
     NodeGroupGetOptions(call) {
-      const overrides = fleet.group(read(messages.GroupRequest, call).id).spec.behaviour.autoscalingOptions;
+      const group = groupIn(call);
+      const overrides = "sample" in group ? undefined : group.spec.behaviour.autoscalingOptions;
       if (!overrides) return empty;
       const { defaults } = read(messages.OptionsRequest, call);
       return messages.OptionsReply.serialize({ options: overrideOptions(defaults, overrides) });

@@ -1,16 +1,22 @@
+import type { KubeNode } from "../config/node.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { slugOf } from "../fleet/group.js";
 import type { Group } from "../fleet/group.js";
 import { providerIdOf } from "../fleet/instance.js";
 import type { Instance, Life } from "../fleet/instance.js";
 import { nodeManifest } from "../fleet/node-manifest.js";
+import type { PoolGroup } from "../fleet/node-pools.js";
 import { nodePricePerHour } from "../fleet/pricing.js";
 import { encodeNode } from "./kubernetes-bytes.js";
-import { instanceState, messages } from "./schema.js";
+import { instanceState, messages, nodePoolMark } from "./schema.js";
 import type { Encodable } from "./schema.js";
 
 export function describeGroup({ id, min, max, draining }: Group): Encodable<"Group"> {
   return { id, minSize: min, maxSize: max, debug: `${id} (${min}:${max})${draining ? " draining" : ""}` };
+}
+
+export function describePool({ id, size }: PoolGroup): Encodable<"Group"> {
+  return { id, minSize: size, maxSize: size, debug: nodePoolMark };
 }
 
 const groupReplies = new WeakMap<Group, { min: number; max: number; bytes: Buffer }>();
@@ -48,6 +54,11 @@ export function instanceList(group: Group, now: number): Buffer {
   return messages.InstanceList.serialize({ instances });
 }
 
+export function nodeReply(template: KubeNode): Buffer {
+  const node = encodeNode(template);
+  return messages.Template.serialize({ oldNode: node, node });
+}
+
 export function templateReply(fleet: Fleet, group: Group): Buffer {
   const { partitions, simulation } = fleet.config.settings;
   const identity = {
@@ -60,6 +71,5 @@ export function templateReply(fleet: Fleet, group: Group): Buffer {
     registerReady: true,
     pricePerHour: nodePricePerHour(group.spec, simulation.rates),
   };
-  const node = encodeNode(nodeManifest(group.spec, identity, start));
-  return messages.Template.serialize({ oldNode: node, node });
+  return nodeReply(nodeManifest(group.spec, identity, start));
 }

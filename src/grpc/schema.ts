@@ -32,4 +32,7 @@ export type Encodable<Name extends keyof Messages> = Parameters<Messages[Name]["
 export type Decoded<Name extends keyof Messages> = ReturnType<Messages[Name]["deserialize"]>;
 export type Codec<In, Out> = Pick<MessageTypeDefinition<In, Out>, "serialize" | "deserialize">;
 
+/** The `debug` text of a group that stands for a NodePool. */
+export const nodePoolMark = "a NodePool, of fixed size";
+
 export const instanceState = { running: 1, creating: 2, deleting: 3 } as const;

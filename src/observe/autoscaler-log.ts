@@ -27,7 +27,9 @@ export async function followLog(
     for (const event of said) {
       if (event.type === "note") {
         const [text, last] = [event.message.replace(/[\d.]+[mµn]?/g, ""), lastNotes.get(event.subject)];
-        if (last?.text === text && wallMs - last.wallMs < 30_000) continue;
+        // This one it says of every node of a NodePool, however large.
+        const repeatAfterMs = event.reason === "min-size" ? Infinity : 30_000;
+        if (last?.text === text && wallMs - last.wallMs < repeatAfterMs) continue;
         lastNotes.set(event.subject, { text, wallMs });
       }
       emit({ ...event, at: Math.min(time(), time(wallMs)) });
