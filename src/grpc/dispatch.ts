@@ -14,16 +14,16 @@ export interface DispatchOptions {
   handlers: Handlers;
   simulation(): Simulation;
   /** Told of every call; `error` is set for one that was refused or broke. */
-  onCall(method: Method, code: status, seconds: number, error?: unknown): void;
+  onCall(method: Method, code: keyof typeof status, seconds: number, error?: unknown): void;
 }
 
-const codes: Record<Refusal, status> = {
-  "unknown-group": status.NOT_FOUND,
-  "bad-request": status.INVALID_ARGUMENT,
-  "above-maximum": status.OUT_OF_RANGE,
-  "below-minimum": status.FAILED_PRECONDITION,
-  "node-limit": status.RESOURCE_EXHAUSTED,
-  "not-recorded": status.UNAVAILABLE,
+const codes: Record<Refusal, keyof typeof status> = {
+  "unknown-group": "NOT_FOUND",
+  "bad-request": "INVALID_ARGUMENT",
+  "above-maximum": "OUT_OF_RANGE",
+  "below-minimum": "FAILED_PRECONDITION",
+  "node-limit": "RESOURCE_EXHAUSTED",
+  "not-recorded": "UNAVAILABLE",
 };
 
 /** Wraps one method with simulated faults, status codes and measurement. Reads stay synchronous. */
@@ -41,11 +41,11 @@ export function dispatch(method: Method, options: DispatchOptions): handleUnaryC
           ),
         );
       respond(null, reply);
-      options.onCall(method, status.OK, (performance.now() - startedAt) / 1000);
+      options.onCall(method, "OK", (performance.now() - startedAt) / 1000);
     };
     const fail = (error: unknown): void => {
-      const code = error instanceof FleetError ? codes[error.refusal] : status.INTERNAL;
-      respond({ code, details: messageOf(error) });
+      const code = error instanceof FleetError ? codes[error.refusal] : "INTERNAL";
+      respond({ code: status[code], details: messageOf(error) });
       options.onCall(method, code, (performance.now() - startedAt) / 1000, error);
     };
     let reply: Buffer | Promise<Buffer>;
@@ -67,7 +67,7 @@ export function dispatch(method: Method, options: DispatchOptions): handleUnaryC
     const proceed = (): void => {
       if (!happens(fault.errorRate, dice, "error")) return answer(call, respond, startedAt);
       respond({ code: status[fault.errorCode], details: `simulated ${method} error` });
-      options.onCall(method, status[fault.errorCode], (performance.now() - startedAt) / 1000);
+      options.onCall(method, fault.errorCode, (performance.now() - startedAt) / 1000);
     };
     if (fault.latency === undefined) proceed();
     else setTimeout(proceed, Math.min(drawMs(fault.latency, dice, "latency"), 2 ** 31 - 1)).unref();
@@ -84,7 +84,7 @@ export function answerAtOnce(method: (typeof perNodeMethods)[number], options: D
     const startedAt = performance.now();
     try {
       const reply = options.handlers[method]({ request });
-      options.onCall(method, status.OK, (performance.now() - startedAt) / 1000);
+      options.onCall(method, "OK", (performance.now() - startedAt) / 1000);
       return reply;
     } catch {
       return undefined;

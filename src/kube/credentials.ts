@@ -5,7 +5,6 @@ import https from "node:https";
 import type { ConnectionOptions } from "node:tls";
 import { InputError, messageOf } from "../errors.js";
 import { loopbackHosts, parseProxy, proxyFor } from "../proxy.js";
-import { runExecPlugin } from "./exec-plugin.js";
 import type { Connection, User } from "./kubeconfig.js";
 
 export interface Credentials {
@@ -107,7 +106,9 @@ export async function resolveCredentials(
   });
   const own = inFile?.toString().trim() || user.token;
   const plugin =
-    user.exec && !own && !cert && !user.username ? await runExecPlugin(user.exec, connection, ca) : undefined;
+    user.exec && !own && !cert && !user.username
+      ? await (await import("./exec-plugin.js")).runExecPlugin(user.exec, connection, ca)
+      : undefined;
   const token = own || plugin?.token;
   if (token) headers.authorization = `Bearer ${token}`;
   else if (user.username)

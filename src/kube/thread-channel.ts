@@ -3,22 +3,24 @@ import { createBirpc } from "birpc";
 import type { BirpcReturn } from "birpc";
 import { InputError, messageOf } from "../errors.js";
 import { ApiError } from "./api-error.js";
-import type { ClusterAccess, KubeClient, RequestOptions, Verb } from "./client.js";
+import type { RequestOptions, Verb } from "./client.js";
+import type { Connection } from "./kubeconfig.js";
 
 /** What the Kubernetes thread offers. */
 export interface ThreadCalls {
-  connect(access: ClusterAccess): Pick<KubeClient, "server" | "context" | "namespace">;
+  connect(connection: Connection): void;
   text(verb: Verb, path: string, options: RequestOptions): Promise<string>;
   watchNodes(): Promise<void>;
 }
 
-/** What it reports, in order. Nodes travel as JSON, which is quicker than a structured clone. */
+/** What it reports or asks for, in order. Nodes travel as JSON, which is quicker than a structured clone. */
 export interface ThreadEvents {
   upsert(node: string): void;
   remove(node: string): void;
   listed(names: Set<string>, version: string): void;
   watchRestarted(reason: "expired" | "error", message: string): void;
   requestFailed(code: string): void;
+  reload(): Connection;
 }
 
 /** A clone keeps neither an error's class nor its own fields, and callers decide by them. */

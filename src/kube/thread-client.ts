@@ -3,6 +3,7 @@ import type { KubeNode } from "../config/node.js";
 import { packageFile } from "../package-files.js";
 import { jsonOf } from "./client.js";
 import type { ClusterAccess, KubeClient, RequestOptions, Verb } from "./client.js";
+import { loadConnection } from "./kubeconfig.js";
 import { openChannel } from "./thread-channel.js";
 import type { ThreadCalls, ThreadEvents } from "./thread-channel.js";
 
@@ -22,10 +23,9 @@ export interface ThreadClient extends KubeClient {
 // V8 grows a heap in smaller steps under a smaller ceiling. The thread holds one page of nodes at most.
 const resourceLimits = { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: 512 };
 
-export async function startThreadClient(
-  { kubeconfig, context }: ClusterAccess,
-  onError: (code: string) => void,
-): Promise<ThreadClient> {
+export function startThreadClient(access: ClusterAccess, onError: (code: string) => void): ThreadClient {
+  const connection = loadConnection(access);
+  const { server, context, namespace } = connection;
   const worker = new Worker(packageFile("dist/kube/thread.js"), { resourceLimits });
   let listener: NodeListener | undefined;
   // The channel would swallow a listener's exception; as an unhandled rejection it ends the process instead.
@@ -36,6 +36,7 @@ export async function startThreadClient(
     listed: (names, version) => void tell((to) => to.listed(names, version)),
     watchRestarted: (reason, message) => void tell((to) => to.onRestart(reason, message)),
     requestFailed: onError,
+    reload: () => loadConnection({ kubeconfig: access.kubeconfig, context }),
   });
   function close(): void {
     listener = undefined;
@@ -45,12 +46,11 @@ export async function startThreadClient(
   const text: KubeClient["text"] = (verb, path, options = {}) =>
     thread.$call("text", verb, path, { ...options, body: jsonOf(options.body) });
 
-  const cluster = await thread.connect({ kubeconfig, context }).catch((error: unknown) => {
-    close();
-    throw error;
-  });
+  void thread.$callEvent("connect", connection);
   return {
-    ...cluster,
+    server,
+    context,
+    namespace,
     text,
     json: async <Result>(verb: Verb, path: string, options?: RequestOptions) =>
       JSON.parse(await text(verb, path, options)) as Result,

@@ -2,10 +2,11 @@
 import { parentPort } from "node:worker_threads";
 import type { KubeNode } from "../config/node.js";
 import { messageOf } from "../errors.js";
-import { createKubeClient } from "./direct-client.js";
-import type { DirectClient } from "./direct-client.js";
+import type { Connection } from "./kubeconfig.js";
 import { openChannel } from "./thread-channel.js";
 import type { ThreadEvents } from "./thread-channel.js";
+import { createTransport } from "./transport.js";
+import type { DirectClient } from "./transport.js";
 import { listAndWatch } from "./watch.js";
 
 /** Most of a Node is managed fields and images, which the fleet never reads. */
@@ -23,9 +24,11 @@ if (!parentPort) throw new Error("this module runs only as a worker thread");
 let client: DirectClient;
 
 const parent = openChannel<ThreadEvents>(parentPort, {
-  connect(access) {
-    client = createKubeClient(access, (code) => void parent.$callEvent("requestFailed", code));
-    return { server: client.server, context: client.context, namespace: client.namespace };
+  connect(connection) {
+    client = createTransport(connection, {
+      reload: (): Promise<Connection> => parent.reload(),
+      onError: (code) => void parent.$callEvent("requestFailed", code),
+    });
   },
   text: (verb, path, options) => client.text(verb, path, options),
   watchNodes: (): Promise<void> =>

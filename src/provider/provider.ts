@@ -1,12 +1,9 @@
-import { status as codes } from "@grpc/grpc-js";
 import type { Logger } from "pino";
 import { digestOfInput } from "../config/digest.js";
 import { InputError, messageOf } from "../errors.js";
 import { isLocal, parseAddress } from "../grpc/address.js";
-import { createHandlers } from "../grpc/handlers.js";
 import { rotatingTls } from "../grpc/server-tls.js";
 import type { TlsFiles } from "../grpc/server-tls.js";
-import { startGrpcServer } from "../grpc/server.js";
 import { hasStatus, isTransient } from "../kube/api-error.js";
 import type { ClusterAccess } from "../kube/client.js";
 import { getConfigMap } from "../kube/config-maps.js";
@@ -65,10 +62,12 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
   const { signal } = lifetime;
   const handshake = options.tls && rotatingTls(options.tls, logger, signal);
   const metrics = createMetrics();
-  const client = await startThreadClient(options, (code) => metrics.apiError(code));
+  const client = startThreadClient(options, (code) => metrics.apiError(code));
   signal.addEventListener("abort", () => client.close());
   const namespace = options.namespace ?? client.namespace;
   logger.info({ server: client.server, context: client.context, namespace }, "writing to this cluster");
+  // These take a while, in which the thread starts and the first requests are under way.
+  const grpc = Promise.all([import("../grpc/handlers.js"), import("../grpc/server.js")]);
   let isServing = false;
 
   function announce(event: ConfigMapEvent): void {
@@ -124,15 +123,16 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
       committer.markStale();
     };
 
+    const [{ createHandlers }, { startGrpcServer }] = await grpc;
     // Listening comes before the first write to a node, so that a mistake in --listen changes nothing.
     const server = await startGrpcServer(listen, handshake, {
       handlers: createHandlers({ fleet, committer, onCleanup: options.onCleanup, onRefresh }),
       simulation: () => fleet.config.settings.simulation,
       onCall(method, code, seconds, error) {
-        metrics.call(method, codes[code], seconds);
-        if (code === codes.INTERNAL && error) logger.error({ method, err: error }, "call broke");
+        metrics.call(method, code, seconds);
+        if (code === "INTERNAL" && error) logger.error({ method, err: error }, "call broke");
         else if (logger.isLevelEnabled("debug"))
-          logger.debug({ method, code: codes[code], reason: error && messageOf(error) }, "call");
+          logger.debug({ method, code, reason: error && messageOf(error) }, "call");
       },
     });
     await engine.run();
