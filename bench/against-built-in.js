@@ -3,11 +3,13 @@ import { inParallel } from "../dist/kube/in-parallel.js";
 import { listAndWatch } from "../dist/kube/watch.js";
 import { findAutoscaler } from "../dist/install/autoscaler.js";
 import { logFile } from "../dist/lab/processes.js";
+import { startAutoscaler } from "./autoscaler.js";
 import { until, withRig } from "./rig.js";
 import { median, row, seconds, skipped } from "./table.js";
 
 const size = 1000;
-const measure = "1,000 pending one-per-node pods until all are bound; built-in `kwok` provider";
+const measure =
+  "1,000 pending one-per-node pods until all are bound; built-in `kwok` provider, held to 5 nodes a second";
 const resources = { cpu: "4", memory: "16Gi", pods: "110" };
 
 // Ready, as in the built-in provider's own samples; from any other template it would not scale up.
@@ -28,9 +30,9 @@ const template = {
 };
 
 function timeUntilBound(autoscaler, provider) {
-  return withRig({ whole: true, template }, async ({ client, info, processes, directory }) => {
+  return withRig({ whole: true, template }, async (rig) => {
+    const { client, processes, directory } = rig;
     if (provider === "kwok") await processes.stop("provider");
-    const env = { KWOK_PROVIDER_MODE: "local", KUBECONFIG: info.kubeconfig, POD_NAMESPACE: "default" };
     const spec = {
       tolerations: [{ operator: "Exists" }],
       containers: [{ name: "main", image: "pause", resources: { requests: { cpu: "3" } } }],
@@ -61,9 +63,8 @@ function timeUntilBound(autoscaler, provider) {
     );
     await until(() => waiting.size === size);
 
-    const args = [...info.autoscalerCommand.args, "--scan-interval=2s", `--cloud-provider=${provider}`];
     const elapsed = await seconds(async () => {
-      processes.start("autoscaler", { file: autoscaler.binary, args, env });
+      startAutoscaler(rig, autoscaler, ["--scan-interval=2s", `--cloud-provider=${provider}`]);
       await until(() => bound.size === size || processes.deaths.length > 0);
     });
     watching.abort();

@@ -13,7 +13,7 @@ function frame(method, request) {
   return { path: service[method].path, bytes };
 }
 
-/** What an autoscaler's loop asks about each node, encoded ahead so that the client costs as little as it can. */
+/** What the loop of autoscaler 1.36 asks about each busy node, encoded ahead so that the client costs as little as it can. */
 export async function loopRequests({ rpc }) {
   const { instances } = await rpc.call("NodeGroupNodes", { id: "bench" });
   const defaults = {
@@ -25,8 +25,7 @@ export async function loopRequests({ rpc }) {
   const options = frame("NodeGroupGetOptions", { id: "bench", defaults });
   return instances.flatMap(({ id }) => [
     frame("NodeGroupForNode", { node: { ...fullSizeNode.metadata, providerID: id } }),
-    options,
-    options,
+    ...Array.from({ length: 4 }, () => options),
   ]);
 }
 
@@ -59,13 +58,11 @@ export function createCaller(socket, requests) {
     });
 }
 
-export const providerSocket = ({ info }) => info.address.replace("unix://", "");
-
-export async function startNullServer({ directory, processes }, kind) {
-  const socket = join(directory, `${kind}.sock`);
-  processes.start(kind, {
+export async function startNullServer({ directory, processes }) {
+  const socket = join(directory, "null.sock");
+  processes.start("null-server", {
     file: process.execPath,
-    args: [fileURLToPath(new URL("null-server.js", import.meta.url)), kind, socket],
+    args: [fileURLToPath(new URL("null-server.js", import.meta.url)), socket],
   });
   await until(() => existsSync(socket));
   return socket;

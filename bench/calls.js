@@ -1,4 +1,4 @@
-import { createCaller, loopRequests, providerSocket, startNullServer, timeInTurns } from "./caller.js";
+import { createCaller, loopRequests, startNullServer, timeInTurns } from "./caller.js";
 import { withRig } from "./rig.js";
 import { median, row } from "./table.js";
 
@@ -6,17 +6,10 @@ export function serialCalls() {
   return withRig({}, async (rig) => {
     await rig.scale(5000);
     const requests = await loopRequests(rig);
-    const sockets = [
-      providerSocket(rig),
-      await startNullServer(rig, "grpc-js"),
-      await startNullServer(rig, "http2"),
-    ];
-    const [ours, grpcJs, http2] = (
-      await timeInTurns(sockets.map((socket) => createCaller(socket, requests)))
-    ).map(median);
+    const callers = [rig.socket, await startNullServer(rig)].map((socket) => createCaller(socket, requests));
+    const [ours, grpcJs] = (await timeInTurns(callers)).map(median);
     return [
       row("A serial call at 5,000 nodes; do-nothing grpc-js server", "µs", ours, grpcJs, { atMost: 1.05 }),
-      row("The same; do-nothing `node:http2` server", "µs", ours, http2),
     ];
   });
 }
@@ -25,9 +18,7 @@ export function callsUnderLoad() {
   return withRig({}, async (rig) => {
     await rig.scale(1000);
     const requests = await loopRequests(rig);
-    const callers = [providerSocket(rig), await startNullServer(rig, "grpc-js")].map((socket) =>
-      createCaller(socket, requests),
-    );
+    const callers = [rig.socket, await startNullServer(rig)].map((socket) => createCaller(socket, requests));
     await timeInTurns(callers, 0);
     const times = [[], []];
     const load = { isOver: false };

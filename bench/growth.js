@@ -1,34 +1,57 @@
-import { createCaller, loopRequests, providerSocket, startNullServer, timeInTurns } from "./caller.js";
+import { createCaller, loopRequests, startNullServer, timeInTurns } from "./caller.js";
 import { withRig } from "./rig.js";
-import { median, row } from "./table.js";
+import { median, row, seconds } from "./table.js";
+
+const [small, large, step] = [5000, 50_000, 2000];
+
+/** As kubectl lists: pages of 500, one after another. */
+async function plainList({ client }) {
+  let [count, token] = [0, undefined];
+  do {
+    const page = await client.json("GET", "/api/v1/nodes", { query: { limit: "500", continue: token } });
+    count += page.items.length;
+    token = page.metadata.continue;
+  } while (token);
+  if (count !== large) throw new Error(`the list held ${count} nodes`);
+}
+
+async function measureAt(rig, nullSocket, size) {
+  const cpu = [];
+  // The first round lets the compiler warm up.
+  for (let round = 0; round < 4; round++) {
+    await rig.scale(size - step);
+    const before = await rig.metric("process_cpu_seconds_total");
+    await rig.scale(size);
+    cpu.push((((await rig.metric("process_cpu_seconds_total")) - before) * 1e6) / step);
+  }
+  const requests = await loopRequests(rig);
+  const callers = [rig.socket, nullSocket].map((socket) => createCaller(socket, requests));
+  const [call, reference] = (await timeInTurns(callers, 30)).map(median);
+  return { cpu: median(cpu.slice(1)), call, reference };
+}
 
 export function growth() {
-  return withRig({}, async (rig) => {
-    const nullSocket = await startNullServer(rig, "grpc-js");
-    async function measureAt(size) {
-      const cpu = [];
-      // The first rounds let the compiler warm up.
-      for (let round = 0; round < 5; round++) {
-        await rig.scale(size - 1000);
-        const before = await rig.metric("process_cpu_seconds_total");
-        await rig.scale(size);
-        cpu.push(((await rig.metric("process_cpu_seconds_total")) - before) * 1000);
-      }
-      const requests = await loopRequests(rig);
-      const [call, reference] = (
-        await timeInTurns(
-          [providerSocket(rig), nullSocket].map((socket) => createCaller(socket, requests)),
-          30,
-        )
-      ).map(median);
-      return { cpu: median(cpu.slice(2)), call, reference };
+  return withRig({ withoutKwok: true }, async (rig) => {
+    const nullSocket = await startNullServer(rig);
+    const [few, many] = [await measureAt(rig, nullSocket, small), await measureAt(rig, nullSocket, large)];
+    // The two are minutes apart, so the do-nothing server's times take the machine's drift out of the ratio.
+    const ratio = many.call / many.reference / (few.call / few.reference);
+    const [peaks, restarts, lists] = [[rig.megabytes().peak], [], []];
+    for (let round = 0; round < 3; round++) {
+      await rig.processes.stop("provider");
+      lists.push(await seconds(() => plainList(rig)));
+      restarts.push(await rig.serve());
+      const { targetSize } = await rig.rpc.call("NodeGroupTargetSize", { id: "bench" });
+      if (targetSize !== large) throw new Error(`the restart found ${targetSize} nodes`);
+      peaks.push(rig.megabytes().peak);
     }
-    const [small, large] = [await measureAt(1000), await measureAt(10_000)];
-    // The two are a minute apart, so the do-nothing server's times take the machine's drift out of the ratio.
-    const ratio = large.call / large.reference / (small.call / small.reference);
     return [
-      row("A call at 10,000 nodes; at 1,000", "µs", large.call, small.call, { atMost: 1.2, ratio }),
-      row("CPU per node created at 10,000 nodes; at 1,000", "µs", large.cpu, small.cpu, { atMost: 1.2 }),
+      row("CPU per node created at 50,000 nodes; at 5,000", "µs", many.cpu, few.cpu, { atMost: 1.2 }),
+      row("A call at 50,000 nodes; at 5,000", "µs", many.call, few.call, { atMost: 1.2, ratio }),
+      row("Peak memory at 50,000 nodes; the limit", "MB", Math.max(...peaks), 600, { atMost: 1 }),
+      row("A restart with 50,000 nodes; one plain paged list of them", "s", median(restarts), median(lists), {
+        atMost: 1.5,
+      }),
     ];
   });
 }

@@ -4,18 +4,26 @@ import { againstBuiltIn } from "./against-built-in.js";
 import { callsUnderLoad, serialCalls } from "./calls.js";
 import { growth } from "./growth.js";
 import { importing } from "./import.js";
+import { kills } from "./kills.js";
+import { loop } from "./loop.js";
 import { memory } from "./memory.js";
+import { nodePool } from "./node-pool.js";
 import { report } from "./report.js";
 import { speed } from "./speed.js";
+import { start } from "./start.js";
 import { writes } from "./writes.js";
 
 const rows = {
+  loop,
+  "node-pool": nodePool,
   writes,
   "built-in": againstBuiltIn,
   calls: serialCalls,
   "calls-under-load": callsUnderLoad,
+  start,
   growth,
   memory,
+  kills,
   speed,
   import: importing,
   report,

@@ -8,7 +8,6 @@ const swing = Number(process.env.BENCH_CYCLE_NODES ?? 1000);
 export function memory() {
   if (!findKwok()) return skipped("Resident memory", "kwok is not installed");
   return withRig({ whole: true }, async (rig) => {
-    const resident = async () => (await rig.metric("process_resident_memory_bytes")) / 1e6;
     await rig.scale(size);
     // kwok takes each node's lease and then makes it Ready.
     await until(async () => {
@@ -19,14 +18,14 @@ export function memory() {
       );
       return metadata.remainingItemCount >= size - 1;
     }, 2000);
-    const readings = [await resident()];
+    const readings = [rig.megabytes().now];
     for (let cycle = 0; cycle < 20; cycle++) {
       await rig.scale(size - swing);
       await rig.scale(size);
-      readings.push(await resident());
+      readings.push(rig.megabytes().now);
     }
     return [
-      row("Highest resident memory at 10,000 nodes with kwok; the limit", "MB", Math.max(...readings), 250, {
+      row("Peak memory at 10,000 nodes with kwok; the limit", "MB", rig.megabytes().peak, 250, {
         atMost: 1,
       }),
       row(

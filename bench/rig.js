@@ -1,4 +1,6 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { connect } from "node:net";
+import { once } from "node:events";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,6 +9,8 @@ import { createProviderClient, scaleGroup } from "../dist/grpc/client.js";
 import { gatherPrograms } from "../dist/install/programs.js";
 import { launchLab } from "../dist/lab/lab.js";
 import { Processes } from "../dist/lab/processes.js";
+import { packageFile } from "../dist/package-files.js";
+import { seconds } from "./table.js";
 
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
@@ -21,7 +25,7 @@ export const fullSizeNode = {
       ...Object.fromEntries(many(20, (n) => [`cloud.example.com/label-${n}`, `value-${n}`])),
     },
     annotations: {
-      "cluster-autoscaler.kwok.nodegroup/max-count": "20000",
+      "cluster-autoscaler.kwok.nodegroup/max-count": "50000",
       ...Object.fromEntries(many(5, (n) => [`cloud.example.com/note-${n}`, "x".repeat(60)])),
     },
   },
@@ -47,20 +51,33 @@ export async function until(isDone, everyMs = 50) {
   while (!(await isDone())) await sleep(everyMs);
 }
 
+/** Reads a metrics page, and returns a function that adds up the series whose names start with a text. */
+export async function scrape(address) {
+  const lines = (await (await fetch(`http://${address}/metrics`)).text()).split("\n");
+  return (start) =>
+    lines
+      .filter((line) => line.startsWith(start))
+      .reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
+}
+
 /** Runs `use` with a lab of one group. Unless `whole`, only etcd, the API server and the provider are left running. */
 export async function withRig(
-  { whole = false, template = fullSizeNode, autoscaler = false, ...options },
+  { whole = false, template = fullSizeNode, withoutKwok = false, simulation, ...options },
   use,
 ) {
   const directory = mkdtempSync(join(tmpdir(), "kgp-bench-"));
   const processes = new Processes(directory);
-  const input = readFiles([{ name: "bench", text: JSON.stringify([config, template]) }], "");
+  const input = readFiles(
+    [{ name: "bench", text: JSON.stringify([{ ...config, simulation }, template]) }],
+    "",
+  );
+  const programs = await gatherPrograms({ autoscaler: false, kwok: "find", progress: console.error });
   const lab = await launchLab({
     name: "bench",
     directory,
     processes,
     input,
-    programs: await gatherPrograms({ autoscaler, kwok: "find", progress: console.error }),
+    programs: withoutKwok ? { ...programs, kwok: undefined } : programs,
     args: {},
     progress() {},
     ...options,
@@ -70,21 +87,51 @@ export async function withRig(
     for (const component of ["kwok-a", "controller-manager", "scheduler"])
       await processes.stop(component, "SIGKILL");
 
-  const metrics = async () => (await fetch(`http://${lab.info.httpAddress}/metrics`)).text();
-  const valueIn = (text, series) => Number(text.split(`\n${series} `)[1]?.split("\n")[0]);
-  const count = (text, state) => valueIn(text, `kwok_provider_instances{group="bench",state="${state}"}`);
+  const { address, httpAddress, kubeconfig } = lab.info;
+  const socket = address.replace("unix://", "");
+  async function isListening() {
+    if (processes.deaths[0]) throw new Error(processes.deaths[0].report);
+    const probe = connect(socket);
+    return once(probe, "connect").then(
+      () => probe.destroy(),
+      () => false,
+    );
+  }
   const rig = {
     ...lab,
     directory,
     processes,
     rpc,
-    metric: async (series) => valueIn(await metrics(), series),
+    socket,
+    metric: async (series) => (await scrape(httpAddress))(series),
+    /** The provider's resident memory now, and the kernel's high-water mark of it. */
+    megabytes() {
+      const status = readFileSync(`/proc/${processes.pids.provider}/status`, "utf8");
+      const read = (key) => (Number.parseInt(status.split(`${key}:`)[1]) * 1024) / 1e6;
+      return { now: read("VmRSS"), peak: read("VmHWM") };
+    },
+    /** Replaces the provider with a new one, of any release, and returns the seconds until that listens. */
+    async serve(main = packageFile("dist/cli/main.js")) {
+      await processes.stop("provider");
+      const args = [
+        main,
+        "serve",
+        `--kubeconfig=${kubeconfig}`,
+        `--listen=${address}`,
+        `--http-listen=${httpAddress}`,
+      ];
+      return seconds(async () => {
+        processes.start("provider", { file: process.execPath, args });
+        await until(isListening, 10);
+      });
+    },
     /** Resolves once the provider's watch has shown every change. */
     async scale(size) {
       await scaleGroup(rpc, "bench", size);
       for (;;) {
-        const text = await metrics();
-        const remaining = Math.abs(size - count(text, "running")) + count(text, "deleting");
+        const sum = await scrape(httpAddress);
+        const count = (state) => sum(`kwok_provider_instances{group="bench",state="${state}"}`);
+        const remaining = Math.abs(size - count("running")) + count("deleting");
         if (remaining === 0) return;
         // A scrape takes the provider's time, so they come often only near the end.
         await sleep(25 + remaining / 5);

@@ -1,5 +1,7 @@
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
+export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+
 const short = (value) => (value >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
 
 export function row(

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { connect } from "node:http2";
+import { metadataOnly } from "../dist/kube/client.js";
 import { loadConnection } from "../dist/kube/kubeconfig.js";
 import { until, withRig } from "./rig.js";
 import { row, seconds } from "./table.js";
@@ -68,11 +69,21 @@ async function bareLoop({ info, client }, node, count) {
   }
   const create = await forEachNode((name) =>
     session
-      .request({ ...common, ":method": "POST", ":path": "/api/v1/nodes" })
+      .request({
+        ...common,
+        ":method": "POST",
+        ":path": "/api/v1/nodes?fieldValidation=Ignore",
+        accept: metadataOnly,
+      })
       .end([head, ...rest].join(name)),
   );
   const remove = await forEachNode((name) =>
-    session.request({ ...common, ":method": "DELETE", ":path": `/api/v1/nodes/${name}` }),
+    session.request({
+      ...common,
+      ":method": "DELETE",
+      ":path": `/api/v1/nodes/${name}`,
+      accept: metadataOnly,
+    }),
   );
   session.destroy();
   watching.destroy();
@@ -110,7 +121,7 @@ export function writes() {
     // The API server slows as its history grows, so neither side always goes first.
     for (const turn of ["ours", "bare", "bare", "ours", "bare", "ours", "ours", "bare"]) await turns[turn]();
     const rate = (runs, key) => runs.length / runs.reduce((sum, run) => sum + 1 / run[key], 0);
-    const compare = (measure, key) => row(measure, "/s", rate(ours, key), rate(bare, key), { atLeast: 0.85 });
+    const compare = (measure, key) => row(measure, "/s", rate(ours, key), rate(bare, key), { atLeast: 0.9 });
     return [
       compare("Creating 5,000 nodes; bare `node:http2` loop", "create"),
       compare("Deleting 5,000 nodes; bare `node:http2` loop", "remove"),

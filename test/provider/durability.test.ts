@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { status } from "@grpc/grpc-js";
-import { expect, onTestFinished, test } from "vitest";
-import { diceFor } from "../../src/fleet/random.js";
-import { listAndWatch } from "../../src/kube/watch.js";
+import { expect, test } from "vitest";
+import { killRounds, killSimulation } from "../../bench/kill-rounds.js";
 import { template } from "../support/builders.js";
 import { serve } from "../support/cli.js";
 import { runsSlowTests } from "../support/slow.js";
@@ -10,56 +9,15 @@ import { createWorld, startWorld } from "../support/world.js";
 
 const kills = runsSlowTests ? 20 : 5;
 
-test(`${kills} kills at seeded moments lose and double no node`, async () => {
-  const delay = { min: "0", max: "150ms" };
+test(`${kills} kills at seeded moments lose and double no acknowledged request`, async () => {
   const world = await createWorld({
-    templates: [template("web", { max: 1000, desired: 5 })],
-    config: { simulation: { defaults: { bootDelay: delay, deleteDelay: delay } } },
+    templates: [template("web", { max: 1000 })],
+    config: { simulation: killSimulation },
   });
-  const everCreated = new Set();
-  const watching = new AbortController();
-  onTestFinished(() => watching.abort());
-  const query = { labelSelector: `kwok-grpc-provider/owner=${world.name}` };
-  await listAndWatch(world.kube, {
-    path: "/api/v1/nodes",
-    query,
-    signal: watching.signal,
-    upsert: (node) => everCreated.add(node.metadata.uid),
-    remove() {},
-    listed() {},
-  });
-
-  const wanted = new Set<string>();
-  let launched = 5;
-  const start = async () => {
-    const provider = await serve([...world.flags, "--listen=127.0.0.1:0"]);
-    world.connect(provider.address);
-    return provider;
-  };
-  for (let round = 0; round < kills; round++) {
-    const dice = diceFor(1, "kills", round);
-    const provider = await start();
-    const delta = 1 + Math.floor(dice("delta") * 30);
-    await world.increase("web", delta);
-    launched += delta;
-    const instances = await world.instances("web");
-    for (const {
-      id,
-      status: { state },
-    } of instances)
-      if (state !== 3) wanted.add(id);
-    const doomed = instances
-      .filter((instance, index) => instance.status.state === 1 && dice(`delete ${index}`) < 0.2)
-      .map(({ id }) => id);
-    await world.remove("web", doomed);
-    for (const id of doomed) wanted.delete(id);
-    await sleep(dice("moment") ** 2 * 400);
-    await provider.kill("SIGKILL");
-  }
-  await start();
-  const nodes = await world.settled("web", wanted.size);
-  expect(new Set(nodes.map(({ spec }) => spec.providerID))).toEqual(wanted);
-  await expect.poll(() => everCreated.size).toBe(launched);
+  const start = () => serve([...world.flags, "--listen=127.0.0.1:0"]);
+  const outcome = await killRounds({ start, kube: world.kube, owner: world.name, id: "web", kills, seed: 2 });
+  expect(outcome.faults).toEqual([]);
+  expect(outcome.acknowledged).toBeGreaterThan(0);
 });
 
 test("a request that cannot be recorded fails and changes nothing", async () => {

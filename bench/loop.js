@@ -1,0 +1,66 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import which from "which";
+import { findAutoscaler } from "../dist/install/autoscaler.js";
+import { inParallel } from "../dist/kube/in-parallel.js";
+import { timeLoops } from "./autoscaler.js";
+import { earlierCommit, earlierRelease } from "./earlier.js";
+import { startGoServer } from "./go-server.js";
+import { withRig } from "./rig.js";
+import { mean, row, skipped } from "./table.js";
+
+const size = 2000;
+const measure = "The autoscaler's mean loop over 2,000 busy nodes";
+
+/** One pod on each node, too large for the node to be removed. */
+async function occupy({ client, rpc }) {
+  const { instances } = await rpc.call("NodeGroupNodes", { id: "bench" });
+  const containers = [{ name: "main", image: "pause", resources: { requests: { cpu: "3" } } }];
+  await inParallel(
+    instances.map(({ id }) => id.replace("kwok:", "")),
+    (name) =>
+      client.text("POST", "/api/v1/namespaces/default/pods", {
+        body: { metadata: { name }, spec: { nodeName: name, containers } },
+      }),
+  );
+}
+
+export async function loop() {
+  const autoscaler = findAutoscaler();
+  if (!autoscaler) return skipped(measure, "CLUSTER_AUTOSCALER is not set");
+  if (!which.sync("go", { nothrow: true })) return skipped(measure, "Go is not installed");
+  const earlier = await earlierRelease();
+  return withRig({ withoutKwok: true }, async (rig) => {
+    await rig.scale(size);
+    await occupy(rig);
+    const goConfig = join(rig.directory, "go.yaml");
+    writeFileSync(goConfig, `address: unix://${await startGoServer(rig)}`);
+    async function time(...flags) {
+      const { seconds, sum } = await timeLoops(rig, autoscaler, flags);
+      const busy = sum("cluster_autoscaler_unremovable_nodes_count");
+      if (busy !== size) throw new Error(`with ${flags.join(" ")}, it weighed ${busy} of ${size} nodes`);
+      return seconds;
+    }
+    const turns = {
+      ours: () => time(),
+      go: () => time(`--cloud-config=${goConfig}`),
+      builtIn: () => time("--cloud-provider=kwok"),
+    };
+    // The API server is still busy with the new objects.
+    await time();
+    const times = { ours: [], go: [], builtIn: [] };
+    for (let round = 0; round < 4; round++) {
+      const order = Object.keys(turns);
+      for (const name of round % 2 ? order.reverse() : order) times[name].push(await turns[name]());
+    }
+    const [ours, go, builtIn] = Object.values(times).map(mean);
+    const rows = [
+      row(`${measure}; with a grpc-go server`, "s", ours, go, { atMost: 1.15 }),
+      row("The same; with the built-in `kwok` provider", "s", ours, builtIn),
+    ];
+    const alone = `The same; with release \`${earlierCommit}\`, on grpc-js alone`;
+    if (!earlier) return [...rows, ...skipped(alone, "the clone lacks that commit")];
+    await rig.serve(earlier);
+    return [...rows, row(alone, "s", ours, mean([await time(), await time()]), { atMost: 0.8 })];
+  });
+}
