@@ -128,13 +128,16 @@ export async function withRig(
     /** Resolves once the provider's watch has shown every change. */
     async scale(size) {
       await scaleGroup(rpc, "bench", size);
-      for (;;) {
+      const startedAt = performance.now();
+      for (let first; ;) {
         const sum = await scrape(httpAddress);
         const count = (state) => sum(`kwok_provider_instances{group="bench",state="${state}"}`);
         const remaining = Math.abs(size - count("running")) + count("deleting");
         if (remaining === 0) return;
-        // A scrape takes the provider's time, so they come often only near the end.
-        await sleep(25 + remaining / 5);
+        // A scrape takes the provider's time, so the next comes when half of the rest should be done.
+        first ??= remaining;
+        const elapsedMs = performance.now() - startedAt;
+        await sleep(25 + Math.min(elapsedMs, (elapsedMs * remaining) / Math.max(1, first - remaining) / 2));
       }
     },
   };

@@ -23,6 +23,8 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
+const shortLedger = 1000;
+
 /** Records requests before they take effect. Those that arrive during one write share the next. */
 export function createCommitter(fleet: Fleet, save: (ledger: string) => Promise<void>): Committer {
   let waiting: Waiting[] = [];
@@ -33,7 +35,9 @@ export function createCommitter(fleet: Fleet, save: (ledger: string) => Promise<
   async function record(draft: Draft): Promise<void> {
     const { revision } = fleet;
     if (isStale) [saved, isStale] = [undefined, false];
-    if (draft.changes.length === 0 && saved?.revision === revision) return;
+    // Finished work may stay in the ledger for a while, and a long ledger is dear to write again and again.
+    const slack = Math.max(0, fleet.unsettled - shortLedger);
+    if (draft.changes.length === 0 && saved && revision - saved.revision <= slack) return;
     const text = JSON.stringify(ledgerOf(fleet, draft));
     if (text !== saved?.text) {
       // A write that fails may have landed all the same, so the next one must not be skipped.

@@ -54,6 +54,11 @@ export class Fleet {
     for (const spec of config.groups) this.addGroup(spec);
   }
 
+  /** How many instances are not running. */
+  get unsettled(): number {
+    return [...this.groups.values()].reduce((sum, group) => sum + group.unsettled.size, 0);
+  }
+
   group(id: string): Group {
     const group = this.groups.get(id);
     if (group) return group;

@@ -6,7 +6,7 @@ export interface Page<Item> {
   items: Item[];
 }
 
-/** Pages are small so that parsing one does not hold up the calls being served. */
+/** Pages of kubectl's size. For each, etcd counts all that is left, so smaller ones make a large list slow. */
 export async function* listPages<Item>(
   client: KubeClient,
   path: string,
@@ -16,7 +16,7 @@ export async function* listPages<Item>(
   let token: string | undefined;
   do {
     signal?.throwIfAborted();
-    const options = { query: { ...query, limit: "250", continue: token } };
+    const options = { query: { ...query, limit: "500", continue: token } };
     // Retrying a later page saves starting again; a failure of the first is the caller's to handle.
     const get = (): Promise<Page<Item>> => client.json<Page<Item>>("GET", path, options);
     const page = await (token ? retrying(get, { withinMs: 5000 }) : get());

@@ -16,7 +16,7 @@ export interface ThreadCalls {
 /** What it reports or asks for, in order. Nodes travel as JSON, which is quicker than a structured clone. */
 export interface ThreadEvents {
   upsert(node: string): void;
-  remove(node: string): void;
+  remove(name: string, uid: string | undefined): void;
   listed(names: Set<string>, version: string): void;
   watchRestarted(reason: "expired" | "error", message: string): void;
   requestFailed(code: string): void;

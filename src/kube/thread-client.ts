@@ -32,7 +32,7 @@ export function startThreadClient(access: ClusterAccess, onError: (code: string)
   const tell = async (action: (to: NodeListener) => void): Promise<void> => listener && action(listener);
   const thread = openChannel<ThreadCalls>(worker, {
     upsert: (node) => void tell((to) => to.upsert(JSON.parse(node) as KubeNode)),
-    remove: (node) => void tell((to) => to.remove(JSON.parse(node) as KubeNode)),
+    remove: (name, uid) => void tell((to) => to.remove({ metadata: { name, uid } })),
     listed: (names, version) => void tell((to) => to.listed(names, version)),
     watchRestarted: (reason, message) => void tell((to) => to.onRestart(reason, message)),
     requestFailed: onError,

@@ -37,7 +37,7 @@ const parent = openChannel<ThreadEvents>(parentPort, {
       // The watch ends with the thread.
       signal: new AbortController().signal,
       upsert: (node) => void parent.$callEvent("upsert", essentials(node)),
-      remove: (node) => void parent.$callEvent("remove", essentials(node)),
+      remove: ({ metadata }) => void parent.$callEvent("remove", metadata.name, metadata.uid),
       listed: (names, version) => void parent.$callEvent("listed", names, version),
       onRestart: (reason, error) => void parent.$callEvent("watchRestarted", reason, messageOf(error)),
     }),

@@ -134,14 +134,21 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
   isLoaded = true;
 
   let failures = 0;
-  let published = "";
-  async function maintain(): Promise<void> {
-    if (signal.aborted) return;
-    let waitMs = maintenanceMs;
-    // A launch that fails changes what the provider knows, but not the ledger.
+  let [published, publishAt] = ["", 0];
+  /** A launch that fails changes what the provider knows, but not the ledger. */
+  function publish(): void {
+    if (Date.now() < publishAt) return;
+    // The summary visits each unsettled instance, so of many it is made less often.
+    publishAt = Date.now() + fleet.unsettled / 10;
     const known = JSON.stringify(knowledge());
     if (known !== published) committer.markStale();
     published = known;
+  }
+
+  async function maintain(): Promise<void> {
+    if (signal.aborted) return;
+    let waitMs = maintenanceMs;
+    publish();
     try {
       await committer.maintain();
       failures = 0;

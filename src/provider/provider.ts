@@ -197,6 +197,7 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
         isServing = false;
         await server.stop();
         // Dropping finished launches from the ledger keeps a restart from repeating one whose node is deleted meanwhile.
+        committer.markStale();
         await committer.submit(() => {}).catch(() => {});
         engine.halt();
         await store.release().catch(() => {});

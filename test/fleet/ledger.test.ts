@@ -60,3 +60,21 @@ test("a newer format is refused, not overwritten", () => {
     /state: version: not a format that this release reads/,
   );
 });
+
+test("while 20,000 launches finish the ledger is written some dozen times, and ends without them", async () => {
+  const saves: string[] = [];
+  const core = createCore(config, { save: async (text) => void saves.push(text) });
+  await core.call("NodeGroupIncreaseSize", { id: "a", delta: 20_000 });
+  for (const [index, instance] of [...core.fleet.instances.values()].entries()) {
+    core.fleet.update(instance, {
+      state: "running",
+      uid: "u",
+      seenAt: 0,
+      unlabelled: false,
+      unequipped: false,
+    });
+    if (index % 100 === 99) await core.committer.maintain();
+  }
+  expect(saves.length).toBeLessThan(40);
+  expect(parseLedger(saves.at(-1) ?? "", "ledger").groups[0].launches).toBeUndefined();
+});

@@ -110,10 +110,31 @@ test("it goes on answering after both windows have been used many times over", a
   expect(await call("300000".padEnd(300_000), "/other")).toHaveLength(300_000);
 });
 
+// node:http2 widens its window too soon to notice an overrun, so this client is written by hand.
 test("a large reply waits for the window that small ones have used", async () => {
-  const { call } = await startForTest({ settings: { initialWindowSize: 2 ** 20 } });
-  for (let n = 0; n < 3; n++) expect((await call("10000"))[0]).toBe("s");
-  expect(await call("500000", "/other")).toHaveLength(500_000);
+  const { port } = await startForTest();
+  const socket = connect(port, "127.0.0.1");
+  onTestFinished(() => void socket.destroy());
+  const chunks: Buffer[] = [];
+  socket.on("data", (chunk) => chunks.push(chunk));
+  const received = (letter) => Buffer.concat(chunks).filter((byte) => byte === letter.charCodeAt(0)).length;
+  function send(type, flags, stream, payload) {
+    const head = Buffer.from([0, payload.length >> 8, payload.length & 255, type, flags, 0, 0, 0, stream]);
+    socket.write(Buffer.concat([head, Buffer.from(payload)]));
+  }
+  function call(stream, path, request) {
+    send(1, 4, stream, [0x83, 0x86, 1, 1, 0x78, 4, path.length, ...Buffer.from(path)]);
+    send(0, 1, stream, framed(request));
+  }
+  socket.write("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n");
+  send(4, 0, 0, [0, 4, 0, 16, 0, 0]);
+  for (const stream of [1, 3, 5]) call(stream, hot, "10000");
+  call(7, "/other", "90000");
+  await expect.poll(() => received("b")).toBeGreaterThan(16_000);
+  expect(received("s")).toBeGreaterThanOrEqual(30_000);
+  expect(received("s") + received("b")).toBeLessThan(65_535);
+  send(8, 0, 0, [0, 1, 0, 0]);
+  await expect.poll(() => received("b")).toBeGreaterThanOrEqual(90_000);
 });
 
 test.each([{ headerTableSize: 0 }, { initialWindowSize: 3 }])(
@@ -182,4 +203,12 @@ test("any mix of calls, cut into any pieces, gets its own replies", async () => 
   );
   await fc.assert(property, { seed: 1, numRuns: 25 });
   expect([...letters]).toEqual(expect.arrayContaining(["s", "b"]));
+});
+
+test("a host name is served on its addresses, and a port in use is refused", async () => {
+  const listener = await listen({ host: "localhost", port: 0 }, (socket) => socket.end("hello"));
+  onTestFinished(() => listener.close(0));
+  const { port }: any = listener.address;
+  expect(String(await buffer(connect(port, "127.0.0.1")))).toBe("hello");
+  await expect(listen({ host: "127.0.0.1", port }, () => {})).rejects.toMatchObject({ code: "EADDRINUSE" });
 });

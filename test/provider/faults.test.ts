@@ -129,7 +129,7 @@ test.each(Object.entries<any>(faults))(
 test("Retry-After is honoured, connections are reused, and the first list is paged", async () => {
   const world = await createWorld({
     kubeconfig: cluster.kubeconfig,
-    templates: [template("web", { max: 300 })],
+    templates: [template("web", { max: 520 })],
   });
   const proxy = await world.startBehindProxy();
   const writes = () => proxy.requests.filter(isNodeWrite);
@@ -138,10 +138,10 @@ test("Retry-After is honoured, connections are reused, and the first list is pag
   await world.settled("web", 1);
   expect(writes()[1].at - writes()[0].at).toBeGreaterThanOrEqual(1000);
 
-  await world.increase("web", 299);
-  await world.settled("web", 300);
+  await world.increase("web", 519);
+  await world.settled("web", 520);
   expect(proxy.connections).toBeLessThan(80);
   await world.restart({ kubeconfig: proxy.kubeconfig });
-  expect(await world.target("web")).toBe(300);
+  expect(await world.target("web")).toBe(520);
   expect(proxy.requests.some(({ url }) => url.includes("continue="))).toBe(true);
 });
