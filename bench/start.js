@@ -13,8 +13,8 @@ export async function start() {
     for (let round = 0; round < 7; round++) {
       for (const [runs, main] of [[ours], [theirs, earlier]]) {
         const seconds = await rig.serve(main);
-        // By then V8 has given back what starting needed, if it is going to.
-        await sleep(round < 3 ? 15_000 : 0);
+        // V8 takes up to half a minute to give back what starting needed.
+        await sleep(round < 3 ? 40_000 : 0);
         runs.push({ seconds, megabytes: rig.megabytes().now });
       }
     }

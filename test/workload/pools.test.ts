@@ -66,7 +66,12 @@ test("all six kinds apply, follow edits up and down, and delete only their own o
       ({ metadata: { labels } }) => `${labels["kubernetes.io/hostname"]} ${labels["kwok-partition"]}`,
     ),
   ).toEqual(["fleet-0 p", "fleet-1 q", "fleet-2 p", "fleet-3 q"]);
-  expect((await world.rpc.call("NodeGroupForNode", { node: { name: "fleet-0" } })).nodeGroup.id).toBe("");
+  await expect
+    .poll(async () => {
+      await world.rpc.call("Refresh", {});
+      return (await world.rpc.call("NodeGroupForNode", { node: { name: "fleet-0" } })).nodeGroup;
+    })
+    .toMatchObject({ id: "NodePool/fleet", minSize: 4, maxSize: 4 });
   expect((await apply(manifests)).stdout.match(/0 created, 0 updated, 0 deleted/g)).toHaveLength(6);
 
   const broken = await apply(manifests.replace(/(podTemplate:\n.*)name: main/, "$1name: Not_Valid"));
