@@ -19,7 +19,9 @@ async function plainList({ client }) {
 async function cpuUpTo(rig, size) {
   const { targetSize } = await rig.rpc.call("NodeGroupTargetSize", { id: "bench" });
   const before = await rig.metric("process_cpu_seconds_total");
-  await rig.scale(size);
+  // `scale` would first list every instance, which is no cost of the new ones.
+  await rig.rpc.call("NodeGroupIncreaseSize", { id: "bench", delta: size - targetSize });
+  await rig.reach(size);
   return (((await rig.metric("process_cpu_seconds_total")) - before) * 1e6) / (size - targetSize);
 }
 

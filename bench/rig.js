@@ -125,9 +125,12 @@ export async function withRig(
         await until(isListening, 10);
       });
     },
-    /** Resolves once the provider's watch has shown every change. */
     async scale(size) {
       await scaleGroup(rpc, "bench", size);
+      await rig.reach(size);
+    },
+    /** Resolves once the provider's watch has shown every change. */
+    async reach(size) {
       const startedAt = performance.now();
       for (let first; ;) {
         const sum = await scrape(httpAddress);
