@@ -22,8 +22,10 @@ export async function speed() {
       const within = tolerances[name]?.[factor];
       rows.push(row(`${name} at speed ${factor}; at 1`, "", figures[name], slow.figures[name], { within }));
     }
+    // A null is no claim: the result lists it as unmeasured, with the reason.
     const off = Object.keys(figures).filter(
-      (name) => Math.abs(figures[name] - slow.figures[name]) > slow.figures[name] / 5,
+      (name) =>
+        figures[name] !== null && Math.abs(figures[name] - slow.figures[name]) > slow.figures[name] / 5,
     );
     const unflagged = off.filter((name) => !fidelity.figures.includes(name));
     rows.push([

@@ -14,6 +14,7 @@ const waits: FigureName[] = ["podWaitMean", "podWaitP50", "podWaitP90", "podWait
 const rises: FigureName[] = ["scaleUp50", "scaleUp90", "scaleUp100"];
 const falls: FigureName[] = ["scaleDown50", "scaleDown90", "scaleDown100"];
 const reactions: FigureName[] = [...waits, ...rises, "unavailablePodSeconds", "podsNeverBound"];
+const loopTimes: FigureName[] = ["loopMean", "loopProviderMean"];
 const use: FigureName[] = ["nodeHours", "cost", "cpuUtilisation", "memoryUtilisation", "peakNodes"];
 
 /** A delay of this share of a time is let pass. The aim is a fifth, and the delay is only an estimate. */
@@ -92,10 +93,11 @@ export function speedDoubts(history: History, figures: Partial<Figures>): Doubt[
   if (speed === 1) return doubts;
 
   const busy = (working * speed) / Math.max(now, 1);
-  if (busy > 0.2)
+  const isBusy = busy > 0.2;
+  if (isBusy)
     doubts.push({
       note: `The autoscaler was in a loop for ${Math.round(Math.min(busy, 1) * 100)}% of the time, so it made fewer loops, on a busier machine.`,
-      figures: ["loops", "providerCalls", "loopMean", "loopProviderMean"],
+      figures: ["loops", "providerCalls", ...loopTimes],
       speed: roundSpeed((speed * 0.2) / busy),
     });
   if (speed >= 5 && run.hasAutoscaler && census.total.pods.length > 1)
@@ -119,6 +121,12 @@ export function speedDoubts(history: History, figures: Partial<Figures>): Doubt[
       note: "The autoscaler retries an eviction that a budget refused after 10 s of the machine's time, so drains may have taken longer, or been given up.",
       figures: [...falls, "evictions"],
       speed: 1,
+    });
+  if (speed >= 5 && !isBusy)
+    doubts.push({
+      note: `The cluster changed ${speed} times as fast, so each loop shared the machine with more work.`,
+      figures: loopTimes,
+      speed: 2,
     });
   return doubts;
 }

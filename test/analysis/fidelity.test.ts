@@ -21,7 +21,7 @@ function runAt(speed, loopSeconds, more = (_run) => {}) {
 }
 
 test("quick loops at a modest speed, and slow ones at speed 1, are trusted", () => {
-  for (const result of [runAt(10, 0.1), runAt(1, 15)])
+  for (const result of [runAt(4, 0.1), runAt(1, 15)])
     expect(result.fidelity).toEqual({ trusted: true, notes: [], figures: [] });
 });
 
@@ -44,7 +44,7 @@ test("a late load is doubted at any speed, and a timer that cannot be scaled onl
     true,
     1,
   ]);
-  const noticed = runAt(10, 0.1, (run) => {
+  const noticed = runAt(4, 0.1, (run) => {
     fail(run);
     run.emit(95, "decision", {
       channel: "event",
@@ -57,10 +57,10 @@ test("a late load is doubted at any speed, and a timer that cannot be scaled onl
   expect(noticed.fidelity.trusted).toBe(true);
 });
 
-test("from speed 5, the longest of several waits is doubted", () => {
+test("from speed 5, the longest of several waits and the time of a quick loop are doubted", () => {
   const another = (run) => run.pod(70, "q");
   expect([runAt(4, 0.1, another).fidelity.figures, runAt(5, 0.1, another).fidelity.figures]).toEqual([
     [],
-    ["podWaitP99", "podWaitMax"],
+    ["podWaitP99", "podWaitMax", "loopMean"],
   ]);
 });
