@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { inParallel } from "../dist/kube/in-parallel.js";
+import { inParallel } from "../dist/base/in-parallel.js";
 import { listAndWatch } from "../dist/kube/watch.js";
 import { findAutoscaler } from "../dist/install/autoscaler.js";
 import { logFile } from "../dist/lab/processes.js";

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { cacheDirectory } from "../dist/directories.js";
+import { cacheDirectory } from "../dist/base/directories.js";
 
 /** The release that start-up and the loop are compared with: the last that served every call through grpc-js. */
 export const earlierCommit = "cb598eb";

@@ -1,7 +1,7 @@
 import { keys } from "../dist/config/keys.js";
 import { findAutoscaler } from "../dist/install/autoscaler.js";
 import { mergePatch } from "../dist/kube/client.js";
-import { inParallel } from "../dist/kube/in-parallel.js";
+import { inParallel } from "../dist/base/in-parallel.js";
 import { createObjects } from "../dist/kube/objects.js";
 import { applyPool } from "../dist/workload/converge.js";
 import { parsePool, poolApiVersion } from "../dist/workload/pool.js";

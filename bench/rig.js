@@ -9,7 +9,7 @@ import { createProviderClient, scaleGroup } from "../dist/grpc/client.js";
 import { gatherPrograms } from "../dist/install/programs.js";
 import { launchLab } from "../dist/lab/lab.js";
 import { Processes } from "../dist/lab/processes.js";
-import { packageFile } from "../dist/package-files.js";
+import { packageFile } from "../dist/base/package-files.js";
 import { seconds } from "./table.js";
 
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));

@@ -14,7 +14,7 @@ export { runScenario } from "./api/run.js";
 export type { RunOptions } from "./api/run.js";
 export { mergeSweeps, runSweep } from "./api/sweep.js";
 export type { SweepOptions } from "./api/sweep.js";
-export { KwokProviderError } from "./errors.js";
+export { KwokProviderError } from "./base/errors.js";
 export type { Explanation, Reason } from "./explain/explanation.js";
 export type { RunEvent } from "./record/events.js";
 export type { ScenarioFile } from "./scenario/schema.js";

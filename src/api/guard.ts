@@ -1,4 +1,4 @@
-import { KwokProviderError, messageOf } from "../errors.js";
+import { KwokProviderError, messageOf } from "../base/errors.js";
 
 /** Whatever goes wrong leaves the library as its one error class. */
 export async function guarded<Result>(action: () => Promise<Result>): Promise<Result> {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
 import { importFiles } from "../import/files.js";
 import type { Imported } from "../import/files.js";
 import { Inventory } from "../import/inventory.js";

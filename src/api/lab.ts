@@ -1,3 +1,5 @@
+import type { Progress } from "../base/progress.js";
+import { readSource } from "../base/read-source.js";
 import { readFiles } from "../config/documents.js";
 import { defaultConfigMap } from "../config/keys.js";
 import { gatherPrograms } from "../install/programs.js";
@@ -5,8 +7,6 @@ import type { ProgramChoices } from "../install/programs.js";
 import type { ExtraArgs } from "../lab/component-names.js";
 import { checkForLab, exampleInput } from "../lab/provider-config.js";
 import { launchThrowaway } from "../lab/throwaway.js";
-import type { Progress } from "../progress.js";
-import { readSource } from "../read-source.js";
 import { guarded, silent } from "./guard.js";
 
 export interface LabOptions extends ProgramChoices {

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { pathOf } from "../analysis/result-schema.js";
 import type { Result } from "../analysis/result-schema.js";
-import { InputError, messageOf } from "../errors.js";
+import { InputError, messageOf } from "../base/errors.js";
+import type { Progress } from "../base/progress.js";
 import { withProvider } from "../grpc/connect.js";
 import type { ClientFlags } from "../grpc/connect.js";
 import { withCluster } from "../kube/connect.js";
-import type { Progress } from "../progress.js";
 import { createLogWriter, logName } from "../record/log-file.js";
 import { prepareOut, writeResultFiles } from "../report/files.js";
 import { openCluster } from "../scenario/cluster-target.js";

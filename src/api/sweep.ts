@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import PQueue from "p-queue";
 import { formatTime } from "../analysis/narrative.js";
-import { InputError, messageOf } from "../errors.js";
-import type { Progress } from "../progress.js";
+import { InputError, messageOf } from "../base/errors.js";
+import type { Progress } from "../base/progress.js";
 import { makeDirectory } from "../report/files.js";
 import { removeSweepFiles, writeSweepFiles } from "../report/sweep-files.js";
 import type { OverrideOptions } from "../scenario/override.js";

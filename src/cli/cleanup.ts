@@ -1,4 +1,4 @@
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
 import { cleanUp, stopDeployment } from "../kube/cleanup.js";
 import { giveClusterBack } from "../scenario/cluster-loan.js";
 import { changeCluster } from "./cluster.js";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { explainCluster, explainRun } from "../api/report.js";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
 import { describeExplanation } from "../explain/explanation.js";
 import type { InstalledProviderFlags, OutputFlags } from "./flags.js";
 import { printResult } from "./output.js";

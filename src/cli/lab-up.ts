@@ -1,7 +1,10 @@
 import { relative } from "node:path";
+import { InputError, messageOf } from "../base/errors.js";
+import { packageFile } from "../base/package-files.js";
+import { isAlive } from "../base/process-id.js";
+import { readSource } from "../base/read-source.js";
 import { readFiles } from "../config/documents.js";
 import { defaultConfigMap } from "../config/keys.js";
-import { InputError, messageOf } from "../errors.js";
 import { kindOfChoice } from "../install/autoscaler.js";
 import { onPath } from "../install/cache.js";
 import { gatherPrograms } from "../install/programs.js";
@@ -10,13 +13,10 @@ import { showActivity } from "../lab/activity.js";
 import { componentNames } from "../lab/component-names.js";
 import { detach } from "../lab/detach.js";
 import type { LabInfo } from "../lab/lab.js";
-import { isAlive } from "../process-id.js";
 import { checkForLab, exampleInput } from "../lab/provider-config.js";
 import { readRecord, stopLab } from "../lab/registry.js";
 import type { LabSettings } from "../lab/registry.js";
 import { supervise } from "../lab/supervisor.js";
-import { packageFile } from "../package-files.js";
-import { readSource } from "../read-source.js";
 import { interruptSignal } from "./interrupt.js";
 import { print, progress, shellLine } from "./output.js";
 

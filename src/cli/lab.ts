@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
+import { isAlive } from "../base/process-id.js";
 import { gatherPrograms } from "../install/programs.js";
 import type { ProgramChoices } from "../install/programs.js";
 import { createKubeClient } from "../kube/direct-client.js";
-import { isAlive } from "../process-id.js";
 import { logFile, tailOf } from "../lab/processes.js";
 import { labDirectory, labNames, requireRecord, stopLab } from "../lab/registry.js";
 import type { LabRecord } from "../lab/registry.js";

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { InputError, messageOf } from "../errors.js";
+import { InputError, messageOf } from "../base/errors.js";
 import { createProgram } from "./program.js";
 
 // `... | head` closes the pipe early, which is no failure of ours.

@@ -1,14 +1,14 @@
+import { InputError } from "../base/errors.js";
+import { readSource } from "../base/read-source.js";
+import { check } from "../base/schema.js";
+import { flattenLists, parseDocuments } from "../base/yaml.js";
 import { configDocumentIn } from "../config/documents.js";
-import { check } from "../config/schema.js";
 import { parseSettings } from "../config/settings.js";
 import { labelValues } from "../config/simulation.js";
-import { flattenLists, parseDocuments } from "../config/yaml.js";
-import { InputError } from "../errors.js";
 import type { KubeClient } from "../kube/client.js";
 import { getConfigMap } from "../kube/config-maps.js";
 import { findInstallation, locateProvider } from "../kube/deployments.js";
 import { createObjects } from "../kube/objects.js";
-import { readSource } from "../read-source.js";
 import { applyPool, deletePool, describeChanges, listPools } from "../workload/converge.js";
 import { servePools } from "../workload/pool-controller.js";
 import { parsePool } from "../workload/pool.js";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { startProvider } from "../api/provider.js";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
 import { createLogger } from "../provider/logger.js";
 import type { ProviderOptions } from "../provider/provider.js";
 import { interruptSignal } from "./interrupt.js";

@@ -1,6 +1,6 @@
 // The entry point of a detached lab's supervisor; see lab/detach.ts.
 import { once } from "node:events";
-import { messageOf } from "../errors.js";
+import { messageOf } from "../base/errors.js";
 import { supervise } from "../lab/supervisor.js";
 import type { LabPlan } from "../lab/supervisor.js";
 import { interruptSignal } from "./interrupt.js";

@@ -1,5 +1,5 @@
 import { formatTime } from "../analysis/narrative.js";
-import { isFields } from "../config/yaml.js";
+import { isFields } from "../base/yaml.js";
 import { readScenarioDocument } from "../scenario/scenario.js";
 import { secondsOf } from "../scenario/steps/parallel.js";
 import { loadVariant, once } from "../sweep/prepare.js";

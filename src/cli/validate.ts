@@ -1,13 +1,13 @@
+import { InputError, messageOf, shorten } from "../base/errors.js";
+import { readSource } from "../base/read-source.js";
+import { isFields, parseDocuments } from "../base/yaml.js";
+import type { Source } from "../base/yaml.js";
 import { fitIntoConfigMaps } from "../config/config-map-form.js";
 import { buildConfig } from "../config/config.js";
 import { readFiles } from "../config/documents.js";
-import { isFields, parseDocuments } from "../config/yaml.js";
-import type { Source } from "../config/yaml.js";
-import { InputError, messageOf, shorten } from "../errors.js";
 import { slugOf } from "../fleet/group.js";
 import { nodeManifest } from "../fleet/node-manifest.js";
 import { nodePricePerHour } from "../fleet/pricing.js";
-import { readSource } from "../read-source.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, progress, table } from "./output.js";
 import { validateScenarios } from "./validate-scenario.js";

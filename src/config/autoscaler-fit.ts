@@ -1,4 +1,4 @@
-import { compareVersions } from "../versions.js";
+import { compareVersions } from "../base/versions.js";
 import type { GroupSpec } from "./groups.js";
 
 export const noDevicesFromZero =

@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
 import type { Config } from "./config.js";
 import type { Input } from "./documents.js";
 import { limits } from "./limits.js";

@@ -1,14 +1,14 @@
-import { InputError, shorten } from "../errors.js";
+import { InputError, shorten } from "../base/errors.js";
+import { nearest } from "../base/nearest.js";
+import type { Document } from "../base/yaml.js";
 import { misfitsWithAutoscaler, noDevicesFromZero } from "./autoscaler-fit.js";
 import { buildShapes } from "./groups.js";
 import type { GroupSpec, Shape } from "./groups.js";
 import { limits } from "./limits.js";
-import { nearest } from "./nearest.js";
 import type { Settings } from "./settings.js";
 import { mergeBehaviours } from "./simulation.js";
 import type { Behaviour, Quota } from "./simulation.js";
 import { parseSizes } from "./template.js";
-import type { Document } from "./yaml.js";
 import { labelsInZone } from "./zones.js";
 
 /** Everything the provider needs to run: settings, and groups with their simulation resolved. */

@@ -1,10 +1,10 @@
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
+import { flattenLists, isFields, parseDocuments } from "../base/yaml.js";
+import type { Document, Fields, Source } from "../base/yaml.js";
+import type { Metadata } from "../kube/node.js";
 import { isEquipment } from "./equipment.js";
-import type { Metadata } from "./node.js";
 import { parseSettings, settingsKeys } from "./settings.js";
 import type { Settings } from "./settings.js";
-import { flattenLists, isFields, parseDocuments } from "./yaml.js";
-import type { Document, Fields, Source } from "./yaml.js";
 
 export interface ConfigMap {
   metadata: Metadata;

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { check } from "./schema.js";
-import { isFields } from "./yaml.js";
-import type { Document } from "./yaml.js";
+import { check } from "../base/schema.js";
+import { isFields } from "../base/yaml.js";
+import type { Document } from "../base/yaml.js";
 
 const sliceSchema = z.object({
   apiVersion: z

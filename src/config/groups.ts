@@ -1,18 +1,18 @@
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
+import { isClose } from "../base/nearest.js";
+import { parseAmounts } from "../base/quantity.js";
+import { isFields } from "../base/yaml.js";
+import type { Document } from "../base/yaml.js";
+import type { KubeNode, Metadata, Taint } from "../kube/node.js";
 import { isEquipment, readEquipment } from "./equipment.js";
 import type { Equipment } from "./equipment.js";
 import { keys } from "./keys.js";
 import { limits } from "./limits.js";
-import { isClose } from "./nearest.js";
-import type { KubeNode, Metadata, Taint } from "./node.js";
-import { parseAmounts } from "./quantity.js";
 import type { Grouping, Settings } from "./settings.js";
 import type { Behaviour } from "./simulation.js";
 import { differencesBetween, templateWarnings } from "./template-warnings.js";
 import { parseNode, startupTaintPrefix, toTemplate } from "./template.js";
 import type { Sizes, Template } from "./template.js";
-import { isFields } from "./yaml.js";
-import type { Document } from "./yaml.js";
 
 export interface GroupSpec extends Sizes {
   id: string;

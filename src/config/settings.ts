@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
+import { isClose } from "../base/nearest.js";
+import { check, describeUnknownKey } from "../base/schema.js";
+import { isFields } from "../base/yaml.js";
+import type { Fields } from "../base/yaml.js";
 import { defaultTemplatesConfigMap } from "./keys.js";
 import { limits } from "./limits.js";
-import { isClose } from "./nearest.js";
-import { check, describeUnknownKey } from "./schema.js";
 import { labelValues, simulationSchema } from "./simulation.js";
 import type { Simulation } from "./simulation.js";
 import { atSpeed } from "./speed.js";
-import { isFields } from "./yaml.js";
-import type { Fields } from "./yaml.js";
 
 export interface Grouping {
   by: "labels" | "annotations";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { durationMs } from "./duration.js";
+import { durationMs } from "../base/duration.js";
+import { strict } from "../base/schema.js";
+import { taintId } from "../kube/node.js";
 import { labelValuePattern } from "./keys.js";
-import { taintId } from "./node.js";
-import { strict } from "./schema.js";
 
 export const methods = [
   "NodeGroups",

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
+import { countGpus, parseAmounts } from "../base/quantity.js";
 import { keys, labelValuePattern } from "./keys.js";
-import { countGpus, parseAmounts } from "./quantity.js";
 import type { Template } from "./template.js";
 
 const sizeKeys: string[] = [keys.group, keys.min, keys.max, keys.desired];

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
+import { parseQuantity } from "../base/quantity.js";
+import { check } from "../base/schema.js";
+import { isFields } from "../base/yaml.js";
+import { isReady } from "../kube/node.js";
+import type { KubeNode, NodeStatus, StringMap, Taint } from "../kube/node.js";
 import { keys } from "./keys.js";
-import { isReady } from "./node.js";
-import type { KubeNode, NodeStatus, StringMap, Taint } from "./node.js";
-import { parseQuantity } from "./quantity.js";
-import { check } from "./schema.js";
 import { taintEffects } from "./simulation.js";
-import { isFields } from "./yaml.js";
 
 /** What all nodes of a group share: a Node without anything that belonged to one machine. */
 export interface Template {

@@ -1,5 +1,5 @@
+import type { StringMap } from "../kube/node.js";
 import { keys } from "./keys.js";
-import type { StringMap } from "./node.js";
 
 /** A template's labels for one of its zonal groups, and the keys of those that name its zone in a way that cannot be translated. */
 export function labelsInZone(

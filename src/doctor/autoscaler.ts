@@ -1,3 +1,4 @@
+import { lastKnownPatch, minorOf } from "../base/versions.js";
 import type { KubeClient } from "../kube/client.js";
 import { flagOf, imageVersion } from "../kube/deployments.js";
 import type { Program } from "../kube/deployments.js";
@@ -6,7 +7,6 @@ import type { Lease } from "../kube/lease.js";
 import { listAll } from "../kube/list.js";
 import type { ProviderStatus } from "../kube/state-store.js";
 import { wasCalledLately } from "../observe/setting.js";
-import { lastKnownPatch, minorOf } from "../versions.js";
 import type { Finding } from "./finding.js";
 
 export function checkCalled(status: ProviderStatus | undefined, autoscalers: Program[]): Finding[] {

@@ -1,6 +1,6 @@
+import { InputError } from "../base/errors.js";
 import type { Config } from "../config/config.js";
 import { defaultMaxNodes } from "../config/limits.js";
-import { InputError } from "../errors.js";
 import { hasStatus } from "../kube/api-error.js";
 import { listOwnedNodes } from "../kube/cleanup.js";
 import { findInstallation, flagOf, imageVersion, locateProvider } from "../kube/deployments.js";

@@ -1,7 +1,7 @@
 import { misfitsWithAutoscaler, noDevicesFromZero } from "../config/autoscaler-fit.js";
 import type { Config } from "../config/config.js";
-import type { KubeNode } from "../config/node.js";
 import { groupNamedBy } from "../fleet/ownership.js";
+import type { KubeNode } from "../kube/node.js";
 import type { Finding } from "./finding.js";
 
 /** Settings that the autoscaler cannot act on. */

@@ -1,13 +1,13 @@
 import type { Config } from "../config/config.js";
 import { keys } from "../config/keys.js";
-import { isReady } from "../config/node.js";
-import type { KubeNode } from "../config/node.js";
 import type { KubeClient } from "../kube/client.js";
 import { flagOf } from "../kube/deployments.js";
 import type { Program } from "../kube/deployments.js";
 import { isHeld } from "../kube/lease.js";
 import type { Lease } from "../kube/lease.js";
 import { listAll } from "../kube/list.js";
+import { isReady } from "../kube/node.js";
+import type { KubeNode } from "../kube/node.js";
 import { readLabMarker } from "../lab/marker.js";
 import type { Finding } from "./finding.js";
 

@@ -1,6 +1,6 @@
+import { InputError } from "../base/errors.js";
 import type { ConfigMap } from "../config/documents.js";
 import { keys } from "../config/keys.js";
-import { InputError } from "../errors.js";
 import type { KubeClient } from "../kube/client.js";
 import { getConfigMap } from "../kube/config-maps.js";
 import type { ProviderLocation } from "../kube/deployments.js";

@@ -1,7 +1,7 @@
 import { plural } from "../analysis/decisions.js";
 import type { History } from "../analysis/history.js";
-import { nearest } from "../config/nearest.js";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
+import { nearest } from "../base/nearest.js";
 import { saidOf } from "./explanation.js";
 import type { Explanation } from "./explanation.js";
 import { avoidsFakeNodes } from "./fit.js";

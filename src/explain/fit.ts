@@ -1,5 +1,5 @@
 import { keys } from "../config/keys.js";
-import type { StringMap, Taint } from "../config/node.js";
+import type { StringMap, Taint } from "../kube/node.js";
 import type { Requirement } from "../kube/pod.js";
 import type { GroupFacts, PodShape } from "../record/events.js";
 

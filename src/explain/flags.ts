@@ -1,4 +1,4 @@
-import { parseDuration } from "../config/duration.js";
+import { parseDuration } from "../base/duration.js";
 
 export interface Flags {
   all(name: string): string[];

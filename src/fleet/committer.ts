@@ -1,4 +1,4 @@
-import { messageOf } from "../errors.js";
+import { messageOf } from "../base/errors.js";
 import { FleetError } from "./fleet-error.js";
 import type { Fleet } from "./fleet.js";
 import { ledgerOf } from "./ledger.js";

@@ -1,6 +1,6 @@
 import type { Equipment } from "../config/equipment.js";
 import { keys } from "../config/keys.js";
-import type { Metadata, OwnerReference } from "../config/node.js";
+import type { Metadata, OwnerReference } from "../kube/node.js";
 
 export interface EquipmentObject {
   apiVersion: string;

@@ -1,6 +1,6 @@
+import { nearest } from "../base/nearest.js";
 import type { Config } from "../config/config.js";
 import type { GroupSpec } from "../config/groups.js";
-import { nearest } from "../config/nearest.js";
 import { FleetError } from "./fleet-error.js";
 import { Forgetting } from "./forgetting.js";
 import { Group } from "./group.js";

@@ -1,4 +1,4 @@
-import { countGpus, parseAmounts } from "../config/quantity.js";
+import { countGpus, parseAmounts } from "../base/quantity.js";
 import type { Fleet } from "./fleet.js";
 import type { Group } from "./group.js";
 import type { Instance, LaunchError } from "./instance.js";

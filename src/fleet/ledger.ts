@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { check } from "../config/schema.js";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
+import { check } from "../base/schema.js";
 import type { Fleet } from "./fleet.js";
 import { launch } from "./launch.js";
 import { packNames, unpackNames } from "./name-ranges.js";

@@ -1,7 +1,7 @@
 import type { GroupSpec } from "../config/groups.js";
 import { keys } from "../config/keys.js";
-import { taintId } from "../config/node.js";
-import type { Condition, KubeNode, StringMap, Taint } from "../config/node.js";
+import { taintId } from "../kube/node.js";
+import type { Condition, KubeNode, StringMap, Taint } from "../kube/node.js";
 import { providerIdOf } from "./instance.js";
 
 export interface NodeIdentity {

@@ -1,7 +1,7 @@
 import { keys } from "../config/keys.js";
-import { isReady } from "../config/node.js";
-import type { KubeNode } from "../config/node.js";
 import { startupTaintPrefix } from "../config/template.js";
+import { isReady } from "../kube/node.js";
+import type { KubeNode } from "../kube/node.js";
 
 /** What the autoscaler is shown of a NodePool. Its minimum, maximum and target are all `size`. */
 export interface PoolGroup {

@@ -1,7 +1,7 @@
 import { groupIdOf } from "../config/groups.js";
 import { keys, ownNotice } from "../config/keys.js";
-import type { KubeNode } from "../config/node.js";
 import { toTemplate } from "../config/template.js";
+import type { KubeNode } from "../kube/node.js";
 import type { Fleet } from "./fleet.js";
 import type { Instance, Life, Running } from "./instance.js";
 import { parseLiftTimes } from "./node-manifest.js";

@@ -1,5 +1,5 @@
 import { keys } from "../config/keys.js";
-import type { KubeNode } from "../config/node.js";
+import type { KubeNode } from "../kube/node.js";
 import { providerIdOf } from "./instance.js";
 
 function hasOwnProviderId(node: KubeNode): boolean {

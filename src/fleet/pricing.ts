@@ -1,6 +1,6 @@
+import { countGpus, parseAmounts } from "../base/quantity.js";
+import type { Amounts } from "../base/quantity.js";
 import type { GroupSpec } from "../config/groups.js";
-import { countGpus, parseAmounts } from "../config/quantity.js";
-import type { Amounts } from "../config/quantity.js";
 import type { Rates } from "../config/simulation.js";
 
 export function pricePerHour(amounts: Amounts, rates: Rates): number {

@@ -1,5 +1,5 @@
 import { keys, ownNotice } from "../config/keys.js";
-import { taintId } from "../config/node.js";
+import { taintId } from "../kube/node.js";
 import { sliceManifests } from "./equipment-manifests.js";
 import type { Fleet } from "./fleet.js";
 import type { Instance, Running } from "./instance.js";

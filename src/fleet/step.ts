@@ -1,4 +1,4 @@
-import type { KubeNode, Taint } from "../config/node.js";
+import type { KubeNode, Taint } from "../kube/node.js";
 import type { EquipmentObject } from "./equipment-manifests.js";
 
 /** The writes that the fleet needs. Each can be repeated safely, and throws if it should be. */

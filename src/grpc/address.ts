@@ -1,5 +1,5 @@
 import { BlockList, isIP } from "node:net";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
 
 export type Address = { socket: string } | { host: string; port: number };
 

@@ -1,8 +1,8 @@
 import { credentials, makeGenericClientConstructor, status } from "@grpc/grpc-js";
 import type { ServiceError } from "@grpc/grpc-js";
 import type { MethodDefinition } from "@grpc/proto-loader";
+import { InputError } from "../base/errors.js";
 import type { Method } from "../config/simulation.js";
-import { InputError } from "../errors.js";
 import type { CloudProviderDefinition } from "./generated/clusterautoscaler/cloudprovider/v1/externalgrpc/CloudProvider.js";
 import { instanceState, nodePoolMark, service, serviceName } from "./schema.js";
 

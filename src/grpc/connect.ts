@@ -1,8 +1,8 @@
-import { InputError, messageOf } from "../errors.js";
+import { InputError, messageOf } from "../base/errors.js";
+import { readSource } from "../base/read-source.js";
 import { formatAddress, parseAddress } from "./address.js";
 import { createProviderClient, explainCallError } from "./client.js";
 import type { ProviderClient } from "./client.js";
-import { readSource } from "../read-source.js";
 
 export interface ClientFlags {
   address: string;

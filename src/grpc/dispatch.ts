@@ -1,8 +1,8 @@
 import { status } from "@grpc/grpc-js";
 import type { handleUnaryCall, sendUnaryData } from "@grpc/grpc-js";
+import { messageOf } from "../base/errors.js";
 import { limits } from "../config/limits.js";
 import type { Method, Simulation } from "../config/simulation.js";
-import { messageOf } from "../errors.js";
 import { FleetError } from "../fleet/fleet-error.js";
 import type { Refusal } from "../fleet/fleet-error.js";
 import { diceFor, drawMs, happens } from "../fleet/random.js";

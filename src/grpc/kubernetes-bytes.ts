@@ -1,7 +1,7 @@
-import type { KubeNode, StringMap } from "../config/node.js";
-import { parseQuantity } from "../config/quantity.js";
+import { parseQuantity } from "../base/quantity.js";
 import { FleetError } from "../fleet/fleet-error.js";
-import type { Container, PodResources, Resources } from "../fleet/pod-requests.js";
+import type { KubeNode, StringMap } from "../kube/node.js";
+import type { Container, PodResources, Resources } from "../kube/pod-requests.js";
 import type { Container__Output } from "./generated/kubernetes/Container.js";
 import type { Pod__Output } from "./generated/kubernetes/Pod.js";
 import type { Resources__Output } from "./generated/kubernetes/Resources.js";

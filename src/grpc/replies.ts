@@ -1,4 +1,3 @@
-import type { KubeNode } from "../config/node.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { slugOf } from "../fleet/group.js";
 import type { Group } from "../fleet/group.js";
@@ -7,6 +6,7 @@ import type { Instance, Life } from "../fleet/instance.js";
 import { nodeManifest } from "../fleet/node-manifest.js";
 import type { PoolGroup } from "../fleet/node-pools.js";
 import { nodePricePerHour } from "../fleet/pricing.js";
+import type { KubeNode } from "../kube/node.js";
 import { encodeNode } from "./kubernetes-bytes.js";
 import { instanceState, messages, nodePoolMark } from "./schema.js";
 import type { Encodable } from "./schema.js";

@@ -1,6 +1,6 @@
 import { loadSync } from "@grpc/proto-loader";
 import type { MessageTypeDefinition, PackageDefinition, ServiceDefinition } from "@grpc/proto-loader";
-import { packageFile } from "../package-files.js";
+import { packageFile } from "../base/package-files.js";
 import type { ProtoGrpcType } from "./generated/externalgrpc.js";
 import type { ProtoGrpcType as KubernetesProto } from "./generated/kubernetes.js";
 

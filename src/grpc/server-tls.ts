@@ -4,7 +4,7 @@ import type { Socket } from "node:net";
 import { createSecureContext, createServer } from "node:tls";
 import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
-import { InputError, messageOf } from "../errors.js";
+import { InputError, messageOf } from "../base/errors.js";
 
 export interface TlsFiles {
   cert: string;

@@ -3,10 +3,10 @@ import { logVerbosity, Server, ServerCredentials, setLogVerbosity } from "@grpc/
 import { loadSync } from "@grpc/proto-loader";
 import { ReflectionService } from "@grpc/reflection";
 import { HealthImplementation, protoPath as healthProto } from "grpc-health-check";
+import { messageOf } from "../base/errors.js";
 import { limits } from "../config/limits.js";
 import { methods } from "../config/simulation.js";
 import type { Method } from "../config/simulation.js";
-import { messageOf } from "../errors.js";
 import { formatAddress } from "./address.js";
 import type { Address } from "./address.js";
 import { answerAtOnce, dispatch, perNodeMethods } from "./dispatch.js";

@@ -1,7 +1,7 @@
-import type { Metadata } from "../config/node.js";
-import { isFields, parseDocuments } from "../config/yaml.js";
-import type { Fields } from "../config/yaml.js";
+import { isFields, parseDocuments } from "../base/yaml.js";
+import type { Fields } from "../base/yaml.js";
 import { readFlags } from "../explain/flags.js";
+import type { Metadata } from "../kube/node.js";
 import { parseStatus } from "../observe/autoscaler-status.js";
 
 export const clueConfigMaps = ["cluster-autoscaler-status", "cluster-autoscaler-priority-expander"];

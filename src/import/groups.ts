@@ -1,9 +1,9 @@
+import { InputError } from "../base/errors.js";
+import { parseAmounts } from "../base/quantity.js";
 import { keys } from "../config/keys.js";
-import type { KubeNode, StringMap } from "../config/node.js";
-import { parseAmounts } from "../config/quantity.js";
 import { toTemplate } from "../config/template.js";
 import type { Template } from "../config/template.js";
-import { InputError } from "../errors.js";
+import type { KubeNode, StringMap } from "../kube/node.js";
 import type { Inventory } from "./inventory.js";
 import type { Names } from "./names.js";
 

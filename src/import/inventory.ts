@@ -1,9 +1,9 @@
+import { InputError, messageOf } from "../base/errors.js";
+import { isFields } from "../base/yaml.js";
+import type { Fields } from "../base/yaml.js";
 import { keys } from "../config/keys.js";
-import type { KubeNode, Metadata, StringMap } from "../config/node.js";
 import { parseNode } from "../config/template.js";
-import { isFields } from "../config/yaml.js";
-import type { Fields } from "../config/yaml.js";
-import { InputError, messageOf } from "../errors.js";
+import type { KubeNode, Metadata, StringMap } from "../kube/node.js";
 import { controllerOf } from "../kube/pod.js";
 import type { SelectorTerm } from "../kube/pod.js";
 import { keyOf } from "../kube/watch.js";

@@ -1,4 +1,4 @@
-import type { Fields } from "../config/yaml.js";
+import type { Fields } from "../base/yaml.js";
 import { hasStatus } from "../kube/api-error.js";
 import type { KubeClient, Query } from "../kube/client.js";
 import { listPages } from "../kube/list.js";

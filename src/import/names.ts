@@ -1,4 +1,4 @@
-import type { StringMap } from "../config/node.js";
+import type { StringMap } from "../kube/node.js";
 import type { Requirement } from "../kube/pod.js";
 
 /** Gives each name in a dump the one that it has in the output: itself, or under --anonymise the same stand-in each time. */

@@ -1,5 +1,5 @@
-import type { StringMap } from "../config/node.js";
-import type { Resources } from "../fleet/pod-requests.js";
+import type { StringMap } from "../kube/node.js";
+import type { Resources } from "../kube/pod-requests.js";
 import type { Requirement, SelectorTerm, Toleration } from "../kube/pod.js";
 
 export interface LabelSelector {

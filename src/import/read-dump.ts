@@ -2,10 +2,10 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { JSONParser } from "@streamparser/json";
 import { CORE_SCHEMA, load, YAMLException } from "js-yaml";
-import { flattenLists, isFields, parseDocuments } from "../config/yaml.js";
-import type { Fields } from "../config/yaml.js";
-import { InputError, messageOf } from "../errors.js";
-import { readSource } from "../read-source.js";
+import { InputError, messageOf } from "../base/errors.js";
+import { readSource } from "../base/read-source.js";
+import { flattenLists, isFields, parseDocuments } from "../base/yaml.js";
+import type { Fields } from "../base/yaml.js";
 
 export const dumpLimits = {
   fileBytes: 2 * 2 ** 30,

@@ -1,4 +1,4 @@
-import type { Resources } from "../fleet/pod-requests.js";
+import type { Resources } from "../kube/pod-requests.js";
 import type { SelectorTerm } from "../kube/pod.js";
 import type { Names } from "./names.js";
 import { mapPodRules } from "./pod-template.js";

@@ -1,7 +1,7 @@
 import { keys } from "../config/keys.js";
-import type { StringMap } from "../config/node.js";
-import { effectiveRequests } from "../fleet/pod-requests.js";
+import type { StringMap } from "../kube/node.js";
 import type { KubeObject } from "../kube/objects.js";
+import { effectiveRequests } from "../kube/pod-requests.js";
 import { groupLabel } from "./groups.js";
 import type { ImportedGroup } from "./groups.js";
 import type { Herd, Inventory } from "./inventory.js";

@@ -1,7 +1,13 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { InputError, messageOf } from "../errors.js";
-import { autoscalerReleases, compareVersions, lastKnownPatch, minorOf, versionPattern } from "../versions.js";
+import { InputError, messageOf } from "../base/errors.js";
+import {
+  autoscalerReleases,
+  compareVersions,
+  lastKnownPatch,
+  minorOf,
+  versionPattern,
+} from "../base/versions.js";
 import { onPath } from "./cache.js";
 import type { InstallContext } from "./cache.js";
 import { HttpError, isOffline } from "./download.js";

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import which from "which";
-import { cacheDirectory } from "../directories.js";
-import { messageOf } from "../errors.js";
-import type { Progress } from "../progress.js";
+import { cacheDirectory } from "../base/directories.js";
+import { messageOf } from "../base/errors.js";
+import type { Progress } from "../base/progress.js";
 
 export interface InstallContext {
   progress: Progress;

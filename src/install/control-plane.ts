@@ -1,4 +1,4 @@
-import { execa } from "../exec.js";
+import { execa } from "../base/exec.js";
 import { installFromFirst, onPath } from "./cache.js";
 import type { InstallContext } from "./cache.js";
 import { etcdRelease, kubernetesRelease } from "./official-releases.js";

@@ -3,8 +3,8 @@ import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import pRetry from "p-retry";
 import type { Response } from "undici";
-import { messageOf } from "../errors.js";
-import { proxyFor } from "../proxy.js";
+import { messageOf } from "../base/errors.js";
+import { proxyFor } from "../base/proxy.js";
 import type { InstallContext } from "./cache.js";
 
 export interface DownloadOptions extends InstallContext {

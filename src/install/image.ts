@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { lstat, mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { execa } from "../exec.js";
-import { cacheDirectory } from "../directories.js";
-import { messageOf } from "../errors.js";
+import { cacheDirectory } from "../base/directories.js";
+import { messageOf } from "../base/errors.js";
+import { execa } from "../base/exec.js";
 import { binIn, cachedFile, installOnce, withScratch } from "./cache.js";
 import type { InstallContext } from "./cache.js";
 import type { ImageName } from "./image-name.js";

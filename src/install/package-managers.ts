@@ -1,5 +1,5 @@
-import { execa } from "../exec.js";
-import { cacheDirectory } from "../directories.js";
+import { cacheDirectory } from "../base/directories.js";
+import { execa } from "../base/exec.js";
 import { binIn, onPath } from "./cache.js";
 import type { InstallContext, InstallSource } from "./cache.js";
 

@@ -1,5 +1,5 @@
-import { InputError, messageOf } from "../errors.js";
-import { compareVersions, minorOf } from "../versions.js";
+import { InputError, messageOf } from "../base/errors.js";
+import { compareVersions, minorOf } from "../base/versions.js";
 import { executableAt, findAutoscaler, installImage, installRelease, kindOfChoice } from "./autoscaler.js";
 import type { Autoscaler } from "./autoscaler.js";
 import type { InstallContext } from "./cache.js";

@@ -1,15 +1,15 @@
+import { inParallel } from "../base/in-parallel.js";
+import { waitFor } from "../base/wait-for.js";
 import { keys } from "../config/keys.js";
-import type { KubeNode, StringMap } from "../config/node.js";
 import { isOwnedBy } from "../fleet/ownership.js";
-import { waitFor } from "../wait-for.js";
 import { hasStatus, orMissing } from "./api-error.js";
 import { mergePatch, path } from "./client.js";
 import type { KubeClient } from "./client.js";
 import { configMapPath, getConfigMap } from "./config-maps.js";
 import type { ObjectRef } from "./config-maps.js";
-import { inParallel } from "./in-parallel.js";
 import { listAll } from "./list.js";
 import { createNodeWriter, csiNodesPath } from "./node-writer.js";
+import type { KubeNode, StringMap } from "./node.js";
 import { retrying } from "./retry.js";
 import { stateRef } from "./state-store.js";
 

@@ -1,9 +1,9 @@
 import type { ConfigMap } from "../config/documents.js";
-import type { Metadata, StringMap } from "../config/node.js";
 import { orMissing } from "./api-error.js";
 import { apply } from "./apply.js";
 import { path } from "./client.js";
 import type { KubeClient, RequestOptions } from "./client.js";
+import type { Metadata, StringMap } from "./node.js";
 
 export interface ObjectRef {
   namespace: string;

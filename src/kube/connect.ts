@@ -1,5 +1,5 @@
-import { InputError, messageOf } from "../errors.js";
-import type { Progress } from "../progress.js";
+import { InputError, messageOf } from "../base/errors.js";
+import type { Progress } from "../base/progress.js";
 import type { ClusterAccess } from "./client.js";
 import { createKubeClient } from "./direct-client.js";
 import type { DirectClient } from "./direct-client.js";

@@ -3,8 +3,8 @@ import http from "node:http";
 import type { OutgoingHttpHeaders } from "node:http";
 import https from "node:https";
 import type { ConnectionOptions } from "node:tls";
-import { InputError, messageOf } from "../errors.js";
-import { loopbackHosts, parseProxy, proxyFor } from "../proxy.js";
+import { InputError, messageOf } from "../base/errors.js";
+import { loopbackHosts, parseProxy, proxyFor } from "../base/proxy.js";
 import type { Connection, User } from "./kubeconfig.js";
 
 export interface Credentials {

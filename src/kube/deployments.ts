@@ -1,8 +1,8 @@
+import { InputError } from "../base/errors.js";
 import { defaultConfigMap } from "../config/keys.js";
-import { InputError } from "../errors.js";
-import type { StringMap } from "../config/node.js";
 import type { KubeClient } from "./client.js";
 import { listAll } from "./list.js";
+import type { StringMap } from "./node.js";
 
 interface Deployment {
   metadata: { name: string; namespace: string };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { messageOf } from "../errors.js";
+import { messageOf } from "../base/errors.js";
 import type { Connection, ExecPlugin } from "./kubeconfig.js";
 
 const replySchema = z.object({
@@ -18,7 +18,7 @@ export async function runExecPlugin(
   { cluster, server, source }: Connection,
   ca: Buffer | undefined,
 ): Promise<PluginCredential> {
-  const { execa } = await import("../exec.js");
+  const { execa } = await import("../base/exec.js");
   const described = {
     server,
     "tls-server-name": cluster["tls-server-name"],

@@ -3,9 +3,9 @@ import { isIPv6 } from "node:net";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { z } from "zod";
-import { check } from "../config/schema.js";
-import { parseDocuments } from "../config/yaml.js";
-import { InputError, messageOf } from "../errors.js";
+import { InputError, messageOf } from "../base/errors.js";
+import { check } from "../base/schema.js";
+import { parseDocuments } from "../base/yaml.js";
 import type { ClusterAccess } from "./client.js";
 
 const text = z.string().optional();

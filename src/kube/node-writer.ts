@@ -1,5 +1,4 @@
 import { keys } from "../config/keys.js";
-import type { KubeNode } from "../config/node.js";
 import { ownedByNode } from "../fleet/equipment-manifests.js";
 import type { EquipmentObject } from "../fleet/equipment-manifests.js";
 import { isOwnedBy } from "../fleet/ownership.js";
@@ -7,6 +6,7 @@ import type { NodeWriter } from "../fleet/step.js";
 import { ApiError, hasStatus, isTransient, orMissing } from "./api-error.js";
 import { mergePatch, metadataOnly, path } from "./client.js";
 import type { KubeClient } from "./client.js";
+import type { KubeNode } from "./node.js";
 
 export const csiNodesPath = "/apis/storage.k8s.io/v1/csinodes";
 

@@ -1,10 +1,10 @@
-import type { Metadata } from "../config/node.js";
-import { InputError, messageOf } from "../errors.js";
+import { InputError, messageOf } from "../base/errors.js";
 import { hasStatus, orMissing } from "./api-error.js";
 import { apply } from "./apply.js";
 import { metadataOnly, path } from "./client.js";
 import type { KubeClient } from "./client.js";
 import { listAll } from "./list.js";
+import type { Metadata } from "./node.js";
 import { retrying } from "./retry.js";
 
 export interface Kind {

@@ -1,6 +1,6 @@
 import { keys } from "../config/keys.js";
-import type { Condition, Metadata, OwnerReference, StringMap } from "../config/node.js";
-import type { PodResources } from "../fleet/pod-requests.js";
+import type { Condition, Metadata, OwnerReference, StringMap } from "./node.js";
+import type { PodResources } from "./pod-requests.js";
 
 export interface Toleration {
   key?: string;

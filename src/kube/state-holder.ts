@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFile, readlink } from "node:fs/promises";
 import { hostname } from "node:os";
 import { z } from "zod";
-import { identify, isAlive } from "../process-id.js";
+import { identify, isAlive } from "../base/process-id.js";
 
 const holderSchema = z.object({
   id: z.string(),

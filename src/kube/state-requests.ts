@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { waitFor } from "../wait-for.js";
+import { waitFor } from "../base/wait-for.js";
 import { mergePatch } from "./client.js";
 import type { KubeClient } from "./client.js";
 import { configMapPath } from "./config-maps.js";

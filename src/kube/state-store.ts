@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { InputError } from "../base/errors.js";
 import type { ConfigMap } from "../config/documents.js";
 import { keys } from "../config/keys.js";
-import type { StringMap } from "../config/node.js";
-import { InputError } from "../errors.js";
 import { parseLedger } from "../fleet/ledger.js";
 import type { Ledger } from "../fleet/ledger.js";
 import type { InstanceSummary } from "../fleet/summary.js";
@@ -11,6 +10,7 @@ import { mergePatch, metadataOnly } from "./client.js";
 import type { KubeClient, RequestOptions } from "./client.js";
 import { applyConfigMap, configMapPath, getConfigMap } from "./config-maps.js";
 import type { ObjectRef } from "./config-maps.js";
+import type { StringMap } from "./node.js";
 import { retrying } from "./retry.js";
 import { describeHolder, isKnownGone, newHolder, parseHolder } from "./state-holder.js";
 

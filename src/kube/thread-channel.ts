@@ -1,7 +1,7 @@
 import type { MessagePort, Worker } from "node:worker_threads";
 import { createBirpc } from "birpc";
 import type { BirpcReturn } from "birpc";
-import { InputError, messageOf } from "../errors.js";
+import { InputError, messageOf } from "../base/errors.js";
 import { ApiError } from "./api-error.js";
 import type { RequestOptions, Verb } from "./client.js";
 import type { Connection } from "./kubeconfig.js";

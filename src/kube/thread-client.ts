@@ -1,9 +1,9 @@
 import { Worker } from "node:worker_threads";
-import type { KubeNode } from "../config/node.js";
-import { packageFile } from "../package-files.js";
+import { packageFile } from "../base/package-files.js";
 import { jsonOf } from "./client.js";
 import type { ClusterAccess, KubeClient, RequestOptions, Verb } from "./client.js";
 import { loadConnection } from "./kubeconfig.js";
+import type { KubeNode } from "./node.js";
 import { openChannel } from "./thread-channel.js";
 import type { ThreadCalls, ThreadEvents } from "./thread-channel.js";
 

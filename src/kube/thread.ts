@@ -1,8 +1,8 @@
 // The entry point of the thread behind thread-client.ts.
 import { parentPort } from "node:worker_threads";
-import type { KubeNode } from "../config/node.js";
-import { messageOf } from "../errors.js";
+import { messageOf } from "../base/errors.js";
 import type { Connection } from "./kubeconfig.js";
+import type { KubeNode } from "./node.js";
 import { openChannel } from "./thread-channel.js";
 import type { ThreadEvents } from "./thread-channel.js";
 import { createTransport } from "./transport.js";

@@ -2,7 +2,7 @@ import http from "node:http";
 import type { IncomingMessage } from "node:http";
 import https from "node:https";
 import { urlToHttpOptions } from "node:url";
-import { packageVersion } from "../package-files.js";
+import { packageVersion } from "../base/package-files.js";
 import { ApiError } from "./api-error.js";
 import { jsonOf } from "./client.js";
 import type { KubeClient, RequestOptions, Verb } from "./client.js";

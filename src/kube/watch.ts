@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Metadata } from "../config/node.js";
 import { ApiError, backoffMs, hasStatus, isTransient } from "./api-error.js";
 import type { Query } from "./client.js";
 import type { DirectClient } from "./direct-client.js";
 import { listPages } from "./list.js";
+import type { Metadata } from "./node.js";
 import { retrying } from "./retry.js";
 
 export interface WatchOptions<Item> {

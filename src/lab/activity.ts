@@ -1,9 +1,9 @@
-import { isReady } from "../config/node.js";
-import type { KubeNode, Metadata } from "../config/node.js";
+import type { Progress } from "../base/progress.js";
 import type { DirectClient } from "../kube/direct-client.js";
 import { mirror } from "../kube/mirror.js";
+import { isReady } from "../kube/node.js";
+import type { KubeNode, Metadata } from "../kube/node.js";
 import type { Pod } from "../kube/pod.js";
-import type { Progress } from "../progress.js";
 
 /** Says how many pods and nodes there are whenever that changes, at most once a second. */
 export async function showActivity(

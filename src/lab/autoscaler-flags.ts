@@ -1,7 +1,7 @@
-import { parseDuration } from "../config/duration.js";
-import { nearest } from "../config/nearest.js";
-import { InputError } from "../errors.js";
-import { execa } from "../exec.js";
+import { parseDuration } from "../base/duration.js";
+import { InputError } from "../base/errors.js";
+import { execa } from "../base/exec.js";
+import { nearest } from "../base/nearest.js";
 import { readFlags } from "../explain/flags.js";
 
 /** The timers of the simulated day. CPU budgets, health checks and `grpc_timeout` measure the machine, and stay. */

@@ -2,7 +2,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
-import { packageFile } from "../package-files.js";
+import { packageFile } from "../base/package-files.js";
 import type { LabInfo } from "./lab.js";
 import { logFile, tailOf } from "./processes.js";
 import { labDirectory } from "./registry.js";

@@ -3,8 +3,8 @@ import type { ChildProcess } from "node:child_process";
 import { closeSync, createReadStream, mkdirSync, openSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { packageFile } from "../package-files.js";
-import { waitFor } from "../wait-for.js";
+import { packageFile } from "../base/package-files.js";
+import { waitFor } from "../base/wait-for.js";
 
 export interface Command {
   file: string;

@@ -1,15 +1,15 @@
+import { InputError } from "../base/errors.js";
+import { packageFile } from "../base/package-files.js";
+import type { Progress } from "../base/progress.js";
+import { readSource } from "../base/read-source.js";
 import { fitIntoConfigMaps, templatesText, toYaml } from "../config/config-map-form.js";
 import { buildConfig } from "../config/config.js";
 import { readFiles } from "../config/documents.js";
 import type { Input } from "../config/documents.js";
 import { defaultConfigMap } from "../config/keys.js";
 import { defaultMaxNodes } from "../config/limits.js";
-import { InputError } from "../errors.js";
 import type { KubeClient } from "../kube/client.js";
 import { applyConfigMap } from "../kube/config-maps.js";
-import { packageFile } from "../package-files.js";
-import type { Progress } from "../progress.js";
-import { readSource } from "../read-source.js";
 
 export async function exampleInput(): Promise<Input> {
   return readFiles([await readSource(packageFile("examples/groups.yaml"))], defaultConfigMap);

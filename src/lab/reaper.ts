@@ -2,8 +2,8 @@
 // which the kernel sees to however the owner ends. An owner that has cleaned up by itself kills it.
 import { rm } from "node:fs/promises";
 import { createInterface } from "node:readline";
-import { endProcess, identify } from "../process-id.js";
-import type { ProcessId } from "../process-id.js";
+import { endProcess, identify } from "../base/process-id.js";
+import type { ProcessId } from "../base/process-id.js";
 
 const [directory] = process.argv.slice(2);
 const ids: (ProcessId | undefined)[] = [];

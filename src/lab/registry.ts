@@ -2,14 +2,14 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { execa } from "../exec.js";
-import { labsDirectory } from "../directories.js";
-import { InputError } from "../errors.js";
+import { labsDirectory } from "../base/directories.js";
+import { InputError } from "../base/errors.js";
+import { execa } from "../base/exec.js";
+import { endProcess } from "../base/process-id.js";
+import type { ProcessId } from "../base/process-id.js";
 import type { Autoscaler } from "../install/autoscaler.js";
 import type { ExtraArgs } from "./component-names.js";
 import type { LabInfo } from "./lab.js";
-import { endProcess } from "../process-id.js";
-import type { ProcessId } from "../process-id.js";
 import type { Death } from "./processes.js";
 
 /** What `lab up` was given; a resumed lab starts from it. */

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "yaml";
+import type { Progress } from "../base/progress.js";
 import type { Config } from "../config/config.js";
 import type { Input } from "../config/documents.js";
 import { defaultConfigMap } from "../config/keys.js";
@@ -8,7 +9,6 @@ import { defaultMaxNodes } from "../config/limits.js";
 import type { Programs } from "../install/programs.js";
 import { createKubeClient } from "../kube/direct-client.js";
 import type { DirectClient } from "../kube/direct-client.js";
-import type { Progress } from "../progress.js";
 import { createConfigSource } from "../provider/config-source.js";
 import { checkAutoscalerFlags } from "./autoscaler-flags.js";
 import type { ExtraArgs } from "./component-names.js";

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { rm } from "node:fs/promises";
+import { identify } from "../base/process-id.js";
+import type { Progress } from "../base/progress.js";
 import type { Input } from "../config/documents.js";
 import type { Programs } from "../install/programs.js";
-import type { Progress } from "../progress.js";
 import type { ExtraArgs } from "./component-names.js";
 import { launchLab } from "./lab.js";
 import type { RunningLab } from "./lab.js";
-import { identify } from "../process-id.js";
 import { Processes } from "./processes.js";
 import { labDirectory, stopSignal, writeRecord } from "./registry.js";
 import type { LabRecord } from "./registry.js";

@@ -1,7 +1,7 @@
 import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { messageOf } from "../errors.js";
+import { messageOf } from "../base/errors.js";
 import { launchLab } from "./lab.js";
 import type { RunningLab } from "./lab.js";
 import { Processes } from "./processes.js";

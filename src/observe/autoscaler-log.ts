@@ -1,5 +1,5 @@
 import { open, stat } from "node:fs/promises";
-import { messageOf } from "../errors.js";
+import { messageOf } from "../base/errors.js";
 import { understand } from "./autoscaler-words.js";
 import type { Sight } from "./sight.js";
 

@@ -1,5 +1,5 @@
-import type { Metadata, StringMap } from "../config/node.js";
 import { mirror } from "../kube/mirror.js";
+import type { Metadata, StringMap } from "../kube/node.js";
 import type { Requirement } from "../kube/pod.js";
 import { keyOf } from "../kube/watch.js";
 import { understand } from "./autoscaler-words.js";

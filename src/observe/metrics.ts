@@ -1,4 +1,4 @@
-import { messageOf } from "../errors.js";
+import { messageOf } from "../base/errors.js";
 import type { Sight } from "./sight.js";
 
 export type MetricsSource = "provider" | "autoscaler";

@@ -1,9 +1,9 @@
+import { parseAmounts } from "../base/quantity.js";
 import { keys } from "../config/keys.js";
-import { isReady } from "../config/node.js";
-import type { KubeNode } from "../config/node.js";
-import { parseAmounts } from "../config/quantity.js";
 import { groupNamedBy, isOwnedBy } from "../fleet/ownership.js";
 import { mirror } from "../kube/mirror.js";
+import { isReady } from "../kube/node.js";
+import type { KubeNode } from "../kube/node.js";
 import { watchSight } from "./sight.js";
 import type { Sight } from "./sight.js";
 

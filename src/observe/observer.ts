@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../base/errors.js";
+import { parseAmounts } from "../base/quantity.js";
 import type { Config } from "../config/config.js";
-import { parseAmounts } from "../config/quantity.js";
-import { messageOf } from "../errors.js";
 import { nodeManifest } from "../fleet/node-manifest.js";
 import { nodePricePerHour } from "../fleet/pricing.js";
 import type { ObjectRef } from "../kube/config-maps.js";

@@ -1,7 +1,7 @@
 import { keys } from "../config/keys.js";
-import type { Condition } from "../config/node.js";
-import { effectiveRequests } from "../fleet/pod-requests.js";
 import { mirror } from "../kube/mirror.js";
+import type { Condition } from "../kube/node.js";
+import { effectiveRequests } from "../kube/pod-requests.js";
 import { blockingVolume, controllerOf } from "../kube/pod.js";
 import type { Pod } from "../kube/pod.js";
 import { keyOf } from "../kube/watch.js";

@@ -1,4 +1,4 @@
-import { messageOf } from "../errors.js";
+import { messageOf } from "../base/errors.js";
 import type { DirectClient } from "../kube/direct-client.js";
 import type { WatchOptions } from "../kube/watch.js";
 import type { Emit, Source } from "../record/events.js";

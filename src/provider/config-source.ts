@@ -1,18 +1,18 @@
 import { stat } from "node:fs/promises";
+import { InputError } from "../base/errors.js";
+import { readSource } from "../base/read-source.js";
+import type { Document, Fields } from "../base/yaml.js";
 import { buildConfig } from "../config/config.js";
 import type { Config } from "../config/config.js";
 import { configDocumentIn, readFiles, templatesIn, warnOfUnreadKeys } from "../config/documents.js";
 import type { Input } from "../config/documents.js";
-import type { KubeNode } from "../config/node.js";
 import { parseSettings } from "../config/settings.js";
-import type { Document, Fields } from "../config/yaml.js";
-import { InputError } from "../errors.js";
 import { isProviderMade } from "../fleet/ownership.js";
 import { metadataOnly } from "../kube/client.js";
 import type { KubeClient } from "../kube/client.js";
 import { getConfigMap } from "../kube/config-maps.js";
 import { listPages } from "../kube/list.js";
-import { readSource } from "../read-source.js";
+import type { KubeNode } from "../kube/node.js";
 
 export interface SourceOptions {
   files: string[];

@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import type { Logger } from "pino";
+import { messageOf } from "../base/errors.js";
 import type { Config } from "../config/config.js";
-import { messageOf } from "../errors.js";
 import { createCommitter } from "../fleet/committer.js";
 import type { Committer } from "../fleet/committer.js";
 import { Fleet } from "../fleet/fleet.js";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Registry } from "prom-client";
-import { messageOf } from "../errors.js";
+import { messageOf } from "../base/errors.js";
 import { formatAddress } from "../grpc/address.js";
 import type { Address } from "../grpc/address.js";
 

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
+import { InputError, messageOf } from "../base/errors.js";
+import { packageVersion } from "../base/package-files.js";
 import { digestOfInput } from "../config/digest.js";
-import { InputError, messageOf } from "../errors.js";
 import { isLocal, parseAddress } from "../grpc/address.js";
 import { rotatingTls } from "../grpc/server-tls.js";
 import type { TlsFiles } from "../grpc/server-tls.js";
@@ -13,7 +14,6 @@ import { retrying } from "../kube/retry.js";
 import { createStateStore, stateRef } from "../kube/state-store.js";
 import type { ProviderStatus } from "../kube/state-store.js";
 import { startThreadClient } from "../kube/thread-client.js";
-import { packageVersion } from "../package-files.js";
 import { createConfigSource } from "./config-source.js";
 import type { Loaded } from "./config-source.js";
 import { loadEngine } from "./engine.js";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
 import type { ConfigSource, Loaded } from "./config-source.js";
 
 export interface ReloadOptions {

@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, createReadStream, openSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { check } from "../config/schema.js";
-import { InputError, messageOf } from "../errors.js";
+import { InputError, messageOf } from "../base/errors.js";
+import { check } from "../base/schema.js";
 import { eventSchema } from "./events.js";
 import type { RunEvent } from "./events.js";
 

@@ -2,10 +2,10 @@ import { mkdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { resultSchema } from "../analysis/result-schema.js";
 import type { Result } from "../analysis/result-schema.js";
-import { check } from "../config/schema.js";
-import { InputError, messageOf } from "../errors.js";
-import { reportHtml } from "./run-page.js";
+import { InputError, messageOf } from "../base/errors.js";
+import { check } from "../base/schema.js";
 import { junitXml } from "./junit.js";
+import { reportHtml } from "./run-page.js";
 
 const renderers: Record<string, (result: Result) => string> = {
   "result.json": (result) => `${JSON.stringify(result)}\n`,

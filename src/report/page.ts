@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { packageFile } from "../package-files.js";
+import { packageFile } from "../base/package-files.js";
 import { escapeMarkup } from "./markup.js";
 import type { Table } from "./tables.js";
 

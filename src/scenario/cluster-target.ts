@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { InputError } from "../base/errors.js";
+import type { Progress } from "../base/progress.js";
 import { fitIntoConfigMaps, templatesText, toYaml } from "../config/config-map-form.js";
 import { digestOfInput } from "../config/digest.js";
 import type { Input } from "../config/documents.js";
 import { defaultMaxNodes } from "../config/limits.js";
 import { checkCalled } from "../doctor/autoscaler.js";
-import { InputError } from "../errors.js";
 import { groupNamedBy } from "../fleet/ownership.js";
 import type { ProviderClient } from "../grpc/client.js";
 import { listOwnedNodes } from "../kube/cleanup.js";
@@ -15,7 +16,6 @@ import { askProvider, waitForDigest, waitForStatus } from "../kube/state-request
 import { readStatus, stateRef } from "../kube/state-store.js";
 import { discoverSetting, ourAutoscaler, podsOf, podsPath } from "../observe/setting.js";
 import type { SettingHints } from "../observe/setting.js";
-import type { Progress } from "../progress.js";
 import { createConfigSource } from "../provider/config-source.js";
 import { kindsMadeBy } from "../workload/workload.js";
 import { borrowCluster, changeConfigMap, findBorrower, giveClusterBack } from "./cluster-loan.js";

@@ -1,3 +1,4 @@
+import type { Progress } from "../base/progress.js";
 import { digestOfInput } from "../config/digest.js";
 import type { Input } from "../config/documents.js";
 import { createProviderClient } from "../grpc/client.js";
@@ -10,7 +11,6 @@ import { checkForLab, exampleInput, writeProviderConfig } from "../lab/provider-
 import { labNamespace } from "../lab/site.js";
 import { launchThrowaway } from "../lab/throwaway.js";
 import { discoverSetting } from "../observe/setting.js";
-import type { Progress } from "../progress.js";
 import { gpuResource } from "../workload/simple-pods.js";
 import { patched, startingInput } from "./provider-input.js";
 import type { Scenario } from "./scenario.js";

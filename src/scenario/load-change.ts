@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
 import { findNamed, idOf, resized, sizeOf } from "../workload/workload.js";
 import type { Workload } from "../workload/workload.js";
 import type { Loading, RunContext } from "./step.js";

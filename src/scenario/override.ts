@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { nearest } from "../config/nearest.js";
-import { isFields, parseDocuments } from "../config/yaml.js";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
+import { nearest } from "../base/nearest.js";
+import { isFields, parseDocuments } from "../base/yaml.js";
 import { scenarioSchema } from "./schema.js";
 
 /** A value in place of what the file has at `path`. Null removes it. */

@@ -1,13 +1,13 @@
+import { InputError } from "../base/errors.js";
+import { nearest } from "../base/nearest.js";
+import { isFields } from "../base/yaml.js";
+import type { Fields } from "../base/yaml.js";
 import { buildConfig } from "../config/config.js";
 import type { Config } from "../config/config.js";
 import type { Input } from "../config/documents.js";
 import { keys } from "../config/keys.js";
 import { defaultMaxNodes } from "../config/limits.js";
-import { nearest } from "../config/nearest.js";
 import { parseSettings } from "../config/settings.js";
-import { isFields } from "../config/yaml.js";
-import type { Fields } from "../config/yaml.js";
-import { InputError } from "../errors.js";
 import type { Scenario } from "./scenario.js";
 import { allSteps } from "./step.js";
 import { checkScopes } from "./thresholds.js";

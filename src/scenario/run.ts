@@ -1,8 +1,8 @@
 import { History } from "../analysis/history.js";
 import { formatTime } from "../analysis/narrative.js";
-import { resultOf } from "../analysis/result.js";
 import type { Result } from "../analysis/result-schema.js";
-import { messageOf } from "../errors.js";
+import { resultOf } from "../analysis/result.js";
+import { messageOf } from "../base/errors.js";
 import { createObjects } from "../kube/objects.js";
 import { groupFacts, observe } from "../observe/observer.js";
 import type { Emit, RunEvent } from "../record/events.js";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { durationMs } from "../config/duration.js";
-import { strict } from "../config/schema.js";
+import { durationMs } from "../base/duration.js";
+import { strict } from "../base/schema.js";
+import { versionPattern } from "../base/versions.js";
 import { speed } from "../config/simulation.js";
-import { versionPattern } from "../versions.js";
 import { stepKinds } from "./step-table.js";
 
 const mapping = z.record(z.string(), z.unknown());

@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import type { History } from "../analysis/history.js";
+import type { Progress } from "../base/progress.js";
+import type { Fields } from "../base/yaml.js";
 import type { Input } from "../config/documents.js";
-import type { Fields } from "../config/yaml.js";
 import type { Kind } from "../kube/objects.js";
-import type { Progress } from "../progress.js";
 import type { Emit } from "../record/events.js";
 import type { WorkloadSet } from "../workload/workload-set.js";
 import type { Workload } from "../workload/workload.js";

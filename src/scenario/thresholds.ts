@@ -3,10 +3,10 @@ import type { Bounds } from "../analysis/bounds.js";
 import { figuresOf, figureTable } from "../analysis/figures.js";
 import type { FigureName, Part } from "../analysis/figures.js";
 import type { RelativeThreshold } from "../analysis/relative.js";
-import { durationMs } from "../config/duration.js";
-import { nearest } from "../config/nearest.js";
-import { check, strict } from "../config/schema.js";
-import { InputError } from "../errors.js";
+import { durationMs } from "../base/duration.js";
+import { InputError } from "../base/errors.js";
+import { nearest } from "../base/nearest.js";
+import { check, strict } from "../base/schema.js";
 
 export function boundsOf<Value extends z.ZodType<number>>(value: Value): z.ZodType<Bounds> {
   return strict({ min: value.optional(), max: value.optional() }).refine(

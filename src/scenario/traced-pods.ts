@@ -1,4 +1,4 @@
-import type { StringMap } from "../config/node.js";
+import type { StringMap } from "../kube/node.js";
 import type { KubeObject } from "../kube/objects.js";
 import { labelled, pacedAt } from "../workload/manifest.js";
 import type { Entry } from "./timetable.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { messageOf } from "../errors.js";
+import { messageOf } from "../base/errors.js";
 import { logName, readLog } from "../record/log-file.js";
 import { readResult } from "../report/files.js";
 import type { Plan } from "./plan.js";

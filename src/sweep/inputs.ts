@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import type { Fields } from "../config/yaml.js";
+import { packageVersion } from "../base/package-files.js";
+import type { Fields } from "../base/yaml.js";
 import { kindOfChoice } from "../install/autoscaler.js";
 import type { Programs } from "../install/programs.js";
-import { packageVersion } from "../package-files.js";
 import type { Scenario } from "../scenario/scenario.js";
 import type { Inputs } from "./plan.js";
 import type { Variant } from "./variants.js";

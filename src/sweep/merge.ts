@@ -1,4 +1,4 @@
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
 import type { Plan } from "./plan.js";
 import { copyRun, foreignTo, readPlan, storedRuns, writePlan } from "./store.js";
 

@@ -1,7 +1,7 @@
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
+import type { Progress } from "../base/progress.js";
 import type { Programs } from "../install/programs.js";
 import { checkAutoscalerFlags } from "../lab/autoscaler-flags.js";
-import type { Progress } from "../progress.js";
 import { labInput, programsFor } from "../scenario/lab-target.js";
 import { overridesOf } from "../scenario/override.js";
 import type { OverrideOptions } from "../scenario/override.js";

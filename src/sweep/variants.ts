@@ -1,6 +1,6 @@
-import { check } from "../config/schema.js";
-import type { Fields } from "../config/yaml.js";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
+import { check } from "../base/schema.js";
+import type { Fields } from "../base/yaml.js";
 import { seedPath, withOverrides } from "../scenario/override.js";
 import type { Override } from "../scenario/override.js";
 import { scenarioSchema } from "../scenario/schema.js";

@@ -1,5 +1,5 @@
-import { parseDuration } from "../config/duration.js";
-import { parseQuantity } from "../config/quantity.js";
+import { parseDuration } from "../base/duration.js";
+import { parseQuantity } from "../base/quantity.js";
 
 /** A number of 0 or more as a spreadsheet writes it. Undefined if the text is no number, and an Error if it could be two. */
 export function readNumber(written: string, isCommaFile: boolean): number | Error | undefined {

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { parseDuration } from "../config/duration.js";
-import { strict } from "../config/schema.js";
+import { parseDuration } from "../base/duration.js";
+import { strict } from "../base/schema.js";
 
 export interface Column {
   from?: string;

@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { parse } from "csv-parse";
-import { nearest } from "../config/nearest.js";
-import { InputError, messageOf } from "../errors.js";
+import { InputError, messageOf } from "../base/errors.js";
+import { nearest } from "../base/nearest.js";
 
 export const maxRows = 5_000_000;
 const headerWithinLines = 20;

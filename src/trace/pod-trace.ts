@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { strict } from "../config/schema.js";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
+import { strict } from "../base/schema.js";
 import { firstDateSeconds, readQuantity, readTime } from "./cells.js";
 import { quantityColumn, timeColumn } from "./columns.js";
 import { readRows } from "./csv.js";

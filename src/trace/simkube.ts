@@ -1,8 +1,8 @@
 import { readFile, stat } from "node:fs/promises";
 import { decode } from "@msgpack/msgpack";
 import { z } from "zod";
-import { check } from "../config/schema.js";
-import { InputError, messageOf } from "../errors.js";
+import { InputError, messageOf } from "../base/errors.js";
+import { check } from "../base/schema.js";
 
 const object = z.looseObject({
   apiVersion: z.string(),

@@ -1,14 +1,14 @@
+import { InputError, messageOf } from "../base/errors.js";
+import { inParallel } from "../base/in-parallel.js";
+import { waitFor } from "../base/wait-for.js";
 import { keys } from "../config/keys.js";
-import type { OwnerReference, StringMap } from "../config/node.js";
-import { InputError, messageOf } from "../errors.js";
 import { hasStatus } from "../kube/api-error.js";
 import { selectorOf } from "../kube/client.js";
 import { applyConfigMap } from "../kube/config-maps.js";
-import { inParallel } from "../kube/in-parallel.js";
+import type { OwnerReference, StringMap } from "../kube/node.js";
 import { describeObject } from "../kube/objects.js";
 import type { Kind, KubeObject, Objects } from "../kube/objects.js";
 import { retrying } from "../kube/retry.js";
-import { waitFor } from "../wait-for.js";
 import { membersOf, poolLabels } from "./pool-members.js";
 import type { MemberOptions } from "./pool-members.js";
 import { poolKindNames, poolKinds } from "./pool.js";

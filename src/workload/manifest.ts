@@ -1,9 +1,9 @@
-import { parseDuration } from "../config/duration.js";
-import type { StringMap } from "../config/node.js";
-import { isFields } from "../config/yaml.js";
-import type { Fields } from "../config/yaml.js";
-import { effectiveRequests } from "../fleet/pod-requests.js";
+import { parseDuration } from "../base/duration.js";
+import { isFields } from "../base/yaml.js";
+import type { Fields } from "../base/yaml.js";
+import type { StringMap } from "../kube/node.js";
 import type { KubeObject } from "../kube/objects.js";
+import { effectiveRequests } from "../kube/pod-requests.js";
 import { gpuResource } from "./simple-pods.js";
 
 const scaleUpDelay = "cluster-autoscaler.kubernetes.io/pod-scale-up-delay";

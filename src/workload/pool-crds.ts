@@ -1,13 +1,13 @@
+import { waitFor } from "../base/wait-for.js";
 import { orMissing } from "../kube/api-error.js";
 import { apply } from "../kube/apply.js";
 import type { KubeClient } from "../kube/client.js";
+import { findInstallation } from "../kube/deployments.js";
 import { isHeld } from "../kube/lease.js";
 import type { Lease } from "../kube/lease.js";
-import { findInstallation } from "../kube/deployments.js";
 import { listAll } from "../kube/list.js";
 import type { KubeObject } from "../kube/objects.js";
 import { retrying } from "../kube/retry.js";
-import { waitFor } from "../wait-for.js";
 import { poolApiVersion, poolKindNames, specKeys } from "./pool.js";
 import type { PoolKind } from "./pool.js";
 

@@ -1,9 +1,9 @@
+import type { Fields } from "../base/yaml.js";
 import { digestOf } from "../config/digest.js";
 import { keys } from "../config/keys.js";
-import type { OwnerReference, StringMap } from "../config/node.js";
 import { parseNode, toTemplate } from "../config/template.js";
-import type { Fields } from "../config/yaml.js";
 import { conditionsAt } from "../fleet/node-manifest.js";
+import type { OwnerReference, StringMap } from "../kube/node.js";
 import type { KubeObject } from "../kube/objects.js";
 import { requiredTerms } from "../kube/pod.js";
 import type { PodSpec } from "../kube/pod.js";

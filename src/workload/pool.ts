@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { InputError } from "../base/errors.js";
+import { nearest } from "../base/nearest.js";
+import { check, strict } from "../base/schema.js";
+import { isFields } from "../base/yaml.js";
+import type { Fields } from "../base/yaml.js";
 import { defaultMaxNodes } from "../config/limits.js";
-import { nearest } from "../config/nearest.js";
-import { check, strict } from "../config/schema.js";
 import { parseNode } from "../config/template.js";
-import { isFields } from "../config/yaml.js";
-import type { Fields } from "../config/yaml.js";
-import { InputError } from "../errors.js";
 
 /** The kinds of run-ai/kwok-operator, with what each is made of. */
 export const poolKinds = {

@@ -1,5 +1,5 @@
 import { keys } from "../config/keys.js";
-import type { StringMap } from "../config/node.js";
+import type { StringMap } from "../kube/node.js";
 import type { KubeObject } from "../kube/objects.js";
 
 export interface PodSize {

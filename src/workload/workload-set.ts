@@ -1,6 +1,6 @@
 import { digestOf } from "../config/digest.js";
 import { keys } from "../config/keys.js";
-import type { StringMap } from "../config/node.js";
+import type { StringMap } from "../kube/node.js";
 import type { Objects } from "../kube/objects.js";
 import type { Pod } from "../kube/pod.js";
 import type { Emit } from "../record/events.js";

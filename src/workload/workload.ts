@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { check } from "../config/schema.js";
-import { InputError } from "../errors.js";
+import { InputError } from "../base/errors.js";
+import { check } from "../base/schema.js";
 import type { Kind, KubeObject } from "../kube/objects.js";
 import { memberKinds } from "./converge.js";
 import { asWritten } from "./manifest.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseDocuments } from "../../src/config/yaml.js";
+import { parseDocuments } from "../../src/base/yaml.js";
 import { configOf, csiNode, load, resourceSlice, settings, template, yamlOf } from "../support/builders.js";
 
 const zone = "topology.kubernetes.io/zone";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseDocuments } from "../../src/config/yaml.js";
+import { parseDocuments } from "../../src/base/yaml.js";
 import { checkForLab } from "../../src/lab/provider-config.js";
 import { inputOf, load, settings, template, yamlOf } from "../support/builders.js";
 import { cli, scratch } from "../support/cli.js";

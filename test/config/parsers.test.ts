@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseDuration } from "../../src/config/duration.js";
-import { parseQuantity } from "../../src/config/quantity.js";
-import { InputError } from "../../src/errors.js";
+import { parseDuration } from "../../src/base/duration.js";
+import { InputError } from "../../src/base/errors.js";
+import { parseQuantity } from "../../src/base/quantity.js";
 import { load, settings, template, yamlOf } from "../support/builders.js";
 
 const seeded = { seed: 1, numRuns: 2000 };

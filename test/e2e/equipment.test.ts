@@ -1,6 +1,6 @@
 import { describe, test } from "vitest";
+import { compareVersions } from "../../src/base/versions.js";
 import { listAll } from "../../src/kube/list.js";
-import { compareVersions } from "../../src/versions.js";
 import { csiNode, deployment, resourceSlice, statefulSet, template } from "../support/builders.js";
 import { startRealLab } from "../support/lab.js";
 

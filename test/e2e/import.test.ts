@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { execa } from "execa";
 import { test } from "vitest";
-import { parseDocuments } from "../../src/config/yaml.js";
+import { parseDocuments } from "../../src/base/yaml.js";
 import { apply } from "../../src/kube/apply.js";
 import { deployment, statefulSet, template } from "../support/builders.js";
 import { cli, scratch } from "../support/cli.js";

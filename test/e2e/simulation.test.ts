@@ -1,6 +1,6 @@
 import { describe, test } from "vitest";
+import { compareVersions } from "../../src/base/versions.js";
 import { writeProviderConfig } from "../../src/lab/provider-config.js";
-import { compareVersions } from "../../src/versions.js";
 import { deployment, inputOf, settings, template, yamlOf } from "../support/builders.js";
 import { startRealLab } from "../support/lab.js";
 

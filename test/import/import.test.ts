@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { importCluster } from "../../src/api/import.js";
-import { parseDocuments } from "../../src/config/yaml.js";
+import { parseDocuments } from "../../src/base/yaml.js";
 import { labInput } from "../../src/scenario/lab-target.js";
 import { loadScenario } from "../../src/scenario/scenario.js";
 import { yamlOf } from "../support/builders.js";

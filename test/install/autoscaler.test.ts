@@ -5,9 +5,9 @@ import { connect } from "node:net";
 import { dirname } from "node:path";
 import { execa } from "execa";
 import { afterEach, expect, test, vi } from "vitest";
+import { packageFile } from "../../src/base/package-files.js";
 import { installImage, installRelease, kindOfChoice } from "../../src/install/autoscaler.js";
 import { createAuthority } from "../../src/lab/certificates.js";
-import { packageFile } from "../../src/package-files.js";
 import { scratch } from "../support/cli.js";
 import { autoscalerLayer, layer, listen, startRegistry } from "../support/registry.js";
 

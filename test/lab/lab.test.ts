@@ -2,11 +2,11 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import https from "node:https";
 import { dirname } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { isReady } from "../../src/config/node.js";
+import { identify, isAlive } from "../../src/base/process-id.js";
+import { findControlPlane } from "../../src/install/control-plane.js";
 import { createKubeClient } from "../../src/kube/direct-client.js";
 import { listAll } from "../../src/kube/list.js";
-import { findControlPlane } from "../../src/install/control-plane.js";
-import { identify, isAlive } from "../../src/process-id.js";
+import { isReady } from "../../src/kube/node.js";
 import { settings, template, yamlOf } from "../support/builders.js";
 import { cli, cliJson, scratch } from "../support/cli.js";
 import { needKwok } from "../support/lab.js";

@@ -1,7 +1,7 @@
 import { status } from "@grpc/grpc-js";
 import { expect, test } from "vitest";
-import { isReady } from "../../src/config/node.js";
 import { scaleGroup } from "../../src/grpc/client.js";
+import { isReady } from "../../src/kube/node.js";
 import { template } from "../support/builders.js";
 import { startWorld } from "../support/world.js";
 

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { execa } from "execa";
 import { parse } from "yaml";
-import { parseDocuments } from "../../src/config/yaml.js";
+import { parseDocuments } from "../../src/base/yaml.js";
 import { kubeconfigText } from "../../src/lab/credentials.js";
 import { scratch, serve } from "./cli.js";
 import { needProgram } from "./programs.js";

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { parseDocuments } from "../../src/config/yaml.js";
+import { parseDocuments } from "../../src/base/yaml.js";
 import { settings, template, yamlOf } from "../support/builders.js";
 import { cli, cliJson, scratch } from "../support/cli.js";
-import { createWorld } from "../support/world.js";
 import { markSlow } from "../support/slow.js";
+import { createWorld } from "../support/world.js";
 
 markSlow(/Indexed Job/);
 

@@ -1,6 +1,6 @@
+import { compareVersions } from "../../base/versions.js";
 import { versionOf } from "../../install/control-plane.js";
 import type { Binaries } from "../../install/control-plane.js";
-import { compareVersions } from "../../versions.js";
 import type { Component } from "../site.js";
 
 /**

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { inParallel } from "../../base/in-parallel.js";
 import { keys } from "../../config/keys.js";
-import type { KubeNode } from "../../config/node.js";
-import { inParallel } from "../../kube/in-parallel.js";
 import { listAll } from "../../kube/list.js";
 import { mirror } from "../../kube/mirror.js";
+import type { KubeNode } from "../../kube/node.js";
 import { createObjects } from "../../kube/objects.js";
 import type { Pod } from "../../kube/pod.js";
 import { gpuResource as gpu } from "../../workload/simple-pods.js";

@@ -1,4 +1,4 @@
-import { packageFile } from "../../package-files.js";
+import { packageFile } from "../../base/package-files.js";
 import { poolApiVersion } from "../../workload/pool.js";
 import type { Component } from "../site.js";
 

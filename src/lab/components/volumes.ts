@@ -1,11 +1,11 @@
+import { messageOf } from "../../base/errors.js";
 import { keys } from "../../config/keys.js";
-import type { KubeNode, Metadata } from "../../config/node.js";
-import { messageOf } from "../../errors.js";
 import { hasStatus, orMissing } from "../../kube/api-error.js";
 import { apply } from "../../kube/apply.js";
 import { mergePatch, path } from "../../kube/client.js";
 import type { KubeClient } from "../../kube/client.js";
 import { mirror } from "../../kube/mirror.js";
+import type { KubeNode, Metadata } from "../../kube/node.js";
 import { createWorkQueue } from "../../kube/work-queue.js";
 import type { Component } from "../site.js";
 

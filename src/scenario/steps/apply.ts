@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { InputError } from "../../base/errors.js";
+import { inParallel } from "../../base/in-parallel.js";
+import { readSource } from "../../base/read-source.js";
+import { waitFor } from "../../base/wait-for.js";
+import { flattenLists, parseDocuments } from "../../base/yaml.js";
 import { keys } from "../../config/keys.js";
-import { flattenLists, parseDocuments } from "../../config/yaml.js";
-import { InputError } from "../../errors.js";
-import { inParallel } from "../../kube/in-parallel.js";
-import { readSource } from "../../read-source.js";
-import { waitFor } from "../../wait-for.js";
 import { demandOf, idOf, parseWorkload } from "../../workload/workload.js";
 import type { Workload } from "../../workload/workload.js";
 import { noteLoad } from "../load-change.js";

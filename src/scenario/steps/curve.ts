@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { strict } from "../../config/schema.js";
+import { strict } from "../../base/schema.js";
 import { traceTime } from "../../trace/columns.js";
 import { curveColumns, readCurve } from "../../trace/curve-file.js";
 import { poolCount } from "../../workload/pool.js";

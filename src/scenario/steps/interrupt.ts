@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { durationMs } from "../../config/duration.js";
+import { durationMs } from "../../base/duration.js";
+import { inParallel } from "../../base/in-parallel.js";
+import { strict } from "../../base/schema.js";
+import { waitFor } from "../../base/wait-for.js";
 import { keys } from "../../config/keys.js";
-import { strict } from "../../config/schema.js";
 import { liveNodes } from "../../explain/group.js";
 import { serialOf } from "../../fleet/instance.js";
 import { diceFor } from "../../fleet/random.js";
 import { hasStatus, isTransient } from "../../kube/api-error.js";
-import { inParallel } from "../../kube/in-parallel.js";
 import { createNodeWriter } from "../../kube/node-writer.js";
 import { retrying } from "../../kube/retry.js";
-import { waitFor } from "../../wait-for.js";
 import { defineStep } from "../step.js";
 
 const shareHint = "write a number above 0 and up to 1, such as 0.5 for half";

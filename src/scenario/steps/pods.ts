@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { strict } from "../../config/schema.js";
+import { strict } from "../../base/schema.js";
 import { quantity } from "../../config/template.js";
 import { poolCount } from "../../workload/pool.js";
 import { simpleDeployment } from "../../workload/simple-pods.js";

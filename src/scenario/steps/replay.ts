@@ -1,7 +1,7 @@
 import { basename, extname } from "node:path";
 import { z } from "zod";
-import { strict } from "../../config/schema.js";
-import { InputError } from "../../errors.js";
+import { InputError } from "../../base/errors.js";
+import { strict } from "../../base/schema.js";
 import { slugOf } from "../../fleet/group.js";
 import { traceTime } from "../../trace/columns.js";
 import { podColumns, readPodTrace } from "../../trace/pod-trace.js";

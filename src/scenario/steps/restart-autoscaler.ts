@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { strict } from "../../config/schema.js";
+import { strict } from "../../base/schema.js";
 import { defineStep } from "../step.js";
 
 export const restartAutoscaler = defineStep({

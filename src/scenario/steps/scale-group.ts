@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { strict } from "../../config/schema.js";
+import { strict } from "../../base/schema.js";
 import { scaleGroup as setSize } from "../../grpc/client.js";
 import { poolCount } from "../../workload/pool.js";
 import { defineStep } from "../step.js";

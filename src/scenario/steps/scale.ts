@@ -1,5 +1,5 @@
-import { durationMs } from "../../config/duration.js";
-import { strict } from "../../config/schema.js";
+import { durationMs } from "../../base/duration.js";
+import { strict } from "../../base/schema.js";
 import { poolCount } from "../../workload/pool.js";
 import { currentSize, findScalable, followPoints, workloadName } from "../load-change.js";
 import { defineStep } from "../step.js";

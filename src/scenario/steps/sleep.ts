@@ -1,4 +1,4 @@
-import { durationMs } from "../../config/duration.js";
+import { durationMs } from "../../base/duration.js";
 import { defineStep } from "../step.js";
 
 export const sleep = defineStep({

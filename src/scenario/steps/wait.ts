@@ -3,13 +3,13 @@ import { describeBounds, isWithin } from "../../analysis/bounds.js";
 import type { Bounds } from "../../analysis/bounds.js";
 import { someOf } from "../../analysis/decisions.js";
 import type { History } from "../../analysis/history.js";
-import { durationMs } from "../../config/duration.js";
-import { strict } from "../../config/schema.js";
+import { durationMs } from "../../base/duration.js";
+import { strict } from "../../base/schema.js";
+import { waitFor } from "../../base/wait-for.js";
 import { explainGroups, explainRemainingNodes, explainWaitingPods } from "../../explain/explain.js";
 import { describeExplanation } from "../../explain/explanation.js";
-import { waitFor } from "../../wait-for.js";
-import { boundsOf } from "../thresholds.js";
 import { defineStep } from "../step.js";
+import { boundsOf } from "../thresholds.js";
 
 const exactly = z
   .int()

@@ -1,4 +1,4 @@
-import type { StringMap } from "./node.js";
+import type { StringMap } from "../kube/node.js";
 
 const pattern = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d{1,3}))?$/;
 

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 
 /** The absolute path of a file that ships with the package. */
 export function packageFile(relativePath: string): string {
-  return fileURLToPath(new URL(`../${relativePath}`, import.meta.url));
+  return fileURLToPath(new URL(`../../${relativePath}`, import.meta.url));
 }
 
 export function packageVersion(): string {

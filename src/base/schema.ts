@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { InputError } from "../errors.js";
+import { InputError } from "./errors.js";
 import { nearest } from "./nearest.js";
 
 export function describeUnknownKey(key: string, known: string[]): string {

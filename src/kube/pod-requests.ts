@@ -1,6 +1,6 @@
-import type { StringMap } from "../config/node.js";
-import { parseAmounts } from "../config/quantity.js";
-import type { Amounts } from "../config/quantity.js";
+import { parseAmounts } from "../base/quantity.js";
+import type { Amounts } from "../base/quantity.js";
+import type { StringMap } from "./node.js";
 
 export interface Resources {
   requests?: StringMap;

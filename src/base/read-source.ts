@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
 import { text } from "node:stream/consumers";
-import { limits } from "./config/limits.js";
-import type { Source } from "./config/yaml.js";
+import { limits } from "../config/limits.js";
 import { InputError, messageOf } from "./errors.js";
+import type { Source } from "./yaml.js";
 
 /** Reads a user's file, stopping just past the size limit so that the parser can refuse it. */
 export async function readSource(path: string): Promise<Source> {
