@@ -3,7 +3,7 @@ import { connect as connectHttp2 } from "node:http2";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { service } from "../dist/grpc/schema.js";
+import { service } from "../dist/cloud/grpc/schema.js";
 import { fullSizeNode, until } from "./rig.js";
 
 function frame(method, request) {

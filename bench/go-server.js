@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { service, serviceName } from "../dist/grpc/schema.js";
+import { service, serviceName } from "../dist/cloud/grpc/schema.js";
 import { until } from "./rig.js";
 
 const reads = [

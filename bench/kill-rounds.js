@@ -1,8 +1,8 @@
 // Shared with the test suite, which runs a few rounds.
 import { setTimeout as sleep } from "node:timers/promises";
-import { createProviderClient, listGroups } from "../dist/grpc/client.js";
-import { instanceState } from "../dist/grpc/schema.js";
-import { diceFor } from "../dist/fleet/random.js";
+import { createProviderClient, listGroups } from "../dist/cloud/grpc/client.js";
+import { instanceState } from "../dist/cloud/grpc/schema.js";
+import { diceFor } from "../dist/cloud/fleet/random.js";
 import { listAndWatch } from "../dist/kube/watch.js";
 
 const delay = { min: "0", max: "150ms" };

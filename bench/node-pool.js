@@ -1,4 +1,4 @@
-import { keys } from "../dist/config/keys.js";
+import { keys } from "../dist/cloud/config/keys.js";
 import { findAutoscaler } from "../dist/install/autoscaler.js";
 import { mergePatch } from "../dist/kube/client.js";
 import { inParallel } from "../dist/base/in-parallel.js";

@@ -1,6 +1,6 @@
 // A grpc-js server that answers every call with an empty message. Usage: node null-server.js SOCKET
 import { Server, ServerCredentials } from "@grpc/grpc-js";
-import { service } from "../dist/grpc/schema.js";
+import { service } from "../dist/cloud/grpc/schema.js";
 
 const server = new Server({ "grpc.enable_channelz": 0 });
 const [empty, asIs] = [Buffer.alloc(0), (bytes) => bytes];

@@ -1,4 +1,4 @@
-import { keys } from "../config/keys.js";
+import { keys } from "../cloud/config/keys.js";
 import type { EventOf, GroupFacts, PodShape } from "../record/events.js";
 import { createTally } from "./tally.js";
 import type { LevelName, NodeLife, PodLife, Tally } from "./tally.js";

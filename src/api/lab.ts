@@ -1,7 +1,7 @@
 import type { Progress } from "../base/progress.js";
 import { readSource } from "../base/read-source.js";
-import { readFiles } from "../config/documents.js";
-import { defaultConfigMap } from "../config/keys.js";
+import { readFiles } from "../cloud/config/documents.js";
+import { defaultConfigMap } from "../cloud/config/keys.js";
 import { gatherPrograms } from "../install/programs.js";
 import type { ProgramChoices } from "../install/programs.js";
 import type { ExtraArgs } from "../lab/component-names.js";

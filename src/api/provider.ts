@@ -1,8 +1,8 @@
 import { pino } from "pino";
-import { defaultConfigMap } from "../config/keys.js";
-import { defaultMaxNodes } from "../config/limits.js";
-import { startProvider as start } from "../provider/provider.js";
-import type { Provider, ProviderOptions as FullOptions } from "../provider/provider.js";
+import { defaultConfigMap } from "../cloud/config/keys.js";
+import { defaultMaxNodes } from "../cloud/config/limits.js";
+import { startProvider as start } from "../cloud/provider/provider.js";
+import type { Provider, ProviderOptions as FullOptions } from "../cloud/provider/provider.js";
 import { guarded } from "./guard.js";
 
 export type { Provider };

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { text } from "node:stream/consumers";
-import { limits } from "../config/limits.js";
+import { limits } from "../cloud/config/limits.js";
 import { InputError, messageOf } from "./errors.js";
 import type { Source } from "./yaml.js";
 

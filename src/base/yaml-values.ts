@@ -1,6 +1,6 @@
 import { isAlias, isMap, isScalar, isSeq } from "yaml";
 import type { Alias, Node, YAMLMap } from "yaml";
-import { limits } from "../config/limits.js";
+import { limits } from "../cloud/config/limits.js";
 
 export type Refuse = (problem: string, offset?: number) => never;
 

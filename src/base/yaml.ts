@@ -1,6 +1,6 @@
 import { Composer, Lexer, LineCounter, Parser } from "yaml";
 import type { CST, Tags } from "yaml";
-import { limits } from "../config/limits.js";
+import { limits } from "../cloud/config/limits.js";
 import { InputError } from "./errors.js";
 import { createConverter, noBreakSpace, tooDeep, tooMany } from "./yaml-values.js";
 import type { Refuse } from "./yaml-values.js";

@@ -1,5 +1,5 @@
 import { InputError } from "../base/errors.js";
-import { cleanUp, stopDeployment } from "../kube/cleanup.js";
+import { cleanUp, stopDeployment } from "../cloud/state/cleanup.js";
 import { giveClusterBack } from "../scenario/cluster-loan.js";
 import { changeCluster } from "./cluster.js";
 import type { ClusterFlags, OutputFlags } from "./flags.js";

@@ -1,8 +1,8 @@
 import { InvalidArgumentError, Option } from "commander";
 import type { Command } from "commander";
 import { versionPattern } from "../base/versions.js";
-import { defaultConfigMap, dnsLabelPattern, labelValuePattern } from "../config/keys.js";
-import { defaultMaxNodes } from "../config/limits.js";
+import { defaultConfigMap, dnsLabelPattern, labelValuePattern } from "../cloud/config/keys.js";
+import { defaultMaxNodes } from "../cloud/config/limits.js";
 
 export interface ClusterFlags {
   kubeconfig?: string;

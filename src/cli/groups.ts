@@ -1,6 +1,6 @@
-import { listGroups } from "../grpc/client.js";
-import { withProvider } from "../grpc/connect.js";
-import type { ClientFlags } from "../grpc/connect.js";
+import { listGroups } from "../cloud/grpc/client.js";
+import { withProvider } from "../cloud/grpc/connect.js";
+import type { ClientFlags } from "../cloud/grpc/connect.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, table } from "./output.js";
 

@@ -1,6 +1,6 @@
-import { scaleGroup } from "../grpc/client.js";
-import { withProvider } from "../grpc/connect.js";
-import type { ClientFlags } from "../grpc/connect.js";
+import { scaleGroup } from "../cloud/grpc/client.js";
+import { withProvider } from "../cloud/grpc/connect.js";
+import type { ClientFlags } from "../cloud/grpc/connect.js";
 import { print } from "./output.js";
 
 export async function scale(group: string, size: number, flags: ClientFlags): Promise<void> {

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { startProvider } from "../api/provider.js";
 import { InputError } from "../base/errors.js";
-import { createLogger } from "../provider/logger.js";
-import type { ProviderOptions } from "../provider/provider.js";
+import { createLogger } from "../cloud/provider/logger.js";
+import type { ProviderOptions } from "../cloud/provider/provider.js";
 import { interruptSignal } from "./interrupt.js";
 
 interface ServeFlags extends Omit<ProviderOptions, "files" | "tls" | "logger"> {

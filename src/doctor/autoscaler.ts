@@ -1,11 +1,11 @@
 import { lastKnownPatch, minorOf } from "../base/versions.js";
+import { flagOf, imageVersion } from "../cloud/provider/installation.js";
+import type { Program } from "../cloud/provider/installation.js";
+import type { ProviderStatus } from "../cloud/state/store.js";
 import type { KubeClient } from "../kube/client.js";
-import { flagOf, imageVersion } from "../kube/deployments.js";
-import type { Program } from "../kube/deployments.js";
 import { isHeld } from "../kube/lease.js";
 import type { Lease } from "../kube/lease.js";
 import { listAll } from "../kube/list.js";
-import type { ProviderStatus } from "../kube/state-store.js";
 import { wasCalledLately } from "../observe/setting.js";
 import type { Finding } from "./finding.js";
 

@@ -1,6 +1,6 @@
-import { misfitsWithAutoscaler, noDevicesFromZero } from "../config/autoscaler-fit.js";
-import type { Config } from "../config/config.js";
-import { groupNamedBy } from "../fleet/ownership.js";
+import { misfitsWithAutoscaler, noDevicesFromZero } from "../cloud/config/autoscaler-fit.js";
+import type { Config } from "../cloud/config/config.js";
+import { groupNamedBy } from "../cloud/fleet/ownership.js";
 import type { KubeNode } from "../kube/node.js";
 import type { Finding } from "./finding.js";
 

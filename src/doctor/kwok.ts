@@ -1,8 +1,8 @@
-import type { Config } from "../config/config.js";
-import { keys } from "../config/keys.js";
+import type { Config } from "../cloud/config/config.js";
+import { keys } from "../cloud/config/keys.js";
+import { flagOf } from "../cloud/provider/installation.js";
+import type { Program } from "../cloud/provider/installation.js";
 import type { KubeClient } from "../kube/client.js";
-import { flagOf } from "../kube/deployments.js";
-import type { Program } from "../kube/deployments.js";
 import { isHeld } from "../kube/lease.js";
 import type { Lease } from "../kube/lease.js";
 import { listAll } from "../kube/list.js";

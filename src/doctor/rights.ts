@@ -1,7 +1,7 @@
-import type { Config } from "../config/config.js";
+import type { Config } from "../cloud/config/config.js";
+import type { ProviderLocation } from "../cloud/provider/installation.js";
+import { stateRef } from "../cloud/state/store.js";
 import type { KubeClient } from "../kube/client.js";
-import type { ProviderLocation } from "../kube/deployments.js";
-import { stateRef } from "../kube/state-store.js";
 import type { Finding } from "./finding.js";
 
 interface Right {

@@ -1,13 +1,13 @@
 import { InputError } from "../base/errors.js";
-import type { ConfigMap } from "../config/documents.js";
-import { keys } from "../config/keys.js";
+import type { ConfigMap } from "../cloud/config/documents.js";
+import { keys } from "../cloud/config/keys.js";
+import type { ProviderLocation } from "../cloud/provider/installation.js";
+import { parseHolder } from "../cloud/state/holder.js";
+import { ledgerIn, stateRef, statusIn } from "../cloud/state/store.js";
+import type { ProviderStatus } from "../cloud/state/store.js";
 import type { KubeClient } from "../kube/client.js";
 import { getConfigMap } from "../kube/config-maps.js";
-import type { ProviderLocation } from "../kube/deployments.js";
 import { listAll } from "../kube/list.js";
-import { parseHolder } from "../kube/state-holder.js";
-import { ledgerIn, stateRef, statusIn } from "../kube/state-store.js";
-import type { ProviderStatus } from "../kube/state-store.js";
 import { findBorrower } from "../scenario/cluster-loan.js";
 import type { Finding } from "./finding.js";
 

@@ -1,4 +1,4 @@
-import { keys } from "../config/keys.js";
+import { keys } from "../cloud/config/keys.js";
 import type { StringMap, Taint } from "../kube/node.js";
 import type { Requirement } from "../kube/pod.js";
 import type { GroupFacts, PodShape } from "../record/events.js";

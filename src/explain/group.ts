@@ -2,7 +2,7 @@ import { plural, someOf } from "../analysis/decisions.js";
 import type { History } from "../analysis/history.js";
 import type { NodeLife } from "../analysis/tally.js";
 import { compareVersions } from "../base/versions.js";
-import { keys } from "../config/keys.js";
+import { keys } from "../cloud/config/keys.js";
 import type { GroupFacts } from "../record/events.js";
 import { standstillReasons } from "./cluster.js";
 import { lasting, passing, saidOf } from "./explanation.js";

@@ -1,10 +1,10 @@
 import { dump } from "js-yaml";
 import { lastKnownPatch } from "../base/versions.js";
-import { fitIntoConfigMaps } from "../config/config-map-form.js";
-import { buildConfig } from "../config/config.js";
-import { readFiles } from "../config/documents.js";
-import { defaultConfigMap } from "../config/keys.js";
-import { defaultMaxNodes } from "../config/limits.js";
+import { fitIntoConfigMaps } from "../cloud/config/config-map-form.js";
+import { buildConfig } from "../cloud/config/config.js";
+import { readFiles } from "../cloud/config/documents.js";
+import { defaultConfigMap } from "../cloud/config/keys.js";
+import { defaultMaxNodes } from "../cloud/config/limits.js";
 import { groupLabel, groupTemplate, importGroups, poolKeys } from "./groups.js";
 import type { ImportedGroup } from "./groups.js";
 import type { Inventory } from "./inventory.js";

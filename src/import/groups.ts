@@ -1,8 +1,8 @@
 import { InputError } from "../base/errors.js";
 import { parseAmounts } from "../base/quantity.js";
-import { keys } from "../config/keys.js";
-import { toTemplate } from "../config/template.js";
-import type { Template } from "../config/template.js";
+import { keys } from "../cloud/config/keys.js";
+import { toTemplate } from "../cloud/config/template.js";
+import type { Template } from "../cloud/config/template.js";
 import type { KubeNode, StringMap } from "../kube/node.js";
 import type { Inventory } from "./inventory.js";
 import type { Names } from "./names.js";

@@ -1,8 +1,8 @@
 import { InputError, messageOf } from "../base/errors.js";
 import { isFields } from "../base/yaml.js";
 import type { Fields } from "../base/yaml.js";
-import { keys } from "../config/keys.js";
-import { parseNode } from "../config/template.js";
+import { keys } from "../cloud/config/keys.js";
+import { parseNode } from "../cloud/config/template.js";
 import type { KubeNode, Metadata, StringMap } from "../kube/node.js";
 import { controllerOf } from "../kube/pod.js";
 import type { SelectorTerm } from "../kube/pod.js";

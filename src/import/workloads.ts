@@ -1,4 +1,4 @@
-import { keys } from "../config/keys.js";
+import { keys } from "../cloud/config/keys.js";
 import type { StringMap } from "../kube/node.js";
 import type { KubeObject } from "../kube/objects.js";
 import { effectiveRequests } from "../kube/pod-requests.js";

@@ -1,4 +1,4 @@
-import type { ConfigMap } from "../config/documents.js";
+import type { ConfigMap } from "../cloud/config/documents.js";
 import { orMissing } from "./api-error.js";
 import { apply } from "./apply.js";
 import { path } from "./client.js";

@@ -1,4 +1,4 @@
-import { keys } from "../config/keys.js";
+import { keys } from "../cloud/config/keys.js";
 import type { Condition, Metadata, OwnerReference, StringMap } from "./node.js";
 import type { PodResources } from "./pod-requests.js";
 

@@ -2,12 +2,12 @@ import { InputError } from "../base/errors.js";
 import { packageFile } from "../base/package-files.js";
 import type { Progress } from "../base/progress.js";
 import { readSource } from "../base/read-source.js";
-import { fitIntoConfigMaps, templatesText, toYaml } from "../config/config-map-form.js";
-import { buildConfig } from "../config/config.js";
-import { readFiles } from "../config/documents.js";
-import type { Input } from "../config/documents.js";
-import { defaultConfigMap } from "../config/keys.js";
-import { defaultMaxNodes } from "../config/limits.js";
+import { fitIntoConfigMaps, templatesText, toYaml } from "../cloud/config/config-map-form.js";
+import { buildConfig } from "../cloud/config/config.js";
+import { readFiles } from "../cloud/config/documents.js";
+import type { Input } from "../cloud/config/documents.js";
+import { defaultConfigMap } from "../cloud/config/keys.js";
+import { defaultMaxNodes } from "../cloud/config/limits.js";
 import type { KubeClient } from "../kube/client.js";
 import { applyConfigMap } from "../kube/config-maps.js";
 

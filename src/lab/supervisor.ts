@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { rm } from "node:fs/promises";
 import { identify } from "../base/process-id.js";
 import type { Progress } from "../base/progress.js";
-import type { Input } from "../config/documents.js";
+import type { Input } from "../cloud/config/documents.js";
 import type { Programs } from "../install/programs.js";
 import type { ExtraArgs } from "./component-names.js";
 import { launchLab } from "./lab.js";

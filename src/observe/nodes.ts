@@ -1,6 +1,6 @@
 import { parseAmounts } from "../base/quantity.js";
-import { keys } from "../config/keys.js";
-import { groupNamedBy, isOwnedBy } from "../fleet/ownership.js";
+import { keys } from "../cloud/config/keys.js";
+import { groupNamedBy, isOwnedBy } from "../cloud/fleet/ownership.js";
 import { mirror } from "../kube/mirror.js";
 import { isReady } from "../kube/node.js";
 import type { KubeNode } from "../kube/node.js";

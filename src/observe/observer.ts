@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../base/errors.js";
 import { parseAmounts } from "../base/quantity.js";
-import type { Config } from "../config/config.js";
-import { nodeManifest } from "../fleet/node-manifest.js";
-import { nodePricePerHour } from "../fleet/pricing.js";
+import type { Config } from "../cloud/config/config.js";
+import { nodeManifest } from "../cloud/fleet/node-manifest.js";
+import { nodePricePerHour } from "../cloud/fleet/pricing.js";
+import { readStatus, stateRef } from "../cloud/state/store.js";
 import type { ObjectRef } from "../kube/config-maps.js";
 import type { Pod } from "../kube/pod.js";
-import { readStatus, stateRef } from "../kube/state-store.js";
 import type { GroupFacts } from "../record/events.js";
 import { followLog } from "./autoscaler-log.js";
 import { followStatus } from "./autoscaler-status.js";

@@ -1,4 +1,4 @@
-import { keys } from "../config/keys.js";
+import { keys } from "../cloud/config/keys.js";
 import { mirror } from "../kube/mirror.js";
 import type { Condition } from "../kube/node.js";
 import { effectiveRequests } from "../kube/pod-requests.js";

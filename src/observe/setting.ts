@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { flagOf } from "../cloud/provider/installation.js";
+import type { Installation, Program, ProviderLocation } from "../cloud/provider/installation.js";
+import type { ProviderStatus } from "../cloud/state/store.js";
 import { path, selectorOf } from "../kube/client.js";
 import type { KubeClient } from "../kube/client.js";
-import { flagOf } from "../kube/deployments.js";
-import type { Installation, Program, ProviderLocation } from "../kube/deployments.js";
 import { listAll } from "../kube/list.js";
 import type { Pod } from "../kube/pod.js";
-import type { ProviderStatus } from "../kube/state-store.js";
 import { readLabMarker } from "../lab/marker.js";
 import { logFile } from "../lab/processes.js";
 import { fetchMetrics } from "./metrics.js";

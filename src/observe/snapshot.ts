@@ -1,5 +1,5 @@
 import { History } from "../analysis/history.js";
-import type { Config } from "../config/config.js";
+import type { Config } from "../cloud/config/config.js";
 import type { DirectClient } from "../kube/direct-client.js";
 import { controllerOf } from "../kube/pod.js";
 import type { Emit, RunEvent } from "../record/events.js";

@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, messageOf } from "../base/errors.js";
 import { inParallel } from "../base/in-parallel.js";
-import type { ConfigMap } from "../config/documents.js";
-import { keys } from "../config/keys.js";
-import { packNames, unpackNames } from "../fleet/name-ranges.js";
+import type { ConfigMap } from "../cloud/config/documents.js";
+import { keys } from "../cloud/config/keys.js";
+import { packNames, unpackNames } from "../cloud/fleet/name-ranges.js";
+import { deleteOwnedNodes, listOwnedNodes } from "../cloud/state/cleanup.js";
+import { describeHolder, isKnownGone, newHolder, parseHolder } from "../cloud/state/holder.js";
+import { askProvider, waitForDigest } from "../cloud/state/requests.js";
+import { ledgerIn, stateRef, statusIn } from "../cloud/state/store.js";
 import { hasStatus, orMissing } from "../kube/api-error.js";
-import { deleteOwnedNodes, listOwnedNodes } from "../kube/cleanup.js";
 import { mergePatch, path } from "../kube/client.js";
 import type { KubeClient } from "../kube/client.js";
 import { configMapPath, getConfigMap } from "../kube/config-maps.js";
@@ -15,9 +18,6 @@ import type { StringMap } from "../kube/node.js";
 import { createObjects } from "../kube/objects.js";
 import type { Kind } from "../kube/objects.js";
 import { retrying } from "../kube/retry.js";
-import { describeHolder, isKnownGone, newHolder, parseHolder } from "../kube/state-holder.js";
-import { askProvider, waitForDigest } from "../kube/state-requests.js";
-import { ledgerIn, stateRef, statusIn } from "../kube/state-store.js";
 
 export interface Lender {
   client: KubeClient;

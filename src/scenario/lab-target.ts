@@ -1,12 +1,12 @@
 import type { Progress } from "../base/progress.js";
-import { digestOfInput } from "../config/digest.js";
-import type { Input } from "../config/documents.js";
-import { createProviderClient } from "../grpc/client.js";
+import { digestOfInput } from "../cloud/config/digest.js";
+import type { Input } from "../cloud/config/documents.js";
+import { createProviderClient } from "../cloud/grpc/client.js";
+import { locateProvider } from "../cloud/provider/installation.js";
+import { waitForDigest } from "../cloud/state/requests.js";
+import { readStatus, stateRef } from "../cloud/state/store.js";
 import { gatherPrograms } from "../install/programs.js";
 import type { ProgramChoices, Programs } from "../install/programs.js";
-import { locateProvider } from "../kube/deployments.js";
-import { waitForDigest } from "../kube/state-requests.js";
-import { readStatus, stateRef } from "../kube/state-store.js";
 import { checkForLab, exampleInput, writeProviderConfig } from "../lab/provider-config.js";
 import { labNamespace } from "../lab/site.js";
 import { launchThrowaway } from "../lab/throwaway.js";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { durationMs } from "../base/duration.js";
 import { strict } from "../base/schema.js";
 import { versionPattern } from "../base/versions.js";
-import { speed } from "../config/simulation.js";
+import { speed } from "../cloud/config/simulation.js";
 import { stepKinds } from "./step-table.js";
 
 const mapping = z.record(z.string(), z.unknown());

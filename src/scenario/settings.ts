@@ -1,5 +1,5 @@
 import { isFields } from "../base/yaml.js";
-import type { Config } from "../config/config.js";
+import type { Config } from "../cloud/config/config.js";
 import type { Scenario } from "./scenario.js";
 
 function* leaves(value: unknown, path: string): Generator<[string, string]> {

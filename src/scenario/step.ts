@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { History } from "../analysis/history.js";
 import type { Progress } from "../base/progress.js";
 import type { Fields } from "../base/yaml.js";
-import type { Input } from "../config/documents.js";
+import type { Input } from "../cloud/config/documents.js";
 import type { Kind } from "../kube/objects.js";
 import type { Emit } from "../record/events.js";
 import type { WorkloadSet } from "../workload/workload-set.js";

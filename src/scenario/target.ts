@@ -1,5 +1,5 @@
-import type { Input } from "../config/documents.js";
-import type { ProviderClient } from "../grpc/client.js";
+import type { Input } from "../cloud/config/documents.js";
+import type { ProviderClient } from "../cloud/grpc/client.js";
 import type { DirectClient } from "../kube/direct-client.js";
 import type { Setting } from "../observe/setting.js";
 

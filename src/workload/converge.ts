@@ -1,7 +1,7 @@
 import { InputError, messageOf } from "../base/errors.js";
 import { inParallel } from "../base/in-parallel.js";
 import { waitFor } from "../base/wait-for.js";
-import { keys } from "../config/keys.js";
+import { keys } from "../cloud/config/keys.js";
 import { hasStatus } from "../kube/api-error.js";
 import { selectorOf } from "../kube/client.js";
 import { applyConfigMap } from "../kube/config-maps.js";

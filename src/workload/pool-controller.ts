@@ -1,7 +1,7 @@
 import { setInterval as every } from "node:timers/promises";
 import { messageOf } from "../base/errors.js";
 import type { Progress } from "../base/progress.js";
-import { keys } from "../config/keys.js";
+import { keys } from "../cloud/config/keys.js";
 import { orMissing } from "../kube/api-error.js";
 import { mergePatch } from "../kube/client.js";
 import type { DirectClient } from "../kube/direct-client.js";

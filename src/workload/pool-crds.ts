@@ -1,8 +1,8 @@
 import { waitFor } from "../base/wait-for.js";
+import { findInstallation } from "../cloud/provider/installation.js";
 import { orMissing } from "../kube/api-error.js";
 import { apply } from "../kube/apply.js";
 import type { KubeClient } from "../kube/client.js";
-import { findInstallation } from "../kube/deployments.js";
 import { isHeld } from "../kube/lease.js";
 import type { Lease } from "../kube/lease.js";
 import { listAll } from "../kube/list.js";

@@ -1,8 +1,8 @@
 import type { Fields } from "../base/yaml.js";
-import { digestOf } from "../config/digest.js";
-import { keys } from "../config/keys.js";
-import { parseNode, toTemplate } from "../config/template.js";
-import { conditionsAt } from "../fleet/node-manifest.js";
+import { digestOf } from "../cloud/config/digest.js";
+import { keys } from "../cloud/config/keys.js";
+import { parseNode, toTemplate } from "../cloud/config/template.js";
+import { conditionsAt } from "../cloud/fleet/node-manifest.js";
 import type { OwnerReference, StringMap } from "../kube/node.js";
 import type { KubeObject } from "../kube/objects.js";
 import { requiredTerms } from "../kube/pod.js";

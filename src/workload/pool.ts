@@ -4,8 +4,8 @@ import { nearest } from "../base/nearest.js";
 import { check, strict } from "../base/schema.js";
 import { isFields } from "../base/yaml.js";
 import type { Fields } from "../base/yaml.js";
-import { defaultMaxNodes } from "../config/limits.js";
-import { parseNode } from "../config/template.js";
+import { defaultMaxNodes } from "../cloud/config/limits.js";
+import { parseNode } from "../cloud/config/template.js";
 
 /** The kinds of run-ai/kwok-operator, with what each is made of. */
 export const poolKinds = {

@@ -1,5 +1,5 @@
-import { digestOf } from "../config/digest.js";
-import { keys } from "../config/keys.js";
+import { digestOf } from "../cloud/config/digest.js";
+import { keys } from "../cloud/config/keys.js";
 import type { StringMap } from "../kube/node.js";
 import type { Objects } from "../kube/objects.js";
 import type { Pod } from "../kube/pod.js";

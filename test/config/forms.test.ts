@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { nodeManifest } from "../../src/fleet/node-manifest.js";
+import { nodeManifest } from "../../src/cloud/fleet/node-manifest.js";
 import { configOf, load, settings, sizeKey, template, yamlOf } from "../support/builders.js";
 
 const config = yamlOf(settings());

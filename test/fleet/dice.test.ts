@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { reconfigure } from "../../src/fleet/reconfigure.js";
-import { stepsOf } from "../../src/fleet/steps.js";
+import { reconfigure } from "../../src/cloud/fleet/reconfigure.js";
+import { stepsOf } from "../../src/cloud/fleet/steps.js";
 import { configOf, sizeKey, template } from "../support/builders.js";
 import { createCore } from "../support/model.js";
 

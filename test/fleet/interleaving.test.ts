@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { unpackNames } from "../../src/fleet/name-ranges.js";
-import { createReconciler } from "../../src/fleet/reconciler.js";
-import { reconfigure } from "../../src/fleet/reconfigure.js";
-import { stepsOf } from "../../src/fleet/steps.js";
+import { unpackNames } from "../../src/cloud/fleet/name-ranges.js";
+import { createReconciler } from "../../src/cloud/fleet/reconciler.js";
+import { reconfigure } from "../../src/cloud/fleet/reconfigure.js";
+import { stepsOf } from "../../src/cloud/fleet/steps.js";
 import { configOf, template } from "../support/builders.js";
 import { createCore } from "../support/model.js";
 

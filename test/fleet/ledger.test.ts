@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseLedger } from "../../src/fleet/ledger.js";
-import { packNames, unpackNames } from "../../src/fleet/name-ranges.js";
+import { parseLedger } from "../../src/cloud/fleet/ledger.js";
+import { packNames, unpackNames } from "../../src/cloud/fleet/name-ranges.js";
 import { configOf, template } from "../support/builders.js";
 import { createCore } from "../support/model.js";
 

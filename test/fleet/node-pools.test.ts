@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { kubernetes } from "../../src/grpc/schema.js";
+import { kubernetes } from "../../src/cloud/grpc/schema.js";
 import { configOf, template } from "../support/builders.js";
 import { createCore } from "../support/model.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diceFor, drawMs } from "../../src/fleet/random.js";
+import { diceFor, drawMs } from "../../src/cloud/fleet/random.js";
 import { configOf, template } from "../support/builders.js";
 import { createCore } from "../support/model.js";
 

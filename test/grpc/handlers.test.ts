@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { methods } from "../../src/config/simulation.js";
-import { FleetError } from "../../src/fleet/fleet-error.js";
-import { kubernetes, service } from "../../src/grpc/schema.js";
+import { methods } from "../../src/cloud/config/simulation.js";
+import { FleetError } from "../../src/cloud/fleet/fleet-error.js";
+import { kubernetes, service } from "../../src/cloud/grpc/schema.js";
 import { configOf, sizeKey, template } from "../support/builders.js";
 import { createCore } from "../support/model.js";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Client, compressionAlgorithms, credentials } from "@grpc/grpc-js";
 import { expect, onTestFinished, test } from "vitest";
-import { service } from "../../src/grpc/schema.js";
+import { service } from "../../src/cloud/grpc/schema.js";
 import { recordedSetup } from "../support/recording.js";
 import { startWorld } from "../support/world.js";
 

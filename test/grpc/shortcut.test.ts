@@ -6,8 +6,8 @@ import { setImmediate as turn } from "node:timers/promises";
 import { promisify } from "node:util";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { listen } from "../../src/grpc/listen.js";
-import { createShortcut } from "../../src/grpc/shortcut.js";
+import { listen } from "../../src/cloud/grpc/listen.js";
+import { createShortcut } from "../../src/cloud/grpc/shortcut.js";
 
 const hot = "/some.v1.Service/HotCall";
 

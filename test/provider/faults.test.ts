@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { diceFor } from "../../src/fleet/random.js";
+import { diceFor } from "../../src/cloud/fleet/random.js";
 import { template } from "../support/builders.js";
 import { startCluster } from "../support/cluster.js";
-import { createWorld } from "../support/world.js";
 import { markSlow } from "../support/slow.js";
+import { createWorld } from "../support/world.js";
 
 markSlow(/silent watch|API server restart/);
 

@@ -3,7 +3,7 @@ import { credentials, loadPackageDefinition, makeGenericClientConstructor } from
 import { loadSync } from "@grpc/proto-loader";
 import { service as health } from "grpc-health-check";
 import { expect, onTestFinished, test } from "vitest";
-import { serviceName } from "../../src/grpc/schema.js";
+import { serviceName } from "../../src/cloud/grpc/schema.js";
 import { freePort } from "../../src/lab/ports.js";
 import { template } from "../support/builders.js";
 import { scratch, serve } from "../support/cli.js";

@@ -1,6 +1,6 @@
 import { status } from "@grpc/grpc-js";
 import { expect, test } from "vitest";
-import { kubernetes } from "../../src/grpc/schema.js";
+import { kubernetes } from "../../src/cloud/grpc/schema.js";
 import { sizeKey, template } from "../support/builders.js";
 import { createWorld, startWorld } from "../support/world.js";
 

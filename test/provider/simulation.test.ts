@@ -1,6 +1,6 @@
 import { status } from "@grpc/grpc-js";
 import { expect, test } from "vitest";
-import { scaleGroup } from "../../src/grpc/client.js";
+import { scaleGroup } from "../../src/cloud/grpc/client.js";
 import { isReady } from "../../src/kube/node.js";
 import { template } from "../support/builders.js";
 import { startWorld } from "../support/world.js";

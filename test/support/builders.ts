@@ -1,6 +1,6 @@
-import { buildConfig } from "../../src/config/config.js";
-import { readFiles } from "../../src/config/documents.js";
-import { toYaml } from "../../src/config/config-map-form.js";
+import { toYaml } from "../../src/cloud/config/config-map-form.js";
+import { buildConfig } from "../../src/cloud/config/config.js";
+import { readFiles } from "../../src/cloud/config/documents.js";
 
 export const sizeKey = (name) => `cluster-autoscaler.kwok.nodegroup/${name}`;
 

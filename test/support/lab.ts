@@ -1,9 +1,9 @@
 import { expect } from "vitest";
-import { createProviderClient, listGroups } from "../../src/grpc/client.js";
-import { apply } from "../../src/kube/apply.js";
-import { listAll } from "../../src/kube/list.js";
+import { createProviderClient, listGroups } from "../../src/cloud/grpc/client.js";
 import { findKwok } from "../../src/install/kwok.js";
 import { gatherPrograms } from "../../src/install/programs.js";
+import { apply } from "../../src/kube/apply.js";
+import { listAll } from "../../src/kube/list.js";
 import { launchLab } from "../../src/lab/lab.js";
 import { Processes } from "../../src/lab/processes.js";
 import { inputOf, settings, yamlOf } from "./builders.js";

@@ -1,9 +1,9 @@
-import { createCommitter } from "../../src/fleet/committer.js";
-import { Fleet } from "../../src/fleet/fleet.js";
-import { parseLedger, restore } from "../../src/fleet/ledger.js";
-import { createObserver } from "../../src/fleet/observer.js";
-import { createHandlers } from "../../src/grpc/handlers.js";
-import { service } from "../../src/grpc/schema.js";
+import { createCommitter } from "../../src/cloud/fleet/committer.js";
+import { Fleet } from "../../src/cloud/fleet/fleet.js";
+import { parseLedger, restore } from "../../src/cloud/fleet/ledger.js";
+import { createObserver } from "../../src/cloud/fleet/observer.js";
+import { createHandlers } from "../../src/cloud/grpc/handlers.js";
+import { service } from "../../src/cloud/grpc/schema.js";
 
 let tokens = 0;
 

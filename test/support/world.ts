@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { pino } from "pino";
 import { expect, inject, onTestFinished } from "vitest";
-import { createProviderClient, listGroups } from "../../src/grpc/client.js";
-import { deleteOwnedNodes, listOwnedNodes } from "../../src/kube/cleanup.js";
-import { createKubeClient } from "../../src/kube/direct-client.js";
+import { createProviderClient, listGroups } from "../../src/cloud/grpc/client.js";
+import { startProvider } from "../../src/cloud/provider/provider.js";
+import { deleteOwnedNodes, listOwnedNodes } from "../../src/cloud/state/cleanup.js";
 import { applyConfigMap } from "../../src/kube/config-maps.js";
-import { startProvider } from "../../src/provider/provider.js";
+import { createKubeClient } from "../../src/kube/direct-client.js";
 import { settings, sizeKey, template, yamlOf } from "./builders.js";
 import { scratch } from "./cli.js";
 import { startFaultProxy } from "./fault-proxy.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diceFor } from "../../src/fleet/random.js";
+import { diceFor } from "../../src/cloud/fleet/random.js";
 import { estimate, pairedDifference } from "../../src/sweep/estimate.js";
 
 // The 0.975 quantiles of Student's t, as printed tables have them.

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { parseDocuments } from "../../src/base/yaml.js";
-import { conditionsAt } from "../../src/fleet/node-manifest.js";
+import { conditionsAt } from "../../src/cloud/fleet/node-manifest.js";
 import { listAll } from "../../src/kube/list.js";
 import { createObjects } from "../../src/kube/objects.js";
 import { applyPool } from "../../src/workload/converge.js";

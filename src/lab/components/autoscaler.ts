@@ -1,4 +1,4 @@
-import { keys } from "../../config/keys.js";
+import { keys } from "../../cloud/config/keys.js";
 import { readFlags } from "../../explain/flags.js";
 import { applyConfigMap } from "../../kube/config-maps.js";
 import { fasterFlags } from "../autoscaler-flags.js";

@@ -1,5 +1,5 @@
 import { packageFile } from "../../base/package-files.js";
-import { keys } from "../../config/keys.js";
+import { keys } from "../../cloud/config/keys.js";
 import type { Component } from "../site.js";
 
 /** One controller per partition. */

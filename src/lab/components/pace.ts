@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { inParallel } from "../../base/in-parallel.js";
-import { keys } from "../../config/keys.js";
+import { keys } from "../../cloud/config/keys.js";
 import { listAll } from "../../kube/list.js";
 import { mirror } from "../../kube/mirror.js";
 import type { KubeNode } from "../../kube/node.js";

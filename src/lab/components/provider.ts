@@ -1,5 +1,5 @@
 import { packageFile } from "../../base/package-files.js";
-import { defaultConfigMap } from "../../config/keys.js";
+import { defaultConfigMap } from "../../cloud/config/keys.js";
 import { labNamespace } from "../site.js";
 import type { Component } from "../site.js";
 

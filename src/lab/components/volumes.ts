@@ -1,5 +1,5 @@
 import { messageOf } from "../../base/errors.js";
-import { keys } from "../../config/keys.js";
+import { keys } from "../../cloud/config/keys.js";
 import { hasStatus, orMissing } from "../../kube/api-error.js";
 import { apply } from "../../kube/apply.js";
 import { mergePatch, path } from "../../kube/client.js";

@@ -4,7 +4,7 @@ import { inParallel } from "../../base/in-parallel.js";
 import { readSource } from "../../base/read-source.js";
 import { waitFor } from "../../base/wait-for.js";
 import { flattenLists, parseDocuments } from "../../base/yaml.js";
-import { keys } from "../../config/keys.js";
+import { keys } from "../../cloud/config/keys.js";
 import { demandOf, idOf, parseWorkload } from "../../workload/workload.js";
 import type { Workload } from "../../workload/workload.js";
 import { noteLoad } from "../load-change.js";

@@ -3,12 +3,12 @@ import { durationMs } from "../../base/duration.js";
 import { inParallel } from "../../base/in-parallel.js";
 import { strict } from "../../base/schema.js";
 import { waitFor } from "../../base/wait-for.js";
-import { keys } from "../../config/keys.js";
+import { keys } from "../../cloud/config/keys.js";
+import { serialOf } from "../../cloud/fleet/instance.js";
+import { diceFor } from "../../cloud/fleet/random.js";
+import { createNodeWriter } from "../../cloud/state/node-writer.js";
 import { liveNodes } from "../../explain/group.js";
-import { serialOf } from "../../fleet/instance.js";
-import { diceFor } from "../../fleet/random.js";
 import { hasStatus, isTransient } from "../../kube/api-error.js";
-import { createNodeWriter } from "../../kube/node-writer.js";
 import { retrying } from "../../kube/retry.js";
 import { defineStep } from "../step.js";
 

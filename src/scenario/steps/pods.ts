@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { strict } from "../../base/schema.js";
-import { quantity } from "../../config/template.js";
+import { quantity } from "../../cloud/config/template.js";
 import { poolCount } from "../../workload/pool.js";
 import { simpleDeployment } from "../../workload/simple-pods.js";
 import { parseWorkload } from "../../workload/workload.js";

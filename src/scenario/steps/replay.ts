@@ -2,7 +2,7 @@ import { basename, extname } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../base/errors.js";
 import { strict } from "../../base/schema.js";
-import { slugOf } from "../../fleet/group.js";
+import { slugOf } from "../../cloud/fleet/group.js";
 import { traceTime } from "../../trace/columns.js";
 import { podColumns, readPodTrace } from "../../trace/pod-trace.js";
 import { readSimKube } from "../../trace/simkube.js";

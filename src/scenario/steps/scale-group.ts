@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { strict } from "../../base/schema.js";
-import { scaleGroup as setSize } from "../../grpc/client.js";
+import { scaleGroup as setSize } from "../../cloud/grpc/client.js";
 import { poolCount } from "../../workload/pool.js";
 import { defineStep } from "../step.js";
 

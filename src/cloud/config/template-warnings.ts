@@ -1,0 +1,44 @@
+import { isDeepStrictEqual } from "node:util";
+import { countGpus, parseAmounts } from "../../base/quantity.js";
+import { keys, labelValuePattern } from "./keys.js";
+import type { Template } from "./template.js";
+
+const sizeKeys: string[] = [keys.group, keys.min, keys.max, keys.desired];
+
+export function templateWarnings({ labels, annotations, status }: Template, gpuLabel: string): string[] {
+  const warnings: string[] = [];
+  if (gpuLabel in labels && countGpus(parseAmounts(status.allocatable)) === 0) {
+    warnings.push(
+      `has the GPU label ${gpuLabel} but no GPU resource, so the autoscaler will count its nodes as unready; add one, such as nvidia.com/gpu: 1`,
+    );
+  }
+  for (const [key, value] of Object.entries(labels)) {
+    if (sizeKeys.includes(key)) warnings.push(`label ${key} has no effect; make it an annotation`);
+    if (!labelValuePattern.test(value))
+      warnings.push(
+        `label ${key}: "${value}" is not a valid label value, so the API server will reject these nodes`,
+      );
+  }
+  for (const key of Object.keys(annotations)) {
+    if (key.startsWith("cluster-autoscaler.kwok.") && !sizeKeys.includes(key))
+      warnings.push(`annotation ${key} has no effect; the known ones are ${sizeKeys.join(", ")}`);
+  }
+  return warnings;
+}
+
+const aspects: Record<string, (template: Template) => unknown> = {
+  resources: ({ status }) => parseAmounts(status.allocatable),
+  zone: ({ labels }) => labels[keys.zone] ?? labels[keys.oldZone],
+  labels: ({ labels }) => new Map(Object.entries(labels).filter(([key]) => !/zone/i.test(key))),
+  taints: ({ taints }) => new Set(taints.map((taint) => JSON.stringify(taint))),
+  "min-count": ({ annotations }) => annotations[keys.min],
+  "max-count": ({ annotations }) => annotations[keys.max],
+  "desired-count": ({ annotations }) => annotations[keys.desired],
+};
+
+/** What a group loses by taking its shape from `used` and not from `other`. */
+export function differencesBetween(used: Template, other: Template): string[] {
+  return Object.entries(aspects).flatMap(([name, read]) =>
+    read(other) === undefined || isDeepStrictEqual(read(used), read(other)) ? [] : [name],
+  );
+}

@@ -1,0 +1,134 @@
+import { taintId } from "../../kube/node.js";
+import { keys, ownNotice } from "../config/keys.js";
+import { sliceManifests } from "./equipment-manifests.js";
+import type { Fleet } from "./fleet.js";
+import type { Instance, Running } from "./instance.js";
+import { conditionsAt, formatLiftTimes, identityLabels, kwokMarks } from "./node-manifest.js";
+import type { NodeIdentity } from "./node-manifest.js";
+import type { Step } from "./step.js";
+
+export function identityOf(fleet: Fleet, { name, groupId, partition }: Instance): NodeIdentity {
+  const { partitions } = fleet.config.settings;
+  return {
+    name,
+    owner: fleet.options.owner,
+    partition:
+      partition && partitions.includes(partition)
+        ? partition
+        : fleet.group(groupId).emptiestPartition(partitions),
+  };
+}
+
+type Planner = (fleet: Fleet, instance: Instance, life: Readonly<Running>) => Omit<Step, "kind"> | undefined;
+
+/** What may happen to a node while it runs. A fault of a running node is one more entry. */
+const planners: Record<string, Planner> = {
+  adopt(fleet, instance, { unlabelled, uid }) {
+    if (!unlabelled) return undefined;
+    return {
+      at: 0,
+      async run(writer) {
+        const identity = identityOf(fleet, instance);
+        const { labels, annotations } = kwokMarks(identity);
+        // A built-in name can be too long for a label value.
+        const own = identityLabels({ ...identity, name: instance.name.slice(-63).replace(/^[-.]+/, "") });
+        await writer.patch(instance.name, { metadata: { uid, labels: { ...own, ...labels }, annotations } });
+        fleet.amend(instance, "running", { unlabelled: false });
+      },
+    };
+  },
+
+  equip(fleet, instance, { unequipped, uid }) {
+    if (!unequipped) return undefined;
+    return {
+      at: 0,
+      async run(writer) {
+        const { name, groupId } = instance;
+        const { equipment } = fleet.group(groupId).spec;
+        await writer.equip(
+          name,
+          uid,
+          sliceManifests(equipment, name, uid, fleet.options.owner),
+          equipment.csiDrivers !== undefined,
+        );
+        await writer.patch(name, { metadata: { uid, annotations: { [keys.unequipped]: null } } });
+        fleet.amend(instance, "running", { unequipped: false });
+      },
+    };
+  },
+
+  becomeReady(fleet, instance, { readyAt, uid }) {
+    if (readyAt === undefined) return undefined;
+    return {
+      at: readyAt,
+      async run(writer) {
+        const { name, groupId } = instance;
+        const { labels, annotations } = kwokMarks(identityOf(fleet, instance));
+        if (fleet.group(groupId).spec.template.ready || fleet.options.registerReady) {
+          const status = { phase: "Running", conditions: conditionsAt(fleet.options.now(), true) };
+          await writer.patch(name, { metadata: { uid }, status }, "status");
+        }
+        await writer.patch(name, {
+          metadata: { uid, labels, annotations: { ...annotations, [keys.readyAt]: null } },
+        });
+        fleet.amend(instance, "running", { readyAt: undefined });
+      },
+    };
+  },
+
+  liftTaints(fleet, instance, { liftAt }) {
+    if (!liftAt) return undefined;
+    return {
+      at: Math.min(...Object.values(liftAt)),
+      async run(writer) {
+        const left = Object.fromEntries(Object.entries(liftAt).filter(([, at]) => at > fleet.options.now()));
+        const times = formatLiftTimes(left);
+        await writer.changeTaints(
+          instance.name,
+          (taints) => taints.filter((taint) => taintId(taint) in left || !(taintId(taint) in liftAt)),
+          { [keys.liftAt]: times },
+        );
+        fleet.amend(instance, "running", { liftAt: times ? left : undefined });
+      },
+    };
+  },
+
+  giveNotice(fleet, instance, { noticedAt, seenAt }) {
+    const { spec, wave } = fleet.group(instance.groupId);
+    const { interruption } = spec.behaviour;
+    if (!interruption || noticedAt !== undefined) return undefined;
+    const roll = fleet.dice(instance)(wave.number === 0 ? "lifetime" : `lifetime ${wave.number}`);
+    return {
+      at: Math.max(seenAt, wave.since) - Math.log(roll) * interruption.meanLifetime,
+      async run(writer) {
+        const notice = { key: keys.noticeTaint, value: ownNotice, effect: "NoSchedule" };
+        await writer.changeTaints(instance.name, (taints) => [
+          ...taints.filter(({ key }) => key !== notice.key),
+          notice,
+        ]);
+        fleet.amend(instance, "running", { noticedAt: fleet.options.now() });
+      },
+    };
+  },
+
+  interrupt(fleet, instance, { noticedAt }) {
+    const { spec, id: group } = fleet.group(instance.groupId);
+    const { interruption } = spec.behaviour;
+    if (noticedAt === undefined) return undefined;
+    return {
+      at: noticedAt + (interruption?.notice ?? 0),
+      run() {
+        fleet.terminate(instance, { atOnce: true });
+        fleet.options.report({ type: "interrupted", group });
+      },
+    };
+  },
+};
+const plans = Object.entries(planners);
+
+export function runningSteps(fleet: Fleet, instance: Instance, life: Readonly<Running>): Step[] {
+  return plans.flatMap(([kind, plan]) => {
+    const step = plan(fleet, instance, life);
+    return step ? [{ kind, ...step }] : [];
+  });
+}

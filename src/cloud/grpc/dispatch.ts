@@ -1,0 +1,93 @@
+import { status } from "@grpc/grpc-js";
+import type { handleUnaryCall, sendUnaryData } from "@grpc/grpc-js";
+import { messageOf } from "../../base/errors.js";
+import { limits } from "../config/limits.js";
+import type { Method, Simulation } from "../config/simulation.js";
+import { FleetError } from "../fleet/fleet-error.js";
+import type { Refusal } from "../fleet/fleet-error.js";
+import { diceFor, drawMs, happens } from "../fleet/random.js";
+import type { Call } from "./call.js";
+import type { Handlers } from "./handlers.js";
+import type { Answer } from "./shortcut.js";
+
+export interface DispatchOptions {
+  handlers: Handlers;
+  simulation(): Simulation;
+  /** Told of every call; `error` is set for one that was refused or broke. */
+  onCall(method: Method, code: keyof typeof status, seconds: number, error?: unknown): void;
+}
+
+const codes: Record<Refusal, keyof typeof status> = {
+  "unknown-group": "NOT_FOUND",
+  "bad-request": "INVALID_ARGUMENT",
+  "above-maximum": "OUT_OF_RANGE",
+  "below-minimum": "FAILED_PRECONDITION",
+  "node-limit": "RESOURCE_EXHAUSTED",
+  "not-recorded": "UNAVAILABLE",
+};
+
+/** Wraps one method with simulated faults, status codes and measurement. Reads stay synchronous. */
+export function dispatch(method: Method, options: DispatchOptions): handleUnaryCall<Buffer, Buffer> {
+  const handler = options.handlers[method];
+  let faultedCalls = 0;
+
+  function answer(call: Call, respond: sendUnaryData<Buffer>, startedAt: number): void {
+    const succeed = (reply: Buffer): void => {
+      // The fleet refuses to grow that far, but it cannot refuse nodes that it finds in the cluster.
+      if (reply.length > limits.replyBytes)
+        return fail(
+          new Error(
+            "the reply would pass the 4 MiB that the autoscaler accepts; spread the nodes over more groups",
+          ),
+        );
+      respond(null, reply);
+      options.onCall(method, "OK", (performance.now() - startedAt) / 1000);
+    };
+    const fail = (error: unknown): void => {
+      const code = error instanceof FleetError ? codes[error.refusal] : "INTERNAL";
+      respond({ code: status[code], details: messageOf(error) });
+      options.onCall(method, code, (performance.now() - startedAt) / 1000, error);
+    };
+    let reply: Buffer | Promise<Buffer>;
+    try {
+      reply = handler(call);
+    } catch (error) {
+      return fail(error);
+    }
+    if (reply instanceof Promise) reply.then(succeed, fail);
+    else succeed(reply);
+  }
+
+  return (call, respond) => {
+    const startedAt = performance.now();
+    const { calls, seed } = options.simulation();
+    const fault = calls[method];
+    if (!fault) return answer(call, respond, startedAt);
+    const dice = diceFor(seed, method, ++faultedCalls);
+    const proceed = (): void => {
+      if (!happens(fault.errorRate, dice, "error")) return answer(call, respond, startedAt);
+      respond({ code: status[fault.errorCode], details: `simulated ${method} error` });
+      options.onCall(method, fault.errorCode, (performance.now() - startedAt) / 1000);
+    };
+    if (fault.latency === undefined) proceed();
+    else setTimeout(proceed, Math.min(drawMs(fault.latency, dice, "latency"), 2 ** 31 - 1)).unref();
+  };
+}
+
+/** What the autoscaler asks for each node in each loop. */
+export const perNodeMethods = ["NodeGroupForNode", "NodeGroupGetOptions", "NodeGroupTargetSize"] as const;
+
+/** For the shortcut. A call that fails, or has a simulated fault, is left to `dispatch`. */
+export function answerAtOnce(method: (typeof perNodeMethods)[number], options: DispatchOptions): Answer {
+  return (request) => {
+    if (options.simulation().calls[method]) return undefined;
+    const startedAt = performance.now();
+    try {
+      const reply = options.handlers[method]({ request });
+      options.onCall(method, "OK", (performance.now() - startedAt) / 1000);
+      return reply;
+    } catch {
+      return undefined;
+    }
+  };
+}

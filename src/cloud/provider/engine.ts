@@ -1,0 +1,193 @@
+import { randomInt } from "node:crypto";
+import type { Logger } from "pino";
+import { messageOf } from "../../base/errors.js";
+import { backoffMs, isServerWide } from "../../kube/api-error.js";
+import { retrying } from "../../kube/retry.js";
+import type { ThreadClient } from "../../kube/thread-client.js";
+import type { Config } from "../config/config.js";
+import { createCommitter } from "../fleet/committer.js";
+import type { Committer } from "../fleet/committer.js";
+import { Fleet } from "../fleet/fleet.js";
+import { restore } from "../fleet/ledger.js";
+import { createObserver } from "../fleet/observer.js";
+import { createReconciler } from "../fleet/reconciler.js";
+import { reconfigure } from "../fleet/reconfigure.js";
+import { stepsOf } from "../fleet/steps.js";
+import { summariseInstances } from "../fleet/summary.js";
+import { deleteStrayCsiNodes } from "../state/cleanup.js";
+import { createNodeWriter } from "../state/node-writer.js";
+import { parseRequest, requestKey } from "../state/requests.js";
+import { NameTakenError } from "../state/store.js";
+import type { ProviderStatus, StateStore } from "../state/store.js";
+import { createEventLog, throttledWarning } from "./event-log.js";
+import type { Metrics } from "./metrics.js";
+
+export interface EngineOptions {
+  client: ThreadClient;
+  config: Config;
+  owner: string;
+  store: StateStore;
+  maxNodes: number;
+  registerReady: boolean;
+  status: ProviderStatus;
+  logger: Logger;
+  metrics: Metrics;
+  signal: AbortSignal;
+  onNameTaken(error: NameTakenError): void;
+}
+
+export interface Engine {
+  fleet: Fleet;
+  committer: Committer;
+  /** Begins writing to the cluster. */
+  run(): Promise<void>;
+  reconfigure(config: Config): void;
+  /** Ends all writing. */
+  halt(): void;
+}
+
+const writeConcurrency = 32;
+const maintenanceMs = 250;
+
+function after(delayMs: number, action: () => void): () => void {
+  const timer = setTimeout(action, delayMs).unref();
+  return () => clearTimeout(timer);
+}
+
+/** Connects a fleet to a cluster. Resolves once the fleet holds the cluster's nodes and unfinished requests. */
+export async function loadEngine(options: EngineOptions): Promise<Engine> {
+  const { client, store, owner, logger, metrics } = options;
+  const halting = new AbortController();
+  const signal = AbortSignal.any([options.signal, halting.signal]);
+  const eventLog = createEventLog(logger);
+  const warnOfWrite = throttledWarning(logger, "a node write failed; retrying");
+  const warnOfWatch = throttledWarning(logger, "the node watch broke; restarting it");
+  const warnOfState = throttledWarning(
+    logger,
+    "the state ConfigMap cannot be written, so no group can scale; run `doctor`",
+  );
+
+  const reconciler = createReconciler({
+    writer: createNodeWriter(client, owner),
+    concurrency: writeConcurrency,
+    stepsOf: (name) => stepsOf(fleet, name),
+    now: Date.now,
+    after,
+    onFailure(error, failures) {
+      warnOfWrite(messageOf(error));
+      const isWide = isServerWide(error);
+      return { waitMs: backoffMs(error, failures, isWide ? 5000 : 30_000), isServerWide: isWide };
+    },
+  });
+  const fleet: Fleet = new Fleet(options.config, {
+    owner,
+    maxNodes: options.maxNodes,
+    registerReady: options.registerReady,
+    now: Date.now,
+    token: () => randomInt(36 ** 4, 36 ** 5).toString(36),
+    wake: (name) => reconciler.wake(name),
+    report(event) {
+      eventLog.report(event);
+      metrics.report(event);
+    },
+  });
+  const observer = createObserver(fleet);
+  const knowledge = (): Partial<ProviderStatus> => ({
+    instances: summariseInstances(fleet),
+    toForget: [...fleet.forgetting.wanted],
+  });
+  const committer = createCommitter(fleet, (ledger) =>
+    store.save(ledger, { ...options.status, ...knowledge() }).catch((error: unknown) => {
+      if (error instanceof NameTakenError) options.onNameTaken(error);
+      throw error;
+    }),
+  );
+
+  const ledger = await store.acquire();
+  const { status } = options;
+  // One that is there already was meant for an earlier process.
+  status.lastRequest = parseRequest((await retrying(() => store.look())).annotations[requestKey])?.id;
+  let isLoaded = false;
+  async function attend(): Promise<void> {
+    const { wasTouched, annotations } = await store.look();
+    // Loading a large fleet takes longer than a newcomer waits for its answer.
+    if (!isLoaded) return wasTouched ? store.renew() : undefined;
+    const request = parseRequest(annotations[requestKey]);
+    if (request && request.id !== status.lastRequest) {
+      const { cancelAfter, forget = [] } = request;
+      if (cancelAfter) await committer.submit((draft) => draft.cancelAfter(cancelAfter));
+      for (const id of forget) fleet.forgetting.wanted.add(id);
+      status.lastRequest = request.id;
+      committer.markStale();
+    }
+    if (wasTouched) committer.markStale();
+  }
+  every(500, () => attend().catch(() => {}));
+  await client.watchNodes({
+    ...observer,
+    onRestart(reason, message) {
+      metrics.watchRestart(reason);
+      warnOfWatch(message);
+    },
+  });
+  restore(fleet, ledger);
+  isLoaded = true;
+
+  let failures = 0;
+  let [published, publishAt] = ["", 0];
+  /** A launch that fails changes what the provider knows, but not the ledger. */
+  function publish(): void {
+    if (Date.now() < publishAt) return;
+    // The summary visits each unsettled instance, so of many it is made less often.
+    publishAt = Date.now() + fleet.unsettled / 10;
+    const known = JSON.stringify(knowledge());
+    if (known !== published) committer.markStale();
+    published = known;
+  }
+
+  async function maintain(): Promise<void> {
+    if (signal.aborted) return;
+    let waitMs = maintenanceMs;
+    publish();
+    try {
+      await committer.maintain();
+      failures = 0;
+    } catch (error) {
+      if (!signal.aborted) warnOfState(messageOf(error));
+      waitMs += backoffMs((error as Error).cause, ++failures);
+    }
+    eventLog.flush();
+    after(waitMs, () => void maintain());
+  }
+
+  function every(intervalMs: number, action: () => Promise<void>): void {
+    if (!signal.aborted) void action().finally(() => after(intervalMs, () => every(intervalMs, action)));
+  }
+
+  let hasMadeCsiNodes = false;
+  async function sweep(): Promise<void> {
+    hasMadeCsiNodes ||= fleet.config.groups[0]?.equipment.csiDrivers !== undefined;
+    const isAwaited = (name: string): boolean =>
+      (fleet.instances.get(name)?.life.state ?? "failed") !== "failed";
+    if (hasMadeCsiNodes)
+      await deleteStrayCsiNodes(client, owner, isAwaited).catch(
+        (error: unknown) => signal.aborted || warnOfWrite(messageOf(error)),
+      );
+  }
+
+  signal.addEventListener("abort", () => {
+    reconciler.stop();
+    eventLog.flush();
+  });
+  return {
+    fleet,
+    committer,
+    run() {
+      reconciler.start();
+      every(2000, sweep);
+      return maintain();
+    },
+    halt: () => halting.abort(),
+    reconfigure: (config) => reconfigure(fleet, observer, config),
+  };
+}

@@ -1,0 +1,77 @@
+import { inParallel } from "../../base/in-parallel.js";
+import { waitFor } from "../../base/wait-for.js";
+import { hasStatus, orMissing } from "../../kube/api-error.js";
+import { mergePatch, path } from "../../kube/client.js";
+import type { KubeClient } from "../../kube/client.js";
+import { configMapPath, getConfigMap } from "../../kube/config-maps.js";
+import type { ObjectRef } from "../../kube/config-maps.js";
+import { listAll } from "../../kube/list.js";
+import type { KubeNode, StringMap } from "../../kube/node.js";
+import { retrying } from "../../kube/retry.js";
+import { keys } from "../config/keys.js";
+import { isOwnedBy } from "../fleet/ownership.js";
+import { createNodeWriter, csiNodesPath } from "./node-writer.js";
+import { stateRef } from "./store.js";
+
+export async function listOwnedNodes(client: KubeClient, owner: string): Promise<KubeNode[]> {
+  const nodes = await listAll<KubeNode>(client, "/api/v1/nodes", { labelSelector: `${keys.owner}=${owner}` });
+  return nodes.filter((node) => isOwnedBy(node, owner));
+}
+
+export async function deleteOwnedNodes(client: KubeClient, owner: string, nodes: KubeNode[]): Promise<void> {
+  const writer = createNodeWriter(client, owner);
+  await inParallel(nodes, ({ metadata }) => retrying(() => writer.delete(metadata.name, metadata.uid)));
+}
+
+/** Deletes the CSINodes whose Node never came. Kubernetes removes all the others with their Node. */
+export async function deleteStrayCsiNodes(
+  client: KubeClient,
+  owner: string,
+  isAwaited: (name: string) => boolean,
+): Promise<void> {
+  const unattached = await listAll<KubeNode>(client, csiNodesPath, {
+    labelSelector: `${keys.unattached}=${owner}`,
+  });
+  const strays = unattached.map(({ metadata }) => metadata.name).filter((name) => !isAwaited(name));
+  await inParallel(strays, (name) => orMissing(client.text("DELETE", csiNodesPath + path`/${name}`)));
+}
+
+/** Removes one owner's nodes and state, and names what it removed. */
+export async function cleanUp(
+  client: KubeClient,
+  options: { namespace: string; owner: string; dryRun: boolean },
+): Promise<string[]> {
+  const ref = stateRef(options.namespace, options.owner);
+  const nodes = await listOwnedNodes(client, options.owner);
+  const state = await retrying(() => getConfigMap(client, ref));
+  if (!options.dryRun) {
+    await deleteOwnedNodes(client, options.owner, nodes);
+    await deleteStrayCsiNodes(client, options.owner, () => false).catch((error: unknown) => {
+      // An install without that right has made none.
+      if (!hasStatus(error, 403)) throw error;
+    });
+    if (state) await retrying(() => orMissing(client.text("DELETE", configMapPath(ref))));
+  }
+  return [
+    ...nodes.map(({ metadata }) => `node/${metadata.name}`),
+    ...(state ? [`configmap/${ref.name}`] : []),
+  ];
+}
+
+/** Scales a Deployment to zero and waits for its pods to go, so that a provider cannot replace what is deleted next. */
+export async function stopDeployment(client: KubeClient, { namespace, name }: ObjectRef): Promise<void> {
+  const target = path`/apis/apps/v1/namespaces/${namespace}/deployments/${name}/scale`;
+  const options = { body: { spec: { replicas: 0 } }, contentType: mergePatch };
+  const scale = await retrying(() => orMissing(client.json<{ status: StringMap }>("PATCH", target, options)));
+  if (!scale) return;
+  const query = { labelSelector: scale.status.selector };
+  await waitFor(
+    async () => (await listAll(client, path`/api/v1/namespaces/${namespace}/pods`, query)).length === 0,
+    {
+      timeoutMs: 120_000,
+      everyMs: 500,
+      onTimeout: () =>
+        `Deployment ${namespace}/${name} still has pods after 2 minutes; delete them and retry.`,
+    },
+  );
+}
