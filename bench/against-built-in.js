@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { inParallel } from "../dist/base/in-parallel.js";
 import { listAndWatch } from "../dist/kube/watch.js";
-import { findAutoscaler } from "../dist/install/autoscaler.js";
-import { logFile } from "../dist/lab/processes.js";
+import { findAutoscaler } from "../dist/testbed/run/install/autoscaler.js";
+import { logFile } from "../dist/testbed/run/lab/processes.js";
 import { startAutoscaler } from "./autoscaler.js";
 import { until, withRig } from "./rig.js";
 import { median, row, seconds, skipped } from "./table.js";

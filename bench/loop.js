@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";
-import { findAutoscaler } from "../dist/install/autoscaler.js";
+import { findAutoscaler } from "../dist/testbed/run/install/autoscaler.js";
 import { inParallel } from "../dist/base/in-parallel.js";
 import { timeLoops } from "./autoscaler.js";
 import { earlierCommit, earlierRelease } from "./earlier.js";

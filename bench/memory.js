@@ -1,4 +1,4 @@
-import { findKwok } from "../dist/install/kwok.js";
+import { findKwok } from "../dist/testbed/run/install/kwok.js";
 import { until, withRig } from "./rig.js";
 import { median, row, skipped } from "./table.js";
 

@@ -1,10 +1,10 @@
 import { keys } from "../dist/cloud/config/keys.js";
-import { findAutoscaler } from "../dist/install/autoscaler.js";
+import { findAutoscaler } from "../dist/testbed/run/install/autoscaler.js";
 import { mergePatch } from "../dist/kube/client.js";
 import { inParallel } from "../dist/base/in-parallel.js";
 import { createObjects } from "../dist/kube/objects.js";
-import { applyPool } from "../dist/workload/converge.js";
-import { parsePool, poolApiVersion } from "../dist/workload/pool.js";
+import { applyPool } from "../dist/testbed/run/workloads/converge.js";
+import { parsePool, poolApiVersion } from "../dist/testbed/input/workload/pool.js";
 import { timeLoops } from "./autoscaler.js";
 import { fullSizeNode, withRig } from "./rig.js";
 import { row, skipped } from "./table.js";

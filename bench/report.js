@@ -1,6 +1,6 @@
 import { stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { History } from "../dist/analysis/history.js";
+import { History } from "../dist/testbed/judge/history/history.js";
 import { callAlone, inScratch } from "./alone.js";
 import { row } from "./table.js";
 

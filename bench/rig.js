@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readFiles } from "../dist/cloud/config/documents.js";
 import { createProviderClient, scaleGroup } from "../dist/cloud/grpc/client.js";
-import { gatherPrograms } from "../dist/install/programs.js";
-import { launchLab } from "../dist/lab/lab.js";
-import { Processes } from "../dist/lab/processes.js";
+import { gatherPrograms } from "../dist/testbed/run/install/programs.js";
+import { launchLab } from "../dist/testbed/run/lab/lab.js";
+import { Processes } from "../dist/testbed/run/lab/processes.js";
 import { packageFile } from "../dist/base/package-files.js";
 import { seconds } from "./table.js";
 

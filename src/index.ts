@@ -1,7 +1,7 @@
 // The public API. None of it prints, exits the process, or installs a signal handler.
-export type { Decision } from "./analysis/decisions.js";
-export type { FigureName, Figures } from "./analysis/figures.js";
-export type { Result, Threshold } from "./analysis/result-schema.js";
+export type { Decision } from "./testbed/judge/history/decisions.js";
+export type { FigureName, Figures } from "./testbed/judge/figures/figures.js";
+export type { Result, Threshold } from "./testbed/judge/result/result-schema.js";
 export { importCluster } from "./api/import.js";
 export type { ImportOptions, ImportSummary } from "./api/import.js";
 export { startLab } from "./api/lab.js";
@@ -15,7 +15,7 @@ export type { RunOptions } from "./api/run.js";
 export { mergeSweeps, runSweep } from "./api/sweep.js";
 export type { SweepOptions } from "./api/sweep.js";
 export { KwokProviderError } from "./base/errors.js";
-export type { Explanation, Reason } from "./explain/explanation.js";
-export type { RunEvent } from "./record/events.js";
-export type { ScenarioFile } from "./scenario/schema.js";
-export type { SweepResult } from "./sweep/summary.js";
+export type { Explanation, Reason } from "./testbed/judge/explain/explanation.js";
+export type { RunEvent } from "./testbed/record/events.js";
+export type { ScenarioFile } from "./testbed/input/scenario/schema.js";
+export type { SweepResult } from "./testbed/sweep/summary.js";

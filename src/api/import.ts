@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../base/errors.js";
-import { importFiles } from "../import/files.js";
-import type { Imported } from "../import/files.js";
-import { Inventory } from "../import/inventory.js";
-import { readCluster } from "../import/live.js";
-import { readDump } from "../import/read-dump.js";
 import { withCluster } from "../kube/connect.js";
-import { makeDirectory, writeFiles } from "../report/files.js";
+import { importFiles } from "../testbed/input/import/files.js";
+import type { Imported } from "../testbed/input/import/files.js";
+import { Inventory } from "../testbed/input/import/inventory.js";
+import { readCluster } from "../testbed/input/import/live.js";
+import { readDump } from "../testbed/input/import/read-dump.js";
+import { makeDirectory, writeFiles } from "../testbed/report/files.js";
 import { guarded } from "./guard.js";
 
 export interface ImportOptions {

@@ -2,11 +2,11 @@ import type { Progress } from "../base/progress.js";
 import { readSource } from "../base/read-source.js";
 import { readFiles } from "../cloud/config/documents.js";
 import { defaultConfigMap } from "../cloud/config/keys.js";
-import { gatherPrograms } from "../install/programs.js";
-import type { ProgramChoices } from "../install/programs.js";
-import type { ExtraArgs } from "../lab/component-names.js";
-import { checkForLab, exampleInput } from "../lab/provider-config.js";
-import { launchThrowaway } from "../lab/throwaway.js";
+import { gatherPrograms } from "../testbed/run/install/programs.js";
+import type { ProgramChoices } from "../testbed/run/install/programs.js";
+import type { ExtraArgs } from "../testbed/run/lab/component-names.js";
+import { checkForLab, exampleInput } from "../testbed/run/lab/provider-config.js";
+import { launchThrowaway } from "../testbed/run/lab/throwaway.js";
 import { guarded, silent } from "./guard.js";
 
 export interface LabOptions extends ProgramChoices {

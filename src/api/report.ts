@@ -1,18 +1,18 @@
 import { join } from "node:path";
-import { historyOf } from "../analysis/history.js";
-import type { Result } from "../analysis/result-schema.js";
-import { resultOf } from "../analysis/result.js";
 import { defaultMaxNodes } from "../cloud/config/limits.js";
 import { createConfigSource } from "../cloud/provider/config-source.js";
 import { findInstallation, locateProvider } from "../cloud/provider/installation.js";
 import { readStatus, stateRef } from "../cloud/state/store.js";
-import { explainSubject } from "../explain/explain.js";
-import type { Explanation } from "../explain/explanation.js";
 import { withCluster } from "../kube/connect.js";
-import { discoverSetting } from "../observe/setting.js";
-import { snapshot } from "../observe/snapshot.js";
-import { logName, readLog } from "../record/log-file.js";
-import { writeResultFiles } from "../report/files.js";
+import { explainSubject } from "../testbed/judge/explain/explain.js";
+import type { Explanation } from "../testbed/judge/explain/explanation.js";
+import { historyOf } from "../testbed/judge/history/history.js";
+import type { Result } from "../testbed/judge/result/result-schema.js";
+import { resultOf } from "../testbed/judge/result/result.js";
+import { logName, readLog } from "../testbed/record/log-file.js";
+import { writeResultFiles } from "../testbed/report/files.js";
+import { discoverSetting } from "../testbed/run/observe/setting.js";
+import { snapshot } from "../testbed/run/observe/snapshot.js";
 import { guarded } from "./guard.js";
 
 /** Writes a run's result files again from its event log, also that of a run which was killed. */

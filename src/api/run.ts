@@ -1,23 +1,23 @@
 import { join } from "node:path";
-import { pathOf } from "../analysis/result-schema.js";
-import type { Result } from "../analysis/result-schema.js";
 import { InputError, messageOf } from "../base/errors.js";
 import type { Progress } from "../base/progress.js";
 import { withProvider } from "../cloud/grpc/connect.js";
 import type { ClientFlags } from "../cloud/grpc/connect.js";
 import { withCluster } from "../kube/connect.js";
-import { createLogWriter, logName } from "../record/log-file.js";
-import { prepareOut, writeResultFiles } from "../report/files.js";
-import { openCluster } from "../scenario/cluster-target.js";
-import type { ClusterTargetOptions } from "../scenario/cluster-target.js";
-import { openLab } from "../scenario/lab-target.js";
-import type { LabTargetOptions } from "../scenario/lab-target.js";
-import type { OverrideOptions } from "../scenario/override.js";
-import { performScenario } from "../scenario/run.js";
-import type { StepListeners } from "../scenario/run.js";
-import { loadScenario } from "../scenario/scenario.js";
-import type { Scenario } from "../scenario/scenario.js";
-import type { Target } from "../scenario/target.js";
+import type { OverrideOptions } from "../testbed/input/scenario/override.js";
+import { loadScenario } from "../testbed/input/scenario/scenario.js";
+import type { Scenario } from "../testbed/input/scenario/scenario.js";
+import { pathOf } from "../testbed/judge/result/result-schema.js";
+import type { Result } from "../testbed/judge/result/result-schema.js";
+import { createLogWriter, logName } from "../testbed/record/log-file.js";
+import { prepareOut, writeResultFiles } from "../testbed/report/files.js";
+import { performScenario } from "../testbed/run/run.js";
+import type { StepListeners } from "../testbed/run/run.js";
+import { openCluster } from "../testbed/run/target/cluster-target.js";
+import type { ClusterTargetOptions } from "../testbed/run/target/cluster-target.js";
+import { openLab } from "../testbed/run/target/lab-target.js";
+import type { LabTargetOptions } from "../testbed/run/target/lab-target.js";
+import type { Target } from "../testbed/run/target/target.js";
 import { guarded, silent } from "./guard.js";
 
 /** The flags of `run`. With `kubeconfig` the scenario runs in that cluster, and otherwise in a throwaway lab. */

@@ -1,6 +1,6 @@
 import { InputError } from "../base/errors.js";
 import { cleanUp, stopDeployment } from "../cloud/state/cleanup.js";
-import { giveClusterBack } from "../scenario/cluster-loan.js";
+import { giveClusterBack } from "../testbed/run/cluster-loan.js";
 import { changeCluster } from "./cluster.js";
 import type { ClusterFlags, OutputFlags } from "./flags.js";
 import { printResult } from "./output.js";

@@ -1,16 +1,16 @@
 import { join } from "node:path";
-import { describeVerdict } from "../analysis/relative.js";
+import { parseComparison } from "../testbed/input/scenario/thresholds.js";
+import { describeVerdict } from "../testbed/judge/gate/relative.js";
 import {
   comparisonHtml,
   differences,
   differencesTable,
   judgePair,
   settingDifferences,
-  singleRuns,
   settingsTable,
-} from "../report/comparison.js";
-import { makeDirectory, readResult, writeFiles } from "../report/files.js";
-import { parseComparison } from "../scenario/thresholds.js";
+  singleRuns,
+} from "../testbed/report/comparison.js";
+import { makeDirectory, readResult, writeFiles } from "../testbed/report/files.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, progress, table } from "./output.js";
 import { exitCodes } from "./report.js";

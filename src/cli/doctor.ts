@@ -1,4 +1,4 @@
-import { diagnose } from "../doctor/diagnose.js";
+import { diagnose } from "../testbed/run/doctor/diagnose.js";
 import { withCluster } from "./cluster.js";
 import type { InstalledProviderFlags, OutputFlags } from "./flags.js";
 import { printResult } from "./output.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { explainCluster, explainRun } from "../api/report.js";
 import { InputError } from "../base/errors.js";
-import { describeExplanation } from "../explain/explanation.js";
+import { describeExplanation } from "../testbed/judge/explain/explanation.js";
 import type { InstalledProviderFlags, OutputFlags } from "./flags.js";
 import { printResult } from "./output.js";
 

@@ -9,11 +9,11 @@ import { findInstallation, locateProvider } from "../cloud/provider/installation
 import type { KubeClient } from "../kube/client.js";
 import { getConfigMap } from "../kube/config-maps.js";
 import { createObjects } from "../kube/objects.js";
-import { applyPool, deletePool, describeChanges, listPools } from "../workload/converge.js";
-import { servePools } from "../workload/pool-controller.js";
-import { parsePool } from "../workload/pool.js";
-import type { Pool } from "../workload/pool.js";
-import { findNamed, idOf } from "../workload/workload.js";
+import { parsePool } from "../testbed/input/workload/pool.js";
+import type { Pool } from "../testbed/input/workload/pool.js";
+import { findNamed, idOf } from "../testbed/input/workload/workload.js";
+import { applyPool, deletePool, describeChanges, listPools } from "../testbed/run/workloads/converge.js";
+import { servePools } from "../testbed/run/workloads/pool-controller.js";
 import { changeCluster, withCluster } from "./cluster.js";
 import type { ClusterFlags, OutputFlags } from "./flags.js";
 import { interruptSignal } from "./interrupt.js";

@@ -1,7 +1,7 @@
 import { Argument, Command, Option } from "commander";
 import * as flags from "./flags.js";
 import { packageVersion } from "../base/package-files.js";
-import { processNames } from "../lab/component-names.js";
+import { processNames } from "../testbed/run/lab/component-names.js";
 
 type Action = (...args: never[]) => Promise<void> | void;
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { Result } from "../analysis/result-schema.js";
 import { rebuildReport } from "../api/report.js";
-import { figuresTable } from "../report/tables.js";
+import type { Result } from "../testbed/judge/result/result-schema.js";
+import { figuresTable } from "../testbed/report/tables.js";
 import { print, progress, table } from "./output.js";
 
 export const exitCodes = { passed: 0, failed: 1, missed: 3 };

@@ -1,8 +1,8 @@
 // The entry point of a detached lab's supervisor; see lab/detach.ts.
 import { once } from "node:events";
 import { messageOf } from "../base/errors.js";
-import { supervise } from "../lab/supervisor.js";
-import type { LabPlan } from "../lab/supervisor.js";
+import { supervise } from "../testbed/run/lab/supervisor.js";
+import type { LabPlan } from "../testbed/run/lab/supervisor.js";
 import { interruptSignal } from "./interrupt.js";
 import { progress } from "./output.js";
 

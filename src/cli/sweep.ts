@@ -7,8 +7,8 @@ import {
   meansTable,
   thresholdsTable,
   troubleTable,
-} from "../report/sweep-tables.js";
-import type { SweepResult } from "../sweep/summary.js";
+} from "../testbed/report/sweep-tables.js";
+import type { SweepResult } from "../testbed/sweep/summary.js";
 import type { OutputFlags } from "./flags.js";
 import { interruptSignal } from "./interrupt.js";
 import { printResult, progress, table } from "./output.js";

@@ -1,9 +1,9 @@
-import { formatTime } from "../analysis/narrative.js";
 import { isFields } from "../base/yaml.js";
-import { readScenarioDocument } from "../scenario/scenario.js";
-import { secondsOf } from "../scenario/steps/parallel.js";
-import { loadVariant, once } from "../sweep/prepare.js";
-import { gridOf } from "../sweep/variants.js";
+import { readScenarioDocument } from "../testbed/input/scenario/scenario.js";
+import { secondsOf } from "../testbed/input/scenario/steps/parallel.js";
+import { formatTime } from "../testbed/judge/result/narrative.js";
+import { loadVariant, once } from "../testbed/sweep/prepare.js";
+import { gridOf } from "../testbed/sweep/variants.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, progress, table } from "./output.js";
 

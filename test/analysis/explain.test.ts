@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { checkStuck } from "../../src/doctor/stuck.js";
-import { explainSubject } from "../../src/explain/explain.js";
+import { explainSubject } from "../../src/testbed/judge/explain/explain.js";
+import { checkStuck } from "../../src/testbed/run/doctor/stuck.js";
 import { groupFacts, story } from "../support/events.js";
 
 const codes = ({ history }, subject) => explainSubject(history, subject)[0].reasons.map(({ code }) => code);

@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { historyOf } from "../../src/analysis/history.js";
-import { resultOf } from "../../src/analysis/result.js";
-import { followMetrics } from "../../src/observe/metrics.js";
-import { readLog } from "../../src/record/log-file.js";
-import { readResult } from "../../src/report/files.js";
+import { historyOf } from "../../src/testbed/judge/history/history.js";
+import { resultOf } from "../../src/testbed/judge/result/result.js";
+import { readLog } from "../../src/testbed/record/log-file.js";
+import { readResult } from "../../src/testbed/report/files.js";
+import { followMetrics } from "../../src/testbed/run/observe/metrics.js";
 import { scratch } from "../support/cli.js";
 import { groupFacts, story } from "../support/events.js";
 

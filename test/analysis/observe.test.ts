@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
+import { understand } from "../../src/autoscaler/words.js";
 import { createKubeClient } from "../../src/kube/direct-client.js";
-import { parseStatus } from "../../src/observe/autoscaler-status.js";
-import { understand } from "../../src/observe/autoscaler-words.js";
-import { observePods } from "../../src/observe/pods.js";
-import { Clock } from "../../src/scenario/clock.js";
+import { Clock } from "../../src/testbed/run/clock.js";
+import { parseStatus } from "../../src/testbed/run/observe/autoscaler-status.js";
+import { observePods } from "../../src/testbed/run/observe/pods.js";
 import { scratch } from "../support/cli.js";
 import { story } from "../support/events.js";
 import { startFaultProxy } from "../support/fault-proxy.js";

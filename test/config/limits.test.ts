@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseDocuments } from "../../src/base/yaml.js";
-import { checkForLab } from "../../src/lab/provider-config.js";
+import { checkForLab } from "../../src/testbed/run/lab/provider-config.js";
 import { inputOf, load, settings, template, yamlOf } from "../support/builders.js";
 import { cli, scratch } from "../support/cli.js";
 

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { diagnose } from "../../src/doctor/diagnose.js";
 import { mergePatch } from "../../src/kube/client.js";
+import { diagnose } from "../../src/testbed/run/doctor/diagnose.js";
 import { deployment, resourceSlice, template } from "../support/builders.js";
 import { cli } from "../support/cli.js";
 import { startCluster } from "../support/cluster.js";

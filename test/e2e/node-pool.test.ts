@@ -1,8 +1,8 @@
 import { test } from "vitest";
 import { createObjects } from "../../src/kube/objects.js";
 import { listAndWatch } from "../../src/kube/watch.js";
-import { applyPool } from "../../src/workload/converge.js";
-import { parsePool, poolApiVersion } from "../../src/workload/pool.js";
+import { parsePool, poolApiVersion } from "../../src/testbed/input/workload/pool.js";
+import { applyPool } from "../../src/testbed/run/workloads/converge.js";
 import { deployment, template } from "../support/builders.js";
 import { startRealLab } from "../support/lab.js";
 

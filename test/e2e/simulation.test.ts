@@ -1,6 +1,6 @@
 import { describe, test } from "vitest";
 import { compareVersions } from "../../src/base/versions.js";
-import { writeProviderConfig } from "../../src/lab/provider-config.js";
+import { writeProviderConfig } from "../../src/testbed/run/lab/provider-config.js";
 import { deployment, inputOf, settings, template, yamlOf } from "../support/builders.js";
 import { startRealLab } from "../support/lab.js";
 

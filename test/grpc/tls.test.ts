@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createProviderClient } from "../../src/cloud/grpc/client.js";
-import { createAuthority } from "../../src/lab/certificates.js";
+import { createAuthority } from "../../src/testbed/run/lab/certificates.js";
 import { scratch } from "../support/cli.js";
 import { createWorld } from "../support/world.js";
 

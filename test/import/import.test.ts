@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { importCluster } from "../../src/api/import.js";
 import { parseDocuments } from "../../src/base/yaml.js";
-import { labInput } from "../../src/scenario/lab-target.js";
-import { loadScenario } from "../../src/scenario/scenario.js";
+import { loadScenario } from "../../src/testbed/input/scenario/scenario.js";
+import { labInput } from "../../src/testbed/run/target/lab-target.js";
 import { yamlOf } from "../support/builders.js";
 import { scratch } from "../support/cli.js";
 

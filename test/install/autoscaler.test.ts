@@ -6,8 +6,8 @@ import { dirname } from "node:path";
 import { execa } from "execa";
 import { afterEach, expect, test, vi } from "vitest";
 import { packageFile } from "../../src/base/package-files.js";
-import { installImage, installRelease, kindOfChoice } from "../../src/install/autoscaler.js";
-import { createAuthority } from "../../src/lab/certificates.js";
+import { installImage, installRelease, kindOfChoice } from "../../src/testbed/run/install/autoscaler.js";
+import { createAuthority } from "../../src/testbed/run/lab/certificates.js";
 import { scratch } from "../support/cli.js";
 import { autoscalerLayer, layer, listen, startRegistry } from "../support/registry.js";
 
@@ -168,7 +168,7 @@ test("downloads go through HTTPS_PROXY", async (context) => {
   const script = `(await import(process.argv[1])).installRelease("1.35.2", { progress() {} })`;
   await execa(
     process.execPath,
-    ["--input-type=module", "-e", script, packageFile("dist/install/autoscaler.js")],
+    ["--input-type=module", "-e", script, packageFile("dist/testbed/run/install/autoscaler.js")],
     { env },
   );
   expect(tunnels).toContain(secure);

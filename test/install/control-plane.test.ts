@@ -4,13 +4,13 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { execa } from "execa";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { findControlPlane } from "../../src/install/control-plane.js";
-import { installKwok } from "../../src/install/kwok.js";
-import { gatherPrograms } from "../../src/install/programs.js";
-import { etcdVersion } from "../../src/install/official-releases.js";
+import { installRelease } from "../../src/testbed/run/install/autoscaler.js";
+import { findControlPlane } from "../../src/testbed/run/install/control-plane.js";
+import { installKwok } from "../../src/testbed/run/install/kwok.js";
+import { etcdVersion } from "../../src/testbed/run/install/official-releases.js";
+import { gatherPrograms } from "../../src/testbed/run/install/programs.js";
 import { scratch } from "../support/cli.js";
 import { autoscalerLayer, startRegistry } from "../support/registry.js";
-import { installRelease } from "../../src/install/autoscaler.js";
 
 afterEach(() => {
   vi.unstubAllEnvs();

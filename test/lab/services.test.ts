@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { listAll } from "../../src/kube/list.js";
-import { freePort } from "../../src/lab/ports.js";
+import { freePort } from "../../src/testbed/run/lab/ports.js";
 import { statefulSet, template, yamlOf } from "../support/builders.js";
 import { scratch } from "../support/cli.js";
 import { needKwok, startTestLab } from "../support/lab.js";

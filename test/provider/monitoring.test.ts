@@ -4,7 +4,7 @@ import { loadSync } from "@grpc/proto-loader";
 import { service as health } from "grpc-health-check";
 import { expect, onTestFinished, test } from "vitest";
 import { serviceName } from "../../src/cloud/grpc/schema.js";
-import { freePort } from "../../src/lab/ports.js";
+import { freePort } from "../../src/testbed/run/lab/ports.js";
 import { template } from "../support/builders.js";
 import { scratch, serve } from "../support/cli.js";
 import { startFaultProxy } from "../support/fault-proxy.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { comparisonHtml } from "../../src/report/comparison.js";
-import { readResult } from "../../src/report/files.js";
-import { reportHtml } from "../../src/report/run-page.js";
+import { comparisonHtml } from "../../src/testbed/report/comparison.js";
+import { readResult } from "../../src/testbed/report/files.js";
+import { reportHtml } from "../../src/testbed/report/run-page.js";
 import { openPage } from "../support/browser.js";
 import { scratch } from "../support/cli.js";
 import { groupFacts, story } from "../support/events.js";

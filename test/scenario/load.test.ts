@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { exampleInput } from "../../src/lab/provider-config.js";
-import { patched, startingInput } from "../../src/scenario/provider-input.js";
-import { loadScenario } from "../../src/scenario/scenario.js";
-import { scenarioSchema } from "../../src/scenario/schema.js";
+import { patched, startingInput } from "../../src/testbed/input/scenario/provider-input.js";
+import { loadScenario } from "../../src/testbed/input/scenario/scenario.js";
+import { scenarioSchema } from "../../src/testbed/input/scenario/schema.js";
+import { exampleInput } from "../../src/testbed/run/lab/provider-config.js";
 import { cli, scratch } from "../support/cli.js";
 
 async function load(text) {

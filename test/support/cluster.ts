@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { gatherPrograms } from "../../src/install/programs.js";
-import { startComponent } from "../../src/lab/lab.js";
-import { Processes } from "../../src/lab/processes.js";
-import { prepareSite } from "../../src/lab/site.js";
+import { gatherPrograms } from "../../src/testbed/run/install/programs.js";
+import { startComponent } from "../../src/testbed/run/lab/lab.js";
+import { Processes } from "../../src/testbed/run/lab/processes.js";
+import { prepareSite } from "../../src/testbed/run/lab/site.js";
 
 /** A real control plane of the caller's own. */
 export async function startCluster({ hasKwok = false, args = {} } = {}) {

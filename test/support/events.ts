@@ -1,5 +1,5 @@
-import { History } from "../../src/analysis/history.js";
-import { resultOf } from "../../src/analysis/result.js";
+import { History } from "../../src/testbed/judge/history/history.js";
+import { resultOf } from "../../src/testbed/judge/result/result.js";
 
 export const groupFacts = (id, extra = {}) => ({
   id,

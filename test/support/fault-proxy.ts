@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import https from "node:https";
 import { parse } from "yaml";
-import { createAuthority } from "../../src/lab/certificates.js";
-import { kubeconfigText } from "../../src/lab/credentials.js";
+import { createAuthority } from "../../src/testbed/run/lab/certificates.js";
+import { kubeconfigText } from "../../src/testbed/run/lab/credentials.js";
 
 /**
  * Stands before the real API server. `proxy.fault(request)` may return a status to answer with, "reset",

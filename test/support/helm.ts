@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { execa } from "execa";
 import { parse } from "yaml";
 import { parseDocuments } from "../../src/base/yaml.js";
-import { kubeconfigText } from "../../src/lab/credentials.js";
+import { kubeconfigText } from "../../src/testbed/run/lab/credentials.js";
 import { scratch, serve } from "./cli.js";
 import { needProgram } from "./programs.js";
 import { uniqueName } from "./world.js";

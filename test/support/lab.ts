@@ -1,11 +1,11 @@
 import { expect } from "vitest";
 import { createProviderClient, listGroups } from "../../src/cloud/grpc/client.js";
-import { findKwok } from "../../src/install/kwok.js";
-import { gatherPrograms } from "../../src/install/programs.js";
 import { apply } from "../../src/kube/apply.js";
 import { listAll } from "../../src/kube/list.js";
-import { launchLab } from "../../src/lab/lab.js";
-import { Processes } from "../../src/lab/processes.js";
+import { findKwok } from "../../src/testbed/run/install/kwok.js";
+import { gatherPrograms } from "../../src/testbed/run/install/programs.js";
+import { launchLab } from "../../src/testbed/run/lab/lab.js";
+import { Processes } from "../../src/testbed/run/lab/processes.js";
 import { inputOf, settings, yamlOf } from "./builders.js";
 import { scratch } from "./cli.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { diceFor } from "../../src/cloud/fleet/random.js";
-import { estimate, pairedDifference } from "../../src/sweep/estimate.js";
+import { estimate, pairedDifference } from "../../src/testbed/judge/gate/estimate.js";
 
 // The 0.975 quantiles of Student's t, as printed tables have them.
 test.each([

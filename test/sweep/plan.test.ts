@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { overridesOf, withOverrides } from "../../src/scenario/override.js";
-import { loadScenario } from "../../src/scenario/scenario.js";
-import { runsOf, shareOf } from "../../src/sweep/plan.js";
-import { gridOf } from "../../src/sweep/variants.js";
+import { overridesOf, withOverrides } from "../../src/testbed/input/scenario/override.js";
+import { loadScenario } from "../../src/testbed/input/scenario/scenario.js";
+import { runsOf, shareOf } from "../../src/testbed/sweep/plan.js";
+import { gridOf } from "../../src/testbed/sweep/variants.js";
 import { yamlOf } from "../support/builders.js";
 import { cli, cliJson, scratch } from "../support/cli.js";
 

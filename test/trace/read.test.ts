@@ -1,10 +1,10 @@
 import { encode } from "@msgpack/msgpack";
 import { expect, test } from "vitest";
-import { Clock } from "../../src/scenario/clock.js";
-import { loadScenario } from "../../src/scenario/scenario.js";
-import { followTimetable } from "../../src/scenario/timetable.js";
-import { readCurve } from "../../src/trace/curve-file.js";
-import { readPodTrace } from "../../src/trace/pod-trace.js";
+import { loadScenario } from "../../src/testbed/input/scenario/scenario.js";
+import { readCurve } from "../../src/testbed/input/trace/curve-file.js";
+import { readPodTrace } from "../../src/testbed/input/trace/pod-trace.js";
+import { Clock } from "../../src/testbed/run/clock.js";
+import { followTimetable } from "../../src/testbed/run/steps/timetable.js";
 import { deployment } from "../support/builders.js";
 import { scratch } from "../support/cli.js";
 

@@ -1,0 +1,63 @@
+import { InputError } from "../../../base/errors.js";
+import { nearest } from "../../../base/nearest.js";
+import { isFields } from "../../../base/yaml.js";
+import type { Fields } from "../../../base/yaml.js";
+import { buildConfig } from "../../../cloud/config/config.js";
+import type { Config } from "../../../cloud/config/config.js";
+import type { Input } from "../../../cloud/config/documents.js";
+import { keys } from "../../../cloud/config/keys.js";
+import { defaultMaxNodes } from "../../../cloud/config/limits.js";
+import { parseSettings } from "../../../cloud/config/settings.js";
+import type { Scenario } from "./scenario.js";
+import { allSteps } from "./step.js";
+import { checkScopes } from "./thresholds.js";
+
+function mergePatch(target: unknown, patch: unknown): unknown {
+  if (!isFields(patch)) return patch;
+  const merged = new Map(Object.entries(isFields(target) ? target : {}));
+  for (const [key, value] of Object.entries(patch)) {
+    // The forms of a delay exclude each other, so a new one replaces the old.
+    if (value === null) merged.delete(key);
+    else merged.set(key, /Delay$|^latency$/.test(key) ? value : mergePatch(merged.get(key), value));
+  }
+  return Object.fromEntries(merged);
+}
+
+/** The input with `patch` merged into its config document. */
+export function patched(input: Input, patch: Fields, source: string): Input {
+  const value = mergePatch(input.config.value, patch);
+  return { ...input, config: { source, value }, settings: parseSettings(value, source) };
+}
+
+export const configOf = ({ settings, templates }: Input): Config =>
+  buildConfig(settings, templates, defaultMaxNodes);
+
+/** What the provider starts the scenario with. Each later change and each group name is checked here too. */
+export function startingInput(scenario: Scenario, base: Input): Input {
+  const { simulation, file } = scenario;
+  const first = simulation ? patched(base, { simulation }, `${file}: provider`) : base;
+  let input = first;
+  const ids = new Set(configOf(input).groups.map(({ id }) => id));
+  for (const { simulationPatch, groups = [], zones = [], source } of allSteps(scenario.steps)) {
+    if (simulationPatch) {
+      input = patched(input, { simulation: simulationPatch }, source);
+      for (const { id } of configOf(input).groups) ids.add(id);
+    }
+    const known =
+      zones.length > 0
+        ? new Set(configOf(input).groups.flatMap(({ template }) => template.labels[keys.zone] ?? []))
+        : new Set<string>();
+    const stray = zones.find((zone) => !known.has(zone));
+    if (stray !== undefined)
+      throw new InputError(
+        `${source}: no group is in zone "${stray}"; there are: ${[...known].join(", ") || "none"}.`,
+      );
+    const unknown = groups.find((group) => !ids.has(group));
+    if (unknown !== undefined)
+      throw new InputError(
+        `${source}: there is no group "${unknown}"; the nearest is "${nearest(unknown, ids)}".`,
+      );
+  }
+  checkScopes([...scenario.thresholds, ...scenario.relativeThresholds], "groups", ids, `${file}: thresholds`);
+  return first;
+}

@@ -1,0 +1,165 @@
+import { basename, dirname, extname, isAbsolute, join } from "node:path";
+import { InputError } from "../../../base/errors.js";
+import { nearest } from "../../../base/nearest.js";
+import { readSource } from "../../../base/read-source.js";
+import { check } from "../../../base/schema.js";
+import { parseDocuments } from "../../../base/yaml.js";
+import type { Fields } from "../../../base/yaml.js";
+import { readFiles } from "../../../cloud/config/documents.js";
+import type { Input } from "../../../cloud/config/documents.js";
+import { defaultConfigMap } from "../../../cloud/config/keys.js";
+import type { Bounds } from "../../judge/gate/bounds.js";
+import type { RelativeThreshold } from "../../judge/gate/relative.js";
+import { figureNamesOf } from "../workload/workload.js";
+import { overridesOf, withOverrides } from "./override.js";
+import type { OverrideOptions } from "./override.js";
+import { scenarioSchema } from "./schema.js";
+import type { WrittenStep } from "./schema.js";
+import { stepKinds } from "./step-table.js";
+import { allSteps } from "./step.js";
+import type { Loading, Step, StepKind } from "./step.js";
+import { parallel } from "./steps/parallel.js";
+import { checkScopes, parseThresholds } from "./thresholds.js";
+import type { FigurePath } from "./thresholds.js";
+
+export interface Scenario {
+  file: string;
+  name: string;
+  /** Absent if the scenario takes the groups that are there: a lab's examples, or the cluster's own. */
+  input: Input | undefined;
+  simulation: Fields | undefined;
+  /** Absent if it runs without an autoscaler. */
+  autoscalerFlags: string[] | undefined;
+  autoscalerVersion: string | undefined;
+  /** The priority expander's ConfigMap. */
+  priorities: Record<string, string[]> | undefined;
+  speed: number;
+  steps: Step[];
+  /** By workload id, the name that its figures go by. */
+  workloadNames: Map<string, string>;
+  measureFrom: string | undefined;
+  thresholds: (FigurePath & Bounds)[];
+  /** Only a sweep can judge these. */
+  relativeThresholds: RelativeThreshold[];
+  /** The files that it names: as written, and as paths from the working directory. */
+  files: Map<string, string>;
+  warnings: string[];
+}
+
+const maxSteps = 10_000;
+
+async function resolveSteps(
+  list: WrittenStep[],
+  place: string,
+  loading: Omit<Loading, "source">,
+): Promise<Step[]> {
+  const steps: Step[] = [];
+  for (const [index, { name, repeat, parallel: sides, ...action }] of list.entries()) {
+    const source = `${place}[${index}]`;
+    const first = steps.length;
+    for (const [type, written] of Object.entries(action)) {
+      const kind: StepKind = stepKinds[type as keyof typeof stepKinds];
+      steps.push({ ...(await kind.resolve(written, { ...loading, source })), type, source, name });
+    }
+    if (sides) {
+      const branches: Step[][] = [];
+      for (const [side, branch] of sides.entries())
+        branches.push(await resolveSteps([branch].flat(), `${source}.parallel[${side}]`, loading));
+      steps.push({ ...parallel(branches), type: "parallel", source, name });
+    }
+    for (let round = 0; repeat && round < repeat.times; round++) {
+      steps.push(...(await resolveSteps(repeat.steps, `${source}.repeat.steps`, loading)));
+      if (steps.reduce((sum, { inner = [] }) => sum + 1 + inner.length, 0) > maxSteps)
+        throw new InputError(`${place}: more than the limit of ${maxSteps} once repeated; lower times.`);
+    }
+    if (repeat && name && steps[first]) steps[first].name = name;
+  }
+  return steps;
+}
+
+export async function readScenarioDocument(file: string): Promise<unknown> {
+  const [document, ...others] = parseDocuments(await readSource(file));
+  if (document === undefined) throw new InputError(`${file}: is empty; a scenario needs at least steps.`);
+  if (others.length > 0)
+    throw new InputError(
+      `${file}: holds several documents; put manifests under an apply step, or in a file that it names.`,
+    );
+  return document;
+}
+
+export async function resolveScenario(document: unknown, file: string): Promise<Scenario> {
+  const written = check(scenarioSchema, document, file, { keepNulls: true });
+  const named = new Map<string, string>();
+  function pathOf(name: string): string {
+    const path = isAbsolute(name) ? name : join(dirname(file), name);
+    named.set(name, path);
+    return path;
+  }
+
+  const { files = [], config, templates = [], simulation } = written.provider ?? {};
+  const sources = await Promise.all(files.map((name) => readSource(pathOf(name))));
+  const inline = config ? [config, ...templates] : templates;
+  if (inline.length > 0) sources.push({ name: `${file}: provider`, text: JSON.stringify(inline) });
+
+  const warnings = new Set<string>();
+  const counts = new Map<string, number>();
+  const steps = await resolveSteps(written.steps, `${file}: steps`, {
+    pathOf,
+    applied: new Map(),
+    count: (key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 1,
+    warn: (warning) => warnings.add(warning),
+  });
+  const all = allSteps(steps);
+  const restart = all.find(({ restartsAutoscaler }) => restartsAutoscaler);
+  if (restart && written.autoscaler === false)
+    throw new InputError(`${restart.source}: there is no autoscaler to restart; remove "autoscaler: false".`);
+
+  const { measureFrom } = written;
+  const names = steps.flatMap(({ name }) => name ?? []);
+  if (measureFrom !== undefined && !names.includes(measureFrom))
+    throw new InputError(
+      `${file}: measureFrom: no step is named "${measureFrom}"; ${names.length > 0 ? `the nearest is "${nearest(measureFrom, names)}"` : "give one that name"}.`,
+    );
+  const workloadNames = figureNamesOf(all.flatMap(({ workloads = [] }) => workloads));
+  const { absolute, relative } = parseThresholds(written.thresholds ?? {}, `${file}: thresholds`);
+  const thresholds = [...absolute, ...relative];
+  checkScopes(
+    thresholds,
+    "phases",
+    new Set(steps.flatMap(({ name, title, changesLoad }) => name ?? (changesLoad ? title : []))),
+    `${file}: thresholds`,
+  );
+  checkScopes(
+    thresholds,
+    "workloads",
+    new Set([...workloadNames.values(), ...all.flatMap(({ podOwners = [] }) => podOwners)]),
+    `${file}: thresholds`,
+  );
+
+  const autoscaler = written.autoscaler === false ? undefined : (written.autoscaler ?? {});
+  const flags = autoscaler && (autoscaler.flags ?? []);
+  const asArgs = ([name, value]: [string, string | string[]]): string[] =>
+    [value].flat().map((each) => `--${name.replace(/^-+/, "")}=${each}`);
+  return {
+    file,
+    name: written.name ?? basename(file, extname(file)),
+    input: sources.length > 0 ? readFiles(sources, defaultConfigMap) : undefined,
+    simulation,
+    autoscalerFlags:
+      flags === undefined || Array.isArray(flags) ? flags : Object.entries(flags).flatMap(asArgs),
+    autoscalerVersion: autoscaler?.version,
+    priorities: autoscaler?.priorities,
+    speed: written.speed ?? 1,
+    steps,
+    workloadNames,
+    measureFrom,
+    thresholds: absolute,
+    relativeThresholds: relative,
+    files: named,
+    warnings: [...warnings],
+  };
+}
+
+export async function loadScenario(file: string, options: OverrideOptions = {}): Promise<Scenario> {
+  return resolveScenario(withOverrides(await readScenarioDocument(file), overridesOf(options)), file);
+}

@@ -1,0 +1,124 @@
+import { z } from "zod";
+import { durationMs } from "../../../base/duration.js";
+import { strict } from "../../../base/schema.js";
+import { versionPattern } from "../../../base/versions.js";
+import { speed } from "../../../cloud/config/simulation.js";
+import { stepKinds } from "./step-table.js";
+
+const mapping = z.record(z.string(), z.unknown());
+
+const actions = Object.fromEntries(
+  Object.entries(stepKinds).map(([key, { schema }]) => [
+    key,
+    schema.meta({ ...schema.meta(), id: `${key}-step` }),
+  ]),
+) as {
+  [Key in keyof typeof stepKinds]: (typeof stepKinds)[Key]["schema"];
+};
+const name = z.string().min(1).max(200).describe("begins a phase, which thresholds and measureFrom can name");
+
+const oneAction = [
+  (step: object) => Object.keys(step).filter((key) => key !== "name").length === 1,
+  "a step has exactly one key beside its name; start each with its own dash",
+] as const;
+const sizes = { minProperties: 1, maxProperties: 2 };
+const plainStep = strict(actions)
+  .partial()
+  .refine(...oneAction)
+  .meta({ id: "step", minProperties: 1, maxProperties: 1 });
+const parallel = z
+  .array(
+    z.union(
+      [plainStep, z.array(plainStep).min(1).max(100)],
+      "write a step, or a list of steps that follow each other",
+    ),
+  )
+  .min(1)
+  .max(1000)
+  .describe("branches that run side by side")
+  .meta({ id: "parallel" });
+
+const repeated = strict({ name, ...actions, parallel })
+  .partial()
+  .refine(...oneAction)
+  .meta(sizes);
+const repeat = strict({ times: z.int().min(1).max(1000), steps: z.array(repeated).min(1).max(100) });
+const step = strict({ name, ...actions, parallel, repeat })
+  .partial()
+  .refine(...oneAction)
+  .meta(sizes);
+export type WrittenStep = z.output<typeof step>;
+
+const versionHint =
+  'write a version such as "1.35"; a scenario names no program, so pass a path with --autoscaler';
+const flagValue = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const bound = z.union([z.number(), z.string()]).optional();
+
+export const scenarioSchema = strict({
+  name: z.string().min(1).optional(),
+  description: z.string().nullish(),
+  speed: speed.describe("divides every timer; all durations stay in simulated time").optional(),
+  provider: strict({
+    files: z.array(z.string()).describe("as for serve -f, relative to this file"),
+    config: mapping.describe("the provider's config document"),
+    templates: z.array(mapping).describe("Node templates"),
+    simulation: actions.simulation,
+  })
+    .partial()
+    .nullish(),
+  autoscaler: z
+    .union(
+      [
+        z.literal(false),
+        strict({
+          version: z.string(versionHint).regex(versionPattern, versionHint).optional(),
+          priorities: z
+            .record(z.string().regex(/^-?\d+$/), z.array(z.string()), {
+              error: (issue) =>
+                issue.code === "invalid_key" ? "write a whole number as the priority" : undefined,
+            })
+            .describe("the priority expander's ConfigMap: for each priority, patterns of group ids")
+            .optional(),
+          flags: z
+            .union([
+              z.array(z.string().startsWith("-")),
+              z.record(z.string(), z.union([flagValue, z.array(flagValue)])),
+            ])
+            .nullish(),
+        }),
+      ],
+      "write {version, flags, priorities}, or false to run without one",
+    )
+    .nullish(),
+  steps: z.array(step).min(1).max(1000),
+  measureFrom: z
+    .string()
+    .describe("the name of a step; the run's figures leave out what came before it")
+    .optional(),
+  thresholds: z
+    .record(z.string(), strict({ min: bound, max: bound }))
+    .describe("by figure, or by phases.NAME.FIGURE, workloads.NAME.FIGURE or groups.NAME.FIGURE")
+    .nullish(),
+  sweep: strict({
+    seeds: z.union(
+      [
+        z.int().min(1).max(1000),
+        z
+          .array(z.int().min(0))
+          .min(1)
+          .max(1000)
+          .refine((list) => new Set(list).size === list.length, "list each seed once"),
+      ],
+      "write how many, or list them",
+    ),
+    span: durationMs.describe("each run goes on until it has measured this long"),
+    vary: z
+      .record(z.string(), z.array(z.unknown(), "list its values, the baseline first, as in [10m, 3m]").min(1))
+      .describe("by path, as for --set; the first value of each is the baseline"),
+  })
+    .partial()
+    .nullish(),
+}).meta({ title: "kwok-grpc-provider scenario" });
+
+/** A scenario file's content. */
+export type ScenarioFile = z.input<typeof scenarioSchema>;

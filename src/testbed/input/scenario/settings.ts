@@ -1,0 +1,39 @@
+import { isFields } from "../../../base/yaml.js";
+import type { Config } from "../../../cloud/config/config.js";
+import type { Scenario } from "./scenario.js";
+
+function* leaves(value: unknown, path: string): Generator<[string, string]> {
+  if (!isFields(value)) {
+    if (value !== undefined) yield [path, typeof value === "string" ? value : JSON.stringify(value)];
+  } else for (const [key, child] of Object.entries(value)) yield* leaves(child, `${path}.${key}`);
+}
+
+/** The set-up as flat text, so that two runs can be compared line by line. */
+export function settingsOf(
+  { steps, measureFrom }: Scenario,
+  config: Config,
+  document: unknown,
+): Record<string, string> {
+  const groups = config.groups.map(({ id, min, max, desired, template }) => [
+    id,
+    {
+      min,
+      max,
+      desired,
+      allocatable: template.status.allocatable,
+      labels: template.labels,
+      taints: template.taints,
+    },
+  ]);
+  return Object.fromEntries([
+    ...leaves(document, "config"),
+    ...leaves(Object.fromEntries(groups), "groups"),
+    ...steps
+      .slice(0, 200)
+      .map(({ title, seconds }, index): [string, string] => [
+        `steps[${index}]`,
+        seconds ? `${title} (${seconds} s)` : title,
+      ]),
+    ...leaves(measureFrom, "measureFrom"),
+  ]);
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { strict } from "../../../../base/schema.js";
+import { findScalable, followPoints, workloadName } from "../../../run/steps/load-change.js";
+import type { Point } from "../../../run/steps/load-change.js";
+import { traceTime } from "../../trace/columns.js";
+import { curveColumns, readCurve } from "../../trace/curve-file.js";
+import { poolCount } from "../../workload/pool.js";
+import { defineStep } from "../step.js";
+
+const points = z
+  .array(z.tuple([traceTime, poolCount], "write a time and a count, such as [1h, 80]"))
+  .min(1)
+  .refine(
+    (list) => list.every(([at], index) => at >= (list[index - 1]?.[0] ?? 0)),
+    "the times go back; put the points in order",
+  );
+
+export const curve = defineStep({
+  schema: strict({
+    workload: workloadName,
+    points: points.optional(),
+    file: z
+      .string()
+      .describe("CSV with time and replicas, or the JSON of a Prometheus range query")
+      .optional(),
+    columns: curveColumns.default({}),
+    hold: z
+      .boolean()
+      .default(false)
+      .describe("keep each size until the next point, in place of moving evenly between them"),
+  }).refine(
+    (step) => (step.points === undefined) !== (step.file === undefined),
+    "give either points or a file",
+  ),
+  async resolve(written, loading) {
+    const workload = findScalable(written.workload, loading);
+    const given: Point[] =
+      written.points ?? (await readCurve(loading.pathOf(written.file ?? ""), written.columns));
+    const list = written.hold
+      ? given.flatMap(([at, size], index): Point[] => [
+          [at, given[index - 1]?.[1] ?? size],
+          [at, size],
+        ])
+      : given;
+    return {
+      title: `follow a curve with ${workload.name}`,
+      changesLoad: true,
+      seconds: list.at(-1)?.[0],
+      perform: (context) => followPoints(context, workload, list),
+    };
+  },
+});

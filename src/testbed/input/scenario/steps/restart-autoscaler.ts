@@ -1,0 +1,17 @@
+import { z } from "zod";
+import { strict } from "../../../../base/schema.js";
+import { defineStep } from "../step.js";
+
+export const restartAutoscaler = defineStep({
+  schema: z.union([z.null(), z.literal(true), strict({})]),
+  resolve: () => ({
+    title: "restart the autoscaler",
+    restartsAutoscaler: true,
+    async perform({ target, emit, poll }) {
+      // Its counters go with it.
+      await poll();
+      emit({ type: "fault", label: "autoscaler restarted" });
+      await target.restartAutoscaler();
+    },
+  }),
+});

@@ -1,0 +1,39 @@
+import { durationMs } from "../../../../base/duration.js";
+import { strict } from "../../../../base/schema.js";
+import { currentSize, findScalable, followPoints, workloadName } from "../../../run/steps/load-change.js";
+import { poolCount } from "../../workload/pool.js";
+import { defineStep } from "../step.js";
+import type { Action, Loading } from "../step.js";
+
+function resize(
+  verb: string,
+  { workload: name, to }: { workload: string; to: number },
+  seconds: number,
+  loading: Loading,
+): Action {
+  const workload = findScalable(name, loading);
+  return {
+    title: `${verb} ${workload.name} to ${to}`,
+    changesLoad: true,
+    seconds,
+    perform: (context) =>
+      followPoints(context, workload, [
+        [0, currentSize(context, workload)],
+        [seconds, to],
+      ]),
+  };
+}
+
+export const scale = defineStep({
+  schema: strict({ workload: workloadName, to: poolCount }).describe(
+    "sets a manifest's replicas, or a pool's count",
+  ),
+  resolve: (written, loading) => resize("scale", written, 0, loading),
+});
+
+export const ramp = defineStep({
+  schema: strict({ workload: workloadName, to: poolCount, over: durationMs }).describe(
+    "scales in even steps",
+  ),
+  resolve: (written, loading) => resize("ramp", written, written.over / 1000, loading),
+});

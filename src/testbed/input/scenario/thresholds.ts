@@ -1,0 +1,124 @@
+import { z } from "zod";
+import { durationMs } from "../../../base/duration.js";
+import { InputError } from "../../../base/errors.js";
+import { nearest } from "../../../base/nearest.js";
+import { check, strict } from "../../../base/schema.js";
+import { figuresOf, figureTable } from "../../judge/figures/figures.js";
+import type { FigureName, Part } from "../../judge/figures/figures.js";
+import type { Bounds } from "../../judge/gate/bounds.js";
+import type { RelativeThreshold } from "../../judge/gate/relative.js";
+
+export function boundsOf<Value extends z.ZodType<number>>(value: Value): z.ZodType<Bounds> {
+  return strict({ min: value.optional(), max: value.optional() }).refine(
+    ({ min, max }: Bounds) => (min ?? max) !== undefined && (min ?? -Infinity) <= (max ?? Infinity),
+    "give min, max, or both in that order",
+  );
+}
+
+const seconds = z.union(
+  [z.number(), durationMs.transform((ms) => ms / 1000)],
+  "write seconds, or a duration such as 30s",
+);
+
+export interface FigurePath {
+  scope?: string;
+  figure: FigureName;
+}
+
+/** `cost`, `phases.morning.podWaitP99`, `workloads.web.evictions` or `groups.spot.cost`. A name may hold dots. */
+export function parseFigurePath(path: string, source: string): FigurePath {
+  const [, part, name, written = path] = /^(?:(phases|workloads|groups)\.(.+)\.)?([^.]*)$/s.exec(path) ?? [];
+  const known = figuresOf(part === "phases" ? undefined : (part as Part | undefined));
+  const figure = known.find((each) => each === written);
+  if (figure) return part ? { scope: `${part}.${name}`, figure } : { figure };
+  const hint = written.includes(".") ? " Begin a path with phases, workloads or groups." : "";
+  throw new InputError(
+    `${source}: "${written}" is not a figure${part ? ` of ${part}` : ""}; the nearest is "${nearest(written, known)}".${hint}`,
+  );
+}
+
+const valueOf = (figure: FigureName): z.ZodType<number> =>
+  figureTable[figure].unit === "seconds" || figure === "unavailablePodSeconds" ? seconds : z.number();
+
+/** `+2%`, `-30s` or `+5`. Undefined for a value without a sign. */
+function parseRelative(
+  target: FigurePath,
+  side: "min" | "max",
+  value: unknown,
+  source: string,
+): RelativeThreshold | undefined {
+  const [, sign, size = "", percent] =
+    (typeof value === "string" && /^([+-]) *(.+?) *(%?)$/.exec(value.trim())) || [];
+  if (!sign) return undefined;
+  const amount = check(
+    percent ? z.number("write a percentage such as +2%") : valueOf(target.figure),
+    Number.isNaN(Number(size)) ? size : Number(size),
+    source,
+  );
+  return {
+    ...target,
+    side,
+    amount: ((sign === "-" ? -1 : 1) * amount) / (percent ? 100 : 1),
+    isShare: percent === "%",
+  };
+}
+
+export interface Thresholds {
+  absolute: (FigurePath & Bounds)[];
+  relative: RelativeThreshold[];
+}
+
+export function parseThresholds(
+  written: Record<string, { min?: unknown; max?: unknown }>,
+  source: string,
+): Thresholds {
+  const all: Thresholds = { absolute: [], relative: [] };
+  for (const [path, { ...bounds }] of Object.entries(written)) {
+    const target = parseFigurePath(path, source);
+    const before = all.relative.length;
+    for (const side of ["min", "max"] as const) {
+      const value = bounds[side];
+      const relative = parseRelative(target, side, value, `${source}.${path}.${side}`);
+      if (!relative && typeof value === "string" && value.endsWith("%"))
+        throw new InputError(
+          `${source}.${path}.${side}: write +${value} to allow that much above a baseline; a share itself is a number such as 0.5.`,
+        );
+      if (relative && all.relative.push(relative)) delete bounds[side];
+    }
+    if (all.relative.length === before || Object.keys(bounds).length > 0)
+      all.absolute.push({
+        ...target,
+        ...check(boundsOf(valueOf(target.figure)), bounds, `${source}.${path}`),
+      });
+  }
+  return all;
+}
+
+/** `cost<=+5%`, as `compare --threshold` takes it. */
+export function parseComparison(text: string): RelativeThreshold {
+  const source = `--threshold ${text}`;
+  const [, path = "", operator, value] = /^(.+?) *([<>])=(.+)$/s.exec(text.trim()) ?? [];
+  const threshold =
+    operator && parseRelative(parseFigurePath(path, source), operator === "<" ? "max" : "min", value, source);
+  if (!threshold)
+    throw new InputError(
+      `${source}: write a figure, <= or >=, and a change with its sign, in quotes: 'cost<=+5%' or 'podWaitMean<=+10s'.`,
+    );
+  return threshold;
+}
+
+export function checkScopes(
+  paths: FigurePath[],
+  part: "phases" | Part,
+  names: Set<string>,
+  source: string,
+): void {
+  for (const { scope } of paths) {
+    const name = scope?.startsWith(`${part}.`) ? scope.slice(part.length + 1) : undefined;
+    if (name === undefined || names.has(name)) continue;
+    const close = nearest(name, names);
+    throw new InputError(
+      `${source}: ${scope}: there is no such ${part.slice(0, -1)}${close ? `; the nearest is "${close}"` : part === "phases" ? "; give a step that name" : ""}.`,
+    );
+  }
+}

@@ -1,0 +1,44 @@
+import { keys } from "../../../cloud/config/keys.js";
+import type { StringMap } from "../../../kube/node.js";
+import type { KubeObject } from "../../../kube/objects.js";
+
+export interface PodSize {
+  cpu?: string;
+  memory?: string;
+  gpu?: number;
+  nodeSelector?: StringMap;
+}
+
+export const gpuResource = "nvidia.com/gpu";
+export const providerToleration = { key: keys.providerTaint, operator: "Exists" };
+
+export function simplePodSpec({ cpu, memory, gpu, nodeSelector }: PodSize): Record<string, unknown> {
+  return {
+    nodeSelector,
+    // No kubelet would end a grace period in a cluster without kwok.
+    terminationGracePeriodSeconds: 0,
+    // As a cloud's admission plugin does for a pod that asks for a GPU.
+    tolerations: [providerToleration, ...(gpu ? [{ key: gpuResource, operator: "Exists" }] : [])],
+    containers: [
+      {
+        name: "main",
+        image: "pause",
+        resources: { requests: { cpu, memory }, ...(gpu && { limits: { [gpuResource]: String(gpu) } }) },
+      },
+    ],
+  };
+}
+
+export function simpleDeployment(name: string, replicas: number, size: PodSize): KubeObject {
+  const labels = { app: name };
+  return {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { name },
+    spec: {
+      replicas,
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: simplePodSpec(size) },
+    },
+  };
+}

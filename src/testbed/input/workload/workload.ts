@@ -1,0 +1,126 @@
+import { z } from "zod";
+import { InputError } from "../../../base/errors.js";
+import { check } from "../../../base/schema.js";
+import type { Kind, KubeObject } from "../../../kube/objects.js";
+import { memberKinds } from "../../run/workloads/converge.js";
+import { asWritten } from "./manifest.js";
+import { isPool, parsePool } from "./pool.js";
+import type { Pool } from "./pool.js";
+
+/** A pool, or one plain manifest. */
+export type Workload = { kind: string; name: string; namespace: string | undefined; source: string } & (
+  | { pool: Pool }
+  | { manifest: KubeObject }
+);
+
+const manifestSchema = z.looseObject({
+  apiVersion: z.string(),
+  kind: z.string(),
+  metadata: z.looseObject({ name: z.string(), namespace: z.string().optional() }),
+  spec: z.looseObject({ replicas: z.int("write a whole number, without quotes").optional() }).optional(),
+});
+
+export function parseWorkload(document: unknown, source: string, defaultNamespace: string): Workload {
+  if (isPool(document)) {
+    const pool = parsePool(document, source, defaultNamespace);
+    return { kind: pool.kind, name: pool.name, namespace: pool.namespace, source, pool };
+  }
+  const manifest = check(manifestSchema, document, source);
+  const { name, namespace = defaultNamespace } = manifest.metadata;
+  return {
+    kind: manifest.kind,
+    name,
+    namespace,
+    source,
+    manifest: asWritten({ ...manifest, metadata: { ...manifest.metadata, namespace } }),
+  };
+}
+
+interface Named {
+  kind: string;
+  name: string;
+  namespace: string | undefined;
+}
+
+export const idOf = ({ kind, namespace, name }: Named): string =>
+  [kind, namespace, name].filter(Boolean).join("/");
+
+/** Finds the one candidate that `NAME`, `KIND/NAME` or `KIND/NAMESPACE/NAME` means. */
+export function findNamed<Candidate extends Named>(
+  reference: string,
+  candidates: Candidate[],
+  source: string,
+): Candidate {
+  const spellings = (each: Named): string[] =>
+    [each.name, `${each.kind}/${each.name}`, idOf(each)].map((text) => text.toLowerCase());
+  const [match, second] = candidates.filter((each) => spellings(each).includes(reference.toLowerCase()));
+  if (match && second)
+    throw new InputError(`${source}: "${reference}" is ambiguous; write ${idOf(match)} or ${idOf(second)}.`);
+  if (match) return match;
+  throw new InputError(
+    `${source}: there is no "${reference}"; there are: ${candidates.slice(0, 20).map(idOf).join(", ") || "none"}.`,
+  );
+}
+
+const replicated = /^(Deployment|ReplicaSet|ReplicationController|StatefulSet)(Pool)?$/i;
+
+/** What `scale` sets: a pool's count, or a manifest's replicas. Undefined if it has neither. */
+export function sizeOf(workload: Workload): number | undefined {
+  if ("pool" in workload) return workload.pool.count;
+  const replicas = workload.manifest.spec?.replicas ?? (replicated.test(workload.kind) ? 1 : undefined);
+  return typeof replicas === "number" ? replicas : undefined;
+}
+
+export function resized(workload: Workload, size: number): Workload {
+  if ("pool" in workload) return { ...workload, pool: { ...workload.pool, count: size } };
+  return {
+    ...workload,
+    manifest: { ...workload.manifest, spec: { ...workload.manifest.spec, replicas: size } },
+  };
+}
+
+interface Counts {
+  replicas?: number;
+  parallelism?: number;
+  completions?: number;
+  suspend?: boolean;
+}
+
+/** How many pods it asks for. Undefined if it does not say: a DaemonSet's follow the nodes, and a CronJob's the clock. */
+export function demandOf(workload: Workload): { count: number; completions?: number } | undefined {
+  const members = "pool" in workload ? workload.pool.count : 1;
+  const {
+    replicas = 1,
+    parallelism = 1,
+    completions = parallelism,
+    suspend,
+  } = (("pool" in workload ? workload.pool.template.spec : workload.manifest.spec) ?? {}) as Counts;
+  if (/^Pod(Pool)?$/.test(workload.kind)) return { count: members };
+  if (/^Job(Pool)?$/.test(workload.kind))
+    return {
+      count: suspend ? 0 : members * Math.min(parallelism, completions),
+      completions: members * completions,
+    };
+  return replicated.test(workload.kind) ? { count: members * replicas } : undefined;
+}
+
+/** By id, the names that the figures of those which make pods go by: the plain name, unless two share it. */
+export function figureNamesOf(workloads: Workload[]): Map<string, string> {
+  const makesPods = (workload: Workload): boolean =>
+    demandOf(workload) !== undefined ||
+    ("manifest" in workload &&
+      (workload.manifest.spec?.template ?? workload.manifest.spec?.jobTemplate) !== undefined);
+  const byId = new Map(workloads.filter(makesPods).map((workload) => [idOf(workload), workload.name]));
+  const uses = new Map<string, number>();
+  for (const name of byId.values()) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return new Map([...byId].map(([id, name]) => [id, uses.get(name) === 1 ? name : id]));
+}
+
+export function kindsMadeBy(workload: Workload): Kind[] {
+  if ("manifest" in workload) return [{ apiVersion: workload.manifest.apiVersion, kind: workload.kind }];
+  // A PodPool's pods have a ConfigMap as their controller.
+  return [
+    ...(workload.kind === "PodPool" ? [{ apiVersion: "v1", kind: "ConfigMap" }] : []),
+    ...memberKinds(workload.pool.kind).toReversed(),
+  ];
+}

@@ -1,0 +1,66 @@
+import type { History } from "../history/history.js";
+import { formatTime } from "../result/narrative.js";
+
+export interface Reason {
+  /** Who said so. "inference" is ours, from the cluster's objects and the autoscaler's known rules. */
+  by: "autoscaler" | "scheduler" | "controller" | "provider" | "inference";
+  code: string;
+  message: string;
+  /** When it was said: seconds into the run, or before now if negative. */
+  at?: number;
+  fix?: string;
+  /** Waiting will not end it. */
+  isLasting?: boolean;
+}
+
+export interface Explanation {
+  subject: string;
+  summary: string;
+  reasons: Reason[];
+}
+
+export const passing = (code: string, message: string, fix?: string): Reason => ({
+  by: "inference",
+  code,
+  message,
+  fix,
+});
+export const lasting = (code: string, message: string, fix: string): Reason => ({
+  by: "inference",
+  code,
+  message,
+  fix,
+  isLasting: true,
+});
+
+export const when = (at: number): string => (at < 0 ? `${formatTime(-at)} ago` : `at ${formatTime(at)}`);
+
+/** The latest note of each program on a subject, and the autoscaler's last decisions about it. */
+export function saidOf({ notes, decisions }: History, subject: string): Reason[] {
+  const decided = decisions
+    .about(subject)
+    .filter(({ kind }) => kind !== "eviction")
+    .slice(-8)
+    .map(({ at, kind, message }): Reason => ({
+      by: "autoscaler",
+      code: kind,
+      message: kind === "scale-up" ? `scale-up of ${message}` : message,
+      at,
+    }));
+  const noted = [...(notes.get(subject)?.values() ?? [])].map(({ by, reason, message, at }): Reason => ({
+    by,
+    code: reason,
+    message,
+    at,
+  }));
+  return [...decided, ...noted].sort((a, b) => (a.at ?? 0) - (b.at ?? 0));
+}
+
+export function describeReason({ by, message, at, fix }: Reason): string {
+  const text = `${by === "inference" ? "inferred" : by}${at === undefined ? "" : ` (${when(at)})`}: ${message}`;
+  return fix ? `${text}. ${fix}` : text;
+}
+
+export function describeExplanation({ summary, reasons }: Explanation): string {
+  return [summary, ...reasons.map((reason) => `  ${describeReason(reason)}`)].join("\n");
+}

@@ -1,0 +1,226 @@
+import { keys } from "../../../cloud/config/keys.js";
+import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
+import { createTally } from "./tally.js";
+import type { LevelName, NodeLife, PodLife, Tally } from "./tally.js";
+
+interface Demand {
+  /** Absent if the workload does not say, as a CronJob does not. */
+  wanted?: Pick<EventOf<"wanted">, "count" | "completions">;
+  unbound: number;
+  succeeded: number;
+}
+
+function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key) as Value;
+}
+
+/** Follows each pod and node, and keeps the tallies that figures are read from. */
+export class Census {
+  readonly total = createTally();
+  readonly byWorkload = new Map<string, Tally>();
+  readonly byGroup = new Map<string, Tally>();
+  /** The latest of each name, gone or not. */
+  readonly pods = new Map<string, PodLife>();
+  readonly nodes = new Map<string, NodeLife>();
+  /** Groups that were removed from the configuration stay. */
+  readonly groups = new Map<string, GroupFacts>();
+  readonly shapes = new Map<number, PodShape>();
+  private readonly demands = new Map<string, Demand>();
+  private readonly emptyNodes = new Map<string, number>();
+
+  setGroups({ at, groups }: EventOf<"groups">): void {
+    for (const group of groups) {
+      this.groups.set(group.id, group);
+      this.countEmpty(group.id, 0, at);
+    }
+  }
+
+  want({ at, workload, count, completions }: EventOf<"wanted">): void {
+    const demand = this.demandOf(workload);
+    demand.wanted = { count, completions };
+    if (count === 0) demand.succeeded = 0;
+    this.balance(workload, at);
+  }
+
+  addPod({ at, id, shape: shapeId, workload, since }: EventOf<"pod">): void {
+    const shape = this.shapes.get(shapeId) ?? { requests: {} };
+    const pod = { id, shape, workload, isDaemon: shape.controller === "DaemonSet", bornAt: since ?? at };
+    this.pods.set(id, pod);
+    if (workload === undefined || pod.isDaemon) return;
+    for (const tally of [this.total, this.workloadTally(workload)]) tally.pods.push(pod);
+    this.demandOf(workload).unbound++;
+    this.balance(workload, at);
+  }
+
+  bindPod({ at, id, node: name, since }: EventOf<"pod-bound">): void {
+    const pod = this.pods.get(id);
+    if (!pod || pod.endedAt !== undefined) return;
+    // The two watches keep no common order, so the node may be one that is yet to be reported.
+    const node = entryOf(this.nodes, name, () => this.blankNode(name, at));
+    Object.assign(pod, { node, boundAt: since ?? at });
+    this.place(pod, node, 1, at);
+    if (pod.workload !== undefined && !pod.isDaemon) {
+      if (node.group !== undefined) this.groupTally(node.group).pods.push(pod);
+      this.demandOf(pod.workload).unbound--;
+      this.changePod(pod, at, { bound: 1 });
+    }
+    if (node.goneAt !== undefined) this.endPod(pod, at, "stranded");
+  }
+
+  startPod({ at, id }: EventOf<"pod-running">): void {
+    const pod = this.pods.get(id);
+    if (!pod?.node || pod.endedAt !== undefined || pod.runningAt !== undefined) return;
+    pod.runningAt = at;
+    this.changePod(pod, at, { running: 1 });
+  }
+
+  endPod(pod: PodLife | undefined, at: number, how: PodLife["how"]): void {
+    if (!pod || pod.endedAt !== undefined) return;
+    Object.assign(pod, { endedAt: at, how });
+    if (pod.node) this.place(pod, pod.node, -1, at);
+    if (pod.workload === undefined || pod.isDaemon) return;
+    const demand = this.demandOf(pod.workload);
+    if (!pod.node) demand.unbound--;
+    if (how === "succeeded") demand.succeeded++;
+    const evictions = how === "evicted" ? 1 : 0;
+    if (pod.node?.group !== undefined) this.groupTally(pod.node.group).evictions.add(at, evictions);
+    this.changePod(pod, at, {
+      bound: pod.node ? -1 : 0,
+      running: pod.runningAt === undefined ? 0 : -1,
+      evictions,
+    });
+  }
+
+  addNode({ at, name, group, pricePerHour, allocatable, since }: EventOf<"node">): void {
+    const known = this.nodes.get(name);
+    const node = known && known.goneAt === undefined ? known : this.blankNode(name, at);
+    const early = [...node.pods];
+    for (const pod of early) this.place(pod, node, -1, at);
+    this.nodes.set(name, Object.assign(node, { group, pricePerHour, allocatable, bornAt: since ?? at }));
+    this.countNode(node, 1, node.bornAt);
+    for (const pod of early) {
+      this.place(pod, node, 1, at);
+      if (group !== undefined && pod.workload !== undefined && !pod.isDaemon)
+        this.groupTally(group).pods.push(pod);
+    }
+  }
+
+  changeNode({ at, name, isReady, taints, marks }: EventOf<"node-state">): void {
+    const node = this.nodes.get(name);
+    if (!node) return;
+    const isNoticed = !node.wasInterrupted && taints.includes(keys.noticeTaint);
+    this.changeGroup(node, at, {
+      ready: Number(isReady) - Number(node.isReady),
+      interruptions: Number(isNoticed),
+    });
+    Object.assign(node, { isReady, taints, marks, wasInterrupted: node.wasInterrupted || isNoticed });
+    if (isReady) node.readyAt ??= at;
+  }
+
+  removeNode({ at, name }: EventOf<"node-gone">): void {
+    const node = this.nodes.get(name);
+    if (!node || node.goneAt !== undefined) return;
+    for (const pod of node.pods) this.endPod(pod, at, "stranded");
+    this.countNode(node, -1, at);
+    this.changeGroup(node, at, { ready: -Number(node.isReady) });
+    Object.assign(node, { goneAt: at, isReady: false });
+  }
+
+  groupTally(id: string): Tally {
+    return entryOf(this.byGroup, id, createTally);
+  }
+
+  private workloadTally(name: string): Tally {
+    return entryOf(this.byWorkload, name, createTally);
+  }
+
+  private demandOf(workload: string): Demand {
+    return entryOf(this.demands, workload, () => ({ unbound: 0, succeeded: 0 }));
+  }
+
+  private blankNode(name: string, at: number): NodeLife {
+    const state = {
+      isReady: false,
+      taints: [],
+      marks: {},
+      wasInterrupted: false,
+      pods: new Set<PodLife>(),
+      tenants: 0,
+    };
+    return { name, group: undefined, pricePerHour: 0, allocatable: {}, bornAt: at, changedAt: at, ...state };
+  }
+
+  private change(own: Tally, at: number, amounts: Partial<Record<LevelName, number>>): void {
+    for (const [name, amount] of Object.entries(amounts) as [LevelName, number][]) {
+      own[name].add(at, amount);
+      this.total[name].add(at, amount);
+    }
+  }
+
+  private changeGroup({ group }: NodeLife, at: number, amounts: Partial<Record<LevelName, number>>): void {
+    if (group !== undefined) this.change(this.groupTally(group), at, amounts);
+  }
+
+  private changePod(
+    { workload, isDaemon }: PodLife,
+    at: number,
+    amounts: Partial<Record<LevelName, number>>,
+  ): void {
+    if (workload === undefined || isDaemon) return;
+    this.change(this.workloadTally(workload), at, amounts);
+    this.balance(workload, at);
+  }
+
+  /** Workload by workload, so that one's surplus cannot hide another's lack. */
+  private balance(workload: string, at: number): void {
+    const tally = this.workloadTally(workload);
+    const { wanted, unbound, succeeded } = this.demandOf(workload);
+    const existing = unbound + tally.bound.value;
+    const count = wanted
+      ? Math.min(
+          wanted.count,
+          (wanted.completions ?? Infinity) - (wanted.completions === undefined ? 0 : succeeded),
+        )
+      : existing;
+    const uncreated = Math.max(0, count - existing);
+    this.change(tally, at, {
+      uncreated: uncreated - tally.uncreated.value,
+      pending: unbound + uncreated - tally.pending.value,
+      unavailable: Math.max(0, count - tally.running.value) - tally.unavailable.value,
+    });
+  }
+
+  private countNode(node: NodeLife, sign: 1 | -1, at: number): void {
+    const { cpu = 0, memory = 0 } = node.allocatable;
+    this.changeGroup(node, at, {
+      nodes: sign,
+      price: sign * node.pricePerHour,
+      cpu: sign * cpu,
+      memory: sign * memory,
+    });
+    if (node.group !== undefined) this.countEmpty(node.group, sign, at);
+  }
+
+  private countEmpty(group: string, step: number, at: number): void {
+    const tally = this.groupTally(group);
+    const empty = (this.emptyNodes.get(group) ?? 0) + step;
+    this.emptyNodes.set(group, empty);
+    const spare = Math.max(0, Math.min(empty, tally.nodes.value - (this.groups.get(group)?.min ?? 0)));
+    this.change(tally, at, { spare: spare - tally.spare.value });
+  }
+
+  private place(pod: PodLife, node: NodeLife, sign: 1 | -1, at: number): void {
+    node.pods[sign > 0 ? "add" : "delete"](pod);
+    if (node.goneAt !== undefined) return;
+    const { cpu = 0, memory = 0 } = pod.shape.requests;
+    if (pod.workload !== undefined)
+      this.changeGroup(node, at, { usedCpu: sign * cpu, usedMemory: sign * memory });
+    if (pod.isDaemon) return;
+    const wasEmpty = node.tenants === 0;
+    node.tenants += sign;
+    node.changedAt = at;
+    if (node.group !== undefined)
+      this.countEmpty(node.group, Number(node.tenants === 0) - Number(wasEmpty), at);
+  }
+}

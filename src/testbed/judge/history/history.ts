@@ -1,0 +1,162 @@
+import type { EventOf, RunEvent, Source } from "../../record/events.js";
+import { Census } from "./census.js";
+import { Decisions } from "./decisions.js";
+import { Level } from "./level.js";
+import type { Span } from "./level.js";
+
+export interface StepRecord extends Omit<EventOf<"step">, "type"> {
+  endedAt?: number;
+  error?: string;
+}
+
+export interface Gap extends Span {
+  source: Source;
+  reason: string;
+}
+
+const blankRun: EventOf<"run"> = {
+  type: "run",
+  at: 0,
+  version: 1,
+  name: "",
+  startedAt: "",
+  seed: 0,
+  speed: 1,
+  versions: {},
+  hasAutoscaler: false,
+  autoscalerFlags: [],
+  partitions: [],
+  settings: {},
+  thresholds: [],
+};
+
+/** Everything that a log's events add up to. A running scenario and `report` build it the same way. */
+export class History {
+  run = blankRun;
+  /** The time of the latest event. */
+  now = 0;
+  hasEnded = false;
+  readonly census = new Census();
+  readonly decisions = new Decisions();
+  readonly steps: StepRecord[] = [];
+  readonly loadChanges: EventOf<"load">[] = [];
+  readonly lags: EventOf<"lag">[] = [];
+  readonly faults: EventOf<"fault">[] = [];
+  /** One that is still open ends at Infinity. */
+  readonly gaps: Gap[] = [];
+  readonly budgets = new Map<string, EventOf<"budget">>();
+  /** By subject, then by author. */
+  readonly notes = new Map<string, Map<string, EventOf<"note">>>();
+  readonly firstSampleAt: Partial<Record<Source, number>> = {};
+  status: EventOf<"status"> | undefined;
+  instances: EventOf<"instances">["groups"] = {};
+  /** By group, when the provider last had an instance that will never register. */
+  readonly neverRegisteredAt = new Map<string, number>();
+  /** Gauges at their latest value. */
+  readonly gauges = new Map<string, number>();
+  private readonly counters = new Map<string, Level>();
+
+  counter(name: string): Level {
+    if (!this.counters.has(name)) this.counters.set(name, new Level());
+    return this.counters.get(name) as Level;
+  }
+
+  openGap(source: Source): Gap | undefined {
+    const last = this.gaps.findLast((gap) => gap.source === source);
+    return last?.to === Infinity ? last : undefined;
+  }
+
+  apply(event: RunEvent): void {
+    this.now = Math.max(this.now, event.at);
+    (handlers[event.type] as (history: History, event: RunEvent) => void)(this, event);
+  }
+}
+
+const podOf = ({ census }: History, subject: string | undefined): ReturnType<Census["pods"]["get"]> =>
+  subject?.startsWith("pod/") ? census.pods.get(subject.slice(4)) : undefined;
+
+const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<Type>) => void } = {
+  run(history, event) {
+    history.run = event;
+    history.decisions.speed = event.speed;
+  },
+  groups: ({ census }, event) => census.setGroups(event),
+  step: ({ steps }, { at, title, name, startsPhase }) => steps.push({ at, title, name, startsPhase }),
+  "step-end": ({ steps }, { at, error }) => Object.assign(steps.at(-1) ?? {}, { endedAt: at, error }),
+  load: ({ loadChanges }, event) => loadChanges.push(event),
+  wanted: ({ census }, event) => census.want(event),
+  lag: ({ lags }, event) => lags.push(event),
+  shape: ({ census }, { id, shape }) => census.shapes.set(id, shape),
+  pod({ census, notes }, event) {
+    notes.delete(`pod/${event.id}`);
+    census.addPod(event);
+  },
+  "pod-bound": ({ census }, event) => census.bindPod(event),
+  "pod-running": ({ census }, event) => census.startPod(event),
+  "pod-ended"({ census, decisions }, { at, id, how }) {
+    const pod = census.pods.get(id);
+    if (how === "evicted" && pod?.node && !pod.isDaemon && pod.endedAt === undefined) {
+      const { name, group } = pod.node;
+      decisions.add(
+        {
+          at,
+          channel: "event",
+          kind: "eviction",
+          group,
+          subject: `node/${name}`,
+          reason: "Evicted",
+          message: `${name} was drained`,
+        },
+        pod,
+      );
+    }
+    census.endPod(pod, at, how);
+  },
+  node: ({ census }, event) => census.addNode(event),
+  "node-state": ({ census }, event) => census.changeNode(event),
+  "node-gone": ({ census }, event) => census.removeNode(event),
+  budget: ({ budgets }, event) =>
+    event.allowed === null ? budgets.delete(event.id) : budgets.set(event.id, event),
+  fault: ({ faults }, event) => faults.push(event),
+  decision(history, event) {
+    const node = event.subject?.startsWith("node/")
+      ? history.census.nodes.get(event.subject.slice(5))
+      : undefined;
+    const pod = podOf(history, event.subject);
+    if (pod || !event.subject?.startsWith("pod/"))
+      history.decisions.add({ ...event, group: event.group ?? node?.group }, pod);
+  },
+  note: ({ notes }, event) =>
+    notes.set(
+      event.subject,
+      (notes.get(event.subject) ?? new Map<string, EventOf<"note">>()).set(event.by, event),
+    ),
+  status: (history, event) => (history.status = event),
+  instances(history, { at, groups }) {
+    history.instances = groups;
+    for (const [id, { neverRegister }] of Object.entries(groups))
+      if (neverRegister > 0) history.neverRegisteredAt.set(id, at);
+  },
+  metrics(history, { at, source, values }) {
+    history.firstSampleAt[source] ??= at;
+    for (const [name, value] of Object.entries(values)) {
+      const group = /^failedLaunches (.*)/s.exec(name)?.[1];
+      if (group !== undefined)
+        for (const tally of [history.census.total, history.census.groupTally(group)])
+          tally.failedLaunches.add(at, value);
+      else if (name.startsWith("gauge ")) history.gauges.set(name.slice(6), value);
+      else history.counter(name).add(at, value);
+    }
+  },
+  gap: (history, { source, reason, since }) =>
+    history.openGap(source) ?? history.gaps.push({ source, reason, from: since, to: Infinity }),
+  "gap-end": (history, { at, source }) => Object.assign(history.openGap(source) ?? {}, { to: at }),
+  tick() {},
+  end: (history) => (history.hasEnded = true),
+};
+
+export async function historyOf(events: AsyncIterable<RunEvent> | Iterable<RunEvent>): Promise<History> {
+  const history = new History();
+  for await (const event of events) history.apply(event);
+  return history;
+}

@@ -1,0 +1,71 @@
+import type { PodShape } from "../../record/events.js";
+import { Level } from "./level.js";
+
+export interface PodLife {
+  id: string;
+  shape: PodShape;
+  /** Absent for a pod that is not the run's. */
+  workload: string | undefined;
+  isDaemon: boolean;
+  bornAt: number;
+  node?: NodeLife;
+  boundAt?: number;
+  runningAt?: number;
+  endedAt?: number;
+  /** "stranded": its node went from under it. */
+  how?: "succeeded" | "failed" | "evicted" | "preempted" | "deleted" | "stranded";
+}
+
+export interface NodeLife {
+  name: string;
+  /** Absent for a node that is not the provider's. */
+  group: string | undefined;
+  pricePerHour: number;
+  allocatable: Record<string, number>;
+  bornAt: number;
+  readyAt?: number;
+  goneAt?: number;
+  isReady: boolean;
+  taints: string[];
+  marks: Record<string, string>;
+  wasInterrupted: boolean;
+  /** Those that are on it now. */
+  pods: Set<PodLife>;
+  /** How many of them are not a DaemonSet's. */
+  tenants: number;
+  /** When a pod last came or went. */
+  changedAt: number;
+}
+
+const levelNames = [
+  "nodes",
+  "ready",
+  "price",
+  "cpu",
+  "memory",
+  "usedCpu",
+  "usedMemory",
+  /** Empty nodes beyond their group's minimum. */
+  "spare",
+  /** Pods that are wanted and on no live node, whether or not they exist yet. */
+  "pending",
+  /** Those of them that do not exist. */
+  "uncreated",
+  "bound",
+  "running",
+  "unavailable",
+  "evictions",
+  "interruptions",
+  "failedLaunches",
+] as const;
+export type LevelName = (typeof levelNames)[number];
+
+/** How the whole run, one workload or one group went. DaemonSets' pods count only in what is used. */
+export type Tally = Record<LevelName, Level> & { pods: PodLife[] };
+
+export function createTally(): Tally {
+  return {
+    ...(Object.fromEntries(levelNames.map((name) => [name, new Level()])) as Record<LevelName, Level>),
+    pods: [],
+  };
+}

@@ -1,0 +1,68 @@
+import { formatFigure } from "../figures/figures.js";
+import { plural, someOf } from "../history/decisions.js";
+import type { Decision } from "../history/decisions.js";
+import { pathOf } from "./result-schema.js";
+import type { Result } from "./result-schema.js";
+
+export function formatTime(seconds: number): string {
+  const whole = Math.round(seconds);
+  if (whole < 120) return `${seconds < 10 ? Number(seconds.toFixed(1)) : whole} s`;
+  return whole < 7200
+    ? `${Math.floor(whole / 60)} min${whole % 60 ? ` ${whole % 60} s` : ""}`
+    : `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
+}
+
+function groupsIn(decisions: Decision[]): string {
+  const totals = new Map<string, number>();
+  for (const { group = "?", count = 1 } of decisions) totals.set(group, (totals.get(group) ?? 0) + count);
+  return someOf([...totals].sort((a, b) => b[1] - a[1]).map(([group, count]) => `${count} in ${group}`));
+}
+
+/** The first trouble of each group, and what the autoscaler did next. */
+function troubles(decisions: Decision[]): string[] {
+  const failures = decisions.filter(({ kind }) => kind === "failure");
+  return [...new Set(failures.map(({ group }) => group))].slice(0, 3).flatMap((group) => {
+    const first = failures.find((failure) => failure.group === group);
+    if (!first) return [];
+    // Its status and its Events reach us in no fixed order, so allow for a moment's difference.
+    const later = decisions.filter(({ at }) => at >= first.at - 1);
+    const backoff = later.find((each) => each.kind === "backoff" && each.group === group);
+    const fallback = later.find(
+      (each) => each.kind === "scale-up" && each.group !== group && each.at >= first.at,
+    );
+    const next = [
+      backoff && "backed off from it",
+      fallback && `fell back to ${fallback.group} at ${formatTime(fallback.at)}`,
+    ].filter(Boolean);
+    return `At ${formatTime(first.at)} a scale-up of ${group} failed (${first.reason})${next.length > 0 ? `; the autoscaler ${next.join(" and ")}` : ""}.`;
+  });
+}
+
+/** A few plain sentences on what happened. */
+export function narrate({ figures, decisions, thresholds, steps, fidelity }: Result): string[] {
+  const shown = (name: keyof Result["figures"]): string => formatFigure(name, figures[name]);
+  const of = (kind: Decision["kind"]): Decision[] => decisions.filter((each) => each.kind === kind);
+  const [ups, downs, [halt], refusal] = [of("scale-up"), of("scale-down"), of("halt"), of("refusal").at(-1)];
+  const failed = steps.find(({ error }) => error);
+  const missed = thresholds.filter(({ met }) => !met).map(({ scope, figure }) => pathOf(scope, figure));
+  const sentences = [
+    figures.pods &&
+      figures.podWaitMean !== null &&
+      `${plural(figures.pods, "pod")} waited ${formatTime(figures.podWaitMean)} on average for a node, and at most ${formatTime(figures.podWaitMax ?? 0)}.`,
+    figures.podsNeverBound &&
+      `${plural(figures.podsNeverBound, "pod")} never got one${refusal ? `; the autoscaler last said: ${refusal.reason}` : ""}.`,
+    figures.peakNodes !== null &&
+      `There were up to ${plural(figures.peakNodes, "node")}, which cost ${shown("cost")} in ${formatTime(figures.duration ?? 0)}${figures.cpuUtilisation === null ? "" : `, with ${shown("cpuUtilisation")} of their CPU requested`}.`,
+    ups.length > 0 &&
+      `The autoscaler asked for nodes ${ups.length === 1 ? "once" : `${ups.length} times`}: ${groupsIn(ups)}.`,
+    ...troubles(decisions),
+    figures.interruptions && `Interruptions took ${plural(figures.interruptions, "node")}.`,
+    halt && `At ${formatTime(halt.at)} it halted: ${halt.message}.`,
+    downs.length > 0 &&
+      `It removed ${plural(downs.length, "node")}${figures.evictions ? `, and evicted ${plural(figures.evictions, "pod")} for that` : ""}.`,
+    failed && `The step "${failed.title}" failed.`,
+    missed.length > 0 && `Missed: ${someOf(missed, 5)}.`,
+    !fidelity.trusted && `Do not rely on ${someOf(fidelity.figures, 6)}; see the notes on fidelity.`,
+  ];
+  return sentences.filter((sentence) => typeof sentence === "string");
+}

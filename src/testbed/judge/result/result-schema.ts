@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { decisionKinds, thresholdSchema } from "../../record/events.js";
+import { figureNames } from "../figures/figures.js";
+
+const [text, number] = [z.string(), z.number()];
+const numbers = z.array(number);
+const strings = z.record(text, text);
+const figureName = z.enum(figureNames);
+// A figure that a later release adds reads as unmeasured in an older file.
+const figures = z.record(figureName, number.nullable().default(null));
+const byName = z.record(text, z.partialRecord(figureName, number.nullable())).default({});
+const use = z.object({ requested: numbers, allocatable: numbers }).optional();
+
+/** Keys that the first release did not write have defaults. */
+export const resultSchema = z.object({
+  version: z.literal(
+    1,
+    "not a format that this release reads; use the release that wrote it, or a newer one",
+  ),
+  name: text,
+  startedAt: text,
+  outcome: z.enum(["passed", "missed", "failed"]),
+  summary: z.array(text).default([]),
+  seed: number,
+  speed: number.default(1),
+  versions: z.record(text, text.nullable()),
+  autoscalerFlags: z.array(text),
+  settings: strings.optional(),
+  steps: z.array(z.object({ title: text, at: number, seconds: number, error: text.optional() })),
+  figures,
+  phases: z.array(z.object({ name: text, start: number, end: number, figures })).default([]),
+  workloads: byName,
+  groups: byName,
+  /** Why each null figure is null, by its path as a threshold would name it. */
+  unmeasured: strings.default({}),
+  fidelity: z
+    .object({
+      trusted: z.boolean(),
+      notes: z.array(text),
+      /** The figures that may be wrong. */
+      figures: z.array(figureName).default([]),
+      suggestedSpeed: number.optional(),
+    })
+    .default({ trusted: true, notes: [], figures: [] }),
+  thresholds: z.array(
+    thresholdSchema.extend({
+      figure: figureName,
+      met: z.boolean(),
+      value: number.nullable().optional(),
+      trusted: z.boolean().optional(),
+    }),
+  ),
+  faults: z.array(z.object({ at: number, label: text })),
+  decisions: z
+    .array(
+      z.object({
+        at: number,
+        kind: z.enum(decisionKinds),
+        group: text.optional(),
+        subject: text.optional(),
+        count: number.optional(),
+        reason: text,
+        message: text,
+      }),
+    )
+    .default([]),
+  timeline: z.object({
+    at: numbers,
+    pendingPods: numbers,
+    cost: numbers,
+    nodes: z.array(z.object({ group: text, counts: numbers })),
+    cpu: use,
+    memoryGiB: use,
+  }),
+});
+
+/** result.json. Times are simulated seconds since the first step began. */
+export type Result = z.output<typeof resultSchema>;
+export type Threshold = Result["thresholds"][number];
+
+export const pathOf = (scope: string | undefined, figure: string): string =>
+  scope ? `${scope}.${figure}` : figure;
+
+/** The figures at a threshold's scope. */
+export function figuresAt(
+  result: Pick<Result, "figures" | "phases" | "workloads" | "groups">,
+  scope: string | undefined,
+): Result["workloads"][string] | undefined {
+  if (!scope) return result.figures;
+  const [, part, name = ""] = /^(\w+)\.(.*)$/s.exec(scope) ?? [];
+  if (part === "phases") return result.phases.find((phase) => phase.name === name)?.figures;
+  return part === "workloads" || part === "groups" ? result[part][name] : undefined;
+}

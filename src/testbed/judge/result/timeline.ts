@@ -1,0 +1,72 @@
+import { plural } from "../history/decisions.js";
+import type { History } from "../history/history.js";
+import type { Level } from "../history/level.js";
+import type { Result } from "./result-schema.js";
+
+const maxSamples = 2000;
+const maxLines = 100;
+
+/** Each sample of a count is the highest since the one before, so that no short peak falls between two. */
+export function timelineOf({ census, now, run }: History): Result["timeline"] {
+  const count = Math.min(maxSamples, Math.ceil((now * 4) / run.speed)) || 1;
+  const times = Array.from({ length: count + 1 }, (_, index) => (now * index) / count);
+  const peaks = (level: Level): number[] =>
+    times.map((to, index) =>
+      level
+        .points({ from: times[index - 1] ?? to, to })
+        .slice(1)
+        .reduce((most, { value }) => Math.max(most, value), level.at(to)),
+    );
+  const rounded = (read: (time: number) => number): number[] =>
+    times.map((time) => Number(read(time).toPrecision(6)));
+  const { total } = census;
+  const whole = { from: 0, to: now };
+  const used = [...census.byGroup].filter(([, { nodes }]) => nodes.peak(whole) > 0);
+  const ranked =
+    used.length > maxLines
+      ? used.toSorted(([, a], [, b]) => b.nodes.area(whole) - a.nodes.area(whole))
+      : used;
+  const rest = used.length > maxLines ? ranked.slice(maxLines - 1) : [];
+  const others = {
+    group: plural(rest.length, "other group"),
+    counts: rounded((time) => rest.reduce((sum, [, { nodes }]) => sum + nodes.at(time), 0)),
+  };
+  return {
+    at: times.map((time) => Number(time.toFixed(3))),
+    pendingPods: peaks(total.pending),
+    cost: rounded((to) => total.price.area({ from: 0, to }) / 3600),
+    nodes: [
+      ...ranked
+        .slice(0, ranked.length - rest.length)
+        .map(([group, { nodes }]) => ({ group, counts: peaks(nodes) })),
+      ...(rest.length > 0 ? [others] : []),
+    ],
+    cpu: {
+      requested: rounded((time) => total.usedCpu.at(time)),
+      allocatable: rounded((time) => total.cpu.at(time)),
+    },
+    memoryGiB: {
+      requested: rounded((time) => total.usedMemory.at(time) / 2 ** 30),
+      allocatable: rounded((time) => total.memory.at(time) / 2 ** 30),
+    },
+  };
+}
+
+/** The steps' own faults, and marks for what the simulation did. Those of one kind within 10 s share a mark. */
+export function faultsOf({ faults, census, now, run }: History): Result["faults"] {
+  const marks = faults.map(({ at, label }) => ({ at, label }));
+  for (const [label, level] of [
+    ["failed launches", census.total.failedLaunches],
+    ["interruptions", census.total.interruptions],
+  ] as const) {
+    const bursts: { at: number; before: number; after: number }[] = [];
+    const [first, ...points] = level.points({ from: 0, to: now });
+    for (const { at, value } of points) {
+      const last = bursts.at(-1);
+      if (last && at - last.at < 10 * run.speed) last.after = value;
+      else bursts.push({ at, before: last?.after ?? first?.value ?? 0, after: value });
+    }
+    for (const { at, before, after } of bursts) marks.push({ at, label: `${label}: ${after - before}` });
+  }
+  return marks.sort((a, b) => a.at - b.at);
+}

@@ -1,0 +1,79 @@
+import { formatTime } from "../judge/result/narrative.js";
+import type { Result } from "../judge/result/result-schema.js";
+import { chartsOf } from "./charts.js";
+import { escapeMarkup } from "./markup.js";
+import { page, paragraph, tableHtml } from "./page.js";
+import { figuresTable, partTable, setupTable } from "./tables.js";
+import type { Table } from "./tables.js";
+
+function happenings({ steps, faults, decisions }: Result): Table {
+  const all = [
+    ...steps.map(({ at, title, seconds }) => ({
+      at,
+      cells: ["step", "", `${title} (${formatTime(seconds)})`],
+    })),
+    ...faults.map(({ at, label }) => ({ at, cells: ["fault", "", label] })),
+    ...decisions.map(({ at, kind, group = "", message }) => ({ at, cells: [kind, group, message] })),
+  ];
+  return {
+    header: ["At", "Kind", "Group", "What"],
+    rows: all.sort((a, b) => a.at - b.at).map(({ at, cells }) => [formatTime(at), ...cells]),
+  };
+}
+
+export function reportHtml(result: Result): string {
+  const { outcome, summary, fidelity, phases } = result;
+  const verdict = { passed: "Passed", missed: "A threshold was missed", failed: "A step failed" }[outcome];
+  const error = result.steps.find((step) => step.error)?.error;
+  const byPhase = Object.fromEntries(phases.map(({ name, figures }) => [name, figures]));
+  const body = [
+    paragraph(verdict, outcome === "passed" ? "good" : "bad"),
+    `<p id="summary">${escapeMarkup(summary.join(" "))}</p>`,
+    error ? `<pre>${escapeMarkup(error)}</pre>` : "",
+    ...fidelity.notes.map((note) => paragraph(`Fidelity: ${note}`, "note")),
+    `<main><section id="charts"></section><section>${tableHtml("Figures", figuresTable(result))}</section></main>`,
+    tableHtml(
+      "Groups",
+      partTable("Group", result.groups, [
+        "peakNodes",
+        "nodeHours",
+        "cost",
+        "cpuUtilisation",
+        "memoryUtilisation",
+        "pods",
+        "podWaitMean",
+        "failedLaunches",
+        "interruptions",
+        "evictions",
+      ]),
+    ),
+    tableHtml(
+      "Workloads",
+      partTable("Workload", result.workloads, [
+        "pods",
+        "podsNeverBound",
+        "podWaitMean",
+        "podWaitP90",
+        "podWaitMax",
+        "unavailablePodSeconds",
+        "evictions",
+      ]),
+    ),
+    tableHtml(
+      "Phases",
+      partTable("Phase", byPhase, [
+        "duration",
+        "pods",
+        "podWaitMean",
+        "podWaitMax",
+        "scaleUp100",
+        "scaleDown100",
+        "peakNodes",
+        "cost",
+      ]),
+    ),
+    tableHtml("Steps, faults and decisions", happenings(result), ' id="happenings"'),
+    tableHtml("Set-up", setupTable(["", ""], [result])),
+  ];
+  return page(result.name, body.join("\n"), chartsOf([["", result]]));
+}

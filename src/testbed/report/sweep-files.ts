@@ -1,0 +1,143 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { stringify } from "csv-stringify/sync";
+import { figureNames, formatFigure } from "../judge/figures/figures.js";
+import type { SweepResult } from "../sweep/summary.js";
+import { writeFiles } from "./files.js";
+import { suiteXml } from "./junit.js";
+import { markdownTable, markdownText } from "./markup.js";
+import { page, paragraph, tableHtml } from "./page.js";
+import { sweepPlot } from "./sweep-plot.js";
+import {
+  describeSweep,
+  headline,
+  labelOf,
+  meansTable,
+  thresholdsTable,
+  troubleOf,
+  troubleTable,
+} from "./sweep-tables.js";
+
+const verdicts = {
+  passed: "Passed",
+  missed: "A threshold was missed",
+  failed: "Failed",
+  incomplete: "Incomplete",
+};
+
+function csv({ variants }: SweepResult): string {
+  const header =
+    "variant figure runs mean low high pairs difference differenceLow differenceHigh reading trusted".split(
+      " ",
+    );
+  const rows = variants.flatMap(({ label, figures }, index) =>
+    figureNames.flatMap((name) => {
+      const figure = figures[name];
+      if (!figure) return [];
+      const { count, mean, interval, difference, trusted } = figure;
+      const paired = [
+        difference?.count,
+        difference?.mean,
+        difference?.interval?.[0],
+        difference?.interval?.[1],
+      ];
+      return [
+        [
+          label,
+          name,
+          count,
+          mean,
+          interval?.[0],
+          interval?.[1],
+          ...paired,
+          index === 0 ? "baseline" : difference?.verdict,
+          String(trusted),
+        ],
+      ];
+    }),
+  );
+  // Only text is escaped: a negative difference must stay a number.
+  return stringify([header, ...rows], {
+    bom: true,
+    cast: { string: (value) => ({ value, escape_formulas: true }) },
+  });
+}
+
+function markdown(result: SweepResult): string {
+  const parts = [
+    `### ${markdownText(result.name)}: ${result.outcome}`,
+    describeSweep(result),
+    result.notes.map((note) => `- ${markdownText(note)}`).join("\n"),
+    markdownTable(meansTable(result, headline)),
+    markdownTable(thresholdsTable(result)),
+    markdownTable(troubleTable(result)),
+  ];
+  return `${parts.filter(Boolean).join("\n\n")}\n`;
+}
+
+function junit(result: SweepResult): string {
+  const { name, outcome, notes, runs, thresholds } = result;
+  const cases = [
+    ...runs.map((run) => ({
+      title: `${labelOf(result, run.variant)}, seed ${run.seed}`,
+      failure: run.outcome === "missing" ? "this run is missing" : run.error,
+    })),
+    ...thresholds.map(({ variant, title, met, trusted, detail }) => ({
+      title: `${labelOf(result, variant)}: ${title}${trusted ? "" : " (untrusted)"}`,
+      failure: met ? undefined : detail,
+    })),
+  ];
+  const whole = { title: "the sweep", failure: outcome === "failed" ? notes.join("\n") : undefined };
+  return suiteXml(name, new Date().toISOString(), [...cases, whole]);
+}
+
+function html(result: SweepResult): string {
+  const runs = {
+    header: ["Run", "Variant", "Outcome", "Cost", "Pod wait, mean", "Remarks"],
+    rows: result.runs.map((run) => [
+      run.id,
+      labelOf(result, run.variant),
+      run.outcome,
+      formatFigure("cost", run.figures?.cost),
+      formatFigure("podWaitMean", run.figures?.podWaitMean),
+      troubleOf(run),
+    ]),
+    links: result.runs.map(({ id, figures }) => (figures ? `runs/${id}/report.html` : undefined)),
+  };
+  const body = [
+    paragraph(verdicts[result.outcome], result.outcome === "passed" ? "good" : "bad"),
+    paragraph(describeSweep(result)),
+    ...result.notes.map((note) => paragraph(note, "note")),
+    sweepPlot(result),
+    tableHtml("Main figures", meansTable(result, headline), ' id="figures"'),
+    tableHtml("Thresholds", thresholdsTable(result), ' id="thresholds"'),
+    tableHtml("Runs", runs, ' id="runs"'),
+    tableHtml(
+      "Other figures",
+      meansTable(
+        result,
+        figureNames.filter((name) => !headline.includes(name)),
+      ),
+    ),
+  ];
+  return page(result.name, body.join("\n"));
+}
+
+const renderers: Record<string, (result: SweepResult) => string> = {
+  "sweep.json": (result) => `${JSON.stringify(result)}\n`,
+  "sweep.csv": csv,
+  "summary.md": markdown,
+  "junit.xml": junit,
+  "report.html": html,
+};
+
+export const writeSweepFiles = (out: string, result: SweepResult): Promise<void> =>
+  writeFiles(
+    out,
+    Object.fromEntries(Object.entries(renderers).map(([name, render]) => [name, render(result)])),
+  );
+
+/** An earlier summary must not pass for that of a sweep which never ended. */
+export async function removeSweepFiles(out: string): Promise<void> {
+  for (const name of Object.keys(renderers)) await rm(join(out, name), { force: true });
+}

@@ -1,0 +1,64 @@
+import type { Config } from "../../../cloud/config/config.js";
+import type { ProviderLocation } from "../../../cloud/provider/installation.js";
+import { stateRef } from "../../../cloud/state/store.js";
+import type { KubeClient } from "../../../kube/client.js";
+import type { Finding } from "./finding.js";
+
+interface Right {
+  verb: string;
+  group?: string;
+  resource: string;
+  subresource?: string;
+  namespace?: string;
+  name?: string;
+}
+
+/** Checks a service account's rights or, without one, the caller's own. */
+export async function checkRights(
+  client: KubeClient,
+  { namespace, owner, program }: ProviderLocation,
+  configMaps: string[],
+  config: Config | undefined,
+  account: string | undefined = program?.serviceAccount,
+): Promise<Finding[]> {
+  const state = { resource: "configmaps", ...stateRef(namespace, owner) };
+  const rights: Right[] = [
+    ...["get", "list", "watch", "create", "patch", "delete"].map((verb) => ({ verb, resource: "nodes" })),
+    { verb: "patch", resource: "nodes", subresource: "status" },
+    ...configMaps.map((name) => ({ verb: "get", resource: "configmaps", namespace, name })),
+    ...["get", "create", "patch"].map((verb) => ({ verb, ...state })),
+    { verb: "create", resource: "events", namespace },
+  ];
+  const equipment = config?.groups.map((group) => group.equipment) ?? [];
+  if (equipment.some(({ slices }) => slices.length > 0))
+    rights.push({ verb: "create", group: "resource.k8s.io", resource: "resourceslices" });
+  if (equipment.some(({ csiDrivers }) => csiDrivers))
+    rights.push(
+      ...["list", "create", "patch", "delete"].map((verb) => ({
+        verb,
+        group: "storage.k8s.io",
+        resource: "csinodes",
+      })),
+    );
+  const home = program?.namespace ?? namespace;
+  const groups = ["system:authenticated", "system:serviceaccounts", `system:serviceaccounts:${home}`];
+  const subject = account ? { user: `system:serviceaccount:${home}:${account}`, groups } : undefined;
+  const target = `/apis/authorization.k8s.io/v1/${subject ? "" : "self"}subjectaccessreviews`;
+  const missing: string[] = [];
+  for (const right of rights) {
+    const body = { spec: { ...subject, resourceAttributes: right } };
+    const { status } = await client.json<{ status: { allowed: boolean } }>("POST", target, { body });
+    if (!status.allowed)
+      missing.push(
+        `${right.verb} ${[right.resource, right.subresource, right.name].filter(Boolean).join("/")}`,
+      );
+  }
+  if (missing.length === 0) return [];
+  return [
+    {
+      check: "missing-rbac",
+      problem: `${subject?.user ?? "This kubeconfig's user"} may not: ${missing.join(", ")}.`,
+      fix: `Grant these: configmaps and events in a Role in ${namespace}, the rest in a ClusterRole. With the chart, run helm upgrade and check existingConfigMaps and extraRights.`,
+    },
+  ];
+}

@@ -1,0 +1,81 @@
+import { InputError } from "../../../base/errors.js";
+import type { ConfigMap } from "../../../cloud/config/documents.js";
+import { keys } from "../../../cloud/config/keys.js";
+import type { ProviderLocation } from "../../../cloud/provider/installation.js";
+import { parseHolder } from "../../../cloud/state/holder.js";
+import { ledgerIn, stateRef, statusIn } from "../../../cloud/state/store.js";
+import type { ProviderStatus } from "../../../cloud/state/store.js";
+import type { KubeClient } from "../../../kube/client.js";
+import { getConfigMap } from "../../../kube/config-maps.js";
+import { listAll } from "../../../kube/list.js";
+import { findBorrower } from "../cluster-loan.js";
+import type { Finding } from "./finding.js";
+
+/** The provider's own account of itself, and what is wrong with where it keeps that. */
+export async function checkState(
+  client: KubeClient,
+  { program, owner, namespace }: ProviderLocation,
+): Promise<{ status: ProviderStatus | undefined; findings: Finding[] }> {
+  const ref = stateRef(namespace, owner);
+  const state = await getConfigMap(client, ref);
+  const findings: Finding[] = [];
+  let status: ProviderStatus | undefined;
+  try {
+    status = statusIn(state, ref);
+    ledgerIn(state, ref);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const fix = `Stop the provider, and run \`kubectl delete configmap -n ${namespace} ${ref.name}\`. That drops unfinished requests, and no node.`;
+    return { status, findings: [{ check: "corrupt-state", problem: error.message, fix }] };
+  }
+  if (program && !program.isReady) {
+    findings.push({
+      check: "provider-not-running",
+      problem: `Deployment ${program.namespace}/${program.name} has no ready pod.`,
+      fix: `See why with \`kubectl describe pods -n ${program.namespace}\` and \`kubectl logs -n ${program.namespace} deploy/${program.name}\`.`,
+    });
+  } else if (!status || parseHolder(state?.data?.holder)?.released) {
+    findings.push({
+      check: "provider-not-running",
+      problem: status
+        ? `The provider "${owner}" has stopped.`
+        : `No provider named "${owner}" has written its state in namespace ${namespace}.`,
+      fix: "Start it, or pass the --name and --namespace that it runs with.",
+    });
+  }
+  return { status, findings };
+}
+
+/** The lock is per namespace, but the name marks nodes in the whole cluster. */
+export async function checkNamesakes(client: KubeClient, owner: string): Promise<Finding[]> {
+  const states = await listAll<ConfigMap>(client, "/api/v1/configmaps", {
+    labelSelector: `${keys.owner}=${owner}`,
+  });
+  const held = states
+    .filter(({ data }) => !parseHolder(data?.holder)?.released)
+    .map(({ metadata }) => metadata.namespace);
+  if (held.length < 2) return [];
+  return [
+    {
+      check: "second-provider",
+      problem: `Providers named "${owner}" have their state in the namespaces ${held.join(" and ")}, and each would count the other's nodes as its own.`,
+      fix: "Give one another --name, or delete the state ConfigMap of the one that no longer runs.",
+    },
+  ];
+}
+
+export async function checkKilledRun(
+  client: KubeClient,
+  { namespace, owner }: ProviderLocation,
+): Promise<Finding[]> {
+  const borrower = await findBorrower({ client, namespace, owner });
+  if (!borrower) return [];
+  const state = borrower.isGone ? "was killed, and left" : "is under way or was killed. It has put";
+  return [
+    {
+      check: "killed-run",
+      problem: `A run (${borrower.description}) ${state} its workloads and configuration in the cluster.`,
+      fix: "Unless it is still under way, undo it with `cleanup --run`.",
+    },
+  ];
+}

@@ -1,0 +1,55 @@
+import { readFlags } from "../../../../autoscaler/flags.js";
+import { fasterFlags } from "../../../../autoscaler/timers.js";
+import { keys } from "../../../../cloud/config/keys.js";
+import { applyConfigMap } from "../../../../kube/config-maps.js";
+import type { Command } from "../processes.js";
+import type { Component, Site } from "../site.js";
+
+/** Where a lab's autoscaler differs from a stock one. Its scaling decisions and timings are left at their defaults. */
+export const labTuning = [
+  "--leader-elect=false",
+  // From 2 its log names what keeps a node.
+  "--v=2",
+  "--kube-client-qps=1000",
+  "--kube-client-burst=2000",
+  `--balancing-ignore-label=${keys.partition}`,
+];
+
+export function autoscalerCommand(site: Site, extraArgs: string[] = []): Command {
+  return {
+    file: site.programs.autoscaler?.binary ?? "cluster-autoscaler",
+    args: [
+      "--cloud-provider=externalgrpc",
+      `--cloud-config=${site.cloudConfig}`,
+      `--kubeconfig=${site.kubeconfig}`,
+      `--address=${site.autoscalerAddress}`,
+      ...labTuning,
+      ...extraArgs,
+      ...fasterFlags(site.autoscalerDefaults, extraArgs, site.speed ?? 1),
+    ],
+  };
+}
+
+export const autoscaler: Component = async (site, extraArgs) => {
+  if (!site.programs.autoscaler) return;
+  site.progress("starting the autoscaler");
+  if (site.priorities) {
+    const ref = {
+      namespace: readFlags(extraArgs).text("namespace") ?? "kube-system",
+      name: "cluster-autoscaler-priority-expander",
+    };
+    // Its keys must be numbers, which a YAML writer would quote.
+    const lines = Object.entries(site.priorities).map(
+      ([priority, patterns]) => `${priority}: ${JSON.stringify(patterns)}`,
+    );
+    await applyConfigMap(site.client, ref, { priorities: lines.join("\n") });
+  }
+  site.processes.start("autoscaler", { ...autoscalerCommand(site, extraArgs), stopsGracefully: true });
+  // Its metrics port opens before it has read its cloud-config, so wait until a loop has begun.
+  await site.processes.waitFor("autoscaler", async () => {
+    const response = await fetch(`http://${site.autoscalerAddress}/metrics`, {
+      signal: AbortSignal.timeout(2000),
+    });
+    return (await response.text()).includes('cluster_autoscaler_last_activity{activity="main"}');
+  });
+};

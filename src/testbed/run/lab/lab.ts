@@ -1,0 +1,119 @@
+import { readFile } from "node:fs/promises";
+import { misfitsWithAutoscaler } from "../../../cloud/config/autoscaler-fit.js";
+import type { DirectClient } from "../../../kube/direct-client.js";
+import { versionOf } from "../install/control-plane.js";
+import { componentNames } from "./component-names.js";
+import type { ComponentName } from "./component-names.js";
+import { apiserver } from "./components/apiserver.js";
+import { autoscaler, autoscalerCommand, labTuning } from "./components/autoscaler.js";
+import { controllerManager } from "./components/controller-manager.js";
+import { etcd } from "./components/etcd.js";
+import { kwok } from "./components/kwok.js";
+import { pace } from "./components/pace.js";
+import { pools } from "./components/pools.js";
+import { provider } from "./components/provider.js";
+import { scheduler } from "./components/scheduler.js";
+import { volumes } from "./components/volumes.js";
+import { writeLabMarker } from "./marker.js";
+import { logFile } from "./processes.js";
+import type { Command } from "./processes.js";
+import { prepareSite } from "./site.js";
+import type { Component, Site, SiteOptions } from "./site.js";
+
+const components: Record<ComponentName, Component> = {
+  etcd,
+  apiserver,
+  scheduler,
+  "controller-manager": controllerManager,
+  kwok,
+  volumes,
+  pace,
+  provider,
+  pools,
+  autoscaler,
+};
+
+/** How to reach a running lab. */
+export interface LabInfo {
+  kubeconfig: string;
+  cloudConfig: string;
+  address: string;
+  httpAddress: string;
+  autoscalerAddress: string;
+  autoscalerCommand: Command;
+  hasAutoscaler: boolean;
+  autoscalerVersion?: string;
+  kwok: string | undefined;
+  firstGroup: string;
+}
+
+export interface RunningLab {
+  info: LabInfo;
+  client: DirectClient;
+  /** Starts a component again, after stopping it if it runs. */
+  restart(name: ComponentName): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export async function startComponent(site: Site, name: ComponentName): Promise<void> {
+  await components[name](site, site.args[name] ?? []);
+}
+
+/** Starts a control plane, the provider, and whichever of kwok and an autoscaler are among the programs. */
+export async function launchLab(options: SiteOptions): Promise<RunningLab> {
+  const { processes, programs } = options;
+  let close: Site["close"] | undefined;
+  async function stop(): Promise<void> {
+    close?.();
+    await processes.stopAll();
+  }
+
+  try {
+    const site = await prepareSite(options);
+    close = site.close;
+    options.progress("starting the control plane");
+    for (const name of componentNames) await startComponent(site, name);
+    if (processes.deaths[0]) throw new Error(processes.deaths[0].report);
+
+    // The autoscaler has no --version.
+    const log = programs.autoscaler ? await readFile(logFile(site.directory, "autoscaler"), "utf8") : "";
+    const autoscalerVersion =
+      [...log.matchAll(/Cluster Autoscaler v?(\d\S+)/g)].at(-1)?.[1] ?? programs.autoscaler?.version;
+    const { groups, settings } = await site.config();
+    await writeLabMarker(site.client, {
+      kwokPartitions: programs.kwok ? settings.partitions : [],
+      kwokVersion: programs.kwok && ((await versionOf(programs.kwok)) ?? "unknown"),
+      autoscalerVersion,
+      autoscalerFlags: programs.autoscaler && [...labTuning, ...(site.args.autoscaler ?? [])],
+    });
+    for (const misfit of misfitsWithAutoscaler(groups, {
+      version: autoscalerVersion,
+      flags: site.args.autoscaler ?? [],
+    }))
+      options.progress(`warning: ${misfit}`);
+    const { client, kubeconfig, cloudConfig, address, httpAddress, autoscalerAddress } = site;
+    return {
+      info: {
+        kubeconfig,
+        cloudConfig,
+        address,
+        httpAddress,
+        autoscalerAddress,
+        autoscalerCommand: autoscalerCommand(site, site.args.autoscaler),
+        hasAutoscaler: Boolean(programs.autoscaler),
+        autoscalerVersion,
+        kwok: programs.kwok,
+        firstGroup: groups[0]?.id ?? "",
+      },
+      client,
+      async restart(name) {
+        await processes.stop(name);
+        await startComponent(site, name);
+      },
+      stop,
+    };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

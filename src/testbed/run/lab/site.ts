@@ -1,0 +1,114 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import { checkAutoscalerFlags } from "../../../autoscaler/timers.js";
+import type { Progress } from "../../../base/progress.js";
+import type { Config } from "../../../cloud/config/config.js";
+import type { Input } from "../../../cloud/config/documents.js";
+import { defaultConfigMap } from "../../../cloud/config/keys.js";
+import { defaultMaxNodes } from "../../../cloud/config/limits.js";
+import { createConfigSource } from "../../../cloud/provider/config-source.js";
+import { createKubeClient } from "../../../kube/direct-client.js";
+import type { DirectClient } from "../../../kube/direct-client.js";
+import type { Programs } from "../install/programs.js";
+import type { ExtraArgs } from "./component-names.js";
+import { writeKubeconfig, writeSecrets } from "./credentials.js";
+import type { SecretFiles } from "./credentials.js";
+import { freePort } from "./ports.js";
+import type { Processes } from "./processes.js";
+import { writeProviderConfig } from "./provider-config.js";
+
+export const labNamespace = "default";
+
+export interface SiteOptions {
+  name: string;
+  directory: string;
+  processes: Processes;
+  programs: Programs;
+  /** Left out, the ConfigMaps that a stopped lab already has are used. */
+  input?: Input;
+  args: ExtraArgs;
+  hasPools?: boolean;
+  /** Divides the timers of Kubernetes and the autoscaler. */
+  speed?: number;
+  hasGpuPods?: boolean;
+  priorities?: Record<string, string[]>;
+  /** Gives up the start. */
+  signal?: AbortSignal;
+  progress: Progress;
+}
+
+/** What a lab's components share. All of it is settled before the first one starts. */
+export interface Site extends SiteOptions {
+  secrets: SecretFiles;
+  kubeconfig: string;
+  cloudConfig: string;
+  client: DirectClient;
+  etcdUrl: string;
+  apiServerPort: number;
+  address: string;
+  httpAddress: string;
+  autoscalerAddress: string;
+  /** For a component that runs in this process. */
+  stopping: AbortSignal;
+  close: () => void;
+  /** Puts the provider's configuration into the cluster on the first call. */
+  config(): Promise<Config>;
+  /** Each flag that the autoscaler has, with its default. */
+  autoscalerDefaults: Map<string, string>;
+}
+
+/** Starts one part of a lab, if the lab has it, and resolves once the next may start. `extraArgs` are the user's. */
+export type Component = (site: Site, extraArgs: string[]) => Promise<void> | void;
+
+export async function prepareSite(options: SiteOptions): Promise<Site> {
+  const { directory, input } = options;
+  const { autoscaler } = options.programs;
+  const autoscalerDefaults = autoscaler
+    ? await checkAutoscalerFlags(autoscaler.binary, options.args.autoscaler ?? [])
+    : new Map<string, string>();
+  const loopback = async (): Promise<string> => `127.0.0.1:${await freePort()}`;
+  const [kubeconfig, cloudConfig, socket] = [
+    join(directory, "kubeconfig"),
+    join(directory, "cloud-config.yaml"),
+    join(directory, "provider.sock"),
+  ];
+  const [secrets, apiServerPort] = [await writeSecrets(directory), await freePort()];
+  await writeKubeconfig(kubeconfig, options.name, `https://127.0.0.1:${apiServerPort}`, secrets);
+  // A socket is the faster transport, but its path has a length limit.
+  const address = socket.length < 100 && /^[\w./-]+$/.test(socket) ? `unix://${socket}` : await loopback();
+  await writeFile(cloudConfig, stringify({ address }));
+  const client = createKubeClient({ kubeconfig });
+
+  async function configure(): Promise<Config> {
+    if (input) await writeProviderConfig(client, labNamespace, input);
+    const source = {
+      files: [],
+      namespace: labNamespace,
+      configMap: defaultConfigMap,
+      maxNodes: defaultMaxNodes,
+    };
+    return (await createConfigSource(client, source).load()).config;
+  }
+  const closing = new AbortController();
+  let config: Promise<Config> | undefined;
+  return {
+    ...options,
+    secrets,
+    autoscalerDefaults,
+    kubeconfig,
+    cloudConfig,
+    client,
+    apiServerPort,
+    address,
+    etcdUrl: `https://${await loopback()}`,
+    httpAddress: await loopback(),
+    autoscalerAddress: await loopback(),
+    stopping: closing.signal,
+    close() {
+      closing.abort();
+      client.close();
+    },
+    config: () => (config ??= configure()),
+  };
+}

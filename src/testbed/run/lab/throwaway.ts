@@ -1,0 +1,42 @@
+import { cp, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { messageOf } from "../../../base/errors.js";
+import { launchLab } from "./lab.js";
+import type { RunningLab } from "./lab.js";
+import { Processes } from "./processes.js";
+import type { SiteOptions } from "./site.js";
+
+export interface ThrowawayOptions extends Omit<SiteOptions, "name" | "directory" | "processes"> {
+  /** Where the components' logs are kept when the lab is gone. */
+  logs?: string;
+}
+
+/** A lab in a temporary directory, which ends with this process at the latest. */
+export async function launchThrowaway(
+  options: ThrowawayOptions,
+): Promise<RunningLab & { checkHealth(): void }> {
+  const directory = await mkdtemp(join(tmpdir(), "kwok-run-"));
+  const processes = new Processes(directory, { signal: options.signal });
+  async function discard(): Promise<void> {
+    if (options.logs)
+      await cp(join(directory, "logs"), options.logs, { recursive: true }).catch((error: unknown) =>
+        options.progress(`warning: the logs could not be kept: ${messageOf(error)}`),
+      );
+    await rm(directory, { recursive: true, force: true });
+  }
+  const lab = await launchLab({ ...options, name: "run", directory, processes }).catch(
+    async (error: unknown) => {
+      await discard();
+      throw error;
+    },
+  );
+  let stopping: Promise<void> | undefined;
+  return {
+    ...lab,
+    stop: () => (stopping ??= lab.stop().then(discard)),
+    checkHealth() {
+      if (processes.deaths[0]) throw new Error(processes.deaths[0].report);
+    },
+  };
+}

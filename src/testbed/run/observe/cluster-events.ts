@@ -1,0 +1,93 @@
+import { understand } from "../../../autoscaler/words.js";
+import { mirror } from "../../../kube/mirror.js";
+import type { Metadata, StringMap } from "../../../kube/node.js";
+import type { Requirement } from "../../../kube/pod.js";
+import { keyOf } from "../../../kube/watch.js";
+import { watchSight } from "./sight.js";
+import type { Sight } from "./sight.js";
+
+interface KubeEvent {
+  metadata: Metadata;
+  involvedObject: { kind: string; name: string; namespace?: string };
+  message?: string;
+  count?: number;
+  lastTimestamp?: string;
+}
+
+/** Follows the autoscaler's Events, and those of controllers that cannot make their pods. With `withPast`, earlier ones count too. */
+export async function observeEvents(
+  sight: Sight,
+  options: { withPast: boolean; hasLog: boolean },
+): Promise<void> {
+  const { client, emit, time, signal } = sight;
+  const watch = watchSight(sight, "events");
+  const follow = async (
+    fieldSelector: string,
+    handle: (event: KubeEvent, at: number | undefined) => void,
+  ): Promise<void> => {
+    const counts = new Map<string, number>();
+    let isListed = false;
+    await mirror<KubeEvent, true>(client, {
+      ...(fieldSelector.startsWith("source") ? watch : { signal }),
+      path: "/api/v1/events",
+      query: { fieldSelector },
+      keep(event) {
+        const [key, count] = [keyOf(event.metadata), event.count ?? 1];
+        if (counts.get(key) !== count && (isListed || options.withPast))
+          handle(
+            event,
+            isListed
+              ? watch.backdate(event.lastTimestamp)
+              : time(Date.parse(event.lastTimestamp ?? "") || undefined),
+          );
+        counts.set(key, count);
+        return true;
+      },
+      onChange: (isThere, _, key) => isThere ?? counts.delete(key),
+    });
+    isListed = true;
+  };
+
+  await follow("source=cluster-autoscaler", ({ involvedObject, message = "" }, at) => {
+    const subject =
+      involvedObject.kind === "ConfigMap"
+        ? undefined
+        : `${involvedObject.kind.toLowerCase()}/${keyOf(involvedObject)}`;
+    for (const said of understand(
+      message.replace("(combined from similar events): ", ""),
+      "event",
+      subject,
+    )) {
+      // The log tells of the same removal by group, where Events tell of each instance.
+      if (!(options.hasLog && said.type === "decision" && said.kind === "give-up")) emit({ ...said, at });
+    }
+  });
+  await follow("reason=FailedCreate", ({ involvedObject: { kind, name }, message = "" }, at) =>
+    emit({
+      type: "note",
+      at,
+      by: "controller",
+      subject: "cluster",
+      reason: "FailedCreate",
+      message: `${kind} ${name}: ${message}`,
+    }),
+  );
+}
+
+interface Budget {
+  metadata: Metadata;
+  spec?: { selector?: { matchLabels?: StringMap; matchExpressions?: Requirement[] } };
+  status?: { disruptionsAllowed?: number };
+}
+
+export async function observeBudgets({ client, emit, signal }: Sight): Promise<void> {
+  await mirror<Budget, string>(client, {
+    path: "/apis/policy/v1/poddisruptionbudgets",
+    signal,
+    // One without a selector matches no pod.
+    keep: ({ spec, status }) =>
+      spec?.selector && JSON.stringify({ ...spec.selector, allowed: status?.disruptionsAllowed ?? 0 }),
+    onChange: (text, _, id) =>
+      emit({ type: "budget", id, allowed: null, ...(JSON.parse(text ?? "{}") as object) }),
+  });
+}

@@ -1,0 +1,84 @@
+import { messageOf } from "../../../base/errors.js";
+import type { Sight } from "./sight.js";
+
+export type MetricsSource = "provider" | "autoscaler";
+
+interface Reading {
+  /** A series that the program always serves, and an error page does not. */
+  proof: string;
+  /** A series, and the name that its value is added to. */
+  series: [RegExp, string][];
+}
+
+const readings: Record<MetricsSource, Reading> = {
+  provider: {
+    proof: "kwok_provider_config_valid",
+    series: [
+      [/^kwok_provider_launch_failures_total\{group="(.*)",code=.*/, "failedLaunches $1"],
+      [/^kwok_provider_grpc_calls_total.*/, "providerCalls"],
+      [/^kwok_provider_grpc_caller_wait_seconds_total/, "providerSeconds"],
+    ],
+  },
+  autoscaler: {
+    proof: "cluster_autoscaler_last_activity",
+    series: [
+      [/^cluster_autoscaler_function_duration_seconds_count\{function="main"\}/, "loops"],
+      [/^cluster_autoscaler_function_duration_seconds_sum\{function="main"\}/, "loopSeconds"],
+      [/^cluster_autoscaler_scale_down_in_cooldown/, "gauge cooldown"],
+    ],
+  },
+};
+
+export async function fetchMetrics(url: string): Promise<string> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(10_000) }).catch((error: Error) => {
+    throw new Error(`${url}: ${messageOf(error.cause ?? error)}`, { cause: error });
+  });
+  if (!response.ok) throw new Error(`${url}: HTTP ${response.status}`);
+  return response.text();
+}
+
+/** Returns a function that scrapes once, and reports how the counters grew, across restarts of the program. */
+export function followMetrics(
+  { emit, time }: Pick<Sight, "emit" | "time">,
+  source: MetricsSource,
+  scrape: () => Promise<string>,
+): () => Promise<void> {
+  const { proof, series } = readings[source];
+  let previous: { startTime: string | undefined; totals: Map<string, number> } | undefined;
+  let isBlind = false;
+
+  function read(text: string): Record<string, number> {
+    if (!text.includes(`\n${proof}`))
+      throw new Error(`the reply has no ${proof}, so it is not the ${source}'s metrics`);
+    const totals = new Map<string, number>();
+    for (const [, name = "", value] of text.matchAll(/^((?:kwok_provider|cluster_autoscaler)_.*) (\S+)$/gm)) {
+      const rule = series.find(([pattern]) => pattern.test(name));
+      const key = rule && name.replace(...rule);
+      if (key) totals.set(key, (totals.get(key) ?? 0) + Number(value));
+    }
+    const startTime = /^process_start_time_seconds (.*)/m.exec(text)?.[1];
+    const last = previous;
+    previous = { startTime, totals };
+    const changes = [...totals].flatMap(([key, value]): [string, number][] => {
+      const before = last?.totals.get(key);
+      if (key.startsWith("gauge ")) return value === before ? [] : [[key, value]];
+      const growth =
+        last && (startTime !== last.startTime || value < (before ?? 0) ? value : value - (before ?? 0));
+      return growth ? [[key, growth]] : [];
+    });
+    return Object.fromEntries(changes);
+  }
+
+  return async () => {
+    try {
+      const isFirst = !previous;
+      const values = read(await scrape());
+      if (isBlind) emit({ type: "gap-end", source });
+      isBlind = false;
+      if (isFirst || Object.keys(values).length > 0) emit({ type: "metrics", source, values });
+    } catch (error) {
+      if (!isBlind) emit({ type: "gap", source, reason: messageOf(error), since: time() });
+      isBlind = true;
+    }
+  };
+}

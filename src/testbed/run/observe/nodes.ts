@@ -1,0 +1,54 @@
+import { parseAmounts } from "../../../base/quantity.js";
+import { keys } from "../../../cloud/config/keys.js";
+import { groupNamedBy, isOwnedBy } from "../../../cloud/fleet/ownership.js";
+import { mirror } from "../../../kube/mirror.js";
+import { isReady } from "../../../kube/node.js";
+import type { KubeNode } from "../../../kube/node.js";
+import { watchSight } from "./sight.js";
+import type { Sight } from "./sight.js";
+
+/** The annotations that an explanation may need. */
+const marks = [keys.readyAt, keys.liftAt, keys.unequipped, keys.scaleDownDisabled];
+
+/** Follows every node, since pods may also run on those that are not the provider's. */
+export async function observeNodes(sight: Sight, owner: string): Promise<void> {
+  const { emit, time } = sight;
+  const watch = watchSight(sight, "nodes");
+  const seen = new Map<string, { uid: string | undefined; state: string }>();
+
+  function update(node: KubeNode): true {
+    const { name, uid, annotations = {}, creationTimestamp } = node.metadata;
+    const earlier = seen.get(name);
+    if (!earlier || earlier.uid !== uid) {
+      if (earlier) emit({ type: "node-gone", name });
+      emit({
+        type: "node",
+        name,
+        group: isOwnedBy(node, owner) ? (groupNamedBy(node) ?? "ungrouped") : undefined,
+        pricePerHour: Number(annotations[keys.price]) || 0,
+        allocatable: Object.fromEntries(parseAmounts(node.status?.allocatable)),
+        since: time() === 0 ? undefined : watch.backdate(creationTimestamp),
+      });
+    }
+    const state = {
+      isReady: isReady(node),
+      taints: (node.spec?.taints ?? []).map(({ key }) => key).filter((key) => key !== keys.providerTaint),
+      marks: Object.fromEntries(
+        Object.entries(annotations).filter(([key]) => marks.some((mark) => mark === key)),
+      ),
+    };
+    const text = JSON.stringify(state);
+    if (earlier?.uid !== uid || earlier?.state !== text) emit({ type: "node-state", name, ...state });
+    seen.set(name, { uid, state: text });
+    return true;
+  }
+
+  await mirror<KubeNode, true>(sight.client, {
+    ...watch,
+    path: "/api/v1/nodes",
+    keep: update,
+    onChange(isThere, _, name) {
+      if (!isThere && seen.delete(name)) emit({ type: "node-gone", name });
+    },
+  });
+}

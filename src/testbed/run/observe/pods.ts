@@ -1,0 +1,136 @@
+import { keys } from "../../../cloud/config/keys.js";
+import { mirror } from "../../../kube/mirror.js";
+import type { Condition } from "../../../kube/node.js";
+import { effectiveRequests } from "../../../kube/pod-requests.js";
+import { blockingVolume, controllerOf } from "../../../kube/pod.js";
+import type { Pod } from "../../../kube/pod.js";
+import { keyOf } from "../../../kube/watch.js";
+import type { EventOf, PodShape } from "../../record/events.js";
+import { watchSight } from "./sight.js";
+import type { Sight } from "./sight.js";
+
+const perPodLabel =
+  /pod-name$|pod-index$|job-completion-index$|job-name$|controller-uid$|^kwok-grpc-provider\//;
+
+export function shapeOf(pod: Pod): PodShape {
+  const { metadata, spec } = pod;
+  return {
+    requests: Object.fromEntries(effectiveRequests(spec)),
+    labels: Object.fromEntries(
+      Object.entries(metadata.labels ?? {}).filter(([key]) => !perPodLabel.test(key)),
+    ),
+    controller: controllerOf(pod)?.kind,
+    nodeSelector: spec.nodeSelector,
+    // A DaemonSet's pod names its own node there.
+    terms:
+      controllerOf(pod)?.kind === "DaemonSet"
+        ? undefined
+        : spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms,
+    tolerations: spec.tolerations
+      ?.filter(({ key }) => !key?.startsWith("node.kubernetes.io/"))
+      .map(({ key, operator, value, effect }) => ({ key, operator, value, effect })),
+    priority: spec.priority || undefined,
+    safeToEvict: metadata.annotations?.[keys.safeToEvict],
+    localVolume: blockingVolume(pod),
+    hasDeviceClaims: spec.resourceClaims?.length ? true : undefined,
+    gate: spec.schedulingGates?.[0]?.name,
+    scheduler: spec.schedulerName === "default-scheduler" ? undefined : spec.schedulerName,
+  };
+}
+
+const conditionOf = ({ status }: Pod, type: string): Condition | undefined =>
+  status?.conditions?.find((each) => each.type === type);
+
+function endOf(pod: Pod): EventOf<"pod-ended">["how"] | undefined {
+  const disruption = conditionOf(pod, "DisruptionTarget");
+  if (disruption?.status === "True" && disruption.reason === "EvictionByEvictionAPI") return "evicted";
+  if (disruption?.status === "True" && disruption.reason === "PreemptionByScheduler") return "preempted";
+  if (pod.status?.phase === "Succeeded") return "succeeded";
+  if (pod.status?.phase === "Failed") return "failed";
+  return pod.metadata.deletionTimestamp ? "deleted" : undefined;
+}
+
+interface Seen {
+  uid: string | undefined;
+  isBound: boolean;
+  isRunning: boolean;
+  isEnded: boolean;
+  verdict?: string;
+}
+
+/** Follows every pod. `workloadOf` names the workload of those that are the run's. */
+export async function observePods(sight: Sight, workloadOf: (pod: Pod) => string | undefined): Promise<void> {
+  const { emit, time } = sight;
+  const watch = watchSight(sight, "pods");
+  const shapes = new Map<string, number>();
+  const seen = new Map<string, Seen>();
+
+  function shapeId(pod: Pod): number {
+    const shape = shapeOf(pod);
+    const text = JSON.stringify(shape);
+    const id = shapes.get(text) ?? shapes.size;
+    if (id === shapes.size) emit({ type: "shape", id, shape });
+    shapes.set(text, id);
+    return id;
+  }
+
+  function end(id: string, how: EventOf<"pod-ended">["how"]): void {
+    const state = seen.get(id);
+    if (state && !state.isEnded) emit({ type: "pod-ended", id, how });
+    if (state) state.isEnded = true;
+  }
+
+  function update(pod: Pod): true | undefined {
+    const { metadata, spec, status } = pod;
+    if (metadata.labels?.[keys.pacePod]) return undefined;
+    const id = keyOf(metadata);
+    const scheduled = conditionOf(pod, "PodScheduled");
+    let state = seen.get(id);
+    let boundAt = watch.backdate(scheduled?.lastTransitionTime);
+    if (!state || state.uid !== metadata.uid) {
+      end(id, "deleted");
+      seen.set(id, (state = { uid: metadata.uid, isBound: false, isRunning: false, isEnded: false }));
+      const bornMs = Date.parse(metadata.creationTimestamp ?? "");
+      let since = time() === 0 ? time(bornMs) : watch.backdate(metadata.creationTimestamp);
+      if (spec.nodeName) {
+        // We did not see it wait, but its timestamps say for how long.
+        const boundMs = Date.parse(scheduled?.lastTransitionTime ?? "") || bornMs;
+        boundAt = time() === 0 ? time(boundMs) : (boundAt ?? time());
+        since = boundAt - (time(boundMs) - time(bornMs));
+      }
+      emit({ type: "pod", id, shape: shapeId(pod), workload: workloadOf(pod), since });
+    }
+    if (spec.nodeName && !state.isBound) emit({ type: "pod-bound", id, node: spec.nodeName, since: boundAt });
+    if (status?.phase === "Running" && !state.isRunning) emit({ type: "pod-running", id });
+    state.isBound = Boolean(spec.nodeName);
+    state.isRunning ||= status?.phase === "Running";
+    // Its counts of nodes change all the time.
+    const verdict = spec.nodeName
+      ? undefined
+      : scheduled?.message?.split(/ (?:no new claims|preemption:)/)[0];
+    if (verdict && verdict.replace(/\d+/g, "") !== state.verdict) {
+      state.verdict = verdict.replace(/\d+/g, "");
+      emit({
+        type: "note",
+        by: "scheduler",
+        subject: `pod/${id}`,
+        reason: scheduled?.reason ?? "",
+        message: verdict,
+      });
+    }
+    const how = endOf(pod);
+    if (how) end(id, how);
+    return true;
+  }
+
+  await mirror<Pod, true>(sight.client, {
+    ...watch,
+    path: "/api/v1/pods",
+    keep: update,
+    onChange(isThere, _, id) {
+      if (isThere) return;
+      end(id, "deleted");
+      seen.delete(id);
+    },
+  });
+}

@@ -1,0 +1,103 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { flagOf } from "../../../cloud/provider/installation.js";
+import type { Installation, Program, ProviderLocation } from "../../../cloud/provider/installation.js";
+import type { ProviderStatus } from "../../../cloud/state/store.js";
+import { path, selectorOf } from "../../../kube/client.js";
+import type { KubeClient } from "../../../kube/client.js";
+import { listAll } from "../../../kube/list.js";
+import type { Pod } from "../../../kube/pod.js";
+import { readLabMarker } from "../lab/marker.js";
+import { logFile } from "../lab/processes.js";
+import { fetchMetrics } from "./metrics.js";
+import type { Vantage } from "./observer.js";
+
+/** What runs in a cluster, as far as it can be told. */
+export interface Setting extends Vantage {
+  versions: Record<string, string | null>;
+  hasAutoscaler: boolean;
+  /** Empty if they are not known. */
+  autoscalerFlags: string[];
+}
+
+export interface SettingHints {
+  kubeconfig?: string;
+  providerMetrics?: string;
+  autoscalerMetrics?: string;
+}
+
+export const podsPath = ({ namespace }: Program): string => path`/api/v1/namespaces/${namespace}/pods`;
+
+export function podsOf(client: KubeClient, program: Program): Promise<Pod[]> {
+  const labelSelector = selectorOf(program.podLabels);
+  if (!labelSelector)
+    throw new Error(
+      `Deployment ${program.namespace}/${program.name} has no matchLabels to find its pods by.`,
+    );
+  return listAll<Pod>(client, podsPath(program), { labelSelector });
+}
+
+function scraper(
+  client: KubeClient,
+  url: string | undefined,
+  program: Program | undefined,
+  flag: string,
+): (() => Promise<string>) | undefined {
+  if (url || !program) return url ? () => fetchMetrics(url) : undefined;
+  return async () => {
+    const pod = (await podsOf(client, program)).find(({ status }) => status?.phase === "Running");
+    if (!pod) throw new Error(`Deployment ${program.namespace}/${program.name} has no running pod`);
+    const port = Number(flagOf(program, flag)?.split(":").at(-1) ?? 8085);
+    return client.text("GET", `${podsPath(program)}/${pod.metadata.name}:${port}/proxy/metrics`, {
+      accept: "text/plain",
+      timeoutMs: 5000,
+    });
+  };
+}
+
+export const ourAutoscaler = ({ autoscalers }: Installation): Program | undefined =>
+  autoscalers.find((program) => flagOf(program, "--cloud-provider") === "externalgrpc");
+
+// The provider records a Refresh every 30 s, and a loop over many nodes can take a while.
+export const wasCalledLately = (status: ProviderStatus | undefined): boolean =>
+  Date.now() - Date.parse(status?.lastRefreshAt ?? "") < 3 * 60_000;
+
+/** Reads it from the cluster's Deployments, or from what a lab says of itself. */
+export async function discoverSetting(
+  client: KubeClient,
+  found: { installation: Installation; location: ProviderLocation; status: ProviderStatus | undefined },
+  hints: SettingHints,
+): Promise<Setting> {
+  const { installation, location, status } = found;
+  const autoscaler = ourAutoscaler(installation);
+  const lab = await readLabMarker(client);
+  const { gitVersion } = await client.json<{ gitVersion: string }>("GET", "/version");
+  const tagOf = (program: Program | undefined): string | undefined =>
+    /:v?([^:/@]+)(@.*)?$/.exec(program?.image ?? "")?.[1];
+  const args =
+    autoscaler?.args.filter((arg) => !arg.endsWith("cluster-autoscaler")) ?? lab?.autoscalerFlags ?? [];
+  const log =
+    lab?.autoscalerFlags && hints.kubeconfig ? logFile(dirname(hints.kubeconfig), "autoscaler") : undefined;
+  const scrapers = {
+    provider: scraper(client, hints.providerMetrics, location.program, "--http-listen"),
+    autoscaler: scraper(client, hints.autoscalerMetrics, autoscaler, "--address"),
+  };
+  return {
+    owner: location.owner,
+    namespace: location.namespace,
+    versions: {
+      provider: status?.release ?? null,
+      autoscaler: tagOf(autoscaler) ?? lab?.autoscalerVersion ?? null,
+      kwok: tagOf(installation.kwoks[0]) ?? lab?.kwokVersion ?? null,
+      kubernetes: gitVersion.replace(/^v/, ""),
+    },
+    hasAutoscaler: wasCalledLately(status) || lab?.autoscalerFlags !== undefined,
+    autoscalerFlags: args,
+    statusRef: {
+      namespace: flagOf({ args }, "--namespace") ?? "kube-system",
+      name: flagOf({ args }, "--status-config-map-name") ?? "cluster-autoscaler-status",
+    },
+    logFile: log && existsSync(log) ? log : undefined,
+    scrape: Object.fromEntries(Object.entries(scrapers).filter(([, scrape]) => scrape)),
+  };
+}

@@ -1,0 +1,136 @@
+import { messageOf } from "../../base/errors.js";
+import { createObjects } from "../../kube/objects.js";
+import { configOf } from "../input/scenario/provider-input.js";
+import type { Scenario } from "../input/scenario/scenario.js";
+import { settingsOf } from "../input/scenario/settings.js";
+import type { RunContext } from "../input/scenario/step.js";
+import { History } from "../judge/history/history.js";
+import { formatTime } from "../judge/result/narrative.js";
+import type { Result } from "../judge/result/result-schema.js";
+import { resultOf } from "../judge/result/result.js";
+import type { Emit, RunEvent } from "../record/events.js";
+import { Clock } from "./clock.js";
+import { groupFacts, observe } from "./observe/observer.js";
+import type { Target } from "./target/target.js";
+import { WorkloadSet } from "./workloads/workload-set.js";
+
+export interface StepListeners {
+  signal?: AbortSignal;
+  /** Told as each step begins; `status` describes the run at the moment it is called. */
+  onStep?(title: string, status: () => string): void;
+  onEvent?(event: RunEvent): void;
+}
+
+const blindForSeconds = 30;
+
+/** A run whose programs have died, or that has long been unable to see its cluster, must not go on to pass. */
+function checkHealth(target: Target, history: History, clock: Clock): void {
+  target.checkHealth();
+  const gap = history.openGap("nodes") ?? history.openGap("pods");
+  if (gap && clock.time() - gap.from > blindForSeconds * clock.speed)
+    throw new Error(`the API server has not answered for ${blindForSeconds} s: ${gap.reason}`);
+}
+
+/** Runs the steps until one fails. Whatever is learnt on the way becomes an event, and the result is made of those alone. */
+export async function performScenario(
+  scenario: Scenario,
+  target: Target,
+  listeners: StepListeners,
+): Promise<Result> {
+  const { client, input, setting, runId } = target;
+  const [history, clock, ending] = [new History(), new Clock(target.speed), new AbortController()];
+  const signal = AbortSignal.any([ending.signal, ...(listeners.signal ? [listeners.signal] : [])]);
+  const emit: Emit = (partial) => {
+    if (history.hasEnded) return;
+    const event = { ...partial, at: partial.at ?? clock.time() } as RunEvent;
+    history.apply(event);
+    listeners.onEvent?.(event);
+  };
+  const status = (): string => {
+    const { pending, bound, nodes, ready } = history.census.total;
+    return `${formatTime(clock.time())}: pods ${pending.value} pending, ${bound.value} bound; nodes ${ready.value}/${nodes.value} Ready`;
+  };
+  const config = configOf(input);
+  const { partitions, simulation } = input.settings;
+  const workloads = new WorkloadSet({
+    objects: createObjects(client),
+    runId,
+    partitions,
+    names: scenario.workloadNames,
+    emit,
+    speed: clock.speed,
+  });
+  const watching = new AbortController();
+  let monitor: NodeJS.Timeout | undefined;
+
+  try {
+    emit({
+      type: "run",
+      version: 1,
+      name: scenario.name,
+      startedAt: new Date().toISOString(),
+      seed: simulation.seed,
+      speed: clock.speed,
+      versions: setting.versions,
+      hasAutoscaler: setting.hasAutoscaler,
+      autoscalerFlags: setting.autoscalerFlags,
+      partitions,
+      settings: settingsOf(scenario, config, input.config.value),
+      thresholds: scenario.thresholds,
+      measureFrom: scenario.measureFrom,
+    });
+    emit({ type: "groups", groups: groupFacts(config, setting.owner) });
+    const sight = { client, emit, time: (wallMs?: number) => clock.time(wallMs), signal: watching.signal };
+    const observer = await observe(sight, setting, {
+      withPast: false,
+      workloadOf: (pod) => workloads.nameOf(pod),
+    });
+    const context: RunContext = {
+      target,
+      clock,
+      history,
+      emit,
+      workloads,
+      provider: { input },
+      poll: () => observer.poll(),
+      signal,
+    };
+    clock.start();
+    observer.keepPolling(clock.speed > 1 ? 500 : 1000);
+    monitor = setInterval(() => {
+      if (clock.time() - history.now > 5 * clock.speed) emit({ type: "tick" });
+      try {
+        checkHealth(target, history, clock);
+      } catch (error) {
+        ending.abort(error);
+      }
+    }, 250);
+
+    for (const [index, step] of scenario.steps.entries()) {
+      listeners.onStep?.(`[${index + 1}/${scenario.steps.length}] ${step.title}`, status);
+      const startsPhase = step.changesLoad === true || step.name !== undefined;
+      emit({ type: "step", title: step.title, name: step.name, startsPhase });
+      // So that what the counters hold so far goes to the phase before.
+      if (startsPhase && index > 0) void observer.poll();
+      let error: string | undefined;
+      try {
+        signal.throwIfAborted();
+        await step.perform(context);
+        checkHealth(target, history, clock);
+      } catch (cause) {
+        error = listeners.signal?.aborted ? "interrupted" : messageOf(ending.signal.reason ?? cause);
+      }
+      emit({ type: "step-end", error });
+      if (error) break;
+    }
+    clock.stop();
+    watching.abort();
+    await observer.poll();
+    emit({ type: "end" });
+    return resultOf(history);
+  } finally {
+    clearInterval(monitor);
+    watching.abort();
+    ending.abort();
+  }
+}

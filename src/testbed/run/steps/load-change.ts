@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { InputError } from "../../../base/errors.js";
+import type { Loading, RunContext } from "../../input/scenario/step.js";
+import { findNamed, idOf, resized, sizeOf } from "../../input/workload/workload.js";
+import type { Workload } from "../../input/workload/workload.js";
+
+export const workloadName = z
+  .string()
+  .describe("NAME, KIND/NAME or KIND/NAMESPACE/NAME of something applied earlier");
+
+export function findScalable(reference: string, { applied, source }: Loading): Workload {
+  const workload = findNamed(reference, [...applied.values()], source);
+  if (sizeOf(workload) === undefined)
+    throw new InputError(
+      `${source}: ${idOf(workload)} has no replicas to scale; use a Deployment or a pool.`,
+    );
+  return workload;
+}
+
+export function noteLoad({ emit }: RunContext, change: number): void {
+  if (change !== 0) emit({ type: "load", direction: change > 0 ? "up" : "down" });
+}
+
+export function noteLag({ emit, clock }: RunContext, dueAt: number): void {
+  const seconds = clock.time() - dueAt;
+  if (seconds >= 1) emit({ type: "lag", seconds });
+}
+
+export const currentSize = ({ workloads }: RunContext, workload: Workload): number =>
+  sizeOf(workloads.applied.get(idOf(workload)) ?? workload) ?? 0;
+
+/** Seconds from the step's start, and a size. */
+export type Point = [number, number];
+
+// More writes than this to one workload would only queue.
+const writeEveryMs = 50;
+
+/** Moves a workload along the points, a replica at a time. A slow write skips sizes, and delays no later one. */
+export async function followPoints(context: RunContext, workload: Workload, points: Point[]): Promise<void> {
+  const { clock, workloads, signal } = context;
+  const start = clock.time();
+  let [size, direction, index] = [currentSize(context, workload), 0, 0];
+  await clock.sleepUntil(start + (points[0]?.[0] ?? 0), signal);
+  for (let dueAt = clock.time(); ;) {
+    const elapsed = clock.time() - start;
+    while ((points[index + 1]?.[0] ?? Infinity) <= elapsed) index++;
+    const [fromAt, from] = points[index] ?? [0, size];
+    const [toAt, to] = points[index + 1] ?? [Infinity, from];
+    const moved = Math.floor(Math.abs(to - from) * ((elapsed - fromAt) / (toAt - fromAt)) + 1e-6);
+    const next = from + Math.sign(to - from) * moved;
+    if (next !== size) {
+      if (Math.sign(next - size) !== direction) noteLoad(context, (direction = Math.sign(next - size)));
+      await workloads.apply(
+        resized(workloads.applied.get(idOf(workload)) ?? workload, (size = next)),
+        signal,
+      );
+      noteLag(context, dueAt);
+    }
+    if (toAt === Infinity) return;
+    dueAt = start + (to === from ? toAt : fromAt + ((toAt - fromAt) * (moved + 1)) / Math.abs(to - from));
+    await clock.sleepUntil(
+      Math.min(Math.max(dueAt, start + elapsed + (writeEveryMs / 1000) * clock.speed), start + toAt),
+      signal,
+    );
+  }
+}

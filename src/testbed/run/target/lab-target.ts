@@ -1,0 +1,103 @@
+import type { Progress } from "../../../base/progress.js";
+import { digestOfInput } from "../../../cloud/config/digest.js";
+import type { Input } from "../../../cloud/config/documents.js";
+import { createProviderClient } from "../../../cloud/grpc/client.js";
+import { locateProvider } from "../../../cloud/provider/installation.js";
+import { waitForDigest } from "../../../cloud/state/requests.js";
+import { readStatus, stateRef } from "../../../cloud/state/store.js";
+import { patched, startingInput } from "../../input/scenario/provider-input.js";
+import type { Scenario } from "../../input/scenario/scenario.js";
+import { allSteps } from "../../input/scenario/step.js";
+import { gpuResource } from "../../input/workload/simple-pods.js";
+import { gatherPrograms } from "../install/programs.js";
+import type { ProgramChoices, Programs } from "../install/programs.js";
+import { checkForLab, exampleInput, writeProviderConfig } from "../lab/provider-config.js";
+import { labNamespace } from "../lab/site.js";
+import { launchThrowaway } from "../lab/throwaway.js";
+import { discoverSetting } from "../observe/setting.js";
+import type { Target } from "./target.js";
+
+export interface LabTargetOptions extends Omit<ProgramChoices, "autoscaler"> {
+  autoscaler?: string;
+  autoscalerArgs?: string[];
+  /** Where the components' logs are kept when the lab is gone. */
+  logs?: string;
+  progress: Progress;
+  signal?: AbortSignal;
+}
+
+/** A flag wins over the scenario's version, and that over "auto". */
+export function programsFor(scenario: Scenario, options: LabTargetOptions): Promise<Programs> {
+  const isChosen = options.autoscalerImage ?? (options.autoscaler && options.autoscaler !== "auto");
+  const choice = isChosen ? options.autoscaler : (scenario.autoscalerVersion ?? "auto");
+  return gatherPrograms({
+    ...options,
+    autoscaler: scenario.autoscalerFlags ? choice : false,
+    kwok: "install",
+  });
+}
+
+export async function labInput(scenario: Scenario, progress: Progress): Promise<Input> {
+  return checkForLab(startingInput(scenario, scenario.input ?? (await exampleInput())), progress);
+}
+
+export async function openLab(scenario: Scenario, options: LabTargetOptions): Promise<Target> {
+  const input = await labInput(scenario, options.progress);
+  const programs = await programsFor(scenario, options);
+  const args = { autoscaler: [...(scenario.autoscalerFlags ?? []), ...(options.autoscalerArgs ?? [])] };
+  const { speed, priorities } = scenario;
+  const atSpeed = (written: Input): Input =>
+    speed > 1 ? patched(written, { simulation: { speed } }, written.config.source) : written;
+  const hasGpuPods = allSteps(scenario.steps).some(
+    (step) =>
+      step.hasGpuPods ?? step.workloads?.some((workload) => JSON.stringify(workload).includes(gpuResource)),
+  );
+  const lab = await launchThrowaway({
+    ...options,
+    input: atSpeed(input),
+    programs,
+    args,
+    speed,
+    hasGpuPods,
+    priorities,
+  });
+  const { info, client } = lab;
+  const provider = createProviderClient({ address: info.address });
+  async function close(): Promise<void> {
+    provider.close();
+    await lab.stop();
+  }
+
+  try {
+    const installation = { providers: [], autoscalers: [], kwoks: [], operators: [] };
+    const location = locateProvider(installation, {}, labNamespace);
+    const state = stateRef(location.namespace, location.owner);
+    const setting = await discoverSetting(
+      client,
+      { installation, location, status: await readStatus(client, state) },
+      {
+        kubeconfig: info.kubeconfig,
+        providerMetrics: `http://${info.httpAddress}/metrics`,
+        autoscalerMetrics: programs.autoscaler && `http://${info.autoscalerAddress}/metrics`,
+      },
+    );
+    return {
+      client,
+      provider,
+      setting,
+      speed,
+      runId: "lab",
+      input,
+      async configure(next) {
+        await writeProviderConfig(client, labNamespace, atSpeed(next));
+        await waitForDigest(client, state, digestOfInput(atSpeed(next)));
+      },
+      restartAutoscaler: () => lab.restart("autoscaler"),
+      checkHealth: () => lab.checkHealth(),
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

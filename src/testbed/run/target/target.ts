@@ -1,0 +1,22 @@
+import type { Input } from "../../../cloud/config/documents.js";
+import type { ProviderClient } from "../../../cloud/grpc/client.js";
+import type { DirectClient } from "../../../kube/direct-client.js";
+import type { Setting } from "../observe/setting.js";
+
+/** Where a scenario runs: a throwaway lab, or a cluster that has the provider and an autoscaler. */
+export interface Target {
+  client: DirectClient;
+  provider: ProviderClient;
+  setting: Setting;
+  speed: number;
+  /** Marks what the run creates. */
+  runId: string;
+  /** The configuration in force when the first step begins. */
+  input: Input;
+  /** Resolves once the provider has the new configuration in force. */
+  configure(input: Input): Promise<void>;
+  restartAutoscaler(): Promise<void>;
+  /** Throws if a component has died. */
+  checkHealth(): void;
+  close(): Promise<void>;
+}

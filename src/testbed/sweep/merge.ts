@@ -1,0 +1,47 @@
+import { InputError } from "../../base/errors.js";
+import type { Plan } from "./plan.js";
+import { copyRun, foreignTo, readPlan, storedRuns, writePlan } from "./store.js";
+
+export interface Merged {
+  plan: Plan;
+  /** A sentence for each run or directory that was left out. */
+  repeated: string[];
+  foreign: string[];
+}
+
+/** Copies each run of the sweep into `out` once. The sweep is the one that most directories hold, or the first of those. */
+export async function mergeInto(out: string, directories: string[]): Promise<Merged> {
+  const plans = await Promise.all(directories.map(readPlan));
+  const marks = plans.map(({ seeds, variants }) =>
+    JSON.stringify([seeds, variants.map(({ inputs }) => inputs)]),
+  );
+  const votes = marks.map((mark) => marks.filter((other) => other === mark).length);
+  const plan = plans[votes.indexOf(Math.max(...votes))];
+  if (!plan) throw new InputError("sweep merge: name at least one directory.");
+  const whyForeign = foreignTo(plan);
+
+  const taken = new Map((await storedRuns(out)).map((run) => [run.id, run]));
+  for (const run of taken.values())
+    if (whyForeign(run))
+      throw new InputError(
+        `--out ${out}: holds ${run.id} of another sweep: ${whyForeign(run)}. Choose another directory.`,
+      );
+  await writePlan(out, plan);
+
+  const merged: Merged = { plan, repeated: [], foreign: [] };
+  const seen = new Set<string>();
+  for (const directory of directories)
+    for (const run of await storedRuns(directory)) {
+      const [why, earlier] = [whyForeign(run), taken.get(run.id)];
+      if (why) merged.foreign.push(`${run.directory} is foreign, and was left out: ${why}.`);
+      else if (!earlier || (earlier.error !== undefined && run.error === undefined)) {
+        await copyRun(run, out);
+        taken.set(run.id, run);
+      }
+      // An earlier merge's copy of this very run is no repeat.
+      else if (earlier.uid !== run.uid || seen.has(run.uid))
+        merged.repeated.push(`${run.directory} is repeated, and was left out: ${earlier.directory} counts.`);
+      seen.add(run.uid);
+    }
+  return merged;
+}

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { figureNames } from "../judge/figures/figures.js";
+
+const [text, number] = [z.string(), z.number()];
+
+/** plan.json: all that is needed to tell a sweep's runs apart and to sum them up, without its scenario. */
+export const planSchema = z.object({
+  version: z.literal(
+    1,
+    "not a format that this release reads; use the release that wrote it, or a newer one",
+  ),
+  name: text,
+  seeds: z.array(z.int()).min(1).max(1000),
+  /** The first is the baseline. */
+  variants: z
+    .array(
+      z.object({
+        label: text,
+        settings: z.record(text, z.unknown()),
+        /** A digest of each thing that its runs depend on. */
+        inputs: z.record(text, text),
+      }),
+    )
+    .min(1)
+    .max(100),
+  /** Each run is held until it has measured this many simulated seconds. */
+  spanSeconds: number,
+  thresholds: z.array(
+    z.object({
+      scope: text.optional(),
+      figure: z.enum(figureNames),
+      side: z.enum(["min", "max"]),
+      amount: number,
+      isShare: z.boolean(),
+    }),
+  ),
+});
+export type Plan = z.output<typeof planSchema>;
+export type Inputs = Plan["variants"][number]["inputs"];
+
+export interface PlannedRun {
+  /** Also the name of its directory. */
+  id: string;
+  variant: number;
+  seed: number;
+}
+
+/** Seed by seed, with another variant first each time, so that a machine which slows down favours none. */
+export function runsOf({ seeds, variants }: Pick<Plan, "seeds" | "variants">): PlannedRun[] {
+  return seeds.flatMap((seed, round) =>
+    variants.map((_, place) => {
+      const variant = (place + round) % variants.length;
+      return { id: `variant-${variant + 1}-seed-${seed}`, variant, seed };
+    }),
+  );
+}
+
+export interface Shard {
+  /** From 1 to `count`, or from 0 as an Indexed Job counts: 0 is the same share as `count`. */
+  index: number;
+  count: number;
+}
+
+/** A seed's runs are compared with each other, so they stay on one machine where there are seeds enough. */
+export function shareOf(plan: Pick<Plan, "seeds" | "variants">, { index, count }: Shard): PlannedRun[] {
+  const together = plan.seeds.length >= count ? plan.variants.length : 1;
+  return runsOf(plan).filter((_, place) => (Math.floor(place / together) + 1) % count === index % count);
+}
+
+/** The names of the inputs that differ. */
+export const changedInputs = (a: Inputs, b: Inputs): string[] =>
+  Object.keys({ ...a, ...b }).filter((name) => a[name] !== b[name]);

@@ -1,0 +1,127 @@
+import { checkAutoscalerFlags } from "../../autoscaler/timers.js";
+import { InputError } from "../../base/errors.js";
+import type { Progress } from "../../base/progress.js";
+import { overridesOf } from "../input/scenario/override.js";
+import type { OverrideOptions } from "../input/scenario/override.js";
+import { readScenarioDocument, resolveScenario } from "../input/scenario/scenario.js";
+import type { Scenario } from "../input/scenario/scenario.js";
+import { allSteps } from "../input/scenario/step.js";
+import { secondsOf } from "../input/scenario/steps/parallel.js";
+import type { Programs } from "../run/install/programs.js";
+import { labInput, programsFor } from "../run/target/lab-target.js";
+import { inputsOf } from "./inputs.js";
+import { changedInputs } from "./plan.js";
+import type { Inputs, Plan, PlannedRun } from "./plan.js";
+import { fixedSecondsOf, heldTo } from "./span.js";
+import { gridOf, withSeed } from "./variants.js";
+import type { Variant } from "./variants.js";
+
+export interface PrepareOptions extends Omit<OverrideOptions, "seed"> {
+  /** Paths or versions. More than one are compared, and the first is the baseline. */
+  autoscaler?: string[];
+  kubernetesVersion?: string;
+  progress: Progress;
+  signal?: AbortSignal;
+}
+
+export interface Prepared {
+  plan: Plan;
+  hasWaits: boolean;
+  expectedSeconds(variant: number): number;
+  /** Reads the run's files again, and refuses if they have changed. */
+  load(run: PlannedRun): Promise<{ scenario: Scenario; autoscaler: string | undefined; inputs: Inputs }>;
+}
+
+const labSeconds = 15;
+
+/** Checks a variant with every file that it names, and starts nothing. */
+export async function loadVariant(
+  variant: Variant,
+  seed: number,
+  file: string,
+  warn: Progress,
+): Promise<Scenario> {
+  try {
+    const scenario = await resolveScenario(withSeed(variant, seed), file);
+    for (const warning of scenario.warnings) warn(`warning: ${warning}`);
+    await labInput(scenario, warn);
+    return scenario;
+  } catch (cause) {
+    if (!(cause instanceof InputError) || Object.keys(variant.settings).length === 0) throw cause;
+    throw new InputError(`in the variant ${variant.label}: ${cause.message}`, { cause });
+  }
+}
+
+/** Says each thing once, however many variants it is true of. */
+export function once(progress: Progress): Progress {
+  const said = new Set<string>();
+  return (text) => {
+    if (!said.has(text)) progress(text);
+    said.add(text);
+  };
+}
+
+/** Everything that can be refused is, before the first lab starts. */
+export async function prepare(file: string, options: PrepareOptions): Promise<Prepared> {
+  const progress = once(options.progress);
+  const grid = gridOf(await readScenarioDocument(file), file, overridesOf(options), options.autoscaler);
+  const { seeds, variants } = grid;
+  const load = (variant: Variant, seed = seeds[0] ?? 1): Promise<Scenario> =>
+    loadVariant(variant, seed, file, progress);
+
+  const facts: {
+    programs: Programs;
+    scenario: Scenario;
+    warmUp: number;
+    fixed: number;
+    hasWaits: boolean;
+  }[] = [];
+  for (const variant of variants) {
+    const scenario = await load(variant);
+    const programs = await programsFor(scenario, { ...options, progress, autoscaler: variant.autoscaler });
+    if (programs.autoscaler)
+      await checkAutoscalerFlags(programs.autoscaler.binary, scenario.autoscalerFlags ?? []);
+    else if (variant.autoscaler)
+      throw new InputError(`--autoscaler: ${file} runs without one; remove "autoscaler: false".`);
+    const fixed = fixedSecondsOf(scenario);
+    const hasWaits = allSteps(scenario.steps).some(({ type }) => type === "wait");
+    // Without its steps, which may hold a whole trace.
+    facts.push({
+      programs,
+      scenario: { ...scenario, steps: [] },
+      warmUp: secondsOf(scenario.steps) - fixed,
+      fixed,
+      hasWaits,
+    });
+  }
+  const spanSeconds = Math.max(grid.spanSeconds, ...facts.map(({ fixed }) => fixed));
+  const at = (index: number): Variant & (typeof facts)[number] =>
+    ({ ...variants[index], ...facts[index] }) as Variant & (typeof facts)[number];
+  const inputsNow = (index: number): Promise<Inputs> =>
+    inputsOf(at(index), at(index).scenario, at(index).programs, spanSeconds);
+
+  const { name, relativeThresholds: thresholds } = at(0).scenario;
+  const plan: Plan = { version: 1, name, seeds, variants: [], spanSeconds, thresholds };
+  for (const [index, { label, settings }] of variants.entries())
+    plan.variants.push({ label, settings, inputs: await inputsNow(index) });
+  if (thresholds.length > 0 && Math.min(seeds.length, variants.length) === 1)
+    progress("warning: a relative threshold needs two seeds and two variants, and will count as missed");
+  return {
+    plan,
+    hasWaits: facts.some(({ hasWaits }) => hasWaits),
+    expectedSeconds: (index) => labSeconds + (at(index).warmUp + spanSeconds) / at(index).scenario.speed,
+    async load({ variant, seed }) {
+      const inputs = await inputsNow(variant);
+      const changed = changedInputs(inputs, plan.variants[variant]?.inputs ?? {});
+      if (changed.length > 0)
+        throw new InputError(
+          `${file}: ${changed.join(", ")} changed while the sweep ran. Undo that and run the same command, or start again with --restart.`,
+        );
+      return {
+        scenario: heldTo(await load(at(variant), seed), spanSeconds),
+        autoscaler: at(variant).autoscaler,
+        inputs,
+      };
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import { randomUUID } from "node:crypto";
+import { cp, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { InputError } from "../../base/errors.js";
+import { identify, isAlive } from "../../base/process-id.js";
+import type { ProcessId } from "../../base/process-id.js";
+import { check } from "../../base/schema.js";
+import { readJson } from "../report/files.js";
+import { changedInputs, planSchema, runsOf } from "./plan.js";
+import type { Plan } from "./plan.js";
+
+/** run.json, which is written last: a run without one is unfinished. */
+const recordSchema = z.object({
+  /** Tells a copy of a run from a second run with the same settings. */
+  uid: z.string(),
+  inputs: z.record(z.string(), z.string()),
+  /** Why the run has no result. */
+  error: z.string().optional(),
+});
+export type RunRecord = z.output<typeof recordSchema>;
+
+export interface StoredRun extends RunRecord {
+  id: string;
+  directory: string;
+}
+
+const fix = "Pass a directory that `sweep` wrote.";
+export const runDirectory = (out: string, id: string): string => join(out, "runs", id);
+
+async function writeWhole(file: string, value: unknown): Promise<void> {
+  const draft = `${file}.${randomUUID()}`;
+  await writeFile(draft, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
+  await rename(draft, file);
+}
+
+export const writePlan = (out: string, plan: Plan): Promise<void> => writeWhole(join(out, "plan.json"), plan);
+
+export async function readPlan(out: string): Promise<Plan> {
+  const file = join(out, "plan.json");
+  return check(planSchema, await readJson(file, fix), file, { keepNulls: true });
+}
+
+const namesIn = (directory: string): Promise<string[]> => readdir(directory).catch(() => []);
+
+async function readRun(out: string, id: string): Promise<StoredRun | undefined> {
+  const directory = runDirectory(out, id);
+  if (!(await namesIn(directory)).includes("run.json")) return undefined;
+  const file = join(directory, "run.json");
+  return {
+    ...check(recordSchema, await readJson(file, "Delete this run's directory to repeat it."), file),
+    id,
+    directory,
+  };
+}
+
+export async function storedRuns(out: string): Promise<StoredRun[]> {
+  const runs: StoredRun[] = [];
+  for (const id of (await namesIn(join(out, "runs"))).sort()) {
+    const run = await readRun(out, id);
+    if (run) runs.push(run);
+  }
+  return runs;
+}
+
+/** Returns a function that says why a run does not belong to the plan, if it does not. */
+export function foreignTo(plan: Plan): (run: StoredRun) => string | undefined {
+  const planned = new Map(runsOf(plan).map(({ id, variant }) => [id, plan.variants[variant]?.inputs]));
+  return ({ id, inputs }) => {
+    const wanted = planned.get(id);
+    if (!wanted) return "this sweep has no such variant or seed";
+    const changed = changedInputs(wanted, inputs);
+    return changed.length > 0 ? `it differs in ${changed.join(", ")}` : undefined;
+  };
+}
+
+/** Empties a run's directory for this process, unless another one on this machine is at work there. */
+export async function beginRun(out: string, id: string): Promise<string> {
+  const directory = runDirectory(out, id);
+  const owner = await readFile(join(directory, "owner.json"), "utf8")
+    .then((text) => JSON.parse(text) as ProcessId)
+    .catch(() => undefined);
+  if (await isAlive(owner))
+    throw new InputError(
+      `--out ${out}: process ${owner?.pid} is already running ${id} there. Wait for it, or give each its own --shard.`,
+    );
+  await removeRun(directory);
+  await mkdir(directory, { recursive: true });
+  await writeWhole(join(directory, "owner.json"), await identify(process.pid));
+  return directory;
+}
+
+/** Without a record, the run stays unfinished. */
+export async function endRun(directory: string, record: Omit<RunRecord, "uid"> | undefined): Promise<void> {
+  if (record) await writeWhole(join(directory, "run.json"), { uid: randomUUID(), ...record });
+  await rm(join(directory, "owner.json"), { force: true });
+}
+
+export async function removeRun(directory: string): Promise<void> {
+  await rm(join(directory, "run.json"), { force: true });
+  await rm(directory, { recursive: true, force: true });
+}
+
+export async function copyRun({ id, directory, ...record }: StoredRun, out: string): Promise<void> {
+  const copy = runDirectory(out, id);
+  await removeRun(copy);
+  await cp(directory, copy, { recursive: true, filter: (path) => path !== join(directory, "run.json") });
+  await writeWhole(join(copy, "run.json"), record);
+}

@@ -1,0 +1,94 @@
+import { InputError } from "../../base/errors.js";
+import { check } from "../../base/schema.js";
+import type { Fields } from "../../base/yaml.js";
+import { seedPath, withOverrides } from "../input/scenario/override.js";
+import type { Override } from "../input/scenario/override.js";
+import { scenarioSchema } from "../input/scenario/schema.js";
+
+export interface Variant {
+  label: string;
+  settings: Fields;
+  /** The scenario with these settings, and without its sweep. */
+  document: unknown;
+  autoscaler: string | undefined;
+}
+
+export interface Grid {
+  seeds: number[];
+  spanSeconds: number;
+  variants: Variant[];
+}
+
+const [defaultSeeds, mostVariants, mostRuns] = [5, 100, 2000];
+const binaries = "--autoscaler";
+
+const overlap = (a: string, b: string): boolean => a === b || a.startsWith(`${b}.`) || a.startsWith(`${b}[`);
+const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+
+/** Every combination of the file's `vary` and of `autoscalers`. The one of each first value comes first. */
+export function gridOf(
+  written: unknown,
+  file: string,
+  overrides: Override[],
+  autoscalers: string[] = [],
+): Grid {
+  const document = withOverrides(written, overrides);
+  const {
+    seeds = defaultSeeds,
+    span = 0,
+    vary = {},
+  } = check(scenarioSchema, document, file, { keepNulls: true }).sweep ?? {};
+  const axes: [string, unknown[]][] = Object.entries(vary);
+  for (const [path] of axes) {
+    const rival =
+      overrides.find((override) => overlap(override.path, path))?.source ??
+      (path === "autoscaler.version" && autoscalers.some((choice) => choice !== "auto")
+        ? binaries
+        : undefined);
+    if (rival) throw new InputError(`${file}: sweep.vary: ${path} is also set by ${rival}; keep one.`);
+    if (path === seedPath || /^(sweep|thresholds)\b/.test(path))
+      throw new InputError(
+        `${file}: sweep.vary: ${path} cannot vary; ${path === seedPath ? "list them in sweep.seeds" : "it is the same for all variants"}.`,
+      );
+  }
+  if (autoscalers.length > 1) axes.push([binaries, autoscalers]);
+
+  const list = Array.isArray(seeds) ? seeds : Array.from({ length: seeds }, (_, index) => index + 1);
+  const count = axes.reduce((product, [, values]) => product * values.length, 1);
+  if (count > mostVariants || count * list.length > mostRuns)
+    throw new InputError(
+      `${file}: sweep: ${count} variants by ${list.length} seeds is past the limits of ${mostVariants} variants and ${mostRuns} runs; vary less.`,
+    );
+
+  const lastWords = axes.map(([path]) => path.replace(/^.*\.|^--/, ""));
+  const names = axes.map(([path], axis) => {
+    const word = lastWords[axis] ?? path;
+    return word !== "version" && lastWords.indexOf(word) === lastWords.lastIndexOf(word) ? word : path;
+  });
+  const combinations = axes.reduce<[string, unknown][][]>(
+    (earlier, [path, values]) =>
+      earlier.flatMap((pairs) => values.map((value): [string, unknown][] => [...pairs, [path, value]])),
+    [[]],
+  );
+  const uses = new Map<string, number>();
+  const variants = combinations.map((pairs): Variant => {
+    const text =
+      pairs.map(([, value], axis) => `${names[axis]}=${asText(value).slice(0, 200)}`).join(", ") ||
+      "as written";
+    const use = uses.set(text, (uses.get(text) ?? 0) + 1).get(text) ?? 1;
+    const settings = Object.fromEntries(pairs);
+    const changes = pairs
+      .filter(([path]) => path !== binaries)
+      .map(([path, value]) => ({ path, value, source: `${file}: sweep.vary.${path}` }));
+    return {
+      label: use > 1 ? `${text} #${use}` : text,
+      settings,
+      document: withOverrides(document, [...changes, { path: "sweep", value: null, source: file }]),
+      autoscaler: (settings[binaries] as string | undefined) ?? autoscalers[0],
+    };
+  });
+  return { seeds: list, spanSeconds: span / 1000, variants };
+}
+
+export const withSeed = ({ document }: Variant, seed: number): unknown =>
+  withOverrides(document, [{ path: seedPath, value: seed, source: "sweep.seeds" }]);
