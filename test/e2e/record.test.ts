@@ -9,7 +9,7 @@ import { scratch } from "../support/cli.js";
 import { needAutoscaler, startRealLab } from "../support/lab.js";
 import { recordedSetup } from "../support/recording.js";
 
-// With RECORD_TO=test/fixtures/requests-VERSION.json this also writes what test/grpc/replay.test.ts replays.
+// With RECORD_TO=test/fixtures/requests-VERSION.json this also writes what test/cloud/grpc/replay.test.ts replays.
 test("every call of an autoscaler's whole life is answered OK", async (context) => {
   needAutoscaler(context);
   const file = scratch({}, context.onTestFinished);

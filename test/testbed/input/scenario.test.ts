@@ -1,0 +1,133 @@
+import { readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { patched, startingInput } from "../../../src/testbed/input/scenario/provider-input.js";
+import { loadScenario } from "../../../src/testbed/input/scenario/scenario.js";
+import { scenarioSchema } from "../../../src/testbed/input/scenario/schema.js";
+import { exampleInput } from "../../../src/testbed/run/lab/provider-config.js";
+import { cli, scratch } from "../../support/cli.js";
+
+async function load(text) {
+  const scenario = await loadScenario(scratch({ "s.yaml": text })("s.yaml"));
+  startingInput(scenario, await exampleInput());
+  return scenario;
+}
+
+test.each(readdirSync("examples/scenarios").filter((name) => name.endsWith(".yaml")))(
+  "the example %s is valid",
+  async (file) => {
+    const scenario = await loadScenario(`examples/scenarios/${file}`);
+    expect(startingInput(scenario, scenario.input ?? (await exampleInput())).settings.warnings).toEqual([]);
+  },
+);
+
+// `npx vitest run -u test/testbed/input/scenario` rewrites it.
+test("the JSON Schema is current", async () => {
+  await expect(
+    `${JSON.stringify(z.toJSONSchema(scenarioSchema, { io: "input", target: "draft-7" }), null, 2)}\n`,
+  ).toMatchFileSnapshot("../../../schema/scenario.schema.json");
+});
+
+test("flags, repeats and thresholds are read as people write them", async () => {
+  const scenario = await load(`
+autoscaler: {flags: {--v: 4, balance-similar-node-groups: true, balancing-ignore-label: [a, b], threshold: 0.50}}
+steps:
+  - repeat: {times: 2, steps: [{sleep: 1s}, {restartAutoscaler: }]}
+thresholds: {podWaitP99: {max: 1m}, cost: {max: 2}}`);
+  expect(scenario.autoscalerFlags).toEqual([
+    "--v=4",
+    "--balance-similar-node-groups=true",
+    "--balancing-ignore-label=a",
+    "--balancing-ignore-label=b",
+    "--threshold=0.50",
+  ]);
+  expect(scenario.steps.map(({ type }) => type)).toEqual([
+    "sleep",
+    "restartAutoscaler",
+    "sleep",
+    "restartAutoscaler",
+  ]);
+  expect(scenario.thresholds).toEqual([
+    { figure: "podWaitP99", max: 60 },
+    { figure: "cost", max: 2 },
+  ]);
+});
+
+test("a simulation change is merged: null removes, and a delay is replaced whole", async () => {
+  const change = (input, defaults) => patched(input, { simulation: { defaults } }, "step");
+  const first = change(await exampleInput(), {
+    capacity: 1,
+    pricePerHour: 2,
+    bootDelay: { min: "1s", max: "2s" },
+  });
+  expect(
+    change(first, { capacity: null, bootDelay: { p50: "1s", p99: "2s" } }).settings.simulation.defaults,
+  ).toEqual({ pricePerHour: 2, bootDelay: { p50: 1000, p99: 2000 } });
+});
+
+test.each([
+  ["steps: [{sleeep: 1s}]", /s.yaml: steps\[0\]: unknown key "sleeep".*"sleep"/],
+  ["steps: [{sleep: 1s, delete: x}]", /exactly one key/],
+  ["# nothing", /s.yaml: is empty/],
+  [
+    'steps: [{apply: {apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {replicas: "2"}}}]',
+    /spec.replicas: .*without quotes/,
+  ],
+  ["steps: [{wait: {timeout: 1s}}]", /steps\[0\].wait: add a condition/],
+  ["steps: [{sleep: 1s}, {scale: {workload: web, to: 1}}]", /steps\[1\]: there is no "web"/],
+  ["steps: [{scaleGroup: {group: generl, to: 1}}]", /no group "generl"; the nearest is "general"/],
+  [
+    "steps: [{simulation: {defaults: {capcity: 1}}}]",
+    /steps\[0\]: simulation.defaults: unknown key "capcity"/,
+  ],
+  ["steps: [{apply: missing.yaml}]", /missing.yaml: cannot be read/],
+  ["steps: [{sleep: 1s}]\nthresholds: {podWait99: {max: 1}}", /"podWaitP99"/],
+  [
+    "steps: [{sleep: 1s}]\nthresholds: {phases.mornin.cost: {max: 1}}",
+    /phases.mornin: there is no such phase/,
+  ],
+  [
+    "steps: [{sleep: 1s}]\nthresholds: {groups.generl.cost: {max: 1}}",
+    /no such group; the nearest is "general"/,
+  ],
+  ["steps: [{sleep: 1s}]\nthresholds: {workloads.web.cost: {max: 1}}", /"cost" is not a figure of workloads/],
+  ["steps: [{name: morning, sleep: 1s}]\nmeasureFrom: mornin", /the nearest is "morning"/],
+  [`steps: [{repeat: {times: 1000, steps: [${"{sleep: 1s},".repeat(11)}]}}]`, /limit of 10000/],
+])("%s is refused before anything starts", async (text, message) => {
+  await expect(load(text)).rejects.toThrow(message);
+});
+
+test("offline and with no autoscaler, run says how to supply one and starts nothing", async () => {
+  const result = await cli(["run", "examples/scenarios/smoke.yaml", "--out", scratch()()], {});
+  expect(result).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/^error: cannot get autoscaler .*OFFLINE is set. Pass --autoscaler PATH/),
+  });
+});
+
+test("a scenario and a config as the first release's examples had them still load", async () => {
+  const scenario = await loadScenario("test/fixtures/scenario-v1.yaml");
+  expect(startingInput(scenario, scenario.input as any).settings.warnings).toEqual([]);
+  expect([scenario.steps.length, scenario.thresholds.length]).toEqual([8, 2]);
+});
+
+test("what a cluster filled in is dropped from a dumped manifest", async () => {
+  const { steps } = await load(`
+steps:
+  - apply:
+      apiVersion: batch/v1
+      kind: Job
+      metadata: {name: j, uid: "1", resourceVersion: "5", ownerReferences: [{kind: CronJob}], labels: {a: b, controller-uid: "1"}}
+      spec: {selector: {matchLabels: {controller-uid: "1"}}, template: {metadata: {labels: {batch.kubernetes.io/controller-uid: "1"}}}}
+      status: {active: 1}`);
+  expect(steps[0].workloads).toEqual([
+    expect.objectContaining({
+      manifest: {
+        apiVersion: "batch/v1",
+        kind: "Job",
+        metadata: { name: "j", namespace: "default", labels: { a: "b" } },
+        spec: { template: { metadata: { labels: {} } } },
+      },
+    }),
+  ]);
+});

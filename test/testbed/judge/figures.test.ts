@@ -1,0 +1,231 @@
+import { writeFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { historyOf } from "../../../src/testbed/judge/history/history.js";
+import { resultOf } from "../../../src/testbed/judge/result/result.js";
+import { readLog } from "../../../src/testbed/record/log-file.js";
+import { readResult } from "../../../src/testbed/report/files.js";
+import { followMetrics } from "../../../src/testbed/run/observe/metrics.js";
+import { scratch } from "../../support/cli.js";
+import { groupFacts, story } from "../../support/events.js";
+
+const names = (prefix, count) => Array.from({ length: count }, (_, index) => prefix + index);
+
+test("the figures of a small run are those worked out by hand", async () => {
+  const run = story();
+  let [now, text] = [0, ""];
+  const scrape = followMetrics(
+    { time: () => now, emit: (event) => run.emit(now, event.type, event) },
+    "autoscaler",
+    async () => text,
+  );
+  const sample = (at, start, count, sum) => {
+    const series = "cluster_autoscaler_function_duration_seconds";
+    now = at;
+    text = `process_start_time_seconds ${start}\ncluster_autoscaler_last_activity 1\n${series}_count{function="main"} ${count}\n${series}_count{function="mainSuccessful"} 9\n${series}_sum{function="main"} ${sum}`;
+    return scrape();
+  };
+  await sample(0, 1, 10, 5);
+  run.step(1, "up", "up");
+  for (const name of ["p", "q", "never"]) run.pod(2, name);
+  run.node(10, "a", { isReady: false });
+  run.emit(12, "node-state", { name: "a", isReady: true, taints: [], marks: {} });
+  run.bind(12, "p", "a");
+  // The pod's watch may be ahead of the node's.
+  run.bind(20, "q", "b");
+  run.node(20, "b");
+  await sample(30, 1, 14, 7);
+  run.step(40, "down", "down");
+  for (const id of ["p", "q", "never"])
+    run.emit(40, "pod-ended", { id, how: id === "p" ? "evicted" : "deleted" });
+  run.emit(50, "node-gone", { name: "a" });
+  await sample(60, 2, 16, 3);
+  run.emit(70, "node-gone", { name: "b" });
+  const { figures, unmeasured, groups } = run.end(70);
+  expect(figures).toMatchObject({
+    pods: 3,
+    podsNeverBound: 1,
+    podWaitMean: 22,
+    podWaitP50: 18,
+    podWaitMax: 38,
+    unavailablePodSeconds: 66,
+    evictions: 1,
+    scaleUp50: 11,
+    scaleUp100: 19,
+    scaleDown50: 10,
+    scaleDown100: 30,
+    peakNodes: 2,
+    nodeHours: 90 / 3600,
+    cost: expect.closeTo(0.09),
+    cpuUtilisation: (48 * 2) / (90 * 4),
+    memoryUtilisation: 48 / (90 * 8),
+    loops: 20,
+    loopMean: 0.25,
+    failedLaunches: null,
+  });
+  expect([unmeasured.failedLaunches, groups.web.podWaitMean]).toEqual([
+    "the provider's metrics were not read",
+    14,
+  ]);
+});
+
+test("one workload going from 40 to 0 does not hide another going from 0 to 5", () => {
+  const run = story();
+  run.node(0, "n");
+  run.emit(0, "wanted", { workload: "old", count: 40 });
+  for (const id of names("old", 40)) {
+    run.pod(1, id, { workload: "old" });
+    run.bind(1, id, "n");
+  }
+  run.emit(2, "wanted", { workload: "old", count: 0 });
+  run.emit(2, "wanted", { workload: "new", count: 5 });
+  expect(run.history.census.total.pending.value).toBe(5);
+});
+
+test("a Job's pods are pending until they are bound, and not again once they have finished", () => {
+  const run = story();
+  const pending = () => run.history.census.total.pending.value;
+  run.node(0, "n");
+  run.emit(0, "wanted", { workload: "app", count: 1, completions: 2 });
+  for (const id of ["a", "b"]) {
+    expect(pending()).toBe(1);
+    run.pod(1, id);
+    run.bind(1, id, "n");
+    run.emit(1, "pod-ended", { id, how: "succeeded" });
+  }
+  expect(pending()).toBe(0);
+});
+
+test("an early removal does not stretch a later scale-down, and waves are timed apart", () => {
+  const run = story();
+  run.step(1, "first", "up");
+  for (const name of names("a", 10)) run.node(30, name);
+  run.emit(60, "node-gone", { name: "a0" });
+  run.step(600, "fall", "down");
+  for (const name of names("a", 10)) run.emit(620, "node-gone", { name });
+  run.step(1000, "second", "up");
+  for (const name of names("b", 20)) run.node(1045, name);
+  const { figures, phases } = run.end(1100);
+  expect(figures).toMatchObject({ scaleDown100: 20, scaleUp100: 45 });
+  expect(
+    phases.map(({ name, start, end, figures: own }) => [name, start, end, own.scaleUp100, own.scaleDown100]),
+  ).toEqual([
+    ["first", 1, 600, 29, null],
+    ["fall", 600, 1000, null, 20],
+    ["second", 1000, 1100, 45, null],
+  ]);
+});
+
+test("a scale-down that the run's end cuts short has no time for its last nodes", () => {
+  const run = story();
+  for (const name of names("a", 10)) run.node(0, name);
+  run.step(1, "fall", "down");
+  for (const name of names("a", 6)) run.emit(11, "node-gone", { name });
+  const { figures, unmeasured } = run.end(20);
+  expect([figures.scaleDown50, figures.scaleDown100, unmeasured.scaleDown100]).toEqual([
+    10,
+    null,
+    "the empty nodes had not gone yet",
+  ]);
+});
+
+test("measureFrom leaves out the warm-up, an outage counts at once, and thresholds can name a part", () => {
+  const thresholds = [
+    { scope: "workloads.app", figure: "podWaitMax", max: 5 },
+    { scope: "workloads.spare", figure: "podWaitMax", max: 5 },
+    { scope: "phases.later", figure: "cost", max: 5 },
+  ];
+  const run = story({ measureFrom: "outage", thresholds });
+  run.step(0, "warm-up", "up");
+  run.emit(0, "wanted", { workload: "app", count: 1 });
+  run.pod(0, "first");
+  for (const name of ["a", "b"]) run.node(300, name);
+  run.bind(300, "first", "a");
+  run.step(400, "outage");
+  run.emit(410, "node-gone", { name: "a" });
+  expect(run.history.census.total).toMatchObject({ pending: { value: 1 }, running: { value: 0 } });
+  run.pod(455, "second");
+  run.bind(457, "second", "b");
+  run.pod(457, "placeholder", { workload: "spare" });
+  const result = run.end(500);
+  expect(result.figures).toMatchObject({ pods: 2, duration: 100, nodeHours: 110 / 3600 });
+  expect(result.workloads.app).toMatchObject({ podWaitMax: 2, unavailablePodSeconds: 47 });
+  expect(result.thresholds.map(({ met, value }) => [met, value])).toEqual([
+    [true, 2],
+    [false, 43],
+    [false, null],
+  ]);
+  expect(result.unmeasured["phases.later.cost"]).toBe("the run did not get that far");
+});
+
+test("a run that saw no pod passes no threshold on pods", () => {
+  const thresholds = ["podsNeverBound", "evictions", "unavailablePodSeconds", "podWaitMean"].map(
+    (figure) => ({ figure, max: 0 }),
+  );
+  expect(
+    story({ thresholds })
+      .end(10)
+      .thresholds.filter(({ met }) => met),
+  ).toEqual([]);
+});
+
+test("figures from a watch that was broken are untrusted, and so are thresholds on them", () => {
+  const run = story({ thresholds: [{ figure: "cost", max: 9 }] });
+  run.node(0, "a");
+  run.emit(20, "gap", { source: "nodes", reason: "reset", since: 6 });
+  run.emit(21, "gap-end", { source: "nodes" });
+  expect(run.end(30)).toMatchObject({
+    fidelity: { trusted: false, notes: [expect.stringContaining("could not read the nodes for 15 s")] },
+    thresholds: [{ met: true, trusted: false }],
+  });
+});
+
+test("past 100 groups the timeline sums up the rest, and says so", () => {
+  const run = story({ groups: names("g", 130).map((id) => groupFacts(id)) });
+  for (const group of names("g", 130)) run.node(1, group, { group });
+  const { nodes } = run.end(2).timeline;
+  expect([nodes.length, nodes.at(-1)?.group, nodes.at(-1)?.counts.at(-1)]).toEqual([
+    100,
+    "31 other groups",
+    31,
+  ]);
+});
+
+test("a log that is cut in the middle of a line, or has a later release's events, still gives its figures", async () => {
+  const run = story();
+  run.step(0, "only");
+  run.node(1, "a");
+  const lines = [...run.events, { type: "novelty", at: 2 }, { type: "tick", at: 11 }].map((event) =>
+    JSON.stringify(event),
+  );
+  const file = scratch({
+    cut: `${lines.join("\n")}\n{"type":"no`,
+    broken: `${lines[0]}\n{\n${lines[1]}`,
+    other: "{}",
+  });
+  expect(resultOf(await historyOf(readLog(file("cut"))))).toMatchObject({
+    outcome: "failed",
+    figures: { nodeHours: 10 / 3600 },
+  });
+  await expect(historyOf(readLog(file("broken")))).rejects.toThrow(/line 2: not JSON/);
+  await expect(historyOf(readLog(file("other")))).rejects.toThrow(/does not begin with a run/);
+});
+
+test("a result of over 8 MiB opens, and so does one of the first release", async () => {
+  const file = scratch()("result.json");
+  writeFileSync(file, JSON.stringify({ ...story().end(1), name: "x".repeat(9 * 2 ** 20) }));
+  expect((await readResult(file)).name).toHaveLength(9 * 2 ** 20);
+  expect(await readResult("test/fixtures/result-v1.json")).toMatchObject({
+    figures: { peakNodes: 5, podWaitMean: null },
+    speed: 1,
+    decisions: [],
+  });
+});
+
+test("without kwok, pods that are bound and never run leave availability unmeasured", () => {
+  const run = story({ versions: {} });
+  run.step(0, "load", "up");
+  run.node(0, "n");
+  run.pod(0, "p");
+  run.emit(1, "pod-bound", { id: "p", node: "n" });
+  expect(run.end(10).unmeasured.unavailablePodSeconds).toContain("without kwok");
+});
