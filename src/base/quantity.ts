@@ -1,5 +1,3 @@
-import type { StringMap } from "../kube/node.js";
-
 const pattern = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d{1,3}))?$/;
 
 /** The value of a Kubernetes quantity, or undefined if Kubernetes would reject it. */
@@ -14,7 +12,7 @@ export function parseQuantity(text: string): number | undefined {
 
 export type Amounts = Map<string, number>;
 
-export function parseAmounts(resources: StringMap | undefined): Amounts {
+export function parseAmounts(resources: Record<string, string> | undefined): Amounts {
   return new Map(Object.entries(resources ?? {}).map(([name, text]) => [name, parseQuantity(text) ?? 0]));
 }
 

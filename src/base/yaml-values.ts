@@ -1,13 +1,13 @@
 import { isAlias, isMap, isScalar, isSeq } from "yaml";
 import type { Alias, Node, YAMLMap } from "yaml";
-import { limits } from "../cloud/config/limits.js";
+import { fileLimits } from "./file-limits.js";
 
 export type Refuse = (problem: string, offset?: number) => never;
 
 export const noBreakSpace =
   "has a no-break space, as text copied from a web page does. Retype the line's spaces.";
-export const tooDeep = `nested deeper than the limit of ${limits.nesting} levels. Flatten it.`;
-export const tooMany = `holds more than the limit of ${limits.yamlTokens} YAML tokens or expanded values. Shorten it.`;
+export const tooDeep = `nested deeper than the limit of ${fileLimits.nesting} levels. Flatten it.`;
+export const tooMany = `holds more than the limit of ${fileLimits.yamlTokens} YAML tokens or expanded values. Shorten it.`;
 
 // Where Kubernetes or we expect text, an unquoted scalar keeps its spelling: 1.10 is not 1.1, nor `no` false.
 // A pattern is matched against the last three keys of a path, with "-" for a list's item.
@@ -39,14 +39,14 @@ export function createConverter(refuse: Refuse): (root: unknown) => unknown {
   function expand(alias: Alias, path: string[], text: RegExp): unknown {
     const target = targets.get(alias) ?? anchors.get(alias.source);
     const count = target ? (uses.get(target) ?? 0) + 1 : Infinity;
-    if (!target || count > limits.aliases)
+    if (!target || count > fileLimits.aliases)
       refuse(
-        `*${alias.source}: an alias must follow its anchor and expand at most ${limits.aliases} times.`,
+        `*${alias.source}: an alias must follow its anchor and expand at most ${fileLimits.aliases} times.`,
         alias.range?.[0],
       );
     targets.set(alias, target);
     uses.set(target, count);
-    if (++aliasDepth > limits.nesting) refuse(tooDeep);
+    if (++aliasDepth > fileLimits.nesting) refuse(tooDeep);
     const value = convert(target, path, text);
     aliasDepth--;
     return value;
@@ -85,8 +85,8 @@ export function createConverter(refuse: Refuse): (root: unknown) => unknown {
 
   function convert(node: unknown, path: string[], text: RegExp): unknown {
     // Aliases let a short text stand for a huge or endless value.
-    if (++valueCount > limits.yamlTokens) refuse(tooMany);
-    if (path.length > limits.nesting) refuse(tooDeep);
+    if (++valueCount > fileLimits.yamlTokens) refuse(tooMany);
+    if (path.length > fileLimits.nesting) refuse(tooDeep);
     if (isAlias(node)) return expand(node, path, text);
     if (!isScalar(node) && !isSeq(node) && !isMap(node)) return null;
     if (node.anchor && aliasDepth === 0) anchors.set(node.anchor, node);

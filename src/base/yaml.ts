@@ -1,7 +1,7 @@
 import { Composer, Lexer, LineCounter, Parser } from "yaml";
 import type { CST, Tags } from "yaml";
-import { limits } from "../cloud/config/limits.js";
 import { InputError } from "./errors.js";
+import { fileLimits } from "./file-limits.js";
 import { createConverter, noBreakSpace, tooDeep, tooMany } from "./yaml-values.js";
 import type { Refuse } from "./yaml-values.js";
 
@@ -40,16 +40,16 @@ export function parseDocuments({ name, text: written }: Source): unknown[] {
       `${name}${offset === undefined ? "" : `, line ${lines.linePos(offset).line}`}: ${problem}`,
     );
   };
-  if (Buffer.byteLength(text) > limits.fileBytes) {
+  if (Buffer.byteLength(text) > fileLimits.fileBytes) {
     refuse(
-      `larger than the limit of ${limits.fileBytes / 2 ** 20} MiB. Keep one template per group, or split it.`,
+      `larger than the limit of ${fileLimits.fileBytes / 2 ** 20} MiB. Keep one template per group, or split it.`,
     );
   }
   if (text.includes("\0")) refuse("is not UTF-8 text (it may be UTF-16). Save it as UTF-8.");
 
   // Counting first refuses an oversized text before any tree is built.
   let tokenCount = 0;
-  for (const _ of new Lexer().lex(text)) if (++tokenCount > limits.yamlTokens) refuse(tooMany);
+  for (const _ of new Lexer().lex(text)) if (++tokenCount > fileLimits.yamlTokens) refuse(tooMany);
 
   let invalid: unknown;
   function refuseInvalid(message: string, offset: number): never {
@@ -78,7 +78,7 @@ export function parseDocuments({ name, text: written }: Source): unknown[] {
           );
         yield token;
       }
-      if (parser.stack.length > limits.nesting + 2) refuse(tooDeep, parser.offset);
+      if (parser.stack.length > fileLimits.nesting + 2) refuse(tooDeep, parser.offset);
     }
     yield* parser.end();
   }

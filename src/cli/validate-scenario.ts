@@ -1,7 +1,7 @@
+import { formatTime } from "../base/wording.js";
 import { isFields } from "../base/yaml.js";
 import { readScenarioDocument } from "../testbed/input/scenario/scenario.js";
 import { secondsOf } from "../testbed/input/scenario/steps/parallel.js";
-import { formatTime } from "../testbed/judge/result/narrative.js";
 import { loadVariant, once } from "../testbed/sweep/prepare.js";
 import { gridOf } from "../testbed/sweep/variants.js";
 import type { OutputFlags } from "./flags.js";

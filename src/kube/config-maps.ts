@@ -1,9 +1,14 @@
-import type { ConfigMap } from "../cloud/config/documents.js";
+import type { Fields } from "../base/yaml.js";
 import { orMissing } from "./api-error.js";
 import { apply } from "./apply.js";
 import { path } from "./client.js";
 import type { KubeClient, RequestOptions } from "./client.js";
 import type { Metadata, StringMap } from "./node.js";
+
+export interface ConfigMap {
+  metadata: Metadata;
+  data?: Fields;
+}
 
 export interface ObjectRef {
   namespace: string;

@@ -1,9 +1,5 @@
-import { createHash } from "node:crypto";
+import { digestOf } from "../../base/digest.js";
 import type { Input } from "./documents.js";
-
-export function digestOf(document: unknown): string {
-  return createHash("sha256").update(JSON.stringify(document)).digest("hex").slice(0, 16);
-}
 
 /** Real nodes change all the time, so as templates they are left out. */
 export function digestOfInput({ config, settings, templates }: Input): string {

@@ -1,15 +1,9 @@
 import { InputError } from "../../base/errors.js";
 import { flattenLists, isFields, parseDocuments } from "../../base/yaml.js";
 import type { Document, Fields, Source } from "../../base/yaml.js";
-import type { Metadata } from "../../kube/node.js";
 import { isEquipment } from "./equipment.js";
 import { parseSettings, settingsKeys } from "./settings.js";
 import type { Settings } from "./settings.js";
-
-export interface ConfigMap {
-  metadata: Metadata;
-  data?: Fields;
-}
 
 /** The config document and the Node templates, with their equipment, that some input holds. */
 export interface Input {

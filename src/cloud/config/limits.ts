@@ -1,9 +1,5 @@
 /** Listed for users in docs/configuration.md. */
 export const limits = {
-  fileBytes: 8 * 1024 * 1024,
-  yamlTokens: 2_000_000,
-  nesting: 100,
-  aliases: 10_000,
   groups: 2_000,
   nameLength: 253,
   gpuTypes: 1_000,

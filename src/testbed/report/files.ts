@@ -1,6 +1,7 @@
-import { mkdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError, messageOf } from "../../base/errors.js";
+import { readJson } from "../../base/json-file.js";
 import { check } from "../../base/schema.js";
 import { resultSchema } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
@@ -42,25 +43,6 @@ export function writeResultFiles(out: string, result: Result): Promise<void> {
     out,
     Object.fromEntries(Object.entries(renderers).map(([name, render]) => [name, render(result)])),
   );
-}
-
-const largestJsonBytes = 256 * 2 ** 20;
-
-/** Reads a file that this program wrote. `fix` says which one was meant. */
-export async function readJson(file: string, fix: string): Promise<unknown> {
-  const refuse = (problem: string, cause?: unknown): InputError =>
-    new InputError(`${file}: ${problem}. ${fix}`, { cause });
-  const unreadable = (cause: unknown): never => {
-    throw refuse(`cannot be read (${messageOf(cause)})`, cause);
-  };
-  if ((await stat(file).catch(unreadable)).size > largestJsonBytes)
-    throw refuse("larger than the limit of 256 MiB");
-  const text = new TextDecoder().decode(await readFile(file).catch(unreadable));
-  try {
-    return JSON.parse(text);
-  } catch (cause) {
-    throw refuse("not JSON", cause);
-  }
 }
 
 /** From a run's directory, or from its result.json. */

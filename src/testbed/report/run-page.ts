@@ -1,4 +1,4 @@
-import { formatTime } from "../judge/result/narrative.js";
+import { formatTime } from "../../base/wording.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { chartsOf } from "./charts.js";
 import { escapeMarkup } from "./markup.js";

@@ -1,7 +1,7 @@
+import { formatTime } from "../../base/wording.js";
 import { figureTable, formatFigure } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { describeVerdict } from "../judge/gate/relative.js";
-import { formatTime } from "../judge/result/narrative.js";
 import type { SweepResult, SweepRun } from "../sweep/summary.js";
 import { describeDifference } from "../sweep/verdicts.js";
 import type { Table } from "./tables.js";

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, messageOf } from "../../base/errors.js";
 import { inParallel } from "../../base/in-parallel.js";
-import type { ConfigMap } from "../../cloud/config/documents.js";
 import { keys } from "../../cloud/config/keys.js";
 import { packNames, unpackNames } from "../../cloud/fleet/name-ranges.js";
 import { deleteOwnedNodes, listOwnedNodes } from "../../cloud/state/cleanup.js";
@@ -12,7 +11,7 @@ import { hasStatus, orMissing } from "../../kube/api-error.js";
 import { mergePatch, path } from "../../kube/client.js";
 import type { KubeClient } from "../../kube/client.js";
 import { configMapPath, getConfigMap } from "../../kube/config-maps.js";
-import type { ObjectRef } from "../../kube/config-maps.js";
+import type { ConfigMap, ObjectRef } from "../../kube/config-maps.js";
 import { listAll } from "../../kube/list.js";
 import type { StringMap } from "../../kube/node.js";
 import { createObjects } from "../../kube/objects.js";

@@ -1,11 +1,11 @@
 import { messageOf } from "../../base/errors.js";
+import { formatTime } from "../../base/wording.js";
 import { createObjects } from "../../kube/objects.js";
 import { configOf } from "../input/scenario/provider-input.js";
 import type { Scenario } from "../input/scenario/scenario.js";
 import { settingsOf } from "../input/scenario/settings.js";
 import type { RunContext } from "../input/scenario/step.js";
 import { History } from "../judge/history/history.js";
-import { formatTime } from "../judge/result/narrative.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
 import type { Emit, RunEvent } from "../record/events.js";

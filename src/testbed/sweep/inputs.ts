@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
+import { digestOf } from "../../base/digest.js";
 import { packageVersion } from "../../base/package-files.js";
 import type { Fields } from "../../base/yaml.js";
 import type { Scenario } from "../input/scenario/scenario.js";
@@ -8,9 +9,6 @@ import { kindOfChoice } from "../run/install/autoscaler.js";
 import type { Programs } from "../run/install/programs.js";
 import type { Inputs } from "./plan.js";
 import type { Variant } from "./variants.js";
-
-const digestOf = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
 
 async function digestOfFile(path: string): Promise<string> {
   const hash = createHash("sha256");

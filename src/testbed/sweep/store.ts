@@ -3,10 +3,10 @@ import { cp, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/pro
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../base/errors.js";
+import { readJson } from "../../base/json-file.js";
 import { identify, isAlive } from "../../base/process-id.js";
 import type { ProcessId } from "../../base/process-id.js";
 import { check } from "../../base/schema.js";
-import { readJson } from "../report/files.js";
 import { changedInputs, planSchema, runsOf } from "./plan.js";
 import type { Plan } from "./plan.js";
 

@@ -1,8 +1,8 @@
+import { formatTime } from "../../base/wording.js";
 import { figureNames } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { estimate, pairedDifference } from "../judge/gate/estimate.js";
 import type { Difference, Estimate } from "../judge/gate/estimate.js";
-import { formatTime } from "../judge/result/narrative.js";
 import { figuresAt } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { runsOf } from "./plan.js";

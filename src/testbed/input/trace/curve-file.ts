@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { InputError } from "../../../base/errors.js";
+import { readJson } from "../../../base/json-file.js";
 import { check, strict } from "../../../base/schema.js";
 import { defaultMaxNodes } from "../../../cloud/config/limits.js";
-import { readJson } from "../../report/files.js";
 import { firstDateSeconds, readCount, readTime } from "./cells.js";
 import { timeColumn } from "./columns.js";
 import { readRows } from "./csv.js";

@@ -1,5 +1,5 @@
+import { digestOf } from "../../../base/digest.js";
 import type { Fields } from "../../../base/yaml.js";
-import { digestOf } from "../../../cloud/config/digest.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { parseNode, toTemplate } from "../../../cloud/config/template.js";
 import { conditionsAt } from "../../../cloud/fleet/node-manifest.js";

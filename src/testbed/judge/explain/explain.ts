@@ -1,6 +1,6 @@
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
-import { plural } from "../history/decisions.js";
+import { plural } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import { saidOf } from "./explanation.js";
 import type { Explanation } from "./explanation.js";

@@ -1,5 +1,5 @@
+import { formatTime } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
-import { formatTime } from "../result/narrative.js";
 
 export interface Reason {
   /** Who said so. "inference" is ours, from the cluster's objects and the autoscaler's known rules. */

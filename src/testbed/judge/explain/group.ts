@@ -1,8 +1,8 @@
 import { readFlags } from "../../../autoscaler/flags.js";
 import { compareVersions } from "../../../base/versions.js";
+import { plural, someOf } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts } from "../../record/events.js";
-import { plural, someOf } from "../history/decisions.js";
 import type { History } from "../history/history.js";
 import type { NodeLife } from "../history/tally.js";
 import { standstillReasons } from "./cluster.js";

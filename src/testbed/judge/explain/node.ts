@@ -1,12 +1,11 @@
 import { readFlags } from "../../../autoscaler/flags.js";
 import type { Flags } from "../../../autoscaler/flags.js";
+import { formatTime, plural } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { AutoscalingOptions } from "../../../cloud/config/simulation.js";
 import type { GroupFacts } from "../../record/events.js";
-import { plural } from "../history/decisions.js";
 import type { History } from "../history/history.js";
 import type { NodeLife } from "../history/tally.js";
-import { formatTime } from "../result/narrative.js";
 import { standstillReasons } from "./cluster.js";
 import { blockerOf, homelessPod, requestedOn } from "./drain.js";
 import { lasting, passing, saidOf, when } from "./explanation.js";

@@ -1,13 +1,12 @@
 import { readFlags } from "../../../autoscaler/flags.js";
+import { formatTime, someOf } from "../../../base/wording.js";
 import { noDevicesFromZero } from "../../../cloud/config/autoscaler-fit.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { startupTaintPrefix } from "../../../cloud/config/template.js";
 import type { Taint } from "../../../kube/node.js";
 import type { GroupFacts } from "../../record/events.js";
-import { someOf } from "../history/decisions.js";
 import type { History } from "../history/history.js";
 import type { PodLife } from "../history/tally.js";
-import { formatTime } from "../result/narrative.js";
 import { standstillReasons } from "./cluster.js";
 import { lasting, passing, saidOf, when } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";

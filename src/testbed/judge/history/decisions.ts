@@ -1,3 +1,4 @@
+import { plural, someOf } from "../../../base/wording.js";
 import type { EventOf } from "../../record/events.js";
 import type { PodLife } from "./tally.js";
 
@@ -73,13 +74,6 @@ export class Decisions {
   private index(subject: string | undefined, entry: Entry): void {
     if (subject && !this.bySubject.get(subject)?.push(entry)) this.bySubject.set(subject, [entry]);
   }
-}
-
-export const plural = (count: number, noun: string): string =>
-  `${count} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
-
-export function someOf(names: string[], most = 3): string {
-  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 }
 
 function describePods(pods: PodLife[]): string {

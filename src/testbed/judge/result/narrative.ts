@@ -1,16 +1,8 @@
+import { formatTime, plural, someOf } from "../../../base/wording.js";
 import { formatFigure } from "../figures/figures.js";
-import { plural, someOf } from "../history/decisions.js";
 import type { Decision } from "../history/decisions.js";
 import { pathOf } from "./result-schema.js";
 import type { Result } from "./result-schema.js";
-
-export function formatTime(seconds: number): string {
-  const whole = Math.round(seconds);
-  if (whole < 120) return `${seconds < 10 ? Number(seconds.toFixed(1)) : whole} s`;
-  return whole < 7200
-    ? `${Math.floor(whole / 60)} min${whole % 60 ? ` ${whole % 60} s` : ""}`
-    : `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
-}
 
 function groupsIn(decisions: Decision[]): string {
   const totals = new Map<string, number>();

@@ -1,4 +1,4 @@
-import { plural } from "../history/decisions.js";
+import { plural } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import type { Level } from "../history/level.js";
 import type { Result } from "./result-schema.js";

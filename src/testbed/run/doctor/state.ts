@@ -1,5 +1,4 @@
 import { InputError } from "../../../base/errors.js";
-import type { ConfigMap } from "../../../cloud/config/documents.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { ProviderLocation } from "../../../cloud/provider/installation.js";
 import { parseHolder } from "../../../cloud/state/holder.js";
@@ -7,6 +6,7 @@ import { ledgerIn, stateRef, statusIn } from "../../../cloud/state/store.js";
 import type { ProviderStatus } from "../../../cloud/state/store.js";
 import type { KubeClient } from "../../../kube/client.js";
 import { getConfigMap } from "../../../kube/config-maps.js";
+import type { ConfigMap } from "../../../kube/config-maps.js";
 import { listAll } from "../../../kube/list.js";
 import { findBorrower } from "../cluster-loan.js";
 import type { Finding } from "./finding.js";

@@ -1,4 +1,4 @@
-import { digestOf } from "../../../cloud/config/digest.js";
+import { digestOf } from "../../../base/digest.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { StringMap } from "../../../kube/node.js";
 import type { Objects } from "../../../kube/objects.js";
