@@ -2,7 +2,8 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { autoscalerReleases, minorOf } from "../src/base/versions.js";
+import { autoscalerReleases } from "../src/autoscaler/releases.js";
+import { minorOf } from "../src/base/versions.js";
 import { configOf, template } from "./support/builders.js";
 
 const read = (file) => readFileSync(file, "utf8");

@@ -1,8 +1,8 @@
 import { isFields, parseDocuments } from "../base/yaml.js";
 import type { Fields } from "../base/yaml.js";
 import type { Metadata } from "../kube/node.js";
-import { parseStatus } from "../testbed/run/observe/autoscaler-status.js";
 import { readFlags } from "./flags.js";
+import { parseStatus } from "./status.js";
 
 export const clueConfigMaps = ["cluster-autoscaler-status", "cluster-autoscaler-priority-expander"];
 
@@ -85,9 +85,7 @@ export class AutoscalerClues {
 
   private takeArgs(args: string[], image = ""): void {
     const flags = readFlags(args);
-    const names = args
-      .flatMap((arg) => /^--?([^=]+)/.exec(arg)?.[1] ?? [])
-      .filter((name) => deciding.test(name));
+    const names = flags.names.filter((name) => deciding.test(name));
     this.flags = new Map(names.map((name) => [name, flags.all(name)]));
     this.version = /:v?(1\.\d+)\.\d+/.exec(image)?.[1] ?? this.version;
     for (const [, min, max, name = ""] of flags

@@ -1,31 +1,36 @@
 import { parseDuration } from "../base/duration.js";
+import { flagDefaults } from "./defaults.js";
 
+/** A flag that was not given has its default; one without a default is empty, off or zero. */
 export interface Flags {
+  /** Those that were given. */
+  names: string[];
   all(name: string): string[];
-  text(name: string): string | undefined;
-  isOn(name: string, fallback?: boolean): boolean;
-  number(name: string, fallback: number): number;
-  seconds(name: string, fallback: number): number;
+  text(name: string): string;
+  isOn(name: string): boolean;
+  number(name: string): number;
+  seconds(name: string): number;
 }
 
 /** An autoscaler's command line, read as it reads it. */
-export function readFlags(args: string[]): Flags {
+export function readFlags(args: string[], defaults = flagDefaults): Flags {
   const values = new Map<string, string[]>();
   for (const [index, arg] of args.entries()) {
-    const [, name, value] = /^--?([^=]+)(?:=(.*))?$/s.exec(arg) ?? [];
-    const next = args[index + 1];
+    const [, written, value] = /^--?([^=]+)(?:=(.*))?$/s.exec(arg) ?? [];
+    const [name, next] = [written?.replaceAll("_", "-"), args[index + 1]];
     if (name)
-      values.set(name.replaceAll("_", "-"), [
+      values.set(name, [
         ...(values.get(name) ?? []),
         value ?? (next === undefined || next.startsWith("-") ? "true" : next),
       ]);
   }
-  const text = (name: string): string | undefined => values.get(name)?.at(-1);
+  const text = (name: string): string => values.get(name)?.at(-1) ?? defaults[name] ?? "";
   return {
+    names: [...values.keys()],
     all: (name) => values.get(name) ?? [],
     text,
-    isOn: (name, fallback = false) => /^(1|t|true)$/i.test(text(name) ?? String(fallback)),
-    number: (name, fallback) => Number(text(name) ?? fallback),
-    seconds: (name, fallback) => (parseDuration(text(name) ?? "") ?? fallback * 1000) / 1000,
+    isOn: (name) => /^(1|t|true)$/i.test(text(name)),
+    number: (name) => Number(text(name)),
+    seconds: (name) => (parseDuration(text(name)) ?? 0) / 1000,
   };
 }

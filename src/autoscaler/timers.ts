@@ -1,7 +1,3 @@
-import { parseDuration } from "../base/duration.js";
-import { InputError } from "../base/errors.js";
-import { execa } from "../base/exec.js";
-import { nearest } from "../base/nearest.js";
 import { readFlags } from "./flags.js";
 
 /** The timers of the simulated day. CPU budgets, health checks and `grpc_timeout` measure the machine, and stay. */
@@ -31,28 +27,6 @@ const timers = [
 
 export const goDuration = (seconds: number): string => `${Math.round(seconds * 1e6)}us`;
 
-/** Has the binary parse `args`, which it does before it prints its help. Returns each flag that it has, with its default. */
-export async function checkAutoscalerFlags(binary: string, args: string[]): Promise<Map<string, string>> {
-  const { all } = await execa(binary, [...args, "--help"], {
-    all: true,
-    reject: false,
-    stdin: "ignore",
-    timeout: 60_000,
-  });
-  const defaults = new Map(
-    [...all.matchAll(/^ +(?:-\w, )?--([\w.-]+)\b.*?(?:\(default (.*)\))?$/gm)].map(
-      ([, name = "", value = ""]) => [name, value],
-    ),
-  );
-  const [, problem, unknown] =
-    /^(unknown (?:shorthand )?flag: (?:--(\S+))?.*|invalid argument .*)$/m.exec(all) ?? [];
-  if (!problem) return defaults;
-  const hint = unknown
-    ? `this release has no --${unknown}; the nearest is --${nearest(unknown, defaults.keys())}`
-    : problem;
-  throw new InputError(`autoscaler flags: ${hint}. Correct the flag, or use another autoscaler.`);
-}
-
 /**
  * A pod's age is counted from a timestamp that is cut to whole seconds, so a delay of d holds a pod for d less a
  * random part of a second. This is the delay with which that comes to `seconds` on average.
@@ -62,14 +36,11 @@ const delayFor = (seconds: number): number => (seconds >= 0.5 ? seconds + 0.5 : 
 /** Flags that, put after `args`, divide each of the autoscaler's timers by `speed`. */
 export function fasterFlags(defaults: Map<string, string>, args: string[], speed: number): string[] {
   if (speed === 1) return [];
-  const flags = readFlags(args);
+  const flags = readFlags(args, Object.fromEntries(defaults));
   const scaled = timers
     .filter((name) => defaults.has(name))
-    .map(
-      (name) =>
-        `--${name}=${goDuration(flags.seconds(name, (parseDuration(defaults.get(name) ?? "") ?? 0) / 1000) / speed)}`,
-    );
+    .map((name) => `--${name}=${goDuration(flags.seconds(name) / speed)}`);
   // Its own wait of 2 s for a new pod has no flag. The lab's pace pod turns that off, and this stands in for it.
-  const heldSeconds = Math.max(2, flags.seconds("new-pod-scale-up-delay", 0)) - 0.5;
+  const heldSeconds = Math.max(2, flags.seconds("new-pod-scale-up-delay")) - 0.5;
   return [...scaled, `--new-pod-scale-up-delay=${goDuration(delayFor(heldSeconds / speed))}`];
 }

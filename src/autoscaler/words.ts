@@ -1,7 +1,19 @@
-import type { NewEvent } from "../testbed/record/events.js";
+import type { DecisionKind } from "./decision-kinds.js";
 
-export type Said = Extract<NewEvent, { type: "decision" | "note" }>;
 type Channel = "event" | "log";
+
+/** Something that it did, or its latest word on a subject. */
+export type Said = { reason: string; message: string } & (
+  | {
+      type: "decision";
+      channel: Channel;
+      kind: DecisionKind;
+      group?: string;
+      subject?: string;
+      count?: number;
+    }
+  | { type: "note"; by: "autoscaler"; subject: string }
+);
 type Rule = [RegExp, (match: string[], channel: Channel, subject: string | undefined) => Said | Said[]];
 
 const note = (subject: string, reason: string, message: string): Said => ({

@@ -1,4 +1,3 @@
-import { keys } from "../cloud/config/keys.js";
 import type { Condition, Metadata, OwnerReference, StringMap } from "./node.js";
 import type { PodResources } from "./pod-requests.js";
 
@@ -51,13 +50,4 @@ export function requiredTerms(spec: PodSpec): SelectorTerm[] {
 
 export function controllerOf({ metadata }: Pick<Pod, "metadata">): OwnerReference | undefined {
   return metadata.ownerReferences?.find(({ controller, kind }) => controller || kind === "DaemonSet");
-}
-
-/** The name of a volume on the node's own disk that keeps the autoscaler from evicting the pod. */
-export function blockingVolume({ metadata, spec }: Pod): string | undefined {
-  const allowed = metadata.annotations?.[`${keys.safeToEvict}-local-volumes`]?.split(",") ?? [];
-  return spec.volumes?.find(
-    ({ name, hostPath, emptyDir }) =>
-      (hostPath ?? (emptyDir && emptyDir.medium !== "Memory")) && !allowed.includes(name),
-  )?.name;
 }

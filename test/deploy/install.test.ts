@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { execa } from "execa";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { lastKnownPatch } from "../../src/base/versions.js";
+import { lastKnownPatch } from "../../src/autoscaler/releases.js";
 import { parseDocuments } from "../../src/base/yaml.js";
 import { createProviderClient, scaleGroup } from "../../src/cloud/grpc/client.js";
 import { listOwnedNodes } from "../../src/cloud/state/cleanup.js";

@@ -1,7 +1,7 @@
 import { InputError, shorten } from "../../base/errors.js";
 import { nearest } from "../../base/nearest.js";
 import type { Document } from "../../base/yaml.js";
-import { misfitsWithAutoscaler, noDevicesFromZero } from "./autoscaler-fit.js";
+import { noDevicesFromZero, optionCaveats } from "./autoscaler-fit.js";
 import { buildShapes } from "./groups.js";
 import type { GroupSpec, Shape } from "./groups.js";
 import { limits } from "./limits.js";
@@ -118,7 +118,7 @@ export function buildConfig(settings: Settings, templates: Document[], maxNodes:
       );
     }
   }
-  warnings.push(...misfitsWithAutoscaler(groups).map((misfit) => `${source}: ${misfit}`));
+  for (const { text, flag } of optionCaveats(groups)) if (!flag) warnings.push(`${source}: ${text}`);
   const distinct = [...new Set(warnings)];
   const more =
     distinct.length > maxWarnings

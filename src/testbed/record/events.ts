@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { decisionKinds } from "../../autoscaler/decision-kinds.js";
 
 const [text, number, flag] = [z.string(), z.number(), z.boolean()];
 const strings = z.record(text, text);
@@ -13,17 +14,6 @@ const term = z.object({
 /** What a run can lose sight of. */
 export const sources = ["nodes", "pods", "events", "provider", "autoscaler", "log"] as const;
 export type Source = (typeof sources)[number];
-
-export const decisionKinds = [
-  "scale-up",
-  "refusal",
-  "failure",
-  "backoff",
-  "give-up",
-  "scale-down",
-  "eviction",
-  "halt",
-] as const;
 
 export const thresholdSchema = z.object({
   /** Absent for the whole run; otherwise `phases.NAME`, `workloads.NAME` or `groups.NAME`. */

@@ -40,9 +40,8 @@ export function settingDifferences(first: Result, second: Result): SettingDiffer
     settings,
   }: Result): Map<string, string | null> => {
     const flags = readFlags(autoscalerFlags);
-    const names = autoscalerFlags.flatMap((arg) => /^--?([^=]+)/.exec(arg)?.[1] ?? []);
     return new Map([
-      ...names.map((name): [string, string] => [`--${name}`, flags.all(name).join(" ")]),
+      ...flags.names.map((name): [string, string] => [`--${name}`, flags.all(name).join(" ")]),
       ["seed", String(seed)],
       ["speed", String(speed)],
       ...Object.entries(versions),

@@ -1,4 +1,4 @@
-import { checkAutoscalerFlags } from "../../autoscaler/timers.js";
+import { checkAutoscalerFlags } from "../../autoscaler/help.js";
 import { InputError } from "../../base/errors.js";
 import type { Progress } from "../../base/progress.js";
 import { overridesOf } from "../input/scenario/override.js";

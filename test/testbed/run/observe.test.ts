@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
+import { parseStatus } from "../../../src/autoscaler/status.js";
 import { understand } from "../../../src/autoscaler/words.js";
 import { createKubeClient } from "../../../src/kube/direct-client.js";
 import { Clock } from "../../../src/testbed/run/clock.js";
-import { parseStatus } from "../../../src/testbed/run/observe/autoscaler-status.js";
 import { observePods } from "../../../src/testbed/run/observe/pods.js";
 import { scratch } from "../../support/cli.js";
 import { story } from "../../support/events.js";

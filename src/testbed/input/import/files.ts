@@ -1,5 +1,5 @@
 import { dump } from "js-yaml";
-import { lastKnownPatch } from "../../../base/versions.js";
+import { lastKnownPatch } from "../../../autoscaler/releases.js";
 import { fitIntoConfigMaps } from "../../../cloud/config/config-map-form.js";
 import { buildConfig } from "../../../cloud/config/config.js";
 import { readFiles } from "../../../cloud/config/documents.js";

@@ -44,13 +44,13 @@ export function blockerOf(
       `${id} has no controller that would make it again`,
       `Give it one, or ${annotate}.`,
     );
-  if (!knownControllers.test(controller) && flags.isOn("skip-nodes-with-custom-controller-pods", true))
+  if (!knownControllers.test(controller) && flags.isOn("skip-nodes-with-custom-controller-pods"))
     return lasting(
       "no-controller",
       `${id} has a controller that the autoscaler does not know, a ${controller}`,
       `Pass --skip-nodes-with-custom-controller-pods=false, or ${annotate}.`,
     );
-  if (namespace === "kube-system" && covering.length === 0 && flags.isOn("skip-nodes-with-system-pods", true))
+  if (namespace === "kube-system" && covering.length === 0 && flags.isOn("skip-nodes-with-system-pods"))
     return lasting(
       "system-pod",
       `${id} is in kube-system and has no PodDisruptionBudget`,
@@ -62,7 +62,7 @@ export function blockerOf(
       `${id} is annotated safe-to-evict: "false"`,
       "Remove the annotation.",
     );
-  if (localVolume && flags.isOn("skip-nodes-with-local-storage", true))
+  if (localVolume && flags.isOn("skip-nodes-with-local-storage"))
     return lasting(
       "local-storage",
       `${id} has local storage, the volume ${localVolume}`,

@@ -1,5 +1,5 @@
+import { defaultExpander } from "../../../autoscaler/defaults.js";
 import { readFlags } from "../../../autoscaler/flags.js";
-import { compareVersions } from "../../../base/versions.js";
 import { plural, someOf } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts } from "../../record/events.js";
@@ -163,8 +163,7 @@ function balanceReasons(history: History, group: GroupFacts): Reason[] {
 
 function choiceReason({ run, census }: History, { id, pricePerHour }: GroupFacts): Reason {
   const expander =
-    readFlags(run.autoscalerFlags).text("expander") ??
-    (compareVersions(run.versions.autoscaler ?? "1.33", "1.33") < 0 ? "random" : "least-waste");
+    readFlags(run.autoscalerFlags).text("expander") || defaultExpander(run.versions.autoscaler);
   const cheaper = [...census.groups.values()]
     .filter((other) => other.pricePerHour < pricePerHour)
     .map((other) => other.id);

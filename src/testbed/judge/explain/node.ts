@@ -19,7 +19,7 @@ function utilisationReason(node: NodeLife, options: AutoscalingOptions, flags: F
   const name = gpu ? "scale-down-gpu-utilization-threshold" : "scale-down-utilization-threshold";
   const threshold =
     (gpu ? options.scaleDownGpuUtilizationThreshold : options.scaleDownUtilizationThreshold) ??
-    flags.number(name, 0.5);
+    flags.number(name);
   const ignoresDaemons = options.ignoreDaemonSetsUtilization ?? flags.isOn("ignore-daemonsets-utilization");
   for (const resource of gpu ? [gpu] : ["cpu", "memory"]) {
     const ignored = ignoresDaemons ? requestedOn(node, resource, ({ isDaemon }) => isDaemon) : 0;
@@ -40,14 +40,14 @@ function cooldownReason(
   flags: Flags,
 ): Reason | undefined {
   const isLocal = flags.isOn("scale-down-delay-type-local");
-  for (const [kind, flag, fallback] of [
-    ["scale-up", "scale-down-delay-after-add", 600],
-    ["scale-down", "scale-down-delay-after-delete", 0],
+  for (const [kind, flag] of [
+    ["scale-up", "scale-down-delay-after-add"],
+    ["scale-down", "scale-down-delay-after-delete"],
   ] as const) {
     const last = decisions.entries.findLast(
       (each) => each.kind === kind && (!isLocal || each.group === group),
     );
-    const left = (last?.at ?? -Infinity) + flags.seconds(flag, fallback) - now;
+    const left = (last?.at ?? -Infinity) + flags.seconds(flag) - now;
     if (last && left > 0)
       return passing(
         "cooldown",
@@ -69,7 +69,7 @@ function clusterMinimumReason({ census }: History, node: NodeLife, flags: Flags)
     ["cores-total", "cpu", 1],
     ["memory-total", "memory", 2 ** 30],
   ] as const) {
-    const least = Number(flags.text(flag)?.split(":")[0] ?? 0) * unit;
+    const least = Number(flags.text(flag).split(":")[0]) * unit;
     if (least > 0 && census.total[resource].value - (node.allocatable[resource] ?? 0) < least)
       return passing(
         "resource-minimum",
@@ -104,13 +104,12 @@ function keepingReasons(history: History, node: NodeLife, group: GroupFacts): Re
     ];
   const standstill = standstillReasons(history);
   if (standstill.length > 0) return standstill;
-  if (!flags.isOn("scale-down-enabled", true))
-    return [passing("scale-down-off", "--scale-down-enabled is false")];
+  if (!flags.isOn("scale-down-enabled")) return [passing("scale-down-off", "--scale-down-enabled is false")];
   if (node.marks[keys.scaleDownDisabled] === "true")
     return [
       lasting("scale-down-disabled", `it is annotated ${keys.scaleDownDisabled}`, "Remove the annotation."),
     ];
-  if (!node.isReady && !flags.isOn("scale-down-unready-enabled", true))
+  if (!node.isReady && !flags.isOn("scale-down-unready-enabled"))
     return [
       lasting(
         "unready-disabled",
@@ -129,13 +128,13 @@ function keepingReasons(history: History, node: NodeLife, group: GroupFacts): Re
   const homeless = homelessPod(history, node);
   if (homeless) return [passing("no-place-to-move", `no other node has room for ${homeless.id}`)];
 
-  const [flag, own, fallback] = node.isReady
-    ? (["scale-down-unneeded-time", options.scaleDownUnneededTime, 600] as const)
-    : (["scale-down-unready-time", options.scaleDownUnreadyTime, 1200] as const);
-  const needed = own === undefined ? flags.seconds(flag, fallback) : own / 1000;
+  const [flag, own] = node.isReady
+    ? (["scale-down-unneeded-time", options.scaleDownUnneededTime] as const)
+    : (["scale-down-unready-time", options.scaleDownUnreadyTime] as const);
+  const needed = own === undefined ? flags.seconds(flag) : own / 1000;
   const isCandidate = node.taints.includes("DeletionCandidateOfClusterAutoscaler");
   const isWaiting = isCandidate || history.now - node.changedAt < needed;
-  const recheck = flags.seconds("unremovable-node-recheck-timeout", 300);
+  const recheck = flags.seconds("unremovable-node-recheck-timeout");
   const reasons = [
     isWaiting &&
       passing(

@@ -17,11 +17,8 @@ import { growthReasons, liveNodes, sizeOf } from "./group.js";
 function ownReasons(history: History, { id, shape, bornAt }: PodLife): Reason[] {
   const flags = readFlags(history.run.autoscalerFlags);
   const verdict = history.notes.get(`pod/${id}`)?.get("scheduler")?.message ?? "";
-  const cutoff = flags.number("expendable-pods-priority-cutoff", -10);
-  const delay = Math.max(
-    flags.seconds("new-pod-scale-up-delay", 0),
-    shape.requests["nvidia.com/gpu"] ? 30 : 2,
-  );
+  const cutoff = flags.number("expendable-pods-priority-cutoff");
+  const delay = Math.max(flags.seconds("new-pod-scale-up-delay"), shape.requests["nvidia.com/gpu"] ? 30 : 2);
   const rules: [unknown, Reason][] = [
     [shape.gate, lasting("gated", `it has the scheduling gate ${shape.gate}`, "Remove the gate.")],
     [
@@ -142,7 +139,7 @@ function groupReasons(history: History, { id, shape }: PodLife): Reason[] {
   reasons.push(
     ...byGroup.flat().map((reason) => ({ ...reason, isLasting: (isStuck && reason.isLasting) || undefined })),
   );
-  const limit = flags.number("max-nodes-total", 0);
+  const limit = flags.number("max-nodes-total");
   if (limit > 0 && liveNodes(history).length >= limit)
     reasons.push(
       lasting(

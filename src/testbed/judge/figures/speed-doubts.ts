@@ -68,7 +68,7 @@ export function speedDoubts(history: History, figures: Partial<Figures>): Doubt[
   const doubts: Doubt[] = [];
   const working = history.counter("loopSeconds").value;
   const loop = working / Math.max(1, history.counter("loops").value);
-  const scan = readFlags(run.autoscalerFlags).seconds("scan-interval", 10);
+  const scan = readFlags(run.autoscalerFlags).seconds("scan-interval");
   // A pod waits for one loop to end, and then for the whole of the next.
   const delay = (speed - 1) * (2 * loop + plumbingSeconds);
   if (speed > 1)

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { decisionKinds, thresholdSchema } from "../../record/events.js";
+import { decisionKinds } from "../../../autoscaler/decision-kinds.js";
+import { thresholdSchema } from "../../record/events.js";
 import { figureNames } from "../figures/figures.js";
 
 const [text, number] = [z.string(), z.number()];

@@ -1,4 +1,6 @@
-import { lastKnownPatch, minorOf } from "../../../base/versions.js";
+import { readFlags } from "../../../autoscaler/flags.js";
+import { lastKnownPatch } from "../../../autoscaler/releases.js";
+import { minorOf } from "../../../base/versions.js";
 import { flagOf, imageVersion } from "../../../cloud/provider/installation.js";
 import type { Program } from "../../../cloud/provider/installation.js";
 import type { ProviderStatus } from "../../../cloud/state/store.js";
@@ -35,7 +37,7 @@ export async function checkAutoscalers(client: KubeClient, autoscalers: Program[
     fieldSelector: "metadata.name=cluster-autoscaler",
   });
   const isExplained = ({ metadata }: Lease): boolean =>
-    autoscalers.some((program) => (flagOf(program, "--namespace") ?? "kube-system") === metadata.namespace);
+    autoscalers.some(({ args }) => readFlags(args).text("namespace") === metadata.namespace);
   const all = [
     ...autoscalers.map(({ namespace, name }) => `Deployment ${namespace}/${name}`),
     ...leases

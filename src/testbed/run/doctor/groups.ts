@@ -1,4 +1,5 @@
-import { misfitsWithAutoscaler, noDevicesFromZero } from "../../../cloud/config/autoscaler-fit.js";
+import { misfitsWithAutoscaler } from "../../../autoscaler/misfits.js";
+import { noDevicesFromZero } from "../../../cloud/config/autoscaler-fit.js";
 import type { Config } from "../../../cloud/config/config.js";
 import { groupNamedBy } from "../../../cloud/fleet/ownership.js";
 import type { KubeNode } from "../../../kube/node.js";

@@ -1,13 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { autoscalerReleases, lastKnownPatch } from "../../../autoscaler/releases.js";
 import { InputError, messageOf } from "../../../base/errors.js";
-import {
-  autoscalerReleases,
-  compareVersions,
-  lastKnownPatch,
-  minorOf,
-  versionPattern,
-} from "../../../base/versions.js";
+import { compareVersions, minorOf, versionPattern } from "../../../base/versions.js";
 import { onPath } from "./cache.js";
 import type { InstallContext } from "./cache.js";
 import { HttpError, isOffline } from "./download.js";

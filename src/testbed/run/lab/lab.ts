@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { misfitsWithAutoscaler } from "../../../cloud/config/autoscaler-fit.js";
+import { misfitsWithAutoscaler } from "../../../autoscaler/misfits.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
 import { versionOf } from "../install/control-plane.js";
 import { componentNames } from "./component-names.js";

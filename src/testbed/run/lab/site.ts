@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { checkAutoscalerFlags } from "../../../autoscaler/timers.js";
+import { checkAutoscalerFlags } from "../../../autoscaler/help.js";
 import type { Progress } from "../../../base/progress.js";
 import type { Config } from "../../../cloud/config/config.js";
 import type { Input } from "../../../cloud/config/documents.js";

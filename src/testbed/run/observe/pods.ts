@@ -1,8 +1,9 @@
+import { blockingVolume } from "../../../autoscaler/local-storage.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { mirror } from "../../../kube/mirror.js";
 import type { Condition } from "../../../kube/node.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
-import { blockingVolume, controllerOf } from "../../../kube/pod.js";
+import { controllerOf } from "../../../kube/pod.js";
 import type { Pod } from "../../../kube/pod.js";
 import { keyOf } from "../../../kube/watch.js";
 import type { EventOf, PodShape } from "../../record/events.js";

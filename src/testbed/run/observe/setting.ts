@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { readFlags } from "../../../autoscaler/flags.js";
 import { flagOf } from "../../../cloud/provider/installation.js";
 import type { Installation, Program, ProviderLocation } from "../../../cloud/provider/installation.js";
 import type { ProviderStatus } from "../../../cloud/state/store.js";
@@ -94,8 +95,8 @@ export async function discoverSetting(
     hasAutoscaler: wasCalledLately(status) || lab?.autoscalerFlags !== undefined,
     autoscalerFlags: args,
     statusRef: {
-      namespace: flagOf({ args }, "--namespace") ?? "kube-system",
-      name: flagOf({ args }, "--status-config-map-name") ?? "cluster-autoscaler-status",
+      namespace: readFlags(args).text("namespace"),
+      name: readFlags(args).text("status-config-map-name"),
     },
     logFile: log && existsSync(log) ? log : undefined,
     scrape: Object.fromEntries(Object.entries(scrapers).filter(([, scrape]) => scrape)),

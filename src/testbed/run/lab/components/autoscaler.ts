@@ -35,7 +35,7 @@ export const autoscaler: Component = async (site, extraArgs) => {
   site.progress("starting the autoscaler");
   if (site.priorities) {
     const ref = {
-      namespace: readFlags(extraArgs).text("namespace") ?? "kube-system",
+      namespace: readFlags(extraArgs).text("namespace"),
       name: "cluster-autoscaler-priority-expander",
     };
     // Its keys must be numbers, which a YAML writer would quote.

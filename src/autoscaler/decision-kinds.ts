@@ -1,0 +1,12 @@
+export const decisionKinds = [
+  "scale-up",
+  "refusal",
+  "failure",
+  "backoff",
+  "give-up",
+  "scale-down",
+  "eviction",
+  "halt",
+] as const;
+
+export type DecisionKind = (typeof decisionKinds)[number];

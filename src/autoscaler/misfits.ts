@@ -1,0 +1,22 @@
+import { compareVersions } from "../base/versions.js";
+import { optionCaveats } from "../cloud/config/autoscaler-fit.js";
+import type { GroupSpec } from "../cloud/config/groups.js";
+import { readFlags } from "./flags.js";
+
+/** What this autoscaler makes of the groups that their author would not expect. */
+export function misfitsWithAutoscaler(
+  groups: GroupSpec[],
+  { version, flags: args }: { version: string | undefined; flags: string[] },
+): string[] {
+  const flags = readFlags(args);
+  const isIn = ([from, before]: [string, string]): boolean =>
+    version !== undefined && compareVersions(version, from) >= 0 && compareVersions(version, before) < 0;
+  const misfits = optionCaveats(groups)
+    .filter(({ releases, flag }) => releases.some(isIn) && (!flag || flags.isOn(flag)))
+    .map(({ text }) => `${text}; this autoscaler is ${version}`);
+  if (flags.isOn("enable-csi-node-aware-scheduling") && !groups.some(({ equipment }) => equipment.csiDrivers))
+    misfits.push(
+      "--enable-csi-node-aware-scheduling aborts every loop while a node has no CSINode; add one to a template",
+    );
+  return misfits;
+}
