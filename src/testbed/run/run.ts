@@ -4,13 +4,14 @@ import { createObjects } from "../../kube/objects.js";
 import { configOf } from "../input/scenario/provider-input.js";
 import type { Scenario } from "../input/scenario/scenario.js";
 import { settingsOf } from "../input/scenario/settings.js";
-import type { RunContext } from "../input/scenario/step.js";
 import { History } from "../judge/history/history.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
 import type { Emit, RunEvent } from "../record/events.js";
 import { Clock } from "./clock.js";
 import { groupFacts, observe } from "./observe/observer.js";
+import type { RunContext } from "./steps/context.js";
+import { perform } from "./steps/perform.js";
 import type { Target } from "./target/target.js";
 import { WorkloadSet } from "./workloads/workload-set.js";
 
@@ -114,8 +115,7 @@ export async function performScenario(
       if (startsPhase && index > 0) void observer.poll();
       let error: string | undefined;
       try {
-        signal.throwIfAborted();
-        await step.perform(context);
+        await perform(step.task, context);
         checkHealth(target, history, clock);
       } catch (cause) {
         error = listeners.signal?.aborted ? "interrupted" : messageOf(ending.signal.reason ?? cause);

@@ -35,11 +35,7 @@ export function heldTo(scenario: Scenario, seconds: number): Scenario {
     source: `${scenario.file}: sweep.span`,
     name: undefined,
     title: `go on to the sweep's span of ${seconds} s`,
-    perform({ history, clock, signal }) {
-      const start =
-        scenario.measureFrom && history.steps.find(({ name }) => name === scenario.measureFrom)?.at;
-      return clock.sleepUntil((start || 0) + seconds, signal);
-    },
+    task: { do: "hold", seconds },
   };
   return { ...scenario, steps: [...scenario.steps, hold] };
 }

@@ -109,17 +109,20 @@ test("a write that hangs delays no later row", async () => {
   const [clock, written] = [new Clock(1000), [] as string[]];
   let release;
   const hanging = new Promise<void>((resolve) => (release = resolve));
-  const entry = (at, key, write) => ({
-    at,
-    key,
-    begin: () => async () => void written.push(`${key} ${await write()}`),
-  });
+  const write = async ({ name, outcome }) => void written.push(`${name} ${await outcome()}`);
+  const entry = (at, key, outcome): any => ({ at, key, do: "apply", workload: { name: key, outcome } });
   clock.start();
   const entries = [
     entry(0, "a", () => hanging.then(() => "made")),
     entry(1, "a", () => "removed"),
     entry(2, "b", () => release() ?? "made"),
   ];
-  await followTimetable({ clock, signal: new AbortController().signal, emit() {} } as any, entries, 3);
+  const context: any = {
+    clock,
+    signal: new AbortController().signal,
+    emit() {},
+    workloads: { apply: write },
+  };
+  await followTimetable({ do: "replay", namespaces: [], entries, seconds: 3 }, context);
   expect(written).toEqual(["b made", "a made", "a removed"]);
 });

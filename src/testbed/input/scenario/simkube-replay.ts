@@ -1,4 +1,3 @@
-import type { Entry } from "../../run/steps/timetable.js";
 import { essentialTemplate } from "../import/pod-template.js";
 import type { RawTemplate } from "../import/pod-template.js";
 import type { TraceWindow } from "../trace/pod-trace.js";
@@ -7,6 +6,7 @@ import { providerToleration } from "../workload/simple-pods.js";
 import { idOf, parseWorkload } from "../workload/workload.js";
 import type { Workload } from "../workload/workload.js";
 import type { Loading } from "./step.js";
+import type { Entry } from "./task.js";
 import { podEntries } from "./traced-pods.js";
 import type { TracedPod } from "./traced-pods.js";
 
@@ -87,8 +87,7 @@ export function simKubeReplay(
     const known = loading.applied.get(id);
     const when = Math.max(0, at - from);
     if (isDeletion) {
-      if (known)
-        entries.push({ at: when, key: id, begin: (context) => () => context.workloads.remove(known) });
+      if (known) entries.push({ at: when, key: id, do: "delete", workload: known });
       loading.applied.delete(id);
       continue;
     }
@@ -125,11 +124,7 @@ export function simKubeReplay(
       const workload = parseWorkload(withTemplate(object, template, raw), loading.source, namespace);
       workloads.push(workload);
       loading.applied.set(id, workload);
-      entries.push({
-        at: when,
-        key: id,
-        begin: (context) => () => context.workloads.apply(workload, context.signal),
-      });
+      entries.push({ at: when, key: id, do: "apply", workload });
     }
   }
   const namespaces = [...new Set(trace.changes.map(({ object }) => object.metadata.namespace))].map((name) =>

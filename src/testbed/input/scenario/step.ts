@@ -1,14 +1,9 @@
 import type { z } from "zod";
 import type { Progress } from "../../../base/progress.js";
 import type { Fields } from "../../../base/yaml.js";
-import type { Input } from "../../../cloud/config/documents.js";
 import type { Kind } from "../../../kube/objects.js";
-import type { History } from "../../judge/history/history.js";
-import type { Emit } from "../../record/events.js";
-import type { Clock } from "../../run/clock.js";
-import type { Target } from "../../run/target/target.js";
-import type { WorkloadSet } from "../../run/workloads/workload-set.js";
 import type { Workload } from "../workload/workload.js";
+import type { Task } from "./task.js";
 
 /** What a step has while the file is read. */
 export interface Loading {
@@ -23,20 +18,7 @@ export interface Loading {
   count: (key: string) => number;
 }
 
-export interface RunContext {
-  target: Target;
-  clock: Clock;
-  history: History;
-  emit: Emit;
-  workloads: WorkloadSet;
-  /** The provider's configuration as the steps so far have left it. */
-  provider: { input: Input };
-  /** Reads the metrics, the log and the status now. */
-  poll: () => Promise<void>;
-  signal: AbortSignal;
-}
-
-/** A step that is ready to run. What it declares is checked before the first one starts. */
+/** A step as it was read. What it declares is checked before the first one starts. */
 export interface Action {
   title: string;
   /** Such a step begins a phase. */
@@ -53,7 +35,7 @@ export interface Action {
   simulationPatch?: Fields;
   restartsAutoscaler?: boolean;
   inner?: Step[];
-  perform(context: RunContext): Promise<void>;
+  task: Task;
 }
 
 export type Step = Action & { type: string; source: string; name: string | undefined };

@@ -1,7 +1,6 @@
 import type { StringMap } from "../../../kube/node.js";
 import type { KubeObject } from "../../../kube/objects.js";
-import type { Entry } from "../../run/steps/timetable.js";
-import { labelled, pacedAt } from "../workload/manifest.js";
+import type { Entry } from "./task.js";
 
 export interface TracedPod {
   name: string;
@@ -23,7 +22,6 @@ export function podEntries(
   pods: TracedPod[],
   options: { isEvictable: boolean; source: string },
 ): Entry[] {
-  let count = 0;
   function manifestOf(pod: TracedPod): KubeObject {
     const { name, namespace } = pod;
     const { metadata, spec } = pod.template();
@@ -42,29 +40,13 @@ export function podEntries(
     };
   }
   return pods.flatMap((pod) => {
-    const key = `${pod.namespace}/${pod.name}`;
-    const create: Entry = {
-      at: pod.start,
-      key,
-      begin({ emit, workloads, clock }) {
-        emit({ type: "wanted", workload: owner, count: ++count });
-        const manifest = manifestOf(pod);
-        return () =>
-          workloads.objects.create(
-            manifest,
-            pacedAt(clock.speed, labelled(manifest, workloads.labelsFor(owner))),
-            `${options.source}: ${key}`,
-          );
-      },
+    const about = {
+      key: `${pod.namespace}/${pod.name}`,
+      owner,
+      source: options.source,
+      manifest: () => manifestOf(pod),
     };
-    const remove: Entry = {
-      at: pod.end,
-      key,
-      begin({ emit, workloads }) {
-        emit({ type: "wanted", workload: owner, count: --count });
-        return () => workloads.objects.remove(manifestOf(pod));
-      },
-    };
-    return pod.end === Infinity ? [create] : [create, remove];
+    const start: Entry = { ...about, at: pod.start, do: "start-pod" };
+    return pod.end === Infinity ? [start] : [start, { ...about, at: pod.end, do: "end-pod" }];
   });
 }

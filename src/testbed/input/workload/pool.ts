@@ -6,6 +6,7 @@ import { isFields } from "../../../base/yaml.js";
 import type { Fields } from "../../../base/yaml.js";
 import { defaultMaxNodes } from "../../../cloud/config/limits.js";
 import { parseNode } from "../../../cloud/config/template.js";
+import type { Kind } from "../../../kube/objects.js";
 
 /** The kinds of run-ai/kwok-operator, with what each is made of. */
 export const poolKinds = {
@@ -118,4 +119,10 @@ export function parsePool(document: unknown, file: string, defaultNamespace: str
     template: fields[templateKey] as Fields,
     createPV: fields.createPV === true,
   };
+}
+
+const volumeKinds = ["PersistentVolume", "PersistentVolumeClaim"].map((kind) => ({ apiVersion: "v1", kind }));
+
+export function memberKinds(kind: PoolKind): Kind[] {
+  return [poolKinds[kind], ...(kind === "StatefulsetPool" ? volumeKinds : [])];
 }

@@ -2,9 +2,8 @@ import { z } from "zod";
 import { InputError } from "../../../base/errors.js";
 import { check } from "../../../base/schema.js";
 import type { Kind, KubeObject } from "../../../kube/objects.js";
-import { memberKinds } from "../../run/workloads/converge.js";
 import { asWritten } from "./manifest.js";
-import { isPool, parsePool } from "./pool.js";
+import { isPool, memberKinds, parsePool } from "./pool.js";
 import type { Pool } from "./pool.js";
 
 /** A pool, or one plain manifest. */

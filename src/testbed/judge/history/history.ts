@@ -56,6 +56,12 @@ export class History {
   readonly gauges = new Map<string, number>();
   private readonly counters = new Map<string, Level>();
 
+  /** When the figures of the whole run begin. Undefined until the step that `measureFrom` names. */
+  get measuredFrom(): number | undefined {
+    const { measureFrom } = this.run;
+    return measureFrom === undefined ? 0 : this.steps.find(({ name }) => name === measureFrom)?.at;
+  }
+
   counter(name: string): Level {
     if (!this.counters.has(name)) this.counters.set(name, new Level());
     return this.counters.get(name) as Level;

@@ -1,21 +1,7 @@
-import { z } from "zod";
-import { InputError } from "../../../base/errors.js";
-import type { Loading, RunContext } from "../../input/scenario/step.js";
-import { findNamed, idOf, resized, sizeOf } from "../../input/workload/workload.js";
+import type { Point } from "../../input/scenario/task.js";
+import { idOf, resized, sizeOf } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
-
-export const workloadName = z
-  .string()
-  .describe("NAME, KIND/NAME or KIND/NAMESPACE/NAME of something applied earlier");
-
-export function findScalable(reference: string, { applied, source }: Loading): Workload {
-  const workload = findNamed(reference, [...applied.values()], source);
-  if (sizeOf(workload) === undefined)
-    throw new InputError(
-      `${source}: ${idOf(workload)} has no replicas to scale; use a Deployment or a pool.`,
-    );
-  return workload;
-}
+import type { RunContext } from "./context.js";
 
 export function noteLoad({ emit }: RunContext, change: number): void {
   if (change !== 0) emit({ type: "load", direction: change > 0 ? "up" : "down" });
@@ -28,9 +14,6 @@ export function noteLag({ emit, clock }: RunContext, dueAt: number): void {
 
 export const currentSize = ({ workloads }: RunContext, workload: Workload): number =>
   sizeOf(workloads.applied.get(idOf(workload)) ?? workload) ?? 0;
-
-/** Seconds from the step's start, and a size. */
-export type Point = [number, number];
 
 // More writes than this to one workload would only queue.
 const writeEveryMs = 50;

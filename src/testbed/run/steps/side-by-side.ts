@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { RunContext } from "../../input/scenario/step.js";
+import type { RunContext } from "./context.js";
 
 /** A context for things that run side by side. Aborting `failing` ends them all. */
 export function sideBySide(outer: RunContext): { context: RunContext; failing: AbortController } {

@@ -11,8 +11,8 @@ import type { Kind, KubeObject, Objects } from "../../../kube/objects.js";
 import { retrying } from "../../../kube/retry.js";
 import { membersOf, poolLabels } from "../../input/workload/pool-members.js";
 import type { MemberOptions } from "../../input/workload/pool-members.js";
-import { poolKindNames, poolKinds } from "../../input/workload/pool.js";
-import type { Pool, PoolKind, PoolRef } from "../../input/workload/pool.js";
+import { memberKinds, poolKindNames, poolKinds } from "../../input/workload/pool.js";
+import type { Pool, PoolRef } from "../../input/workload/pool.js";
 
 export interface Changes {
   created: number;
@@ -24,13 +24,8 @@ export function describeChanges({ created, updated, deleted }: Changes): string 
   return `${created} created, ${updated} updated, ${deleted} deleted`;
 }
 
-const volumeKinds = ["PersistentVolume", "PersistentVolumeClaim"].map((kind) => ({ apiVersion: "v1", kind }));
 const isVolume = ({ kind }: Kind): boolean => kind.startsWith("PersistentVolume");
 const digestIn = ({ metadata }: KubeObject): string | undefined => metadata.annotations?.[keys.digest];
-
-export function memberKinds(kind: PoolKind): Kind[] {
-  return [poolKinds[kind], ...(kind === "StatefulsetPool" ? volumeKinds : [])];
-}
 
 export async function listMembers(
   objects: Objects,

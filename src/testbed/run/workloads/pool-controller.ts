@@ -10,10 +10,16 @@ import type { Condition } from "../../../kube/node.js";
 import { createObjects } from "../../../kube/objects.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import { createWorkQueue } from "../../../kube/work-queue.js";
-import { parsePool, poolApiVersion, poolKindNames, poolKinds } from "../../input/workload/pool.js";
+import {
+  memberKinds,
+  parsePool,
+  poolApiVersion,
+  poolKindNames,
+  poolKinds,
+} from "../../input/workload/pool.js";
 import type { PoolKind, PoolRef } from "../../input/workload/pool.js";
 import { idOf } from "../../input/workload/workload.js";
-import { applyPool, deletePool, describeChanges, listMembers, memberKinds } from "./converge.js";
+import { applyPool, deletePool, describeChanges, listMembers } from "./converge.js";
 import { installCrds, OperatorError, pluralOf, refuseBesideOperator } from "./pool-crds.js";
 
 export interface PoolControllerOptions {

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { strict } from "../../../../base/schema.js";
-import { findScalable, followPoints, workloadName } from "../../../run/steps/load-change.js";
-import type { Point } from "../../../run/steps/load-change.js";
 import { traceTime } from "../../trace/columns.js";
 import { curveColumns, readCurve } from "../../trace/curve-file.js";
 import { poolCount } from "../../workload/pool.js";
+import { findScalable, workloadName } from "../scalable.js";
 import { defineStep } from "../step.js";
+import type { Point } from "../task.js";
 
 const points = z
   .array(z.tuple([traceTime, poolCount], "write a time and a count, such as [1h, 80]"))
@@ -46,7 +46,7 @@ export const curve = defineStep({
       title: `follow a curve with ${workload.name}`,
       changesLoad: true,
       seconds: list.at(-1)?.[0],
-      perform: (context) => followPoints(context, workload, list),
+      task: { do: "curve", workload, points: list },
     };
   },
 });

@@ -1,5 +1,5 @@
-import { noteLoad, workloadName } from "../../../run/steps/load-change.js";
 import { findNamed, idOf } from "../../workload/workload.js";
+import { workloadName } from "../scalable.js";
 import { defineStep } from "../step.js";
 
 export const remove = defineStep({
@@ -10,10 +10,7 @@ export const remove = defineStep({
     return {
       title: `delete ${workload.name}`,
       changesLoad: true,
-      perform(context) {
-        noteLoad(context, -1);
-        return context.workloads.remove(workload);
-      },
+      task: { do: "delete", workload },
     };
   },
 });

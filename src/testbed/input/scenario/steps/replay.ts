@@ -3,7 +3,6 @@ import { z } from "zod";
 import { InputError } from "../../../../base/errors.js";
 import { strict } from "../../../../base/schema.js";
 import { slugOf } from "../../../../cloud/fleet/group.js";
-import { followTimetable } from "../../../run/steps/timetable.js";
 import { traceTime } from "../../trace/columns.js";
 import { podColumns, readPodTrace } from "../../trace/pod-trace.js";
 import { readSimKube } from "../../trace/simkube.js";
@@ -85,10 +84,11 @@ export const replay = defineStep({
       changesLoad: true,
       seconds,
       kinds: tracedKinds,
-      async perform(context) {
-        for (const workload of made.workloads.filter(({ kind }) => kind === "Namespace"))
-          await context.workloads.apply(workload, context.signal);
-        await followTimetable(context, entries, seconds);
+      task: {
+        do: "replay",
+        namespaces: made.workloads.filter(({ kind }) => kind === "Namespace"),
+        entries,
+        seconds,
       },
     };
   },

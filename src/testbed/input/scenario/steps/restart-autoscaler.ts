@@ -7,11 +7,6 @@ export const restartAutoscaler = defineStep({
   resolve: () => ({
     title: "restart the autoscaler",
     restartsAutoscaler: true,
-    async perform({ target, emit, poll }) {
-      // Its counters go with it.
-      await poll();
-      emit({ type: "fault", label: "autoscaler restarted" });
-      await target.restartAutoscaler();
-    },
+    task: { do: "restart-autoscaler" },
   }),
 });

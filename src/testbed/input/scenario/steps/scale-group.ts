@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { strict } from "../../../../base/schema.js";
-import { scaleGroup as setSize } from "../../../../cloud/grpc/client.js";
 import { poolCount } from "../../workload/pool.js";
 import { defineStep } from "../step.js";
 
@@ -10,10 +9,6 @@ export const scaleGroup = defineStep({
     title: `scale group ${group} to ${to}`,
     changesLoad: true,
     groups: [group],
-    async perform({ target, clock, emit }) {
-      const at = clock.time();
-      const from = await setSize(target.provider, group, to);
-      if (from !== to) emit({ type: "load", at, direction: to > from ? "up" : "down" });
-    },
+    task: { do: "scale-group", group, to },
   }),
 });

@@ -1,7 +1,7 @@
 import { durationMs } from "../../../../base/duration.js";
 import { strict } from "../../../../base/schema.js";
-import { currentSize, findScalable, followPoints, workloadName } from "../../../run/steps/load-change.js";
 import { poolCount } from "../../workload/pool.js";
+import { findScalable, workloadName } from "../scalable.js";
 import { defineStep } from "../step.js";
 import type { Action, Loading } from "../step.js";
 
@@ -16,11 +16,7 @@ function resize(
     title: `${verb} ${workload.name} to ${to}`,
     changesLoad: true,
     seconds,
-    perform: (context) =>
-      followPoints(context, workload, [
-        [0, currentSize(context, workload)],
-        [seconds, to],
-      ]),
+    task: { do: "resize", workload, to, seconds },
   };
 }
 

@@ -1,6 +1,4 @@
 import { z } from "zod";
-import { groupFacts } from "../../../run/observe/observer.js";
-import { configOf, patched } from "../provider-input.js";
 import { defineStep } from "../step.js";
 
 export const simulation = defineStep({
@@ -10,11 +8,6 @@ export const simulation = defineStep({
   resolve: (patch, { source }) => ({
     title: `change the simulation: ${JSON.stringify(patch)}`,
     simulationPatch: patch,
-    async perform({ provider, target, emit }) {
-      const input = (provider.input = patched(provider.input, { simulation: patch }, source));
-      await target.configure(input);
-      emit({ type: "groups", groups: groupFacts(configOf(input), target.setting.owner) });
-      emit({ type: "fault", label: "simulation changed" });
-    },
+    task: { do: "simulation", patch, source },
   }),
 });

@@ -6,6 +6,6 @@ export const sleep = defineStep({
   resolve: (ms) => ({
     title: `sleep ${ms / 1000} s`,
     seconds: ms / 1000,
-    perform: ({ clock, signal }) => clock.sleepUntil(clock.time() + ms / 1000, signal),
+    task: { do: "sleep", seconds: ms / 1000 },
   }),
 });

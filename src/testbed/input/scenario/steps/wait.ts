@@ -1,14 +1,11 @@
 import { z } from "zod";
 import { durationMs } from "../../../../base/duration.js";
 import { strict } from "../../../../base/schema.js";
-import { waitFor } from "../../../../base/wait-for.js";
-import { someOf } from "../../../../base/wording.js";
-import { explainGroups, explainRemainingNodes, explainWaitingPods } from "../../../judge/explain/explain.js";
-import { describeExplanation } from "../../../judge/explain/explanation.js";
-import { describeBounds, isWithin } from "../../../judge/gate/bounds.js";
+import { describeBounds } from "../../../judge/gate/bounds.js";
 import type { Bounds } from "../../../judge/gate/bounds.js";
-import type { History } from "../../../judge/history/history.js";
 import { defineStep } from "../step.js";
+import { conditionNames } from "../task.js";
+import type { WaitCondition } from "../task.js";
 import { boundsOf } from "../thresholds.js";
 
 const exactly = z
@@ -24,9 +21,7 @@ const conditions = {
   nodes: count,
   readyNodes: count,
   failedLaunches: count,
-};
-type Condition = keyof typeof conditions;
-const conditionNames = Object.keys(conditions) as Condition[];
+} satisfies Record<WaitCondition, unknown>;
 
 const schema = strict({
   ...conditions,
@@ -36,91 +31,18 @@ const schema = strict({
   (step) => conditionNames.some((name) => step[name]),
   `add a condition: ${conditionNames.join(", ")}`,
 );
-type Wait = z.output<typeof schema>;
-
-/** Null for what the run cannot see at the moment. */
-function valuesOf(history: History, group: string | undefined): Record<Condition, number | null> {
-  const { total, byGroup } = history.census;
-  const nodes = group === undefined ? total : byGroup.get(group);
-  const seesNodes = !history.openGap("nodes");
-  const seesPods = seesNodes && !history.openGap("pods");
-  const seesProvider = history.firstSampleAt.provider !== undefined && !history.openGap("provider");
-  return {
-    pendingPods: seesPods ? total.pending.value : null,
-    boundPods: seesPods ? total.bound.value : null,
-    runningPods: seesPods ? total.running.value : null,
-    nodes: seesNodes ? (nodes?.nodes.value ?? 0) : null,
-    readyNodes: seesNodes ? (nodes?.ready.value ?? 0) : null,
-    failedLaunches: seesProvider ? total.failedLaunches.value : null,
-  };
-}
-
-function unmet(wait: Wait, history: History): { name: Condition; value: number | null; bounds: Bounds }[] {
-  const values = valuesOf(history, wait.group);
-  return conditionNames.flatMap((name) => {
-    const bounds = wait[name];
-    return !bounds || isWithin(values[name], bounds) ? [] : [{ name, value: values[name], bounds }];
-  });
-}
-
-function timeoutMessage(wait: Wait, history: History): string {
-  const missing = unmet(wait, history);
-  const ofNodes = missing.filter(({ name }) => !name.endsWith("Pods"));
-  const hasTooMany = ofNodes.some(
-    ({ name, value, bounds }) => name !== "failedLaunches" && (value ?? 0) > (bounds.max ?? Infinity),
-  );
-  const explanations = [
-    ...explainWaitingPods(history, { isRunOnly: true }),
-    ...(hasTooMany ? explainRemainingNodes(history, wait.group) : []),
-    ...(ofNodes.length > 0 && (wait.group !== undefined || !hasTooMany)
-      ? explainGroups(history, wait.group)
-      : []),
-  ];
-  const sizes = [...history.census.byGroup]
-    .sort(([, a], [, b]) => b.nodes.value - a.nodes.value)
-    .map(([id, { nodes }]) => `${id} ${nodes.value}`);
-  const { speed } = history.run;
-  return [
-    `timed out after ${wait.timeout / 1000} s: ${missing.map(({ name, value, bounds }) => `${name} is ${value ?? "not measured"}, not ${describeBounds(bounds)}`).join("; ")}`,
-    `Nodes by group: ${someOf(sizes, 10)}.`,
-    ...history.gaps
-      .filter(({ to }) => to === Infinity)
-      .map(({ source, reason }) => `The run cannot see the ${source}: ${reason}`),
-    ...(speed > 1
-      ? [
-          `At speed ${speed} that was ${Number((wait.timeout / 1000 / speed).toPrecision(2))} s of the machine's time.`,
-        ]
-      : []),
-    ...explanations.map(describeExplanation),
-  ]
-    .join("\n")
-    .replaceAll("\n", "\n  ");
-}
 
 export const wait = defineStep({
   schema,
   resolve(written) {
-    const { group, timeout } = written;
+    const { group, timeout, ...bounds } = written;
     const parts = conditionNames.flatMap((name) =>
       written[name] ? [`${name} ${describeBounds(written[name])}`] : [],
     );
     return {
       title: `wait for ${parts.join(", ")}${group ? ` in ${group}` : ""}`,
       groups: group === undefined ? [] : [group],
-      async perform({ history, clock, signal, poll, emit }) {
-        await waitFor(() => unmet(written, history).length === 0, {
-          timeoutMs: timeout / clock.speed,
-          everyMs: 10,
-          signal,
-          async onTimeout() {
-            const [headline] = timeoutMessage(written, history).split("\n");
-            await poll();
-            emit({ type: "tick" });
-            // The headline is of the moment at which time ran out, whatever has come since.
-            return timeoutMessage(written, history).replace(/.*/, () => headline ?? "");
-          },
-        });
-      },
+      task: { do: "wait", conditions: bounds, group, seconds: timeout / 1000 },
     };
   },
 });

@@ -1,0 +1,48 @@
+import type { Fields } from "../../../base/yaml.js";
+import type { KubeObject } from "../../../kube/objects.js";
+import type { Bounds } from "../../judge/gate/bounds.js";
+import type { Workload } from "../workload/workload.js";
+
+/** Seconds from the step's start, and a size. */
+export type Point = [number, number];
+
+/** One write of a replay. */
+export type Entry = {
+  /** Seconds from the step's start. */
+  at: number;
+  /** Entries with one key are written in order. */
+  key: string;
+} & (
+  | { do: "apply" | "delete"; workload: Workload }
+  /** `manifest` is called when it is due, so that a long trace holds none. */
+  | { do: "start-pod" | "end-pod"; owner: string; source: string; manifest(): KubeObject }
+);
+
+export const conditionNames = [
+  "pendingPods",
+  "boundPods",
+  "runningPods",
+  "nodes",
+  "readyNodes",
+  "failedLaunches",
+] as const;
+export type WaitCondition = (typeof conditionNames)[number];
+
+/** What a step has a run do. Times are simulated seconds. */
+export type Task =
+  | { do: "apply"; workloads: Workload[] }
+  | { do: "delete"; workload: Workload }
+  | { do: "resize"; workload: Workload; to: number; seconds: number }
+  | { do: "curve"; workload: Workload; points: Point[] }
+  | { do: "replay"; namespaces: Workload[]; entries: Entry[]; seconds: number }
+  | { do: "interrupt"; group?: string; zone?: string; place: string; share: number; seconds: number }
+  | { do: "parallel"; branches: Task[][] }
+  | { do: "restart-autoscaler" }
+  | { do: "scale-group"; group: string; to: number }
+  | { do: "simulation"; patch: Fields; source: string }
+  | { do: "sleep"; seconds: number }
+  /** Sleeps until the run has measured this long. */
+  | { do: "hold"; seconds: number }
+  | { do: "wait"; conditions: Partial<Record<WaitCondition, Bounds>>; group?: string; seconds: number };
+
+export type TaskOf<Name extends Task["do"]> = Extract<Task, { do: Name }>;

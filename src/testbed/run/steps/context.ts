@@ -1,0 +1,19 @@
+import type { Input } from "../../../cloud/config/documents.js";
+import { History } from "../../judge/history/history.js";
+import type { Emit } from "../../record/events.js";
+import { Clock } from "../clock.js";
+import type { Target } from "../target/target.js";
+import { WorkloadSet } from "../workloads/workload-set.js";
+
+export interface RunContext {
+  target: Target;
+  clock: Clock;
+  history: History;
+  emit: Emit;
+  workloads: WorkloadSet;
+  /** The provider's configuration as the steps so far have left it. */
+  provider: { input: Input };
+  /** Reads the metrics, the log and the status now. */
+  poll: () => Promise<void>;
+  signal: AbortSignal;
+}

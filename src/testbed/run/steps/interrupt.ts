@@ -1,0 +1,62 @@
+import { inParallel } from "../../../base/in-parallel.js";
+import { waitFor } from "../../../base/wait-for.js";
+import { keys } from "../../../cloud/config/keys.js";
+import { serialOf } from "../../../cloud/fleet/instance.js";
+import { diceFor } from "../../../cloud/fleet/random.js";
+import { createNodeWriter } from "../../../cloud/state/node-writer.js";
+import { hasStatus, isTransient } from "../../../kube/api-error.js";
+import { retrying } from "../../../kube/retry.js";
+import type { TaskOf } from "../../input/scenario/task.js";
+import { liveNodes } from "../../judge/explain/group.js";
+import type { RunContext } from "./context.js";
+
+const notice = { key: keys.noticeTaint, value: "scenario", effect: "NoSchedule" };
+
+export async function interruptNodes(
+  { group, zone, place, share, seconds }: TaskOf<"interrupt">,
+  { history, target, clock, emit, signal }: RunContext,
+): Promise<void> {
+  const at = clock.time();
+  const zoneOf = (id: string): string | undefined => history.census.groups.get(id)?.labels[keys.zone];
+  const candidates = liveNodes(history).flatMap(({ name, group: id, wasInterrupted }) =>
+    id !== undefined && !wasInterrupted && id === (group ?? id) && zoneOf(id) === (zone ?? zoneOf(id))
+      ? [
+          {
+            name,
+            roll: diceFor(
+              history.run.seed,
+              id,
+              serialOf(name),
+            )(`interrupt ${history.steps.length} ${history.faults.length}`),
+          },
+        ]
+      : [],
+  );
+  if (candidates.length === 0) throw new Error(`${place} has no node to interrupt`);
+  const names = candidates
+    .sort((a, b) => a.roll - b.roll)
+    .slice(0, Math.max(1, Math.round(share * candidates.length)))
+    .map(({ name }) => name);
+  const writer = createNodeWriter(target.client, target.setting.owner);
+  const shouldRetry = (error: unknown): boolean => isTransient(error) || hasStatus(error, 409);
+  emit({ type: "fault", label: `interrupt ${place}` });
+  await inParallel(
+    names,
+    (name) =>
+      retrying(
+        () =>
+          writer.changeTaints(name, (taints) => [...taints.filter(({ key }) => key !== notice.key), notice]),
+        { shouldRetry },
+      ),
+    signal,
+  );
+  await clock.sleepUntil(at + seconds, signal);
+  await inParallel(names, (name) => retrying(() => writer.delete(name, undefined)), signal);
+  // The next step must not go by a sight of the cluster in which they are still there.
+  await waitFor(() => names.every((name) => history.census.nodes.get(name)?.goneAt !== undefined), {
+    timeoutMs: 60_000,
+    everyMs: 10,
+    signal,
+    onTimeout: () => "the interrupted nodes are still there after a minute; look at their finalizers",
+  });
+}

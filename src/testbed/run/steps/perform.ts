@@ -1,0 +1,65 @@
+import { scaleGroup } from "../../../cloud/grpc/client.js";
+import { configOf, patched } from "../../input/scenario/provider-input.js";
+import type { Task, TaskOf } from "../../input/scenario/task.js";
+import { groupFacts } from "../observe/observer.js";
+import { applyAll } from "./apply.js";
+import type { RunContext } from "./context.js";
+import { interruptNodes } from "./interrupt.js";
+import { currentSize, followPoints, noteLoad } from "./load-change.js";
+import { sideBySide } from "./side-by-side.js";
+import { followTimetable } from "./timetable.js";
+import { waitUntil } from "./wait.js";
+type Performer<Name extends Task["do"]> = (task: TaskOf<Name>, context: RunContext) => Promise<void>;
+
+const performers: { [Name in Task["do"]]: Performer<Name> } = {
+  apply: applyAll,
+  interrupt: interruptNodes,
+  wait: waitUntil,
+  replay: followTimetable,
+  curve: ({ workload, points }, context) => followPoints(context, workload, points),
+  resize: ({ workload, to, seconds }, context) =>
+    followPoints(context, workload, [
+      [0, currentSize(context, workload)],
+      [seconds, to],
+    ]),
+  delete({ workload }, context) {
+    noteLoad(context, -1);
+    return context.workloads.remove(workload);
+  },
+  sleep: ({ seconds }, { clock, signal }) => clock.sleepUntil(clock.time() + seconds, signal),
+  hold: ({ seconds }, { history, clock, signal }) =>
+    clock.sleepUntil((history.measuredFrom ?? 0) + seconds, signal),
+  async "restart-autoscaler"(_, { target, emit, poll }) {
+    // Its counters go with it.
+    await poll();
+    emit({ type: "fault", label: "autoscaler restarted" });
+    await target.restartAutoscaler();
+  },
+  async "scale-group"({ group, to }, { target, clock, emit }) {
+    const at = clock.time();
+    const from = await scaleGroup(target.provider, group, to);
+    if (from !== to) emit({ type: "load", at, direction: to > from ? "up" : "down" });
+  },
+  async simulation({ patch, source }, { provider, target, emit }) {
+    const input = (provider.input = patched(provider.input, { simulation: patch }, source));
+    await target.configure(input);
+    emit({ type: "groups", groups: groupFacts(configOf(input), target.setting.owner) });
+    emit({ type: "fault", label: "simulation changed" });
+  },
+  /** The first branch to fail ends the others. */
+  async parallel({ branches }, outer) {
+    const { context, failing } = sideBySide(outer);
+    async function follow(branch: Task[]): Promise<void> {
+      for (const task of branch) await perform(task, context);
+    }
+    await Promise.all(
+      branches.map((branch) => follow(branch).catch((error: unknown) => failing.abort(error))),
+    );
+    failing.signal.throwIfAborted();
+  },
+};
+
+export function perform(task: Task, context: RunContext): Promise<void> {
+  context.signal.throwIfAborted();
+  return (performers[task.do] as Performer<Task["do"]>)(task, context);
+}

@@ -1,0 +1,92 @@
+import { waitFor } from "../../../base/wait-for.js";
+import { someOf } from "../../../base/wording.js";
+import { conditionNames } from "../../input/scenario/task.js";
+import type { TaskOf, WaitCondition } from "../../input/scenario/task.js";
+import { explainGroups, explainRemainingNodes, explainWaitingPods } from "../../judge/explain/explain.js";
+import { describeExplanation } from "../../judge/explain/explanation.js";
+import { describeBounds, isWithin } from "../../judge/gate/bounds.js";
+import type { Bounds } from "../../judge/gate/bounds.js";
+import { History } from "../../judge/history/history.js";
+import type { RunContext } from "./context.js";
+
+type Wait = TaskOf<"wait">;
+
+/** Null for what the run cannot see at the moment. */
+function valuesOf(history: History, group: string | undefined): Record<WaitCondition, number | null> {
+  const { total, byGroup } = history.census;
+  const nodes = group === undefined ? total : byGroup.get(group);
+  const seesNodes = !history.openGap("nodes");
+  const seesPods = seesNodes && !history.openGap("pods");
+  const seesProvider = history.firstSampleAt.provider !== undefined && !history.openGap("provider");
+  return {
+    pendingPods: seesPods ? total.pending.value : null,
+    boundPods: seesPods ? total.bound.value : null,
+    runningPods: seesPods ? total.running.value : null,
+    nodes: seesNodes ? (nodes?.nodes.value ?? 0) : null,
+    readyNodes: seesNodes ? (nodes?.ready.value ?? 0) : null,
+    failedLaunches: seesProvider ? total.failedLaunches.value : null,
+  };
+}
+
+function unmet(
+  wait: Wait,
+  history: History,
+): { name: WaitCondition; value: number | null; bounds: Bounds }[] {
+  const values = valuesOf(history, wait.group);
+  return conditionNames.flatMap((name) => {
+    const bounds = wait.conditions[name];
+    return !bounds || isWithin(values[name], bounds) ? [] : [{ name, value: values[name], bounds }];
+  });
+}
+
+function timeoutMessage(wait: Wait, history: History): string {
+  const missing = unmet(wait, history);
+  const ofNodes = missing.filter(({ name }) => !name.endsWith("Pods"));
+  const hasTooMany = ofNodes.some(
+    ({ name, value, bounds }) => name !== "failedLaunches" && (value ?? 0) > (bounds.max ?? Infinity),
+  );
+  const explanations = [
+    ...explainWaitingPods(history, { isRunOnly: true }),
+    ...(hasTooMany ? explainRemainingNodes(history, wait.group) : []),
+    ...(ofNodes.length > 0 && (wait.group !== undefined || !hasTooMany)
+      ? explainGroups(history, wait.group)
+      : []),
+  ];
+  const sizes = [...history.census.byGroup]
+    .sort(([, a], [, b]) => b.nodes.value - a.nodes.value)
+    .map(([id, { nodes }]) => `${id} ${nodes.value}`);
+  const { speed } = history.run;
+  return [
+    `timed out after ${wait.seconds} s: ${missing.map(({ name, value, bounds }) => `${name} is ${value ?? "not measured"}, not ${describeBounds(bounds)}`).join("; ")}`,
+    `Nodes by group: ${someOf(sizes, 10)}.`,
+    ...history.gaps
+      .filter(({ to }) => to === Infinity)
+      .map(({ source, reason }) => `The run cannot see the ${source}: ${reason}`),
+    ...(speed > 1
+      ? [
+          `At speed ${speed} that was ${Number((wait.seconds / speed).toPrecision(2))} s of the machine's time.`,
+        ]
+      : []),
+    ...explanations.map(describeExplanation),
+  ]
+    .join("\n")
+    .replaceAll("\n", "\n  ");
+}
+
+export async function waitUntil(
+  wait: Wait,
+  { history, clock, signal, poll, emit }: RunContext,
+): Promise<void> {
+  await waitFor(() => unmet(wait, history).length === 0, {
+    timeoutMs: (wait.seconds * 1000) / clock.speed,
+    everyMs: 10,
+    signal,
+    async onTimeout() {
+      const [headline] = timeoutMessage(wait, history).split("\n");
+      await poll();
+      emit({ type: "tick" });
+      // The headline is of the moment at which time ran out, whatever has come since.
+      return timeoutMessage(wait, history).replace(/.*/, () => headline ?? "");
+    },
+  });
+}
