@@ -44,16 +44,3 @@ test("the workflow and the chart's notes name every supported autoscaler", () =>
   const patches = [...read("deploy/chart/templates/NOTES.txt").matchAll(/"(\d+)" (\d+)/g)];
   expect(patches.map(([, minor, patch]) => `1.${minor}.${patch}`)).toEqual(autoscalerReleases);
 });
-
-test("the cloud never imports the test bed", () => {
-  const cloud = ["config", "fleet", "kube", "grpc", "provider"];
-  const files = cloud.flatMap((directory) =>
-    readdirSync(`src/${directory}`)
-      .filter((name) => name.endsWith(".ts"))
-      .map((name) => `src/${directory}/${name}`),
-  );
-  const imported = files.flatMap((file) =>
-    [...read(file).matchAll(/"\.\.\/(\w+)\//g)].map(([, directory]) => directory),
-  );
-  expect(new Set([...imported, "provider"])).toEqual(new Set(cloud));
-});

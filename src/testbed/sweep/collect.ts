@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { messageOf } from "../../base/errors.js";
+import { historyOf } from "../judge/history/history.js";
+import { resultOf } from "../judge/result/result.js";
 import { logName, readLog } from "../record/log-file.js";
-import { readResult } from "../report/files.js";
 import type { Plan } from "./plan.js";
 import { cutTo } from "./span.js";
 import { foreignTo, storedRuns } from "./store.js";
@@ -12,7 +13,7 @@ import type { EndedRun, SweepResult } from "./summary.js";
 async function read({ directory, error }: StoredRun, cutSeconds?: number): Promise<EndedRun> {
   if (error !== undefined) return { error };
   try {
-    const whole = await readResult(directory);
+    const whole = resultOf(await historyOf(readLog(join(directory, logName))));
     const { outcome, figures, phases, workloads, groups, fidelity, thresholds } =
       cutSeconds === undefined ? whole : await cutTo(whole, readLog(join(directory, logName)), cutSeconds);
     const failed = whole.steps.find((step) => step.error);

@@ -1,7 +1,6 @@
 import type { History } from "../history/history.js";
-import type { Result } from "../result/result-schema.js";
 import { figureNames, figureTable } from "./figures.js";
-import type { Figures } from "./figures.js";
+import type { FigureName, Figures } from "./figures.js";
 import { speedDoubts } from "./speed-doubts.js";
 import type { Doubt } from "./speed-doubts.js";
 
@@ -33,7 +32,10 @@ function gapDoubts({ gaps, run, now }: History): Doubt[] {
 }
 
 /** Which of `figures` may be wrong, and why. */
-export function fidelityOf(history: History, figures: Partial<Figures>): Result["fidelity"] {
+export function fidelityOf(
+  history: History,
+  figures: Partial<Figures>,
+): { trusted: boolean; notes: string[]; figures: FigureName[]; suggestedSpeed?: number } {
   const isGiven = (name: keyof Figures): boolean => typeof figures[name] === "number";
   const ofSpeed = speedDoubts(history, figures).filter((doubt) => doubt.figures.some(isGiven));
   const doubts = [...gapDoubts(history), ...ofSpeed];
