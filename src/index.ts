@@ -18,4 +18,4 @@ export { KwokProviderError } from "./base/errors.js";
 export type { Explanation, Reason } from "./testbed/judge/explain/explanation.js";
 export type { RunEvent } from "./testbed/record/events.js";
 export type { ScenarioFile } from "./testbed/input/scenario/schema.js";
-export type { SweepResult } from "./testbed/sweep/summary.js";
+export type { SweepResult } from "./testbed/sweep/sweep-result.js";

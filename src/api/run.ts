@@ -7,7 +7,7 @@ import { withCluster } from "../kube/connect.js";
 import type { OverrideOptions } from "../testbed/input/scenario/override.js";
 import { loadScenario } from "../testbed/input/scenario/scenario.js";
 import type { Scenario } from "../testbed/input/scenario/scenario.js";
-import { pathOf } from "../testbed/judge/result/result-schema.js";
+import { pathOf } from "../testbed/judge/figures/scope.js";
 import type { Result } from "../testbed/judge/result/result-schema.js";
 import { createLogWriter, logName } from "../testbed/record/log-file.js";
 import { prepareOut, writeResultFiles } from "../testbed/report/files.js";

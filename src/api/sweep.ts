@@ -4,9 +4,10 @@ import { InputError, messageOf } from "../base/errors.js";
 import type { Progress } from "../base/progress.js";
 import { formatTime } from "../base/wording.js";
 import type { OverrideOptions } from "../testbed/input/scenario/override.js";
+import { describeOutcome } from "../testbed/judge/gate/verdict.js";
 import { makeDirectory } from "../testbed/report/files.js";
 import { removeSweepFiles, writeSweepFiles } from "../testbed/report/sweep-files.js";
-import { collect } from "../testbed/sweep/collect.js";
+import { createCollector } from "../testbed/sweep/collect.js";
 import { mergeInto } from "../testbed/sweep/merge.js";
 import { runsOf, shareOf } from "../testbed/sweep/plan.js";
 import type { PlannedRun, Shard } from "../testbed/sweep/plan.js";
@@ -14,7 +15,8 @@ import { prepare } from "../testbed/sweep/prepare.js";
 import type { Prepared, PrepareOptions } from "../testbed/sweep/prepare.js";
 import { beginRun, endRun, foreignTo, removeRun, storedRuns, writePlan } from "../testbed/sweep/store.js";
 import type { RunRecord } from "../testbed/sweep/store.js";
-import type { SweepResult } from "../testbed/sweep/summary.js";
+import { summarise } from "../testbed/sweep/summary.js";
+import type { SweepResult } from "../testbed/sweep/sweep-result.js";
 import { guarded, silent } from "./guard.js";
 import { runLoaded } from "./run.js";
 
@@ -56,10 +58,10 @@ async function perform(prepared: Prepared, run: PlannedRun, options: SweepOption
   let record: Omit<RunRecord, "uid"> | undefined;
   try {
     const { signal, kubernetesVersion } = options;
-    const { outcome, fidelity } = await runLoaded(scenario, { out, autoscaler, kubernetesVersion, signal });
+    const result = await runLoaded(scenario, { out, autoscaler, kubernetesVersion, signal });
     signal?.throwIfAborted();
     record = { inputs };
-    return outcome + (fidelity.trusted ? "" : ", with untrusted figures");
+    return describeOutcome(result) + (result.fidelity.trusted ? "" : ", with untrusted figures");
   } catch (error) {
     if (options.signal?.aborted || error instanceof InputError) throw error;
     record = { inputs, error: messageOf(error) };
@@ -112,18 +114,21 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
       );
     signal.throwIfAborted();
 
-    const result = await collect(out, plan);
+    const result = summarise(plan, await createCollector(out)(plan));
     await writeSweepFiles(out, result);
     return result;
   });
 }
 
 /** Joins the directories of a sweep's shards into `out`. A foreign run fails it, and a repeated one counts once. */
-export function mergeSweeps(directories: string[], { out }: { out: string }): Promise<SweepResult> {
+export function mergeSweeps(
+  directories: string[],
+  { out, strict }: Pick<SweepOptions, "out" | "strict">,
+): Promise<SweepResult> {
   return guarded(async () => {
     await makeDirectory(out);
     const { plan, repeated, foreign } = await mergeInto(out, directories);
-    const summed = await collect(out, plan);
+    const summed = summarise({ ...plan, strict: strict || plan.strict }, await createCollector(out)(plan));
     const result: SweepResult = {
       ...summed,
       outcome: foreign.length > 0 ? "failed" : summed.outcome,

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { parseComparison } from "../testbed/input/scenario/thresholds.js";
-import { describeVerdict } from "../testbed/judge/gate/relative.js";
+import { describeOutcome, describeVerdict } from "../testbed/judge/gate/verdict.js";
 import {
   comparisonHtml,
   differences,
@@ -11,18 +11,18 @@ import {
   singleRuns,
 } from "../testbed/report/comparison.js";
 import { makeDirectory, readResult, writeFiles } from "../testbed/report/files.js";
+import { exitCodeOf } from "./exit-code.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, progress, table } from "./output.js";
-import { exitCodes } from "./report.js";
 
 export async function compare(
   first: string,
   second: string,
-  flags: OutputFlags & { out: string; threshold?: string[] },
+  flags: OutputFlags & { out: string; threshold?: string[]; strict?: boolean },
 ): Promise<void> {
   const limits = (flags.threshold ?? []).map(parseComparison);
   const [a, b] = [await readResult(first), await readResult(second)];
-  const thresholds = limits.map((limit) => judgePair(a, b, limit));
+  const thresholds = judgePair(a, b, limits);
   printResult(
     flags,
     {
@@ -34,12 +34,14 @@ export async function compare(
       note: singleRuns,
     },
     () => {
-      const tables = [settingsTable(a, b), differencesTable(a, b)].map(({ header, rows }) =>
-        rows.length > 0 ? table(header, rows) : "No flag or setting differs.",
+      const tables = [settingsTable(a, b), differencesTable(a, b)].map(({ header, rows, footnote }) =>
+        rows.length > 0
+          ? [table(header, rows), footnote].filter(Boolean).join("\n\n")
+          : "No flag or setting differs.",
       );
       const verdicts = thresholds.map((each) => `${each.title}: ${describeVerdict(each)} (${each.detail})`);
       return [
-        `A: ${a.name} (${a.outcome})\nB: ${b.name} (${b.outcome})`,
+        `A: ${a.name} (${describeOutcome(a)})\nB: ${b.name} (${describeOutcome(b)})`,
         ...tables,
         [...verdicts, singleRuns].join("\n"),
       ].join("\n\n");
@@ -48,5 +50,5 @@ export async function compare(
   await makeDirectory(flags.out);
   await writeFiles(flags.out, { "compare.html": comparisonHtml(a, b) });
   progress(`Timelines: ${join(flags.out, "compare.html")}`);
-  if (thresholds.some(({ met }) => !met)) process.exitCode = exitCodes.missed;
+  process.exitCode = exitCodeOf({ thresholds }, flags.strict);
 }

@@ -141,3 +141,6 @@ export const maxNodesOption = (): Option =>
   new Option("--max-nodes <count>", "the most instances in all groups together")
     .argParser(parseCount)
     .default(defaultMaxNodes);
+
+export const strictOption = (): Option =>
+  new Option("--strict", "exit with 4 if any threshold is inconclusive");

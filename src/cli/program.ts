@@ -180,6 +180,7 @@ function addSweepCommands(program: Command): void {
     .option("--shard <i/n>", "take one of n fixed shares of the runs", flags.parseShard)
     .option("--restart", "discard the runs that the directory holds", false)
     .addOption(flags.outputOption())
+    .addOption(flags.strictOption())
     .action(lazy(load, "sweep"));
   sweep
     .command("merge")
@@ -187,6 +188,7 @@ function addSweepCommands(program: Command): void {
     .argument("<dir...>")
     .requiredOption("--out <dir>", "where to write the whole sweep")
     .addOption(flags.outputOption())
+    .addOption(flags.strictOption())
     .action(lazy(load, "merge"));
   sweep.addHelpText("after", "\n`sweep run --help` lists the flags of `sweep SCENARIO`.");
 }
@@ -208,6 +210,7 @@ function addScenarioCommands(program: Command): void {
       "--autoscaler-metrics <url>",
       "with --kubeconfig, for an autoscaler that runs outside the cluster",
     )
+    .addOption(flags.strictOption())
     .action(lazy(() => import("./run.js"), "run"));
 
   program
@@ -256,6 +259,7 @@ function addScenarioCommands(program: Command): void {
       flags.collect,
     )
     .addOption(flags.outputOption())
+    .addOption(flags.strictOption())
     .action(lazy(() => import("./compare.js"), "compare"));
 }
 

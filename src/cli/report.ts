@@ -1,17 +1,16 @@
 import { join } from "node:path";
 import { rebuildReport } from "../api/report.js";
+import { describeOutcome } from "../testbed/judge/gate/verdict.js";
 import type { Result } from "../testbed/judge/result/result-schema.js";
-import { figuresTable } from "../testbed/report/tables.js";
+import { fidelityNotes, figuresTable } from "../testbed/report/tables.js";
 import { print, progress, table } from "./output.js";
-
-export const exitCodes = { passed: 0, failed: 1, missed: 3 };
 
 export function showResult(result: Result, out: string): void {
   const { header, rows } = figuresTable(result);
   print(
-    `${table(header, rows)}\n\n${result.summary.join("\n")}\n\n${result.name}: ${result.outcome}. Report: ${join(out, "report.html")}`,
+    `${table(header, rows)}\n\n${result.summary.join("\n")}\n\n${result.name}: ${describeOutcome(result)}. Report: ${join(out, "report.html")}`,
   );
-  for (const note of result.fidelity.notes) progress(`fidelity: ${note}`);
+  for (const note of fidelityNotes(result)) progress(`fidelity: ${note}`);
   for (const { title, error } of result.steps) if (error) progress(`error: ${title}: ${error}`);
 }
 

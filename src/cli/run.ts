@@ -1,25 +1,29 @@
 import { basename, extname, join } from "node:path";
 import { runScenario } from "../api/run.js";
 import type { RunOptions } from "../api/run.js";
+import { exitCodeOf } from "./exit-code.js";
 import { interruptSignal } from "./interrupt.js";
 import { createLiveProgress } from "./live-progress.js";
 import { progress } from "./output.js";
-import { exitCodes, showResult } from "./report.js";
+import { showResult } from "./report.js";
 
-export async function run(file: string, flags: RunOptions & { autoscalerArg?: string[] }): Promise<void> {
+export async function run(
+  file: string,
+  flags: RunOptions & { autoscalerArg?: string[]; strict?: boolean },
+): Promise<void> {
   const out = flags.out ?? join("results", basename(file, extname(file)));
   const live = createLiveProgress();
-  const { outcome } = await runScenario(file, {
+  const result = await runScenario(file, {
     ...flags,
     out,
     autoscalerArgs: flags.autoscalerArg,
     progress,
     signal: interruptSignal(),
     onStep: (title, status) => live.step(title, status),
-    onResult(result) {
+    onResult(early) {
       live.stop();
-      showResult(result, out);
+      showResult(early, out);
     },
   }).finally(() => live.stop());
-  process.exitCode = exitCodes[outcome];
+  process.exitCode = exitCodeOf(result, flags.strict);
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { mergeSweeps, runSweep } from "../api/sweep.js";
 import type { SweepOptions } from "../api/sweep.js";
+import { describeOutcome } from "../testbed/judge/gate/verdict.js";
 import {
   describeSweep,
   headline,
@@ -8,21 +9,21 @@ import {
   thresholdsTable,
   troubleTable,
 } from "../testbed/report/sweep-tables.js";
-import type { SweepResult } from "../testbed/sweep/summary.js";
+import type { SweepResult } from "../testbed/sweep/sweep-result.js";
+import { exitCodeOf } from "./exit-code.js";
 import type { OutputFlags } from "./flags.js";
 import { interruptSignal } from "./interrupt.js";
 import { printResult, progress, table } from "./output.js";
-import { exitCodes } from "./report.js";
 
 function show(result: SweepResult, flags: OutputFlags & { out: string }): void {
   printResult(flags, result, () => {
     const tables = [meansTable(result, headline), thresholdsTable(result), troubleTable(result)]
       .filter(({ rows }) => rows.length > 0)
       .map(({ header, rows }) => table(header, rows));
-    const last = `${result.name}: ${result.outcome}. Report: ${join(flags.out, "report.html")}`;
+    const last = `${result.name}: ${describeOutcome(result)}. Report: ${join(flags.out, "report.html")}`;
     return [[describeSweep(result), ...result.notes].join("\n"), ...tables, last].join("\n\n");
   });
-  process.exitCode = result.outcome === "incomplete" ? 1 : exitCodes[result.outcome];
+  process.exitCode = exitCodeOf(result, result.strict);
 }
 
 export async function sweep(file: string, flags: SweepOptions & OutputFlags): Promise<void> {
@@ -33,6 +34,9 @@ export async function sweep(file: string, flags: SweepOptions & OutputFlags): Pr
   process.exitCode = 0;
 }
 
-export async function merge(directories: string[], flags: OutputFlags & { out: string }): Promise<void> {
+export async function merge(
+  directories: string[],
+  flags: OutputFlags & { out: string; strict?: boolean },
+): Promise<void> {
   show(await mergeSweeps(directories, flags), flags);
 }

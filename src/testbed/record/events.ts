@@ -145,7 +145,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("gap-end", { source: z.enum(sources) }),
   /** Written now and then, so that the log of a killed run says how long it lasted. */
   event("tick", {}),
-  event("end", {}),
+  /** `events` counts the lines of the log, this one included. */
+  event("end", { events: number.optional() }),
 ]);
 
 /** One line of `events.jsonl`. Times are simulated seconds since the first step began. */

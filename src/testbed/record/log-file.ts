@@ -44,7 +44,7 @@ export function createLogWriter(file: string, onError: (error: unknown) => void)
 
 const knownTypes = new Set<unknown>(eventSchema.options.map(({ shape }) => shape.type.value));
 
-/** A last line that a kill cut short is dropped, and so is any type of event that a later release has added. */
+/** A last line that a kill cut short is dropped. A type of event that a later release has added counts as a tick. */
 export async function* readLog(file: string): AsyncGenerator<RunEvent> {
   let [number, brokenLine, hasBegun] = [0, 0, false];
   const refuse = (problem: string, cause?: unknown): InputError =>
@@ -70,6 +70,7 @@ export async function* readLog(file: string): AsyncGenerator<RunEvent> {
           eventSchema.safeParse(value).data ??
           check(eventSchema, value, `${file}, line ${number}`, { keepNulls: true })
         );
+      else yield { type: "tick", at: 0 };
     }
   } catch (error) {
     throw error instanceof InputError ? error : refuse(`: cannot be read (${messageOf(error)})`, error);

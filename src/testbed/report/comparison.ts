@@ -1,26 +1,54 @@
 import { readFlags } from "../../autoscaler/flags.js";
-import { figureNames, figureTable, formatFigure } from "../judge/figures/figures.js";
+import { formatTime } from "../../base/wording.js";
+import { doubted, plainValue } from "../judge/figures/figure.js";
+import { figureNames, figureTable, overTime } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
-import { describeRelative, formatChange, formatShare, isPast } from "../judge/gate/relative.js";
-import type { RelativeThreshold, Verdict } from "../judge/gate/relative.js";
-import { figuresAt, pathOf } from "../judge/result/result-schema.js";
+import { describeFigure } from "../judge/figures/format.js";
+import { roundsOf } from "../judge/figures/scope.js";
+import type { Scope } from "../judge/figures/scope.js";
+import { describeDifference, differenceOf, formatShare, pairUp } from "../judge/gate/pairing.js";
+import type { Pair } from "../judge/gate/pairing.js";
+import { judgeSingles } from "../judge/gate/relative.js";
+import type { RelativeThreshold } from "../judge/gate/relative.js";
+import { differInLength } from "../judge/gate/spans.js";
+import type { Verdict } from "../judge/gate/verdict.js";
 import type { Result } from "../judge/result/result-schema.js";
+import { figuresIn } from "../judge/result/stored-figures.js";
 import { chartsOf } from "./charts.js";
 import { page, paragraph, tableHtml } from "./page.js";
 import { setupTable } from "./tables.js";
 import type { Table } from "./tables.js";
 
-export interface Difference {
+/** Returns a function that gives one figure of both runs. What adds up over time is in doubt if they measured for different times. */
+function pairsOf(first: Result, second: Result): (name: FigureName, scope?: Scope) => Pair {
+  const [inFirst, inSecond] = [figuresIn(first), figuresIn(second)];
+  return (name, scope) => {
+    const spanScope = scope?.startsWith("phases.") ? scope : undefined;
+    const [a = 0, b = 0] = [inFirst, inSecond].map((at) => plainValue(at("duration", spanScope)) ?? 0);
+    const isUneven =
+      name !== "duration" && overTime.includes(name) && differInLength(Math.min(a, b), Math.max(a, b));
+    const doubts = isUneven
+      ? [`A measured ${formatTime(a)} and B ${formatTime(b)}; a sweep compares over a common span.`]
+      : [];
+    return [inFirst(name, scope), doubted(inSecond(name, scope), doubts)];
+  };
+}
+
+export interface FigureDifference {
   figure: FigureName;
   a: number | null;
   b: number | null;
   difference: number | null;
+  /** All that is known of each. */
+  figures: Pair;
 }
 
-export function differences(first: Result, second: Result): Difference[] {
+export function differences(first: Result, second: Result): FigureDifference[] {
+  const pairOf = pairsOf(first, second);
   return figureNames.map((figure) => {
-    const [a, b] = [first.figures[figure], second.figures[figure]];
-    return { figure, a, b, difference: a === null || b === null ? null : b - a };
+    const figures = pairOf(figure);
+    const [a, b] = [plainValue(figures[0]), plainValue(figures[1])];
+    return { figure, a, b, difference: a === null || b === null ? null : b - a, figures };
   });
 }
 
@@ -55,19 +83,23 @@ export function settingDifferences(first: Result, second: Result): SettingDiffer
 }
 
 export function differencesTable(first: Result, second: Result): Table {
-  const rows = differences(first, second).map(({ figure, a, b, difference }) => {
-    const sign = (difference ?? 0) > 0 ? "+" : "";
-    const relative = a && difference ? ` (${sign}${Math.round((difference / a) * 100)}%)` : "";
-    const isDoubted = [first, second].some(({ fidelity }) => fidelity.figures.includes(figure));
+  const all = differences(first, second);
+  const rows = all.map(({ figure, figures }) => {
+    const pairing = pairUp([figures], 1);
+    const difference = typeof pairing === "string" ? undefined : differenceOf(pairing);
+    const share =
+      difference?.baseline && difference.mean
+        ? ` (${formatShare(difference.mean / difference.baseline)})`
+        : "";
     return [
       figureTable[figure].label,
-      formatFigure(figure, a),
-      formatFigure(figure, b),
-      sign + formatFigure(figure, difference) + relative,
-      isDoubted ? "untrusted" : "",
+      ...figures.map((each) => describeFigure(figure, each)),
+      difference ? describeDifference(figure, difference, false) + share : "-",
+      figures.some(({ doubts }) => doubts.length > 0) ? "untrusted" : "",
     ];
   });
-  return { header: ["Figure", "A", "B", "B - A", ""], rows };
+  const notes = new Set(all.flatMap(({ figures }) => figures.flatMap(({ doubts }) => doubts)));
+  return { header: ["Figure", "A", "B", "B - A", ""], rows, footnote: [...notes].join("\n") };
 }
 
 export function settingsTable(first: Result, second: Result): Table {
@@ -85,19 +117,19 @@ export const singleRuns =
   "These are two single runs, so a difference may be luck. `sweep` repeats them and gives an interval.";
 
 /** A figure that either run lacks, or a run that failed, meets nothing. */
-export function judgePair(first: Result, second: Result, threshold: RelativeThreshold): Verdict {
-  const { scope, figure, isShare } = threshold;
-  const [a, b] = [first, second].map((result) => figuresAt(result, scope)?.[figure]);
-  const about = {
-    title: `${pathOf(scope, figure)} is ${describeRelative(threshold)}`,
-    trusted: ![first, second].some(({ fidelity }) => fidelity.figures.includes(figure)),
-  };
-  if (first.outcome === "failed" || second.outcome === "failed")
-    return { ...about, met: false, detail: `${first.outcome === "failed" ? "A" : "B"} failed` };
-  if (typeof a !== "number" || typeof b !== "number")
-    return { ...about, met: false, detail: `${typeof a === "number" ? "B" : "A"} did not measure it` };
-  const detail = isShare && a !== 0 ? formatShare((b - a) / Math.abs(a)) : formatChange(figure, b - a);
-  return { ...about, met: !isPast(threshold, a, b - a), detail };
+export function judgePair(first: Result, second: Result, thresholds: RelativeThreshold[]): Verdict[] {
+  const pairOf = pairsOf(first, second);
+  const failed =
+    first.outcome === "failed" ? "A failed" : second.outcome === "failed" ? "B failed" : undefined;
+  const phaseNames = [...new Set([...first.phases, ...second.phases].map(({ name }) => name))];
+  return thresholds.flatMap((threshold) =>
+    roundsOf(threshold.scope, phaseNames).map((scope) =>
+      judgeSingles(
+        { ...threshold, scope },
+        failed ?? pairUp([pairOf(threshold.figure, scope)], 1, ["A", "B"]),
+      ),
+    ),
+  );
 }
 
 export function comparisonHtml(a: Result, b: Result): string {

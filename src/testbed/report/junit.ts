@@ -1,23 +1,40 @@
-import { formatFigure } from "../judge/figures/figures.js";
+import { isSeen } from "../judge/figures/figure.js";
+import { describeFigure, remarksOn } from "../judge/figures/format.js";
+import { pathOf } from "../judge/figures/scope.js";
 import { describeThreshold } from "../judge/gate/bounds.js";
-import { pathOf } from "../judge/result/result-schema.js";
+import { failsGate } from "../judge/gate/verdict.js";
+import type { Verdict } from "../judge/gate/verdict.js";
 import type { Result } from "../judge/result/result-schema.js";
+import { figuresIn } from "../judge/result/stored-figures.js";
 import { escapeMarkup } from "./markup.js";
 
 export interface TestCase {
   title: string;
   seconds?: number;
   failure?: string;
+  skipped?: string;
+}
+
+/** An inconclusive threshold that does not fail the gate is skipped, and never a pass. */
+export function thresholdCase(threshold: Verdict, isStrict: boolean): TestCase {
+  const { title, verdict, trusted, detail } = threshold;
+  const text = verdict === "inconclusive" ? `inconclusive: ${detail}` : detail;
+  return {
+    title: title + (trusted ? "" : " (untrusted)"),
+    ...(failsGate(threshold, isStrict) ? { failure: text } : verdict !== "met" && { skipped: text }),
+  };
 }
 
 export function suiteXml(name: string, startedAt: string, cases: TestCase[]): string {
   const suite = escapeMarkup(name);
   const failures = cases.filter(({ failure }) => failure).length;
   const time = cases.reduce((sum, { seconds = 0 }) => sum + seconds, 0);
-  const lines = cases.map(({ title, seconds = 0, failure }) => {
+  const lines = cases.map(({ title, seconds = 0, failure, skipped }) => {
     const body = failure
       ? `<failure message="${escapeMarkup(failure.split("\n")[0] ?? "")}">${escapeMarkup(failure)}</failure>`
-      : "";
+      : skipped
+        ? `<skipped message="${escapeMarkup(skipped)}"/>`
+        : "";
     return `    <testcase classname="${suite}" name="${escapeMarkup(title)}" time="${seconds.toFixed(3)}">${body}</testcase>`;
   });
   return `<?xml version="1.0" encoding="UTF-8"?>
@@ -30,7 +47,9 @@ ${lines.join("\n")}
 }
 
 /** One test case per step that ran, and one per threshold. */
-export function junitXml({ name, startedAt, steps, thresholds, unmeasured }: Result): string {
+export function junitXml(result: Result): string {
+  const { name, startedAt, steps, thresholds } = result;
+  const figureAt = figuresIn(result);
   return suiteXml(name, startedAt, [
     ...steps.map(({ title, seconds, error }, index) => ({
       title: `step ${index + 1}: ${title}`,
@@ -38,16 +57,17 @@ export function junitXml({ name, startedAt, steps, thresholds, unmeasured }: Res
       failure: error,
     })),
     ...thresholds.map((threshold) => {
-      const { scope, figure, met, value, trusted } = threshold;
-      const path = pathOf(scope, figure);
-      const actual =
-        typeof value === "number"
-          ? `is ${formatFigure(figure, value)}`
-          : `was not measured: ${unmeasured[path]}`;
-      return {
-        title: `${path} is ${describeThreshold(threshold)}${trusted === false ? " (untrusted)" : ""}`,
-        failure: met ? undefined : `${path} ${actual}`,
-      };
+      const [path, figure] = [
+        pathOf(threshold.scope, threshold.figure),
+        figureAt(threshold.figure, threshold.scope),
+      ];
+      const detail = isSeen(figure)
+        ? [`${path} is ${describeFigure(threshold.figure, figure)}`, ...remarksOn(figure)].join("; ")
+        : `${path} was not measured: ${figure.reason}`;
+      return thresholdCase(
+        { ...threshold, title: `${path} is ${describeThreshold(threshold)}`, detail },
+        false,
+      );
     }),
   ]);
 }

@@ -11,11 +11,15 @@ const uplot = (file: string): string =>
 const mostRows = 2000;
 
 /** `attributes` is markup of our own. */
-export function tableHtml(title: string, { header, rows, links = [] }: Table, attributes = ""): string {
+export function tableHtml(
+  title: string,
+  { header, rows, links = [], footnote }: Table,
+  attributes = "",
+): string {
   if (rows.length === 0) return "";
   function cell(text: string, link: string | undefined): string {
     const shown = escapeMarkup(text.length > 2000 ? `${text.slice(0, 2000)}...` : text);
-    const style = /^(MISSED|failed|missing|untrusted)/.test(text) ? ' class="bad"' : "";
+    const style = /^(MISSED|inconclusive|failed|missing|untrusted)/.test(text) ? ' class="bad"' : "";
     return `<td${style}>${link ? `<a href="${escapeMarkup(link)}">${shown}</a>` : shown}</td>`;
   }
   const head = header.map((text) => `<th>${escapeMarkup(text)}</th>`).join("");
@@ -30,11 +34,25 @@ export function tableHtml(title: string, { header, rows, links = [] }: Table, at
     rows.length > mostRows
       ? `<p>The first ${mostRows} of ${rows.length} rows; the JSON file has them all.</p>`
       : "";
-  return `<h2>${escapeMarkup(title)}</h2><div class="table"${attributes}><table><thead><tr>${head}</tr></thead><tbody>\n${body}</tbody></table></div>${rest}`;
+  return `<h2>${escapeMarkup(title)}</h2><div class="table"${attributes}><table><thead><tr>${head}</tr></thead><tbody>\n${body}</tbody></table></div>${rest}${footnote ? paragraph(footnote, "note") : ""}`;
 }
 
 export function paragraph(text: string, style?: "good" | "bad" | "note"): string {
   return `<p${style ? ` class="${style}"` : ""}>${escapeMarkup(text)}</p>`;
+}
+
+const headlines = {
+  passed: ["Passed", "good"],
+  finished: ["Finished; no threshold was checked", undefined],
+  inconclusive: ["Inconclusive: a threshold could not be decided", "bad"],
+  missed: ["A threshold was missed", "bad"],
+  failed: ["Failed", "bad"],
+  incomplete: ["Incomplete", "bad"],
+} as const;
+
+export function outcomeHtml(outcome: keyof typeof headlines): string {
+  const [text, style] = headlines[outcome];
+  return paragraph(text, style);
 }
 
 /** One self-contained page. With `charts`, assets/report.js draws them into the element #charts. */

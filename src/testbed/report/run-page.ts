@@ -1,9 +1,10 @@
 import { formatTime } from "../../base/wording.js";
+import { describeOutcome } from "../judge/gate/verdict.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { chartsOf } from "./charts.js";
 import { escapeMarkup } from "./markup.js";
-import { page, paragraph, tableHtml } from "./page.js";
-import { figuresTable, partTable, setupTable } from "./tables.js";
+import { outcomeHtml, page, paragraph, tableHtml } from "./page.js";
+import { fidelityNotes, figuresTable, partTable, setupTable } from "./tables.js";
 import type { Table } from "./tables.js";
 
 function happenings({ steps, faults, decisions }: Result): Table {
@@ -22,19 +23,17 @@ function happenings({ steps, faults, decisions }: Result): Table {
 }
 
 export function reportHtml(result: Result): string {
-  const { outcome, summary, fidelity, phases } = result;
-  const verdict = { passed: "Passed", missed: "A threshold was missed", failed: "A step failed" }[outcome];
+  const { summary } = result;
   const error = result.steps.find((step) => step.error)?.error;
-  const byPhase = Object.fromEntries(phases.map(({ name, figures }) => [name, figures]));
   const body = [
-    paragraph(verdict, outcome === "passed" ? "good" : "bad"),
+    outcomeHtml(describeOutcome(result)),
     `<p id="summary">${escapeMarkup(summary.join(" "))}</p>`,
     error ? `<pre>${escapeMarkup(error)}</pre>` : "",
-    ...fidelity.notes.map((note) => paragraph(`Fidelity: ${note}`, "note")),
+    ...fidelityNotes(result).map((note) => paragraph(`Fidelity: ${note}`, "note")),
     `<main><section id="charts"></section><section>${tableHtml("Figures", figuresTable(result))}</section></main>`,
     tableHtml(
       "Groups",
-      partTable("Group", result.groups, [
+      partTable(result, "groups", [
         "peakNodes",
         "nodeHours",
         "cost",
@@ -49,7 +48,7 @@ export function reportHtml(result: Result): string {
     ),
     tableHtml(
       "Workloads",
-      partTable("Workload", result.workloads, [
+      partTable(result, "workloads", [
         "pods",
         "podsNeverBound",
         "podWaitMean",
@@ -61,7 +60,7 @@ export function reportHtml(result: Result): string {
     ),
     tableHtml(
       "Phases",
-      partTable("Phase", byPhase, [
+      partTable(result, "phases", [
         "duration",
         "pods",
         "podWaitMean",

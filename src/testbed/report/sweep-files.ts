@@ -1,12 +1,14 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
-import { figureNames, formatFigure } from "../judge/figures/figures.js";
-import type { SweepResult } from "../sweep/summary.js";
+import { figureNames, figureTable } from "../judge/figures/figures.js";
+import { formatFigure } from "../judge/figures/format.js";
+import { describeOutcome } from "../judge/gate/verdict.js";
+import type { SweepResult } from "../sweep/sweep-result.js";
 import { writeFiles } from "./files.js";
-import { suiteXml } from "./junit.js";
+import { suiteXml, thresholdCase } from "./junit.js";
 import { markdownTable, markdownText } from "./markup.js";
-import { page, paragraph, tableHtml } from "./page.js";
+import { outcomeHtml, page, paragraph, tableHtml } from "./page.js";
 import { sweepPlot } from "./sweep-plot.js";
 import {
   describeSweep,
@@ -18,16 +20,9 @@ import {
   troubleTable,
 } from "./sweep-tables.js";
 
-const verdicts = {
-  passed: "Passed",
-  missed: "A threshold was missed",
-  failed: "Failed",
-  incomplete: "Incomplete",
-};
-
 function csv({ variants }: SweepResult): string {
   const header =
-    "variant figure runs mean low high pairs difference differenceLow differenceHigh reading trusted".split(
+    "variant figure runs mean low high pairs difference differenceLow differenceHigh reading trusted kind remarks".split(
       " ",
     );
   const rows = variants.flatMap(({ label, figures }, index) =>
@@ -52,6 +47,8 @@ function csv({ variants }: SweepResult): string {
           ...paired,
           index === 0 ? "baseline" : difference?.verdict,
           String(trusted),
+          figure.kind,
+          [...figure.doubts, ...(figure.kind === "at-least" ? [figure.reason] : [])].join(" "),
         ],
       ];
     }),
@@ -65,7 +62,7 @@ function csv({ variants }: SweepResult): string {
 
 function markdown(result: SweepResult): string {
   const parts = [
-    `### ${markdownText(result.name)}: ${result.outcome}`,
+    `### ${markdownText(result.name)}: ${describeOutcome(result)}`,
     describeSweep(result),
     result.notes.map((note) => `- ${markdownText(note)}`).join("\n"),
     markdownTable(meansTable(result, headline)),
@@ -82,10 +79,9 @@ function junit(result: SweepResult): string {
       title: `${labelOf(result, run.variant)}, seed ${run.seed}`,
       failure: run.outcome === "missing" ? "this run is missing" : run.error,
     })),
-    ...thresholds.map(({ variant, title, met, trusted, detail }) => ({
-      title: `${labelOf(result, variant)}: ${title}${trusted ? "" : " (untrusted)"}`,
-      failure: met ? undefined : detail,
-    })),
+    ...thresholds.map((each) =>
+      thresholdCase({ ...each, title: `${labelOf(result, each.variant)}: ${each.title}` }, result.strict),
+    ),
   ];
   const whole = { title: "the sweep", failure: outcome === "failed" ? notes.join("\n") : undefined };
   return suiteXml(name, new Date().toISOString(), [...cases, whole]);
@@ -93,19 +89,20 @@ function junit(result: SweepResult): string {
 
 function html(result: SweepResult): string {
   const runs = {
-    header: ["Run", "Variant", "Outcome", "Cost", "Pod wait, mean", "Remarks"],
+    header: ["Run", "Variant", "Outcome", "Cost", figureTable[result.plotted].label, "Remarks"],
     rows: result.runs.map((run) => [
       run.id,
       labelOf(result, run.variant),
-      run.outcome,
-      formatFigure("cost", run.figures?.cost),
-      formatFigure("podWaitMean", run.figures?.podWaitMean),
+      run.reading,
+      ...["cost" as const, result.plotted].map(
+        (name) => (name in run.lowerBounds ? ">= " : "") + formatFigure(name, run.figures?.[name]),
+      ),
       troubleOf(run),
     ]),
     links: result.runs.map(({ id, figures }) => (figures ? `runs/${id}/report.html` : undefined)),
   };
   const body = [
-    paragraph(verdicts[result.outcome], result.outcome === "passed" ? "good" : "bad"),
+    outcomeHtml(describeOutcome(result)),
     paragraph(describeSweep(result)),
     ...result.notes.map((note) => paragraph(note, "note")),
     sweepPlot(result),

@@ -1,4 +1,5 @@
-import type { SweepFigure, SweepResult } from "../sweep/summary.js";
+import { figureTable } from "../judge/figures/figures.js";
+import type { SweepFigure, SweepResult } from "../sweep/sweep-result.js";
 import { escapeMarkup } from "./markup.js";
 import { paragraph } from "./page.js";
 
@@ -32,8 +33,8 @@ function axisOf(figures: SweepFigure[], start: number, end: number): Axis {
 }
 
 /** Each variant's mean cost and mean pod wait, with their intervals. */
-export function sweepPlot({ variants }: SweepResult): string {
-  const points = variants.flatMap(({ label, unbeaten, figures: { cost, podWaitMean: wait } }, index) =>
+export function sweepPlot({ variants, seeds, plotted }: SweepResult): string {
+  const points = variants.flatMap(({ label, unbeaten, figures: { cost, [plotted]: wait } }, index) =>
     cost && wait
       ? [{ label, unbeaten, cost, wait, number: index + 1, colour: colours[index % colours.length] }]
       : [],
@@ -60,7 +61,7 @@ export function sweepPlot({ variants }: SweepResult): string {
         `<path d="M${left} ${y.place(tick)}H${right}"/><text x="${left - 8}" y="${y.place(tick)}" dy="4" text-anchor="end">${tick}</text>`,
     ),
     `<text x="${(left + right) / 2}" y="${bottom + 38}" text-anchor="middle">Cost</text>`,
-    `<text transform="translate(14 ${(top + bottom) / 2}) rotate(-90)" text-anchor="middle">Mean pod wait, seconds</text>`,
+    `<text transform="translate(14 ${(top + bottom) / 2}) rotate(-90)" text-anchor="middle">${figureTable[plotted].label}${figureTable[plotted].unit === "seconds" ? ", in seconds" : ""}</text>`,
   ];
   const marks = points.map(({ label, unbeaten, cost, wait, number, colour }) => {
     const [atX, atY] = [x.place(cost.mean), y.place(wait.mean)];
@@ -69,11 +70,15 @@ export function sweepPlot({ variants }: SweepResult): string {
 <path d="M${across.join(` ${atY}H`)}M${atX} ${up.join("V")}"/><circle cx="${atX}" cy="${atY}" r="6"/><text x="${atX}" y="${atY}" dx="9" dy="-8">${number}</text></g>`;
   });
   const legend = points.map(({ label, unbeaten, cost, wait, number, colour }) => {
-    const remarks = [number === 1 && "baseline", !(cost.trusted && wait.trusted) && "untrusted"]
+    const remarks = [
+      number === 1 && "baseline",
+      !(cost.trusted && wait.trusted) && "untrusted",
+      wait.kind === "at-least" && "its wait is a lower bound",
+    ]
       .filter(Boolean)
       .join(", ");
     return `<li><b style="color:${colour}">${unbeaten ? "●" : "○"} ${number}</b> ${escapeMarkup(label)}${remarks && ` (${remarks})`}</li>`;
   });
   return `<h2>Cost against pod wait</h2><figure id="plot"><svg viewBox="0 0 640 390" role="img" aria-label="Cost against pod wait"><g class="grid">${grid.join("\n")}</g>${marks.join("\n")}</svg>
-<figcaption><ul>${legend.join("")}</ul>${paragraph("A filled point is a variant that no other beats on both means. Lines are 95% intervals of the means.")}</figcaption></figure>`;
+<figcaption><ul>${legend.join("")}</ul>${paragraph(`A point is filled unless another is better on one figure and as good on the other.${seeds.length > 1 ? " Lines are 95% intervals of the means." : ""}`)}</figcaption></figure>`;
 }

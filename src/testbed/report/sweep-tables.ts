@@ -1,9 +1,10 @@
-import { formatTime } from "../../base/wording.js";
-import { figureTable, formatFigure } from "../judge/figures/figures.js";
+import { formatTime, plural } from "../../base/wording.js";
+import { figureTable } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
-import { describeVerdict } from "../judge/gate/relative.js";
-import type { SweepResult, SweepRun } from "../sweep/summary.js";
-import { describeDifference } from "../sweep/verdicts.js";
+import { describeFigure } from "../judge/figures/format.js";
+import { describeDifference } from "../judge/gate/pairing.js";
+import { describeVerdict } from "../judge/gate/verdict.js";
+import type { SweepResult, SweepRun } from "../sweep/sweep-result.js";
 import type { Table } from "./tables.js";
 
 export const headline: FigureName[] = [
@@ -15,28 +16,35 @@ export const headline: FigureName[] = [
   "evictions",
 ];
 
-export function describeSweep({ variants, seeds, spanSeconds }: SweepResult): string {
+export function describeSweep({ variants, seeds, looks, spanSeconds }: SweepResult): string {
   const span = spanSeconds === null ? "" : `, each over ${formatTime(spanSeconds)} of simulated time`;
-  return `${variants.length} variants by ${seeds.length} seeds${span}. A difference is from the baseline, paired by seed, with its 95% interval.`;
+  const interval =
+    seeds.length > 1
+      ? `, paired by seed, with its 95% interval${looks > 1 ? `, widened for up to ${looks} looks as seeds were added` : ""}`
+      : "";
+  return `${plural(variants.length, "variant")} by ${plural(seeds.length, "seed")}${span}. A difference is from the baseline${interval}.`;
 }
 
 export const labelOf = ({ variants }: SweepResult, index: number): string => variants[index]?.label ?? "";
 
-export function meansTable({ variants, seeds }: SweepResult, names: FigureName[]): Table {
-  const measured = names.filter((name) => variants.some(({ figures }) => figures[name]));
+export function meansTable({ variants, seeds, runs }: SweepResult, names: FigureName[]): Table {
+  const measured = names.filter((name) =>
+    runs.some(({ figures, lowerBounds }) => (figures?.[name] ?? lowerBounds[name]) !== undefined),
+  );
   const rows = measured.flatMap((name) =>
-    variants.map(({ label, figures: { [name]: figure } }, index) => {
+    variants.map(({ label, figures: { [name]: figure }, unmeasured }, index) => {
       const { difference, trusted = true, count = 0 } = figure ?? {};
       const used = difference?.count ?? count;
       const remarks = [
         !trusted && "untrusted",
         index === 0 ? "baseline" : difference?.verdict,
-        used < seeds.length && `${used} of ${seeds.length} seeds`,
+        figure?.kind === "at-least" ? figure.reason : unmeasured[name],
+        figure && used < seeds.length && `${used} of ${seeds.length} seeds`,
       ];
       return [
         index === 0 ? figureTable[name].label : "",
         label,
-        formatFigure(name, figure?.mean),
+        figure ? describeFigure(name, figure) : "-",
         difference ? describeDifference(name, difference, false) : "",
         difference?.baseline ? describeDifference(name, difference, true) : "",
         remarks.filter(Boolean).join("; "),
@@ -67,6 +75,6 @@ export function troubleTable(result: SweepResult): Table {
     header: ["Run", "Variant", "Outcome", "Remarks"],
     rows: result.runs
       .filter((run) => run.outcome === "missing" || troubleOf(run))
-      .map((run) => [run.id, labelOf(result, run.variant), run.outcome, troubleOf(run)]),
+      .map((run) => [run.id, labelOf(result, run.variant), run.reading, troubleOf(run)]),
   };
 }

@@ -1,8 +1,12 @@
-import { figureNames, figureTable, formatFigure } from "../judge/figures/figures.js";
+import { figureNames, figureTable } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
+import { describeFigure, remarksOn } from "../judge/figures/format.js";
+import { pathOf } from "../judge/figures/scope.js";
+import type { Part } from "../judge/figures/scope.js";
 import { describeThreshold } from "../judge/gate/bounds.js";
-import { pathOf } from "../judge/result/result-schema.js";
+import { describeOutcome, describeVerdict } from "../judge/gate/verdict.js";
 import type { Result, Threshold } from "../judge/result/result-schema.js";
+import { figuresIn } from "../judge/result/stored-figures.js";
 
 /** Shown both in the terminal and in the HTML reports. */
 export interface Table {
@@ -10,45 +14,67 @@ export interface Table {
   rows: string[][];
   /** In a page, where each row's first cell leads. */
   links?: (string | undefined)[];
+  footnote?: string;
 }
 
 /** The run's figures, and then the thresholds on its parts. */
-export function figuresTable({ figures, thresholds, unmeasured, fidelity }: Result): Table {
-  function row(
-    label: string,
-    figure: FigureName,
-    value: number | null | undefined,
-    threshold: Threshold | undefined,
-  ): string[] {
-    const verdict = threshold && `${threshold.met ? "met" : "MISSED"}: ${describeThreshold(threshold)}`;
-    const isDoubted = threshold ? threshold.trusted === false : fidelity.figures.includes(figure);
-    const remarks = [verdict, isDoubted && "untrusted", unmeasured[pathOf(threshold?.scope, figure)]];
-    return [label, formatFigure(figure, value), remarks.filter(Boolean).join("; ")];
+export function figuresTable(result: Result): Table {
+  const { thresholds } = result;
+  const figureAt = figuresIn(result);
+  function row(label: string, name: FigureName, threshold: Threshold | undefined): string[] {
+    const figure = figureAt(name, threshold?.scope);
+    const verdict = threshold
+      ? [`${describeVerdict({ ...threshold, trusted: true })}: ${describeThreshold(threshold)}`]
+      : [];
+    return [label, describeFigure(name, figure), [...verdict, ...remarksOn(figure)].join("; ")];
   }
   const rows = [
     ...figureNames.map((name) =>
       row(
         figureTable[name].label,
         name,
-        figures[name],
         thresholds.find(({ scope, figure }) => !scope && figure === name),
       ),
     ),
     ...thresholds
       .filter(({ scope }) => scope)
-      .map((each) => row(pathOf(each.scope, each.figure), each.figure, each.value, each)),
+      .map((each) => row(pathOf(each.scope, each.figure), each.figure, each)),
   ];
   return { header: ["Figure", "Value", "Remarks"], rows };
 }
 
-export function partTable(title: string, parts: Result["groups"], columns: FigureName[]): Table {
+/** A star marks an untrusted figure. */
+export function partTable(result: Result, part: "phases" | Part, columns: FigureName[]): Table {
+  const figureAt = figuresIn(result);
+  const names = part === "phases" ? result.phases.map(({ name }) => name) : Object.keys(result[part]);
+  const notes = new Set<string>();
+  function cell(name: string, column: FigureName): string {
+    const figure = figureAt(column, `${part}.${name}`);
+    for (const note of figure.doubts) notes.add(note);
+    return describeFigure(column, figure) + (figure.doubts.length > 0 ? "*" : "");
+  }
+  const rows = names.map((name) => [name, ...columns.map((column) => cell(name, column))]);
+  const title = { phases: "Phase", workloads: "Workload", groups: "Group" }[part];
   return {
     header: [title, ...columns.map((name) => figureTable[name].label)],
-    rows: Object.entries(parts).map(([name, figures]) => [
-      name,
-      ...columns.map((column) => formatFigure(column, figures[column])),
-    ]),
+    rows,
+    footnote:
+      notes.size > 0
+        ? `* Untrusted. ${[...notes].slice(0, 3).join(" ")}${notes.size > 3 ? " result.json has the other doubts." : ""}`
+        : undefined,
   };
+}
+
+/** Why the run's figures, and those of its parts that have a threshold, may be wrong. */
+export function fidelityNotes(result: Result): string[] {
+  const figureAt = figuresIn(result);
+  const { notes } = result.fidelity;
+  const scoped = result.thresholds.flatMap(({ scope, figure }) =>
+    figureAt(figure, scope)
+      .doubts.filter((note) => !notes.includes(note))
+      .map((note) => `${pathOf(scope, figure)}: ${note}`),
+  );
+  return [...notes, ...scoped.slice(0, 20)];
 }
 
 export function setupTable(header: string[], results: Result[]): Table {
@@ -56,7 +82,7 @@ export function setupTable(header: string[], results: Result[]): Table {
   const programs = [...new Set(results.flatMap(({ versions }) => Object.keys(versions)))];
   const rows = [
     row("Scenario", ({ name }) => name),
-    row("Outcome", ({ outcome }) => outcome),
+    row("Outcome", describeOutcome),
     row("Started", ({ startedAt }) => startedAt),
     row("Seed", ({ seed }) => String(seed)),
     row("Speed", ({ speed }) => String(speed)),

@@ -126,7 +126,7 @@ export async function performScenario(
     clock.stop();
     watching.abort();
     await observer.poll();
-    emit({ type: "end" });
+    emit({ type: "end", events: history.eventCount + 1 });
     return resultOf(history);
   } finally {
     clearInterval(monitor);

@@ -1,40 +1,97 @@
 import { join } from "node:path";
 import { messageOf } from "../../base/errors.js";
+import { plainValue } from "../judge/figures/figure.js";
+import { figureIn, overTime } from "../judge/figures/figures.js";
+import type { FigureSet } from "../judge/figures/figures.js";
+import { roundsOf } from "../judge/figures/scope.js";
+import type { Scope } from "../judge/figures/scope.js";
+import { surveyOf } from "../judge/figures/survey.js";
 import { historyOf } from "../judge/history/history.js";
+import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
 import { logName, readLog } from "../record/log-file.js";
 import type { Plan } from "./plan.js";
-import { cutTo } from "./span.js";
 import { foreignTo, storedRuns } from "./store.js";
 import type { StoredRun } from "./store.js";
-import { summarise } from "./summary.js";
-import type { EndedRun, SweepResult } from "./summary.js";
 
-async function read({ directory, error }: StoredRun, cutSeconds?: number): Promise<EndedRun> {
+/** A run that has ended: with figures, with an error, or with both. */
+export interface EndedRun {
+  error?: string;
+  result?: Pick<Result, "outcome" | "thresholds"> & {
+    /** For the whole run, and for each scope that a relative threshold names. */
+    figures: Map<Scope, FigureSet>;
+  };
+}
+
+/** The shortest and the longest time that the runs without an error measured: in all, or in a phase. */
+export type Spans = Map<Scope, { shortest: number; longest: number }>;
+
+/** A workload or a group is measured for as long as the whole run. */
+export const timedBy = (scope: Scope): Scope => (scope?.startsWith("phases.") ? scope : undefined);
+
+/** Figures come from the log, which is whole or says that it is not, and by today's definitions. */
+async function read({ directory, error }: StoredRun, plan: Plan, spans: Spans): Promise<EndedRun> {
   if (error !== undefined) return { error };
   try {
-    const whole = resultOf(await historyOf(readLog(join(directory, logName))));
-    const { outcome, figures, phases, workloads, groups, fidelity, thresholds } =
-      cutSeconds === undefined ? whole : await cutTo(whole, readLog(join(directory, logName)), cutSeconds);
-    const failed = whole.steps.find((step) => step.error);
+    const history = await historyOf(readLog(join(directory, logName)));
+    const survey = surveyOf(history);
+    const { outcome, thresholds, steps } = resultOf(history, survey);
+    const phaseNames = survey.phases.map(({ name }) => name);
+    const scopes = [undefined, ...plan.thresholds.flatMap(({ scope }) => roundsOf(scope, phaseNames))];
+    function measure(scope: Scope): FigureSet {
+      const seconds = spans.get(timedBy(scope))?.shortest;
+      const [whole, cut] = [survey.measure(scope).figures, survey.measure(scope, seconds).figures];
+      return {
+        ...whole,
+        ...Object.fromEntries(overTime.flatMap((name) => (cut[name] ? [[name, cut[name]]] : []))),
+      };
+    }
+    const failed = steps.find((step) => step.error);
     return {
-      result: { outcome, figures, phases, workloads, groups, fidelity, thresholds },
-      error: failed && `${failed.title}: ${failed.error}`,
-      seconds: whole.figures.duration ?? 0,
+      result: { outcome, thresholds, figures: new Map(scopes.map((scope) => [scope, measure(scope)])) },
+      error: history.damage
+        ? `${history.damage}. Delete its directory to repeat it.`
+        : failed && `${failed.title}: ${failed.error}`,
     };
   } catch (cause) {
     return { error: messageOf(cause) };
   }
 }
 
-/** Sums up the plan's runs in `out`, each over the span that all of them have measured. */
-export async function collect(out: string, plan: Plan): Promise<SweepResult> {
-  const whyForeign = foreignTo(plan);
-  const stored = (await storedRuns(out)).filter((run) => !whyForeign(run));
-  const ended = new Map<string, EndedRun>();
-  for (const run of stored) ended.set(run.id, await read(run));
-  const good = stored.filter(({ id }) => ended.get(id)?.error === undefined);
-  const shortest = Math.min(...good.map(({ id }) => ended.get(id)?.seconds ?? 0));
-  for (const run of good) ended.set(run.id, await read(run, shortest));
-  return summarise(plan, ended);
+function spansOf(runs: EndedRun[]): Spans {
+  const spans: Spans = new Map();
+  for (const { result, error } of runs)
+    for (const [scope, figures] of (error === undefined && result?.figures) || []) {
+      const seconds = plainValue(figureIn(figures, "duration"));
+      if (seconds === null) continue;
+      const { shortest = seconds, longest = seconds } = spans.get(scope) ?? {};
+      spans.set(scope, { shortest: Math.min(shortest, seconds), longest: Math.max(longest, seconds) });
+    }
+  return spans;
+}
+
+export type Collect = (plan: Plan) => Promise<{ ended: Map<string, EndedRun>; spans: Spans }>;
+
+/**
+ * Returns a function that reads the plan's runs in `out`, each over the spans that all of them have measured. As seeds
+ * are added, it reads a log again only if a span has shrunk.
+ */
+export function createCollector(out: string): Collect {
+  const whole = new Map<string, EndedRun>();
+  let cut = { key: "", runs: new Map<string, EndedRun>() };
+  return async (plan) => {
+    const whyForeign = foreignTo(plan);
+    const stored = (await storedRuns(out)).filter((run) => !whyForeign(run));
+    for (const run of stored) if (!whole.has(run.id)) whole.set(run.id, await read(run, plan, new Map()));
+    const spans = spansOf(stored.map(({ id }) => whole.get(id) ?? {}));
+    const key = JSON.stringify([...spans].map(([scope, { shortest }]) => [scope, shortest]));
+    if (key !== cut.key) cut = { key, runs: new Map() };
+    for (const run of stored) {
+      const first = whole.get(run.id);
+      const own =
+        first?.error === undefined ? (cut.runs.get(run.id) ?? (await read(run, plan, spans))) : first;
+      cut.runs.set(run.id, own);
+    }
+    return { ended: cut.runs, spans };
+  };
 }

@@ -11,6 +11,9 @@ export const planSchema = z.object({
   ),
   name: text,
   seeds: z.array(z.int()).min(1).max(1000),
+  /** Set if seeds are added until every threshold is decided. `seeds` then has those so far. */
+  growth: z.object({ min: z.int().min(2), max: z.int().max(1000) }).optional(),
+  strict: z.boolean().default(false),
   /** The first is the baseline. */
   variants: z
     .array(

@@ -20,6 +20,8 @@ export interface PrepareOptions extends Omit<OverrideOptions, "seed"> {
   /** Paths or versions. More than one are compared, and the first is the baseline. */
   autoscaler?: string[];
   kubernetesVersion?: string;
+  /** Any inconclusive threshold fails the gate. */
+  strict?: boolean;
   progress: Progress;
   signal?: AbortSignal;
 }
@@ -101,11 +103,21 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
     inputsOf(at(index), at(index).scenario, at(index).programs, spanSeconds);
 
   const { name, relativeThresholds: thresholds } = at(0).scenario;
-  const plan: Plan = { version: 1, name, seeds, variants: [], spanSeconds, thresholds };
+  const plan: Plan = {
+    version: 1,
+    name,
+    seeds,
+    strict: options.strict ?? false,
+    variants: [],
+    spanSeconds,
+    thresholds,
+  };
   for (const [index, { label, settings }] of variants.entries())
     plan.variants.push({ label, settings, inputs: await inputsNow(index) });
   if (thresholds.length > 0 && Math.min(seeds.length, variants.length) === 1)
-    progress("warning: a relative threshold needs two seeds and two variants, and will count as missed");
+    progress(
+      "warning: a relative threshold needs two seeds and two variants, and will fail the gate as inconclusive",
+    );
   return {
     plan,
     hasWaits: facts.some(({ hasWaits }) => hasWaits),

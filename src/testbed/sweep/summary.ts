@@ -1,68 +1,45 @@
 import { formatTime } from "../../base/wording.js";
-import { figureNames } from "../judge/figures/figures.js";
+import { doubted, plainValue } from "../judge/figures/figure.js";
+import type { Figure } from "../judge/figures/figure.js";
+import { figureIn, figureNames, overTime } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
-import { estimate, pairedDifference } from "../judge/gate/estimate.js";
-import type { Difference, Estimate } from "../judge/gate/estimate.js";
-import { figuresAt } from "../judge/result/result-schema.js";
-import type { Result } from "../judge/result/result-schema.js";
+import { pathOf, roundsOf, splitScope } from "../judge/figures/scope.js";
+import type { Scope } from "../judge/figures/scope.js";
+import { describeThreshold } from "../judge/gate/bounds.js";
+import { meanOf } from "../judge/gate/mean.js";
+import { differenceOf, pairUp } from "../judge/gate/pairing.js";
+import type { Pair, Pairing } from "../judge/gate/pairing.js";
+import { judgeSeeds } from "../judge/gate/relative.js";
+import { differInLength } from "../judge/gate/spans.js";
+import { describeOutcome } from "../judge/gate/verdict.js";
+import type { Verdict } from "../judge/gate/verdict.js";
+import type { Threshold } from "../judge/result/result-schema.js";
+import { plainValues } from "../judge/result/stored-figures.js";
+import { timedBy } from "./collect.js";
+import type { Collect, EndedRun, Spans } from "./collect.js";
+import { isBeatenIn } from "./frontier.js";
 import { runsOf } from "./plan.js";
 import type { Plan, PlannedRun } from "./plan.js";
-import { overTime } from "./span.js";
-import { judgeAbsolute, judgeRelative } from "./verdicts.js";
-import type { SweepThreshold } from "./verdicts.js";
+import type { SweepFigure, SweepResult, SweepRun, SweepVariant } from "./sweep-result.js";
 
-/** What a sweep keeps of a run's result. */
-export type Measured = Pick<
-  Result,
-  "outcome" | "figures" | "phases" | "workloads" | "groups" | "fidelity" | "thresholds"
->;
+type Kept = NonNullable<EndedRun["result"]>;
 
-/** A run that has ended: with a result cut to the common span, with an error, or with both. */
-export interface EndedRun {
-  result?: Measured;
-  error?: string;
-  /** How many simulated seconds it measured before the cut. */
-  seconds?: number;
+function runOf(run: PlannedRun, { result, error }: EndedRun = {}): SweepRun {
+  const outcome = error === undefined ? (result?.outcome ?? "missing") : "failed";
+  const figures = result?.figures.get(undefined);
+  const all = Object.entries(figures ?? {}) as [FigureName, Figure][];
+  return {
+    ...run,
+    outcome,
+    reading: describeOutcome({ outcome, thresholds: result?.thresholds ?? [] }),
+    error,
+    untrusted: all.filter(([, { doubts }]) => doubts.length > 0).map(([name]) => name),
+    figures: figures ? plainValues(figures) : null,
+    lowerBounds: Object.fromEntries(
+      all.flatMap(([name, figure]) => (figure.kind === "at-least" ? [[name, figure.value]] : [])),
+    ),
+  };
 }
-
-export interface SweepFigure extends Estimate {
-  /** Null for the baseline, and where no seed has both values. */
-  difference: Difference | null;
-  /** False if it, or the baseline's, may be wrong in some run. */
-  trusted: boolean;
-}
-
-export interface SweepRun extends PlannedRun {
-  outcome: Result["outcome"] | "missing";
-  error?: string;
-  /** The figures that may be wrong. */
-  untrusted: FigureName[];
-  figures: Result["figures"] | null;
-}
-
-/** sweep.json. */
-export interface SweepResult {
-  version: 1;
-  name: string;
-  /** "incomplete" if runs are missing, as in a shard. */
-  outcome: Result["outcome"] | "incomplete";
-  seeds: number[];
-  spanSeconds: number | null;
-  notes: string[];
-  /** The first is the baseline. */
-  variants: {
-    label: string;
-    settings: Record<string, unknown>;
-    /** No other variant has both a lower mean cost and a lower mean pod wait. */
-    unbeaten: boolean;
-    figures: Record<FigureName, SweepFigure | null>;
-  }[];
-  thresholds: SweepThreshold[];
-  runs: SweepRun[];
-}
-
-/** Cutting more than this from a run may hide what it was about to show. */
-const harmlessCut = 0.05;
 
 function runNotes(runs: SweepRun[], seeds: number[]): string[] {
   const count = (isOne: (run: SweepRun) => boolean): number => runs.filter(isOne).length;
@@ -70,7 +47,7 @@ function runNotes(runs: SweepRun[], seeds: number[]): string[] {
     [count(({ outcome }) => outcome === "missing"), "are missing"],
     [count(({ outcome }) => outcome === "failed"), "failed, and are in no mean"],
     [
-      count(({ untrusted }) => untrusted.length > 0),
+      count(({ outcome, untrusted }) => outcome !== "failed" && untrusted.length > 0),
       "have figures that may be wrong, as their own reports explain; a mean that holds one is marked untrusted",
     ],
   ];
@@ -82,87 +59,136 @@ function runNotes(runs: SweepRun[], seeds: number[]): string[] {
   ];
 }
 
-export function summarise(plan: Plan, ended: Map<string, EndedRun>): SweepResult {
-  const good = runsOf(plan).flatMap((run) => {
-    const { result, error, seconds = 0 } = ended.get(run.id) ?? {};
-    return result && error === undefined ? [{ ...run, result, seconds }] : [];
-  });
-  const spans = good.map(({ seconds }) => seconds);
-  const [shortest, longest] = [Math.min(...spans), Math.max(...spans)];
-  const isCutShort = good.length > 0 && shortest < longest * (1 - harmlessCut);
-  const byVariant = plan.variants.map((_, index) => good.filter(({ variant }) => variant === index));
+/** By scope, where the cut to a common span is so deep that it may hide what a run was about to show. */
+function cutNotes(spans: Spans): Map<Scope, string> {
+  const deep = [...spans].filter(([, { shortest, longest }]) => differInLength(shortest, longest));
+  return new Map(
+    deep.map(([scope, { shortest, longest }]) => [
+      scope,
+      `${scope ? `In ${scope}, the` : "The"} runs measured from ${formatTime(shortest)} to ${formatTime(longest)}. Cost and the other figures over time count the first ${formatTime(shortest)} of each, and may miss what came later. ${scope ? "End the phase with a sleep in place of a wait." : `Set sweep.span to ${Math.ceil(longest * 1.1)}s.`}`,
+    ]),
+  );
+}
 
-  function figureOf(variant: number, figure: FigureName, scope?: string): SweepFigure | null {
-    const values = (index: number): Map<number, number> =>
-      new Map(
-        byVariant[index]?.flatMap(({ seed, result }): [number, number][] => {
-          const value = figuresAt(result, scope)?.[figure];
-          return typeof value === "number" ? [[seed, value]] : [];
-        }),
-      );
-    const mean = estimate([...values(variant).values()]);
-    const isDoubted = [0, variant].some((index) =>
-      byVariant[index]?.some(({ result }) => result.fidelity.figures.includes(figure)),
-    );
-    return (
-      mean && {
-        ...mean,
-        difference: variant === 0 ? null : pairedDifference(values(0), values(variant)),
-        trusted: !isDoubted && !(isCutShort && overTime.includes(figure)),
-      }
+/** A bound on the figure itself must hold in every run. */
+function judgeAbsolute(results: Kept[], seeds: number): Verdict[] {
+  const byTitle = new Map<string, Threshold[]>();
+  for (const threshold of results.flatMap(({ thresholds }) => thresholds)) {
+    const title = `${pathOf(threshold.scope, threshold.figure)} is ${describeThreshold(threshold)}`;
+    if (!byTitle.get(title)?.push(threshold)) byTitle.set(title, [threshold]);
+  }
+  return [...byTitle].map(([title, all]) => {
+    const count = (verdict: Threshold["verdict"]): number =>
+      all.filter((each) => each.verdict === verdict).length;
+    const [met, open] = [count("met"), count("inconclusive")];
+    return {
+      title,
+      verdict: count("missed") > 0 ? "missed" : met === seeds ? "met" : "inconclusive",
+      met: count("missed") === 0,
+      trusted: all.every(({ trusted }) => trusted),
+      detail: `in ${met} of ${seeds} runs${open > 0 ? `; inside it, but untrusted or unfinished, in ${open}` : ""}`,
+    };
+  });
+}
+
+function outcomeOf(runs: SweepRun[], thresholds: Verdict[]): SweepResult["outcome"] {
+  if (runs.some(({ outcome }) => outcome === "failed")) return "failed";
+  if (runs.some(({ outcome }) => outcome === "missing")) return "incomplete";
+  return (
+    (["missed", "inconclusive"] as const).find((word) =>
+      thresholds.some(({ verdict }) => verdict === word),
+    ) ?? "passed"
+  );
+}
+
+export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Collect>>): SweepResult {
+  const { seeds, growth } = plan;
+  const looks = growth ? growth.max - growth.min + 1 : 1;
+  const cuts = cutNotes(spans);
+  const bySeed = plan.variants.map(() => new Map<number, Kept>());
+  for (const { id, variant, seed } of runsOf(plan)) {
+    const { result, error } = ended.get(id) ?? {};
+    if (result && error === undefined) bySeed[variant]?.set(seed, result);
+  }
+
+  function figuresBySeed(variant: number, name: FigureName, scope?: Scope): Map<number, Figure> {
+    const results = [...(bySeed[variant] ?? [])];
+    const doubts = [
+      overTime.includes(name) && cuts.get(timedBy(scope)),
+      results.length < seeds.length && `Only ${results.length} of ${seeds.length} seeds have a result.`,
+    ].filter((note) => typeof note === "string");
+    return new Map(
+      results.map(([seed, { figures }]) => [seed, doubted(figureIn(figures.get(scope), name), doubts)]),
     );
   }
 
-  const figures = plan.variants.map(
-    (_, index) =>
-      Object.fromEntries(figureNames.map((name) => [name, figureOf(index, name)])) as Record<
-        FigureName,
-        SweepFigure | null
-      >,
-  );
-  const points = figures.map(
-    ({ cost, podWaitMean: wait }) => cost && wait && { cost: cost.mean, wait: wait.mean },
-  );
-  const variants = plan.variants.map(({ label, settings }, index) => {
-    const own = points[index];
-    const unbeaten =
-      !!own && !points.some((other) => other && other.cost < own.cost && other.wait < own.wait);
-    return { label, settings, unbeaten, figures: figures[index] as Record<FigureName, SweepFigure | null> };
-  });
-  const runs = runsOf(plan).map((run): SweepRun => {
-    const { result, error } = ended.get(run.id) ?? {};
-    const outcome = error === undefined ? (result?.outcome ?? "missing") : "failed";
-    return {
-      ...run,
-      outcome,
-      error,
-      untrusted: result?.fidelity.figures ?? [],
-      figures: result?.figures ?? null,
-    };
-  });
-  const thresholds = plan.variants.flatMap((_, variant) => [
-    ...judgeAbsolute(variant, byVariant[variant]?.map(({ result }) => result) ?? []),
-    // A lone baseline is judged too, since a threshold with nothing to compare must not pass.
-    ...(variant > 0 || plan.variants.length === 1 ? plan.thresholds : []).map((threshold) =>
-      judgeRelative(variant, threshold, figureOf(variant, threshold.figure, threshold.scope)),
-    ),
-  ]);
+  function pairing(baseline: number, variant: number, name: FigureName, scope?: Scope): Pairing | string {
+    if (baseline === variant) return "nothing varies";
+    const bases = figuresBySeed(baseline, name, scope);
+    const pairs = [...figuresBySeed(variant, name, scope)].flatMap(([seed, own]): Pair[] => {
+      const base = bases.get(seed);
+      return base ? [[base, own]] : [];
+    });
+    return pairUp(pairs, looks);
+  }
 
-  const has = (outcome: SweepRun["outcome"]): boolean => runs.some((run) => run.outcome === outcome);
-  const cutNote = `The runs measured from ${formatTime(shortest)} to ${formatTime(longest)}. Cost and the other figures over time count the first ${formatTime(shortest)} of each, and may miss what came later. Set sweep.span to ${Math.ceil(longest * 1.1)}s.`;
+  function meansOf(variant: number): Pick<SweepVariant, "figures" | "unmeasured"> {
+    const unmeasured: SweepVariant["unmeasured"] = {};
+    const entries = figureNames.map((name): [FigureName, SweepFigure | null] => {
+      const mean = meanOf([...figuresBySeed(variant, name).values()], looks);
+      if (mean.kind === "unseen") {
+        unmeasured[name] = mean.reason;
+        return [name, null];
+      }
+      const paired = pairing(0, variant, name);
+      const sides = typeof paired === "string" ? [mean] : [mean, paired.baseline];
+      const trusted = sides.every((side) => side.doubts.length === 0 && plainValue(side) !== null);
+      return [
+        name,
+        { ...mean, difference: typeof paired === "string" ? null : differenceOf(paired), trusted },
+      ];
+    });
+    return { figures: Object.fromEntries(entries) as SweepVariant["figures"], unmeasured };
+  }
+
+  const means = plan.variants.map(({ label, settings }, index) => ({ label, settings, ...meansOf(index) }));
+  const plotted = "podWaitMean";
+  const variants = means.map((variant, index) => ({
+    ...variant,
+    unbeaten:
+      Boolean(variant.figures.cost && variant.figures[plotted]) &&
+      !means.some((_, rival) => isBeatenIn([pairing(index, rival, "cost"), pairing(index, rival, plotted)])),
+  }));
+
+  const phaseNames = [...spans.keys()].flatMap((scope) => (scope ? [splitScope(scope)[1]] : []));
+  const relative = plan.thresholds.flatMap((threshold) =>
+    roundsOf(threshold.scope, phaseNames).map((scope) => ({ ...threshold, scope })),
+  );
+  const thresholds = bySeed.flatMap((results, variant) =>
+    [
+      ...judgeAbsolute([...results.values()], seeds.length),
+      // A lone baseline is judged too, since a threshold with nothing to compare must not pass.
+      ...(variant > 0 || bySeed.length === 1 ? relative : []).map((threshold) =>
+        judgeSeeds(threshold, pairing(0, variant, threshold.figure, threshold.scope)),
+      ),
+    ].map((verdict) => ({ variant, ...verdict })),
+  );
+  const runs = runsOf(plan).map((run) => runOf(run, ended.get(run.id)));
+  const isCompared = (scope: Scope): boolean =>
+    !scope || relative.some((each) => each.scope === scope && overTime.includes(each.figure));
   return {
     version: 1,
     name: plan.name,
-    outcome: has("failed")
-      ? "failed"
-      : has("missing")
-        ? "incomplete"
-        : thresholds.every(({ met }) => met)
-          ? "passed"
-          : "missed",
-    seeds: plan.seeds,
-    spanSeconds: good.length > 0 ? shortest : null,
-    notes: [...runNotes(runs, plan.seeds), ...(isCutShort ? [cutNote] : [])],
+    outcome: outcomeOf(runs, thresholds),
+    strict: plan.strict,
+    seeds,
+    looks,
+    spanSeconds: spans.get(undefined)?.shortest ?? null,
+    notes: [
+      ...runNotes(runs, seeds),
+      ...[...cuts].flatMap(([scope, note]) => (isCompared(scope) ? [note] : [])),
+    ],
+    plotted,
     variants,
     thresholds,
     runs,

@@ -64,3 +64,46 @@ test("from speed 5, the longest of several waits and the time of a quick loop ar
     ["podWaitP99", "podWaitMax", "loopMean"],
   ]);
 });
+
+test("a burst of slow loops is doubted, in its own phase alone, however quick the others were", () => {
+  const thresholds = ["calm", "storm"].map((name) => ({
+    scope: `phases.${name}`,
+    figure: "podWaitMean",
+    max: 100,
+  }));
+  const run = story({ speed: 10, thresholds });
+  run.emit(0, "metrics", { source: "autoscaler", values: {} });
+  for (let at = 0; at < 7200; at += 10) {
+    if (at % 3600 === 0) run.step(at, at ? "storm" : "calm", "up");
+    if (at % 3600 === 100) run.pod(at, `p${at}`);
+    if (at % 3600 === 160) run.node(at, `n${at}`);
+    if (at % 3600 === 160) run.bind(at, `p${at - 60}`, `n${at}`);
+    const loopSeconds = at > 3700 && at <= 3760 ? 0.9 : 0.02;
+    run.emit(at + 1, "metrics", { source: "autoscaler", values: { loops: 1, loopSeconds } });
+  }
+  const result = run.end(7200);
+  expect(result.thresholds.map(({ trusted }) => trusted)).toEqual([true, false]);
+  expect(result.fidelity.figures.filter((name) => /^(cost|podWaitMean)$/.test(name))).toEqual([
+    "podWaitMean",
+  ]);
+});
+
+test("a gap is doubted in the phase that it fell in, and in one whose pods waited into it", () => {
+  const thresholds = ["first", "second", "third", "last"].map((name) => ({
+    scope: `phases.${name}`,
+    figure: "podWaitMax",
+    max: 500,
+  }));
+  const run = story({ thresholds });
+  run.node(0, "n");
+  for (const [index, name] of ["first", "second", "third", "last"].entries()) {
+    run.step(index * 100, name);
+    run.pod(index * 100, name);
+    if (name !== "second") run.bind(index * 100 + 1, name, "n");
+    if (name !== "third") continue;
+    run.emit(220, "gap", { source: "pods", reason: "reset", since: 210 });
+    run.emit(230, "gap-end", { source: "pods" });
+    run.bind(230, "second", "n");
+  }
+  expect(run.end(400).thresholds.map(({ trusted }) => trusted)).toEqual([true, false, false, true]);
+});

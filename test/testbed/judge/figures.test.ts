@@ -229,3 +229,87 @@ test("without kwok, pods that are bound and never run leave availability unmeasu
   run.emit(1, "pod-bound", { id: "p", node: "n" });
   expect(run.end(10).unmeasured.unavailablePodSeconds).toContain("without kwok");
 });
+
+test("a scale-down that never ended is not hidden by a later, quick one", () => {
+  const run = story({ thresholds: [{ figure: "scaleDown100", max: 600 }] });
+  run.node(0, "a");
+  run.step(100, "fall", "down");
+  run.step(3000, "rise", "up");
+  run.step(3100, "fall again", "down");
+  run.emit(3200, "node-gone", { name: "a" });
+  expect(run.end(3300)).toMatchObject({
+    outcome: "missed",
+    figures: { scaleDown100: null },
+    lowerBounds: { scaleDown100: { value: 2900, reason: "the empty nodes had not gone yet" } },
+  });
+});
+
+test("a scale-up that brought no node is not hidden by a later one, and one that is under way is a lower bound", () => {
+  const run = story();
+  run.step(0, "rise", "up");
+  run.pod(0, "p");
+  run.step(2900, "fall", "down");
+  run.emit(2900, "pod-ended", { id: "p", how: "deleted" });
+  run.step(3000, "rise again", "up");
+  for (const id of ["q", "r"]) run.pod(3000, id);
+  run.node(3100, "a");
+  run.bind(3100, "q", "a");
+  const { figures, phases, lowerBounds } = run.end(3110);
+  expect([figures.scaleUp100, phases[2].figures.scaleUp100]).toEqual([null, 100]);
+  expect([lowerBounds.scaleUp100.value, lowerBounds["phases.rise again.scaleUp100"].value]).toEqual([
+    2900, 100,
+  ]);
+});
+
+test("the wait of a pod that is still pending is a lower bound, which can miss a maximum but not meet one", () => {
+  const thresholds = [
+    { figure: "podWaitMax", max: 300 },
+    { figure: "podWaitMax", max: 60 },
+    { figure: "podWaitMax", min: 60 },
+    { figure: "podWaitP50", max: 60 },
+  ];
+  const run = story({ thresholds });
+  run.node(0, "n");
+  for (const id of ["p", "q"]) run.pod(0, id);
+  run.bind(10, "p", "n");
+  const result = run.end(100);
+  expect(result.thresholds.map(({ verdict }) => verdict)).toEqual(["inconclusive", "missed", "met", "met"]);
+  expect([result.figures.podWaitMax, result.summary[0]]).toEqual([
+    100,
+    "2 pods waited at least 55 s on average for a node, and one at least 100 s.",
+  ]);
+});
+
+test("the summary counts decisions over the same time as the figures", () => {
+  const run = story({ measureFrom: "day" });
+  const decide = (at, kind, name) =>
+    run.emit(at, "decision", {
+      channel: "log",
+      kind,
+      group: "web",
+      subject: `node/${name}`,
+      count: 1,
+      reason: "",
+      message: name,
+    });
+  run.step(0, "warm-up");
+  for (const name of ["a", "b", "c"]) run.node(0, name);
+  decide(1, "scale-up", "a");
+  decide(50, "scale-down", "a");
+  decide(60, "scale-down", "b");
+  run.step(100, "day");
+  decide(150, "scale-down", "c");
+  const summary = run.end(200).summary.join(" ");
+  expect(summary).toMatch(/^This counts from the step "day", at 100 s\..*It removed 1 node\.$/);
+  expect(summary).not.toContain("asked for nodes");
+});
+
+test.each([
+  [1, 4, [{ at: 24, label: "failed launches: 2" }]],
+  [20, 150, [20, 170].map((at) => ({ at, label: "failed launches: 1" }))],
+])("at speed %i, no mark counts a failed launch that came %i s after it", (speed, later, faults) => {
+  const run = story({ speed });
+  for (const at of [20, 20 + later])
+    run.emit(at, "metrics", { source: "provider", values: { "failedLaunches web": 1 } });
+  expect(run.end(200).faults).toEqual(faults);
+});

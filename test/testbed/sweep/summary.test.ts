@@ -1,106 +1,10 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { mergeSweeps } from "../../../src/api/sweep.js";
-import { parseComparison } from "../../../src/testbed/input/scenario/thresholds.js";
 import { writeResultFiles } from "../../../src/testbed/report/files.js";
-import { runsOf } from "../../../src/testbed/sweep/plan.js";
-import { beginRun, endRun, writePlan } from "../../../src/testbed/sweep/store.js";
 import { openPage } from "../../support/browser.js";
 import { cli, scratch } from "../../support/cli.js";
-import { story } from "../../support/events.js";
-
-const hostile = '=HYPERLINK("x")|</title><img src=x onerror=alert(1)> @all `';
-
-/** A run of one node and one pod. A node costs 0.001 a second. */
-function runOf({ nodeSeconds = 100, wait = 10, seconds = 200, error = undefined as any, isBlind = false }) {
-  const run = story();
-  run.step(0, "load", "up");
-  run.pod(0, "p");
-  run.node(0, "n");
-  run.bind(wait, "p", "n");
-  if (isBlind) run.emit(30, "gap", { source: "nodes", reason: "reset", since: 20 });
-  if (isBlind) run.emit(40, "gap-end", { source: "nodes" });
-  if (nodeSeconds < seconds) run.emit(nodeSeconds, "node-gone", { name: "n" });
-  if (error) run.emit(seconds, "step", { title: "wait", startsPhase: false });
-  if (error) run.emit(seconds, "step-end", { error });
-  if (error) run.emit(seconds, "step", { title: "end", startsPhase: false });
-  return { result: run.end(seconds), events: run.events };
-}
-
-/** A sweep's directory. `variants` holds, by label, each seed's run, or null for one that is not there. */
-async function sweepOf(variants, { limits = [] as string[], mark = "same" } = {}) {
-  const out = scratch()();
-  const lists = Object.values<any[]>(variants);
-  const plan: any = {
-    version: 1,
-    name: hostile,
-    seeds: lists[0].map((_, index) => index + 1),
-    variants: Object.keys(variants).map((label) => ({
-      label,
-      settings: {},
-      inputs: { label, "the file day.csv": mark },
-    })),
-    spanSeconds: 0,
-    thresholds: limits.map(parseComparison),
-  };
-  await writePlan(out, plan);
-  for (const { id, variant, seed } of runsOf(plan)) {
-    if (!lists[variant][seed - 1]) continue;
-    const { result, events } = runOf(lists[variant][seed - 1]);
-    const directory = await beginRun(out, id);
-    writeFileSync(`${directory}/events.jsonl`, events.map((event) => JSON.stringify(event)).join("\n"));
-    await writeResultFiles(directory, result);
-    await endRun(directory, { inputs: plan.variants[variant].inputs });
-  }
-  return out;
-}
-
-async function merged(...directories) {
-  const out = scratch()();
-  const result: any = await mergeSweeps(await Promise.all(directories), { out });
-  return { ...result, out, read: (name) => readFileSync(`${out}/${name}`, "utf8") };
-}
-
-const costs = (...seconds) => seconds.map((nodeSeconds) => ({ nodeSeconds }));
-
-test("a relative threshold is missed only when the whole interval is past it", async () => {
-  const variants = {
-    base: costs(100, 120, 140),
-    dear: costs(110, 131, 152),
-    noisy: costs(130, 110, 160),
-    cheap: costs(90, 109, 131),
-  };
-  const {
-    outcome,
-    thresholds,
-    variants: summed,
-    read,
-  } = await merged(sweepOf(variants, { limits: ["cost<=+2%"] }));
-  expect(summed.map(({ figures }) => figures.cost.difference?.verdict)).toEqual([
-    undefined,
-    "higher",
-    "no clear difference",
-    "lower",
-  ]);
-  expect(thresholds).toMatchObject([
-    { variant: 1, met: false, detail: "+9.2% (+7.1% to +11.2%)" },
-    { variant: 2, met: true, detail: expect.stringContaining("reaches past the limit") },
-    { variant: 3, met: true },
-  ]);
-  expect([outcome, read("junit.xml").match(/<failure/g)?.length]).toEqual(["missed", 1]);
-});
-
-test("one seed gives no interval, and passes no relative threshold", async () => {
-  const { outcome, notes, thresholds } = await merged(
-    sweepOf({ a: costs(100), b: costs(50) }, { limits: ["cost<=+2%"] }),
-  );
-  expect([outcome, notes[0], thresholds[0].detail]).toEqual([
-    "missed",
-    expect.stringContaining("One seed gives no interval"),
-    "cannot be judged: one seed gives no interval",
-  ]);
-});
+import { hostile, merged, runOf, sweepOf } from "../../support/sweeps.js";
 
 test("a failed run is listed and in no mean, and an untrusted one marks its means", async () => {
   const sweep = await merged(

@@ -4,7 +4,8 @@ import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import { check, strict } from "../../../base/schema.js";
 import { figuresOf, figureTable } from "../../judge/figures/figures.js";
-import type { FigureName, Part } from "../../judge/figures/figures.js";
+import type { FigureName } from "../../judge/figures/figures.js";
+import type { Part } from "../../judge/figures/scope.js";
 import type { Bounds } from "../../judge/gate/bounds.js";
 import type { RelativeThreshold } from "../../judge/gate/relative.js";
 

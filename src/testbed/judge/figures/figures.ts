@@ -1,46 +1,49 @@
 import type { Source } from "../../record/events.js";
-import { Unseen } from "./view.js";
+import { unseen } from "./figure.js";
+import type { Figure } from "./figure.js";
+import type { Part } from "./scope.js";
 import type { View } from "./view.js";
+import { meanWait, noPods, percentileWait } from "./waits.js";
 import { slowestWave } from "./waves.js";
 
 export type Unit = "seconds" | "count" | "share" | "amount";
-export type Part = "workloads" | "groups";
 
-export interface Figure {
+interface Definition {
   label: string;
   unit: Unit;
   /** What the run must have had in sight. */
   needs: Source[];
   /** Besides the whole run and its phases. */
   parts: Part[];
-  compute(view: View): number | Unseen;
+  compute(view: View): number | Figure;
 }
 
-const noPods = new Unseen("no pod was seen");
-const ratio = (part: number, whole: number, reason: string): number | Unseen =>
-  whole > 0 ? part / whole : new Unseen(reason);
+const ratio = (part: number, whole: number, reason: string): number | Figure =>
+  whole > 0 ? part / whole : unseen(reason);
 const hadPods = ({ tally, ...span }: View): boolean =>
   tally.bound.peak(span) > 0 || tally.pending.peak(span) > 0;
 
 const kind =
   (needs: Source[], parts: Part[]) =>
-  (label: string, unit: Unit, compute: Figure["compute"]): Figure => ({ label, unit, needs, parts, compute });
-const ofPods = kind(["pods"], ["workloads", "groups"]);
+  (label: string, unit: Unit, compute: Definition["compute"]): Definition => ({
+    label,
+    unit,
+    needs,
+    parts,
+    compute,
+  });
+// Where a pod runs, and whether it still does, depends on its node.
+const ofPods = kind(["pods", "nodes"], ["workloads", "groups"]);
 const ofDemand = kind(["pods", "nodes"], ["workloads"]);
 const ofNodes = kind(["nodes"], ["groups"]);
 const ofUse = kind(["nodes", "pods"], ["groups"]);
 
-/** By nearest rank, so it is always a value that occurred. */
-const wait = (label: string, percent: number): Figure =>
-  ofPods(
-    `Pod wait, ${label}`,
-    "seconds",
-    ({ waits }) => waits[Math.ceil((waits.length * percent) / 100) - 1] ?? noPods,
-  );
-const up = (percent: number): Figure =>
-  ofNodes(`Up to ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "up", percent));
-const down = (percent: number): Figure =>
-  ofNodes(`Down by ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "down", percent));
+const wait = (label: string, percent: number): Definition =>
+  ofPods(`Pod wait, ${label}`, "seconds", ({ waits }) => percentileWait(waits, percent));
+const up = (percent: number): Definition =>
+  ofUse(`Up to ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "up", percent));
+const down = (percent: number): Definition =>
+  ofUse(`Down by ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "down", percent));
 const growth = (view: View, counter: string): number => view.history.counter(counter).growth(view);
 const perLoop = (counter: string) => (view: View) =>
   ratio(growth(view, counter), growth(view, "loops"), "no loop ended");
@@ -55,13 +58,7 @@ export const figureTable = {
       ? pods.filter(({ boundAt }) => boundAt === undefined).length + uncreated
       : noPods;
   }),
-  podWaitMean: ofPods("Pod wait, mean", "seconds", ({ waits }) =>
-    ratio(
-      waits.reduce((sum, each) => sum + each, 0),
-      waits.length,
-      noPods.reason,
-    ),
-  ),
+  podWaitMean: ofPods("Pod wait, mean", "seconds", ({ waits }) => meanWait(waits)),
   podWaitP50: wait("p50", 50),
   podWaitP90: wait("p90", 90),
   podWaitP99: wait("p99", 99),
@@ -75,7 +72,7 @@ export const figureTable = {
       view.tally.bound.peak(view) === 0;
     return everRan
       ? view.tally.unavailable.area(view)
-      : new Unseen("pods were bound but none ran, as happens without kwok");
+      : unseen("pods were bound but none ran, as happens without kwok");
   }),
   evictions: ofPods("Evictions", "count", (view) =>
     hadPods(view) || view.tally.usedCpu.peak(view) > 0 || view.pods.length > 0
@@ -112,42 +109,36 @@ export const figureTable = {
     growth(view, "providerCalls"),
   ),
   duration: kind([], [])("Duration", "seconds", ({ from, to }) => to - from),
-} satisfies Record<string, Figure>;
+} satisfies Record<string, Definition>;
 
 export type FigureName = keyof typeof figureTable;
 export const figureNames = Object.keys(figureTable) as FigureName[];
 
-/** Null where a figure could not be measured, or the event never came. */
+/** The figures that grow with time, or are averages over it. The others are about single pods and waves. */
+export const overTime: FigureName[] = [
+  "cost",
+  "nodeHours",
+  "cpuUtilisation",
+  "memoryUtilisation",
+  "unavailablePodSeconds",
+  "failedLaunches",
+  "interruptions",
+  "loops",
+  "providerCalls",
+  "duration",
+];
+
+/** The figures of one scope. */
+export type FigureSet = Partial<Record<FigureName, Figure>>;
+
+export const notReached = "the run did not get that far";
+
+export const figureIn = (figures: FigureSet | undefined, name: FigureName): Figure =>
+  figures?.[name] ?? unseen(notReached);
+
+/** Their bare numbers, as result.json has them: null where one could not be measured, or had not finished. */
 export type Figures = Record<FigureName, number | null>;
 
 export function figuresOf(part: Part | undefined): FigureName[] {
   return figureNames.filter((name) => !part || figureTable[name].parts.includes(part));
-}
-
-/** Why the run cannot know what `source` would have told it about the view. */
-function blindness({ history, from, to }: View, source: Source): string | undefined {
-  const isSampled = source === "provider" || source === "autoscaler";
-  const gap = history.gaps.find((each) => each.source === source && each.from <= to && each.to === Infinity);
-  if (gap) return `the ${source}${isSampled ? "'s metrics" : ""} could not be read: ${gap.reason}`;
-  if (!isSampled) return undefined;
-  const first = history.firstSampleAt[source];
-  if (first === undefined)
-    return source === "autoscaler" && !history.run.hasAutoscaler
-      ? "no autoscaler ran"
-      : `the ${source}'s metrics were not read`;
-  return first > from ? `the ${source}'s metrics were first read at ${Math.round(first)} s` : undefined;
-}
-
-export function measure(view: View, name: FigureName): number | Unseen {
-  const figure: Figure = figureTable[name];
-  const reason = figure.needs.map((source) => blindness(view, source)).find(Boolean);
-  return reason ? new Unseen(reason) : figure.compute(view);
-}
-
-export function formatFigure(name: FigureName, value: number | null | undefined): string {
-  if (value === null || value === undefined) return "-";
-  const short = Math.abs(value) >= 1000 ? String(Math.round(value)) : String(Number(value.toPrecision(3)));
-  return { seconds: `${short} s`, count: short, share: `${(value * 100).toFixed(1)}%`, amount: short }[
-    figureTable[name].unit
-  ];
 }

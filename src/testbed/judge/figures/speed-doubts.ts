@@ -1,14 +1,11 @@
 import { readFlags } from "../../../autoscaler/flags.js";
 import type { History } from "../history/history.js";
-import { firstWhere } from "../history/level.js";
-import type { FigureName, Figures } from "./figures.js";
-
-export interface Doubt {
-  note: string;
-  figures: FigureName[];
-  /** A speed at which it should not arise. */
-  speed?: number;
-}
+import { firstWhere, within } from "../history/level.js";
+import type { Doubt, Doubter } from "./doubt.js";
+import { isSeen } from "./figure.js";
+import type { FigureName, FigureSet } from "./figures.js";
+import { loopPace } from "./loop-pace.js";
+import type { View } from "./view.js";
 
 const waits: FigureName[] = ["podWaitMean", "podWaitP50", "podWaitP90", "podWaitP99", "podWaitMax"];
 const rises: FigureName[] = ["scaleUp50", "scaleUp90", "scaleUp100"];
@@ -25,18 +22,22 @@ const plumbingSeconds = 0.15;
 const short = (value: number): number => Number(value.toPrecision(2));
 const roundSpeed = (most: number): number => [100, 60, 30, 20, 10, 5, 2].find((each) => each <= most) ?? 1;
 
-/** For each figure that a delay adds to, the simulated seconds that it adds to. */
-function scalesOf({ census }: History, figures: Partial<Figures>): [FigureName, number][] {
-  const { nodeHours, podWaitMean } = figures;
-  const nodeLife = nodeHours ? (nodeHours * 3600) / Math.max(1, census.nodes.size) : undefined;
-  const pairs: [FigureName, number | null | undefined][] = [
-    ...[...waits, ...rises, ...falls, "duration" as const].map(
-      (name): [FigureName, number | null | undefined] => [name, figures[name]],
-    ),
-    ["unavailablePodSeconds", podWaitMean],
-    ...use.map((name): [FigureName, number | undefined] => [name, nodeLife]),
-  ];
-  return pairs.filter((pair): pair is [FigureName, number] => typeof pair[1] === "number");
+type Scale = [FigureName, number];
+
+/** For each figure that a delay adds to, the simulated seconds that it adds to: of single reactions, and of a node's life. */
+function scalesOf(view: View, figures: FigureSet): { times: Scale[]; lives: Scale[] } {
+  const scale = (name: FigureName, by = name, factor = 1): Scale[] => {
+    const figure = figures[by];
+    return figure && isSeen(figure) ? [[name, figure.value * factor]] : [];
+  };
+  const nodes = view.tally.nodes.at(view.from) + view.tally.arrivals.growth(view);
+  return {
+    times: [
+      ...[...waits, ...rises, ...falls, "duration" as const].flatMap((name) => scale(name)),
+      ...scale("unavailablePodSeconds", "podWaitMean"),
+    ],
+    lives: nodes > 0 ? use.flatMap((name) => scale(name, "nodeHours", 3600 / nodes)) : [],
+  };
 }
 
 /** A launch that fails at once is seen in the next loop, since a scale-up refreshes the autoscaler's list. */
@@ -51,55 +52,70 @@ function hadUnnoticedFailure({ census, decisions, run, now }: History): boolean 
 }
 
 /** What the machine's own delays, multiplied by the speed, and the timers that no flag sets may have distorted. */
-export function speedDoubts(history: History, figures: Partial<Figures>): Doubt[] {
-  const { run, census, now } = history;
-  const { speed } = run;
-  const scales = scalesOf(history, figures);
-  function delayed(seconds: number, cause: string): Doubt {
+export const speedDoubts: Doubter = (history) => {
+  const { speed, autoscalerFlags } = history.run;
+  const scan = readFlags(autoscalerFlags).seconds("scan-interval");
+  const [paceIn, ofTimers] = [loopPace(history), speed > 1 ? timerDoubts(history) : []];
+
+  function delayed(seconds: number, scales: Scale[], note: string): Doubt {
     const hit = scales.filter(([, scale]) => seconds > scale * tolerance);
     const least = Math.max(10, Math.min(...hit.map(([, scale]) => scale - seconds)));
     return {
-      note: cause,
+      note,
       figures: hit.map(([name]) => name),
       speed: roundSpeed(Math.min(speed / 2, (speed * least * tolerance) / seconds)),
     };
   }
 
-  const doubts: Doubt[] = [];
-  const working = history.counter("loopSeconds").value;
-  const loop = working / Math.max(1, history.counter("loops").value);
-  const scan = readFlags(run.autoscalerFlags).seconds("scan-interval");
-  // A pod waits for one loop to end, and then for the whole of the next.
-  const delay = (speed - 1) * (2 * loop + plumbingSeconds);
-  if (speed > 1)
-    doubts.push(
-      delayed(
-        delay,
-        `At speed ${speed}, the machine's own delays add about ${short(delay)} s to each reaction.`,
-      ),
-    );
-  if (speed > 1 && loop * speed > scan / 2)
-    doubts.push({
-      note: `A loop took ${short(loop * speed)} s of simulated time, and the scan interval is ${scan} s, so the autoscaler decided less often than it would.`,
-      figures: [...reactions, "evictions", "pods"],
-      speed: roundSpeed(scan / 2 / loop),
-    });
-  const lag = history.lags.reduce((most, { seconds }) => Math.max(most, seconds), 0);
-  if (lag > 10) {
-    const late = delayed(lag / 2, `The load came up to ${short(lag)} s late.`);
-    // A short peak may have been over before its pods were made.
-    doubts.push({ ...late, figures: [...late.figures, "pods"] });
+  function loopDoubts(view: View, times: Scale[], lives: Scale[]): Doubt[] {
+    const { mean, worst, share } = paceIn({ from: view.from, to: view.reach.to });
+    // A pod waits for one loop to end, and then for the whole of the next.
+    const delayAt = (loop: number): number => (speed - 1) * (2 * loop + plumbingSeconds);
+    const cause = `At speed ${speed}, the machine's own delays add up to ${short(delayAt(worst))} s to a reaction.`;
+    const overLives = `At speed ${speed}, the machine's own delays add about ${short(delayAt(mean))} s to a node's life.`;
+    const doubts = [delayed(delayAt(worst), times, cause), delayed(delayAt(mean), lives, overLives)];
+    if (worst * speed > scan / 2)
+      doubts.push({
+        note: `A loop took ${short(worst * speed)} s of simulated time, and the scan interval is ${scan} s, so the autoscaler decided less often than it would.`,
+        figures: [...reactions, "evictions", "pods"],
+        speed: roundSpeed(scan / 2 / worst),
+      });
+    const busy = share * speed;
+    if (busy > 0.2)
+      doubts.push({
+        note: `The autoscaler was in a loop for ${Math.round(Math.min(busy, 1) * 100)}% of the time, so it made fewer loops, on a busier machine.`,
+        figures: ["loops", "providerCalls", ...loopTimes],
+        speed: roundSpeed((speed * 0.2) / busy),
+      });
+    else if (speed >= 5)
+      doubts.push({
+        note: `The cluster changed ${speed} times as fast, so each loop shared the machine with more work.`,
+        figures: loopTimes,
+        speed: 2,
+      });
+    return doubts;
   }
-  if (speed === 1) return doubts;
 
-  const busy = (working * speed) / Math.max(now, 1);
-  const isBusy = busy > 0.2;
-  if (isBusy)
-    doubts.push({
-      note: `The autoscaler was in a loop for ${Math.round(Math.min(busy, 1) * 100)}% of the time, so it made fewer loops, on a busier machine.`,
-      figures: ["loops", "providerCalls", ...loopTimes],
-      speed: roundSpeed((speed * 0.2) / busy),
-    });
+  return (view, figures) => {
+    const { times, lives } = scalesOf(view, figures);
+    const doubts = speed > 1 ? loopDoubts(view, times, lives) : [];
+    const lag = within(history.lags, view.reach).reduce((most, { seconds }) => Math.max(most, seconds), 0);
+    if (lag > 10) {
+      const late = delayed(lag / 2, [...times, ...lives], `The load came up to ${short(lag)} s late.`);
+      // A short peak may have been over before its pods were made.
+      doubts.push({ ...late, figures: [...late.figures, "pods"] });
+    }
+    // The doubts about loop times weigh least, as few ask for those.
+    const isLight = ({ figures: names }: Doubt): number => Number(names === loopTimes);
+    return [...doubts, ...ofTimers].sort((a, b) => isLight(a) - isLight(b));
+  };
+};
+
+/** The timers that a speed cannot scale. */
+function timerDoubts(history: History): Doubt[] {
+  const { run, census } = history;
+  const { speed } = run;
+  const doubts: Doubt[] = [];
   if (speed >= 5 && run.hasAutoscaler && census.total.pods.length > 1)
     doubts.push({
       note: `The scheduler's shortest backoff came to ${speed} s and not 1 s, which changes which pods wait longest.`,
@@ -121,12 +137,6 @@ export function speedDoubts(history: History, figures: Partial<Figures>): Doubt[
       note: "The autoscaler retries an eviction that a budget refused after 10 s of the machine's time, so drains may have taken longer, or been given up.",
       figures: [...falls, "evictions"],
       speed: 1,
-    });
-  if (speed >= 5 && !isBusy)
-    doubts.push({
-      note: `The cluster changed ${speed} times as fast, so each loop shared the machine with more work.`,
-      figures: loopTimes,
-      speed: 2,
     });
   return doubts;
 }

@@ -1,14 +1,11 @@
-import type { History } from "../history/history.js";
+import { History } from "../history/history.js";
 import type { Span } from "../history/level.js";
 import type { PodLife, Tally } from "../history/tally.js";
 
-/** Why a figure has no value. */
-export class Unseen {
-  readonly reason: string;
-
-  constructor(reason: string) {
-    this.reason = reason;
-  }
+export interface Wait {
+  seconds: number;
+  /** False if the pod was still waiting when the run ended. */
+  isOver: boolean;
 }
 
 /** The part of a run that one set of figures is about. */
@@ -17,13 +14,19 @@ export interface View extends Span {
   tally: Tally;
   pods: PodLife[];
   /** Their waits, shortest first. */
-  waits: number[];
+  waits: Wait[];
+  /** The time that its figures rest on, which is longer if its pods waited from before it or until after it. */
+  reach: Span;
 }
 
 export function viewOf(history: History, tally: Tally, span: Span, pods: PodLife[]): View {
-  // A pod that was never bound counts with the time it had waited, so that giving up does not look fast.
-  const waits = pods
-    .map(({ bornAt, boundAt, endedAt }) => (boundAt ?? endedAt ?? history.now) - bornAt)
-    .sort((a, b) => a - b);
-  return { ...span, history, tally, pods, waits };
+  const reach = { ...span };
+  const waits = pods.map(({ bornAt, boundAt, endedAt }): Wait => {
+    // A pod that was never bound counts with the time it had waited, so that giving up does not look fast.
+    const until = boundAt ?? endedAt;
+    reach.from = Math.min(reach.from, bornAt);
+    reach.to = Math.max(reach.to, until ?? history.now);
+    return { seconds: (until ?? history.now) - bornAt, isOver: until !== undefined };
+  });
+  return { ...span, history, tally, pods, waits: waits.sort((a, b) => a.seconds - b.seconds), reach };
 }

@@ -1,5 +1,8 @@
-import { formatFigure } from "../figures/figures.js";
+import { plainValue } from "../figures/figure.js";
+import type { Figure } from "../figures/figure.js";
 import type { FigureName } from "../figures/figures.js";
+import { formatFigure } from "../figures/format.js";
+import type { Judgement } from "./verdict.js";
 
 export interface Bounds {
   min?: number;
@@ -24,4 +27,12 @@ export function describeThreshold({ figure, min, max }: Bounds & { figure: Figur
     max !== undefined && `at most ${formatFigure(figure, max)}`,
   ];
   return bounds.filter(Boolean).join(" and ");
+}
+
+/** A figure that was not seen misses. One inside the bounds is met only if it is trusted, and cannot still grow past them. */
+export function judgeBounds(figure: Figure, bounds: Bounds): Judgement {
+  const isFinal = figure.kind === "value" || (figure.kind === "at-least" && bounds.max === undefined);
+  const met = isWithin(isFinal ? figure.value : plainValue(figure), bounds);
+  const trusted = figure.doubts.length === 0;
+  return { verdict: !met ? "missed" : isFinal && trusted ? "met" : "inconclusive", met, trusted };
 }

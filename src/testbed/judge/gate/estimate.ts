@@ -1,4 +1,5 @@
 import jStat from "jstat";
+import { firstWhere } from "../history/level.js";
 
 export interface Estimate {
   /** The number of values that it rests on. */
@@ -8,43 +9,28 @@ export interface Estimate {
   interval: [low: number, high: number] | null;
 }
 
-export function estimate(values: number[]): Estimate | null {
-  const count = values.length;
-  if (count === 0) return null;
-  const mean = jStat.mean(values);
-  if (count === 1) return { count, mean, interval: null };
-  const margin = (jStat.studentt.inv(0.975, count - 1) * jStat.stdev(values, true)) / Math.sqrt(count);
+/**
+ * How far the interval reaches to either side. A sweep that adds seeds looks at it again and again, and could stop on
+ * a lucky one, so its `looks` share the 5% (Bonferroni).
+ */
+const marginOf = (deviation: number, count: number, looks: number): number =>
+  (jStat.studentt.inv(1 - 0.025 / looks, count - 1) * deviation) / Math.sqrt(count);
+
+export function estimate(values: number[], looks = 1): Estimate {
+  const [count, mean] = [values.length, jStat.mean(values)];
+  if (count < 2) return { count, mean, interval: null };
+  const margin = marginOf(jStat.stdev(values, true), count, looks);
   return { count, mean, interval: [mean - margin, mean + margin] };
 }
 
-export interface Difference extends Estimate {
-  /** The baseline's mean over the same seeds. */
-  baseline: number;
-  verdict: "higher" | "lower" | "no clear difference" | "one seed gives no interval";
-}
+export const mostSeeds = 1000;
 
-/** Compares two sets of values by seed, over the seeds that both have. */
-export function pairedDifference(
-  baseline: Map<number, number>,
-  variant: Map<number, number>,
-): Difference | null {
-  const pairs = [...variant].flatMap(([seed, value]) => {
-    const base = baseline.get(seed);
-    return base === undefined ? [] : [{ base, change: value - base }];
-  });
-  const difference = estimate(pairs.map(({ change }) => change));
-  if (!difference) return null;
-  const mean = jStat.mean(pairs.map(({ base }) => base));
-  // Sums of equal things in another order differ in their last digits.
-  const dust = 1e-9 * Math.abs(mean);
-  const [low, high] = difference.interval ?? [];
-  const verdict =
-    low === undefined || high === undefined
-      ? "one seed gives no interval"
-      : low > dust
-        ? "higher"
-        : high < -dust
-          ? "lower"
-          : "no clear difference";
-  return { ...difference, baseline: mean, verdict };
+/** How many values like these it takes for the interval to leave out zero. `mostSeeds` stands for that many or more. */
+export function countToDecide(values: number[], looks: number): number {
+  const [distance, deviation] = [Math.abs(jStat.mean(values)), jStat.stdev(values, true)];
+  const counts = Array.from(
+    { length: Math.max(0, mostSeeds - values.length) },
+    (_, index) => values.length + 1 + index,
+  );
+  return counts[firstWhere(counts, (count) => marginOf(deviation, count, looks) < distance)] ?? mostSeeds;
 }

@@ -1,5 +1,10 @@
-import { formatFigure } from "../figures/figures.js";
+import { plainValue } from "../figures/figure.js";
 import type { FigureName } from "../figures/figures.js";
+import { pathOf } from "../figures/scope.js";
+import { countToDecide, estimate, mostSeeds } from "./estimate.js";
+import { boundOf, describeDifference, formatChange, formatShare } from "./pairing.js";
+import type { Pairing } from "./pairing.js";
+import type { Verdict } from "./verdict.js";
 
 /** How far a figure may lie from the baseline's: in its own unit, or as a share of the baseline. */
 export interface RelativeThreshold {
@@ -10,29 +15,95 @@ export interface RelativeThreshold {
   isShare: boolean;
 }
 
-export interface Verdict {
-  title: string;
-  met: boolean;
-  trusted: boolean;
-  /** What was seen. */
-  detail: string;
+export function titleOf({ scope, figure, side, amount, isShare }: RelativeThreshold): string {
+  const limit = isShare ? formatShare(amount) : formatChange(figure, amount);
+  return `${pathOf(scope, figure)} is at ${side === "max" ? "most" : "least"} ${limit} against the baseline`;
 }
 
-export const describeVerdict = ({ met, trusted }: Verdict): string =>
-  (met ? "met" : "MISSED") + (trusted ? "" : "; untrusted");
+export interface RelativeVerdict extends Verdict {
+  /** For an inconclusive one that more seeds can decide, about how many in all. */
+  seedsNeeded?: number;
+}
 
-/** The largest or smallest difference from `baseline` that is allowed. */
-const limitOf = ({ amount, isShare }: RelativeThreshold, baseline: number): number =>
-  isShare ? amount * Math.abs(baseline) : amount;
+/** Each seed is held against its own baseline's limit, so that the luck of the baseline is in the interval too. */
+function weigh(
+  threshold: RelativeThreshold,
+  pairing: Pairing,
+): { excesses: number[]; seen: string; mayWorsen: boolean; mayImprove: boolean } {
+  const { figure, side, amount, isShare } = threshold;
+  const { baseline, own, values, looks } = pairing;
+  const limitAt = (base: number): number => (isShare ? amount * Math.abs(base) : amount);
+  const beyond = values.map((each) => each.own - each.base - limitAt(each.base));
+  const shown = estimate(
+    beyond.map((each) => each + limitAt(baseline.mean)),
+    looks,
+  );
+  const [worsens, improves] = side === "max" ? [own, baseline] : [baseline, own];
+  const reasons = [own, baseline].flatMap((mean) => (mean.kind === "at-least" ? [mean.reason] : []));
+  return {
+    excesses: side === "max" ? beyond : beyond.map((each) => -each),
+    seen: [
+      describeDifference(figure, { ...shown, baseline: baseline.mean, bound: boundOf(pairing) }, isShare),
+      ...reasons.slice(0, 1),
+    ].join("; "),
+    mayWorsen: worsens.kind === "at-least",
+    mayImprove: improves.kind === "at-least",
+  };
+}
 
-export const isPast = (threshold: RelativeThreshold, baseline: number, difference: number): boolean =>
-  (threshold.side === "max" ? 1 : -1) * (difference - limitOf(threshold, baseline)) >
-  1e-9 * Math.abs(baseline);
+const doubtsIn = ({ baseline, own }: Pairing): string[] => [...own.doubts, ...baseline.doubts];
+const haveNumbers = ({ baseline, own }: Pairing): boolean =>
+  plainValue(baseline) !== null && plainValue(own) !== null;
 
-const sign = (value: number): string => (value < 0 ? "" : "+");
-export const formatChange = (figure: FigureName, value: number): string =>
-  sign(value) + formatFigure(figure, value);
-export const formatShare = (share: number): string => `${sign(share)}${Number((share * 100).toFixed(1))}%`;
+/** Met only if the whole interval is inside the limit, and missed only if it is wholly past it. */
+export function judgeSeeds(threshold: RelativeThreshold, pairing: Pairing | string): RelativeVerdict {
+  const title = titleOf(threshold);
+  const verdict = "inconclusive";
+  if (typeof pairing === "string")
+    return { title, verdict, met: false, trusted: true, detail: `cannot be judged: ${pairing}` };
+  const { excesses, seen, mayWorsen, mayImprove } = weigh(threshold, pairing);
+  const { mean, interval } = estimate(excesses, pairing.looks);
+  const [doubt] = doubtsIn(pairing);
+  const about = { title, trusted: doubt === undefined };
+  if (!interval)
+    return {
+      ...about,
+      verdict,
+      met: false,
+      detail: `${seen}; one seed gives no interval, so use at least 2`,
+    };
 
-export const describeRelative = ({ figure, side, amount, isShare }: RelativeThreshold): string =>
-  `at ${side === "max" ? "most" : "least"} ${isShare ? formatShare(amount) : formatChange(figure, amount)} against the baseline`;
+  const isInside = mean <= pairing.dust;
+  const canBeDecided = about.trusted && !(isInside ? mayWorsen : mayImprove);
+  if (canBeDecided && interval[1] <= pairing.dust)
+    return { ...about, verdict: "met", met: true, detail: seen };
+  if (canBeDecided && interval[0] > pairing.dust)
+    return { ...about, verdict: "missed", met: false, detail: seen };
+  const met = isInside && haveNumbers(pairing);
+  if (!canBeDecided)
+    return {
+      ...about,
+      verdict,
+      met,
+      detail: `${seen}; more seeds cannot decide it. ${doubt ?? "Let the runs go on for longer."}`,
+    };
+  const seedsNeeded = countToDecide(excesses, pairing.looks);
+  const advice =
+    seedsNeeded < mostSeeds
+      ? `about ${seedsNeeded} seeds would decide it`
+      : `it is so near the limit that ${mostSeeds} seeds may not decide it`;
+  return { ...about, verdict, met, detail: `${seen}; ${advice}`, seedsNeeded };
+}
+
+/** Two single runs have no interval, so they are judged as one run is against its bounds. */
+export function judgeSingles(threshold: RelativeThreshold, pairing: Pairing | string): Verdict {
+  const title = titleOf(threshold);
+  if (typeof pairing === "string")
+    return { title, verdict: "missed", met: false, trusted: true, detail: pairing };
+  const { excesses, seen, mayWorsen } = weigh(threshold, pairing);
+  const doubts = doubtsIn(pairing);
+  const met = excesses.every((excess) => excess <= pairing.dust) && (!mayWorsen || haveNumbers(pairing));
+  const trusted = doubts.length === 0;
+  const verdict = !met ? "missed" : trusted && !mayWorsen ? "met" : "inconclusive";
+  return { title, verdict, met, trusted, detail: [seen, ...doubts.slice(0, 1)].join(". ") };
+}

@@ -195,6 +195,7 @@ export class Census {
     const { cpu = 0, memory = 0 } = node.allocatable;
     this.changeGroup(node, at, {
       nodes: sign,
+      arrivals: Math.max(0, sign),
       price: sign * node.pricePerHour,
       cpu: sign * cpu,
       memory: sign * memory,

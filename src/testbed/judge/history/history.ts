@@ -36,10 +36,15 @@ export class History {
   /** The time of the latest event. */
   now = 0;
   hasEnded = false;
+  /** What is wrong with the log, as far as it has been read. */
+  damage: string | undefined = "the log ends here: the run was killed, or its disk was full";
+  eventCount = 0;
   readonly census = new Census();
   readonly decisions = new Decisions();
   readonly steps: StepRecord[] = [];
   readonly loadChanges: EventOf<"load">[] = [];
+  /** Each sample of the autoscaler's metrics in which loops had ended, with their time on the machine's clock. */
+  readonly loopSamples: { at: number; loops: number; seconds: number }[] = [];
   readonly lags: EventOf<"lag">[] = [];
   readonly faults: EventOf<"fault">[] = [];
   /** One that is still open ends at Infinity. */
@@ -74,6 +79,7 @@ export class History {
 
   apply(event: RunEvent): void {
     this.now = Math.max(this.now, event.at);
+    this.eventCount++;
     (handlers[event.type] as (history: History, event: RunEvent) => void)(this, event);
   }
 }
@@ -145,6 +151,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   },
   metrics(history, { at, source, values }) {
     history.firstSampleAt[source] ??= at;
+    if (values.loops) history.loopSamples.push({ at, loops: values.loops, seconds: values.loopSeconds ?? 0 });
     for (const [name, value] of Object.entries(values)) {
       const group = /^failedLaunches (.*)/s.exec(name)?.[1];
       if (group !== undefined)
@@ -158,7 +165,13 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     history.openGap(source) ?? history.gaps.push({ source, reason, from: since, to: Infinity }),
   "gap-end": (history, { at, source }) => Object.assign(history.openGap(source) ?? {}, { to: at }),
   tick() {},
-  end: (history) => (history.hasEnded = true),
+  end(history, { events = history.eventCount }) {
+    history.hasEnded = true;
+    history.damage =
+      events === history.eventCount
+        ? undefined
+        : `the log holds ${history.eventCount} events, and its run wrote ${events}`;
+  },
 };
 
 export async function historyOf(events: AsyncIterable<RunEvent> | Iterable<RunEvent>): Promise<History> {

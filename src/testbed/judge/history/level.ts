@@ -40,6 +40,11 @@ export class Level {
     return this.values[this.indexAt(time)] ?? 0;
   }
 
+  /** Without what changed at that very time. */
+  before(time: number): number {
+    return this.values[firstWhere(this.times, (each) => each >= time) - 1] ?? 0;
+  }
+
   /** For a counter. What happens at the very start of a span belongs to the one before. */
   growth({ from, to }: Span): number {
     return this.at(to) - this.at(from);
@@ -75,3 +80,10 @@ export class Level {
       : (this.areas[index] ?? 0) + (this.values[index] ?? 0) * (time - (this.times[index] ?? 0));
   }
 }
+
+/** Those of a list, in order of time, that fall in the span. */
+export const within = <Item extends { at: number }>(items: Item[], { from, to }: Span): Item[] =>
+  items.slice(
+    firstWhere(items, ({ at }) => at >= from),
+    firstWhere(items, ({ at }) => at > to),
+  );

@@ -40,6 +40,8 @@ export interface NodeLife {
 const levelNames = [
   "nodes",
   "ready",
+  /** How many nodes have come so far. */
+  "arrivals",
   "price",
   "cpu",
   "memory",

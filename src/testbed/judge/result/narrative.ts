@@ -1,8 +1,10 @@
 import { formatTime, plural, someOf } from "../../../base/wording.js";
-import { formatFigure } from "../figures/figures.js";
+import type { FigureName } from "../figures/figures.js";
+import { formatFigure } from "../figures/format.js";
+import { pathOf } from "../figures/scope.js";
 import type { Decision } from "../history/decisions.js";
-import { pathOf } from "./result-schema.js";
-import type { Result } from "./result-schema.js";
+import { History } from "../history/history.js";
+import type { Result, Threshold } from "./result-schema.js";
 
 function groupsIn(decisions: Decision[]): string {
   const totals = new Map<string, number>();
@@ -30,17 +32,32 @@ function troubles(decisions: Decision[]): string[] {
   });
 }
 
-/** A few plain sentences on what happened. */
-export function narrate({ figures, decisions, thresholds, steps, fidelity }: Result): string[] {
-  const shown = (name: keyof Result["figures"]): string => formatFigure(name, figures[name]);
+/** A few plain sentences on what happened, all about the time that the figures cover. */
+export function narrate(result: Result, { run, measuredFrom = Infinity }: History): string[] {
+  const { figures, thresholds, steps, fidelity, lowerBounds } = result;
+  const shown = (name: FigureName): string => formatFigure(name, figures[name]);
+  const decisions = result.decisions.filter(({ at }) => run.measureFrom === undefined || at >= measuredFrom);
   const of = (kind: Decision["kind"]): Decision[] => decisions.filter((each) => each.kind === kind);
-  const [ups, downs, [halt], refusal] = [of("scale-up"), of("scale-down"), of("halt"), of("refusal").at(-1)];
+  const [ups, downs] = [of("scale-up"), of("scale-down")];
+  // These two may still hold from the warm-up.
+  const halt = result.decisions.find(({ kind }) => kind === "halt");
+  const refusal = result.decisions.findLast(({ kind }) => kind === "refusal");
   const failed = steps.find(({ error }) => error);
-  const missed = thresholds.filter(({ met }) => !met).map(({ scope, figure }) => pathOf(scope, figure));
+  function listed(title: string, verdict: Threshold["verdict"]): string | false {
+    const paths = thresholds
+      .filter((each) => each.verdict === verdict)
+      .map(({ scope, figure }) => pathOf(scope, figure));
+    return paths.length > 0 && `${title}: ${someOf(paths, 5)}.`;
+  }
   const sentences = [
+    measuredFrom > 0 &&
+      measuredFrom < Infinity &&
+      `This counts from the step "${run.measureFrom}", at ${formatTime(measuredFrom)}.`,
     figures.pods &&
       figures.podWaitMean !== null &&
-      `${plural(figures.pods, "pod")} waited ${formatTime(figures.podWaitMean)} on average for a node, and at most ${formatTime(figures.podWaitMax ?? 0)}.`,
+      (lowerBounds.podWaitMean
+        ? `${plural(figures.pods, "pod")} waited at least ${formatTime(figures.podWaitMean)} on average for a node, and one at least ${formatTime(figures.podWaitMax ?? 0)}.`
+        : `${plural(figures.pods, "pod")} waited ${formatTime(figures.podWaitMean)} on average for a node, and at most ${formatTime(figures.podWaitMax ?? 0)}.`),
     figures.podsNeverBound &&
       `${plural(figures.podsNeverBound, "pod")} never got one${refusal ? `; the autoscaler last said: ${refusal.reason}` : ""}.`,
     figures.peakNodes !== null &&
@@ -53,7 +70,8 @@ export function narrate({ figures, decisions, thresholds, steps, fidelity }: Res
     downs.length > 0 &&
       `It removed ${plural(downs.length, "node")}${figures.evictions ? `, and evicted ${plural(figures.evictions, "pod")} for that` : ""}.`,
     failed && `The step "${failed.title}" failed.`,
-    missed.length > 0 && `Missed: ${someOf(missed, 5)}.`,
+    listed("Missed", "missed"),
+    listed("Inconclusive", "inconclusive"),
     !fidelity.trusted && `Do not rely on ${someOf(fidelity.figures, 6)}; see the notes on fidelity.`,
   ];
   return sentences.filter((sentence) => typeof sentence === "string");

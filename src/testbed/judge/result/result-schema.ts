@@ -2,6 +2,7 @@ import { z } from "zod";
 import { decisionKinds } from "../../../autoscaler/decision-kinds.js";
 import { thresholdSchema } from "../../record/events.js";
 import { figureNames } from "../figures/figures.js";
+import { verdicts } from "../gate/verdict.js";
 
 const [text, number] = [z.string(), z.number()];
 const numbers = z.array(number);
@@ -34,6 +35,10 @@ export const resultSchema = z.object({
   groups: byName,
   /** Why each null figure is null, by its path as a threshold would name it. */
   unmeasured: strings.default({}),
+  /** By path, the figures that had not finished. */
+  lowerBounds: z.record(text, z.object({ value: number, reason: text })).default({}),
+  /** Each reason for doubt, with the paths of the figures that it concerns. Absent before it was kept by scope. */
+  doubts: z.array(z.object({ note: text, figures: z.array(text) })).optional(),
   fidelity: z
     .object({
       trusted: z.boolean(),
@@ -44,12 +49,18 @@ export const resultSchema = z.object({
     })
     .default({ trusted: true, notes: [], figures: [] }),
   thresholds: z.array(
-    thresholdSchema.extend({
-      figure: figureName,
-      met: z.boolean(),
-      value: number.nullable().optional(),
-      trusted: z.boolean().optional(),
-    }),
+    thresholdSchema
+      .extend({
+        figure: figureName,
+        met: z.boolean(),
+        value: number.nullable().optional(),
+        trusted: z.boolean().default(true),
+        verdict: z.enum(verdicts).optional(),
+      })
+      .transform(({ verdict, ...rest }) => ({
+        ...rest,
+        verdict: verdict ?? (!rest.met ? "missed" : rest.trusted ? "met" : "inconclusive"),
+      })),
   ),
   faults: z.array(z.object({ at: number, label: text })),
   decisions: z
@@ -78,17 +89,3 @@ export const resultSchema = z.object({
 /** result.json. Times are simulated seconds since the first step began. */
 export type Result = z.output<typeof resultSchema>;
 export type Threshold = Result["thresholds"][number];
-
-export const pathOf = (scope: string | undefined, figure: string): string =>
-  scope ? `${scope}.${figure}` : figure;
-
-/** The figures at a threshold's scope. */
-export function figuresAt(
-  result: Pick<Result, "figures" | "phases" | "workloads" | "groups">,
-  scope: string | undefined,
-): Result["workloads"][string] | undefined {
-  if (!scope) return result.figures;
-  const [, part, name = ""] = /^(\w+)\.(.*)$/s.exec(scope) ?? [];
-  if (part === "phases") return result.phases.find((phase) => phase.name === name)?.figures;
-  return part === "workloads" || part === "groups" ? result[part][name] : undefined;
-}

@@ -1,98 +1,72 @@
-import { fidelityOf } from "../figures/fidelity.js";
-import { figuresOf, measure } from "../figures/figures.js";
-import type { FigureName, Figures, Part } from "../figures/figures.js";
-import { Unseen, viewOf } from "../figures/view.js";
-import type { View } from "../figures/view.js";
-import { isWithin } from "../gate/bounds.js";
-import type { History } from "../history/history.js";
-import { firstWhere } from "../history/level.js";
-import type { Span } from "../history/level.js";
+import { plainValue } from "../figures/figure.js";
+import { figureIn, figureNames } from "../figures/figures.js";
+import type { FigureName, FigureSet } from "../figures/figures.js";
+import { roundsOf } from "../figures/scope.js";
+import type { Part, Scope } from "../figures/scope.js";
+import { surveyOf } from "../figures/survey.js";
+import type { Measured } from "../figures/survey.js";
+import { judgeBounds } from "../gate/bounds.js";
+import { History } from "../history/history.js";
 import type { Tally } from "../history/tally.js";
 import { narrate } from "./narrative.js";
-import { figuresAt, pathOf } from "./result-schema.js";
 import type { Result, Threshold } from "./result-schema.js";
+import { plainValues, storeFigures } from "./stored-figures.js";
 import { faultsOf, timelineOf } from "./timeline.js";
 
-/** A name that comes again, as in a repeat, gets "#2" and so on. */
-function phasesOf({ steps, now }: History): (Span & { name: string })[] {
-  const starts = steps.filter(({ startsPhase }) => startsPhase);
-  const uses = new Map<string, number>();
-  return starts.map(({ at, title, name = title }, index) => {
-    const use = (uses.get(name) ?? 0) + 1;
-    uses.set(name, use);
-    return { name: use > 1 ? `${name}#${use}` : name, from: at, to: starts[index + 1]?.at ?? now };
-  });
-}
-
-function stepsOf({ steps, now, hasEnded }: History): Result["steps"] {
-  const cutShort = "the log ends here: the run was killed, or its disk was full";
+function stepsOf({ steps, now, damage }: History): Result["steps"] {
   const list: Result["steps"] = steps.map(({ title, at, endedAt = now, error }) => ({
     title,
     at,
     seconds: endedAt - at,
     error,
   }));
-  if (hasEnded) return list;
+  if (!damage) return list;
   const last = list.pop() ?? { title: "start", at: 0, seconds: 0 };
-  return [...list, { ...last, error: last.error ?? cutShort }];
+  return [...list, { ...last, error: last.error ?? damage }];
+}
+
+function fidelityOf({ doubts }: Measured): Result["fidelity"] {
+  const figures = figureNames.filter((name) => doubts.some((doubt) => doubt.figures.includes(name)));
+  return {
+    trusted: figures.length === 0,
+    notes: doubts.map(({ note }) => note),
+    figures,
+    suggestedSpeed: doubts.find(({ speed }) => speed)?.speed,
+  };
 }
 
 /** The whole of result.json, from the log alone. */
-export function resultOf(history: History): Result {
-  const { run, census, now } = history;
-  const unmeasured: Record<string, string> = {};
-  function figuresIn(view: View | Unseen, scope?: string, part?: Part): Figures {
-    const entries = figuresOf(part).map((name) => {
-      const value = view instanceof Unseen ? view : measure(view, name);
-      if (value instanceof Unseen) unmeasured[pathOf(scope, name)] = value.reason;
-      return [name, value instanceof Unseen ? null : value];
-    });
-    return Object.fromEntries(entries) as Figures;
+export function resultOf(history: History, survey = surveyOf(history)): Result {
+  const { run, census } = history;
+  const whole = survey.measure(undefined);
+  const sets = new Map<Scope, FigureSet>([[undefined, whole.figures]]);
+  function figuresAt(scope: Scope): FigureSet {
+    const figures = sets.get(scope) ?? survey.measure(scope).figures;
+    sets.set(scope, figures);
+    return figures;
   }
-
-  const from =
-    run.measureFrom === undefined ? 0 : history.steps.find(({ name }) => name === run.measureFrom)?.at;
-  const measured = (tally: Tally): View | Unseen => {
-    if (from === undefined) return new Unseen(`the run did not reach the step "${run.measureFrom}"`);
-    // A pod that the warm-up left waiting is still the run's concern.
-    const pods = tally.pods.filter(
-      ({ bornAt, boundAt, endedAt }) => bornAt >= from || (boundAt ?? endedAt ?? Infinity) > from,
-    );
-    return viewOf(history, tally, { from, to: now }, pods);
-  };
+  const phaseNames = survey.phases.map(({ name }) => name);
+  for (const name of phaseNames) figuresAt(`phases.${name}`);
   const byName = (part: Part, tallies: Map<string, Tally>): Result["groups"] =>
-    Object.fromEntries(
-      [...tallies].map(([name, tally]) => [name, figuresIn(measured(tally), `${part}.${name}`, part)]),
-    );
-  const byBirth = census.total.pods.toSorted((a, b) => a.bornAt - b.bornAt);
-  const bornFrom = (time: number): number => firstWhere(byBirth, ({ bornAt }) => bornAt >= time);
+    Object.fromEntries([...tallies.keys()].map((name) => [name, plainValues(figuresAt(`${part}.${name}`))]));
   const parts = {
-    figures: figuresIn(measured(census.total)),
-    phases: phasesOf(history).map(({ name, ...span }) => {
-      const pods = byBirth.slice(bornFrom(span.from), span.to === now ? undefined : bornFrom(span.to));
-      return {
-        name,
-        start: span.from,
-        end: span.to,
-        figures: figuresIn(viewOf(history, census.total, span, pods), `phases.${name}`),
-      };
-    }),
     workloads: byName("workloads", census.byWorkload),
     groups: byName("groups", census.byGroup),
   };
 
-  const thresholds = run.thresholds.flatMap(({ scope: written, ...threshold }) => {
-    const repeats = parts.phases
-      .map(({ name }) => `phases.${name}`)
-      .filter((scope) => scope.replace(/#\d+$/, "") === written);
-    return (repeats.length > 0 ? repeats : [written]).map((scope): Threshold => {
-      const figure = threshold.figure as FigureName;
-      const value = figuresAt(parts, scope)?.[figure] ?? null;
-      if (value === null) unmeasured[pathOf(scope, figure)] ??= "the run did not get that far";
-      const trusted = !fidelityOf(history, figuresAt(parts, scope) ?? {}).figures.includes(figure);
-      return { scope, ...threshold, figure, met: isWithin(value, threshold), value, trusted };
-    });
-  });
+  const thresholds = run.thresholds.flatMap(({ scope: written, ...threshold }) =>
+    roundsOf(written, phaseNames).map((scope): Threshold => {
+      const name = threshold.figure as FigureName;
+      const figure = figureIn(figuresAt(scope), name);
+      return {
+        scope,
+        ...threshold,
+        figure: name,
+        value: plainValue(figure),
+        ...judgeBounds(figure, threshold),
+      };
+    }),
+  );
   const steps = stepsOf(history);
   const result: Result = {
     version: 1,
@@ -110,13 +84,13 @@ export function resultOf(history: History): Result {
     autoscalerFlags: run.autoscalerFlags,
     settings: run.settings,
     steps,
+    ...storeFigures(sets, survey.phases),
     ...parts,
-    unmeasured,
-    fidelity: fidelityOf(history, parts.figures),
+    fidelity: fidelityOf(whole),
     thresholds,
     faults: faultsOf(history),
     decisions: history.decisions.list(),
     timeline: timelineOf(history),
   };
-  return { ...result, summary: narrate(result) };
+  return { ...result, summary: narrate(result, history) };
 }

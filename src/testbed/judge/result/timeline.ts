@@ -52,19 +52,19 @@ export function timelineOf({ census, now, run }: History): Result["timeline"] {
   };
 }
 
-/** The steps' own faults, and marks for what the simulation did. Those of one kind within 10 s share a mark. */
-export function faultsOf({ faults, census, now, run }: History): Result["faults"] {
+/** The steps' own faults, and marks for what the simulation did. Those of one kind within 10 s share a mark, at the time of the last. */
+export function faultsOf({ faults, census, now }: History): Result["faults"] {
   const marks = faults.map(({ at, label }) => ({ at, label }));
   for (const [label, level] of [
     ["failed launches", census.total.failedLaunches],
     ["interruptions", census.total.interruptions],
   ] as const) {
-    const bursts: { at: number; before: number; after: number }[] = [];
+    const bursts: { from: number; at: number; before: number; after: number }[] = [];
     const [first, ...points] = level.points({ from: 0, to: now });
     for (const { at, value } of points) {
       const last = bursts.at(-1);
-      if (last && at - last.at < 10 * run.speed) last.after = value;
-      else bursts.push({ at, before: last?.after ?? first?.value ?? 0, after: value });
+      if (last && at - last.from < 10) Object.assign(last, { at, after: value });
+      else bursts.push({ from: at, at, before: last?.after ?? first?.value ?? 0, after: value });
     }
     for (const { at, before, after } of bursts) marks.push({ at, label: `${label}: ${after - before}` });
   }

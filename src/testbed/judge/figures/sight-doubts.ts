@@ -1,0 +1,75 @@
+import { formatTime } from "../../../base/wording.js";
+import { sources } from "../../record/events.js";
+import type { Source } from "../../record/events.js";
+import type { Gap } from "../history/history.js";
+import type { Doubt, Doubter } from "./doubt.js";
+import { figureNames, figureTable } from "./figures.js";
+import type { View } from "./view.js";
+
+const sourceNames: Record<Source, string> = {
+  nodes: "nodes",
+  pods: "pods",
+  events: "Events",
+  provider: "provider's metrics",
+  autoscaler: "autoscaler's metrics",
+  log: "autoscaler's log",
+};
+
+/** Why the run cannot know what `source` would have told it about the view. */
+export function blindness({ history, from, to }: View, source: Source): string | undefined {
+  const isSampled = source === "provider" || source === "autoscaler";
+  const gap = history.gaps.find((each) => each.source === source && each.from <= to && each.to === Infinity);
+  if (gap) return `the ${source}${isSampled ? "'s metrics" : ""} could not be read: ${gap.reason}`;
+  if (!isSampled) return undefined;
+  const first = history.firstSampleAt[source];
+  if (first === undefined)
+    return source === "autoscaler" && !history.run.hasAutoscaler
+      ? "no autoscaler ran"
+      : `the ${source}'s metrics were not read`;
+  return first > from ? `the ${source}'s metrics were first read at ${Math.round(first)} s` : undefined;
+}
+
+/** Objects' timestamps are no finer than this. */
+const harmlessSeconds = 1;
+
+/** What was missed comes in the moments after a gap, so those are part of it. */
+function touches({ source, from, to }: Gap, view: View): boolean {
+  const covers = (first: number, last: number): boolean =>
+    from <= last && first <= to + view.history.run.speed;
+  // A counter makes up for a missed sample, but may put its growth on the wrong side of an edge.
+  return source === "provider" || source === "autoscaler"
+    ? covers(view.from, view.from) || covers(view.to, view.to)
+    : covers(view.reach.from, view.reach.to);
+}
+
+/** The times in which the run could not see one of its sources. */
+export const gapDoubts: Doubter = ({ gaps, now }) => {
+  const long = gaps.filter(({ from, to }) => to - from > harmlessSeconds);
+  return (view) =>
+    sources.flatMap((source): Doubt[] => {
+      const own = long.filter((gap) => gap.source === source && touches(gap, view));
+      if (!own[0]) return [];
+      const seconds = own.reduce((sum, { from, to }) => sum + Math.min(to, now) - from, 0);
+      const effect =
+        source === "events" || source === "log"
+          ? "Decisions may be missing."
+          : "What changed meanwhile was seen late, or not at all.";
+      return [
+        {
+          note: `The run could not read the ${sourceNames[source]} for ${Math.round(seconds)} s, from ${Math.round(own[0].from)} s (${own[0].reason}). ${effect}`,
+          figures: figureNames.filter((name) => figureTable[name].needs.includes(source)),
+        },
+      ];
+    });
+};
+
+/** A run that stopped early, or whose log is not whole, has not seen what its figures are said to be about. */
+export const endDoubts: Doubter = ({ steps, damage, now }) => {
+  const failed = steps.find(({ error }) => error);
+  return ({ reach }) => {
+    const problem =
+      damage ??
+      (failed && reach.to >= failed.at && `the run stopped at ${formatTime(now)}, as a step failed`);
+    return problem ? [{ note: `The figures are incomplete: ${problem}.`, figures: figureNames }] : [];
+  };
+};

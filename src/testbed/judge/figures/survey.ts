@@ -1,0 +1,105 @@
+import { History } from "../history/history.js";
+import { firstWhere } from "../history/level.js";
+import type { Span } from "../history/level.js";
+import type { Doubt } from "./doubt.js";
+import { doubted, exactly, isSeen, unseen } from "./figure.js";
+import type { Figure } from "./figure.js";
+import { figureIn, figuresOf, figureTable, notReached } from "./figures.js";
+import type { FigureName, FigureSet } from "./figures.js";
+import { splitScope } from "./scope.js";
+import type { Part, Scope } from "./scope.js";
+import { blindness, endDoubts, gapDoubts } from "./sight-doubts.js";
+import { speedDoubts } from "./speed-doubts.js";
+import { viewOf } from "./view.js";
+import type { View } from "./view.js";
+
+/** A name that comes again, as in a repeat, gets "#2" and so on. */
+function phasesOf({ steps, now }: History): (Span & { name: string })[] {
+  const starts = steps.filter(({ startsPhase }) => startsPhase);
+  const uses = new Map<string, number>();
+  return starts.map(({ at, title, name = title }, index) => {
+    const use = (uses.get(name) ?? 0) + 1;
+    uses.set(name, use);
+    return { name: use > 1 ? `${name}#${use}` : name, from: at, to: starts[index + 1]?.at ?? now };
+  });
+}
+
+const doubters = [endDoubts, gapDoubts, speedDoubts];
+
+function measure(view: View, name: FigureName): Figure {
+  const definition = figureTable[name];
+  const reason = definition.needs.map((source) => blindness(view, source)).find(Boolean);
+  const figure = reason ? unseen(reason) : definition.compute(view);
+  return typeof figure === "number" ? exactly(figure) : figure;
+}
+
+export interface Measured {
+  figures: FigureSet;
+  /** In the order of their weight. One that names no figure is about the decisions. */
+  doubts: Doubt[];
+}
+
+/** The figures of a run, at any scope. */
+export interface Survey {
+  phases: (Span & { name: string })[];
+  /** With `seconds`, over that much of the scope's time only. */
+  measure(scope: Scope, seconds?: number): Measured;
+}
+
+export function surveyOf(history: History): Survey {
+  const { run, census, now, measuredFrom } = history;
+  const phases = phasesOf(history);
+  const phasesByName = new Map(phases.map(({ name, ...span }) => [name, span]));
+  const byBirth = census.total.pods.toSorted((a, b) => a.bornAt - b.bornAt);
+  const bornFrom = (time: number): number => firstWhere(byBirth, ({ bornAt }) => bornAt >= time);
+  const askers = doubters.map((doubter) => doubter(history));
+
+  /** Or why there is none. */
+  function viewAt(part: "phases" | Part | undefined, name: string, seconds: number): View | string {
+    const cut = ({ from, to }: Span): Span => ({ from, to: Math.min(to, from + seconds) });
+    if (part === "phases") {
+      const span = phasesByName.get(name);
+      if (!span) return notReached;
+      const pods = byBirth.slice(bornFrom(span.from), span.to === now ? undefined : bornFrom(span.to));
+      return viewOf(history, census.total, cut(span), pods);
+    }
+    const tally = part
+      ? { workloads: census.byWorkload, groups: census.byGroup }[part]?.get(name)
+      : census.total;
+    if (!tally) return notReached;
+    if (measuredFrom === undefined) return `the run did not reach the step "${run.measureFrom}"`;
+    // A pod that the warm-up left waiting is still the run's concern.
+    const pods = tally.pods.filter(
+      ({ bornAt, boundAt, endedAt }) =>
+        bornAt >= measuredFrom || (boundAt ?? endedAt ?? Infinity) > measuredFrom,
+    );
+    return viewOf(history, tally, cut({ from: measuredFrom, to: now }), pods);
+  }
+
+  return {
+    phases,
+    measure(scope, seconds = Infinity) {
+      const [part, name = ""] = scope ? splitScope(scope) : [];
+      const view = viewAt(part, name, seconds);
+      const names = figuresOf(part === "phases" ? undefined : part);
+      const setOf = (figureOf: (name: FigureName) => Figure): FigureSet =>
+        Object.fromEntries(names.map((each) => [each, figureOf(each)]));
+      if (typeof view === "string") return { figures: setOf(() => unseen(view)), doubts: [] };
+      const bare = setOf((each) => measure(view, each));
+      const doubts = askers
+        .flatMap((ask) => ask(view, bare))
+        .flatMap((doubt): Doubt[] => {
+          const figures = doubt.figures.filter((each) => isSeen(figureIn(bare, each)));
+          if (doubt.speed === undefined) return [{ ...doubt, figures }];
+          // A doubt about the speed is worth a note only if some figure is off for it.
+          if (figures.length === 0) return [];
+          return doubt.speed < run.speed
+            ? [{ note: `${doubt.note} Try speed ${doubt.speed}.`, figures, speed: doubt.speed }]
+            : [{ note: doubt.note, figures }];
+        });
+      const notesOn = (each: FigureName): string[] =>
+        doubts.filter(({ figures }) => figures.includes(each)).map(({ note }) => note);
+      return { figures: setOf((each) => doubted(figureIn(bare, each), notesOn(each))), doubts };
+    },
+  };
+}

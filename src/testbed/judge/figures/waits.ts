@@ -1,0 +1,24 @@
+import { plural } from "../../../base/wording.js";
+import { atLeast, exactly, unseen } from "./figure.js";
+import type { Figure } from "./figure.js";
+import type { Wait } from "./view.js";
+
+export const noPods = unseen("no pod was seen");
+
+/** `value` is exact only if all the waits that it rests on are over. */
+function restingOn(waits: Wait[], value: number): Figure {
+  const open = waits.filter(({ isOver }) => !isOver).length;
+  return open > 0 ? atLeast(value, `${plural(open, "pod")} still waited at the end`, true) : exactly(value);
+}
+
+export function meanWait(waits: Wait[]): Figure {
+  const total = waits.reduce((sum, { seconds }) => sum + seconds, 0);
+  return waits.length > 0 ? restingOn(waits, total / waits.length) : noPods;
+}
+
+/** By nearest rank, so it is always a value that occurred. A longer wait that goes on cannot move it. */
+export function percentileWait(waits: Wait[], percent: number): Figure {
+  const shortest = waits.slice(0, Math.ceil((waits.length * percent) / 100));
+  const last = shortest.at(-1);
+  return last ? restingOn(shortest, last.seconds) : noPods;
+}
