@@ -51,6 +51,7 @@ export function reportHtml(result: Result): string {
       partTable(result, "workloads", [
         "pods",
         "podsNeverBound",
+        "waitPerNewPod",
         "podWaitMean",
         "podWaitP90",
         "podWaitMax",

@@ -10,8 +10,8 @@ import type { Table } from "./tables.js";
 export const headline: FigureName[] = [
   "cost",
   "nodeHours",
-  "podWaitMean",
-  "podWaitP90",
+  "waitPerNewPod",
+  "newPodWaitP90",
   "unavailablePodSeconds",
   "evictions",
 ];

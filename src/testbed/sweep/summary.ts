@@ -1,7 +1,7 @@
 import { formatTime } from "../../base/wording.js";
 import { doubted, plainValue } from "../judge/figures/figure.js";
 import type { Figure } from "../judge/figures/figure.js";
-import { figureIn, figureNames, overTime } from "../judge/figures/figures.js";
+import { figureIn, figureNames, flatteredByChurn, overTime } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { pathOf, roundsOf, splitScope } from "../judge/figures/scope.js";
 import type { Scope } from "../judge/figures/scope.js";
@@ -152,7 +152,10 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
   }
 
   const means = plan.variants.map(({ label, settings }, index) => ({ label, settings, ...meansOf(index) }));
-  const plotted = "podWaitMean";
+  // Where the load never rises, as in an outage, only replacements wait.
+  const plotted = means.some(({ figures }) => figures.waitPerNewPod)
+    ? "waitPerNewPod"
+    : "unavailablePodSeconds";
   const variants = means.map((variant, index) => ({
     ...variant,
     unbeaten:
@@ -174,6 +177,13 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     ].map((verdict) => ({ variant, ...verdict })),
   );
   const runs = runsOf(plan).map((run) => runOf(run, ended.get(run.id)));
+  const flattered = relative.find(({ figure }) => flatteredByChurn.includes(figure));
+  const churnNote =
+    flattered && means.some(({ figures }) => figures.replacements?.mean)
+      ? [
+          `${flattered.figure} counts replacement pods, so more evictions can improve it. They cannot improve waitPerNewPod.`,
+        ]
+      : [];
   const isCompared = (scope: Scope): boolean =>
     !scope || relative.some((each) => each.scope === scope && overTime.includes(each.figure));
   return {

@@ -313,3 +313,31 @@ test.each([
     run.emit(at, "metrics", { source: "provider", values: { "failedLaunches web": 1 } });
   expect(run.end(200).faults).toEqual(faults);
 });
+
+test("a pod that follows a loss is a replacement, and one that follows a rise is new", () => {
+  const run = story();
+  const start = (at, id, node = "a") => [run.pod(at, id), run.bind(at + 1, id, node)];
+  const want = (at, count) => run.emit(at, "wanted", { workload: "app", count });
+  for (const name of ["a", "b"]) run.node(0, name);
+  want(0, 3);
+  start(0, "stranded", "b");
+  for (const id of ["evicted", "surplus"]) start(0, id);
+  run.emit(10, "node-gone", { name: "b" });
+  start(11, "first replacement");
+  run.emit(20, "pod-ended", { id: "evicted", how: "evicted" });
+  start(21, "second replacement");
+  // The pods' watch may be ahead of the Deployments', either way.
+  run.emit(30, "pod-ended", { id: "surplus", how: "deleted" });
+  want(30, 2);
+  start(40, "new");
+  want(41, 3);
+  expect(
+    [...run.history.census.pods.values()].filter((pod) => pod.isReplacement).map(({ id }) => id),
+  ).toEqual(["first replacement", "second replacement"]);
+  expect(run.end(50).figures).toMatchObject({
+    pods: 6,
+    replacements: 2,
+    newPodWaitMean: 1,
+    waitPerNewPod: 1.5,
+  });
+});

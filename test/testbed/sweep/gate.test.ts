@@ -211,3 +211,42 @@ test("a run whose log was cut short is named, and lowers no mean", async () => {
     expect.stringMatching(/the log ends here.*Delete its directory/),
   ]);
 });
+
+/** Ten pods wait a minute. Each is then evicted so many times, and its replacement binds at once. */
+function churned(rounds) {
+  const run = story();
+  const each = (act) => Array.from({ length: 10 }, (_, index) => act(index));
+  run.step(0, "load", "up");
+  run.emit(0, "wanted", { workload: "app", count: 10 });
+  each((index) => run.pod(0, `p${index}-0`));
+  run.node(60, "n");
+  each((index) => run.bind(60, `p${index}-0`, "n"));
+  for (let round = 1; round <= rounds; round++)
+    each((index) => {
+      run.emit(100 * round, "pod-ended", { id: `p${index}-${round - 1}`, how: "evicted" });
+      run.pod(100 * round, `p${index}-${round}`);
+      run.bind(100 * round, `p${index}-${round}`, "n");
+    });
+  return ended(run, 300);
+}
+
+test("evictions improve neither the plotted wait nor a gate on it", async () => {
+  const variants = { calm: [0, 0].map(churned), churning: [2, 2].map(churned) };
+  const plain = await merged(sweepOf(variants));
+  const heights = [...plain.read("report.html").matchAll(/<circle cx="\S+" cy="(\S+)"/g)].map(([, y]) => y);
+  expect(heights).toEqual([heights[0], heights[0]]);
+  expect(plain.runs[1].figures).toMatchObject({
+    podWaitMean: 20,
+    waitPerNewPod: 60,
+    newPodWaitMean: 60,
+    replacements: 20,
+    replacementWaitMean: 0,
+  });
+  const { thresholds, notes } = await merged(
+    sweepOf(variants, { limits: ["waitPerNewPod<=-10%", "podWaitMean<=-10%"] }),
+  );
+  expect([thresholds.map(({ verdict }) => verdict), notes]).toEqual([
+    ["missed", "met"],
+    [expect.stringContaining("podWaitMean counts replacement pods")],
+  ]);
+});

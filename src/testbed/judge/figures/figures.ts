@@ -2,7 +2,7 @@ import type { Source } from "../../record/events.js";
 import { unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import type { Part } from "./scope.js";
-import type { View } from "./view.js";
+import type { View, Wait } from "./view.js";
 import { meanWait, noPods, percentileWait } from "./waits.js";
 import { slowestWave } from "./waves.js";
 
@@ -40,6 +40,11 @@ const ofUse = kind(["nodes", "pods"], ["groups"]);
 
 const wait = (label: string, percent: number): Definition =>
   ofPods(`Pod wait, ${label}`, "seconds", ({ waits }) => percentileWait(waits, percent));
+const noNewPods = unseen("no new pod was seen");
+const ofNew = ({ waits }: View): Wait[] => waits.filter(({ isReplacement }) => !isReplacement);
+const ofReplacements = ({ waits }: View): Wait[] => waits.filter(({ isReplacement }) => isReplacement);
+const sawPods = (view: View): boolean =>
+  hadPods(view) || view.tally.usedCpu.peak(view) > 0 || view.pods.length > 0;
 const up = (percent: number): Definition =>
   ofUse(`Up to ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "up", percent));
 const down = (percent: number): Definition =>
@@ -63,6 +68,21 @@ export const figureTable = {
   podWaitP90: wait("p90", 90),
   podWaitP99: wait("p99", 99),
   podWaitMax: wait("max", 100),
+  waitPerNewPod: ofDemand("Wait per new pod", "seconds", (view) =>
+    meanWait(view.waits, ofNew(view).length, noNewPods),
+  ),
+  newPodWaitMean: ofPods("New pods' wait, mean", "seconds", (view) =>
+    meanWait(ofNew(view), undefined, noNewPods),
+  ),
+  newPodWaitP90: ofPods("New pods' wait, p90", "seconds", (view) =>
+    percentileWait(ofNew(view), 90, noNewPods),
+  ),
+  replacements: ofPods("Replacement pods", "count", (view) =>
+    sawPods(view) ? ofReplacements(view).length : noPods,
+  ),
+  replacementWaitMean: ofPods("Replacements' wait, mean", "seconds", (view) =>
+    meanWait(ofReplacements(view), undefined, unseen("no pod was replaced")),
+  ),
   unavailablePodSeconds: ofDemand("Pod-seconds unavailable", "amount", (view) => {
     const { run, census } = view.history;
     if (!hadPods(view)) return noPods;
@@ -75,9 +95,7 @@ export const figureTable = {
       : unseen("pods were bound but none ran, as happens without kwok");
   }),
   evictions: ofPods("Evictions", "count", (view) =>
-    hadPods(view) || view.tally.usedCpu.peak(view) > 0 || view.pods.length > 0
-      ? view.tally.evictions.growth(view)
-      : noPods,
+    sawPods(view) ? view.tally.evictions.growth(view) : noPods,
   ),
   scaleUp50: up(50),
   scaleUp90: up(90),
@@ -127,6 +145,9 @@ export const overTime: FigureName[] = [
   "providerCalls",
   "duration",
 ];
+
+/** Replacements that bind at once bring these down. */
+export const flatteredByChurn: FigureName[] = ["podWaitMean", "podWaitP50", "podWaitP90", "podWaitP99"];
 
 /** The figures of one scope. */
 export type FigureSet = Partial<Record<FigureName, Figure>>;

@@ -3,11 +3,12 @@ import type { History } from "../history/history.js";
 import { firstWhere, within } from "../history/level.js";
 import type { Doubt, Doubter } from "./doubt.js";
 import { isSeen } from "./figure.js";
+import { figureNames } from "./figures.js";
 import type { FigureName, FigureSet } from "./figures.js";
 import { loopPace } from "./loop-pace.js";
 import type { View } from "./view.js";
 
-const waits: FigureName[] = ["podWaitMean", "podWaitP50", "podWaitP90", "podWaitP99", "podWaitMax"];
+const waits = figureNames.filter((name) => /wait/i.test(name));
 const rises: FigureName[] = ["scaleUp50", "scaleUp90", "scaleUp100"];
 const falls: FigureName[] = ["scaleDown50", "scaleDown90", "scaleDown100"];
 const reactions: FigureName[] = [...waits, ...rises, "unavailablePodSeconds", "podsNeverBound"];
@@ -77,7 +78,7 @@ export const speedDoubts: Doubter = (history) => {
     if (worst * speed > scan / 2)
       doubts.push({
         note: `A loop took ${short(worst * speed)} s of simulated time, and the scan interval is ${scan} s, so the autoscaler decided less often than it would.`,
-        figures: [...reactions, "evictions", "pods"],
+        figures: [...reactions, "evictions", "replacements", "pods"],
         speed: roundSpeed(scan / 2 / worst),
       });
     const busy = share * speed;
@@ -135,7 +136,7 @@ function timerDoubts(history: History): Doubt[] {
   if (history.budgets.size > 0 && evictions.value > 0)
     doubts.push({
       note: "The autoscaler retries an eviction that a budget refused after 10 s of the machine's time, so drains may have taken longer, or been given up.",
-      figures: [...falls, "evictions"],
+      figures: [...falls, "evictions", "replacements"],
       speed: 1,
     });
   return doubts;

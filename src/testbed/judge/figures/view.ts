@@ -6,6 +6,7 @@ export interface Wait {
   seconds: number;
   /** False if the pod was still waiting when the run ended. */
   isOver: boolean;
+  isReplacement: boolean;
 }
 
 /** The part of a run that one set of figures is about. */
@@ -21,12 +22,12 @@ export interface View extends Span {
 
 export function viewOf(history: History, tally: Tally, span: Span, pods: PodLife[]): View {
   const reach = { ...span };
-  const waits = pods.map(({ bornAt, boundAt, endedAt }): Wait => {
+  const waits = pods.map(({ bornAt, boundAt, endedAt, isReplacement = false }): Wait => {
     // A pod that was never bound counts with the time it had waited, so that giving up does not look fast.
     const until = boundAt ?? endedAt;
     reach.from = Math.min(reach.from, bornAt);
     reach.to = Math.max(reach.to, until ?? history.now);
-    return { seconds: (until ?? history.now) - bornAt, isOver: until !== undefined };
+    return { seconds: (until ?? history.now) - bornAt, isOver: until !== undefined, isReplacement };
   });
   return { ...span, history, tally, pods, waits: waits.sort((a, b) => a.seconds - b.seconds), reach };
 }

@@ -11,14 +11,15 @@ function restingOn(waits: Wait[], value: number): Figure {
   return open > 0 ? atLeast(value, `${plural(open, "pod")} still waited at the end`, true) : exactly(value);
 }
 
-export function meanWait(waits: Wait[]): Figure {
+/** The sum of the waits, shared among `count` pods. */
+export function meanWait(waits: Wait[], count = waits.length, ifNone = noPods): Figure {
   const total = waits.reduce((sum, { seconds }) => sum + seconds, 0);
-  return waits.length > 0 ? restingOn(waits, total / waits.length) : noPods;
+  return count > 0 ? restingOn(waits, total / count) : ifNone;
 }
 
 /** By nearest rank, so it is always a value that occurred. A longer wait that goes on cannot move it. */
-export function percentileWait(waits: Wait[], percent: number): Figure {
+export function percentileWait(waits: Wait[], percent: number, ifNone = noPods): Figure {
   const shortest = waits.slice(0, Math.ceil((waits.length * percent) / 100));
   const last = shortest.at(-1);
-  return last ? restingOn(shortest, last.seconds) : noPods;
+  return last ? restingOn(shortest, last.seconds) : ifNone;
 }

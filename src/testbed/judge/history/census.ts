@@ -1,4 +1,5 @@
 import { keys } from "../../../cloud/config/keys.js";
+import { isBare } from "../../record/events.js";
 import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
 import { createTally } from "./tally.js";
 import type { LevelName, NodeLife, PodLife, Tally } from "./tally.js";
@@ -8,6 +9,8 @@ interface Demand {
   wanted?: Pick<EventOf<"wanted">, "count" | "completions">;
   unbound: number;
   succeeded: number;
+  /** Pods that were lost while still wanted, and are yet to be replaced. */
+  lost: number;
 }
 
 function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
@@ -45,11 +48,20 @@ export class Census {
 
   addPod({ at, id, shape: shapeId, workload, since }: EventOf<"pod">): void {
     const shape = this.shapes.get(shapeId) ?? { requests: {} };
-    const pod = { id, shape, workload, isDaemon: shape.controller === "DaemonSet", bornAt: since ?? at };
+    const pod: PodLife = {
+      id,
+      shape,
+      workload,
+      isDaemon: shape.controller === "DaemonSet",
+      bornAt: since ?? at,
+    };
     this.pods.set(id, pod);
     if (workload === undefined || pod.isDaemon) return;
     for (const tally of [this.total, this.workloadTally(workload)]) tally.pods.push(pod);
-    this.demandOf(workload).unbound++;
+    const demand = this.demandOf(workload);
+    pod.isReplacement = demand.lost > 0;
+    demand.lost -= Number(pod.isReplacement);
+    demand.unbound++;
     this.balance(workload, at);
   }
 
@@ -83,6 +95,8 @@ export class Census {
     const demand = this.demandOf(pod.workload);
     if (!pod.node) demand.unbound--;
     if (how === "succeeded") demand.succeeded++;
+    // Where the demand is not known, a deleted pod is taken as no longer wanted.
+    else if (!isBare(pod.shape.controller) && (demand.wanted || how !== "deleted")) demand.lost++;
     const evictions = how === "evicted" ? 1 : 0;
     if (pod.node?.group !== undefined) this.groupTally(pod.node.group).evictions.add(at, evictions);
     this.changePod(pod, at, {
@@ -136,7 +150,7 @@ export class Census {
   }
 
   private demandOf(workload: string): Demand {
-    return entryOf(this.demands, workload, () => ({ unbound: 0, succeeded: 0 }));
+    return entryOf(this.demands, workload, () => ({ unbound: 0, succeeded: 0, lost: 0 }));
   }
 
   private blankNode(name: string, at: number): NodeLife {
@@ -175,7 +189,8 @@ export class Census {
   /** Workload by workload, so that one's surplus cannot hide another's lack. */
   private balance(workload: string, at: number): void {
     const tally = this.workloadTally(workload);
-    const { wanted, unbound, succeeded } = this.demandOf(workload);
+    const demand = this.demandOf(workload);
+    const { wanted, unbound, succeeded } = demand;
     const existing = unbound + tally.bound.value;
     const count = wanted
       ? Math.min(
@@ -184,6 +199,7 @@ export class Census {
         )
       : existing;
     const uncreated = Math.max(0, count - existing);
+    if (wanted) demand.lost = Math.min(demand.lost, uncreated);
     this.change(tally, at, {
       uncreated: uncreated - tally.uncreated.value,
       pending: unbound + uncreated - tally.pending.value,

@@ -7,6 +7,8 @@ export interface PodLife {
   /** Absent for a pod that is not the run's. */
   workload: string | undefined;
   isDaemon: boolean;
+  /** It took the place of one that was lost. */
+  isReplacement?: boolean;
   bornAt: number;
   node?: NodeLife;
   boundAt?: number;

@@ -58,6 +58,9 @@ export function narrate(result: Result, { run, measuredFrom = Infinity }: Histor
       (lowerBounds.podWaitMean
         ? `${plural(figures.pods, "pod")} waited at least ${formatTime(figures.podWaitMean)} on average for a node, and one at least ${formatTime(figures.podWaitMax ?? 0)}.`
         : `${plural(figures.pods, "pod")} waited ${formatTime(figures.podWaitMean)} on average for a node, and at most ${formatTime(figures.podWaitMax ?? 0)}.`),
+    figures.replacements &&
+      figures.waitPerNewPod !== null &&
+      `${figures.replacements} of them replaced others; all the waiting comes to ${lowerBounds.waitPerNewPod ? "at least " : ""}${formatTime(figures.waitPerNewPod)} for each new pod.`,
     figures.podsNeverBound &&
       `${plural(figures.podsNeverBound, "pod")} never got one${refusal ? `; the autoscaler last said: ${refusal.reason}` : ""}.`,
     figures.peakNodes !== null &&
