@@ -4,6 +4,7 @@ import type { Fields } from "../../base/yaml.js";
 import { seedPath, withOverrides } from "../input/scenario/override.js";
 import type { Override } from "../input/scenario/override.js";
 import { scenarioSchema } from "../input/scenario/schema.js";
+import { labelsOf } from "./labels.js";
 
 export interface Variant {
   label: string;
@@ -23,7 +24,6 @@ const [defaultSeeds, mostVariants, mostRuns] = [5, 100, 2000];
 const binaries = "--autoscaler";
 
 const overlap = (a: string, b: string): boolean => a === b || a.startsWith(`${b}.`) || a.startsWith(`${b}[`);
-const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
 
 /** Every combination of the file's `vary` and of `autoscalers`. The one of each first value comes first. */
 export function gridOf(
@@ -60,28 +60,19 @@ export function gridOf(
       `${file}: sweep: ${count} variants by ${list.length} seeds is past the limits of ${mostVariants} variants and ${mostRuns} runs; vary less.`,
     );
 
-  const lastWords = axes.map(([path]) => path.replace(/^.*\.|^--/, ""));
-  const names = axes.map(([path], axis) => {
-    const word = lastWords[axis] ?? path;
-    return word !== "version" && lastWords.indexOf(word) === lastWords.lastIndexOf(word) ? word : path;
-  });
   const combinations = axes.reduce<[string, unknown][][]>(
     (earlier, [path, values]) =>
       earlier.flatMap((pairs) => values.map((value): [string, unknown][] => [...pairs, [path, value]])),
     [[]],
   );
-  const uses = new Map<string, number>();
-  const variants = combinations.map((pairs): Variant => {
-    const text =
-      pairs.map(([, value], axis) => `${names[axis]}=${asText(value).slice(0, 200)}`).join(", ") ||
-      "as written";
-    const use = uses.set(text, (uses.get(text) ?? 0) + 1).get(text) ?? 1;
+  const labels = labelsOf(combinations.map((pairs) => Object.fromEntries(pairs)));
+  const variants = combinations.map((pairs, index): Variant => {
     const settings = Object.fromEntries(pairs);
     const changes = pairs
       .filter(([path]) => path !== binaries)
       .map(([path, value]) => ({ path, value, source: `${file}: sweep.vary.${path}` }));
     return {
-      label: use > 1 ? `${text} #${use}` : text,
+      label: labels[index] ?? "",
       settings,
       document: withOverrides(document, [...changes, { path: "sweep", value: null, source: file }]),
       autoscaler: (settings[binaries] as string | undefined) ?? autoscalers[0],

@@ -68,12 +68,42 @@ test("the variants are every combination, with the first values as the baseline"
     ["./a", "./b"],
   );
   expect([seeds, variants.length]).toEqual([[1, 2], 8]);
-  expect(variants[0]).toMatchObject({ label: "expander=price, count=1, autoscaler=./a", autoscaler: "./a" });
+  expect(variants[0]).toMatchObject({ label: "count=1, autoscaler=./a", autoscaler: "./a" });
   expect(variants[7]).toMatchObject({
-    label: "expander=price, count=2, autoscaler=./b #2",
+    label: "count=2, autoscaler=./b #2",
     autoscaler: "./b",
     document: { steps: [{ pods: { count: 2 } }, {}] },
   });
+});
+
+const shared = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`a-long-flag-${index}`, true]));
+const padding = "x".repeat(300);
+
+test.each([
+  [
+    "autoscaler.flags",
+    [
+      { ...shared, delay: "3m" },
+      { ...shared, delay: "6m", wait: "60s" },
+    ],
+    ["delay=3m, wait=(not set)", "delay=6m, wait=60s"],
+  ],
+  ["autoscaler.flags", [["--v=2", "--expander=price"], ["--v=2"]], ["expander=price", "expander=(not set)"]],
+  ["steps[0]", [1, 2].map((count) => ({ pods: { name: "web", count } })), ["count=1", "count=2"]],
+  [
+    "description",
+    [`${padding}a`, `${padding}b`],
+    ["a", "b"].map((end) => `description=...${padding.slice(-20)}${end}`),
+  ],
+  ["speed", [2, 2], ["speed=2", "speed=2 #2"]],
+  [
+    "autoscaler.flags",
+    [{}, shared],
+    Array(2).fill(expect.stringMatching(/^a-long-flag-0=.*a-long-flag-11=[^,]* and 18 more$/)),
+  ],
+])("a label names only what differs in %s (%#)", (path, values, labels) => {
+  const { variants } = gridOf({ ...document, sweep: { vary: { [path]: values } } }, "s.yaml", []);
+  expect(variants.map(({ label }) => label)).toEqual(labels);
 });
 
 test.each([
