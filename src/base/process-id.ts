@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { waitFor } from "./wait-for.js";
 
@@ -9,10 +9,22 @@ export interface ProcessId {
   startedAt: string;
 }
 
+/** Linux's fields on a process, from its state on. Empty if it is gone. */
+function statOf(pid: number): string[] {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  } catch {
+    return [];
+  }
+}
+
+/** By a signal or a debugger. */
+export const isStopped = (pid: number): boolean => /^t$/i.test(statOf(pid)[0] ?? "");
+
 export async function identify(pid: number): Promise<ProcessId | undefined> {
   if (process.platform === "linux") {
-    const stat = await readFile(`/proc/${pid}/stat`, "utf8").catch(() => "");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const fields = statOf(pid);
     return fields[19] && fields[0] !== "Z" ? { pid, startedAt: fields[19] } : undefined;
   }
   const env = { ...process.env, LC_ALL: "C", TZ: "UTC" };

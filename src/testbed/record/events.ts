@@ -147,6 +147,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("metrics", { source: z.enum(["provider", "autoscaler"]), values: amounts }),
   event("gap", { source: z.enum(sources), reason: text, since: number }),
   event("gap-end", { source: z.enum(sources) }),
+  /** A program that stood still from `since` until now, unasked. "runner" is the run itself. */
+  event("stall", { program: text, since: number }),
   /** Written now and then, so that the log of a killed run says how long it lasted. */
   event("tick", {}),
   /** `events` counts the lines of the log, this one included. */

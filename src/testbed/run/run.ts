@@ -10,6 +10,7 @@ import { resultOf } from "../judge/result/result.js";
 import type { Emit, RunEvent } from "../record/events.js";
 import { Clock } from "./clock.js";
 import { groupFacts, observe } from "./observe/observer.js";
+import { followStalls } from "./observe/stalls.js";
 import type { RunContext } from "./steps/context.js";
 import { perform } from "./steps/perform.js";
 import type { Target } from "./target/target.js";
@@ -98,7 +99,9 @@ export async function performScenario(
     };
     clock.start();
     observer.keepPolling(clock.speed > 1 ? 500 : 1000);
+    const lookForStalls = followStalls(sight, () => target.stoppedPrograms());
     monitor = setInterval(() => {
+      lookForStalls();
       if (clock.time() - history.now > 5 * clock.speed) emit({ type: "tick" });
       try {
         checkHealth(target, history, clock);
@@ -124,6 +127,8 @@ export async function performScenario(
       if (error) break;
     }
     clock.stop();
+    clearInterval(monitor);
+    lookForStalls(true);
     watching.abort();
     await observer.poll();
     emit({ type: "end", events: history.eventCount + 1 });

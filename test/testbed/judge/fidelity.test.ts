@@ -107,3 +107,29 @@ test("a gap is doubted in the phase that it fell in, and in one whose pods waite
   }
   expect(run.end(400).thresholds.map(({ trusted }) => trusted)).toEqual([true, false, false, true]);
 });
+
+test("an autoscaler that stops looping puts in doubt all that comes after", () => {
+  const thresholds = ["before", "after"].map((name) => ({ scope: `phases.${name}`, figure: "cost", max: 9 }));
+  const run = story({ thresholds, autoscalerFlags: ["--v=2"] });
+  run.emit(0, "metrics", { source: "autoscaler", values: {} });
+  run.node(0, "n");
+  run.step(0, "before");
+  for (let at = 10; at <= 200; at += 10) {
+    if (at === 100) run.step(at, "after");
+    run.emit(at, "metrics", { source: "autoscaler", values: { loops: 1, loopSeconds: 0.1 } });
+  }
+  expect(run.end(600)).toMatchObject({
+    thresholds: [{ trusted: true }, { trusted: false, verdict: "inconclusive" }],
+    fidelity: {
+      notes: [expect.stringContaining("The autoscaler stood still for 6 min 40 s, from 3 min 20 s.")],
+    },
+  });
+});
+
+test("a short stall in a long run spares its cost, and a paused runner is not blamed on the provider", () => {
+  const { fidelity } = runAt(1, 0.1, (run) => {
+    for (const program of ["runner", "provider"]) run.emit(106, "stall", { program, since: 100 });
+  });
+  expect(fidelity.figures.filter((name) => /^(cost|podWaitMean)$/.test(name))).toEqual(["podWaitMean"]);
+  expect(fidelity.notes).toEqual([expect.stringMatching(/^The runner stood still for 6 s/)]);
+});

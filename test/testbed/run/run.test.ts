@@ -1,31 +1,14 @@
 import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, mkdirSync } from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { listAll } from "../../../src/kube/list.js";
-import { deployment, settings, template, yamlOf } from "../../support/builders.js";
+import { deployment, template } from "../../support/builders.js";
 import { cli, cliJson, scratch } from "../../support/cli.js";
 import { startFaultProxy } from "../../support/fault-proxy.js";
+import { provider, run, site } from "../../support/runs.js";
 import { markSlow } from "../../support/slow.js";
 import { createWorld, uniqueName } from "../../support/world.js";
 
 markSlow(/dead API server/);
-
-const provider = {
-  config: settings(),
-  templates: [template("web")],
-  simulation: { seed: 7, groups: { web: { pricePerHour: 3600 } } },
-};
-
-function run({ prepare = (_file) => {}, ...scenario }, ...flags) {
-  const file = scratch({ "s.yaml": yamlOf({ autoscaler: false, ...scenario }) });
-  prepare(file);
-  const child = cli(["run", file("s.yaml"), "--out", file("out"), ...flags], { env: { TMPDIR: file() } });
-  onTestFinished(async () => {
-    child.kill();
-    await child;
-  });
-  const read = (name) => readFileSync(file(`out/${name}`), "utf8");
-  return { child, file, read, result: () => JSON.parse(read("result.json")) };
-}
 
 test("a scenario without an autoscaler runs in a throwaway lab; a missed threshold exits with 3", async () => {
   const { child, file, read, result } = run({
@@ -154,14 +137,6 @@ const job = (name, options) => {
     spec: { template: pod },
   };
 };
-
-/** A provider in the shared cluster, and a way to run scenarios against it. */
-async function site(options = {}) {
-  const world = await createWorld(options);
-  await world.start({ registerReady: true });
-  const flags = [...world.flags, "--address", world.provider.address];
-  return { world, flags, runThere: (scenario, ...more) => run(scenario, ...flags, ...more) };
-}
 
 test("an unschedulable Job, dumped from a cluster, passes neither a wait nor a threshold", async () => {
   const { runThere } = await site();

@@ -10,6 +10,7 @@ import { splitScope } from "./scope.js";
 import type { Part, Scope } from "./scope.js";
 import { blindness, endDoubts, gapDoubts } from "./sight-doubts.js";
 import { speedDoubts } from "./speed-doubts.js";
+import { stallDoubts } from "./stall-doubts.js";
 import { viewOf } from "./view.js";
 import type { View } from "./view.js";
 
@@ -24,7 +25,7 @@ function phasesOf({ steps, now }: History): (Span & { name: string })[] {
   });
 }
 
-const doubters = [endDoubts, gapDoubts, speedDoubts];
+const doubters = [endDoubts, stallDoubts, gapDoubts, speedDoubts];
 
 function measure(view: View, name: FigureName): Figure {
   const definition = figureTable[name];

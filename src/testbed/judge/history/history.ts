@@ -45,6 +45,7 @@ export class History {
   readonly loadChanges: EventOf<"load">[] = [];
   /** Each sample of the autoscaler's metrics in which loops had ended, with their time on the machine's clock. */
   readonly loopSamples: { at: number; loops: number; seconds: number }[] = [];
+  readonly stalls: EventOf<"stall">[] = [];
   readonly lags: EventOf<"lag">[] = [];
   readonly faults: EventOf<"fault">[] = [];
   /** One that is still open ends at Infinity. */
@@ -164,6 +165,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   gap: (history, { source, reason, since }) =>
     history.openGap(source) ?? history.gaps.push({ source, reason, from: since, to: Infinity }),
   "gap-end": (history, { at, source }) => Object.assign(history.openGap(source) ?? {}, { to: at }),
+  stall: ({ stalls }, event) => stalls.push(event),
   tick() {},
   end(history, { events = history.eventCount }) {
     history.hasEnded = true;

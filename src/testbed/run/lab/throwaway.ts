@@ -2,6 +2,7 @@ import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../../../base/errors.js";
+import { isStopped } from "../../../base/process-id.js";
 import { launchLab } from "./lab.js";
 import type { RunningLab } from "./lab.js";
 import { Processes } from "./processes.js";
@@ -15,7 +16,7 @@ export interface ThrowawayOptions extends Omit<SiteOptions, "name" | "directory"
 /** A lab in a temporary directory, which ends with this process at the latest. */
 export async function launchThrowaway(
   options: ThrowawayOptions,
-): Promise<RunningLab & { checkHealth(): void }> {
+): Promise<RunningLab & { checkHealth(): void; stoppedPrograms(): string[] }> {
   const directory = await mkdtemp(join(tmpdir(), "kwok-run-"));
   const processes = new Processes(directory, { signal: options.signal });
   async function discard(): Promise<void> {
@@ -35,6 +36,8 @@ export async function launchThrowaway(
   return {
     ...lab,
     stop: () => (stopping ??= lab.stop().then(discard)),
+    stoppedPrograms: () =>
+      Object.entries(processes.pids).flatMap(([name, pid]) => (isStopped(pid) ? [name] : [])),
     checkHealth() {
       if (processes.deaths[0]) throw new Error(processes.deaths[0].report);
     },

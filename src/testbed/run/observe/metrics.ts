@@ -1,5 +1,6 @@
 import { messageOf } from "../../../base/errors.js";
 import type { Sight } from "./sight.js";
+import { shortestStallMs } from "./stalls.js";
 
 export type MetricsSource = "provider" | "autoscaler";
 
@@ -70,15 +71,18 @@ export function followMetrics(
   }
 
   return async () => {
+    const [isFirst, since, askedMs] = [!previous, time(), performance.now()];
     try {
-      const isFirst = !previous;
       const values = read(await scrape());
       if (isBlind) emit({ type: "gap-end", source });
       isBlind = false;
       if (isFirst || Object.keys(values).length > 0) emit({ type: "metrics", source, values });
     } catch (error) {
-      if (!isBlind) emit({ type: "gap", source, reason: messageOf(error), since: time() });
+      if (!isBlind) emit({ type: "gap", source, reason: messageOf(error), since });
       isBlind = true;
     }
+    // A program that has gone refuses at once. One that hangs is frozen, or starved.
+    if (!isFirst && performance.now() - askedMs > 3 * shortestStallMs)
+      emit({ type: "stall", program: source, since });
   };
 }

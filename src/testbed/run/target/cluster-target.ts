@@ -173,6 +173,7 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
         await client.text("DELETE", `${podsPath(autoscaler)}/${metadata.name}`);
     },
     checkHealth() {},
+    stoppedPrograms: () => [],
     close,
   };
 }

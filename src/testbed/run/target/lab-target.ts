@@ -94,6 +94,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
       },
       restartAutoscaler: () => lab.restart("autoscaler"),
       checkHealth: () => lab.checkHealth(),
+      stoppedPrograms: () => lab.stoppedPrograms(),
       close,
     };
   } catch (error) {

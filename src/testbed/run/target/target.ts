@@ -18,5 +18,7 @@ export interface Target {
   restartAutoscaler(): Promise<void>;
   /** Throws if a component has died. */
   checkHealth(): void;
+  /** The components that a signal has frozen, where that can be seen. */
+  stoppedPrograms(): string[];
   close(): Promise<void>;
 }

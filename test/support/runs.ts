@@ -1,0 +1,31 @@
+import { readFileSync } from "node:fs";
+import { onTestFinished } from "vitest";
+import { settings, template, yamlOf } from "./builders.js";
+import { cli, scratch } from "./cli.js";
+import { createWorld } from "./world.js";
+
+export const provider = {
+  config: settings(),
+  templates: [template("web")],
+  simulation: { seed: 7, groups: { web: { pricePerHour: 3600 } } },
+};
+
+export function run({ prepare = (_file) => {}, ...scenario }, ...flags) {
+  const file = scratch({ "s.yaml": yamlOf({ autoscaler: false, ...scenario }) });
+  prepare(file);
+  const child = cli(["run", file("s.yaml"), "--out", file("out"), ...flags], { env: { TMPDIR: file() } });
+  onTestFinished(async () => {
+    child.kill();
+    await child;
+  });
+  const read = (name) => readFileSync(file(`out/${name}`), "utf8");
+  return { child, file, read, result: () => JSON.parse(read("result.json")) };
+}
+
+/** A provider in the shared cluster, and a way to run scenarios against it. */
+export async function site(options = {}) {
+  const world = await createWorld(options);
+  await world.start({ registerReady: true });
+  const flags = [...world.flags, "--address", world.provider.address];
+  return { world, flags, runThere: (scenario, ...more) => run(scenario, ...flags, ...more) };
+}

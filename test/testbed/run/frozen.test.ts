@@ -1,0 +1,38 @@
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { provider, run } from "../../support/runs.js";
+
+const childOf = (parent, word) =>
+  readFileSync(`/proc/${parent}/task/${parent}/children`, "utf8")
+    .trim()
+    .split(" ")
+    .find((pid) =>
+      readFileSync(`/proc/${pid}/cmdline`, "utf8")
+        .split("\0")
+        .slice(0, 3)
+        .some((arg) => arg.endsWith(word)),
+    );
+
+test.each([
+  ["scheduler", "kube-scheduler"],
+  ["provider", "serve"],
+  ["runner", undefined],
+])("a frozen %s leaves no cost to trust", async (program, word) => {
+  const steps = [{ scaleGroup: { group: "web", to: 1 } }, { wait: { nodes: 1 } }, { sleep: "40s" }];
+  const { child, read, result } = run(
+    { provider, speed: 10, steps, thresholds: { cost: { max: 9999 } } },
+    "--strict",
+  );
+  await expect.poll(() => read("events.jsonl"), { timeout: 120_000 }).toContain("sleep 40 s");
+  const pid = Number(word ? childOf(child.pid, word) : child.pid);
+  process.kill(pid, "SIGSTOP");
+  await sleep(2000);
+  process.kill(pid, "SIGCONT");
+  const { exitCode, stdout } = await child;
+  expect(result().fidelity).toMatchObject({
+    figures: expect.arrayContaining(["cost"]),
+    notes: expect.arrayContaining([expect.stringMatching(`${program}.* stood still`)]),
+  });
+  expect([exitCode, stdout]).toEqual([4, expect.stringContaining("s: inconclusive. Report")]);
+});
