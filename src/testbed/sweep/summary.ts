@@ -197,6 +197,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     notes: [
       ...runNotes(runs, seeds),
       ...[...cuts].flatMap(([scope, note]) => (isCompared(scope) ? [note] : [])),
+      ...churnNote,
     ],
     plotted,
     variants,

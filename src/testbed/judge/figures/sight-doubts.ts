@@ -4,6 +4,7 @@ import type { Source } from "../../record/events.js";
 import type { Gap } from "../history/history.js";
 import type { Doubt, Doubter } from "./doubt.js";
 import { figureNames, figureTable } from "./figures.js";
+import type { FigureName } from "./figures.js";
 import type { View } from "./view.js";
 
 const sourceNames: Record<Source, string> = {
@@ -29,6 +30,9 @@ export function blindness({ history, from, to }: View, source: Source): string |
   return first > from ? `the ${source}'s metrics were first read at ${Math.round(first)} s` : undefined;
 }
 
+/** These tell new pods from replacements, which takes all that came before. */
+const byOrigin = figureNames.filter((name) => /new|replacement/i.test(name));
+
 /** Objects' timestamps are no finer than this. */
 const harmlessSeconds = 1;
 
@@ -45,21 +49,29 @@ function touches({ source, from, to }: Gap, view: View): boolean {
 /** The times in which the run could not see one of its sources. */
 export const gapDoubts: Doubter = ({ gaps, now }) => {
   const long = gaps.filter(({ from, to }) => to - from > harmlessSeconds);
+  function doubtOf(source: Source, own: Gap[], effect: string, figures: FigureName[]): Doubt[] {
+    if (!own[0]) return [];
+    const seconds = own.reduce((sum, { from, to }) => sum + Math.min(to, now) - from, 0);
+    const note = `The run could not read the ${sourceNames[source]} for ${Math.round(seconds)} s, from ${Math.round(own[0].from)} s (${own[0].reason}). ${effect}`;
+    return [{ note, figures }];
+  }
   return (view) =>
-    sources.flatMap((source): Doubt[] => {
-      const own = long.filter((gap) => gap.source === source && touches(gap, view));
-      if (!own[0]) return [];
-      const seconds = own.reduce((sum, { from, to }) => sum + Math.min(to, now) - from, 0);
-      const effect =
-        source === "events" || source === "log"
-          ? "Decisions may be missing."
-          : "What changed meanwhile was seen late, or not at all.";
-      return [
-        {
-          note: `The run could not read the ${sourceNames[source]} for ${Math.round(seconds)} s, from ${Math.round(own[0].from)} s (${own[0].reason}). ${effect}`,
-          figures: figureNames.filter((name) => figureTable[name].needs.includes(source)),
-        },
-      ];
+    sources.flatMap((source) => {
+      const own = long.filter((gap) => gap.source === source);
+      const touching = own.filter((gap) => touches(gap, view));
+      const needing = figureNames.filter((name) => figureTable[name].needs.includes(source));
+      if (touching.length > 0)
+        return doubtOf(
+          source,
+          touching,
+          needing.length > 0
+            ? "What changed meanwhile was seen late, or not at all."
+            : "Decisions may be missing.",
+          needing,
+        );
+      const earlier =
+        source === "pods" || source === "nodes" ? own.filter(({ from }) => from < view.from) : [];
+      return doubtOf(source, earlier, "A later pod may replace one whose loss was missed.", byOrigin);
     });
 };
 
