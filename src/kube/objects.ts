@@ -1,7 +1,7 @@
 import { InputError, messageOf } from "../base/errors.js";
 import { hasStatus, orMissing } from "./api-error.js";
 import { apply } from "./apply.js";
-import { metadataOnly, path } from "./client.js";
+import { path } from "./client.js";
 import type { KubeClient } from "./client.js";
 import { listAll } from "./list.js";
 import type { Metadata } from "./node.js";
@@ -31,10 +31,10 @@ export interface Objects {
   pathOf(object: KubeObject): Promise<string>;
   get(object: KubeObject): Promise<KubeObject | undefined>;
   list(kind: Kind, namespace: string | undefined, labelSelector: string): Promise<KubeObject[]>;
-  /** Like `apply`, but never changes an object that someone else made. */
-  create(object: KubeObject, body: object, source: string): Promise<void>;
+  /** Like `apply`, but never changes an object that someone else made. Undefined if the reply was lost. */
+  create(object: KubeObject, body: object, source: string): Promise<KubeObject | undefined>;
   /** Applies `body` at the place of `object`. A refusal is an InputError that begins with `source`. */
-  apply(object: KubeObject, body: object, source: string): Promise<void>;
+  apply(object: KubeObject, body: object, source: string): Promise<KubeObject>;
   /** Deletes it without a grace period, provided that it still has its uid, if that is given. */
   remove(object: KubeObject): Promise<void>;
 }
@@ -91,16 +91,17 @@ export function createObjects(client: KubeClient): Objects {
     async create(object, body, source) {
       const target = await collectionPath(object, object.metadata.namespace);
       let attempts = 0;
-      const post = (): Promise<unknown> =>
-        client.text("POST", target, { body, accept: metadataOnly }).catch((error: unknown) => {
+      const post = (): Promise<KubeObject | undefined> =>
+        client.json<KubeObject>("POST", target, { body }).catch((error: unknown) => {
           // After a lost reply, it is our own.
           if (attempts++ === 0 || !hasStatus(error, 409)) throw error;
+          return undefined;
         });
-      await retrying(post).catch(asRefusal(source));
+      return retrying(post).catch(asRefusal(source));
     },
     async apply(object, body, source) {
       const target = await pathOf(object);
-      await retrying(() => apply(client, target, body, { accept: metadataOnly }), { withinMs: 5000 }).catch(
+      return retrying(() => apply<KubeObject>(client, target, body), { withinMs: 5000 }).catch(
         asRefusal(source),
       );
     },

@@ -12,7 +12,7 @@ const term = z.object({
 });
 
 /** What a run can lose sight of. */
-export const sources = ["nodes", "pods", "events", "provider", "autoscaler", "log"] as const;
+export const sources = ["nodes", "pods", "workloads", "events", "provider", "autoscaler", "log"] as const;
 export type Source = (typeof sources)[number];
 
 export const thresholdSchema = z.object({
@@ -94,7 +94,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("step", { title: text, name: text.optional(), startsPhase: flag }),
   event("step-end", { error: text.optional() }),
   event("load", { direction: z.enum(["up", "down"]) }),
-  /** How many pods a workload asks for. A Job asks for fewer as it nears its `completions`. */
+  /** How many pods a workload asks for, whoever set that. A Job asks for fewer as it nears its `completions`. */
   event("wanted", { workload: text, count: number, completions: number.optional() }),
   /** A change of load was made this many seconds after its time. */
   event("lag", { seconds: number }),

@@ -54,15 +54,16 @@ export async function performScenario(
   };
   const config = configOf(input);
   const { partitions, simulation } = input.settings;
+  const watching = new AbortController();
+  const sight = { client, emit, time: (wallMs?: number) => clock.time(wallMs), signal: watching.signal };
   const workloads = new WorkloadSet({
     objects: createObjects(client),
     runId,
     partitions,
     names: scenario.workloadNames,
-    emit,
+    sight,
     speed: clock.speed,
   });
-  const watching = new AbortController();
   let monitor: NodeJS.Timeout | undefined;
 
   try {
@@ -82,10 +83,16 @@ export async function performScenario(
       measureFrom: scenario.measureFrom,
     });
     emit({ type: "groups", groups: groupFacts(config, setting.owner) });
-    const sight = { client, emit, time: (wallMs?: number) => clock.time(wallMs), signal: watching.signal };
     const observer = await observe(sight, setting, {
       withPast: false,
       workloadOf: (pod) => workloads.nameOf(pod),
+      onNew: (pod) => workloads.demand.see({ ...pod, kind: "Pod" }),
+      onEnd(id, uid, how) {
+        // A pod of its own that was driven off its node, or lost with it, is still wanted.
+        const isLost =
+          how === "evicted" || how === "preempted" || history.census.pods.get(id)?.how === "stranded";
+        if (!isLost) workloads.demand.drop(uid);
+      },
     });
     const context: RunContext = {
       target,

@@ -57,7 +57,9 @@ test("a scenario without an autoscaler runs in a throwaway lab; a missed thresho
     file("out"),
   ]);
   const peak = JSON.parse(readFileSync("test/fixtures/result-v1.json", "utf8")).figures.peakNodes;
-  expect(differences).toContainEqual({ figure: "peakNodes", a: 4, b: peak, difference: peak - 4 });
+  expect(differences).toContainEqual(
+    expect.objectContaining({ figure: "peakNodes", a: 4, b: peak, difference: peak - 4 }),
+  );
   for (const page of ["report.html", "compare.html", "junit.xml"]) {
     expect(read(page)).toContain("&#60;b&#62;x&#60;/b&#62;");
     expect(read(page)).not.toMatch(/<b>|\b(src|href)="/);

@@ -3,7 +3,7 @@ import { InputError } from "../../../base/errors.js";
 import { check } from "../../../base/schema.js";
 import type { Kind, KubeObject } from "../../../kube/objects.js";
 import { asWritten } from "./manifest.js";
-import { isPool, memberKinds, parsePool } from "./pool.js";
+import { isPool, memberKinds, parsePool, poolKinds } from "./pool.js";
 import type { Pool } from "./pool.js";
 
 /** A pool, or one plain manifest. */
@@ -61,7 +61,7 @@ export function findNamed<Candidate extends Named>(
   );
 }
 
-const replicated = /^(Deployment|ReplicaSet|ReplicationController|StatefulSet)(Pool)?$/i;
+const replicated = /^(Deployment|ReplicaSet|ReplicationController|StatefulSet)$/i;
 
 /** What `scale` sets: a pool's count, or a manifest's replicas. Undefined if it has neither. */
 export function sizeOf(workload: Workload): number | undefined {
@@ -85,22 +85,26 @@ interface Counts {
   suspend?: boolean;
 }
 
-/** How many pods it asks for. Undefined if it does not say: a DaemonSet's follow the nodes, and a CronJob's the clock. */
-export function demandOf(workload: Workload): { count: number; completions?: number } | undefined {
-  const members = "pool" in workload ? workload.pool.count : 1;
-  const {
-    replicas = 1,
-    parallelism = 1,
-    completions = parallelism,
-    suspend,
-  } = (("pool" in workload ? workload.pool.template.spec : workload.manifest.spec) ?? {}) as Counts;
-  if (/^Pod(Pool)?$/.test(workload.kind)) return { count: members };
-  if (/^Job(Pool)?$/.test(workload.kind))
-    return {
-      count: suspend ? 0 : members * Math.min(parallelism, completions),
-      completions: members * completions,
-    };
-  return replicated.test(workload.kind) ? { count: members * replicas } : undefined;
+export interface Wanted {
+  count: number;
+  /** A Job asks for fewer pods as it nears these. */
+  completions?: number;
+}
+
+/** How many pods an object asks for. Undefined if its kind does not say: a DaemonSet's follow the nodes, and a CronJob's the clock. */
+export function wantedBy({ kind, spec }: { kind: string; spec?: unknown }): Wanted | undefined {
+  const { replicas = 1, parallelism = 1, completions = parallelism, suspend } = (spec ?? {}) as Counts;
+  if (kind === "Pod") return { count: 1 };
+  if (kind === "Job") return { count: suspend ? 0 : Math.min(parallelism, completions), completions };
+  return replicated.test(kind) ? { count: replicas } : undefined;
+}
+
+/** How many pods it asks for, as written. */
+export function demandOf(workload: Workload): number | undefined {
+  if ("manifest" in workload) return wantedBy(workload.manifest)?.count;
+  const { kind, count, template } = workload.pool;
+  const each = wantedBy({ kind: poolKinds[kind].kind, spec: template.spec });
+  return each && each.count * count;
 }
 
 /** By id, the names that the figures of those which make pods go by: the plain name, unless two share it. */

@@ -34,7 +34,7 @@ const kind =
   });
 // Where a pod runs, and whether it still does, depends on its node.
 const ofPods = kind(["pods", "nodes"], ["workloads", "groups"]);
-const ofDemand = kind(["pods", "nodes"], ["workloads"]);
+const ofDemand = kind(["pods", "nodes", "workloads"], ["workloads"]);
 const ofNodes = kind(["nodes"], ["groups"]);
 const ofUse = kind(["nodes", "pods"], ["groups"]);
 

@@ -10,6 +10,7 @@ import type { View } from "./view.js";
 const sourceNames: Record<Source, string> = {
   nodes: "nodes",
   pods: "pods",
+  workloads: "workloads",
   events: "Events",
   provider: "provider's metrics",
   autoscaler: "autoscaler's metrics",

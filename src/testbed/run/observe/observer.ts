@@ -6,7 +6,6 @@ import { nodeManifest } from "../../../cloud/fleet/node-manifest.js";
 import { nodePricePerHour } from "../../../cloud/fleet/pricing.js";
 import { readStatus, stateRef } from "../../../cloud/state/store.js";
 import type { ObjectRef } from "../../../kube/config-maps.js";
-import type { Pod } from "../../../kube/pod.js";
 import type { GroupFacts } from "../../record/events.js";
 import { followLog } from "./autoscaler-log.js";
 import { followStatus } from "./autoscaler-status.js";
@@ -15,6 +14,7 @@ import { followMetrics } from "./metrics.js";
 import type { MetricsSource } from "./metrics.js";
 import { observeNodes } from "./nodes.js";
 import { observePods } from "./pods.js";
+import type { PodListeners } from "./pods.js";
 import type { Sight } from "./sight.js";
 
 /** Where a provider and its autoscaler can be seen. */
@@ -61,12 +61,12 @@ export function groupFacts({ groups, settings }: Config, owner: string): GroupFa
 export async function observe(
   sight: Sight,
   vantage: Vantage,
-  options: { withPast: boolean; workloadOf(pod: Pod): string | undefined },
+  options: PodListeners & { withPast: boolean },
 ): Promise<Observer> {
   const { client, emit, signal } = sight;
   const { logFile } = vantage;
   await observeNodes(sight, vantage.owner);
-  await observePods(sight, (pod) => options.workloadOf(pod));
+  await observePods(sight, options);
   // Figures can do without these, and a user may lack the right to read them.
   await Promise.all([
     observeBudgets(sight),

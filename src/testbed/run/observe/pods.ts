@@ -59,8 +59,16 @@ interface Seen {
   verdict?: string;
 }
 
-/** Follows every pod. `workloadOf` names the workload of those that are the run's. */
-export async function observePods(sight: Sight, workloadOf: (pod: Pod) => string | undefined): Promise<void> {
+export interface PodListeners {
+  /** Names the workload of a pod that is the run's. */
+  workloadOf(pod: Pod): string | undefined;
+  /** Each is told just before its event. */
+  onNew?(pod: Pod): void;
+  onEnd?(id: string, uid: string, how: EventOf<"pod-ended">["how"]): void;
+}
+
+/** Follows every pod. */
+export async function observePods(sight: Sight, listeners: PodListeners): Promise<void> {
   const { emit, time } = sight;
   const watch = watchSight(sight, "pods");
   const shapes = new Map<string, number>();
@@ -77,8 +85,10 @@ export async function observePods(sight: Sight, workloadOf: (pod: Pod) => string
 
   function end(id: string, how: EventOf<"pod-ended">["how"]): void {
     const state = seen.get(id);
-    if (state && !state.isEnded) emit({ type: "pod-ended", id, how });
-    if (state) state.isEnded = true;
+    if (!state || state.isEnded) return;
+    state.isEnded = true;
+    listeners.onEnd?.(id, state.uid ?? "", how);
+    emit({ type: "pod-ended", id, how });
   }
 
   function update(pod: Pod): true | undefined {
@@ -99,7 +109,8 @@ export async function observePods(sight: Sight, workloadOf: (pod: Pod) => string
         boundAt = time() === 0 ? time(boundMs) : (boundAt ?? time());
         since = boundAt - (time(boundMs) - time(bornMs));
       }
-      emit({ type: "pod", id, shape: shapeId(pod), workload: workloadOf(pod), since });
+      listeners.onNew?.(pod);
+      emit({ type: "pod", id, shape: shapeId(pod), workload: listeners.workloadOf(pod), since });
     }
     if (spec.nodeName && !state.isBound) emit({ type: "pod-bound", id, node: spec.nodeName, since: boundAt });
     if (status?.phase === "Running" && !state.isRunning) emit({ type: "pod-running", id });

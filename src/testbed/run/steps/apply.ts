@@ -37,9 +37,8 @@ function batches(workloads: Workload[]): Workload[][] {
 }
 
 export async function applyAll({ workloads }: TaskOf<"apply">, context: RunContext): Promise<void> {
-  const countOf = (workload: Workload | undefined): number => (workload && demandOf(workload)?.count) ?? 0;
   const changes = workloads.map(
-    (workload) => countOf(workload) - countOf(context.workloads.applied.get(idOf(workload))),
+    (workload) => (demandOf(workload) ?? 0) - context.workloads.countOf(workload),
   );
   // What does not say how many pods it wants, such as a CronJob, can only add some.
   noteLoad(

@@ -1,5 +1,5 @@
 import type { Point } from "../../input/scenario/task.js";
-import { idOf, resized, sizeOf } from "../../input/workload/workload.js";
+import { idOf, resized } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
 import type { RunContext } from "./context.js";
 
@@ -12,9 +12,6 @@ export function noteLag({ emit, clock }: RunContext, dueAt: number): void {
   if (seconds >= 1) emit({ type: "lag", seconds });
 }
 
-export const currentSize = ({ workloads }: RunContext, workload: Workload): number =>
-  sizeOf(workloads.applied.get(idOf(workload)) ?? workload) ?? 0;
-
 // More writes than this to one workload would only queue.
 const writeEveryMs = 50;
 
@@ -22,7 +19,7 @@ const writeEveryMs = 50;
 export async function followPoints(context: RunContext, workload: Workload, points: Point[]): Promise<void> {
   const { clock, workloads, signal } = context;
   const start = clock.time();
-  let [size, direction, index] = [currentSize(context, workload), 0, 0];
+  let [size, direction, index] = [workloads.currentSize(workload), 0, 0];
   await clock.sleepUntil(start + (points[0]?.[0] ?? 0), signal);
   for (let dueAt = clock.time(); ;) {
     const elapsed = clock.time() - start;

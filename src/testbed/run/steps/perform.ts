@@ -5,7 +5,7 @@ import { groupFacts } from "../observe/observer.js";
 import { applyAll } from "./apply.js";
 import type { RunContext } from "./context.js";
 import { interruptNodes } from "./interrupt.js";
-import { currentSize, followPoints, noteLoad } from "./load-change.js";
+import { followPoints, noteLoad } from "./load-change.js";
 import { sideBySide } from "./side-by-side.js";
 import { followTimetable } from "./timetable.js";
 import { waitUntil } from "./wait.js";
@@ -19,7 +19,7 @@ const performers: { [Name in Task["do"]]: Performer<Name> } = {
   curve: ({ workload, points }, context) => followPoints(context, workload, points),
   resize: ({ workload, to, seconds }, context) =>
     followPoints(context, workload, [
-      [0, currentSize(context, workload)],
+      [0, context.workloads.currentSize(workload)],
       [seconds, to],
     ]),
   delete({ workload }, context) {

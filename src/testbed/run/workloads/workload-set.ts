@@ -1,12 +1,14 @@
 import { digestOf } from "../../../base/digest.js";
 import { keys } from "../../../cloud/config/keys.js";
-import type { StringMap } from "../../../kube/node.js";
-import type { Objects } from "../../../kube/objects.js";
-import type { Pod } from "../../../kube/pod.js";
+import type { Metadata, StringMap } from "../../../kube/node.js";
+import type { KubeObject, Objects } from "../../../kube/objects.js";
+import { keyOf } from "../../../kube/watch.js";
 import { labelled, pacedAt } from "../../input/workload/manifest.js";
-import { demandOf, idOf } from "../../input/workload/workload.js";
+import { poolKinds } from "../../input/workload/pool.js";
+import { demandOf, idOf, sizeOf } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
-import type { Emit } from "../../record/events.js";
+import { Demand } from "../observe/demand.js";
+import type { Sight } from "../observe/sight.js";
 import { applyPool, deletePool, listMembers } from "./converge.js";
 
 export interface WorkloadSetOptions {
@@ -15,38 +17,44 @@ export interface WorkloadSetOptions {
   partitions: string[];
   /** By workload id, the name that its figures go by. */
   names: Map<string, string>;
-  emit: Emit;
+  sight: Sight;
   speed: number;
 }
 
 /** The workloads of one run. It takes over nothing that was there before, so all that has its label can be removed. */
 export class WorkloadSet {
   readonly applied = new Map<string, Workload>();
-  readonly objects: Objects;
+  readonly demand: Demand;
   private readonly options: WorkloadSetOptions;
+  private readonly tracedUids = new Map<string, string | undefined>();
   private readonly namesByLabel = new Map<string, string>();
 
   constructor(options: WorkloadSetOptions) {
     this.options = options;
-    this.objects = options.objects;
+    const { sight, objects, runId } = options;
+    this.demand = new Demand(sight, {
+      objects,
+      labelSelector: `${keys.run}=${runId}`,
+      nameOf: (object) => this.nameOf(object),
+    });
   }
 
   /** The labels that make a pod count under `name`. */
-  labelsFor(name: string): StringMap {
+  private labelsFor(name: string): StringMap {
     const value = digestOf(name);
     this.namesByLabel.set(value, name);
     return { [keys.run]: this.options.runId, [keys.workload]: value };
   }
 
-  /** Undefined for a pod that is not the run's. */
-  nameOf({ metadata: { labels = {} } }: Pod): string | undefined {
+  /** Undefined for an object that is not the run's. */
+  nameOf({ metadata: { labels = {} } }: { metadata: Metadata }): string | undefined {
     return labels[keys.run] === this.options.runId
       ? this.namesByLabel.get(labels[keys.workload] ?? "")
       : undefined;
   }
 
   async apply(workload: Workload, signal: AbortSignal): Promise<void> {
-    const { objects, runId, partitions, emit, speed } = this.options;
+    const { objects, runId, partitions, speed } = this.options;
     const id = idOf(workload);
     if (!this.applied.has(id)) {
       const existing =
@@ -61,32 +69,73 @@ export class WorkloadSet {
       }
     }
     this.applied.set(id, workload);
-    const [name, demand] = [this.figureName(workload), demandOf(workload)];
-    if (demand) emit({ type: "wanted", workload: name, ...demand });
+    const name = this.figureName(workload);
     const labels = this.labelsFor(name);
-    if ("pool" in workload)
+    async function write(): Promise<KubeObject[]> {
+      if ("manifest" in workload)
+        return [
+          await objects.apply(
+            workload.manifest,
+            pacedAt(speed, labelled(workload.manifest, labels)),
+            `${workload.source}: ${id}`,
+          ),
+        ];
       await applyPool(
         objects,
         { ...workload.pool, template: pacedAt(speed, workload.pool.template) },
         { partitions, labels },
         signal,
       );
-    else
-      await objects.apply(
-        workload.manifest,
-        pacedAt(speed, labelled(workload.manifest, labels)),
-        `${workload.source}: ${id}`,
-      );
+      return listMembers(objects, workload.pool);
+    }
+    const kind = "pool" in workload ? poolKinds[workload.pool.kind] : workload.manifest;
+    await this.demand.writing(name, kind, async () => {
+      const written = await write();
+      if (demandOf(workload) !== undefined) this.demand.seeAll(name, written);
+    });
   }
 
   async remove(workload: Workload): Promise<void> {
+    const { objects } = this.options;
     if (!this.applied.has(idOf(workload))) return;
-    if (demandOf(workload))
-      this.options.emit({ type: "wanted", workload: this.figureName(workload), count: 0 });
-    await ("pool" in workload
-      ? deletePool(this.objects, workload.pool)
-      : this.objects.remove(workload.manifest));
+    if (demandOf(workload) !== undefined) this.demand.seeAll(this.figureName(workload), []);
+    await ("pool" in workload ? deletePool(objects, workload.pool) : objects.remove(workload.manifest));
     this.applied.delete(idOf(workload));
+  }
+
+  /** One row of a trace, which counts under `owner`. */
+  startTraced(owner: string, manifest: KubeObject, source: string): Promise<void> {
+    const { objects, speed } = this.options;
+    const key = keyOf(manifest.metadata);
+    return this.demand.writing(owner, manifest, async () => {
+      const made = await objects.create(
+        manifest,
+        pacedAt(speed, labelled(manifest, this.labelsFor(owner))),
+        `${source}: ${key}`,
+      );
+      if (made) this.demand.see(made);
+      this.tracedUids.set(key, made?.metadata.uid);
+    });
+  }
+
+  endTraced(manifest: KubeObject): Promise<void> {
+    const key = keyOf(manifest.metadata);
+    this.demand.drop(this.tracedUids.get(key) ?? "");
+    this.tracedUids.delete(key);
+    return this.options.objects.remove(manifest);
+  }
+
+  /** How many pods it asks for now. */
+  countOf(workload: Workload): number {
+    return this.demand.countOf(this.figureName(workload));
+  }
+
+  /** What `scale` would change: a pool's count, or the replicas that a manifest's object has now. */
+  currentSize(workload: Workload): number {
+    const current = this.applied.get(idOf(workload)) ?? workload;
+    return "manifest" in current && demandOf(current) !== undefined
+      ? this.countOf(current)
+      : (sizeOf(current) ?? 0);
   }
 
   private figureName(workload: Workload): string {

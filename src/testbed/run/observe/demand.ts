@@ -1,0 +1,150 @@
+import { mirror } from "../../../kube/mirror.js";
+import type { Metadata } from "../../../kube/node.js";
+import type { Kind, KubeObject, Objects } from "../../../kube/objects.js";
+import { controllerOf } from "../../../kube/pod.js";
+import { wantedBy } from "../../input/workload/workload.js";
+import type { Wanted } from "../../input/workload/workload.js";
+import { isBare } from "../../record/events.js";
+import type { Emit } from "../../record/events.js";
+import { watchSight } from "./sight.js";
+import type { Sight } from "./sight.js";
+
+interface Entry extends Wanted {
+  workload: string;
+  /** An older one, which a watch may bring after a write's reply, is ignored. Infinity once the object is gone. */
+  generation: number;
+}
+
+export interface DemandOptions {
+  objects: Objects;
+  labelSelector: string;
+  /** Undefined for an object that is not the run's. */
+  nameOf(object: { metadata: Metadata }): string | undefined;
+}
+
+/**
+ * How many pods each of the run's workloads asks for, read from the cluster's objects, whoever changed them. The run's
+ * own writes are shown to it as well, so that no step goes by a watch that is a moment behind.
+ */
+export class Demand {
+  private readonly sight: Sight;
+  private readonly options: DemandOptions;
+  private readonly byUid = new Map<string, Entry>();
+  private readonly totals = new Map<string, { count: number; completions?: number; uids: Set<string> }>();
+  private readonly watches = new Map<string, Promise<unknown>>();
+  private readonly writes = new Map<string, number>();
+  private brokenWatches = 0;
+
+  constructor(sight: Sight, options: DemandOptions) {
+    this.sight = sight;
+    this.options = options;
+  }
+
+  countOf(workload: string): number {
+    return this.totals.get(workload)?.count ?? 0;
+  }
+
+  /** Performs a write of the run's to objects of this kind, which are followed from then on. */
+  async writing(workload: string, kind: Kind, write: () => Promise<void>): Promise<void> {
+    const count = (step: number): unknown =>
+      this.writes.set(workload, (this.writes.get(workload) ?? 0) + step);
+    count(1);
+    try {
+      await this.follow(kind);
+      await write();
+    } finally {
+      count(-1);
+    }
+  }
+
+  /** What another object controls counts through that one. */
+  see(object: { kind: string; metadata: Metadata; spec?: unknown }): void {
+    const { uid = "", generation = 0, deletionTimestamp } = object.metadata;
+    const [workload, wanted] = [this.options.nameOf(object), wantedBy(object)];
+    if (workload === undefined || !wanted || !isBare(controllerOf(object)?.kind)) return;
+    // Whether a pod that ends is still wanted depends on why it does.
+    if (deletionTimestamp && object.kind !== "Pod") this.drop(uid);
+    else this.set(uid, { ...wanted, workload, generation });
+  }
+
+  drop(uid: string): void {
+    const entry = this.byUid.get(uid);
+    if (entry) this.set(uid, { workload: entry.workload, count: 0, generation: Infinity });
+  }
+
+  /** These are all that the workload consists of. */
+  seeAll(workload: string, objects: KubeObject[]): void {
+    const present = new Set(objects.map(({ metadata }) => metadata.uid));
+    if (!this.totals.has(workload) && objects.length === 0)
+      this.sight.emit({ type: "wanted", workload, count: 0 });
+    for (const uid of this.totals.get(workload)?.uids ?? []) if (!present.has(uid)) this.drop(uid);
+    for (const object of objects) this.see(object);
+  }
+
+  private set(uid: string, entry: Entry): void {
+    const { workload, count, completions, generation } = entry;
+    const before = this.byUid.get(uid);
+    if (before && generation < before.generation) return;
+    this.byUid.set(uid, entry);
+    const total = this.totals.get(workload) ?? { count: 0, uids: new Set() };
+    this.totals.set(workload, total);
+    total.uids[generation === Infinity ? "delete" : "add"](uid);
+    if (before?.count === count && before.completions === completions) return;
+    total.count += count - (before?.count ?? 0);
+    if ((completions ?? before?.completions) !== undefined)
+      total.completions = (total.completions ?? 0) + (completions ?? 0) - (before?.completions ?? 0);
+    this.sight.emit({ type: "wanted", workload, count: total.count, completions: total.completions });
+  }
+
+  /** The steps tell of their own changes of load. */
+  private onWatch(object: KubeObject, isGone: boolean): void {
+    const workload = this.options.nameOf(object);
+    // A Job that is cleared away after its end has had what it asked for.
+    if (workload === undefined || (isGone && object.status?.completionTime)) return;
+    const before = this.countOf(workload);
+    if (isGone) this.drop(object.metadata.uid ?? "");
+    else this.see(object);
+    const change = this.countOf(workload) - before;
+    if (change !== 0 && !this.writes.get(workload))
+      this.sight.emit({ type: "load", direction: change > 0 ? "up" : "down" });
+  }
+
+  /** Pods come through the watch of all pods. */
+  private follow({ apiVersion, kind }: Kind): Promise<unknown> | undefined {
+    if (kind === "Pod" || !wantedBy({ kind })) return undefined;
+    const key = `${apiVersion} ${kind}`;
+    if (!this.watches.has(key)) this.watches.set(key, this.watch({ apiVersion, kind }));
+    return this.watches.get(key);
+  }
+
+  private async watch(kind: Kind): Promise<void> {
+    const { objects, labelSelector } = this.options;
+    // The watches of all kinds are one source, which is in sight only while each of them is.
+    const emit: Emit = (event) => {
+      this.brokenWatches += event.type === "gap" ? 1 : -1;
+      if (event.type === "gap" || this.brokenWatches === 0) this.sight.emit(event);
+    };
+    await mirror<KubeObject, KubeObject>(this.sight.client, {
+      ...watchSight({ ...this.sight, emit }, "workloads"),
+      path: await objects.collectionPath(kind, undefined),
+      query: { labelSelector },
+      keep({
+        metadata: { name, uid, generation, deletionTimestamp, labels, ownerReferences },
+        spec,
+        status,
+      }) {
+        const { replicas, parallelism, completions, suspend } = spec ?? {};
+        return {
+          ...kind,
+          metadata: { name, uid, generation, deletionTimestamp, labels, ownerReferences },
+          spec: { replicas, parallelism, completions, suspend },
+          status: { completionTime: status?.completionTime },
+        };
+      },
+      onChange: (now, before) => {
+        if (before && before.metadata.uid !== now?.metadata.uid) this.onWatch(before, true);
+        if (now) this.onWatch(now, false);
+      },
+    });
+  }
+}
