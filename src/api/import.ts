@@ -7,7 +7,7 @@ import type { Imported } from "../testbed/input/import/files.js";
 import { Inventory } from "../testbed/input/import/inventory.js";
 import { readCluster } from "../testbed/input/import/live.js";
 import { readDump } from "../testbed/input/import/read-dump.js";
-import { makeDirectory, writeFiles } from "../testbed/report/files.js";
+import { openOut, writeFiles } from "../testbed/report/out-directory.js";
 import { guarded } from "./guard.js";
 
 export interface ImportOptions {
@@ -43,7 +43,7 @@ export function importCluster(options: ImportOptions): Promise<ImportSummary> {
     if (isLive) await withCluster(options, (client) => readCluster(client, inventory));
     for (const file of files) await readDump(file, (value, part) => inventory.add(value, file, part));
     const imported = importFiles(inventory, options);
-    await makeDirectory(out);
+    await openOut(out, []);
     await writeFiles(out, imported.files);
     return { ...imported, files: Object.keys(imported.files).map((name) => join(out, name)) };
   });

@@ -10,7 +10,8 @@ import { historyOf } from "../testbed/judge/history/history.js";
 import type { Result } from "../testbed/judge/result/result-schema.js";
 import { resultOf } from "../testbed/judge/result/result.js";
 import { logName, readLog } from "../testbed/record/log-file.js";
-import { writeResultFiles } from "../testbed/report/files.js";
+import { resultFiles, writeResultFiles } from "../testbed/report/files.js";
+import { openOut } from "../testbed/report/out-directory.js";
 import { discoverSetting } from "../testbed/run/observe/setting.js";
 import { snapshot } from "../testbed/run/observe/snapshot.js";
 import { guarded } from "./guard.js";
@@ -19,6 +20,7 @@ import { guarded } from "./guard.js";
 export function rebuildReport(directory: string): Promise<Result> {
   return guarded(async () => {
     const result = resultOf(await historyOf(readLog(join(directory, logName))));
+    await openOut(directory, resultFiles);
     await writeResultFiles(directory, result);
     return result;
   });

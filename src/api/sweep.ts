@@ -5,8 +5,8 @@ import type { Progress } from "../base/progress.js";
 import { formatTime } from "../base/wording.js";
 import type { OverrideOptions } from "../testbed/input/scenario/override.js";
 import { describeOutcome } from "../testbed/judge/gate/verdict.js";
-import { makeDirectory } from "../testbed/report/files.js";
-import { removeSweepFiles, writeSweepFiles } from "../testbed/report/sweep-files.js";
+import { openOut } from "../testbed/report/out-directory.js";
+import { removeSweepFiles, sweepFiles, writeSweepFiles } from "../testbed/report/sweep-files.js";
 import { createCollector } from "../testbed/sweep/collect.js";
 import { mergeInto } from "../testbed/sweep/merge.js";
 import { runsOf, shareOf } from "../testbed/sweep/plan.js";
@@ -77,7 +77,7 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
     const { out, jobs = 1, shard, progress = silent } = options;
     const prepared = await prepare(file, { ...options, progress });
     const { plan } = prepared;
-    await makeDirectory(out);
+    await openOut(out, ["plan.json", ...sweepFiles]);
     const { todo, total } = await remaining(prepared, options);
     await removeSweepFiles(out);
     await writePlan(out, plan);
@@ -126,7 +126,7 @@ export function mergeSweeps(
   { out, strict }: Pick<SweepOptions, "out" | "strict">,
 ): Promise<SweepResult> {
   return guarded(async () => {
-    await makeDirectory(out);
+    await openOut(out, ["plan.json", ...sweepFiles]);
     const { plan, repeated, foreign } = await mergeInto(out, directories);
     const summed = summarise({ ...plan, strict: strict || plan.strict }, await createCollector(out)(plan));
     const result: SweepResult = {

@@ -10,7 +10,8 @@ import {
   settingsTable,
   singleRuns,
 } from "../testbed/report/comparison.js";
-import { makeDirectory, readResult, writeFiles } from "../testbed/report/files.js";
+import { readResult } from "../testbed/report/files.js";
+import { openOut, writeFiles } from "../testbed/report/out-directory.js";
 import { exitCodeOf } from "./exit-code.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, progress, table } from "./output.js";
@@ -22,6 +23,7 @@ export async function compare(
 ): Promise<void> {
   const limits = (flags.threshold ?? []).map(parseComparison);
   const [a, b] = [await readResult(first), await readResult(second)];
+  await openOut(flags.out, ["compare.html"]);
   const thresholds = judgePair(a, b, limits);
   printResult(
     flags,
@@ -47,7 +49,7 @@ export async function compare(
       ].join("\n\n");
     },
   );
-  await makeDirectory(flags.out);
+
   await writeFiles(flags.out, { "compare.html": comparisonHtml(a, b) });
   progress(`Timelines: ${join(flags.out, "compare.html")}`);
   process.exitCode = exitCodeOf({ thresholds }, flags.strict);

@@ -5,9 +5,9 @@ import { figureNames, figureTable } from "../judge/figures/figures.js";
 import { formatFigure } from "../judge/figures/format.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
 import type { SweepResult } from "../sweep/sweep-result.js";
-import { writeFiles } from "./files.js";
 import { suiteXml, thresholdCase } from "./junit.js";
 import { markdownTable, markdownText } from "./markup.js";
+import { writeFiles } from "./out-directory.js";
 import { outcomeHtml, page, paragraph, tableHtml } from "./page.js";
 import { sweepPlot } from "./sweep-plot.js";
 import {
@@ -120,13 +120,15 @@ function html(result: SweepResult): string {
   return page(result.name, body.join("\n"));
 }
 
-const renderers: Record<string, (result: SweepResult) => string> = {
-  "sweep.json": (result) => `${JSON.stringify(result)}\n`,
+const renderers = {
+  "sweep.json": (result: SweepResult): string => `${JSON.stringify(result)}\n`,
   "sweep.csv": csv,
   "summary.md": markdown,
   "junit.xml": junit,
   "report.html": html,
 };
+
+export const sweepFiles = Object.keys(renderers) as (keyof typeof renderers)[];
 
 export const writeSweepFiles = (out: string, result: SweepResult): Promise<void> =>
   writeFiles(
@@ -136,5 +138,5 @@ export const writeSweepFiles = (out: string, result: SweepResult): Promise<void>
 
 /** An earlier summary must not pass for that of a sweep which never ended. */
 export async function removeSweepFiles(out: string): Promise<void> {
-  for (const name of Object.keys(renderers)) await rm(join(out, name), { force: true });
+  for (const name of sweepFiles) await rm(join(out, name), { force: true });
 }

@@ -1,0 +1,47 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { yamlOf } from "../../support/builders.js";
+import { cli, scratch } from "../../support/cli.js";
+import { costs, merged, sweepOf } from "../../support/sweeps.js";
+
+const scenario = () =>
+  scratch({ "s.yaml": yamlOf({ autoscaler: false, steps: [{ sleep: "1ms" }], sweep: { seeds: 1 } }) })(
+    "s.yaml",
+  );
+const old = "test/fixtures/result-v1.json";
+const commands = {
+  sweep: async () => ["sweep", scenario(), "--restart"],
+  merge: async () => ["sweep", "merge", await sweepOf({ a: costs(1) })],
+  run: async () => ["run", scenario()],
+  compare: async () => ["compare", old, old],
+};
+
+test.each([
+  ["sweep", "plan.json"],
+  ["sweep", "summary.md"],
+  ["merge", "plan.json"],
+  ["merge", "report.html"],
+  ["run", "junit.xml"],
+  ["run", "events.jsonl"],
+  ["compare", "compare.html"],
+])("%s leaves a user's own %s alone", async (command, name) => {
+  const own = '{"version": 1, "name": "mine", "steps": []}';
+  const file = scratch({ [name]: own });
+  const { exitCode, stderr } = await cli([...(await commands[command]()), "--out", file()]);
+  expect([readdirSync(file()), readFileSync(file(name), "utf8")]).toEqual([[name], own]);
+  expect([exitCode, stderr]).toEqual([
+    2,
+    expect.stringContaining(`holds ${name}, which this program did not write`),
+  ]);
+});
+
+test("our own files are written again", async () => {
+  const shard = await sweepOf({ a: costs(1) });
+  const { out } = await merged(shard);
+  for (const args of [
+    ["sweep", "merge", shard, "--out", out],
+    ["report", `${out}/runs/variant-1-seed-1`],
+    ...[1, 2].map(() => ["compare", old, old, "--out", out]),
+  ])
+    expect(await cli(args)).toMatchObject({ exitCode: 0 });
+});
