@@ -2,15 +2,14 @@ import { InputError } from "../../base/errors.js";
 import type { Plan } from "./plan.js";
 import { copyRun, foreignTo, readPlan, storedRuns, writePlan } from "./store.js";
 
+/** A sentence for each run that was left out. */
 export interface Merged {
-  plan: Plan;
-  /** A sentence for each run or directory that was left out. */
   repeated: string[];
   foreign: string[];
 }
 
-/** Copies each run of the sweep into `out` once. The sweep is the one that most directories hold, or the first of those. */
-export async function mergeInto(out: string, directories: string[]): Promise<Merged> {
+/** The sweep that most directories hold, or the first of those. */
+export async function commonPlan(directories: string[]): Promise<Plan> {
   const plans = await Promise.all(directories.map(readPlan));
   const marks = plans.map(({ seeds, variants }) =>
     JSON.stringify([seeds, variants.map(({ inputs }) => inputs)]),
@@ -18,6 +17,11 @@ export async function mergeInto(out: string, directories: string[]): Promise<Mer
   const votes = marks.map((mark) => marks.filter((other) => other === mark).length);
   const plan = plans[votes.indexOf(Math.max(...votes))];
   if (!plan) throw new InputError("sweep merge: name at least one directory.");
+  return plan;
+}
+
+/** Copies each run of the sweep into `out` once. */
+export async function mergeInto(out: string, directories: string[], plan: Plan): Promise<Merged> {
   const whyForeign = foreignTo(plan);
 
   const taken = new Map((await storedRuns(out)).map((run) => [run.id, run]));
@@ -28,7 +32,7 @@ export async function mergeInto(out: string, directories: string[]): Promise<Mer
       );
   await writePlan(out, plan);
 
-  const merged: Merged = { plan, repeated: [], foreign: [] };
+  const merged: Merged = { repeated: [], foreign: [] };
   const seen = new Set<string>();
   for (const directory of directories)
     for (const run of await storedRuns(directory)) {

@@ -1,11 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { cp, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { cp, mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { InputError } from "../../base/errors.js";
 import { readJson } from "../../base/json-file.js";
-import { identify, isAlive } from "../../base/process-id.js";
-import type { ProcessId } from "../../base/process-id.js";
 import { check } from "../../base/schema.js";
 import { changedInputs, planSchema, runsOf } from "./plan.js";
 import type { Plan } from "./plan.js";
@@ -28,7 +25,7 @@ export interface StoredRun extends RunRecord {
 const fix = "Pass a directory that `sweep` wrote.";
 export const runDirectory = (out: string, id: string): string => join(out, "runs", id);
 
-async function writeWhole(file: string, value: unknown): Promise<void> {
+export async function writeWhole(file: string, value: unknown): Promise<void> {
   const draft = `${file}.${randomUUID()}`;
   await writeFile(draft, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
   await rename(draft, file);
@@ -74,27 +71,17 @@ export function foreignTo(plan: Plan): (run: StoredRun) => string | undefined {
   };
 }
 
-/** Empties a run's directory for this process, unless another one on this machine is at work there. */
+/** Empties a run's directory. */
 export async function beginRun(out: string, id: string): Promise<string> {
   const directory = runDirectory(out, id);
-  const owner = await readFile(join(directory, "owner.json"), "utf8")
-    .then((text) => JSON.parse(text) as ProcessId)
-    .catch(() => undefined);
-  if (await isAlive(owner))
-    throw new InputError(
-      `--out ${out}: process ${owner?.pid} is already running ${id} there. Wait for it, or give each its own --shard.`,
-    );
   await removeRun(directory);
   await mkdir(directory, { recursive: true });
-  await writeWhole(join(directory, "owner.json"), await identify(process.pid));
   return directory;
 }
 
-/** Without a record, the run stays unfinished. */
-export async function endRun(directory: string, record: Omit<RunRecord, "uid"> | undefined): Promise<void> {
-  if (record) await writeWhole(join(directory, "run.json"), { uid: randomUUID(), ...record });
-  await rm(join(directory, "owner.json"), { force: true });
-}
+/** Until then, the run is unfinished. */
+export const endRun = (directory: string, record: Omit<RunRecord, "uid">): Promise<void> =>
+  writeWhole(join(directory, "run.json"), { uid: randomUUID(), ...record });
 
 export async function removeRun(directory: string): Promise<void> {
   await rm(join(directory, "run.json"), { force: true });

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { parseDocuments } from "../../../src/base/yaml.js";
+import { withClaim } from "../../../src/testbed/sweep/claim.js";
 import { settings, template, yamlOf } from "../../support/builders.js";
 import { cli, cliJson, scratch } from "../../support/cli.js";
 import { markSlow } from "../../support/slow.js";
@@ -24,11 +25,9 @@ test("killed and resumed, a sweep holds each run once, and it notices changed in
   const options = { env: { TMPDIR: file() } };
   const first = cli(args, options);
   onTestFinished(() => void first.kill());
-  await expect
-    .poll(() => existsSync(file("out/runs/variant-2-seed-1/owner.json")), { timeout: 120_000 })
-    .toBe(true);
+  await expect.poll(() => existsSync(file("out/runs/variant-2-seed-1")), { timeout: 120_000 }).toBe(true);
   first.kill("SIGKILL");
-  expect((await first).stderr).toMatch(/^2 variants by 1 seeds: 2 runs. Expected time: about/);
+  expect((await first).stderr).toMatch(/^2 variants by 1 seed: 2 runs. Expected time: about/);
   const finished = readFileSync(file("out/runs/variant-1-seed-1/run.json"), "utf8");
 
   const second = await cli(args, options);
@@ -46,6 +45,47 @@ test("killed and resumed, a sweep holds each run once, and it notices changed in
     stderr: expect.stringContaining("differs in the file groups.yaml"),
   });
   expect(existsSync(file("out/sweep.json"))).toBe(true);
+});
+
+test("a second sweep on a directory is refused before it touches the first's plan or runs", async () => {
+  const file = scratch(files(1));
+  const sweep = (...flags) =>
+    cli(["sweep", file("scenario.yaml"), "--out", file("out"), ...flags], { env: { TMPDIR: file() } });
+  const first = sweep();
+  onTestFinished(() => void first.kill("SIGKILL"));
+  await expect
+    .poll(() => existsSync(file("out/runs/variant-2-seed-1/events.jsonl")), { timeout: 120_000 })
+    .toBe(true);
+  first.kill("SIGSTOP");
+  const state = () =>
+    ["plan.json", "runs/variant-1-seed-1/run.json"].map((name) => readFileSync(file(`out/${name}`), "utf8"));
+  const before = state();
+  for (const second of [
+    () => sweep("--restart", "--set", "sweep.seeds=[7]"),
+    () => sweep("--restart"),
+    () => cli(["sweep", "merge", file("out"), "--out", file("out")]),
+  ]) {
+    const { exitCode, stderr } = await second();
+    expect(state()).toEqual(before);
+    expect([exitCode, stderr]).toEqual([
+      2,
+      expect.stringContaining(`process ${first.pid} is already running`),
+    ]);
+  }
+  first.kill("SIGCONT");
+  expect([(await first).exitCode, readdirSync(file("out")).filter((name) => name.startsWith("."))]).toEqual([
+    0,
+    [],
+  ]);
+});
+
+test("shards of one sweep can share a directory", async () => {
+  const out = scratch()();
+  const plan: any = { name: "same" };
+  const inner = (runs) =>
+    withClaim(out, { plan, runs: ["a"] }, () => withClaim(out, { plan, runs }, async (isShared) => isShared));
+  expect(await inner(["b"])).toBe(true);
+  await expect(inner(["b", "a"])).rejects.toThrow("already running this sweep");
 });
 
 test("the Indexed Job is accepted, and its command with each index covers the sweep", async () => {
