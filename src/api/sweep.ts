@@ -10,7 +10,7 @@ import { removeSweepFiles, sweepFiles, writeSweepFiles } from "../testbed/report
 import { withClaim } from "../testbed/sweep/claim.js";
 import { createCollector } from "../testbed/sweep/collect.js";
 import { commonPlan, mergeInto } from "../testbed/sweep/merge.js";
-import { grownTo, inFull, runsOf, shareOf } from "../testbed/sweep/plan.js";
+import { grownTo, runsOf, shareOf } from "../testbed/sweep/plan.js";
 import type { Plan, PlannedRun, Shard } from "../testbed/sweep/plan.js";
 import { prepare } from "../testbed/sweep/prepare.js";
 import type { Prepared, PrepareOptions } from "../testbed/sweep/prepare.js";
@@ -106,7 +106,7 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
   return guarded(async () => {
     const { out, shard, restart, progress = silent } = options;
     const prepared = await prepare(file, { ...options, progress });
-    const [full, collect] = [inFull(prepared.plan), createCollector(out)];
+    const [full, collect] = [prepared.plan, createCollector(out)];
     if (shard && full.growth)
       throw new InputError(
         `--shard: ${file} adds seeds as results come in, which one shard cannot see. Give it a fixed number, as in --set sweep.seeds=${full.growth.max} --strict.`,

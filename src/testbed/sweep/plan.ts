@@ -58,14 +58,10 @@ export function runsOf({ seeds, variants }: Pick<Plan, "seeds" | "variants">): P
   );
 }
 
-/** The plan with the first `count` of its growing seeds. */
-export const grownTo = (plan: Plan, count: number): Plan => ({
-  ...plan,
-  seeds: Array.from({ length: count }, (_, index) => index + 1),
-});
+export const firstSeeds = (count: number): number[] => Array.from({ length: count }, (_, index) => index + 1);
 
-/** With every seed that it may come to. */
-export const inFull = (plan: Plan): Plan => (plan.growth ? grownTo(plan, plan.growth.max) : plan);
+/** The plan with the first `count` of its growing seeds. */
+export const grownTo = (plan: Plan, count: number): Plan => ({ ...plan, seeds: firstSeeds(count) });
 
 export interface Shard {
   /** From 1 to `count`, or from 0 as an Indexed Job counts: 0 is the same share as `count`. */

@@ -27,6 +27,7 @@ export interface PrepareOptions extends Omit<OverrideOptions, "seed"> {
 }
 
 export interface Prepared {
+  /** With every seed that it may come to. */
   plan: Plan;
   hasWaits: boolean;
   expectedSeconds(variant: number): number;
@@ -67,7 +68,7 @@ export function once(progress: Progress): Progress {
 export async function prepare(file: string, options: PrepareOptions): Promise<Prepared> {
   const progress = once(options.progress);
   const grid = gridOf(await readScenarioDocument(file), file, overridesOf(options), options.autoscaler);
-  const { seeds, variants } = grid;
+  const { seeds, growth, variants } = grid;
   const load = (variant: Variant, seed = seeds[0] ?? 1): Promise<Scenario> =>
     loadVariant(variant, seed, file, progress);
 
@@ -107,7 +108,8 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
     version: 1,
     name,
     seeds,
-    strict: options.strict ?? false,
+    growth,
+    strict: Boolean(options.strict || growth),
     variants: [],
     spanSeconds,
     thresholds,
@@ -117,6 +119,10 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
   if (thresholds.length > 0 && Math.min(seeds.length, variants.length) === 1)
     progress(
       "warning: a relative threshold needs two seeds and two variants, and will fail the gate as inconclusive",
+    );
+  if (growth && thresholds.length === 0)
+    progress(
+      `warning: only a relative threshold adds seeds, and there is none, so there will be ${growth.min}`,
     );
   return {
     plan,

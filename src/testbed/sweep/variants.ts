@@ -5,6 +5,8 @@ import { seedPath, withOverrides } from "../input/scenario/override.js";
 import type { Override } from "../input/scenario/override.js";
 import { scenarioSchema } from "../input/scenario/schema.js";
 import { labelsOf } from "./labels.js";
+import { firstSeeds } from "./plan.js";
+import type { Plan } from "./plan.js";
 
 export interface Variant {
   label: string;
@@ -15,7 +17,9 @@ export interface Variant {
 }
 
 export interface Grid {
+  /** All that it may come to. */
   seeds: number[];
+  growth: Plan["growth"];
   spanSeconds: number;
   variants: Variant[];
 }
@@ -53,7 +57,8 @@ export function gridOf(
   }
   if (autoscalers.length > 1) axes.push([binaries, autoscalers]);
 
-  const list = Array.isArray(seeds) ? seeds : Array.from({ length: seeds }, (_, index) => index + 1);
+  const growth = typeof seeds === "object" && "max" in seeds ? seeds : undefined;
+  const list = Array.isArray(seeds) ? seeds : firstSeeds(typeof seeds === "number" ? seeds : seeds.max);
   const count = axes.reduce((product, [, values]) => product * values.length, 1);
   if (count > mostVariants || count * list.length > mostRuns)
     throw new InputError(
@@ -78,7 +83,7 @@ export function gridOf(
       autoscaler: (settings[binaries] as string | undefined) ?? autoscalers[0],
     };
   });
-  return { seeds: list, spanSeconds: span / 1000, variants };
+  return { seeds: list, growth, spanSeconds: span / 1000, variants };
 }
 
 export const withSeed = ({ document }: Variant, seed: number): unknown =>

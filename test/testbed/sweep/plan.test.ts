@@ -111,6 +111,9 @@ test.each([
   [{ vary: { "provider.simulation.seed": [1, 2] } }, {}, /list them in sweep.seeds/],
   [{ vary: { speed: 2 } }, {}, /list its values/],
   [{ seeds: [1, 1] }, {}, /each seed once/],
+  [{ seeds: { min: 5, max: 3 } }, {}, /sweep.seeds: min is above max/],
+  [{ seeds: { min: 1, max: 3 } }, {}, /sweep.seeds.min: an interval needs at least 2/],
+  [{ seeds: { min: 3 } }, {}, /sweep.seeds/],
   [
     { vary: Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`autoscaler.flags.f${n}`, [1, 2]])) },
     {},

@@ -108,8 +108,14 @@ export const scenarioSchema = strict({
           .min(1)
           .max(1000)
           .refine((list) => new Set(list).size === list.length, "list each seed once"),
+        strict({
+          min: z.int().min(2, "an interval needs at least 2").max(1000),
+          max: z.int().min(2).max(1000),
+        })
+          .refine(({ min, max }) => min <= max, "min is above max; swap them")
+          .describe("adds seeds until every threshold is decided; implies --strict"),
       ],
-      "write how many, or list them",
+      "write how many, list them, or give {min, max}",
     ),
     span: durationMs.describe("each run goes on until it has measured this long"),
     vary: z

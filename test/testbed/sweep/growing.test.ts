@@ -1,0 +1,61 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { expect, test, vi } from "vitest";
+import { runSweep } from "../../../src/api/sweep.js";
+import { yamlOf } from "../../support/builders.js";
+import { scratch } from "../../support/cli.js";
+import { runOf } from "../../support/sweeps.js";
+
+// A lab's luck cannot be chosen, so here each run is a story whose cost its scenario's name lists by seed.
+vi.mock("../../../src/api/run.js", () => ({
+  async runLoaded({ name, simulation }, { out }) {
+    const nodeSeconds = JSON.parse(name)[simulation.seed - 1];
+    const { result, events } = runOf({ nodeSeconds: Math.abs(nodeSeconds), isBlind: nodeSeconds < 0 });
+    mkdirSync(out, { recursive: true });
+    writeFileSync(`${out}/events.jsonl`, events.map((event) => JSON.stringify(event)).join("\n"));
+    return result;
+  },
+}));
+
+function growing(costs) {
+  const sweep = {
+    seeds: { min: 3, max: 8 },
+    vary: { name: [Array(8).fill(100), costs].map((list) => JSON.stringify(list)) },
+  };
+  const file = scratch({
+    "s.yaml": yamlOf({
+      autoscaler: false,
+      steps: [{ sleep: "1s" }],
+      thresholds: { cost: { max: "+2%" } },
+      sweep,
+    }),
+  });
+  return async (options = {}) => {
+    const started: string[] = [];
+    const progress = (line) => void (line.startsWith("starting") && started.push(line));
+    return {
+      ...(await runSweep(file("s.yaml"), { out: file("out"), progress, ...options })),
+      started: started.length,
+    };
+  };
+}
+
+test.each([
+  ["at once", [50, 51, 50, 51, 50, 51, 50, 51], 3, "passed"],
+  // At 3 seeds a plain 95% interval would already leave out the limit.
+  ["when the wider interval leaves out the limit", [109, 115, 112, 112, 112, 112, 112, 112], 4, "missed"],
+  ["at the most seeds", [80, 120, 80, 120, 80, 120, 80, 120], 8, "inconclusive"],
+  ["when a doubt has made more seeds useless", [80, 120, 80, -120, 80, 120, 80, 120], 4, "inconclusive"],
+])("seeds stop growing %s", async (_, costs, count, outcome) => {
+  const sweep = growing(costs);
+  const expected = {
+    outcome,
+    strict: true,
+    looks: 6,
+    seeds: Array.from({ length: count }, (_, index) => index + 1),
+  };
+  expect(await sweep()).toMatchObject({ ...expected, started: 2 * count });
+  expect(await sweep()).toMatchObject({ ...expected, started: 0 });
+});
+
+test("a shard cannot grow its seeds", () =>
+  expect(growing([])({ shard: { index: 1, count: 2 } })).rejects.toThrow("--set sweep.seeds=8 --strict"));
