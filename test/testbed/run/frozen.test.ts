@@ -24,7 +24,7 @@ test.each([
     { provider, speed: 10, steps, thresholds: { cost: { max: 9999 } } },
     "--strict",
   );
-  await expect.poll(() => read("events.jsonl"), { timeout: 120_000 }).toContain("sleep 40 s");
+  await expect.poll(() => read("events.jsonl"), { timeout: 120_000 }).toContain('"title":"sleep');
   const pid = Number(word ? childOf(child.pid, word) : child.pid);
   process.kill(pid, "SIGSTOP");
   await sleep(2000);

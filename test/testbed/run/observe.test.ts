@@ -25,8 +25,9 @@ test("a pod that was made and bound while the watch was broken has the wait of i
     proxy.stop();
   });
   const emit = (event) => run.emit(clock.time(), event.type, event);
-  await observePods({ client, emit, time: (ms) => clock.time(ms), signal: watching.signal }, ({ metadata }) =>
-    metadata.namespace === world.name ? "app" : undefined,
+  await observePods(
+    { client, emit, time: (ms) => clock.time(ms), signal: watching.signal },
+    { workloadOf: ({ metadata }) => (metadata.namespace === world.name ? "app" : undefined) },
   );
   clock.start();
   proxy.fault = ({ isWatch }) => (isWatch ? 410 : 503);
