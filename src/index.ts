@@ -1,5 +1,6 @@
 // The public API. None of it prints, exits the process, or installs a signal handler.
 export type { Decision } from "./testbed/judge/history/decisions.js";
+export type { Figure } from "./testbed/judge/figures/figure.js";
 export type { FigureName, Figures } from "./testbed/judge/figures/figures.js";
 export type { Result, Threshold } from "./testbed/judge/result/result-schema.js";
 export { importCluster } from "./api/import.js";

@@ -1,4 +1,4 @@
-# Copy to .github/workflows/. It fails a pull request whose scenario misses a threshold.
+# Copy to .github/workflows/. It fails a pull request unless its scenario meets every threshold.
 # Your package.json must have kwok-grpc-provider as a dependency, from a git URL or a tarball.
 name: autoscaler
 on: pull_request
@@ -16,7 +16,7 @@ jobs:
           path: ~/.cache/kwok-grpc-provider
           key: lab-${{ runner.arch }}-${{ hashFiles('package-lock.json', 'scenario.yaml') }}
       - run: npm ci
-      - run: npx --no kwok-grpc-provider run scenario.yaml --out results
+      - run: npx --no kwok-grpc-provider run scenario.yaml --strict --out results
       - uses: actions/upload-artifact@v4
         if: always()
         with: { name: results, path: results }

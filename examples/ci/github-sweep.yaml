@@ -1,4 +1,4 @@
-# Copy to .github/workflows/. It runs scenario.yaml's sweep on five runners, and fails if a threshold is missed.
+# Copy to .github/workflows/. It runs scenario.yaml's sweep on five runners, and fails unless every threshold is met.
 # Set the repository variable LAB_IMAGE to an image built with `docker build --target lab`.
 name: autoscaler sweep
 on: pull_request
@@ -30,7 +30,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v4
         with: { pattern: shard-* }
-      - run: docker run --rm --user "$(id -u)" -v "$PWD:/data" "$LAB_IMAGE" sweep merge shard-* --out sweep
+      - run: docker run --rm --user "$(id -u)" -v "$PWD:/data" "$LAB_IMAGE" sweep merge shard-* --strict --out sweep
       - if: always()
         run: cat sweep/summary.md >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
