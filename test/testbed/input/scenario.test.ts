@@ -21,7 +21,7 @@ test.each(readdirSync("examples/scenarios").filter((name) => name.endsWith(".yam
   },
 );
 
-// `npx vitest run -u test/testbed/input/scenario` rewrites it.
+// `npx vitest run test/testbed/input/scenario -u` rewrites it.
 test("the JSON Schema is current", async () => {
   await expect(
     `${JSON.stringify(z.toJSONSchema(scenarioSchema, { io: "input", target: "draft-7" }), null, 2)}\n`,

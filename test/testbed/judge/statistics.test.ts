@@ -102,7 +102,7 @@ test.each([
   [20, 20],
   [2, 6],
   [3, 12],
-])("with %i to %i seeds, a change past the limit is called met in at most 5%% of sweeps", (min, max) => {
+])("with %i to %i seeds, a change past the limit is called met in at most one sweep of 20", (min, max) => {
   expect(sweeps({ change: barely, min, max }).met).toBeLessThanOrEqual(0.05);
   expect(sweeps({ change: barely, min, max, luck: skewed }).met).toBeLessThanOrEqual(0.05);
 });

@@ -185,7 +185,7 @@ test("a relative threshold takes the trust of its own phase, and holds for each 
 test.each([
   ["exactly", [10, 10, 10]],
   ["but for luck", [9.7, 10.2, 9.9]],
-])("a variant that is 63%% dearer, at a wait that is equal %s, is beaten", async (_, waits) => {
+])("a variant that is much dearer, at a wait that is equal %s, is beaten", async (_, waits) => {
   const { variants } = await merged(
     sweepOf({ base: costs(100, 101, 102), dear: waits.map((wait) => ({ nodeSeconds: 163, wait })) }),
   );

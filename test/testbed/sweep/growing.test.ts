@@ -31,7 +31,7 @@ function growing(costs) {
   });
   return async (options = {}) => {
     const started: string[] = [];
-    const progress = (line) => void (line.startsWith("starting") && started.push(line));
+    const progress = (line) => line.startsWith("starting") && started.push(line);
     return {
       ...(await runSweep(file("s.yaml"), { out: file("out"), progress, ...options })),
       started: started.length,
