@@ -12,6 +12,7 @@ const runs = fc.record({
   isMeasuredLate: fc.boolean(),
   steps: fc.array(fc.tuple(time, fc.constantFrom("up", "down")), { minLength: 1, maxLength: 4 }),
   nodes: fc.array(fc.tuple(time, lasting, fc.constantFrom("a", "b")), { minLength: 1, maxLength: 5 }),
+  rescales: fc.array(fc.tuple(time, fc.nat(5), fc.constantFrom("up", "down")), { maxLength: 4 }),
   pods: fc.array(
     fc.tuple(time, lasting, lasting, fc.constantFrom("evicted", "deleted"), fc.constantFrom("x", "y")),
     { minLength: 1, maxLength: 8 },
@@ -19,7 +20,7 @@ const runs = fc.record({
 });
 
 /** A log of 1,200 s, without its end. */
-function logOf({ speed, isMeasuredLate, steps, nodes, pods }) {
+function logOf({ speed, isMeasuredLate, steps, nodes, pods, rescales }) {
   const run = story({
     speed,
     groups: ["a", "b"].map((id) => groupFacts(id)),
@@ -41,6 +42,11 @@ function logOf({ speed, isMeasuredLate, steps, nodes, pods }) {
     });
     at(start + wait + life, (now) => run.emit(now, "pod-ended", { id, how }));
   });
+  for (const [start, count, direction] of rescales)
+    at(start, (now) => {
+      run.emit(now, "wanted", { workload: "x", count });
+      run.emit(now, "load", { direction, isFromOutside: true });
+    });
   for (const [, act] of script.sort(([a], [b]) => a - b)) act();
   return run.events;
 }
@@ -95,7 +101,7 @@ test("nor does losing lines from its middle", () =>
   }));
 
 const gaps = fc.record({
-  source: fc.constantFrom("nodes", "pods"),
+  source: fc.constantFrom("nodes", "pods", "workloads"),
   from: time,
   seconds: fc.integer({ min: 2, max: 400 }),
   isRelisted: fc.boolean(),
@@ -104,7 +110,10 @@ const gaps = fc.record({
 test("nor does a gap, after which a watch tells late of what it missed, or only of what is still there", () =>
   check(gaps, (events, { source, from, seconds, isRelisted }) => {
     const to = from + seconds;
-    const isMissed = ({ type, at }) => type.startsWith(source.slice(0, -1)) && at >= from && at < to;
+    const isMissed = ({ type, at, isFromOutside }) =>
+      (source === "workloads" ? type === "wanted" || isFromOutside : type.startsWith(source.slice(0, -1))) &&
+      at >= from &&
+      at < to;
     const missed = events.filter(isMissed);
     const saw = (pattern, key) =>
       missed.some(({ type, id, name }) => pattern.test(type) && (id ?? name) === key);

@@ -35,6 +35,9 @@ const kind =
 // Where a pod runs, and whether it still does, depends on its node.
 const ofPods = kind(["pods", "nodes"], ["workloads", "groups"]);
 const ofDemand = kind(["pods", "nodes", "workloads"], ["workloads"]);
+// What is new, what is a replacement, and where a wave begins, depends on what the workloads want.
+const ofChange = kind(["pods", "nodes", "workloads"], ["workloads", "groups"]);
+const ofWaves = kind(["nodes", "pods", "workloads"], ["groups"]);
 const ofNodes = kind(["nodes"], ["groups"]);
 const ofUse = kind(["nodes", "pods"], ["groups"]);
 
@@ -46,9 +49,9 @@ const ofReplacements = ({ waits }: View): Wait[] => waits.filter(({ isReplacemen
 const sawPods = (view: View): boolean =>
   hadPods(view) || view.tally.usedCpu.peak(view) > 0 || view.pods.length > 0;
 const up = (percent: number): Definition =>
-  ofUse(`Up to ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "up", percent));
+  ofWaves(`Up to ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "up", percent));
 const down = (percent: number): Definition =>
-  ofUse(`Down by ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "down", percent));
+  ofWaves(`Down by ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "down", percent));
 const growth = (view: View, counter: string): number => view.history.counter(counter).growth(view);
 const perLoop = (counter: string) => (view: View) =>
   ratio(growth(view, counter), growth(view, "loops"), "no loop ended");
@@ -71,16 +74,16 @@ export const figureTable = {
   waitPerNewPod: ofDemand("Wait per new pod", "seconds", (view) =>
     meanWait(view.waits, ofNew(view).length, noNewPods),
   ),
-  newPodWaitMean: ofPods("New pods' wait, mean", "seconds", (view) =>
+  newPodWaitMean: ofChange("New pods' wait, mean", "seconds", (view) =>
     meanWait(ofNew(view), undefined, noNewPods),
   ),
-  newPodWaitP90: ofPods("New pods' wait, p90", "seconds", (view) =>
+  newPodWaitP90: ofChange("New pods' wait, p90", "seconds", (view) =>
     percentileWait(ofNew(view), 90, noNewPods),
   ),
-  replacements: ofPods("Replacement pods", "count", (view) =>
+  replacements: ofChange("Replacement pods", "count", (view) =>
     sawPods(view) ? ofReplacements(view).length : noPods,
   ),
-  replacementWaitMean: ofPods("Replacements' wait, mean", "seconds", (view) =>
+  replacementWaitMean: ofChange("Replacements' wait, mean", "seconds", (view) =>
     meanWait(ofReplacements(view), undefined, unseen("no pod was replaced")),
   ),
   unavailablePodSeconds: ofDemand("Pod-seconds unavailable", "amount", (view) => {

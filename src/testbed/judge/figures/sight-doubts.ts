@@ -70,8 +70,9 @@ export const gapDoubts: Doubter = ({ gaps, now }) => {
             : "Decisions may be missing.",
           needing,
         );
-      const earlier =
-        source === "pods" || source === "nodes" ? own.filter(({ from }) => from < view.from) : [];
+      const earlier = byOrigin.some((name) => needing.includes(name))
+        ? own.filter(({ from }) => from < view.from)
+        : [];
       return doubtOf(source, earlier, "A later pod may replace one whose loss was missed.", byOrigin);
     });
 };
