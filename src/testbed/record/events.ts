@@ -56,10 +56,6 @@ const shape = z.object({
 });
 export type PodShape = z.output<typeof shape>;
 
-/** Nothing replaces such a pod. A PodPool's have a ConfigMap as their controller. */
-export const isBare = (controller: string | undefined): boolean =>
-  controller === undefined || controller === "ConfigMap";
-
 export const instancesSchema = z.record(
   text,
   z.object({ booting: number, neverRegister: number, failed: amounts, examples: strings }),

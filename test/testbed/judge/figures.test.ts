@@ -341,3 +341,18 @@ test("a pod that follows a loss is a replacement, and one that follows a rise is
     waitPerNewPod: 1.5,
   });
 });
+
+test.each([
+  ["a PodPool's next pod replaces its evicted one", "ConfigMap", 1],
+  ["a trace's next pod replaces none", undefined, 0],
+])("%s", (_, controller, replacements) => {
+  const run = story();
+  run.node(0, "n");
+  for (const [index, id] of ["first", "second"].entries()) {
+    run.emit(index, "wanted", { workload: "app", count: index + 1 });
+    run.pod(index, id, { controller } as any);
+    run.bind(index, id, "n");
+    run.emit(index, "pod-ended", { id, how: "evicted" });
+  }
+  expect(run.end(9).figures.replacements).toBe(replacements);
+});

@@ -1,5 +1,4 @@
 import { keys } from "../../../cloud/config/keys.js";
-import { isBare } from "../../record/events.js";
 import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
 import { createTally } from "./tally.js";
 import type { LevelName, NodeLife, PodLife, Tally } from "./tally.js";
@@ -96,7 +95,7 @@ export class Census {
     if (!pod.node) demand.unbound--;
     if (how === "succeeded") demand.succeeded++;
     // Where the demand is not known, a deleted pod is taken as no longer wanted.
-    else if (!isBare(pod.shape.controller) && (demand.wanted || how !== "deleted")) demand.lost++;
+    else if (pod.shape.controller !== undefined && (demand.wanted || how !== "deleted")) demand.lost++;
     const evictions = how === "evicted" ? 1 : 0;
     if (pod.node?.group !== undefined) this.groupTally(pod.node.group).evictions.add(at, evictions);
     this.changePod(pod, at, {

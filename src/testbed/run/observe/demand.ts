@@ -4,10 +4,13 @@ import type { Kind, KubeObject, Objects } from "../../../kube/objects.js";
 import { controllerOf } from "../../../kube/pod.js";
 import { wantedBy } from "../../input/workload/workload.js";
 import type { Wanted } from "../../input/workload/workload.js";
-import { isBare } from "../../record/events.js";
 import type { Emit } from "../../record/events.js";
 import { watchSight } from "./sight.js";
 import type { Sight } from "./sight.js";
+
+/** A PodPool's pods have a ConfigMap as their controller, which asks for nothing. */
+const isBare = (controller: string | undefined): boolean =>
+  controller === undefined || controller === "ConfigMap";
 
 interface Entry extends Wanted {
   workload: string;
