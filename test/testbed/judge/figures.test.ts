@@ -231,15 +231,17 @@ test("without kwok, pods that are bound and never run leave availability unmeasu
 });
 
 test("a scale-down that never ended is not hidden by a later, quick one", () => {
-  const run = story({ thresholds: [{ figure: "scaleDown100", max: 600 }] });
+  const run = story({ thresholds: [600, 3600].map((max) => ({ figure: "scaleDown100", max })) });
   run.node(0, "a");
   run.step(100, "fall", "down");
   run.step(3000, "rise", "up");
+  run.pod(3000, "p");
+  run.bind(3000, "p", "a");
   run.step(3100, "fall again", "down");
   run.emit(3200, "node-gone", { name: "a" });
   expect(run.end(3300)).toMatchObject({
-    outcome: "missed",
-    figures: { scaleDown100: null },
+    thresholds: [{ verdict: "missed" }, { verdict: "inconclusive" }],
+    figures: { scaleDown100: 2900 },
     lowerBounds: { scaleDown100: { value: 2900, reason: "the empty nodes had not gone yet" } },
   });
 });
@@ -255,7 +257,7 @@ test("a scale-up that brought no node is not hidden by a later one, and one that
   run.node(3100, "a");
   run.bind(3100, "q", "a");
   const { figures, phases, lowerBounds } = run.end(3110);
-  expect([figures.scaleUp100, phases[2].figures.scaleUp100]).toEqual([null, 100]);
+  expect([figures.scaleUp100, phases[2].figures.scaleUp100]).toEqual([2900, 100]);
   expect([lowerBounds.scaleUp100.value, lowerBounds["phases.rise again.scaleUp100"].value]).toEqual([
     2900, 100,
   ]);

@@ -52,11 +52,11 @@ function progressOf(
     else if (value - base > best.size) best = { start, size: value - base, endsAt: at };
   }
   const { hasAutoscaler } = history.run;
-  const leftOver = direction === "down" && hasAutoscaler ? tally.spare.at(wave.turnsAt) : 0;
-  const base = points[best.start]?.value ?? 0;
-  const size = Math.max(best.size, leftOver && -tally.nodes.at(wave.turnsAt) - base + leftOver);
-  const soFar = { seconds: wave.turnsAt - wave.from, isReached: false, isFinished: false };
   // The step that begins the next wave may change the load in the same instant.
+  const leftOver = direction === "down" && hasAutoscaler ? tally.spare.before(wave.turnsAt) : 0;
+  const base = points[best.start]?.value ?? 0;
+  const size = Math.max(best.size, leftOver && -tally.nodes.before(wave.turnsAt) - base + leftOver);
+  const soFar = { seconds: wave.turnsAt - wave.from, isReached: false, isFinished: false };
   const lacksNodes = (time: number): boolean =>
     direction === "up" &&
     ((hasAutoscaler && history.census.total.pending.before(time) > 0) ||
@@ -83,6 +83,6 @@ export function slowestWave(view: View, direction: Direction, percent: number): 
   return atLeast(
     slowest.seconds,
     isUp ? "pods or nodes were not ready yet" : "the empty nodes had not gone yet",
-    slowest.isReached && (isUp || all.at(-1)?.isReached !== false),
+    moving.some(({ isReached }) => isReached) && (isUp || all.at(-1)?.isReached !== false),
   );
 }
