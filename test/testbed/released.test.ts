@@ -58,3 +58,10 @@ test("its sweep is resumed in place, with no run repeated", async () => {
     stderr: expect.stringContaining("4 runs, 4 of them done"),
   });
 });
+
+test("in its results, the wait of pods that were never bound is a lower bound", async () => {
+  const result = await readResult(`${sample}/run`);
+  const kindWith = (podsNeverBound) =>
+    figuresIn({ ...result, figures: { ...result.figures, podsNeverBound } })("podWaitMean").kind;
+  expect([kindWith(0), kindWith(1)]).toEqual(["value", "at-least"]);
+});

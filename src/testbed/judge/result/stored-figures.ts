@@ -59,11 +59,11 @@ export function figuresIn(result: Result): FigureAt {
 
   return (name, scope) => {
     const [part, own = ""] = scope ? splitScope(scope) : [];
-    const value = (!part ? result.figures : part === "phases" ? phases.get(own) : result[part]?.[own])?.[
-      name
-    ];
-    const path = pathOf(scope, name);
-    const bound = lowerBounds[path];
+    const values = !part ? result.figures : part === "phases" ? phases.get(own) : result[part]?.[own];
+    const [value, path] = [values?.[name], pathOf(scope, name)];
+    // Earlier releases did not say which waits were still going on.
+    const mayHaveGoneOn = !doubts && value && name.startsWith("podWait") && values?.podsNeverBound;
+    const bound = mayHaveGoneOn ? { value, reason: "some pods were never bound" } : lowerBounds[path];
     const isGiven = typeof value === "number";
     const figure = bound
       ? atLeast(bound.value, bound.reason, isGiven)
