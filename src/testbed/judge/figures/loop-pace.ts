@@ -29,15 +29,8 @@ function paceOf(samples: History["loopSamples"], span: Span): Pace {
   return { mean, worst: Math.max(worst, mean), share: all.seconds / Math.max(1, span.to - span.from) };
 }
 
-export function loopPace({ loopSamples }: History): (span: Span) => Pace {
-  // Every workload and group asks for the same span.
-  const known = new Map<string, Pace>();
-  return (span) => {
-    const key = `${span.from} ${span.to}`;
-    // The loop that was under way at its end is in the next sample.
-    const to = loopSamples[firstWhere(loopSamples, ({ at }) => at >= span.to)]?.at ?? span.to;
-    const pace = known.get(key) ?? paceOf(within(loopSamples, { ...span, to }), { ...span, to });
-    known.set(key, pace);
-    return pace;
-  };
+export function loopPace({ loopSamples }: History, { from, to: end }: Span): Pace {
+  // The loop that was under way at the end is in the next sample.
+  const to = loopSamples[firstWhere(loopSamples, ({ at }) => at >= end)]?.at ?? end;
+  return paceOf(within(loopSamples, { from, to }), { from, to });
 }

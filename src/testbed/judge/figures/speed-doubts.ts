@@ -1,6 +1,6 @@
 import { readFlags } from "../../../autoscaler/flags.js";
 import type { History } from "../history/history.js";
-import { firstWhere, within } from "../history/level.js";
+import { firstWhere, oncePerSpan, within } from "../history/level.js";
 import type { Doubt, Doubter } from "./doubt.js";
 import { isSeen } from "./figure.js";
 import { figureNames } from "./figures.js";
@@ -56,7 +56,11 @@ function hadUnnoticedFailure({ census, decisions, run, now }: History): boolean 
 export const speedDoubts: Doubter = (history) => {
   const { speed, autoscalerFlags } = history.run;
   const scan = readFlags(autoscalerFlags).seconds("scan-interval");
-  const [paceIn, ofTimers] = [loopPace(history), speed > 1 ? timerDoubts(history) : []];
+  const ofTimers = speed > 1 ? timerDoubts(history) : [];
+  const paceIn = oncePerSpan((span) => loopPace(history, span));
+  const lagIn = oncePerSpan((span) =>
+    within(history.lags, span).reduce((most, { seconds }) => Math.max(most, seconds), 0),
+  );
 
   function delayed(seconds: number, scales: Scale[], note: string): Doubt {
     const hit = scales.filter(([, scale]) => seconds > scale * tolerance);
@@ -100,7 +104,7 @@ export const speedDoubts: Doubter = (history) => {
   return (view, figures) => {
     const { times, lives } = scalesOf(view, figures);
     const doubts = speed > 1 ? loopDoubts(view, times, lives) : [];
-    const lag = within(history.lags, view.reach).reduce((most, { seconds }) => Math.max(most, seconds), 0);
+    const lag = lagIn({ from: view.from, to: view.reach.to });
     if (lag > 10) {
       const late = delayed(lag / 2, [...times, ...lives], `The load came up to ${short(lag)} s late.`);
       // A short peak may have been over before its pods were made.

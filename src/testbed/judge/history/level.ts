@@ -87,3 +87,13 @@ export const within = <Item extends { at: number }>(items: Item[], { from, to }:
     firstWhere(items, ({ at }) => at >= from),
     firstWhere(items, ({ at }) => at > to),
   );
+
+/** Works it out once for each span, as every workload and group asks for the same one. */
+export function oncePerSpan<Value>(compute: (span: Span) => Value): (span: Span) => Value {
+  const known = new Map<string, Value>();
+  return (span) => {
+    const key = `${span.from} ${span.to}`;
+    if (!known.has(key)) known.set(key, compute(span));
+    return known.get(key) as Value;
+  };
+}
