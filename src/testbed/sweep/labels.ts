@@ -24,11 +24,11 @@ function leavesOf(value: unknown, path = "", leaves: Leaves = new Map()): Leaves
   return leaves;
 }
 
-/** Of texts that are too long, the stretch from a little before they part. */
-function shortened(text: string, others: string[]): string {
+/** Of a text that is too long, the stretch from a little before it parts from the one most like it. */
+function shortened(text: string, all: string[]): string {
   if (text.length <= longestText) return text;
-  let same = 0;
-  while (same < text.length && others.every((other) => other[same] === text[same])) same++;
+  let [same, alike] = [0, all.filter((other) => other !== text)];
+  while ((alike = alike.filter((other) => other[same] === text[same])).length > 0) same++;
   const from = Math.max(0, same - 20);
   return `${from > 0 ? "..." : ""}${text.slice(from, from + longestText)}${from + longestText < text.length ? "..." : ""}`;
 }

@@ -92,8 +92,8 @@ test.each([
   ["steps[0]", [1, 2].map((count) => ({ pods: { name: "web", count } })), ["count=1", "count=2"]],
   [
     "description",
-    [`${padding}a`, `${padding}b`],
-    ["a", "b"].map((end) => `description=...${padding.slice(-20)}${end}`),
+    [null, `${padding}a`, `${padding}b`],
+    ["description=(not set)", ...["a", "b"].map((end) => `description=...${padding.slice(-20)}${end}`)],
   ],
   ["speed", [2, 2], ["speed=2", "speed=2 #2"]],
   [
