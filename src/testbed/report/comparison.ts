@@ -1,7 +1,7 @@
 import { readFlags } from "../../autoscaler/flags.js";
 import { formatTime } from "../../base/wording.js";
 import { doubted, plainValue } from "../judge/figures/figure.js";
-import { figureNames, figureTable, overTime } from "../judge/figures/figures.js";
+import { figureNames, figureTable } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { describeFigure } from "../judge/figures/format.js";
 import { roundsOf } from "../judge/figures/scope.js";
@@ -10,7 +10,7 @@ import { describeDifference, differenceOf, formatShare, pairUp } from "../judge/
 import type { Pair } from "../judge/gate/pairing.js";
 import { judgeSingles } from "../judge/gate/relative.js";
 import type { RelativeThreshold } from "../judge/gate/relative.js";
-import { differInLength } from "../judge/gate/spans.js";
+import { dependsOnLength, differInLength } from "../judge/gate/spans.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
@@ -25,8 +25,7 @@ function pairsOf(first: Result, second: Result): (name: FigureName, scope?: Scop
   return (name, scope) => {
     const spanScope = scope?.startsWith("phases.") ? scope : undefined;
     const [a = 0, b = 0] = [inFirst, inSecond].map((at) => plainValue(at("duration", spanScope)) ?? 0);
-    const isUneven =
-      name !== "duration" && overTime.includes(name) && differInLength(Math.min(a, b), Math.max(a, b));
+    const isUneven = dependsOnLength(name) && differInLength(Math.min(a, b), Math.max(a, b));
     const doubts = isUneven
       ? [`A measured ${formatTime(a)} and B ${formatTime(b)}; a sweep compares over a common span.`]
       : [];

@@ -20,6 +20,8 @@ export interface EndedRun {
   result?: Pick<Result, "outcome" | "thresholds"> & {
     /** For the whole run, and for each scope that a relative threshold names. */
     figures: Map<Scope, FigureSet>;
+    /** The same, before those over time were cut to the common span. */
+    uncut: Map<Scope, FigureSet>;
   };
 }
 
@@ -38,17 +40,17 @@ async function read({ directory, error }: StoredRun, plan: Plan, spans: Spans): 
     const { outcome, thresholds, steps } = resultOf(history, survey);
     const phaseNames = survey.phases.map(({ name }) => name);
     const scopes = [undefined, ...plan.thresholds.flatMap(({ scope }) => roundsOf(scope, phaseNames))];
-    function measure(scope: Scope): FigureSet {
-      const seconds = spans.get(timedBy(scope))?.shortest;
-      const [whole, cut] = [survey.measure(scope).figures, survey.measure(scope, seconds).figures];
+    const uncut = new Map(scopes.map((scope) => [scope, survey.measure(scope).figures]));
+    function cutAt(scope: Scope): FigureSet {
+      const cut = survey.measure(scope, spans.get(timedBy(scope))?.shortest).figures;
       return {
-        ...whole,
+        ...uncut.get(scope),
         ...Object.fromEntries(overTime.flatMap((name) => (cut[name] ? [[name, cut[name]]] : []))),
       };
     }
     const failed = steps.find((step) => step.error);
     return {
-      result: { outcome, thresholds, figures: new Map(scopes.map((scope) => [scope, measure(scope)])) },
+      result: { outcome, thresholds, uncut, figures: new Map(scopes.map((scope) => [scope, cutAt(scope)])) },
       error: history.damage
         ? `${history.damage}. Delete its directory to repeat it.`
         : failed && `${failed.title}: ${failed.error}`,

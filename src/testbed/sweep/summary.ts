@@ -1,5 +1,5 @@
 import { formatTime } from "../../base/wording.js";
-import { doubted, plainValue } from "../judge/figures/figure.js";
+import { doubted } from "../judge/figures/figure.js";
 import type { Figure } from "../judge/figures/figure.js";
 import { figureIn, figureNames, flatteredByChurn, overTime } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
@@ -9,8 +9,9 @@ import { describeThreshold } from "../judge/gate/bounds.js";
 import { meanOf } from "../judge/gate/mean.js";
 import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Pair, Pairing } from "../judge/gate/pairing.js";
-import { judgeSeeds } from "../judge/gate/relative.js";
-import { differInLength } from "../judge/gate/spans.js";
+import { judgeSeeds, withWholePhase } from "../judge/gate/relative.js";
+import type { RelativeThreshold, RelativeVerdict } from "../judge/gate/relative.js";
+import { dependsOnLength, differInLength } from "../judge/gate/spans.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 import type { Threshold } from "../judge/result/result-schema.js";
@@ -111,21 +112,35 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     if (result && error === undefined) bySeed[variant]?.set(seed, result);
   }
 
-  function figuresBySeed(variant: number, name: FigureName, scope?: Scope): Map<number, Figure> {
+  function figuresBySeed(
+    variant: number,
+    name: FigureName,
+    scope?: Scope,
+    isCut = true,
+  ): Map<number, Figure> {
     const results = [...(bySeed[variant] ?? [])];
     const doubts = [
-      overTime.includes(name) && cuts.get(timedBy(scope)),
+      isCut && dependsOnLength(name) && cuts.get(timedBy(scope)),
       results.length < seeds.length && `Only ${results.length} of ${seeds.length} seeds have a result.`,
     ].filter((note) => typeof note === "string");
     return new Map(
-      results.map(([seed, { figures }]) => [seed, doubted(figureIn(figures.get(scope), name), doubts)]),
+      results.map(([seed, { figures, uncut }]) => [
+        seed,
+        doubted(figureIn((isCut ? figures : uncut).get(scope), name), doubts),
+      ]),
     );
   }
 
-  function pairing(baseline: number, variant: number, name: FigureName, scope?: Scope): Pairing | string {
+  function pairing(
+    baseline: number,
+    variant: number,
+    name: FigureName,
+    scope?: Scope,
+    isCut = true,
+  ): Pairing | string {
     if (baseline === variant) return "nothing varies";
-    const bases = figuresBySeed(baseline, name, scope);
-    const pairs = [...figuresBySeed(variant, name, scope)].flatMap(([seed, own]): Pair[] => {
+    const bases = figuresBySeed(baseline, name, scope, isCut);
+    const pairs = [...figuresBySeed(variant, name, scope, isCut)].flatMap(([seed, own]): Pair[] => {
       const base = bases.get(seed);
       return base ? [[base, own]] : [];
     });
@@ -142,13 +157,23 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
       }
       const paired = pairing(0, variant, name);
       const sides = typeof paired === "string" ? [mean] : [mean, paired.baseline];
-      const trusted = sides.every((side) => side.doubts.length === 0 && plainValue(side) !== null);
+      const trusted = sides.every((side) => side.doubts.length === 0 && side.kind === "value");
       return [
         name,
         { ...mean, difference: typeof paired === "string" ? null : differenceOf(paired), trusted },
       ];
     });
     return { figures: Object.fromEntries(entries) as SweepVariant["figures"], unmeasured };
+  }
+
+  function judgeRelative(variant: number, threshold: RelativeThreshold): RelativeVerdict {
+    const { figure, scope } = threshold;
+    const judge = (isCut: boolean): RelativeVerdict =>
+      judgeSeeds(threshold, pairing(0, variant, figure, scope, isCut));
+    if (figure === "duration") return judge(false);
+    return timedBy(scope) && overTime.includes(figure)
+      ? withWholePhase(judge(true), judge(false))
+      : judge(true);
   }
 
   const means = plan.variants.map(({ label, settings }, index) => ({ label, settings, ...meansOf(index) }));
@@ -172,7 +197,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
       ...judgeAbsolute([...results.values()], seeds.length),
       // A lone baseline is judged too, since a threshold with nothing to compare must not pass.
       ...(variant > 0 || bySeed.length === 1 ? relative : []).map((threshold) =>
-        judgeSeeds(threshold, pairing(0, variant, threshold.figure, threshold.scope)),
+        judgeRelative(variant, threshold),
       ),
     ].map((verdict) => ({ variant, ...verdict })),
   );
@@ -185,7 +210,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
         ]
       : [];
   const isCompared = (scope: Scope): boolean =>
-    !scope || relative.some((each) => each.scope === scope && overTime.includes(each.figure));
+    !scope || relative.some((each) => each.scope === scope && dependsOnLength(each.figure));
   return {
     version: 1,
     name: plan.name,

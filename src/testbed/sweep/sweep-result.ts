@@ -11,7 +11,7 @@ export type SweepFigure = SeenFigure &
   Estimate & {
     /** Null for the baseline, and where it cannot be compared. */
     difference: Difference | null;
-    /** False if it or the baseline's has a doubt, or is no more than the time so far. */
+    /** False if it or the baseline's has a doubt, or is a lower bound. */
     trusted: boolean;
   };
 

@@ -250,3 +250,26 @@ test("evictions improve neither the plotted wait nor a gate on it", async () => 
     [expect.stringContaining("podWaitMean counts replacement pods")],
   ]);
 });
+
+test("a phase that takes longer cannot hide that behind the common span", async () => {
+  const three = (seconds) => [1, 2, 3].map(() => phased(1, seconds));
+  const { thresholds } = await merged(
+    sweepOf(
+      { base: three(600), slower: three(627) },
+      { limits: ["phases.busy.duration<=+2%", "phases.busy.cost<=+2%", "phases.busy.cost<=+5%"] },
+    ),
+  );
+  expect(thresholds.map(({ verdict, met, detail }) => [verdict, met, detail])).toEqual([
+    ["missed", false, "+4.5% (+4.5% to +4.5%)"],
+    ["inconclusive", false, "+0% (+0% to +0%). Over each run's whole phase: +4.5% (+4.5% to +4.5%)"],
+    ["met", true, "+0% (+0% to +0%)"],
+  ]);
+});
+
+test("evictions are not trusted between runs of different lengths", async () => {
+  const lasting = (seconds) => [{ seconds }, { seconds }];
+  const { thresholds } = await merged(
+    sweepOf({ long: lasting(600), short: lasting(200) }, { limits: ["evictions<=+0%", "duration<=-50%"] }),
+  );
+  expect(thresholds.map(({ verdict }) => verdict)).toEqual(["inconclusive", "met"]);
+});

@@ -107,3 +107,18 @@ export function judgeSingles(threshold: RelativeThreshold, pairing: Pairing | st
   const verdict = !met ? "missed" : trusted && !mayWorsen ? "met" : "inconclusive";
   return { title, verdict, met, trusted, detail: [seen, ...doubts.slice(0, 1)].join(". ") };
 }
+
+/**
+ * A phase that ends in a wait lasts longer when things go worse, and cutting it to a common span hides that. So it must
+ * also meet its limit over its whole length.
+ */
+export function withWholePhase(cut: RelativeVerdict, whole: RelativeVerdict): RelativeVerdict {
+  if (cut.verdict === "missed" || whole.verdict === "met" || whole.detail === cut.detail) return cut;
+  return {
+    ...cut,
+    verdict: "inconclusive",
+    met: cut.met && whole.met,
+    detail: `${cut.detail.replace(/\.$/, "")}. Over each run's whole phase: ${whole.detail}`,
+    seedsNeeded: cut.verdict === "met" ? whole.seedsNeeded : cut.seedsNeeded,
+  };
+}
