@@ -9,7 +9,7 @@ import { describeThreshold } from "../judge/gate/bounds.js";
 import { meanOf } from "../judge/gate/mean.js";
 import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Pair, Pairing } from "../judge/gate/pairing.js";
-import { judgeSeeds, withWholePhase } from "../judge/gate/relative.js";
+import { judgeSeeds, titleOf, withWholePhase } from "../judge/gate/relative.js";
 import type { RelativeThreshold, RelativeVerdict } from "../judge/gate/relative.js";
 import { dependsOnLength, differInLength } from "../judge/gate/spans.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
@@ -209,6 +209,17 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
           `${flattered.figure} counts replacement pods, so more evictions can improve it. They cannot improve waitPerNewPod.`,
         ]
       : [];
+  // Seeds that happen to agree give a narrow interval, whatever the next would have shown.
+  const hiddenShare = 1 - 0.05 ** (1 / seeds.length);
+  const hasMet = thresholds.some(
+    ({ title, verdict }) => verdict === "met" && relative.some((each) => titleOf(each) === title),
+  );
+  const luckNote =
+    hasMet && seeds.length < 9
+      ? [
+          `${seeds.length} seeds can miss trouble that strikes up to ${Math.round(hiddenShare * 100)}% of runs, and no interval allows for that. A gate on such trouble needs 9 seeds or more.`,
+        ]
+      : [];
   const isCompared = (scope: Scope): boolean =>
     !scope || relative.some((each) => each.scope === scope && dependsOnLength(each.figure));
   return {
@@ -223,6 +234,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
       ...runNotes(runs, seeds),
       ...[...cuts].flatMap(([scope, note]) => (isCompared(scope) ? [note] : [])),
       ...churnNote,
+      ...luckNote,
     ],
     plotted,
     variants,

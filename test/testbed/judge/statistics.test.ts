@@ -120,3 +120,29 @@ test("the seeds that it asks for are the fewest whose interval would leave out t
   // The differences have a mean of 5 past the limit and a deviation of 10: t(17) / sqrt(18) = 0.497.
   expect(judgeSeeds(twoPercent, paired([100, 100, 100], [97, 107, 117])).seedsNeeded).toBe(18);
 });
+
+test("trouble that strikes three runs in ten fools a third of sweeps from 3 seeds, and under one in 20 from 9", () => {
+  function calledMet(min) {
+    const trials = Array.from({ length: 1500 }, (_, trial) => {
+      const costs = Array.from({ length: 12 }, (_, seed) =>
+        diceFor(trial, "lumpy", seed)("strike") < 0.3 ? 120 : 100,
+      );
+      return Array.from({ length: 13 - min }, (_, look) => costs.slice(0, min + look))
+        .map(
+          (owns) =>
+            judgeSeeds(
+              twoPercent,
+              paired(
+                owns.map(() => 100),
+                owns,
+                13 - min,
+              ),
+            ).verdict,
+        )
+        .find((verdict) => verdict !== "inconclusive");
+    });
+    return trials.filter((verdict) => verdict === "met").length / trials.length;
+  }
+  expect(calledMet(3)).toBeCloseTo(0.34, 1);
+  expect(calledMet(9)).toBeLessThan(0.05);
+});

@@ -247,7 +247,10 @@ test("evictions improve neither the plotted wait nor a gate on it", async () => 
   );
   expect([thresholds.map(({ verdict }) => verdict), notes]).toEqual([
     ["missed", "met"],
-    [expect.stringContaining("podWaitMean counts replacement pods")],
+    [
+      expect.stringContaining("podWaitMean counts replacement pods"),
+      expect.stringContaining("2 seeds can miss trouble that strikes up to 78% of runs"),
+    ],
   ]);
 });
 
