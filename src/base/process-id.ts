@@ -1,5 +1,7 @@
 import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { readFile, readlink } from "node:fs/promises";
 import { promisify } from "node:util";
 import { waitFor } from "./wait-for.js";
 
@@ -33,6 +35,13 @@ export async function identify(pid: number): Promise<ProcessId | undefined> {
   );
   return reply && { pid, startedAt: reply.stdout.trim() };
 }
+
+/** Two processes can judge each other's pids only if this is the same. Off Linux it never is. */
+export const pidSpace = (): Promise<string> =>
+  Promise.all([readFile("/proc/sys/kernel/random/boot_id", "utf8"), readlink("/proc/self/ns/pid")]).then(
+    ([boot, namespace]) => `${boot.trim()} ${namespace}`,
+    () => randomUUID(),
+  );
 
 export async function isAlive(id: ProcessId | undefined): Promise<boolean> {
   return id !== undefined && (await identify(id.pid))?.startedAt === id.startedAt;

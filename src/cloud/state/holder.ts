@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { readFile, readlink } from "node:fs/promises";
+
 import { hostname } from "node:os";
 import { z } from "zod";
-import { identify, isAlive } from "../../base/process-id.js";
+import { identify, isAlive, pidSpace } from "../../base/process-id.js";
 
 const holderSchema = z.object({
   id: z.string(),
@@ -17,15 +17,12 @@ const holderSchema = z.object({
 export type Holder = z.output<typeof holderSchema>;
 
 export async function newHolder(): Promise<Holder> {
-  const id = randomUUID();
-  const pidSpace = await Promise.all([
-    readFile("/proc/sys/kernel/random/boot_id", "utf8"),
-    readlink("/proc/self/ns/pid"),
-  ]).then(
-    ([boot, namespace]) => `${boot.trim()} ${namespace}`,
-    () => id,
-  );
-  return { id, host: hostname(), pidSpace, process: await identify(process.pid) };
+  return {
+    id: randomUUID(),
+    host: hostname(),
+    pidSpace: await pidSpace(),
+    process: await identify(process.pid),
+  };
 }
 
 /** A damaged entry holds nothing. */

@@ -88,6 +88,23 @@ test("shards of one sweep can share a directory", async () => {
   await expect(inner(["b", "a"])).rejects.toThrow("already running this sweep");
 });
 
+test("a sweep in another container keeps its directory while it touches its claim, and loses it once it stops", async () => {
+  const file = scratch();
+  const work: any = { plan: {}, runs: ["a"] };
+  await withClaim(file(), work, async () => {
+    const [name] = readdirSync(file());
+    const elsewhere = JSON.stringify({
+      ...JSON.parse(readFileSync(file(name), "utf8")),
+      place: "elsewhere",
+      process: { pid: 7, startedAt: "" },
+    });
+    writeFileSync(file(name), elsewhere);
+    await expect(withClaim(file(), work, async () => {})).rejects.toThrow("process 7 is already running");
+    writeFileSync(file(".at-work-killed.json"), elsewhere);
+  });
+  expect(await withClaim(file(), work, async () => readdirSync(file()).length)).toBe(1);
+});
+
 test("the Indexed Job is accepted, and its command with each index covers the sweep", async () => {
   const [claim, job] = parseDocuments({
     name: "job",
