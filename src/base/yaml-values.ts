@@ -21,6 +21,9 @@ const knownText = new RegExp(
 // Of a custom resource, or a driver's parameters, we know only the metadata's types.
 const metadataText = /(^|\n)metadata\n((labels|annotations)\n[^\n]*|name|namespace)$/;
 
+// The sign makes a threshold relative, and YAML would drop a plus.
+const signedText = /^thresholds\n[^\n]*\n(min|max)$/;
+
 function isCustom(map: YAMLMap): boolean {
   const apiVersion = map.get("apiVersion");
   const [group = "", version] = typeof apiVersion === "string" ? apiVersion.split("/") : [];
@@ -101,8 +104,12 @@ export function createConverter(refuse: Refuse): (root: unknown) => unknown {
     valueCount += source.length >> 5;
     if (value === null || typeof value === "string") return value;
     const isTyped = typeof value === "number" || typeof value === "boolean";
-    const tail = path.slice(-3).map((key) => key.slice(0, 400));
-    return isTyped && !text.test(tail.join("\n")) ? value : source;
+    const tail = path
+      .slice(-3)
+      .map((key) => key.slice(0, 400))
+      .join("\n");
+    const isText = text.test(tail) || (/^[+-]/.test(source) && signedText.test(tail));
+    return isTyped && !isText ? value : source;
   }
 
   return (root) => {

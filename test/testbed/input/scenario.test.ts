@@ -131,3 +131,21 @@ steps:
     }),
   ]);
 });
+
+test("a threshold with a sign is relative also without quotes, and a share written as a percentage is warned of", async () => {
+  const file = scratch({
+    "s.yaml": "steps: [{sleep: 1s}]\nthresholds: {cost: {max: +5, min: -0.5}, cpuUtilisation: {max: 60}}",
+  })("s.yaml");
+  const { thresholds, relativeThresholds, warnings } = await loadScenario(file, {
+    set: ["thresholds.evictions.max=+0"],
+  });
+  expect(relativeThresholds.map(({ figure, amount }) => [figure, amount])).toEqual([
+    ["cost", -0.5],
+    ["cost", 5],
+    ["evictions", 0],
+  ]);
+  expect([thresholds.length, warnings]).toEqual([
+    1,
+    [expect.stringContaining("cpuUtilisation: this is a share from 0 to 1")],
+  ]);
+});

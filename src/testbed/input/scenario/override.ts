@@ -29,7 +29,9 @@ export function overridesOf({ set = [], seed, speed }: OverrideOptions): Overrid
       throw new InputError(`--set ${pair}: write PATH=VALUE, as in autoscaler.flags.expander=price.`);
     const source = `--set ${path}`;
     // As YAML, the version 1.30 would be the number 1.3.
-    const isText = /^(name$|autoscaler\.(version$|flags\.))/.test(path) && !/^(["'[]|null$)/.test(text);
+    const isText =
+      (path.startsWith("thresholds") && /^[+-]/.test(text)) ||
+      (/^(name$|autoscaler\.(version$|flags\.))/.test(path) && !/^(["'[]|null$)/.test(text));
     return { path, source, value: isText ? text : (parseDocuments({ name: source, text })[0] ?? null) };
   });
   return [

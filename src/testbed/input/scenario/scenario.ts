@@ -8,6 +8,8 @@ import type { Fields } from "../../../base/yaml.js";
 import { readFiles } from "../../../cloud/config/documents.js";
 import type { Input } from "../../../cloud/config/documents.js";
 import { defaultConfigMap } from "../../../cloud/config/keys.js";
+import { figureTable } from "../../judge/figures/figures.js";
+import { pathOf } from "../../judge/figures/scope.js";
 import type { Bounds } from "../../judge/gate/bounds.js";
 import type { RelativeThreshold } from "../../judge/gate/relative.js";
 import { figureNamesOf } from "../workload/workload.js";
@@ -90,21 +92,21 @@ export async function readScenarioDocument(file: string): Promise<unknown> {
 export async function resolveScenario(document: unknown, file: string): Promise<Scenario> {
   const written = check(scenarioSchema, document, file, { keepNulls: true });
   const named = new Map<string, string>();
-  function pathOf(name: string): string {
+  function fileAt(name: string): string {
     const path = isAbsolute(name) ? name : join(dirname(file), name);
     named.set(name, path);
     return path;
   }
 
   const { files = [], config, templates = [], simulation } = written.provider ?? {};
-  const sources = await Promise.all(files.map((name) => readSource(pathOf(name))));
+  const sources = await Promise.all(files.map((name) => readSource(fileAt(name))));
   const inline = config ? [config, ...templates] : templates;
   if (inline.length > 0) sources.push({ name: `${file}: provider`, text: JSON.stringify(inline) });
 
   const warnings = new Set<string>();
   const counts = new Map<string, number>();
   const steps = await resolveSteps(written.steps, `${file}: steps`, {
-    pathOf,
+    pathOf: fileAt,
     applied: new Map(),
     count: (key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 1,
     warn: (warning) => warnings.add(warning),
@@ -123,6 +125,11 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   const workloadNames = figureNamesOf(all.flatMap(({ workloads = [] }) => workloads));
   const { absolute, relative } = parseThresholds(written.thresholds ?? {}, `${file}: thresholds`);
   const thresholds = [...absolute, ...relative];
+  for (const { scope, figure, min = 0, max = 0 } of absolute)
+    if (figureTable[figure].unit === "share" && Math.max(min, max) > 1)
+      warnings.add(
+        `${file}: thresholds.${pathOf(scope, figure)}: this is a share from 0 to 1; write 0.6 for 60%`,
+      );
   checkScopes(
     thresholds,
     "phases",
