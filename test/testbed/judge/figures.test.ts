@@ -358,3 +358,25 @@ test.each([
   }
   expect(run.end(9).figures.replacements).toBe(replacements);
 });
+
+test("a workload whose pods all ran from before measureFrom has none that was never bound", () => {
+  const run = story({ measureFrom: "day" });
+  run.node(0, "n");
+  run.pod(0, "p");
+  run.bind(1, "p", "n");
+  run.step(10, "day");
+  expect(run.end(20).workloads.app.podsNeverBound).toBe(0);
+});
+
+test("replacements that wait after an interruption do not reopen a scale-up that had finished", () => {
+  const run = story();
+  run.step(0, "rise", "up");
+  run.emit(0, "wanted", { workload: "app", count: 1 });
+  run.pod(0, "p");
+  run.node(60, "n");
+  run.bind(60, "p", "n");
+  run.emit(100, "node-gone", { name: "n" });
+  run.pod(110, "q");
+  const { figures, lowerBounds } = run.end(120);
+  expect([figures.scaleUp100, lowerBounds.scaleUp100]).toEqual([60, undefined]);
+});

@@ -59,10 +59,11 @@ const perLoop = (counter: string) => (view: View) =>
 /** Every figure of a run. The keys are those of result.json and of thresholds. */
 export const figureTable = {
   pods: ofPods("Pods", "count", ({ pods }) => pods.length),
-  podsNeverBound: ofDemand("Pods never bound", "count", ({ pods, tally, to, history }) => {
+  podsNeverBound: ofDemand("Pods never bound", "count", (view) => {
+    const { pods, tally, to, history } = view;
     // What is still to be created when a phase ends is the next one's.
     const uncreated = to === history.now ? tally.uncreated.at(to) : 0;
-    return pods.length + uncreated > 0
+    return pods.length + uncreated > 0 || hadPods(view)
       ? pods.filter(({ boundAt }) => boundAt === undefined).length + uncreated
       : noPods;
   }),

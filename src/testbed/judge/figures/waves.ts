@@ -59,8 +59,9 @@ function progressOf(
   const soFar = { seconds: wave.turnsAt - wave.from, isReached: false, isFinished: false };
   const lacksNodes = (time: number): boolean =>
     direction === "up" &&
-    ((hasAutoscaler && history.census.total.pending.before(time) > 0) ||
-      tally.nodes.at(time) > tally.ready.at(time));
+    (hasAutoscaler
+      ? history.census.total.pendingNew.before(time) > 0
+      : tally.nodes.at(time) > tally.ready.at(time));
   const isOpen = lacksNodes(wave.to) || (best.endsAt <= wave.turnsAt && lacksNodes(wave.turnsAt));
   // Pods that wait for some other group's nodes say nothing of one that stood still.
   if (size === 0) return isOpen && tally === history.census.total ? soFar : undefined;
@@ -82,7 +83,7 @@ export function slowestWave(view: View, direction: Direction, percent: number): 
   if (moving.every(({ isFinished }) => isFinished)) return exactly(slowest.seconds);
   return atLeast(
     slowest.seconds,
-    isUp ? "pods or nodes were not ready yet" : "the empty nodes had not gone yet",
+    isUp ? "more nodes were due" : "the empty nodes had not gone yet",
     moving.some(({ isReached }) => isReached) && (isUp || all.at(-1)?.isReached !== false),
   );
 }

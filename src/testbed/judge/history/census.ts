@@ -7,6 +7,7 @@ interface Demand {
   /** Absent if the workload does not say, as a CronJob does not. */
   wanted?: Pick<EventOf<"wanted">, "count" | "completions">;
   unbound: number;
+  unboundReplacements: number;
   succeeded: number;
   /** Pods that were lost while still wanted, and are yet to be replaced. */
   lost: number;
@@ -60,7 +61,7 @@ export class Census {
     const demand = this.demandOf(workload);
     pod.isReplacement = demand.lost > 0;
     demand.lost -= Number(pod.isReplacement);
-    demand.unbound++;
+    this.countUnbound(pod, 1);
     this.balance(workload, at);
   }
 
@@ -73,7 +74,7 @@ export class Census {
     this.place(pod, node, 1, at);
     if (pod.workload !== undefined && !pod.isDaemon) {
       if (node.group !== undefined) this.groupTally(node.group).pods.push(pod);
-      this.demandOf(pod.workload).unbound--;
+      this.countUnbound(pod, -1);
       this.changePod(pod, at, { bound: 1 });
     }
     if (node.goneAt !== undefined) this.endPod(pod, at, "stranded");
@@ -92,7 +93,7 @@ export class Census {
     if (pod.node) this.place(pod, pod.node, -1, at);
     if (pod.workload === undefined || pod.isDaemon) return;
     const demand = this.demandOf(pod.workload);
-    if (!pod.node) demand.unbound--;
+    if (!pod.node) this.countUnbound(pod, -1);
     if (how === "succeeded") demand.succeeded++;
     // Where the demand is not known, a deleted pod is taken as no longer wanted.
     else if (pod.shape.controller !== undefined && (demand.wanted || how !== "deleted")) demand.lost++;
@@ -149,7 +150,18 @@ export class Census {
   }
 
   private demandOf(workload: string): Demand {
-    return entryOf(this.demands, workload, () => ({ unbound: 0, succeeded: 0, lost: 0 }));
+    return entryOf(this.demands, workload, () => ({
+      unbound: 0,
+      unboundReplacements: 0,
+      succeeded: 0,
+      lost: 0,
+    }));
+  }
+
+  private countUnbound({ workload = "", isReplacement }: PodLife, step: 1 | -1): void {
+    const demand = this.demandOf(workload);
+    demand.unbound += step;
+    if (isReplacement) demand.unboundReplacements += step;
   }
 
   private blankNode(name: string, at: number): NodeLife {
@@ -202,6 +214,8 @@ export class Census {
     this.change(tally, at, {
       uncreated: uncreated - tally.uncreated.value,
       pending: unbound + uncreated - tally.pending.value,
+      pendingNew:
+        unbound - demand.unboundReplacements + Math.max(0, uncreated - demand.lost) - tally.pendingNew.value,
       unavailable: Math.max(0, count - tally.running.value) - tally.unavailable.value,
     });
   }

@@ -53,7 +53,9 @@ const levelNames = [
   "spare",
   /** Pods that are wanted and on no live node, whether or not they exist yet. */
   "pending",
-  /** Those of them that do not exist. */
+  /** Those of them that replace no other. */
+  "pendingNew",
+  /** The pending ones that do not exist. */
   "uncreated",
   "bound",
   "running",
