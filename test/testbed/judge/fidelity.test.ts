@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { keys } from "../../../src/cloud/config/keys.js";
 import { story } from "../../support/events.js";
 
 /** Half an hour in which one pod waits a minute for its node. */
@@ -132,4 +133,26 @@ test("a short stall in a long run spares its cost, and a paused runner is not bl
   });
   expect(fidelity.figures.filter((name) => /^(cost|podWaitMean)$/.test(name))).toEqual(["podWaitMean"]);
   expect(fidelity.notes).toEqual([expect.stringMatching(/^The runner stood still for 6 s/)]);
+});
+
+test("an interruption at speed puts no earlier phase in doubt", () => {
+  const run = story({
+    speed: 3,
+    thresholds: ["before", "after"].map((name) => ({
+      scope: `phases.${name}`,
+      figure: "podWaitMean",
+      max: 100,
+    })),
+  });
+  run.node(0, "n");
+  for (const [at, name] of [
+    [0, "before"],
+    [100, "after"],
+  ] as const) {
+    run.step(at, name);
+    run.pod(at, name);
+    run.bind(at + 60, name, "n");
+  }
+  run.emit(170, "node-state", { name: "n", isReady: true, taints: [keys.noticeTaint], marks: {} });
+  expect(run.end(200).thresholds.map(({ trusted }) => trusted)).toEqual([true, false]);
 });

@@ -1,6 +1,6 @@
 import { readFlags } from "../../../autoscaler/flags.js";
 import type { History } from "../history/history.js";
-import { firstWhere, oncePerSpan, within } from "../history/level.js";
+import { firstWhere, Level, oncePerSpan, within } from "../history/level.js";
 import type { Doubt, Doubter } from "./doubt.js";
 import { isSeen } from "./figure.js";
 import { figureNames } from "./figures.js";
@@ -41,15 +41,19 @@ function scalesOf(view: View, figures: FigureSet): { times: Scale[]; lives: Scal
   };
 }
 
+/** When a counter first grew. */
+const firstOf = (level: Level): number =>
+  level.points({ from: 0, to: Infinity }).find(({ value }) => value > 0)?.at ?? Infinity;
+
 /** A launch that fails at once is seen in the next loop, since a scale-up refreshes the autoscaler's list. */
-function hadUnnoticedFailure({ census, decisions, run, now }: History): boolean {
-  if (census.total.failedLaunches.value === 0) return false;
+function firstUnnoticedFailure({ census, decisions, run, now }: History): number {
   const noticed = decisions.list().filter(({ kind }) => kind === "failure");
-  return census.total.failedLaunches.points({ from: 0, to: now }).some(({ at, value }) => {
+  const first = census.total.failedLaunches.points({ from: 0, to: now }).find(({ at, value }) => {
     // The provider's counter is read twice a second.
     const next = noticed[firstWhere(noticed, (decision) => decision.at >= at - run.speed)];
     return value > 0 && (next?.at ?? Infinity) > at + 30;
   });
+  return first?.at ?? Infinity;
 }
 
 /** What the machine's own delays, multiplied by the speed, and the timers that no flag sets may have distorted. */
@@ -112,36 +116,46 @@ export const speedDoubts: Doubter = (history) => {
     }
     // The doubts about loop times weigh least, as few ask for those.
     const isLight = ({ figures: names }: Doubt): number => Number(names === loopTimes);
-    return [...doubts, ...ofTimers].sort((a, b) => isLight(a) - isLight(b));
+    return [
+      ...doubts,
+      ...ofTimers.filter(({ since }) => since <= view.reach.to).map(({ since: _, ...doubt }) => doubt),
+    ].sort((a, b) => isLight(a) - isLight(b));
   };
 };
 
-/** The timers that a speed cannot scale. */
-function timerDoubts(history: History): Doubt[] {
+/** The timers that a speed cannot scale, each from when it came into play. */
+function timerDoubts(history: History): (Doubt & { since: number })[] {
   const { run, census } = history;
   const { speed } = run;
-  const doubts: Doubt[] = [];
+  const doubts: (Doubt & { since: number })[] = [];
   if (speed >= 5 && run.hasAutoscaler && census.total.pods.length > 1)
     doubts.push({
       note: `The scheduler's shortest backoff came to ${speed} s and not 1 s, which changes which pods wait longest.`,
       figures: ["podWaitP99", "podWaitMax"],
       speed: 2,
+      since: 0,
     });
   const { interruptions, evictions } = census.total;
-  if (
-    run.hasAutoscaler &&
-    (interruptions.value + history.neverRegisteredAt.size > 0 || hadUnnoticedFailure(history))
-  )
+  if (run.hasAutoscaler)
     doubts.push({
       note: "Instances failed or were taken away. The autoscaler lists them every 2 min of the machine's time, so it may have learnt of that late.",
       figures: [...reactions, "failedLaunches"],
       speed: 1,
+      since:
+        history.neverRegisteredAt.size > 0
+          ? 0
+          : Math.min(firstOf(interruptions), firstUnnoticedFailure(history)),
     });
   if (history.budgets.size > 0 && evictions.value > 0)
     doubts.push({
       note: "The autoscaler retries an eviction that a budget refused after 10 s of the machine's time, so drains may have taken longer, or been given up.",
       figures: [...falls, "evictions", "replacements"],
       speed: 1,
+      // An eviction may have been refused long before the first went through.
+      since: Math.min(
+        firstOf(evictions),
+        history.decisions.entries.find(({ kind }) => kind === "scale-down")?.at ?? Infinity,
+      ),
     });
   return doubts;
 }
