@@ -7,10 +7,7 @@ import { createLiveProgress } from "./live-progress.js";
 import { progress } from "./output.js";
 import { showResult } from "./report.js";
 
-export async function run(
-  file: string,
-  flags: RunOptions & { autoscalerArg?: string[]; strict?: boolean },
-): Promise<void> {
+export async function run(file: string, flags: RunOptions & { autoscalerArg?: string[] }): Promise<void> {
   const out = flags.out ?? join("results", basename(file, extname(file)));
   const live = createLiveProgress();
   const result = await runScenario(file, {

@@ -85,6 +85,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     settings: strings,
     thresholds: z.array(thresholdSchema),
     measureFrom: text.optional(),
+    strict: flag.optional(),
   }),
   event("groups", { groups: z.array(group) }),
   event("step", { title: text, name: text.optional(), startsPhase: flag }),

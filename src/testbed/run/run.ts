@@ -37,7 +37,7 @@ function checkHealth(target: Target, history: History, clock: Clock): void {
 export async function performScenario(
   scenario: Scenario,
   target: Target,
-  listeners: StepListeners,
+  listeners: StepListeners & { strict?: boolean },
 ): Promise<Result> {
   const { client, input, setting, runId } = target;
   const [history, clock, ending] = [new History(), new Clock(target.speed), new AbortController()];
@@ -81,6 +81,7 @@ export async function performScenario(
       settings: settingsOf(scenario, config, input.config.value),
       thresholds: scenario.thresholds,
       measureFrom: scenario.measureFrom,
+      strict: listeners.strict,
     });
     emit({ type: "groups", groups: groupFacts(config, setting.owner) });
     const observer = await observe(sight, setting, {

@@ -34,5 +34,6 @@ test.each([
     figures: expect.arrayContaining(["cost"]),
     notes: expect.arrayContaining([expect.stringMatching(`${program}.* stood still`)]),
   });
+  expect(read("junit.xml")).toContain('<failure message="inconclusive: cost is');
   expect([exitCode, stdout]).toEqual([4, expect.stringContaining("s: inconclusive. Report")]);
 });

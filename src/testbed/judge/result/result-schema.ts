@@ -22,6 +22,8 @@ export const resultSchema = z.object({
   name: text,
   startedAt: text,
   outcome: z.enum(["passed", "missed", "failed"]),
+  /** Whether an inconclusive threshold fails the gate. */
+  strict: z.boolean().default(false),
   summary: z.array(text).default([]),
   seed: number,
   speed: number.default(1),

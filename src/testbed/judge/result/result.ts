@@ -77,6 +77,7 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
       : thresholds.every(({ met }) => met)
         ? "passed"
         : "missed",
+    strict: run.strict ?? false,
     summary: [],
     seed: run.seed,
     speed: run.speed,
