@@ -1,8 +1,9 @@
 import { createReadStream } from "node:fs";
-import { mkdir, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { InputError, messageOf } from "../../base/errors.js";
+import { processNames } from "../run/lab/component-names.js";
 
 const ourPage =
   /^<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n.*\n<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'/;
@@ -39,6 +40,17 @@ export async function openOut(out: string, names: OurFile[]): Promise<void> {
     if (!beginnings[name].test(await text(createReadStream(file, { end: 2 ** 16 })).catch(() => "")))
       foreign.push(name);
   }
+  // A lab's logs say nothing of who wrote them, but every lab begins with etcd's.
+  const logs = names.includes("events.jsonl")
+    ? await readdir(join(out, "logs")).catch((): string[] => [])
+    : [];
+  if (!logs.includes("etcd.log"))
+    foreign.push(
+      ...processNames
+        .map((name) => `${name}.log`)
+        .filter((log) => logs.includes(log))
+        .map((log) => `logs/${log}`),
+    );
   if (foreign.length > 0)
     throw new InputError(
       `${out}: holds ${foreign.join(" and ")}, which this program did not write, and would overwrite. Move that away, or choose another directory.`,

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { yamlOf } from "../../support/builders.js";
 import { cli, scratch } from "../../support/cli.js";
@@ -33,6 +33,16 @@ test.each([
     2,
     expect.stringContaining(`holds ${name}, which this program did not write`),
   ]);
+});
+
+test("run leaves a user's own logs alone", async () => {
+  const file = scratch();
+  mkdirSync(file("logs"));
+  writeFileSync(file("logs/autoscaler.log"), "mine");
+  expect(await cli(["run", scenario(), "--out", file()])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("holds logs/autoscaler.log"),
+  });
 });
 
 test("our own files are written again", async () => {
