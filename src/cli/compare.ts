@@ -14,7 +14,7 @@ import { readResult } from "../testbed/report/files.js";
 import { openOut, writeFiles } from "../testbed/report/out-directory.js";
 import { exitCodeOf } from "./exit-code.js";
 import type { OutputFlags } from "./flags.js";
-import { printResult, progress, table } from "./output.js";
+import { printResult, progress, tableText } from "./output.js";
 
 export async function compare(
   first: string,
@@ -36,10 +36,8 @@ export async function compare(
       note: singleRuns,
     },
     () => {
-      const tables = [settingsTable(a, b), differencesTable(a, b)].map(({ header, rows, footnote }) =>
-        rows.length > 0
-          ? [table(header, rows), footnote].filter(Boolean).join("\n\n")
-          : "No flag or setting differs.",
+      const tables = [settingsTable(a, b), differencesTable(a, b)].map((each) =>
+        each.rows.length > 0 ? tableText(each) : "No flag or setting differs.",
       );
       const verdicts = thresholds.map((each) => `${each.title}: ${describeVerdict(each)} (${each.detail})`);
       return [
@@ -50,7 +48,7 @@ export async function compare(
     },
   );
 
-  await writeFiles(flags.out, { "compare.html": comparisonHtml(a, b) });
+  await writeFiles(flags.out, { "compare.html": comparisonHtml(a, b, thresholds) });
   progress(`Timelines: ${join(flags.out, "compare.html")}`);
   process.exitCode = exitCodeOf({ thresholds }, flags.strict);
 }

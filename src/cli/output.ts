@@ -1,3 +1,4 @@
+import type { Table } from "../testbed/report/tables.js";
 import type { OutputFlags } from "./flags.js";
 
 // Names come from users' files and clusters; control characters in them must not reach a terminal.
@@ -25,6 +26,9 @@ export function table(header: string[], rows: (string | number)[][]): string {
     )
     .join("\n");
 }
+
+export const tableText = ({ header, rows, footnote }: Table): string =>
+  [table(header, rows), footnote].filter(Boolean).join("\n\n");
 
 export function printResult({ output }: OutputFlags, value: unknown, asText: () => string): void {
   print(output === "json" ? JSON.stringify(value, null, 2) : asText());

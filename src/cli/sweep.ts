@@ -13,13 +13,13 @@ import type { SweepResult } from "../testbed/sweep/sweep-result.js";
 import { exitCodeOf } from "./exit-code.js";
 import type { OutputFlags } from "./flags.js";
 import { interruptSignal } from "./interrupt.js";
-import { printResult, progress, table } from "./output.js";
+import { printResult, progress, tableText } from "./output.js";
 
 function show(result: SweepResult, flags: OutputFlags & { out: string }): void {
   printResult(flags, result, () => {
     const tables = [meansTable(result, headline), thresholdsTable(result), troubleTable(result)]
       .filter(({ rows }) => rows.length > 0)
-      .map(({ header, rows }) => table(header, rows));
+      .map(tableText);
     const last = `${result.name}: ${describeOutcome(result)}. Report: ${join(flags.out, "report.html")}`;
     return [[describeSweep(result), ...result.notes].join("\n"), ...tables, last].join("\n\n");
   });

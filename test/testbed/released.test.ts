@@ -48,7 +48,8 @@ test("its event log gives the same figures, decisions and timeline", async () =>
 test("its sweep directory merges to the same means and differences", async () => {
   const { outcome, seeds, spanSeconds, variants, runs, thresholds } = json("sweep/sweep.json");
   const result = await mergeSweeps([`${sample}/sweep`], { out: scratch()() });
-  expect(result).toMatchObject({ outcome, seeds, spanSeconds, variants, runs, thresholds });
+  expect(result).toMatchObject({ outcome, seeds, spanSeconds, variants, runs });
+  expect(result.thresholds).toMatchObject(thresholds.map(({ detail: _, ...verdict }) => verdict));
 });
 
 test("its sweep is resumed in place, with no run repeated", async () => {

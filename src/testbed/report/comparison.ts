@@ -11,6 +11,7 @@ import type { Pair } from "../judge/gate/pairing.js";
 import { judgeSingles } from "../judge/gate/relative.js";
 import type { RelativeThreshold } from "../judge/gate/relative.js";
 import { dependsOnLength, differInLength } from "../judge/gate/spans.js";
+import { describeVerdict } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
@@ -97,8 +98,12 @@ export function differencesTable(first: Result, second: Result): Table {
       figures.some(({ doubts }) => doubts.length > 0) ? "untrusted" : "",
     ];
   });
-  const notes = new Set(all.flatMap(({ figures }) => figures.flatMap(({ doubts }) => doubts)));
-  return { header: ["Figure", "A", "B", "B - A", ""], rows, footnote: [...notes].join("\n") };
+  const notes = new Set(
+    all.flatMap(({ figures }) =>
+      figures.flatMap(({ doubts }, side) => doubts.map((note) => `${side ? "B" : "A"}: ${note}`)),
+    ),
+  );
+  return { header: ["Figure", "A", "B", "B - A", ""], rows, footnote: [...notes].sort().join("\n") };
 }
 
 export function settingsTable(first: Result, second: Result): Table {
@@ -131,9 +136,17 @@ export function judgePair(first: Result, second: Result, thresholds: RelativeThr
   );
 }
 
-export function comparisonHtml(a: Result, b: Result): string {
+export function comparisonHtml(a: Result, b: Result, thresholds: Verdict[] = []): string {
   const body = [
     paragraph(`${singleRuns} B's lines are dashed.`),
+    tableHtml(
+      "Thresholds",
+      {
+        header: ["Threshold", "Verdict", "Seen"],
+        rows: thresholds.map((each) => [each.title, describeVerdict(each), each.detail]),
+      },
+      ' id="thresholds"',
+    ),
     tableHtml("Flags and settings that differ", settingsTable(a, b), ' id="settings"') ||
       paragraph("No flag or setting differs."),
     `<main><section id="charts"></section><section>${tableHtml("Differences", differencesTable(a, b))}</section></main>`,

@@ -34,7 +34,14 @@ export function tableHtml(
     rows.length > mostRows
       ? `<p>The first ${mostRows} of ${rows.length} rows; the JSON file has them all.</p>`
       : "";
-  return `<h2>${escapeMarkup(title)}</h2><div class="table"${attributes}><table><thead><tr>${head}</tr></thead><tbody>\n${body}</tbody></table></div>${rest}${footnote ? paragraph(footnote, "note") : ""}`;
+  return `<h2>${escapeMarkup(title)}</h2><div class="table"${attributes}><table><thead><tr>${head}</tr></thead><tbody>\n${body}</tbody></table></div>${rest}${
+    footnote
+      ? footnote
+          .split("\n")
+          .map((line) => paragraph(line, "note"))
+          .join("")
+      : ""
+  }`;
 }
 
 export function paragraph(text: string, style?: "good" | "bad" | "note"): string {

@@ -67,6 +67,7 @@ function markdown(result: SweepResult): string {
     result.notes.map((note) => `- ${markdownText(note)}`).join("\n"),
     markdownTable(meansTable(result, headline)),
     markdownTable(thresholdsTable(result)),
+    thresholdsTable(result).footnote,
     markdownTable(troubleTable(result)),
   ];
   return `${parts.filter(Boolean).join("\n\n")}\n`;

@@ -12,6 +12,7 @@ export const headline: FigureName[] = [
   "nodeHours",
   "waitPerNewPod",
   "newPodWaitP90",
+  "podsNeverBound",
   "unavailablePodSeconds",
   "evictions",
 ];
@@ -63,6 +64,10 @@ export function thresholdsTable(result: SweepResult): Table {
       describeVerdict(each),
       each.detail,
     ]),
+    footnote:
+      result.seeds.length > 1 && result.thresholds.some(({ title }) => title.includes("% against"))
+        ? "A limit in percent is taken of each seed's own baseline, so its interval differs a little from the figure's."
+        : undefined,
   };
 }
 

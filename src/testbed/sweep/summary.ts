@@ -66,7 +66,7 @@ function cutNotes(spans: Spans): Map<Scope, string> {
   return new Map(
     deep.map(([scope, { shortest, longest }]) => [
       scope,
-      `${scope ? `In ${scope}, the` : "The"} runs measured from ${formatTime(shortest)} to ${formatTime(longest)}. Cost and the other figures over time count the first ${formatTime(shortest)} of each, and may miss what came later. ${scope ? "End the phase with a sleep in place of a wait." : `Set sweep.span to ${Math.ceil(longest * 1.1)}s.`}`,
+      `${scope ? `In ${scope}, the` : "The"} runs measured from ${formatTime(shortest)} to ${formatTime(longest)}. Cost and the other figures over time count the first ${formatTime(shortest)} of each, and may miss what came later. ${scope ? "A wait makes a phase unequal, and so does a step that the machine was slow to perform." : `Set sweep.span to ${Math.ceil(longest * 1.1)}s.`}`,
     ]),
   );
 }
@@ -87,7 +87,7 @@ function judgeAbsolute(results: Kept[], seeds: number): Verdict[] {
       verdict: count("missed") > 0 ? "missed" : met === seeds ? "met" : "inconclusive",
       met: count("missed") === 0,
       trusted: all.every(({ trusted }) => trusted),
-      detail: `in ${met} of ${seeds} runs${open > 0 ? `; inside it, but untrusted or unfinished, in ${open}` : ""}`,
+      detail: `inside it in ${met + open} of ${seeds} runs${open > 0 ? `, but untrusted or unfinished in ${open}` : ""}`,
     };
   });
 }

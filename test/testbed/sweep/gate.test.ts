@@ -157,6 +157,7 @@ test("compare doubts the cost of two phases of different lengths", async () => {
   const args = ["compare", file("a"), file("b"), "--out", file(), "--threshold", "phases.busy.cost<=+2%"];
   expect((await cli(args)).stdout).toContain("inconclusive; untrusted (-33.3%. A measured 5 min and B 100 s");
   expect((await cli([...args, "--strict"])).exitCode).toBe(4);
+  expect(readFileSync(file("compare.html"), "utf8")).toMatch(/phases.busy.cost is at most.*inconclusive/);
 });
 
 test("a relative threshold takes the trust of its own phase, and holds for each round of it", async () => {

@@ -67,7 +67,8 @@ export function surveyOf(history: History): Survey {
     const tally = part
       ? { workloads: census.byWorkload, groups: census.byGroup }[part]?.get(name)
       : census.total;
-    if (!tally) return notReached;
+    if (!tally)
+      return part === "workloads" ? "none of its pods was counted; a DaemonSet's never are" : notReached;
     if (measuredFrom === undefined) return `the run did not reach the step "${run.measureFrom}"`;
     // A pod that the warm-up left waiting is still the run's concern.
     const pods = tally.pods.filter(

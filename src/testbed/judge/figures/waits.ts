@@ -1,4 +1,3 @@
-import { plural } from "../../../base/wording.js";
 import { atLeast, exactly, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import type { Wait } from "./view.js";
@@ -7,8 +6,9 @@ export const noPods = unseen("no pod was seen");
 
 /** `value` is exact only if all the waits that it rests on are over. */
 function restingOn(waits: Wait[], value: number): Figure {
-  const open = waits.filter(({ isOver }) => !isOver).length;
-  return open > 0 ? atLeast(value, `${plural(open, "pod")} still waited at the end`, true) : exactly(value);
+  return waits.every(({ isOver }) => isOver)
+    ? exactly(value)
+    : atLeast(value, "pods still waited at the end", true);
 }
 
 /** The sum of the waits, shared among `count` pods. */
