@@ -49,7 +49,9 @@ test("its sweep directory merges to the same means and differences", async () =>
   const { outcome, seeds, spanSeconds, variants, runs, thresholds } = json("sweep/sweep.json");
   const result = await mergeSweeps([`${sample}/sweep`], { out: scratch()() });
   expect(result).toMatchObject({ outcome, seeds, spanSeconds, variants, runs });
-  expect(result.thresholds).toMatchObject(thresholds.map(({ detail: _, ...verdict }) => verdict));
+  expect(result.thresholds).toMatchObject(
+    thresholds.map(({ variant, title, met, trusted }) => ({ variant, title, met, trusted })),
+  );
 });
 
 test("its sweep is resumed in place, with no run repeated", async () => {

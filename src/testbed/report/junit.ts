@@ -66,7 +66,7 @@ export function junitXml(result: Result): string {
         : `${path} was not measured: ${figure.reason}`;
       return thresholdCase(
         { ...threshold, title: `${path} is ${describeThreshold(threshold)}`, detail },
-        false,
+        result.strict,
       );
     }),
   ]);
