@@ -116,10 +116,9 @@ export const speedDoubts: Doubter = (history) => {
     }
     // The doubts about loop times weigh least, as few ask for those.
     const isLight = ({ figures: names }: Doubt): number => Number(names === loopTimes);
-    return [
-      ...doubts,
-      ...ofTimers.filter(({ since }) => since <= view.reach.to).map(({ since: _, ...doubt }) => doubt),
-    ].sort((a, b) => isLight(a) - isLight(b));
+    return [...doubts, ...ofTimers.filter(({ since }) => since <= view.reach.to)].sort(
+      (a, b) => isLight(a) - isLight(b),
+    );
   };
 };
 
