@@ -8,7 +8,7 @@ import { History } from "../judge/history/history.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
 import type { Emit, RunEvent } from "../record/events.js";
-import { Clock } from "./clock.js";
+import { Clock } from "./clock/clock.js";
 import { groupFacts, observe } from "./observe/observer.js";
 import { followStalls } from "./observe/stalls.js";
 import type { RunContext } from "./steps/context.js";

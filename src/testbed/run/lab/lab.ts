@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { misfitsWithAutoscaler } from "../../../autoscaler/misfits.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
+import { pace } from "../clock/scaled/pace.js";
 import { versionOf } from "../install/control-plane.js";
 import { componentNames } from "./component-names.js";
 import type { ComponentName } from "./component-names.js";
@@ -9,7 +10,6 @@ import { autoscaler, autoscalerCommand, labTuning } from "./components/autoscale
 import { controllerManager } from "./components/controller-manager.js";
 import { etcd } from "./components/etcd.js";
 import { kwok } from "./components/kwok.js";
-import { pace } from "./components/pace.js";
 import { pools } from "./components/pools.js";
 import { provider } from "./components/provider.js";
 import { scheduler } from "./components/scheduler.js";

@@ -1,7 +1,7 @@
 import type { Input } from "../../../cloud/config/documents.js";
 import { History } from "../../judge/history/history.js";
 import type { Emit } from "../../record/events.js";
-import { Clock } from "../clock.js";
+import { Clock } from "../clock/clock.js";
 import type { Target } from "../target/target.js";
 import { WorkloadSet } from "../workloads/workload-set.js";
 

@@ -1,7 +1,7 @@
 import { readFlags } from "../../../../autoscaler/flags.js";
-import { fasterFlags } from "../../../../autoscaler/timers.js";
 import { keys } from "../../../../cloud/config/keys.js";
 import { applyConfigMap } from "../../../../kube/config-maps.js";
+import { fasterFlags } from "../../clock/scaled/autoscaler-timers.js";
 import type { Command } from "../processes.js";
 import type { Component, Site } from "../site.js";
 

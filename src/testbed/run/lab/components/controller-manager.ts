@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { goDuration } from "../../../../autoscaler/timers.js";
+import { goDuration } from "../../clock/scaled/autoscaler-timers.js";
 import type { Component } from "../site.js";
 import { controllerArgs } from "./scheduler.js";
 

@@ -7,7 +7,7 @@ import type { KubeNode } from "../../../../kube/node.js";
 import { createObjects } from "../../../../kube/objects.js";
 import type { Pod } from "../../../../kube/pod.js";
 import { gpuResource as gpu } from "../../../input/workload/simple-pods.js";
-import type { Component, Site } from "../site.js";
+import type { Component, Site } from "../../lab/site.js";
 
 /** Kubernetes takes 40 to 60 s to clear the pods of a node that is gone, and no flag changes that. */
 async function clearStrandedPods({ client, speed = 1, stopping: signal }: Site): Promise<void> {

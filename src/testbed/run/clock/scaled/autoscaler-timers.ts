@@ -1,4 +1,4 @@
-import { readFlags } from "./flags.js";
+import { readFlags } from "../../../../autoscaler/flags.js";
 
 /** The timers of the simulated day. CPU budgets, health checks and `grpc_timeout` measure the machine, and stay. */
 const timers = [
