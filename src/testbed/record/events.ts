@@ -15,6 +15,9 @@ const term = z.object({
 export const sources = ["nodes", "pods", "workloads", "events", "provider", "autoscaler", "log"] as const;
 export type Source = (typeof sources)[number];
 
+export const clockKinds = ["real", "scaled", "skipping"] as const;
+export type ClockKind = (typeof clockKinds)[number];
+
 export const thresholdSchema = z.object({
   /** Absent for the whole run; otherwise `phases.NAME`, `workloads.NAME` or `groups.NAME`. */
   scope: text.optional(),

@@ -39,8 +39,8 @@ export async function performScenario(
   target: Target,
   listeners: StepListeners & { strict?: boolean },
 ): Promise<Result> {
-  const { client, input, setting, runId } = target;
-  const [history, clock, ending] = [new History(), new Clock(target.speed), new AbortController()];
+  const { client, input, setting, runId, clock } = target;
+  const [history, ending] = [new History(), new AbortController()];
   const signal = AbortSignal.any([ending.signal, ...(listeners.signal ? [listeners.signal] : [])]);
   const emit: Emit = (partial) => {
     if (history.hasEnded) return;
@@ -55,14 +55,13 @@ export async function performScenario(
   const config = configOf(input);
   const { partitions, simulation } = input.settings;
   const watching = new AbortController();
-  const sight = { client, emit, time: (wallMs?: number) => clock.time(wallMs), signal: watching.signal };
+  const sight = { client, emit, clock, signal: watching.signal };
   const workloads = new WorkloadSet({
     objects: createObjects(client),
     runId,
     partitions,
     names: scenario.workloadNames,
     sight,
-    speed: clock.speed,
   });
   let monitor: NodeJS.Timeout | undefined;
 

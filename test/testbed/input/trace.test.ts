@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { loadScenario } from "../../../src/testbed/input/scenario/scenario.js";
 import { readCurve } from "../../../src/testbed/input/trace/curve-file.js";
 import { readPodTrace } from "../../../src/testbed/input/trace/pod-trace.js";
-import { Clock } from "../../../src/testbed/run/clock.js";
+import { ScaledClock } from "../../../src/testbed/run/clock/scaled/scaled-clock.js";
 import { followTimetable } from "../../../src/testbed/run/steps/timetable.js";
 import { deployment } from "../../support/builders.js";
 import { scratch } from "../../support/cli.js";
@@ -106,7 +106,7 @@ test("a SimKube trace is read before anything starts", async () => {
 });
 
 test("a write that hangs delays no later row", async () => {
-  const [clock, written] = [new Clock(1000), [] as string[]];
+  const [clock, written] = [new ScaledClock(1000, []), [] as string[]];
   let release;
   const hanging = new Promise<void>((resolve) => (release = resolve));
   const write = async ({ name, outcome }) => void written.push(`${name} ${await outcome()}`);

@@ -14,7 +14,7 @@ test("the figures of a small run are those worked out by hand", async () => {
   const run = story();
   let [now, text] = [0, ""];
   const scrape = followMetrics(
-    { time: () => now, emit: (event) => run.emit(now, event.type, event) },
+    { clock: { time: () => now } as any, emit: (event) => run.emit(now, event.type, event) },
     "autoscaler",
     async () => text,
   );

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { parseStatus } from "../../../src/autoscaler/status.js";
 import { understand } from "../../../src/autoscaler/words.js";
 import { createKubeClient } from "../../../src/kube/direct-client.js";
-import { Clock } from "../../../src/testbed/run/clock.js";
+import { Clock } from "../../../src/testbed/run/clock/clock.js";
 import { observePods } from "../../../src/testbed/run/observe/pods.js";
 import { scratch } from "../../support/cli.js";
 import { story } from "../../support/events.js";
@@ -16,7 +16,7 @@ test("a pod that was made and bound while the watch was broken has the wait of i
   const [client, watching, clock, run] = [
     createKubeClient({ kubeconfig: proxy.kubeconfig }),
     new AbortController(),
-    new Clock(1),
+    new Clock(),
     story(),
   ];
   onTestFinished(() => {
@@ -26,7 +26,7 @@ test("a pod that was made and bound while the watch was broken has the wait of i
   });
   const emit = (event) => run.emit(clock.time(), event.type, event);
   await observePods(
-    { client, emit, time: (ms) => clock.time(ms), signal: watching.signal },
+    { client, emit, clock, signal: watching.signal },
     { workloadOf: ({ metadata }) => (metadata.namespace === world.name ? "app" : undefined) },
   );
   clock.start();

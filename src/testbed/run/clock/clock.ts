@@ -1,38 +1,119 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Progress } from "../../../base/progress.js";
+import type { Fields } from "../../../base/yaml.js";
+import type { Config } from "../../../cloud/config/config.js";
+import type { Input } from "../../../cloud/config/documents.js";
+import type { DirectClient } from "../../../kube/direct-client.js";
+import type { ClockKind } from "../../record/events.js";
+
+/** What a clock may need to know of a lab. */
+export interface LabFacts {
+  directory: string;
+  kubeconfig: string;
+  client: DirectClient;
+  programs: { autoscaler?: unknown };
+  /** Each flag that the autoscaler has, with its default. */
+  autoscalerDefaults: Map<string, string>;
+  config(): Promise<Config>;
+  /** Gives up the start. */
+  signal?: AbortSignal;
+  /** For what runs in this process. */
+  stopping: AbortSignal;
+  progress: Progress;
+}
 
 // A timer of more than 24 days would fire at once.
 const longestTimerMs = 86_400_000;
 
-/** Simulated seconds: 0 until it starts, and fixed once it stops. */
+/**
+ * How time moves in a run, in simulated seconds: 0 until it starts, and fixed once it stops. This one is real time,
+ * and the scaled and the skipping clock each replace a part of it.
+ */
 export class Clock {
-  readonly speed: number;
-  private startedMs: number | undefined;
-  private stoppedMs: number | undefined;
+  /** What divides the programs' timers. */
+  readonly speed: number = 1;
+  private started: { ms: number; realMs: number } | undefined;
+  private stopped: { ms: number; realMs: number } | undefined;
 
-  constructor(speed: number) {
-    this.speed = speed;
+  get kind(): ClockKind {
+    return "real";
   }
 
   start(): void {
-    this.startedMs = performance.now();
+    this.started = { ms: this.labMs(), realMs: this.realMs() };
   }
 
   stop(): void {
-    this.stoppedMs ??= performance.now();
+    this.stopped ??= { ms: this.labMs(), realMs: this.realMs() };
   }
 
-  /** Now, or at a time as from Date.now(). */
+  /** Now, or at a time as from `wallMs`. */
   time(wallMs?: number): number {
-    const now = performance.now();
-    const ms = Math.min(wallMs === undefined ? now : now + wallMs - Date.now(), this.stoppedMs ?? Infinity);
-    return this.startedMs === undefined ? 0 : Math.round((ms - this.startedMs) * this.speed * 1000) / 1e6;
+    const now = this.labMs() + (wallMs === undefined ? 0 : wallMs - this.wallMs());
+    const ms = Math.min(now, this.stopped?.ms ?? Infinity);
+    return this.started ? Math.round((ms - this.started.ms) * this.speed * 1000) / 1e6 : 0;
+  }
+
+  /** What Date.now() gives in the cluster's programs. */
+  wallMs(): number {
+    return Date.now();
+  }
+
+  /** How long it has run, on the machine's clock. */
+  realSeconds(): number {
+    return this.started ? ((this.stopped?.realMs ?? this.realMs()) - this.started.realMs) / 1000 : 0;
   }
 
   async sleepUntil(time: number, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     while (this.time() < time)
-      await sleep(Math.min(((time - this.time()) * 1000) / this.speed, longestTimerMs), undefined, {
-        signal,
-      });
+      await this.sleep(Math.min(((time - this.time()) * 1000) / this.speed, longestTimerMs), signal);
+  }
+
+  /** Runs work that the next moment depends on, so no time may be skipped meanwhile. */
+  holding<Result>(work: () => Promise<Result>): Promise<Result> {
+    return work();
+  }
+
+  /** The client through which this process should reach the lab. */
+  clientFor(client: DirectClient): DirectClient {
+    return client;
+  }
+
+  /** Flags to put after those of a lab's component, which are `args`. */
+  flagsFor(_component: string, _args: string[], _lab: LabFacts): string[] {
+    return [];
+  }
+
+  /** The provider's configuration, as the lab should hold it. */
+  inputFor(input: Input): Input {
+    return input;
+  }
+
+  /** A manifest or pod template, as it should be applied. */
+  manifestFor(object: Fields): Fields {
+    return object;
+  }
+
+  /** Once the control plane is up. */
+  async prepare(_lab: LabFacts): Promise<void> {}
+
+  /** Told of each process that the lab starts, at once. */
+  join(_component: string, _pid: number): void {}
+
+  close(): void {}
+
+  /** The programs' steady clock. */
+  protected labMs(): number {
+    return performance.now();
+  }
+
+  protected realMs(): number {
+    return performance.now();
+  }
+
+  /** On the programs' clock. */
+  protected sleep(ms: number, signal: AbortSignal): Promise<void> {
+    return sleep(ms, undefined, { signal });
   }
 }

@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { misfitsWithAutoscaler } from "../../../autoscaler/misfits.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
-import { pace } from "../clock/scaled/pace.js";
 import { versionOf } from "../install/control-plane.js";
 import { componentNames } from "./component-names.js";
 import type { ComponentName } from "./component-names.js";
@@ -27,7 +26,8 @@ const components: Record<ComponentName, Component> = {
   "controller-manager": controllerManager,
   kwok,
   volumes,
-  pace,
+  // What the clock needs in the cluster.
+  pace: (site) => site.clock.prepare(site),
   provider,
   pools,
   autoscaler,
@@ -56,7 +56,8 @@ export interface RunningLab {
 }
 
 export async function startComponent(site: Site, name: ComponentName): Promise<void> {
-  await components[name](site, site.args[name] ?? []);
+  const args = site.args[name] ?? [];
+  await components[name](site, [...args, ...site.clock.flagsFor(name, args, site)]);
 }
 
 /** Starts a control plane, the provider, and whichever of kwok and an autoscaler are among the programs. */

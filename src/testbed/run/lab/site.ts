@@ -10,6 +10,7 @@ import { defaultMaxNodes } from "../../../cloud/config/limits.js";
 import { createConfigSource } from "../../../cloud/provider/config-source.js";
 import { createKubeClient } from "../../../kube/direct-client.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
+import { Clock } from "../clock/clock.js";
 import type { Programs } from "../install/programs.js";
 import type { ExtraArgs } from "./component-names.js";
 import { writeKubeconfig, writeSecrets } from "./credentials.js";
@@ -29,9 +30,8 @@ export interface SiteOptions {
   input?: Input;
   args: ExtraArgs;
   hasPools?: boolean;
-  /** Divides the timers of Kubernetes and the autoscaler. */
-  speed?: number;
-  hasGpuPods?: boolean;
+  /** Default: real time. */
+  clock?: Clock;
   priorities?: Record<string, string[]>;
   /** Gives up the start. */
   signal?: AbortSignal;
@@ -40,6 +40,7 @@ export interface SiteOptions {
 
 /** What a lab's components share. All of it is settled before the first one starts. */
 export interface Site extends SiteOptions {
+  clock: Clock;
   secrets: SecretFiles;
   kubeconfig: string;
   cloudConfig: string;
@@ -58,11 +59,11 @@ export interface Site extends SiteOptions {
   autoscalerDefaults: Map<string, string>;
 }
 
-/** Starts one part of a lab, if the lab has it, and resolves once the next may start. `extraArgs` are the user's. */
+/** Starts one part of a lab, if the lab has it, and resolves once the next may start. `extraArgs` are the user's and the clock's. */
 export type Component = (site: Site, extraArgs: string[]) => Promise<void> | void;
 
 export async function prepareSite(options: SiteOptions): Promise<Site> {
-  const { directory, input } = options;
+  const { directory, input, clock = new Clock() } = options;
   const { autoscaler } = options.programs;
   const autoscalerDefaults = autoscaler
     ? await checkAutoscalerFlags(autoscaler.binary, options.args.autoscaler ?? [])
@@ -78,10 +79,10 @@ export async function prepareSite(options: SiteOptions): Promise<Site> {
   // A socket is the faster transport, but its path has a length limit.
   const address = socket.length < 100 && /^[\w./-]+$/.test(socket) ? `unix://${socket}` : await loopback();
   await writeFile(cloudConfig, stringify({ address }));
-  const client = createKubeClient({ kubeconfig });
+  const client = clock.clientFor(createKubeClient({ kubeconfig }));
 
   async function configure(): Promise<Config> {
-    if (input) await writeProviderConfig(client, labNamespace, input);
+    if (input) await writeProviderConfig(client, labNamespace, clock.inputFor(input));
     const source = {
       files: [],
       namespace: labNamespace,
@@ -94,6 +95,7 @@ export async function prepareSite(options: SiteOptions): Promise<Site> {
   let config: Promise<Config> | undefined;
   return {
     ...options,
+    clock,
     secrets,
     autoscalerDefaults,
     kubeconfig,

@@ -8,7 +8,7 @@ const chunkBytes = 2 ** 20;
 
 /** Reads a lab autoscaler's log from its last `backlogBytes`. Returns a function that reads on from where it stopped. */
 export async function followLog(
-  { emit, time }: Sight,
+  { emit, clock }: Sight,
   file: string,
   backlogBytes: number,
 ): Promise<() => Promise<void>> {
@@ -17,13 +17,13 @@ export async function followLog(
   const lastNotes = new Map<string, { text: string; wallMs: number }>();
 
   function read(line: string): void {
-    const [, month, day, clock, message] = header.exec(line) ?? [];
+    const [, month, day, hour, message] = header.exec(line) ?? [];
     const said = message === undefined ? [] : understand(message, "log");
     if (said.length === 0) return;
     // It writes local time, without a year.
-    const inYear = (year: number): number => Date.parse(`${year}-${month}-${day}T${clock}`);
-    const year = new Date().getFullYear();
-    const wallMs = inYear(year) > Date.now() + 86_400_000 ? inYear(year - 1) : inYear(year);
+    const inYear = (year: number): number => Date.parse(`${year}-${month}-${day}T${hour}`);
+    const year = new Date(clock.wallMs()).getFullYear();
+    const wallMs = inYear(year) > clock.wallMs() + 86_400_000 ? inYear(year - 1) : inYear(year);
     for (const event of said) {
       if (event.type === "note") {
         const [text, last] = [event.message.replace(/[\d.]+[mµn]?/g, ""), lastNotes.get(event.subject)];
@@ -32,7 +32,7 @@ export async function followLog(
         if (last?.text === text && wallMs - last.wallMs < repeatAfterMs) continue;
         lastNotes.set(event.subject, { text, wallMs });
       }
-      emit({ ...event, at: Math.min(time(), time(wallMs)) });
+      emit({ ...event, at: Math.min(clock.time(), clock.time(wallMs)) });
     }
   }
 
@@ -49,7 +49,7 @@ export async function followLog(
       }
       await handle.close();
     } catch (error) {
-      emit({ type: "gap", source: "log", reason: messageOf(error), since: time() });
+      emit({ type: "gap", source: "log", reason: messageOf(error), since: clock.time() });
     }
   };
 }

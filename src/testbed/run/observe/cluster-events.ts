@@ -19,7 +19,7 @@ export async function observeEvents(
   sight: Sight,
   options: { withPast: boolean; hasLog: boolean },
 ): Promise<void> {
-  const { client, emit, time, signal } = sight;
+  const { client, emit, clock, signal } = sight;
   const watch = watchSight(sight, "events");
   const follow = async (
     fieldSelector: string,
@@ -38,7 +38,7 @@ export async function observeEvents(
             event,
             isListed
               ? watch.backdate(event.lastTimestamp)
-              : time(Date.parse(event.lastTimestamp ?? "") || undefined),
+              : clock.time(Date.parse(event.lastTimestamp ?? "") || undefined),
           );
         counts.set(key, count);
         return true;

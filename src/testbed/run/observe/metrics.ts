@@ -40,7 +40,7 @@ export async function fetchMetrics(url: string): Promise<string> {
 
 /** Returns a function that scrapes once, and reports how the counters grew, across restarts of the program. */
 export function followMetrics(
-  { emit, time }: Pick<Sight, "emit" | "time">,
+  { emit, clock }: Pick<Sight, "emit" | "clock">,
   source: MetricsSource,
   scrape: () => Promise<string>,
 ): () => Promise<void> {
@@ -71,7 +71,7 @@ export function followMetrics(
   }
 
   return async () => {
-    const [isFirst, since, askedMs] = [!previous, time(), performance.now()];
+    const [isFirst, since, askedMs] = [!previous, clock.time(), performance.now()];
     try {
       const values = read(await scrape());
       if (isBlind) emit({ type: "gap-end", source });

@@ -12,7 +12,7 @@ const marks = [keys.readyAt, keys.liftAt, keys.unequipped, keys.scaleDownDisable
 
 /** Follows every node, since pods may also run on those that are not the provider's. */
 export async function observeNodes(sight: Sight, owner: string): Promise<void> {
-  const { emit, time } = sight;
+  const { emit, clock } = sight;
   const watch = watchSight(sight, "nodes");
   const seen = new Map<string, { uid: string | undefined; state: string }>();
 
@@ -27,7 +27,7 @@ export async function observeNodes(sight: Sight, owner: string): Promise<void> {
         group: isOwnedBy(node, owner) ? (groupNamedBy(node) ?? "ungrouped") : undefined,
         pricePerHour: Number(annotations[keys.price]) || 0,
         allocatable: Object.fromEntries(parseAmounts(node.status?.allocatable)),
-        since: time() === 0 ? undefined : watch.backdate(creationTimestamp),
+        since: clock.time() === 0 ? undefined : watch.backdate(creationTimestamp),
       });
     }
     const state = {

@@ -69,7 +69,7 @@ export interface PodListeners {
 
 /** Follows every pod. */
 export async function observePods(sight: Sight, listeners: PodListeners): Promise<void> {
-  const { emit, time } = sight;
+  const { emit, clock } = sight;
   const watch = watchSight(sight, "pods");
   const shapes = new Map<string, number>();
   const seen = new Map<string, Seen>();
@@ -102,12 +102,12 @@ export async function observePods(sight: Sight, listeners: PodListeners): Promis
       end(id, "deleted");
       seen.set(id, (state = { uid: metadata.uid, isBound: false, isRunning: false, isEnded: false }));
       const bornMs = Date.parse(metadata.creationTimestamp ?? "");
-      let since = time() === 0 ? time(bornMs) : watch.backdate(metadata.creationTimestamp);
+      let since = clock.time() === 0 ? clock.time(bornMs) : watch.backdate(metadata.creationTimestamp);
       if (spec.nodeName) {
         // We did not see it wait, but its timestamps say for how long.
         const boundMs = Date.parse(scheduled?.lastTransitionTime ?? "") || bornMs;
-        boundAt = time() === 0 ? time(boundMs) : (boundAt ?? time());
-        since = boundAt - (time(boundMs) - time(bornMs));
+        boundAt = clock.time() === 0 ? clock.time(boundMs) : (boundAt ?? clock.time());
+        since = boundAt - (clock.time(boundMs) - clock.time(bornMs));
       }
       listeners.onNew?.(pod);
       emit({ type: "pod", id, shape: shapeId(pod), workload: listeners.workloadOf(pod), since });

@@ -2,13 +2,13 @@ import { messageOf } from "../../../base/errors.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
 import type { WatchOptions } from "../../../kube/watch.js";
 import type { Emit, Source } from "../../record/events.js";
+import { Clock } from "../clock/clock.js";
 
 /** What an observer reports through. */
 export interface Sight {
   client: DirectClient;
   emit: Emit;
-  /** Simulated seconds since the first step, now or at a time as from Date.now(). */
-  time: (wallMs?: number) => number;
+  clock: Clock;
   signal: AbortSignal;
 }
 
@@ -18,24 +18,24 @@ export interface WatchSight extends Pick<WatchOptions<never>, "onRestart" | "onR
 }
 
 /** Records each break of a watch as a gap. */
-export function watchSight({ emit, time, signal }: Sight, source: Source): WatchSight {
+export function watchSight({ emit, clock, signal }: Sight, source: Source): WatchSight {
   let gap: { fromMs: number; untilMs: number } | undefined;
   return {
     signal,
     onRestart(_reason, error, lastHeardMs) {
       if (gap?.untilMs === Infinity) return;
-      gap = { fromMs: lastHeardMs, untilMs: Infinity };
-      emit({ type: "gap", source, reason: messageOf(error), since: time(lastHeardMs) });
+      gap = { fromMs: clock.wallMs() - (Date.now() - lastHeardMs), untilMs: Infinity };
+      emit({ type: "gap", source, reason: messageOf(error), since: clock.time(gap.fromMs) });
     },
     onResume() {
       // What was missed comes in the moments after.
-      if (gap) gap.untilMs = Date.now() + 1000;
+      if (gap) gap.untilMs = clock.wallMs() + 1000;
       emit({ type: "gap-end", source });
     },
     backdate(timestamp) {
-      if (!gap || Date.now() > gap.untilMs || !timestamp) return undefined;
+      if (!gap || clock.wallMs() > gap.untilMs || !timestamp) return undefined;
       // Timestamps are cut to whole seconds, and come from another machine's clock.
-      return time(Math.min(Date.now(), Math.max(gap.fromMs, Date.parse(timestamp) + 500)));
+      return clock.time(Math.min(clock.wallMs(), Math.max(gap.fromMs, Date.parse(timestamp) + 500)));
     },
   };
 }

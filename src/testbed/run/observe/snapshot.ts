@@ -3,26 +3,35 @@ import type { DirectClient } from "../../../kube/direct-client.js";
 import { controllerOf } from "../../../kube/pod.js";
 import { History } from "../../judge/history/history.js";
 import type { Emit, RunEvent } from "../../record/events.js";
+import { Clock } from "../clock/clock.js";
 import { groupFacts, observe } from "./observer.js";
 import type { Setting } from "./setting.js";
 
-/** A live cluster as the history of a run that has only just begun, so that it is explained by the same code. The past has negative times. */
+/** Stands at 0, so the past has negative times. */
+class Moment extends Clock {
+  private readonly atMs = Date.now();
+
+  override time(wallMs = this.atMs): number {
+    return Math.min(0, (wallMs - this.atMs) / 1000);
+  }
+}
+
+/** A live cluster as the history of a run that has only just begun, so that it is explained by the same code. */
 export async function snapshot(client: DirectClient, setting: Setting, config: Config): Promise<History> {
   const history = new History();
   const emit: Emit = (event) => history.apply({ ...event, at: event.at ?? 0 } as RunEvent);
-  const [done, startMs] = [new AbortController(), Date.now()];
+  const done = new AbortController();
   const { versions, hasAutoscaler, autoscalerFlags } = setting;
   emit({
     ...history.run,
-    startedAt: new Date(startMs).toISOString(),
+    startedAt: new Date().toISOString(),
     versions,
     hasAutoscaler,
     autoscalerFlags,
     partitions: config.settings.partitions,
   });
   emit({ type: "groups", groups: groupFacts(config, setting.owner) });
-  const time = (wallMs = startMs): number => Math.min(0, (wallMs - startMs) / 1000);
-  await observe({ client, emit, time, signal: done.signal }, setting, {
+  await observe({ client, emit, clock: new Moment(), signal: done.signal }, setting, {
     withPast: true,
     workloadOf: (pod) => `${pod.metadata.namespace}/${controllerOf(pod)?.name ?? pod.metadata.name}`,
   }).finally(() => done.abort());

@@ -8,13 +8,13 @@ export const shortestStallMs = 1000;
  * time between two calls. The last call says so, and ends all that are open.
  */
 export function followStalls(
-  { emit, time }: Pick<Sight, "emit" | "time">,
+  { emit, clock }: Pick<Sight, "emit" | "clock">,
   stopped: () => string[],
 ): (isLast?: boolean) => void {
   const open = new Map<string, number>();
-  let last = { ms: performance.now(), at: time() };
+  let last = { ms: performance.now(), at: clock.time() };
   return (isLast = false) => {
-    const now = { ms: performance.now(), at: time() };
+    const now = { ms: performance.now(), at: clock.time() };
     if (now.ms - last.ms > shortestStallMs) emit({ type: "stall", program: "runner", since: last.at });
     const programs = stopped();
     for (const program of programs) if (!open.has(program)) open.set(program, last.at);

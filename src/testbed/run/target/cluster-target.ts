@@ -18,6 +18,7 @@ import { configOf, patched, startingInput } from "../../input/scenario/provider-
 import type { Scenario } from "../../input/scenario/scenario.js";
 import { allSteps } from "../../input/scenario/step.js";
 import { kindsMadeBy } from "../../input/workload/workload.js";
+import { Clock } from "../clock/clock.js";
 import { borrowCluster, changeConfigMap, findBorrower, giveClusterBack } from "../cluster-loan.js";
 import type { Lender } from "../cluster-loan.js";
 import { checkCalled } from "../doctor/autoscaler.js";
@@ -163,7 +164,7 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
     client,
     provider,
     setting,
-    speed: 1,
+    clock: new Clock(),
     runId,
     input,
     configure,

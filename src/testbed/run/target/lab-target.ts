@@ -5,10 +5,10 @@ import { createProviderClient } from "../../../cloud/grpc/client.js";
 import { locateProvider } from "../../../cloud/provider/installation.js";
 import { waitForDigest } from "../../../cloud/state/requests.js";
 import { readStatus, stateRef } from "../../../cloud/state/store.js";
-import { patched, startingInput } from "../../input/scenario/provider-input.js";
+import { startingInput } from "../../input/scenario/provider-input.js";
 import type { Scenario } from "../../input/scenario/scenario.js";
-import { allSteps } from "../../input/scenario/step.js";
-import { gpuResource } from "../../input/workload/simple-pods.js";
+import { Clock } from "../clock/clock.js";
+import { ScaledClock } from "../clock/scaled/scaled-clock.js";
 import { gatherPrograms } from "../install/programs.js";
 import type { ProgramChoices, Programs } from "../install/programs.js";
 import { checkForLab, exampleInput, writeProviderConfig } from "../lab/provider-config.js";
@@ -46,21 +46,8 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
   const programs = await programsFor(scenario, options);
   const args = { autoscaler: [...(scenario.autoscalerFlags ?? []), ...(options.autoscalerArgs ?? [])] };
   const { speed, priorities } = scenario;
-  const atSpeed = (written: Input): Input =>
-    speed > 1 ? patched(written, { simulation: { speed } }, written.config.source) : written;
-  const hasGpuPods = allSteps(scenario.steps).some(
-    (step) =>
-      step.hasGpuPods ?? step.workloads?.some((workload) => JSON.stringify(workload).includes(gpuResource)),
-  );
-  const lab = await launchThrowaway({
-    ...options,
-    input: atSpeed(input),
-    programs,
-    args,
-    speed,
-    hasGpuPods,
-    priorities,
-  });
+  const clock = speed > 1 ? new ScaledClock(speed, scenario.steps) : new Clock();
+  const lab = await launchThrowaway({ ...options, input, programs, args, clock, priorities });
   const { info, client } = lab;
   const provider = createProviderClient({ address: info.address });
   async function close(): Promise<void> {
@@ -85,12 +72,12 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
       client,
       provider,
       setting,
-      speed,
+      clock,
       runId: "lab",
       input,
       async configure(next) {
-        await writeProviderConfig(client, labNamespace, atSpeed(next));
-        await waitForDigest(client, state, digestOfInput(atSpeed(next)));
+        await writeProviderConfig(client, labNamespace, clock.inputFor(next));
+        await waitForDigest(client, state, digestOfInput(clock.inputFor(next)));
       },
       restartAutoscaler: () => lab.restart("autoscaler"),
       checkHealth: () => lab.checkHealth(),

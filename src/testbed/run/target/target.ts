@@ -1,6 +1,7 @@
 import type { Input } from "../../../cloud/config/documents.js";
 import type { ProviderClient } from "../../../cloud/grpc/client.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
+import { Clock } from "../clock/clock.js";
 import type { Setting } from "../observe/setting.js";
 
 /** Where a scenario runs: a throwaway lab, or a cluster that has the provider and an autoscaler. */
@@ -8,7 +9,7 @@ export interface Target {
   client: DirectClient;
   provider: ProviderClient;
   setting: Setting;
-  speed: number;
+  clock: Clock;
   /** Marks what the run creates. */
   runId: string;
   /** The configuration in force when the first step begins. */

@@ -3,7 +3,7 @@ import { keys } from "../../../cloud/config/keys.js";
 import type { Metadata, StringMap } from "../../../kube/node.js";
 import type { KubeObject, Objects } from "../../../kube/objects.js";
 import { keyOf } from "../../../kube/watch.js";
-import { labelled, pacedAt } from "../../input/workload/manifest.js";
+import { labelled } from "../../input/workload/manifest.js";
 import { poolKinds } from "../../input/workload/pool.js";
 import { demandOf, idOf, sizeOf } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
@@ -18,7 +18,6 @@ export interface WorkloadSetOptions {
   /** By workload id, the name that its figures go by. */
   names: Map<string, string>;
   sight: Sight;
-  speed: number;
 }
 
 /** The workloads of one run. It takes over nothing that was there before, so all that has its label can be removed. */
@@ -54,7 +53,8 @@ export class WorkloadSet {
   }
 
   async apply(workload: Workload, signal: AbortSignal): Promise<void> {
-    const { objects, runId, partitions, speed } = this.options;
+    const { objects, runId, partitions } = this.options;
+    const { clock } = this.options.sight;
     const id = idOf(workload);
     if (!this.applied.has(id)) {
       const existing =
@@ -76,13 +76,13 @@ export class WorkloadSet {
         return [
           await objects.apply(
             workload.manifest,
-            pacedAt(speed, labelled(workload.manifest, labels)),
+            clock.manifestFor(labelled(workload.manifest, labels)),
             `${workload.source}: ${id}`,
           ),
         ];
       await applyPool(
         objects,
-        { ...workload.pool, template: pacedAt(speed, workload.pool.template) },
+        { ...workload.pool, template: clock.manifestFor(workload.pool.template) },
         { partitions, labels },
         signal,
       );
@@ -105,12 +105,15 @@ export class WorkloadSet {
 
   /** One row of a trace, which counts under `owner`. */
   startTraced(owner: string, manifest: KubeObject, source: string): Promise<void> {
-    const { objects, speed } = this.options;
+    const {
+      objects,
+      sight: { clock },
+    } = this.options;
     const key = keyOf(manifest.metadata);
     return this.demand.writing(owner, manifest, async () => {
       const made = await objects.create(
         manifest,
-        pacedAt(speed, labelled(manifest, this.labelsFor(owner))),
+        clock.manifestFor(labelled(manifest, this.labelsFor(owner))),
         `${source}: ${key}`,
       );
       if (made) this.demand.see(made);

@@ -34,8 +34,7 @@ export const goDuration = (seconds: number): string => `${Math.round(seconds * 1
 const delayFor = (seconds: number): number => (seconds >= 0.5 ? seconds + 0.5 : Math.sqrt(2 * seconds));
 
 /** Flags that, put after `args`, divide each of the autoscaler's timers by `speed`. */
-export function fasterFlags(defaults: Map<string, string>, args: string[], speed: number): string[] {
-  if (speed === 1) return [];
+export function autoscalerFlags(defaults: Map<string, string>, args: string[], speed: number): string[] {
   const flags = readFlags(args, Object.fromEntries(defaults));
   const scaled = timers
     .filter((name) => defaults.has(name))

@@ -7,10 +7,13 @@ import type { KubeNode } from "../../../../kube/node.js";
 import { createObjects } from "../../../../kube/objects.js";
 import type { Pod } from "../../../../kube/pod.js";
 import { gpuResource as gpu } from "../../../input/workload/simple-pods.js";
-import type { Component, Site } from "../../lab/site.js";
+import type { LabFacts } from "../clock.js";
 
 /** Kubernetes takes 40 to 60 s to clear the pods of a node that is gone, and no flag changes that. */
-async function clearStrandedPods({ client, speed = 1, stopping: signal }: Site): Promise<void> {
+export async function clearStrandedPods(
+  { client, stopping: signal }: LabFacts,
+  speed: number,
+): Promise<void> {
   const objects = createObjects(client);
   async function clear(node: string): Promise<void> {
     await sleep(50_000 / speed, undefined, { ref: false });
@@ -31,10 +34,9 @@ async function clearStrandedPods({ client, speed = 1, stopping: signal }: Site):
  * The autoscaler skips a scale-up while even its oldest pending pod is under 2 s old, or 30 s for one that asks
  * for a GPU. At speed that is minutes, so the lab keeps one old pod pending that fits nowhere.
  */
-async function addPacePod(site: Site): Promise<void> {
+export async function addPacePod(site: LabFacts, hasGpuPods: boolean): Promise<void> {
   const hasGpus =
-    site.hasGpuPods &&
-    (await site.config()).groups.some(({ template }) => gpu in template.status.allocatable);
+    hasGpuPods && (await site.config()).groups.some(({ template }) => gpu in template.status.allocatable);
   const spec = {
     nodeSelector: { [keys.pacePod]: "true" },
     containers: [{ name: "main", image: "pause", resources: { limits: hasGpus ? { [gpu]: "1" } : {} } }],
@@ -47,10 +49,3 @@ async function addPacePod(site: Site): Promise<void> {
   );
   await sleep(28_000, undefined, { signal: site.signal });
 }
-
-/** Makes up for timers that no flag can scale. */
-export const pace: Component = async (site) => {
-  if ((site.speed ?? 1) === 1) return;
-  await clearStrandedPods(site);
-  if (site.programs.autoscaler) await addPacePod(site);
-};

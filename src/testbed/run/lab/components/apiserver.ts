@@ -40,9 +40,6 @@ export const apiserver: Component = async ({ processes, programs, client, secret
       "--allow-privileged=true",
       // Without kwok nothing renews leases, so what would mark nodes unready is turned off.
       `--disable-admission-plugins=ServiceAccount${programs.kwok ? "" : ",TaintNodesByCondition"}`,
-      ...["not-ready", "unreachable"].map(
-        (state) => `--default-${state}-toleration-seconds=${Math.ceil(300 / (site.speed ?? 1))}`,
-      ),
       ...(await streamingListArgs(programs.binaries)),
       ...extraArgs,
     ],

@@ -1,7 +1,6 @@
 import { readFlags } from "../../../../autoscaler/flags.js";
 import { keys } from "../../../../cloud/config/keys.js";
 import { applyConfigMap } from "../../../../kube/config-maps.js";
-import { fasterFlags } from "../../clock/scaled/autoscaler-timers.js";
 import type { Command } from "../processes.js";
 import type { Component, Site } from "../site.js";
 
@@ -25,7 +24,6 @@ export function autoscalerCommand(site: Site, extraArgs: string[] = []): Command
       `--address=${site.autoscalerAddress}`,
       ...labTuning,
       ...extraArgs,
-      ...fasterFlags(site.autoscalerDefaults, extraArgs, site.speed ?? 1),
     ],
   };
 }
