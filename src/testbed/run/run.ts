@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { messageOf } from "../../base/errors.js";
 import { formatTime } from "../../base/wording.js";
 import { createObjects } from "../../kube/objects.js";
@@ -42,10 +43,12 @@ export async function performScenario(
   const { client, input, setting, runId, clock } = target;
   const [history, ending] = [new History(), new AbortController()];
   const signal = AbortSignal.any([ending.signal, ...(listeners.signal ? [listeners.signal] : [])]);
+  const events = new EventEmitter().setMaxListeners(0);
   const emit: Emit = (partial) => {
     if (history.hasEnded) return;
     const event = { ...partial, at: partial.at ?? clock.time() } as RunEvent;
     history.apply(event);
+    events.emit("event");
     listeners.onEvent?.(event);
   };
   const status = (): string => {
@@ -99,6 +102,7 @@ export async function performScenario(
       clock,
       history,
       emit,
+      events,
       workloads,
       provider: { input },
       poll: () => observer.poll(),

@@ -1,25 +1,25 @@
 import { inParallel } from "../../../base/in-parallel.js";
-import { waitFor } from "../../../base/wait-for.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { TaskOf } from "../../input/scenario/task.js";
 import { demandOf, idOf } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
 import type { RunContext } from "./context.js";
 import { noteLoad } from "./load-change.js";
+import { until } from "./until.js";
 
 const waveOf = (workload: Workload | undefined): string | undefined =>
   workload && "manifest" in workload ? workload.manifest.metadata.annotations?.[keys.wave] : undefined;
 
 /** Waits until the scheduler has placed what it can, which shows as no pod having come or been bound for a while. */
-async function settle({ history: { census }, signal }: RunContext): Promise<void> {
-  let [state, since] = ["", 0];
-  const isQuiet = (): boolean => {
-    const { pending, bound, usedCpu } = census.total;
-    const now = `${census.pods.size} ${bound.value} ${usedCpu.value}`;
-    if (now !== state) [state, since] = [now, performance.now()];
-    return performance.now() - since > (pending.value === 0 ? 300 : 3000);
-  };
-  await waitFor(isQuiet, { timeoutMs: Infinity, everyMs: 50, signal, onTimeout: () => "" });
+async function settle(context: RunContext): Promise<void> {
+  const { clock, history } = context;
+  const { pods, total } = history.census;
+  const stateNow = (): string =>
+    `${pods.size} ${total.bound.value} ${total.usedCpu.value} ${total.pending.value}`;
+  for (let isMoving = true; isMoving;) {
+    const [state, quietSeconds] = [stateNow(), total.pending.value === 0 ? 0.3 : 3];
+    isMoving = await until(context, () => stateNow() !== state, clock.time() + quietSeconds * clock.speed);
+  }
 }
 
 /** Neighbours of one kind go together. Kinds keep their order, as a namespace must come before what is in it. */

@@ -1,3 +1,4 @@
+import type { EventEmitter } from "node:events";
 import type { Input } from "../../../cloud/config/documents.js";
 import { History } from "../../judge/history/history.js";
 import type { Emit } from "../../record/events.js";
@@ -10,6 +11,8 @@ export interface RunContext {
   clock: Clock;
   history: History;
   emit: Emit;
+  /** Says "event" after each that the history has taken. */
+  events: EventEmitter;
   workloads: WorkloadSet;
   /** The provider's configuration as the steps so far have left it. */
   provider: { input: Input };

@@ -1,5 +1,4 @@
 import { inParallel } from "../../../base/in-parallel.js";
-import { waitFor } from "../../../base/wait-for.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { serialOf } from "../../../cloud/fleet/instance.js";
 import { diceFor } from "../../../cloud/fleet/random.js";
@@ -9,13 +8,15 @@ import { retrying } from "../../../kube/retry.js";
 import type { TaskOf } from "../../input/scenario/task.js";
 import { liveNodes } from "../../judge/explain/group.js";
 import type { RunContext } from "./context.js";
+import { until } from "./until.js";
 
 const notice = { key: keys.noticeTaint, value: "scenario", effect: "NoSchedule" };
 
 export async function interruptNodes(
   { group, zone, place, share, seconds }: TaskOf<"interrupt">,
-  { history, target, clock, emit, signal }: RunContext,
+  context: RunContext,
 ): Promise<void> {
+  const { history, target, clock, emit, signal } = context;
   const at = clock.time();
   const zoneOf = (id: string): string | undefined => history.census.groups.get(id)?.labels[keys.zone];
   const candidates = liveNodes(history).flatMap(({ name, group: id, wasInterrupted }) =>
@@ -53,10 +54,7 @@ export async function interruptNodes(
   await clock.sleepUntil(at + seconds, signal);
   await inParallel(names, (name) => retrying(() => writer.delete(name, undefined)), signal);
   // The next step must not go by a sight of the cluster in which they are still there.
-  await waitFor(() => names.every((name) => history.census.nodes.get(name)?.goneAt !== undefined), {
-    timeoutMs: 60_000,
-    everyMs: 10,
-    signal,
-    onTimeout: () => "the interrupted nodes are still there after a minute; look at their finalizers",
-  });
+  const areGone = (): boolean => names.every((name) => history.census.nodes.get(name)?.goneAt !== undefined);
+  if (!(await until(context, areGone, clock.time() + 60 * clock.speed)))
+    throw new Error("the interrupted nodes are still there after a minute; look at their finalizers");
 }

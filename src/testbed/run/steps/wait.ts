@@ -1,4 +1,3 @@
-import { waitFor } from "../../../base/wait-for.js";
 import { someOf } from "../../../base/wording.js";
 import { conditionNames } from "../../input/scenario/task.js";
 import type { TaskOf, WaitCondition } from "../../input/scenario/task.js";
@@ -8,6 +7,7 @@ import { describeBounds, isWithin } from "../../judge/gate/bounds.js";
 import type { Bounds } from "../../judge/gate/bounds.js";
 import { History } from "../../judge/history/history.js";
 import type { RunContext } from "./context.js";
+import { until } from "./until.js";
 
 type Wait = TaskOf<"wait">;
 
@@ -73,20 +73,12 @@ function timeoutMessage(wait: Wait, history: History): string {
     .replaceAll("\n", "\n  ");
 }
 
-export async function waitUntil(
-  wait: Wait,
-  { history, clock, signal, poll, emit }: RunContext,
-): Promise<void> {
-  await waitFor(() => unmet(wait, history).length === 0, {
-    timeoutMs: (wait.seconds * 1000) / clock.speed,
-    everyMs: 10,
-    signal,
-    async onTimeout() {
-      const [headline] = timeoutMessage(wait, history).split("\n");
-      await poll();
-      emit({ type: "tick" });
-      // The headline is of the moment at which time ran out, whatever has come since.
-      return timeoutMessage(wait, history).replace(/.*/, () => headline ?? "");
-    },
-  });
+export async function waitUntil(wait: Wait, context: RunContext): Promise<void> {
+  const { history, clock, poll, emit } = context;
+  if (await until(context, () => unmet(wait, history).length === 0, clock.time() + wait.seconds)) return;
+  const [headline] = timeoutMessage(wait, history).split("\n");
+  await poll();
+  emit({ type: "tick" });
+  // The headline is of the moment at which time ran out, whatever has come since.
+  throw new Error(timeoutMessage(wait, history).replace(/.*/, () => headline ?? ""));
 }
