@@ -8,7 +8,7 @@ import { guarded } from "./guard.js";
 export type { Provider };
 
 /** The flags of `serve`, with the same defaults. Without a pino `logger` it logs nothing. */
-export type ProviderOptions = Partial<FullOptions>;
+export type ProviderOptions = Partial<Omit<FullOptions, "inLab">>;
 
 /** Runs the provider in this process. */
 export function startProvider(options: ProviderOptions = {}): Promise<Provider> {

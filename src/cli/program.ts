@@ -1,7 +1,7 @@
 import { Argument, Command, Option } from "commander";
-import * as flags from "./flags.js";
 import { packageVersion } from "../base/package-files.js";
 import { processNames } from "../testbed/run/lab/component-names.js";
+import * as flags from "./flags.js";
 
 type Action = (...args: never[]) => Promise<void> | void;
 
@@ -33,6 +33,7 @@ function addProviderCommands(program: Command): void {
     .option("--tls-key <file>", "its key")
     .option("--tls-client-ca <file>", "the CA that client certificates must come from")
     .option("--insecure", "allow plaintext on an address other than loopback", false)
+    .addOption(new Option("--in-lab").hideHelp())
     .addOption(
       new Option("--log-level <level>", "debug logs every call")
         .choices(["trace", "debug", "info", "warn", "error", "fatal", "silent"])

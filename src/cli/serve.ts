@@ -19,6 +19,8 @@ export async function serve(flags: ServeFlags): Promise<void> {
   if (!tls && (cert ?? key ?? clientCa) !== undefined) {
     throw new InputError("--tls-cert, --tls-key and --tls-client-ca go together; pass all three or none.");
   }
+  // A lab's clock sends this after a skip. Any signal that is handled has Node look at its timers.
+  if (flags.inLab) process.on("SIGURG", () => {});
   const logger = await createLogger(flags.logLevel);
   const interrupted = once(interruptSignal(), "abort");
   const provider = await Promise.race([

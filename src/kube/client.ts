@@ -11,7 +11,7 @@ export interface RequestOptions {
   body?: object | string;
   contentType?: string;
   accept?: string;
-  /** How long the connection may stay silent. */
+  /** How long the connection may stay silent; 0 for ever. */
   timeoutMs?: number;
   /** When to give up, as from Date.now(). */
   deadline?: number;

@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
-import http from "node:http";
 import type { OutgoingHttpHeaders } from "node:http";
-import https from "node:https";
 import type { ConnectionOptions } from "node:tls";
 import { InputError, messageOf } from "../base/errors.js";
 import { loopbackHosts, parseProxy, proxyFor } from "../base/proxy.js";
 import type { Connection, User } from "./kubeconfig.js";
+import http from "node:http";
+import https from "node:https";
 
 export interface Credentials {
   agent: http.Agent;
@@ -23,7 +23,8 @@ async function createAgent(connection: Connection): Promise<http.Agent> {
   const proxy = own
     ? parseProxy(own, `${connection.source}: proxy-url`)
     : proxyFor(connection.server, loopbackHosts);
-  const options = { keepAlive: true };
+  // The API server closes an idle connection after 90 s, and a request that crossed that would fail.
+  const options = { keepAlive: true, timeout: 60_000 };
   let agent: http.Agent;
   if (!proxy) agent = new (/^https/i.test(connection.server) ? https : http).Agent(options);
   else if (proxy.protocol.startsWith("socks")) {

@@ -8,9 +8,10 @@ import type { Connection } from "./kubeconfig.js";
 
 /** What the Kubernetes thread offers. */
 export interface ThreadCalls {
-  connect(connection: Connection): void;
+  connect(connection: Connection, isInLab: boolean): void;
   text(verb: Verb, path: string, options: RequestOptions): Promise<string>;
   watchNodes(): Promise<void>;
+  watchConfigMaps(namespace: string): Promise<void>;
 }
 
 /** What it reports or asks for, in order. Nodes travel as JSON, which is quicker than a structured clone. */
@@ -18,6 +19,7 @@ export interface ThreadEvents {
   upsert(node: string): void;
   remove(name: string, uid: string | undefined): void;
   listed(names: Set<string>, version: string): void;
+  configMapChanged(name: string): void;
   watchRestarted(reason: "expired" | "error", message: string): void;
   requestFailed(code: string): void;
   reload(): Connection;

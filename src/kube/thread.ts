@@ -1,7 +1,10 @@
 // The entry point of the thread behind thread-client.ts.
 import { parentPort } from "node:worker_threads";
 import { messageOf } from "../base/errors.js";
+import { path } from "./client.js";
+import type { ConfigMap } from "./config-maps.js";
 import type { Connection } from "./kubeconfig.js";
+import { mirror } from "./mirror.js";
 import type { KubeNode } from "./node.js";
 import { openChannel } from "./thread-channel.js";
 import type { ThreadEvents } from "./thread-channel.js";
@@ -22,20 +25,37 @@ function essentials({ metadata, spec, status }: KubeNode): string {
 
 if (!parentPort) throw new Error("this module runs only as a worker thread");
 let client: DirectClient;
+let isInLab = false;
+// The watches end with the thread.
+const { signal } = new AbortController();
 
 const parent = openChannel<ThreadEvents>(parentPort, {
-  connect(connection) {
-    client = createTransport(connection, {
+  connect(connection, inLab) {
+    isInLab = inLab;
+    const transport = createTransport(connection, {
       reload: (): Promise<Connection> => parent.reload(),
       onError: (code) => void parent.$callEvent("requestFailed", code),
     });
+    client = { ...transport, keepsWatches: isInLab };
   },
-  text: (verb, path, options) => client.text(verb, path, options),
+  text(verb, target, options) {
+    // A lab's clock skips no further than our next timer, so this one keeps it from skipping during a request.
+    const pulse = isInLab ? setInterval(() => {}, 4) : undefined;
+    return client.text(verb, target, options).finally(() => clearInterval(pulse));
+  },
+  async watchConfigMaps(namespace): Promise<void> {
+    await mirror<ConfigMap, string | undefined>(client, {
+      path: path`/api/v1/namespaces/${namespace}/configmaps`,
+      signal,
+      keep: ({ metadata }) => metadata.resourceVersion,
+      onChange: (_now, _before, key) =>
+        void parent.$callEvent("configMapChanged", key.slice(namespace.length + 1)),
+    });
+  },
   watchNodes: (): Promise<void> =>
     listAndWatch<KubeNode>(client, {
       path: "/api/v1/nodes",
-      // The watch ends with the thread.
-      signal: new AbortController().signal,
+      signal,
       upsert: (node) => void parent.$callEvent("upsert", essentials(node)),
       remove: ({ metadata }) => void parent.$callEvent("remove", metadata.name, metadata.uid),
       listed: (names, version) => void parent.$callEvent("listed", names, version),

@@ -1,6 +1,5 @@
 import http from "node:http";
 import type { IncomingMessage } from "node:http";
-import https from "node:https";
 import { urlToHttpOptions } from "node:url";
 import { packageVersion } from "../base/package-files.js";
 import { ApiError } from "./api-error.js";
@@ -9,11 +8,14 @@ import type { KubeClient, RequestOptions, Verb } from "./client.js";
 import { resolveCredentials } from "./credentials.js";
 import type { Credentials } from "./credentials.js";
 import type { Connection } from "./kubeconfig.js";
+import https from "node:https";
 
 type OpenOptions = RequestOptions & { signal?: AbortSignal };
 
 /** A client on this thread, which can therefore stream a reply. */
 export interface DirectClient extends KubeClient {
+  /** Its connections cannot break in silence, so a watch need not be renewed to find that out. */
+  readonly keepsWatches?: boolean;
   open(verb: Verb, path: string, options?: OpenOptions): Promise<IncomingMessage>;
 }
 

@@ -27,6 +27,7 @@ export function keyOf({ namespace, name }: Metadata): string {
 // The server ends each watch after this long, so a connection that stays quiet much longer is dead.
 const watchSeconds = 10;
 const silenceMs = (watchSeconds + 4) * 1000;
+const keptWatchSeconds = 10 * 365 * 86_400;
 const firstListWithinMs = 10_000;
 
 /** Lists, resolves, and then follows changes until aborted, whatever happens to the connection. */
@@ -64,8 +65,12 @@ export async function listAndWatch<Item extends { metadata: Metadata }>(
   async function watch(): Promise<void> {
     const position = { watch: "true", allowWatchBookmarks: "true", resourceVersion: version };
     const response = await client.open("GET", path, {
-      query: { ...query, ...position, timeoutSeconds: String(watchSeconds) },
-      timeoutMs: silenceMs,
+      query: {
+        ...query,
+        ...position,
+        timeoutSeconds: String(client.keepsWatches ? keptWatchSeconds : watchSeconds),
+      },
+      timeoutMs: client.keepsWatches ? 0 : silenceMs,
       signal,
     });
     heardMs = Date.now();
@@ -95,7 +100,7 @@ export async function listAndWatch<Item extends { metadata: Metadata }>(
         if (isExpired) version = undefined;
         isBroken = true;
         // Any other break is noticed as it happens.
-        const wentSilent = Date.now() - heardMs >= silenceMs;
+        const wentSilent = !client.keepsWatches && Date.now() - heardMs >= silenceMs;
         options.onRestart?.(isExpired ? "expired" : "error", error, wentSilent ? heardMs : Date.now());
         waitMs = backoffMs(error, ++failures);
       }

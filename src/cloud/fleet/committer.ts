@@ -26,7 +26,11 @@ interface Waiting {
 const shortLedger = 1000;
 
 /** Records requests before they take effect. Those that arrive during one write share the next. */
-export function createCommitter(fleet: Fleet, save: (ledger: string) => Promise<void>): Committer {
+export function createCommitter(
+  fleet: Fleet,
+  save: (ledger: string) => Promise<void>,
+  onStale?: () => void,
+): Committer {
   let waiting: Waiting[] = [];
   let isWriting = false;
   let isStale = false;
@@ -103,5 +107,12 @@ export function createCommitter(fleet: Fleet, save: (ledger: string) => Promise<
     });
   }
 
-  return { submit, maintain: () => submit((draft) => draft.topUp()), markStale: () => void (isStale = true) };
+  return {
+    submit,
+    maintain: () => submit((draft) => draft.topUp()),
+    markStale() {
+      isStale = true;
+      onStale?.();
+    },
+  };
 }

@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { messageOf } from "../../base/errors.js";
 import { backoffMs, isServerWide } from "../../kube/api-error.js";
@@ -21,6 +22,7 @@ import { NameTakenError } from "../state/store.js";
 import type { ProviderStatus, StateStore } from "../state/store.js";
 import { createEventLog, throttledWarning } from "./event-log.js";
 import type { Metrics } from "./metrics.js";
+import type { Rests } from "./rests.js";
 
 export interface EngineOptions {
   client: ThreadClient;
@@ -32,6 +34,7 @@ export interface EngineOptions {
   status: ProviderStatus;
   logger: Logger;
   metrics: Metrics;
+  rests: Rests;
   signal: AbortSignal;
   onNameTaken(error: NameTakenError): void;
 }
@@ -47,7 +50,6 @@ export interface Engine {
 }
 
 const writeConcurrency = 32;
-const maintenanceMs = 250;
 
 function after(delayMs: number, action: () => void): () => void {
   const timer = setTimeout(action, delayMs).unref();
@@ -56,7 +58,7 @@ function after(delayMs: number, action: () => void): () => void {
 
 /** Connects a fleet to a cluster. Resolves once the fleet holds the cluster's nodes and unfinished requests. */
 export async function loadEngine(options: EngineOptions): Promise<Engine> {
-  const { client, store, owner, logger, metrics } = options;
+  const { client, store, owner, logger, metrics, rests } = options;
   const halting = new AbortController();
   const signal = AbortSignal.any([options.signal, halting.signal]);
   const eventLog = createEventLog(logger);
@@ -85,8 +87,12 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     registerReady: options.registerReady,
     now: Date.now,
     token: () => randomInt(36 ** 4, 36 ** 5).toString(36),
-    wake: (name) => reconciler.wake(name),
+    wake(name) {
+      reconciler.wake(name);
+      rests.onChange();
+    },
     report(event) {
+      rests.onChange();
       eventLog.report(event);
       metrics.report(event);
     },
@@ -96,11 +102,14 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     instances: summariseInstances(fleet),
     toForget: [...fleet.forgetting.wanted],
   });
-  const committer = createCommitter(fleet, (ledger) =>
-    store.save(ledger, { ...options.status, ...knowledge() }).catch((error: unknown) => {
-      if (error instanceof NameTakenError) options.onNameTaken(error);
-      throw error;
-    }),
+  const committer = createCommitter(
+    fleet,
+    (ledger) =>
+      store.save(ledger, { ...options.status, ...knowledge() }).catch((error: unknown) => {
+        if (error instanceof NameTakenError) options.onNameTaken(error);
+        throw error;
+      }),
+    rests.onChange,
   );
 
   const ledger = await store.acquire();
@@ -122,7 +131,10 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     }
     if (wasTouched) committer.markStale();
   }
-  every(500, () => attend().catch(() => {}));
+  void repeat(
+    () => attend().catch(() => {}),
+    () => rests.state(),
+  );
   await client.watchNodes({
     ...observer,
     onRestart(reason, message) {
@@ -137,7 +149,7 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
   let [published, publishAt] = ["", 0];
   /** A launch that fails changes what the provider knows, but not the ledger. */
   function publish(): void {
-    if (Date.now() < publishAt) return;
+    if (Date.now() < publishAt) return rests.onChange();
     // The summary visits each unsettled instance, so of many it is made less often.
     publishAt = Date.now() + fleet.unsettled / 10;
     const known = JSON.stringify(knowledge());
@@ -145,23 +157,30 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     published = known;
   }
 
+  let [retryMs, lastUpkeepAt] = [0, 0];
   async function maintain(): Promise<void> {
-    if (signal.aborted) return;
-    let waitMs = maintenanceMs;
+    lastUpkeepAt = Date.now();
     publish();
     try {
       await committer.maintain();
-      failures = 0;
+      [failures, retryMs] = [0, 0];
     } catch (error) {
       if (!signal.aborted) warnOfState(messageOf(error));
-      waitMs += backoffMs((error as Error).cause, ++failures);
+      retryMs = backoffMs((error as Error).cause, ++failures);
     }
     eventLog.flush();
-    after(waitMs, () => void maintain());
   }
 
-  function every(intervalMs: number, action: () => Promise<void>): void {
-    if (!signal.aborted) void action().finally(() => after(intervalMs, () => every(intervalMs, action)));
+  async function restFromUpkeep(): Promise<void> {
+    if (retryMs > 0) await sleep(retryMs, undefined, { ref: false });
+    const topUpsInMs = [...fleet.groups.values()]
+      .map(({ topUpAt }) => topUpAt - lastUpkeepAt)
+      .filter((ms) => ms > 0);
+    await rests.upkeep(retryMs > 0 ? 0 : Math.min(...topUpsInMs));
+  }
+
+  async function repeat(action: () => Promise<void>, rest: () => Promise<void>): Promise<void> {
+    for (; !signal.aborted; await rest()) await action();
   }
 
   let hasMadeCsiNodes = false;
@@ -182,10 +201,11 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
   return {
     fleet,
     committer,
-    run() {
+    async run() {
       reconciler.start();
-      every(2000, sweep);
-      return maintain();
+      void repeat(sweep, () => rests.sweep());
+      await maintain();
+      void restFromUpkeep().then(() => repeat(maintain, restFromUpkeep));
     },
     halt: () => halting.abort(),
     reconfigure: (config) => reconfigure(fleet, observer, config),

@@ -14,9 +14,10 @@ export interface Metrics {
   refresh(): void;
 }
 
-export function createMetrics(): Metrics {
+/** Node's own metrics keep a timer going ten times a second. */
+export function createMetrics({ withRuntime }: { withRuntime: boolean }): Metrics {
   const registry = new Registry();
-  collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
+  if (withRuntime) collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
   const named = (
     name: string,
     help: string,

@@ -21,6 +21,7 @@ import { throttledWarning } from "./event-log.js";
 import { startHttpServer } from "./http-server.js";
 import { createMetrics } from "./metrics.js";
 import { followEdits } from "./reload.js";
+import { pollingRests, watchingRests } from "./rests.js";
 
 export interface ProviderOptions extends ClusterAccess {
   name: string;
@@ -34,6 +35,8 @@ export interface ProviderOptions extends ClusterAccess {
   maxNodes: number;
   tls?: TlsFiles;
   insecure: boolean;
+  /** Its API server is on this machine, and allows everything: it then watches where it would poll. */
+  inLab?: boolean;
   logger: Logger;
 }
 
@@ -61,7 +64,7 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
   const lifetime = new AbortController();
   const { signal } = lifetime;
   const handshake = options.tls && rotatingTls(options.tls, logger, signal);
-  const metrics = createMetrics();
+  const metrics = createMetrics({ withRuntime: !options.inLab });
   const client = startThreadClient(options, (code) => metrics.apiError(code));
   signal.addEventListener("abort", () => client.close());
   const namespace = options.namespace ?? client.namespace;
@@ -98,6 +101,8 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     accept(first);
 
     const store = await createStateStore(client, namespace, owner);
+    const isWatching = options.inLab && options.files.length === 0;
+    const rests = isWatching ? await watchingRests(client, stateRef(namespace, owner)) : pollingRests;
     let fail: (error: Error) => void = () => {};
     const failure = new Promise<Error>((resolve) => (fail = resolve));
     const engine = await loadEngine({
@@ -109,6 +114,7 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
       onNameTaken: (error) => fail(error),
       status,
       metrics,
+      rests,
       signal,
     });
     const { fleet, committer } = engine;
@@ -143,6 +149,7 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     );
     void followEdits(source, {
       signal,
+      rest: () => rests.config(),
       unreachable: (error) => warnOfSource(messageOf(error)),
       apply(loaded) {
         engine.reconfigure(loaded.config);

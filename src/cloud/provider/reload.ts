@@ -7,13 +7,13 @@ export interface ReloadOptions {
   reject(error: InputError): void;
   /** The source could not be reached; it is tried again. */
   unreachable(error: unknown): void;
+  rest(): Promise<void>;
   signal: AbortSignal;
 }
 
-/** Polls, since that needs only the right to get, and also sees files that are replaced through a symlink. */
 export async function followEdits(source: ConfigSource, options: ReloadOptions): Promise<void> {
   while (!options.signal.aborted) {
-    await sleep(500, undefined, { ref: false });
+    await options.rest();
     try {
       const fingerprint = await source.fingerprint();
       if (fingerprint === source.loadedFingerprint()) continue;

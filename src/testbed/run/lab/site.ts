@@ -30,6 +30,8 @@ export interface SiteOptions {
   input?: Input;
   args: ExtraArgs;
   hasPools?: boolean;
+  /** Nobody but a scenario uses it, so it does without what no figure depends on. */
+  isForRun?: boolean;
   /** Default: real time. */
   clock?: Clock;
   priorities?: Record<string, string[]>;

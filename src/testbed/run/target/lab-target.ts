@@ -47,7 +47,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
   const args = { autoscaler: [...(scenario.autoscalerFlags ?? []), ...(options.autoscalerArgs ?? [])] };
   const { speed, priorities } = scenario;
   const clock = speed > 1 ? new ScaledClock(speed, scenario.steps) : new Clock();
-  const lab = await launchThrowaway({ ...options, input, programs, args, clock, priorities });
+  const lab = await launchThrowaway({ ...options, input, programs, args, clock, priorities, isForRun: true });
   const { info, client } = lab;
   const provider = createProviderClient({ address: info.address });
   async function close(): Promise<void> {

@@ -20,6 +20,7 @@ export const provider: Component = async (site, extraArgs) => {
       `--http-listen=${httpAddress}`,
       "--on-cleanup=keep",
       ...(site.programs.kwok ? [] : ["--register-ready"]),
+      ...(site.isForRun ? ["--in-lab"] : []),
       ...extraArgs,
     ],
   });
