@@ -21,6 +21,9 @@ function statOf(pid: number): string[] {
   }
 }
 
+/** On Linux. A child that has ended, and has not been waited for, is not. */
+export const isRunning = (pid: number): boolean => (statOf(pid)[0] ?? "Z") !== "Z";
+
 /** By a signal or a debugger. */
 export const isStopped = (pid: number): boolean => /^t$/i.test(statOf(pid)[0] ?? "");
 

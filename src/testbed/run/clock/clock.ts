@@ -101,6 +101,11 @@ export class Clock {
   /** Told of each process that the lab starts, at once. */
   join(_component: string, _pid: number): void {}
 
+  /** Why it cannot do its work in the lab as that now is. */
+  async obstacle(): Promise<string | undefined> {
+    return undefined;
+  }
+
   close(): void {}
 
   /** The programs' steady clock. */

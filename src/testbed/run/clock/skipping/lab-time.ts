@@ -1,0 +1,54 @@
+/** How far the lab's time runs on by itself. Should this process be stopped, the lab's clock stops after that. */
+const leaseMs = 250;
+
+const nanoseconds = (ms: number): bigint => BigInt(Math.round(ms * 1e6));
+
+/** The time that the programs of a lab see, on the scale of performance.now(). It never goes back. */
+export class LabTime {
+  /** Real time that did not count, as the lease had run out. */
+  pausedMs = 0;
+  private shiftMs = 0;
+  private limitMs = performance.now() + leaseMs;
+  private readonly origin = process.hrtime.bigint() - nanoseconds(performance.now());
+  private readonly epochMs = Date.now() + 1 - performance.now();
+  private readonly publish: (data: Buffer) => void;
+
+  /** `publish` is given the data of the machine code whenever that changes. */
+  constructor(publish: (data: Buffer) => void) {
+    this.publish = publish;
+  }
+
+  nowMs(): number {
+    return Math.min(performance.now() + this.shiftMs, this.limitMs);
+  }
+
+  wallMs(): number {
+    return this.nowMs() + this.epochMs;
+  }
+
+  data(): Buffer {
+    const { shiftMs, limitMs, epochMs, origin } = this;
+    const words = [nanoseconds(shiftMs), origin + nanoseconds(limitMs), nanoseconds(epochMs) - origin];
+    return Buffer.from(BigInt64Array.from(words).buffer);
+  }
+
+  /** Call it several times within a lease. */
+  renew(): void {
+    const overMs = performance.now() + this.shiftMs - this.limitMs;
+    if (overMs < -leaseMs / 2) return;
+    if (overMs > 0) {
+      // Before the limit moves, or a program could see the new limit with the old shift.
+      [this.shiftMs, this.pausedMs] = [this.shiftMs - overMs, this.pausedMs + overMs];
+      this.publish(this.data());
+    }
+    this.limitMs = this.nowMs() + leaseMs;
+    this.publish(this.data());
+  }
+
+  skipTo(ms: number): void {
+    const skipMs = ms - (performance.now() + this.shiftMs);
+    if (skipMs <= 0) return;
+    [this.shiftMs, this.limitMs] = [this.shiftMs + skipMs, ms + leaseMs];
+    this.publish(this.data());
+  }
+}

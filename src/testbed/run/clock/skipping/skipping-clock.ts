@@ -1,0 +1,195 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../../../base/errors.js";
+import { isRunning } from "../../../../base/process-id.js";
+import type { DirectClient } from "../../../../kube/transport.js";
+import type { ClockKind } from "../../../record/events.js";
+import { Clock } from "../clock.js";
+import { heldClient } from "./held-client.js";
+import { LabTime } from "./lab-time.js";
+import type { MachineCode } from "./machine-code.js";
+import { Member } from "./member.js";
+import { Sleepers } from "./sleepers.js";
+
+/**
+ * These have hundreds of timers, nearly all for housekeeping, so they are woken no more often than this. Any other
+ * program is woken when its timer is due. No step is longer than the API server's, which is below every deadline.
+ */
+const grainsMs: Partial<Record<string, number>> = { etcd: 5000, apiserver: 2000, "controller-manager": 1000 };
+/** Less than this is waited out. It is above the pulse that the provider keeps while it has a request open. */
+const shortestSkipMs = 5;
+/** A wait that is found to be new began at some time since the lab's last rest. Its timer may be taken as this late at most. */
+const slackMs = 20;
+
+interface Program {
+  name: string;
+  member: Member;
+  grainMs: number;
+  wokenMs: number;
+  /** When its next timer is due, as of the last rest. */
+  timerMs: number;
+}
+
+/** Runs in real time while any program of the lab works, and moves all their clocks to the next timer when all sleep. */
+export class SkippingClock extends Clock {
+  /** Why a program could not join. No more time is skipped then. */
+  private refusal: string | undefined;
+  private readonly machine: MachineCode;
+  private readonly programs = new Set<Program>();
+  private readonly lab = new LabTime((data) => this.publish(data));
+  private readonly sleepers = new Sleepers();
+  private phase: "before" | "skipping" | "after" | "closed" = "before";
+  private holds = 0;
+  private stirs = 0;
+  private restedMs = 0;
+
+  constructor(machine: MachineCode) {
+    super();
+    this.machine = machine;
+    void this.drive();
+  }
+
+  override get kind(): ClockKind {
+    return this.refusal === undefined ? "skipping" : "real";
+  }
+
+  override start(): void {
+    super.start();
+    this.phase = "skipping";
+  }
+
+  override stop(): void {
+    super.stop();
+    if (this.phase === "skipping") this.phase = "after";
+  }
+
+  override wallMs(): number {
+    return this.lab.wallMs();
+  }
+
+  override async holding<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.holds++;
+    try {
+      return await work();
+    } finally {
+      this.holds--;
+      this.stirs++;
+    }
+  }
+
+  override clientFor(client: DirectClient): DirectClient {
+    return heldClient(client, {
+      holding: (work) => this.holding(work),
+      stir: () => void this.stirs++,
+      sleep: (ms, signal) => this.sleep(ms, signal),
+    });
+  }
+
+  override join(name: string, pid: number): void {
+    const program = {
+      name,
+      member: new Member(pid),
+      grainMs: grainsMs[name] ?? 0,
+      wokenMs: 0,
+      timerMs: Infinity,
+    };
+    this.programs.add(program);
+    this.holding(() => program.member.join(this.machine, () => this.lab.data())).then(
+      () => isRunning(pid) || this.leave(program),
+      (error: unknown) => (this.refusal ??= `the clock of ${name} cannot be set (${messageOf(error)})`),
+    );
+  }
+
+  override async obstacle(): Promise<string | undefined> {
+    while (this.holds > 0 && this.phase === "before") await sleep(10);
+    for (const { name, member } of this.programs)
+      if (member.threads.haveChildren())
+        this.refusal ??= `${name} starts a process of its own, whose clock would stay behind`;
+    return this.refusal;
+  }
+
+  override close(): void {
+    this.phase = "closed";
+
+    for (const program of this.programs) this.leave(program);
+  }
+
+  protected override labMs(): number {
+    return this.lab.nowMs();
+  }
+
+  protected override realMs(): number {
+    this.lab.renew();
+    return performance.now() - this.lab.pausedMs;
+  }
+
+  protected override sleep(ms: number, signal: AbortSignal): Promise<void> {
+    return this.sleepers.until(this.labMs() + ms, signal);
+  }
+
+  private leave(program: Program): void {
+    this.programs.delete(program);
+    program.member.close();
+  }
+
+  private publish(data: Buffer): void {
+    for (const program of this.programs) {
+      if (program.member.set(data)) continue;
+      this.leave(program);
+      // A script that has handed over to the real program.
+      if (isRunning(program.member.pid)) this.join(program.name, program.member.pid);
+    }
+  }
+
+  private async drive(): Promise<void> {
+    while (this.phase !== "closed") {
+      const isSkipping = this.phase === "skipping" && this.refusal === undefined;
+      const isAtRest = isSkipping && (await this.isAtRest());
+      this.lab.renew();
+      if (isAtRest) this.skip();
+      this.wakeDue();
+      // The longer the lab has been at work, the less a late look matters.
+      await sleep(isSkipping ? Math.min(Math.max((this.labMs() - this.restedMs) / 10, 1), 10) : 20);
+    }
+  }
+
+  /**
+   * Work hops between threads, so a look at one after another can miss it. If each is found asleep, and none has run
+   * from before the first look until after the last, then all were. What they sent to this process is handled meanwhile.
+   */
+  private async isAtRest(): Promise<boolean> {
+    const [programs, stirs] = [[...this.programs], this.stirs];
+    if (this.holds > 0 || programs.some(({ member }) => member.threads.isStillBusy())) return false;
+    for (const { member } of programs) member.threads.haveRun();
+    await nextTurn();
+    await nextTurn();
+    if (this.holds > 0 || this.stirs !== stirs || this.phase !== "skipping") return false;
+    if (!programs.every(({ member }) => member.threads.areAll("S"))) return false;
+    const sinceMs = Math.min(this.labMs(), this.restedMs + slackMs);
+    for (const program of programs) {
+      const timerMs = program.member.threads.nextTimerMs(this.machine.epollCalls, sinceMs);
+      if (timerMs === undefined) return false;
+      program.timerMs = timerMs;
+    }
+    return !programs.some(({ member }) => member.threads.haveRun());
+  }
+
+  private skip(): void {
+    const dues = [...this.programs].map(({ timerMs, wokenMs, grainMs }) =>
+      Math.max(timerMs, wokenMs + grainMs),
+    );
+    const nextMs = Math.min(this.sleepers.nextMs, ...dues);
+    if (nextMs - this.labMs() >= shortestSkipMs && nextMs < Infinity) this.lab.skipTo(nextMs);
+    this.restedMs = this.labMs();
+  }
+
+  private wakeDue(): void {
+    const nowMs = this.labMs();
+    this.sleepers.wake(nowMs);
+    for (const program of this.programs) {
+      // Somewhat early, if that saves it a step of its own.
+      if (nowMs < Math.max(program.timerMs, program.wokenMs + program.grainMs * 0.75)) continue;
+      program.member.threads.wake(nowMs);
+      program.wokenMs = nowMs;
+    }
+  }
+}
