@@ -40,9 +40,10 @@ export function parsePositive(text: string): number {
   throw new InvalidArgumentError("Write 1 or more.");
 }
 
-function parseSpeed(text: string): number {
+function parseSpeed(text: string): number | "auto" {
+  if (text === "auto") return text;
   if (Number(text) >= 1) return Number(text);
-  throw new InvalidArgumentError("Write a factor of 1 or more, such as 10.");
+  throw new InvalidArgumentError("Write auto, or a factor of 1 or more, such as 10.");
 }
 
 export function parseShard(text: string): { index: number; count: number } {
@@ -113,7 +114,11 @@ export function withOverrides(command: Command): Command {
       "override the file, as in autoscaler.flags.expander=price; repeatable",
       collect,
     )
-    .option("--speed <factor>", "override the file's speed", parseSpeed);
+    .option(
+      "--speed <auto|factor>",
+      "override the file's speed: auto skips idle time, and 1 is real time",
+      parseSpeed,
+    );
 }
 
 export function withComponentArgs(command: Command, components: readonly string[]): Command {

@@ -2,6 +2,7 @@ import { formatTime } from "../base/wording.js";
 import { isFields } from "../base/yaml.js";
 import { readScenarioDocument } from "../testbed/input/scenario/scenario.js";
 import { secondsOf } from "../testbed/input/scenario/steps/parallel.js";
+import type { ClockKind } from "../testbed/record/events.js";
 import { loadVariant, once } from "../testbed/sweep/prepare.js";
 import { gridOf } from "../testbed/sweep/variants.js";
 import type { OutputFlags } from "./flags.js";
@@ -15,7 +16,9 @@ export async function validateScenarios(files: string[], flags: OutputFlags): Pr
     name: string;
     steps: string[];
     seconds: number;
+    /** What divides the timers. */
     speed: number;
+    clock: ClockKind;
     variants: string[];
     runs: number;
   }[] = [];
@@ -31,18 +34,19 @@ export async function validateScenarios(files: string[], flags: OutputFlags): Pr
       name,
       steps: steps.map(({ title }) => title),
       seconds: secondsOf(steps),
-      speed,
+      speed: typeof speed === "number" ? speed : 1,
+      clock: typeof speed !== "number" ? "skipping" : speed > 1 ? "scaled" : "real",
       variants: swept.map(({ label }) => label),
       runs: swept.length * seeds.length || 1,
     });
   }
   printResult(flags, { scenarios, warnings }, () => {
     for (const warning of warnings) progress(`warning: ${warning}`);
-    const rows = scenarios.map(({ file, steps, seconds, speed, runs }) => [
+    const rows = scenarios.map(({ file, steps, seconds, speed, clock, runs }) => [
       file,
       steps.length,
       formatTime(seconds),
-      speed,
+      clock === "skipping" ? "auto" : speed,
       runs,
     ]);
     return table(["SCENARIO", "STEPS", "SIMULATED, WITHOUT WAITS", "SPEED", "RUNS"], rows);

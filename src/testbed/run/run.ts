@@ -108,8 +108,8 @@ export async function performScenario(
       poll: () => observer.poll(),
       signal,
     };
+    await observer.keepUp(target.isFollowable);
     clock.start();
-    observer.keepPolling(clock.speed > 1 ? 500 : 1000);
     const lookForStalls = followStalls(sight, () => target.stoppedPrograms());
     monitor = setInterval(() => {
       lookForStalls();
@@ -124,9 +124,10 @@ export async function performScenario(
     for (const [index, step] of scenario.steps.entries()) {
       listeners.onStep?.(`[${index + 1}/${scenario.steps.length}] ${step.title}`, status);
       const startsPhase = step.changesLoad === true || step.name !== undefined;
-      emit({ type: "step", title: step.title, name: step.name, startsPhase });
       // So that what the counters hold so far goes to the phase before.
-      if (startsPhase && index > 0) void observer.poll();
+      const polled = startsPhase && index > 0 ? observer.poll() : undefined;
+      if (target.isFollowable) await polled;
+      emit({ type: "step", title: step.title, name: step.name, startsPhase });
       let error: string | undefined;
       try {
         await perform(step.task, context);
@@ -146,6 +147,7 @@ export async function performScenario(
     return resultOf(history);
   } finally {
     clearInterval(monitor);
+    clock.stop();
     watching.abort();
     ending.abort();
   }

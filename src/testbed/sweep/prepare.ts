@@ -36,6 +36,8 @@ export interface Prepared {
 }
 
 const labSeconds = 15;
+/** Of the skipping clock, with a few dozen nodes. */
+const usualRate = 60;
 
 /** Checks a variant with every file that it names, and starts nothing. */
 export async function loadVariant(
@@ -127,7 +129,13 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
   return {
     plan,
     hasWaits: facts.some(({ hasWaits }) => hasWaits),
-    expectedSeconds: (index) => labSeconds + (at(index).warmUp + spanSeconds) / at(index).scenario.speed,
+    expectedSeconds: (index) => {
+      const {
+        warmUp,
+        scenario: { speed },
+      } = at(index);
+      return labSeconds + (warmUp + spanSeconds) / (typeof speed === "number" ? speed : usualRate);
+    },
     async load({ variant, seed }) {
       const inputs = await inputsNow(variant);
       const changed = changedInputs(inputs, plan.variants[variant]?.inputs ?? {});

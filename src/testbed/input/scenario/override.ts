@@ -17,7 +17,7 @@ export interface OverrideOptions {
   /** Each is `PATH=VALUE`, with the value in YAML. */
   set?: string[];
   seed?: number;
-  speed?: number;
+  speed?: number | "auto";
 }
 
 export const seedPath = "provider.simulation.seed";

@@ -35,7 +35,8 @@ export interface Scenario {
   autoscalerVersion: string | undefined;
   /** The priority expander's ConfigMap. */
   priorities: Record<string, string[]> | undefined;
-  speed: number;
+  /** Absent if the file names none. */
+  speed: number | "auto" | undefined;
   steps: Step[];
   /** By workload id, the name that its figures go by. */
   workloadNames: Map<string, string>;
@@ -156,7 +157,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
       flags === undefined || Array.isArray(flags) ? flags : Object.entries(flags).flatMap(asArgs),
     autoscalerVersion: autoscaler?.version,
     priorities: autoscaler?.priorities,
-    speed: written.speed ?? 1,
+    speed: written.speed,
     steps,
     workloadNames,
     measureFrom,

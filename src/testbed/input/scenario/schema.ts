@@ -57,7 +57,10 @@ const bound = z.union([z.number(), z.string()]).optional();
 export const scenarioSchema = strict({
   name: z.string().min(1).optional(),
   description: z.string().nullish(),
-  speed: speed.describe("divides every timer; all durations stay in simulated time").optional(),
+  speed: z
+    .union([z.literal("auto"), speed], 'write "auto", or a factor from 1 to 1000')
+    .describe("auto skips idle time, 1 is real time, and a larger number divides every timer")
+    .optional(),
   provider: strict({
     files: z.array(z.string()).describe("as for serve -f, relative to this file"),
     config: mapping.describe("the provider's config document"),

@@ -72,6 +72,7 @@ export async function launchLab(options: SiteOptions): Promise<RunningLab> {
   try {
     const site = await prepareSite(options);
     close = site.close;
+    processes.onStart = (component, pid) => site.clock.join(component, pid);
     options.progress("starting the control plane");
     for (const name of componentNames) await startComponent(site, name);
     if (processes.deaths[0]) throw new Error(processes.deaths[0].report);
@@ -107,10 +108,11 @@ export async function launchLab(options: SiteOptions): Promise<RunningLab> {
         firstGroup: groups[0]?.id ?? "",
       },
       client,
-      async restart(name) {
-        await processes.stop(name);
-        await startComponent(site, name);
-      },
+      restart: (name) =>
+        site.clock.holding(async () => {
+          await processes.stop(name);
+          await startComponent(site, name);
+        }),
       stop,
     };
   } catch (error) {

@@ -33,6 +33,7 @@ export async function tailOf(file: string, lineCount: number): Promise<string> {
 export class Processes {
   readonly deaths: Death[] = [];
   onChange: (death?: Death) => void = () => {};
+  onStart: (component: string, pid: number) => void = () => {};
   private readonly directory: string;
   private readonly signal: AbortSignal | undefined;
   private readonly running = new Map<
@@ -76,7 +77,10 @@ export class Processes {
     const output = openSync(log, "a");
     const child = spawn(file, args, { env: { ...process.env, ...env }, stdio: ["ignore", output, output] });
     closeSync(output);
-    if (child.pid) this.reaper?.stdin?.write(`${child.pid}\n`);
+    if (child.pid) {
+      this.reaper?.stdin?.write(`${child.pid}\n`);
+      this.onStart(component, child.pid);
+    }
     const ended = new Promise<string>((resolve) => {
       child.on("error", (error) => resolve(`could not start (${error.message})`));
       child.on("exit", (code, signal) =>

@@ -1,14 +1,13 @@
 import { parseStatus } from "../../../autoscaler/status.js";
-import { getConfigMap } from "../../../kube/config-maps.js";
-import type { ObjectRef } from "../../../kube/config-maps.js";
+import type { ConfigMap } from "../../../kube/config-maps.js";
 import type { Sight } from "./sight.js";
 
-/** Returns a function that reads the status ConfigMap, and reports what has changed in it. */
-export function followStatus({ client, emit }: Sight, ref: ObjectRef): () => Promise<void> {
+/** Returns a function that takes the status ConfigMap, and reports what has changed in it. */
+export function followStatus({ emit }: Sight): (map: ConfigMap | undefined) => void {
   let [lastText, lastEmitted] = ["", ""];
   let before: ReturnType<typeof parseStatus> = { isHalted: false, groups: [] };
-  return async () => {
-    const text = (await getConfigMap(client, ref, { timeoutMs: 5000 }))?.data?.status;
+  return (map) => {
+    const text = map?.data?.status;
     if (typeof text !== "string") return;
     // Only its times and counts change from loop to loop, and parsing is slow.
     const gist = text.replace(/^.*time: .*$|\d+/gim, "");

@@ -30,10 +30,15 @@ const readings: Record<MetricsSource, Reading> = {
   },
 };
 
+// A server on a skipping clock would close a kept connection at no time that we can foresee.
+const headers = { connection: "close", "accept-encoding": "identity" };
+
 export async function fetchMetrics(url: string): Promise<string> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(10_000) }).catch((error: Error) => {
-    throw new Error(`${url}: ${messageOf(error.cause ?? error)}`, { cause: error });
-  });
+  const response = await fetch(url, { headers, signal: AbortSignal.timeout(10_000) }).catch(
+    (error: Error) => {
+      throw new Error(`${url}: ${messageOf(error.cause ?? error)}`, { cause: error });
+    },
+  );
   if (!response.ok) throw new Error(`${url}: HTTP ${response.status}`);
   return response.text();
 }

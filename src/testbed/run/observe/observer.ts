@@ -1,11 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../../base/errors.js";
 import { parseAmounts } from "../../../base/quantity.js";
 import type { Config } from "../../../cloud/config/config.js";
 import { nodeManifest } from "../../../cloud/fleet/node-manifest.js";
 import { nodePricePerHour } from "../../../cloud/fleet/pricing.js";
-import { readStatus, stateRef } from "../../../cloud/state/store.js";
-import type { ObjectRef } from "../../../kube/config-maps.js";
+import { stateRef, statusIn } from "../../../cloud/state/store.js";
+import { path } from "../../../kube/client.js";
+import { getConfigMap } from "../../../kube/config-maps.js";
+import type { ConfigMap, ObjectRef } from "../../../kube/config-maps.js";
+import { mirror } from "../../../kube/mirror.js";
 import type { GroupFacts } from "../../record/events.js";
 import { followLog } from "./autoscaler-log.js";
 import { followStatus } from "./autoscaler-status.js";
@@ -30,9 +32,12 @@ export interface Vantage {
 export interface Observer {
   /** Reads everything that is polled, now. */
   poll(): Promise<void>;
-  /** Polls until the sight's signal aborts. */
-  keepPolling(everyMs: number): void;
+  /** Goes on reading it until the sight's signal aborts. In a lab that is done as things change, and seldom otherwise. */
+  keepUp(isFollowing: boolean): Promise<void>;
 }
+
+/** How often counters are read where the rest is followed. They are also read as each phase begins. */
+const sampleSeconds = 30;
 
 export function groupFacts({ groups, settings }: Config, owner: string): GroupFacts[] {
   return groups.map((group) => {
@@ -63,7 +68,7 @@ export async function observe(
   vantage: Vantage,
   options: PodListeners & { withPast: boolean },
 ): Promise<Observer> {
-  const { client, emit, signal } = sight;
+  const { client, clock, emit, signal } = sight;
   const { logFile } = vantage;
   await observeNodes(sight, vantage.owner);
   await observePods(sight, options);
@@ -73,31 +78,66 @@ export async function observe(
     observeEvents(sight, { withPast: options.withPast, hasLog: logFile !== undefined }),
   ]).catch((error: unknown) => emit({ type: "gap", source: "events", reason: messageOf(error), since: 0 }));
 
+  const state = stateRef(vantage.namespace, vantage.owner);
   let lastInstances = "{}";
-  async function readInstances(): Promise<void> {
-    const groups = (await readStatus(client, stateRef(vantage.namespace, vantage.owner)))?.instances ?? {};
+  function seeState(map: ConfigMap | undefined): void {
+    const groups = statusIn(map, state)?.instances ?? {};
     if (JSON.stringify(groups) !== lastInstances) emit({ type: "instances", groups });
     lastInstances = JSON.stringify(groups);
   }
-  const readers = [
-    ...(logFile ? [await followLog(sight, logFile, options.withPast ? 8 * 2 ** 20 : 0)] : []),
-    followStatus(sight, vantage.statusRef),
-    readInstances,
-    ...Object.entries(vantage.scrape).map(([source, scrape]) =>
-      followMetrics(sight, source as MetricsSource, scrape),
-    ),
-  ];
+  const seeStatus = followStatus(sight);
+
   // Each in turn with itself, as a reply that overtook another would look like a restart. The watches report a lost API server.
-  const polls = readers.map((read) => {
+  function inTurn(read: (() => Promise<void>) | undefined): () => Promise<void> {
     let turn = Promise.resolve();
-    return () => (turn = turn.then(read).catch(() => {}));
-  });
+    return () => (turn = turn.then(read && (() => clock.holding(read))).catch(() => {}));
+  }
+  const scraper = (source: MetricsSource): (() => Promise<void>) => {
+    const scrape = vantage.scrape[source];
+    return inTurn(scrape && followMetrics(sight, source, scrape));
+  };
+  const readLog = inTurn(
+    logFile === undefined ? undefined : await followLog(sight, logFile, options.withPast ? 8 * 2 ** 20 : 0),
+  );
+  const scrapeProvider = scraper("provider");
+  const samplers = [readLog, scrapeProvider, scraper("autoscaler")];
+  let polls = [
+    ...samplers,
+    inTurn(async () => seeStatus(await getConfigMap(client, vantage.statusRef, { timeoutMs: 5000 }))),
+    inTurn(async () => seeState(await getConfigMap(client, state))),
+  ];
   async function poll(): Promise<void> {
     await Promise.all(polls.map((each) => each()));
   }
-  async function repeat(each: () => Promise<void>, everyMs: number): Promise<void> {
-    for (; !signal.aborted; await sleep(everyMs, undefined, { ref: false })) await each();
+  async function repeat(each: () => Promise<void>, seconds: number): Promise<void> {
+    for (;;) await clock.sleepUntil(clock.time() + seconds, signal).then(each);
   }
+  function follow(
+    { namespace, name }: ObjectRef,
+    see: (map: ConfigMap) => void,
+    then: () => Promise<void>,
+  ): Promise<unknown> {
+    return mirror<ConfigMap, ConfigMap>(client, {
+      path: path`/api/v1/namespaces/${namespace}/configmaps`,
+      query: { fieldSelector: `metadata.name=${name}` },
+      signal,
+      keep: (map) => map,
+      onChange: (map) => map && void then().then(() => see(map)),
+    });
+  }
+
   await poll();
-  return { poll, keepPolling: (everyMs) => polls.forEach((each) => void repeat(each, everyMs)) };
+  return {
+    poll,
+    async keepUp(isFollowing) {
+      if (isFollowing) {
+        polls = samplers;
+        // The autoscaler writes its status at the end of each loop, and the provider its state when an instance fails.
+        await follow(vantage.statusRef, seeStatus, readLog);
+        await follow(state, seeState, scrapeProvider);
+      }
+      const seconds = isFollowing ? sampleSeconds : Math.max(1, clock.speed / 2);
+      for (const each of polls) repeat(each, seconds).catch(() => {});
+    },
+  };
 }

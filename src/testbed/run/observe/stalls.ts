@@ -12,15 +12,18 @@ export function followStalls(
   stopped: () => string[],
 ): (isLast?: boolean) => void {
   const open = new Map<string, number>();
-  let last = { ms: performance.now(), at: clock.time() };
+  let last = { seconds: clock.realSeconds(), at: clock.time() };
   return (isLast = false) => {
-    const now = { ms: performance.now(), at: clock.time() };
-    if (now.ms - last.ms > shortestStallMs) emit({ type: "stall", program: "runner", since: last.at });
+    const now = { seconds: clock.realSeconds(), at: clock.time() };
+    // Time is skipped only while no program is stopped.
+    const since = Math.max(last.at, now.at - (now.seconds - last.seconds) * clock.speed);
+    if (now.seconds - last.seconds > shortestStallMs / 1000)
+      emit({ type: "stall", program: "runner", since });
     const programs = stopped();
-    for (const program of programs) if (!open.has(program)) open.set(program, last.at);
-    for (const [program, since] of open) {
+    for (const program of programs) if (!open.has(program)) open.set(program, since);
+    for (const [program, from] of open) {
       if (!isLast && programs.includes(program)) continue;
-      emit({ type: "stall", program, since });
+      emit({ type: "stall", program, since: from });
       open.delete(program);
     }
     last = now;

@@ -37,7 +37,7 @@ const performers: { [Name in Task["do"]]: Performer<Name> } = {
   },
   async "scale-group"({ group, to }, { target, clock, emit }) {
     const at = clock.time();
-    const from = await scaleGroup(target.provider, group, to);
+    const from = await clock.holding(() => scaleGroup(target.provider, group, to));
     if (from !== to) emit({ type: "load", at, direction: to > from ? "up" : "down" });
   },
   async simulation({ patch, source }, { provider, target, emit }) {

@@ -89,7 +89,7 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
     progress("warning: the installed autoscaler keeps its own flags; the scenario's are not applied");
   if (scenario.priorities)
     progress("warning: the installed autoscaler keeps its own priorities; the scenario's are not applied");
-  if (scenario.speed > 1)
+  if ((scenario.speed ?? 1) !== 1)
     progress(
       `warning: the installed programs keep their own timers, so the scenario runs at speed 1 and not ${scenario.speed}`,
     );
@@ -165,6 +165,7 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
     provider,
     setting,
     clock: new Clock(),
+    isFollowable: false,
     runId,
     input,
     configure,

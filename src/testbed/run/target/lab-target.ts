@@ -7,8 +7,7 @@ import { waitForDigest } from "../../../cloud/state/requests.js";
 import { readStatus, stateRef } from "../../../cloud/state/store.js";
 import { startingInput } from "../../input/scenario/provider-input.js";
 import type { Scenario } from "../../input/scenario/scenario.js";
-import { Clock } from "../clock/clock.js";
-import { ScaledClock } from "../clock/scaled/scaled-clock.js";
+import { clockFor, realTimeWarning } from "../clock/choose.js";
 import { gatherPrograms } from "../install/programs.js";
 import type { ProgramChoices, Programs } from "../install/programs.js";
 import { checkForLab, exampleInput, writeProviderConfig } from "../lab/provider-config.js";
@@ -45,17 +44,30 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
   const input = await labInput(scenario, options.progress);
   const programs = await programsFor(scenario, options);
   const args = { autoscaler: [...(scenario.autoscalerFlags ?? []), ...(options.autoscalerArgs ?? [])] };
-  const { speed, priorities } = scenario;
-  const clock = speed > 1 ? new ScaledClock(speed, scenario.steps) : new Clock();
-  const lab = await launchThrowaway({ ...options, input, programs, args, clock, priorities, isForRun: true });
+  const { priorities } = scenario;
+  const clock = await clockFor(scenario, options.progress);
+  const lab = await launchThrowaway({
+    ...options,
+    input,
+    programs,
+    args,
+    clock,
+    priorities,
+    isForRun: true,
+  }).catch((error: unknown) => {
+    clock.close();
+    throw error;
+  });
   const { info, client } = lab;
   const provider = createProviderClient({ address: info.address });
   async function close(): Promise<void> {
     provider.close();
-    await lab.stop();
+    await lab.stop().finally(() => clock.close());
   }
 
   try {
+    const obstacle = await clock.obstacle();
+    if (obstacle) options.progress(realTimeWarning(obstacle));
     const installation = { providers: [], autoscalers: [], kwoks: [], operators: [] };
     const location = locateProvider(installation, {}, labNamespace);
     const state = stateRef(location.namespace, location.owner);
@@ -73,13 +85,20 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
       provider,
       setting,
       clock,
+      // At speed, every moment of the machine counts many times.
+      isFollowable: clock.speed === 1,
       runId: "lab",
       input,
-      async configure(next) {
-        await writeProviderConfig(client, labNamespace, clock.inputFor(next));
-        await waitForDigest(client, state, digestOfInput(clock.inputFor(next)));
+      configure: (next) =>
+        clock.holding(async () => {
+          await writeProviderConfig(client, labNamespace, clock.inputFor(next));
+          await waitForDigest(client, state, digestOfInput(clock.inputFor(next)));
+        }),
+      async restartAutoscaler() {
+        await lab.restart("autoscaler");
+        const late = await clock.obstacle();
+        if (late !== obstacle) throw new Error(late);
       },
-      restartAutoscaler: () => lab.restart("autoscaler"),
       checkHealth: () => lab.checkHealth(),
       stoppedPrograms: () => lab.stoppedPrograms(),
       close,

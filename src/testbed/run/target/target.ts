@@ -10,6 +10,8 @@ export interface Target {
   provider: ProviderClient;
   setting: Setting;
   clock: Clock;
+  /** Whether its ConfigMaps can be watched, and its counters read without delaying a step. */
+  isFollowable: boolean;
   /** Marks what the run creates. */
   runId: string;
   /** The configuration in force when the first step begins. */

@@ -90,7 +90,7 @@ export class WorkloadSet {
     }
     const kind = "pool" in workload ? poolKinds[workload.pool.kind] : workload.manifest;
     await this.demand.writing(name, kind, async () => {
-      const written = await write();
+      const written = await clock.holding(write);
       if (demandOf(workload) !== undefined) this.demand.seeAll(name, written);
     });
   }

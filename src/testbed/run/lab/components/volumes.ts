@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../../../base/errors.js";
 import { keys } from "../../../../cloud/config/keys.js";
 import { hasStatus, orMissing } from "../../../../kube/api-error.js";
@@ -10,6 +11,7 @@ import { createWorkQueue } from "../../../../kube/work-queue.js";
 import type { Component } from "../site.js";
 
 export const labDriver = "disk.kwok-grpc-provider";
+const restMs = 100;
 const provisionedBy = "pv.kubernetes.io/provisioned-by";
 
 interface Claim {
@@ -77,7 +79,7 @@ async function provision(client: KubeClient, claim: Claim): Promise<void> {
 }
 
 /** Stands in for every storage driver: a claim that waits for its pod gets a volume in the zone of the node that the scheduler chose. */
-export const volumes: Component = async ({ client, progress, stopping: signal }) => {
+export const volumes: Component = async ({ client, clock, progress, stopping: signal }) => {
   await apply(client, "/apis/storage.k8s.io/v1/storageclasses/lab-zonal", {
     apiVersion: "storage.k8s.io/v1",
     kind: "StorageClass",
@@ -94,7 +96,7 @@ export const volumes: Component = async ({ client, progress, stopping: signal })
       if (claim) await provision(client, claim);
     },
     onError,
-    restMs: 100,
+    restMs,
     signal,
   });
   const remove = createWorkQueue({
@@ -102,7 +104,7 @@ export const volumes: Component = async ({ client, progress, stopping: signal })
       await orMissing(client.text("DELETE", path`/api/v1/persistentvolumes/${name}`));
     },
     onError,
-    restMs: 100,
+    restMs,
     signal,
   });
   await mirror<Claim, Claim>(client, {
@@ -118,6 +120,8 @@ export const volumes: Component = async ({ client, progress, stopping: signal })
       if (!claim) return void waiting.delete(key);
       waiting.set(key, claim);
       serve(key);
+      // The queue rests on the machine's clock.
+      void clock.holding(() => sleep(2 * restMs));
     },
   });
   await mirror<Volume, true>(client, {
