@@ -2,6 +2,7 @@ import { formatTime } from "../base/wording.js";
 import { isFields } from "../base/yaml.js";
 import { readScenarioDocument } from "../testbed/input/scenario/scenario.js";
 import { secondsOf } from "../testbed/input/scenario/steps/parallel.js";
+import { clockKindAt } from "../testbed/record/events.js";
 import type { ClockKind } from "../testbed/record/events.js";
 import { loadVariant, once } from "../testbed/sweep/prepare.js";
 import { gridOf } from "../testbed/sweep/variants.js";
@@ -35,7 +36,7 @@ export async function validateScenarios(files: string[], flags: OutputFlags): Pr
       steps: steps.map(({ title }) => title),
       seconds: secondsOf(steps),
       speed: typeof speed === "number" ? speed : 1,
-      clock: typeof speed !== "number" ? "skipping" : speed > 1 ? "scaled" : "real",
+      clock: clockKindAt(speed ?? "auto"),
       variants: swept.map(({ label }) => label),
       runs: swept.length * seeds.length || 1,
     });

@@ -17,6 +17,8 @@ export type Source = (typeof sources)[number];
 
 export const clockKinds = ["real", "scaled", "skipping"] as const;
 export type ClockKind = (typeof clockKinds)[number];
+export const clockKindAt = (speed: number | "auto"): ClockKind =>
+  speed === "auto" ? "skipping" : speed > 1 ? "scaled" : "real";
 
 export const thresholdSchema = z.object({
   /** Absent for the whole run; otherwise `phases.NAME`, `workloads.NAME` or `groups.NAME`. */
@@ -80,6 +82,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     startedAt: text,
     seed: number,
     speed: number,
+    /** Absent in a log from before there were three. */
+    clock: z.enum(clockKinds).optional(),
     versions: z.record(text, text.nullable()),
     hasAutoscaler: flag,
     /** Empty if they are not known. */
@@ -151,8 +155,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("stall", { program: text, since: number }),
   /** Written now and then, so that the log of a killed run says how long it lasted. */
   event("tick", {}),
-  /** `events` counts the lines of the log, this one included. */
-  event("end", { events: number.optional() }),
+  /** `events` counts the lines of the log, this one included. `realSeconds` is how long the steps took on the machine. */
+  event("end", { events: number.optional(), realSeconds: number.optional() }),
 ]);
 
 /** One line of `events.jsonl`. Times are simulated seconds since the first step began. */

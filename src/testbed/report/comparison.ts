@@ -13,6 +13,7 @@ import type { RelativeThreshold } from "../judge/gate/relative.js";
 import { dependsOnLength, differInLength } from "../judge/gate/spans.js";
 import { describeVerdict } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
+import { speedOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
 import { chartsOf } from "./charts.js";
@@ -60,18 +61,13 @@ export interface SettingDifference {
 
 /** A result of the first release has no settings, so then only the rest is compared. */
 export function settingDifferences(first: Result, second: Result): SettingDifference[] {
-  const flatten = ({
-    seed,
-    speed,
-    versions,
-    autoscalerFlags,
-    settings,
-  }: Result): Map<string, string | null> => {
+  const flatten = (result: Result): Map<string, string | null> => {
+    const { seed, versions, autoscalerFlags, settings } = result;
     const flags = readFlags(autoscalerFlags);
     return new Map([
       ...flags.names.map((name): [string, string] => [`--${name}`, flags.all(name).join(" ")]),
       ["seed", String(seed)],
-      ["speed", String(speed)],
+      ["speed", speedOf(result)],
       ...Object.entries(versions),
       ...Object.entries((first.settings && second.settings && settings) ?? {}),
     ]);

@@ -5,6 +5,7 @@ import { pathOf } from "../judge/figures/scope.js";
 import type { Part } from "../judge/figures/scope.js";
 import { describeThreshold } from "../judge/gate/bounds.js";
 import { describeOutcome, describeVerdict } from "../judge/gate/verdict.js";
+import { speedOf } from "../judge/result/result-schema.js";
 import type { Result, Threshold } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
 
@@ -85,7 +86,7 @@ export function setupTable(header: string[], results: Result[]): Table {
     row("Outcome", describeOutcome),
     row("Started", ({ startedAt }) => startedAt),
     row("Seed", ({ seed }) => String(seed)),
-    row("Speed", ({ speed }) => String(speed)),
+    row("Speed", speedOf),
     ...programs.map((program) => row(program, ({ versions }) => versions[program] ?? "-")),
     row("Autoscaler flags", ({ autoscalerFlags }) => autoscalerFlags.join("\n")),
   ];

@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import { messageOf } from "../../base/errors.js";
-import { formatTime } from "../../base/wording.js";
+
 import { createObjects } from "../../kube/objects.js";
 import { configOf } from "../input/scenario/provider-input.js";
 import type { Scenario } from "../input/scenario/scenario.js";
@@ -12,6 +12,7 @@ import type { Emit, RunEvent } from "../record/events.js";
 import { Clock } from "./clock/clock.js";
 import { groupFacts, observe } from "./observe/observer.js";
 import { followStalls } from "./observe/stalls.js";
+import { statusOf } from "./status.js";
 import type { RunContext } from "./steps/context.js";
 import { perform } from "./steps/perform.js";
 import type { Target } from "./target/target.js";
@@ -51,10 +52,6 @@ export async function performScenario(
     events.emit("event");
     listeners.onEvent?.(event);
   };
-  const status = (): string => {
-    const { pending, bound, nodes, ready } = history.census.total;
-    return `${formatTime(clock.time())}: pods ${pending.value} pending, ${bound.value} bound; nodes ${ready.value}/${nodes.value} Ready`;
-  };
   const config = configOf(input);
   const { partitions, simulation } = input.settings;
   const watching = new AbortController();
@@ -76,6 +73,7 @@ export async function performScenario(
       startedAt: new Date().toISOString(),
       seed: simulation.seed,
       speed: clock.speed,
+      clock: clock.kind,
       versions: setting.versions,
       hasAutoscaler: setting.hasAutoscaler,
       autoscalerFlags: setting.autoscalerFlags,
@@ -122,7 +120,10 @@ export async function performScenario(
     }, 250);
 
     for (const [index, step] of scenario.steps.entries()) {
-      listeners.onStep?.(`[${index + 1}/${scenario.steps.length}] ${step.title}`, status);
+      listeners.onStep?.(
+        `[${index + 1}/${scenario.steps.length}] ${step.title}`,
+        statusOf(history, clock, scenario.steps.slice(index)),
+      );
       const startsPhase = step.changesLoad === true || step.name !== undefined;
       // So that what the counters hold so far goes to the phase before.
       const polled = startsPhase && index > 0 ? observer.poll() : undefined;
@@ -143,7 +144,11 @@ export async function performScenario(
     lookForStalls(true);
     watching.abort();
     await observer.poll();
-    emit({ type: "end", events: history.eventCount + 1 });
+    emit({
+      type: "end",
+      events: history.eventCount + 1,
+      realSeconds: Number(clock.realSeconds().toFixed(3)),
+    });
     return resultOf(history);
   } finally {
     clearInterval(monitor);

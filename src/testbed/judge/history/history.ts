@@ -36,6 +36,7 @@ export class History {
   /** The time of the latest event. */
   now = 0;
   hasEnded = false;
+  realSeconds: number | undefined;
   /** What is wrong with the log, as far as it has been read. */
   damage: string | undefined = "the log ends here: the run was killed, or its disk was full";
   eventCount = 0;
@@ -167,8 +168,9 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   "gap-end": (history, { at, source }) => Object.assign(history.openGap(source) ?? {}, { to: at }),
   stall: ({ stalls }, event) => stalls.push(event),
   tick() {},
-  end(history, { events = history.eventCount }) {
+  end(history, { events = history.eventCount, realSeconds }) {
     history.hasEnded = true;
+    history.realSeconds = realSeconds;
     history.damage =
       events === history.eventCount
         ? undefined

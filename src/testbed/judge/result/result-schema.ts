@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { decisionKinds } from "../../../autoscaler/decision-kinds.js";
-import { thresholdSchema } from "../../record/events.js";
+import { clockKinds, thresholdSchema } from "../../record/events.js";
 import { figureNames } from "../figures/figures.js";
 import { verdicts } from "../gate/verdict.js";
 
@@ -26,7 +26,9 @@ export const resultSchema = z.object({
   strict: z.boolean().default(false),
   summary: z.array(text).default([]),
   seed: number,
+  /** What divided the timers. */
   speed: number.default(1),
+  clock: z.object({ kind: z.enum(clockKinds), realSeconds: number.optional() }).optional(),
   versions: z.record(text, text.nullable()),
   autoscalerFlags: z.array(text),
   settings: strings.optional(),
@@ -91,3 +93,7 @@ export const resultSchema = z.object({
 /** result.json. Times are simulated seconds since the first step began. */
 export type Result = z.output<typeof resultSchema>;
 export type Threshold = Result["thresholds"][number];
+
+/** As a scenario would write it. */
+export const speedOf = ({ clock, speed }: Result): string =>
+  clock?.kind === "skipping" ? "auto" : String(speed);

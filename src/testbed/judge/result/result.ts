@@ -1,3 +1,4 @@
+import { clockKindAt } from "../../record/events.js";
 import { plainValue } from "../figures/figure.js";
 import { figureIn, figureNames } from "../figures/figures.js";
 import type { FigureName, FigureSet } from "../figures/figures.js";
@@ -81,6 +82,7 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     summary: [],
     seed: run.seed,
     speed: run.speed,
+    clock: { kind: run.clock ?? clockKindAt(run.speed), realSeconds: history.realSeconds },
     versions: run.versions,
     autoscalerFlags: run.autoscalerFlags,
     settings: run.settings,

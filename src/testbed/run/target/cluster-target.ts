@@ -91,7 +91,7 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
     progress("warning: the installed autoscaler keeps its own priorities; the scenario's are not applied");
   if ((scenario.speed ?? 1) !== 1)
     progress(
-      `warning: the installed programs keep their own timers, so the scenario runs at speed 1 and not ${scenario.speed}`,
+      `warning: the installed programs keep their own time, so the scenario runs at speed 1 and not ${scenario.speed}`,
     );
   if (setting.hasAutoscaler && setting.autoscalerFlags.length === 0)
     progress(
