@@ -1,22 +1,15 @@
-import { open, stat } from "node:fs/promises";
 import { understand } from "../../../autoscaler/words.js";
-import { messageOf } from "../../../base/errors.js";
+
 import type { Sight } from "./sight.js";
 
 const header = /^[IWE](\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d{3})\d* +\d+ \S+\] (.*)/;
-const chunkBytes = 2 ** 20;
 
-/** Reads a lab autoscaler's log from its last `backlogBytes`. Returns a function that reads on from where it stopped. */
-export async function followLog(
-  { emit, clock }: Sight,
-  file: string,
-  backlogBytes: number,
-): Promise<() => Promise<void>> {
-  let position = Math.max(0, (await stat(file)).size - backlogBytes);
+/** Returns a function that takes each line of a lab autoscaler's log. */
+export function autoscalerLogReader({ emit, clock }: Sight): (line: string) => void {
   // It says the same of a node in every loop.
   const lastNotes = new Map<string, { text: string; wallMs: number }>();
 
-  function read(line: string): void {
+  return (line) => {
     const [, month, day, hour, message] = header.exec(line) ?? [];
     const said = message === undefined ? [] : understand(message, "log");
     if (said.length === 0) return;
@@ -33,23 +26,6 @@ export async function followLog(
         lastNotes.set(event.subject, { text, wallMs });
       }
       emit({ ...event, at: Math.min(clock.time(), clock.time(wallMs)) });
-    }
-  }
-
-  const buffer = Buffer.alloc(chunkBytes);
-  return async () => {
-    try {
-      const handle = await open(file);
-      for (let isFull = true; isFull;) {
-        const { bytesRead } = await handle.read(buffer, 0, chunkBytes, position);
-        isFull = bytesRead === chunkBytes;
-        const length = buffer.subarray(0, bytesRead).lastIndexOf("\n") + 1 || (isFull ? bytesRead : 0);
-        position += length;
-        buffer.toString("utf8", 0, length).split("\n").forEach(read);
-      }
-      await handle.close();
-    } catch (error) {
-      emit({ type: "gap", source: "log", reason: messageOf(error), since: clock.time() });
     }
   };
 }

@@ -9,7 +9,7 @@ import { getConfigMap } from "../../../kube/config-maps.js";
 import type { ConfigMap, ObjectRef } from "../../../kube/config-maps.js";
 import { mirror } from "../../../kube/mirror.js";
 import type { GroupFacts } from "../../record/events.js";
-import { followLog } from "./autoscaler-log.js";
+import { autoscalerLogReader } from "./autoscaler-log.js";
 import { followStatus } from "./autoscaler-status.js";
 import { observeBudgets, observeEvents } from "./cluster-events.js";
 import { followMetrics } from "./metrics.js";
@@ -18,6 +18,7 @@ import { observeNodes } from "./nodes.js";
 import { observePods } from "./pods.js";
 import type { PodListeners } from "./pods.js";
 import type { Sight } from "./sight.js";
+import { tail } from "./tail.js";
 
 /** Where a provider and its autoscaler can be seen. */
 export interface Vantage {
@@ -97,7 +98,9 @@ export async function observe(
     return inTurn(scrape && followMetrics(sight, source, scrape));
   };
   const readLog = inTurn(
-    logFile === undefined ? undefined : await followLog(sight, logFile, options.withPast ? 8 * 2 ** 20 : 0),
+    logFile === undefined
+      ? undefined
+      : await tail(sight, logFile, options.withPast ? 8 * 2 ** 20 : 0, autoscalerLogReader(sight)),
   );
   const scrapeProvider = scraper("provider");
   const samplers = [readLog, scrapeProvider, scraper("autoscaler")];
