@@ -15,6 +15,8 @@ export interface DispatchOptions {
   simulation(): Simulation;
   /** Told of every call; `error` is set for one that was refused or broke. */
   onCall(method: Method, code: keyof typeof status, seconds: number, error?: unknown): void;
+  /** Told of a call that broke, met one of our limits or missed its deadline, unless the simulation asked for that. */
+  onMishap?(method: Method): void;
 }
 
 const codes: Record<Refusal, keyof typeof status> = {
@@ -26,12 +28,16 @@ const codes: Record<Refusal, keyof typeof status> = {
   "not-recorded": "UNAVAILABLE",
 };
 
+/** A real cloud would have made the other refusals too. */
+const mishaps = new Set<keyof typeof status>(["INTERNAL", "UNAVAILABLE", "RESOURCE_EXHAUSTED"]);
+
 /** Wraps one method with simulated faults, status codes and measurement. Reads stay synchronous. */
 export function dispatch(method: Method, options: DispatchOptions): handleUnaryCall<Buffer, Buffer> {
   const handler = options.handlers[method];
   let faultedCalls = 0;
 
-  function answer(call: Call, respond: sendUnaryData<Buffer>, startedAt: number): void {
+  function answer(call: Call, respond: sendUnaryData<Buffer>, startedAt: number, isSlowed = false): void {
+    const isLate = (): boolean => Date.now() >= Number(call.getDeadline());
     const succeed = (reply: Buffer): void => {
       // The fleet refuses to grow that far, but it cannot refuse nodes that it finds in the cluster.
       if (reply.length > limits.replyBytes)
@@ -42,11 +48,15 @@ export function dispatch(method: Method, options: DispatchOptions): handleUnaryC
         );
       respond(null, reply);
       options.onCall(method, "OK", (performance.now() - startedAt) / 1000);
+      if (!isSlowed && isLate()) options.onMishap?.(method);
     };
     const fail = (error: unknown): void => {
       const code = error instanceof FleetError ? codes[error.refusal] : "INTERNAL";
       respond({ code: status[code], details: messageOf(error) });
       options.onCall(method, code, (performance.now() - startedAt) / 1000, error);
+      // A caller that has gone before its deadline was stopped.
+      const isExcused = code === "UNAVAILABLE" && (isSlowed || (call.cancelled && !isLate()));
+      if (mishaps.has(code) && !isExcused) options.onMishap?.(method);
     };
     let reply: Buffer | Promise<Buffer>;
     try {
@@ -65,7 +75,8 @@ export function dispatch(method: Method, options: DispatchOptions): handleUnaryC
     if (!fault) return answer(call, respond, startedAt);
     const dice = diceFor(seed, method, ++faultedCalls);
     const proceed = (): void => {
-      if (!happens(fault.errorRate, dice, "error")) return answer(call, respond, startedAt);
+      if (!happens(fault.errorRate, dice, "error"))
+        return answer(call, respond, startedAt, fault.latency !== undefined);
       respond({ code: status[fault.errorCode], details: `simulated ${method} error` });
       options.onCall(method, fault.errorCode, (performance.now() - startedAt) / 1000);
     };

@@ -8,6 +8,7 @@ export interface Metrics {
   watchFleet(fleet: Fleet): void;
   report(event: FleetEvent): void;
   call: RecordCall;
+  mishap(method: string): void;
   apiError(code: string): void;
   watchRestart(reason: string): void;
   reload(result: "applied" | "rejected"): void;
@@ -41,6 +42,13 @@ export function createMetrics({ withRuntime }: { withRuntime: boolean }): Metric
   );
   const interruptions = new Counter(
     named("interruptions_total", "Nodes ended by a simulated interruption.", "group"),
+  );
+  const mishaps = new Counter(
+    named(
+      "grpc_mishaps_total",
+      "Calls that broke, met a limit of the provider or missed their deadline, without being simulated to.",
+      "method",
+    ),
   );
   const apiErrors = new Counter(
     named("api_errors_total", "Failed Kubernetes requests, by HTTP status or `network`.", "code"),
@@ -87,6 +95,7 @@ export function createMetrics({ withRuntime }: { withRuntime: boolean }): Metric
       else if (event.type === "interrupted") interruptions.inc({ group });
     },
     call: createCallMetrics(registry),
+    mishap: (method) => mishaps.inc({ method }),
     apiError: (code) => apiErrors.inc({ code }),
     watchRestart: (reason) => watchRestarts.inc({ reason }),
     reload(result) {

@@ -134,6 +134,7 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     const server = await startGrpcServer(listen, handshake, {
       handlers: createHandlers({ fleet, committer, onCleanup: options.onCleanup, onRefresh }),
       simulation: () => fleet.config.settings.simulation,
+      onMishap: (method) => metrics.mishap(method),
       onCall(method, code, seconds, error) {
         metrics.call(method, code, seconds);
         if (code === "INTERNAL" && error) logger.error({ method, err: error }, "call broke");

@@ -95,7 +95,13 @@ export const eventSchema = z.discriminatedUnion("type", [
     strict: flag.optional(),
   }),
   event("groups", { groups: z.array(group) }),
-  event("step", { title: text, name: text.optional(), startsPhase: flag }),
+  event("step", {
+    title: text,
+    name: text.optional(),
+    startsPhase: flag,
+    /** The kinds that it creates whose timing the speed does not scale. */
+    unscaled: z.array(text).optional(),
+  }),
   event("step-end", { error: text.optional() }),
   event("load", { direction: z.enum(["up", "down"]) }),
   /** How many pods a workload asks for, whoever set that. A Job asks for fewer as it nears its `completions`. */
@@ -153,6 +159,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("gap-end", { source: z.enum(sources) }),
   /** A program that stood still from `since` until now, unasked. "runner" is the run itself. */
   event("stall", { program: text, since: number }),
+  /** A call that failed or timed out, unasked, no earlier than `since`. */
+  event("failed-call", { program: text, message: text, since: number }),
   /** Written now and then, so that the log of a killed run says how long it lasted. */
   event("tick", {}),
   /** `events` counts the lines of the log, this one included. `realSeconds` is how long the steps took on the machine. */

@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { messageOf } from "../../base/errors.js";
 
 import { createObjects } from "../../kube/objects.js";
-import { configOf } from "../input/scenario/provider-input.js";
+import { configOf, slowedCalls } from "../input/scenario/provider-input.js";
 import type { Scenario } from "../input/scenario/scenario.js";
 import { settingsOf } from "../input/scenario/settings.js";
 import { History } from "../judge/history/history.js";
@@ -86,6 +86,7 @@ export async function performScenario(
     emit({ type: "groups", groups: groupFacts(config, setting.owner) });
     const observer = await observe(sight, setting, {
       withPast: false,
+      slowedCalls: slowedCalls(scenario, input),
       workloadOf: (pod) => workloads.nameOf(pod),
       onNew: (pod) => workloads.demand.see({ ...pod, kind: "Pod" }),
       onEnd(id, uid, how) {

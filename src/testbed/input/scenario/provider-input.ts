@@ -61,3 +61,16 @@ export function startingInput(scenario: Scenario, base: Input): Input {
   checkScopes([...scenario.thresholds, ...scenario.relativeThresholds], "groups", ids, `${file}: thresholds`);
   return first;
 }
+
+/** The provider's methods that are given a latency at some point, and so may time out. */
+export function slowedCalls({ steps }: Scenario, start: Input): Set<string> {
+  const layers = [
+    start.settings.simulation.calls,
+    ...allSteps(steps).map(({ simulationPatch }) => simulationPatch?.calls),
+  ];
+  return new Set(
+    layers
+      .flatMap((calls) => Object.entries(isFields(calls) ? calls : {}))
+      .flatMap(([method, fault]) => (isFields(fault) && fault.latency ? method : [])),
+  );
+}

@@ -1,6 +1,7 @@
 import { History } from "../history/history.js";
 import { firstWhere } from "../history/level.js";
 import type { Span } from "../history/level.js";
+import { callDoubts } from "./call-doubts.js";
 import type { Doubt } from "./doubt.js";
 import { doubted, exactly, isSeen, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
@@ -25,7 +26,7 @@ function phasesOf({ steps, now }: History): (Span & { name: string })[] {
   });
 }
 
-const doubters = [endDoubts, stallDoubts, gapDoubts, speedDoubts];
+const doubters = [endDoubts, stallDoubts, callDoubts, gapDoubts, speedDoubts];
 
 function measure(view: View, name: FigureName): Figure {
   const definition = figureTable[name];

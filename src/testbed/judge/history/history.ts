@@ -47,6 +47,7 @@ export class History {
   /** Each sample of the autoscaler's metrics in which loops had ended, with their time on the machine's clock. */
   readonly loopSamples: { at: number; loops: number; seconds: number }[] = [];
   readonly stalls: EventOf<"stall">[] = [];
+  readonly failedCalls: EventOf<"failed-call">[] = [];
   readonly lags: EventOf<"lag">[] = [];
   readonly faults: EventOf<"fault">[] = [];
   /** One that is still open ends at Infinity. */
@@ -95,7 +96,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     history.decisions.speed = event.speed;
   },
   groups: ({ census }, event) => census.setGroups(event),
-  step: ({ steps }, { at, title, name, startsPhase }) => steps.push({ at, title, name, startsPhase }),
+  step: ({ steps }, { type: _, ...step }) => steps.push(step),
   "step-end": ({ steps }, { at, error }) => Object.assign(steps.at(-1) ?? {}, { endedAt: at, error }),
   load: ({ loadChanges }, event) => loadChanges.push(event),
   wanted: ({ census }, event) => census.want(event),
@@ -167,6 +168,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     history.openGap(source) ?? history.gaps.push({ source, reason, from: since, to: Infinity }),
   "gap-end": (history, { at, source }) => Object.assign(history.openGap(source) ?? {}, { to: at }),
   stall: ({ stalls }, event) => stalls.push(event),
+  "failed-call": ({ failedCalls }, event) => failedCalls.push(event),
   tick() {},
   end(history, { events = history.eventCount, realSeconds }) {
     history.hasEnded = true;

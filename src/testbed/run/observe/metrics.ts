@@ -18,6 +18,11 @@ const readings: Record<MetricsSource, Reading> = {
       [/^kwok_provider_launch_failures_total\{group="(.*)",code=.*/, "failedLaunches $1"],
       [/^kwok_provider_grpc_calls_total.*/, "providerCalls"],
       [/^kwok_provider_grpc_caller_wait_seconds_total/, "providerSeconds"],
+      [/^kwok_provider_grpc_mishaps_total\{method="(.*)"\}/, "failure $1 failed, or was answered late"],
+      [
+        /^kwok_provider_api_errors_total\{code="(network|5\d\d)"\}/,
+        "failure a request to the API server failed ($1)",
+      ],
     ],
   },
   autoscaler: {
@@ -51,9 +56,9 @@ export function followMetrics(
 ): () => Promise<void> {
   const { proof, series } = readings[source];
   let previous: { startTime: string | undefined; totals: Map<string, number> } | undefined;
-  let isBlind = false;
+  let [isBlind, readAt] = [false, 0];
 
-  function read(text: string): Record<string, number> {
+  function read(text: string): [string, number][] {
     if (!text.includes(`\n${proof}`))
       throw new Error(`the reply has no ${proof}, so it is not the ${source}'s metrics`);
     const totals = new Map<string, number>();
@@ -65,20 +70,24 @@ export function followMetrics(
     const startTime = /^process_start_time_seconds (.*)/m.exec(text)?.[1];
     const last = previous;
     previous = { startTime, totals };
-    const changes = [...totals].flatMap(([key, value]): [string, number][] => {
+    return [...totals].flatMap(([key, value]): [string, number][] => {
       const before = last?.totals.get(key);
       if (key.startsWith("gauge ")) return value === before ? [] : [[key, value]];
       const growth =
         last && (startTime !== last.startTime || value < (before ?? 0) ? value : value - (before ?? 0));
       return growth ? [[key, growth]] : [];
     });
-    return Object.fromEntries(changes);
   }
 
   return async () => {
     const [isFirst, since, askedMs] = [!previous, clock.time(), performance.now()];
     try {
-      const values = read(await scrape());
+      const changes = read(await scrape());
+      const isFailure = ([key]: [string, number]): boolean => key.startsWith("failure ");
+      for (const [key] of changes.filter(isFailure))
+        emit({ type: "failed-call", program: source, message: key.slice("failure ".length), since: readAt });
+      readAt = since;
+      const values = Object.fromEntries(changes.filter((change) => !isFailure(change)));
       if (isBlind) emit({ type: "gap-end", source });
       isBlind = false;
       if (isFirst || Object.keys(values).length > 0) emit({ type: "metrics", source, values });

@@ -12,6 +12,7 @@ import type { GroupFacts } from "../../record/events.js";
 import { autoscalerLogReader } from "./autoscaler-log.js";
 import { followStatus } from "./autoscaler-status.js";
 import { observeBudgets, observeEvents } from "./cluster-events.js";
+import { followFailedCalls } from "./failed-calls.js";
 import { followMetrics } from "./metrics.js";
 import type { MetricsSource } from "./metrics.js";
 import { observeNodes } from "./nodes.js";
@@ -27,6 +28,8 @@ export interface Vantage {
   statusRef: ObjectRef;
   /** Only a lab's can be read. */
   logFile: string | undefined;
+  /** Where the logs of all of a lab's programs are. */
+  logs: string | undefined;
   scrape: Partial<Record<MetricsSource, () => Promise<string>>>;
 }
 
@@ -67,10 +70,10 @@ export function groupFacts({ groups, settings }: Config, owner: string): GroupFa
 export async function observe(
   sight: Sight,
   vantage: Vantage,
-  options: PodListeners & { withPast: boolean },
+  options: PodListeners & { withPast: boolean; slowedCalls?: ReadonlySet<string> },
 ): Promise<Observer> {
   const { client, clock, emit, signal } = sight;
-  const { logFile } = vantage;
+  const { logFile, logs } = vantage;
   await observeNodes(sight, vantage.owner);
   await observePods(sight, options);
   // Figures can do without these, and a user may lack the right to read them.
@@ -103,7 +106,11 @@ export async function observe(
       : await tail(sight, logFile, options.withPast ? 8 * 2 ** 20 : 0, autoscalerLogReader(sight)),
   );
   const scrapeProvider = scraper("provider");
-  const samplers = [readLog, scrapeProvider, scraper("autoscaler")];
+  const { slowedCalls } = options;
+  const readFailures = inTurn(
+    logs && slowedCalls ? await followFailedCalls(sight, logs, slowedCalls) : undefined,
+  );
+  const samplers = [readLog, readFailures, scrapeProvider, scraper("autoscaler")];
   let polls = [
     ...samplers,
     inTurn(async () => seeStatus(await getConfigMap(client, vantage.statusRef, { timeoutMs: 5000 }))),

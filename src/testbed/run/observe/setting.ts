@@ -77,8 +77,7 @@ export async function discoverSetting(
     /:v?([^:/@]+)(@.*)?$/.exec(program?.image ?? "")?.[1];
   const args =
     autoscaler?.args.filter((arg) => !arg.endsWith("cluster-autoscaler")) ?? lab?.autoscalerFlags ?? [];
-  const log =
-    lab?.autoscalerFlags && hints.kubeconfig ? logFile(dirname(hints.kubeconfig), "autoscaler") : undefined;
+  const log = lab && hints.kubeconfig ? logFile(dirname(hints.kubeconfig), "autoscaler") : undefined;
   const scrapers = {
     provider: scraper(client, hints.providerMetrics, location.program, "--http-listen"),
     autoscaler: scraper(client, hints.autoscalerMetrics, autoscaler, "--address"),
@@ -98,7 +97,8 @@ export async function discoverSetting(
       namespace: readFlags(args).text("namespace"),
       name: readFlags(args).text("status-config-map-name"),
     },
-    logFile: log && existsSync(log) ? log : undefined,
+    logFile: log && lab?.autoscalerFlags && existsSync(log) ? log : undefined,
+    logs: log && existsSync(dirname(log)) ? dirname(log) : undefined,
     scrape: Object.fromEntries(Object.entries(scrapers).filter(([, scrape]) => scrape)),
   };
 }

@@ -1,0 +1,17 @@
+import { formatTime } from "../../../base/wording.js";
+import type { Doubter } from "./doubt.js";
+import { figureNames } from "./figures.js";
+
+/** One failed call can send the autoscaler to another group, so all that comes after it is in doubt. */
+export const callDoubts: Doubter = ({ failedCalls }) => {
+  const [first] = failedCalls.toSorted((a, b) => a.since - b.since);
+  return ({ reach }) =>
+    first && first.since < reach.to
+      ? [
+          {
+            note: `A call failed that the scenario did not ask to, ${formatTime(first.since) === formatTime(first.at) ? "at" : `between ${formatTime(first.since)} and`} ${formatTime(first.at)}. The ${first.program} says: ${first.message.replace(/\.$/, "")}.`,
+            figures: figureNames,
+          },
+        ]
+      : [];
+};
