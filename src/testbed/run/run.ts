@@ -5,6 +5,7 @@ import { createObjects } from "../../kube/objects.js";
 import { configOf, slowedCalls } from "../input/scenario/provider-input.js";
 import type { Scenario } from "../input/scenario/scenario.js";
 import { settingsOf } from "../input/scenario/settings.js";
+import { unscaledIn } from "../input/scenario/unscaled.js";
 import { History } from "../judge/history/history.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
@@ -129,7 +130,14 @@ export async function performScenario(
       // So that what the counters hold so far goes to the phase before.
       const polled = startsPhase && index > 0 ? observer.poll() : undefined;
       if (target.isFollowable) await polled;
-      emit({ type: "step", title: step.title, name: step.name, startsPhase });
+      const unscaled = clock.kind === "scaled" ? unscaledIn([step]) : [];
+      emit({
+        type: "step",
+        title: step.title,
+        name: step.name,
+        startsPhase,
+        ...(unscaled.length > 0 && { unscaled }),
+      });
       let error: string | undefined;
       try {
         await perform(step.task, context);

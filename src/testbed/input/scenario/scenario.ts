@@ -23,6 +23,7 @@ import type { Loading, Step, StepKind } from "./step.js";
 import { parallel } from "./steps/parallel.js";
 import { checkScopes, parseThresholds } from "./thresholds.js";
 import type { FigurePath } from "./thresholds.js";
+import { unscaledIn } from "./unscaled.js";
 
 export interface Scenario {
   file: string;
@@ -117,7 +118,12 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   if (restart && written.autoscaler === false)
     throw new InputError(`${restart.source}: there is no autoscaler to restart; remove "autoscaler: false".`);
 
-  const { measureFrom } = written;
+  const { measureFrom, speed } = written;
+  for (const kind of typeof speed === "number" && speed > 1 ? unscaledIn(steps) : [])
+    warnings.add(
+      `${file}: speed: a ${kind} keeps the machine's time, so at speed ${speed} it acts too seldom and the figures are untrusted; use speed auto`,
+    );
+
   const names = steps.flatMap(({ name }) => name ?? []);
   if (measureFrom !== undefined && !names.includes(measureFrom))
     throw new InputError(
@@ -157,7 +163,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
       flags === undefined || Array.isArray(flags) ? flags : Object.entries(flags).flatMap(asArgs),
     autoscalerVersion: autoscaler?.version,
     priorities: autoscaler?.priorities,
-    speed: written.speed,
+    speed,
     steps,
     workloadNames,
     measureFrom,

@@ -127,6 +127,13 @@ function timerDoubts(history: History): (Doubt & { since: number })[] {
   const { run, census } = history;
   const { speed } = run;
   const doubts: (Doubt & { since: number })[] = [];
+  const step = history.steps.find(({ unscaled }) => unscaled);
+  if (step)
+    doubts.push({
+      note: `A ${step.unscaled?.join(" or a ")} keeps the machine's time, so it acted too seldom. Try speed auto.`,
+      figures: figureNames,
+      since: step.at,
+    });
   if (speed >= 5 && run.hasAutoscaler && census.total.pods.length > 1)
     doubts.push({
       note: `The scheduler's shortest backoff came to ${speed} s and not 1 s, which changes which pods wait longest.`,
