@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 name: a day of traffic
-description: A web tier follows its day, a batch runs at night, and a third of the spot nodes go at noon. It takes 24 minutes.
-speed: 60
+description: A web tier follows its day, a batch runs at night, and a third of the spot nodes go at noon.
+speed: auto
 provider:
   files: [../markets.yaml]
   simulation:

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 name: least-waste or price
 description: A sweep of two expanders over one rise and fall.
-speed: 20
+speed: auto
 provider:
   files: [../markets.yaml]
 steps:

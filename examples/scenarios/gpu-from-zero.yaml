@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 name: GPU from zero
 description: GPU pods wake an empty group whose nodes are slow to boot and to become Ready.
-speed: 20
+speed: auto
 provider:
   simulation:
     groups:

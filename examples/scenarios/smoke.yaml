@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 name: smoke
 description: Ten pods scale a group from zero and back.
-speed: 60
+speed: auto
 steps:
   - pods: { name: web, count: 10, cpu: 2, memory: 4Gi, nodeSelector: { kwok-nodegroup: general } }
   - wait: { boundPods: 10, timeout: 30m }

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 name: spot interruptions
 description: For 20 minutes spot nodes are taken away at random, and then half of them at once.
-speed: 20
+speed: auto
 provider:
   files: [../markets.yaml]
 autoscaler:

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 name: stock-out with fallback
 description: The cheap group runs out in the middle of a ramp, and the autoscaler falls back to a dearer one.
-speed: 10
+speed: auto
 provider:
   files: [../markets.yaml]
   simulation:

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 name: how long to keep an idle node
 description: Load comes in waves. Does a shorter scale-down-unneeded-time save money, and what do pods pay for it?
-speed: 20
+speed: auto
 provider:
   simulation:
     defaults: { bootDelay: { p50: 60s, p99: 2m } }

@@ -142,6 +142,7 @@ export function importFiles(
   const timeout = `${30 + Math.ceil(pods.length / 500)}m`;
   const scenario = {
     name: "imported cluster",
+    speed: "auto",
     provider: { files: ["groups.yaml"] },
     autoscaler: autoscalerOf(inventory, groups, names),
     steps: [
