@@ -97,7 +97,7 @@ export function surveyOf(history: History): Survey {
           // A doubt about the speed is worth a note only if some figure is off for it.
           if (figures.length === 0) return [];
           return doubt.speed < run.speed
-            ? [{ note: `${doubt.note} Try speed ${doubt.speed}.`, figures, speed: doubt.speed }]
+            ? [{ note: `${doubt.note} Try speed auto, or ${doubt.speed}.`, figures, speed: doubt.speed }]
             : [{ note: doubt.note, figures }];
         });
       const notesOn = (each: FigureName): string[] =>
