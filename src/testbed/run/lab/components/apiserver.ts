@@ -1,6 +1,7 @@
 import { compareVersions } from "../../../../base/versions.js";
 import { versionOf } from "../../install/control-plane.js";
 import type { Binaries } from "../../install/control-plane.js";
+import { leanApiserverArgs } from "../lean.js";
 import type { Component } from "../site.js";
 
 /**
@@ -41,6 +42,7 @@ export const apiserver: Component = async ({ processes, programs, client, secret
       // Without kwok nothing renews leases, so what would mark nodes unready is turned off.
       `--disable-admission-plugins=ServiceAccount${programs.kwok ? "" : ",TaintNodesByCondition"}`,
       ...(await streamingListArgs(programs.binaries)),
+      ...(site.isForRun ? await leanApiserverArgs(programs.binaries["kube-apiserver"]) : []),
       ...extraArgs,
     ],
   });

@@ -1,15 +1,17 @@
 import { join } from "node:path";
+import { idleControllers } from "../lean.js";
 import type { Component } from "../site.js";
 import { controllerArgs } from "./scheduler.js";
 
 export const controllerManager: Component = async (site, extraArgs) => {
   const { processes, programs, secrets, client } = site;
+  // The ttl controller would rewrite every node each time the cluster passes a size boundary.
+  const off = ["ttl", ...(programs.kwok ? [] : ["nodelifecycle"]), ...(site.isForRun ? idleControllers : [])];
   processes.start("controller-manager", {
     file: programs.binaries["kube-controller-manager"],
     args: [
       ...controllerArgs(site),
-      // The ttl controller would rewrite every node each time the cluster passes a size boundary.
-      `--controllers=*,-ttl${programs.kwok ? "" : ",-nodelifecycle"}`,
+      `--controllers=*${off.map((name) => `,-${name}`).join("")}`,
       // Longer than kwok's leases, which are slow so that 5,000 of them cost little.
       "--node-monitor-grace-period=15m",
       `--service-account-private-key-file=${secrets.signer}`,
