@@ -1,4 +1,4 @@
-import { EventEmitter } from "node:events";
+import { EventEmitter, setMaxListeners } from "node:events";
 import { messageOf } from "../../base/errors.js";
 
 import { createObjects } from "../../kube/objects.js";
@@ -56,6 +56,8 @@ export async function performScenario(
   const config = configOf(input);
   const { partitions, simulation } = input.settings;
   const watching = new AbortController();
+  // Each watch and each sleeper listens.
+  setMaxListeners(0, signal, watching.signal);
   const sight = { client, emit, clock, signal: watching.signal };
   const workloads = new WorkloadSet({
     objects: createObjects(client),
@@ -109,6 +111,7 @@ export async function performScenario(
       signal,
     };
     await observer.keepUp(target.isFollowable);
+    clock.isCalm = () => history.census.total.pending.value === 0;
     clock.start();
     const lookForStalls = followStalls(sight, () => target.stoppedPrograms());
     monitor = setInterval(() => {

@@ -32,6 +32,8 @@ const longestTimerMs = 86_400_000;
 export class Clock {
   /** What divides the programs' timers. */
   readonly speed: number = 1;
+  /** Whether no pod waits. */
+  isCalm: () => boolean = () => false;
   private started: { ms: number; realMs: number } | undefined;
   private stopped: { ms: number; realMs: number } | undefined;
 

@@ -11,19 +11,23 @@ import { Member } from "./member.js";
 import { Sleepers } from "./sleepers.js";
 
 /**
- * These have hundreds of timers, nearly all for housekeeping, so they are woken no more often than this. Any other
- * program is woken when its timer is due. No step is longer than the API server's, which is below every deadline.
+ * These have hundreds of timers, nearly all for housekeeping, so they are woken about this often. Any other program
+ * is woken when its timer is due. No step is longer than the API server's, which is below every deadline.
  */
 const grainsMs: Partial<Record<string, number>> = { etcd: 5000, apiserver: 2000, "controller-manager": 1000 };
-/** Less than this is waited out. It is above the pulse that the provider keeps while it has a request open. */
-const shortestSkipMs = 5;
+/** The scheduler's timers matter only to a pod that waits. */
+const calmGrainsMs: typeof grainsMs = { ...grainsMs, scheduler: 5000 };
+/** By this share of its grain a program is woken early or late, if that saves it a step of its own. */
+const leeway = 0.3;
+/** While the provider has a request open, it keeps a timer nearer than this. */
+const pulseMs = 6;
 /** A wait that is found to be new began at some time since the lab's last rest. Its timer may be taken as this late at most. */
 const slackMs = 20;
 
 interface Program {
   name: string;
   member: Member;
-  grainMs: number;
+
   wokenMs: number;
   /** When its next timer is due, as of the last rest. */
   timerMs: number;
@@ -41,6 +45,7 @@ export class SkippingClock extends Clock {
   private holds = 0;
   private stirs = 0;
   private restedMs = 0;
+  private skippedMs = 0;
 
   constructor(machine: MachineCode) {
     super();
@@ -88,7 +93,7 @@ export class SkippingClock extends Clock {
     const program = {
       name,
       member: new Member(pid),
-      grainMs: grainsMs[name] ?? 0,
+
       wokenMs: 0,
       timerMs: Infinity,
     };
@@ -147,8 +152,10 @@ export class SkippingClock extends Clock {
       this.lab.renew();
       if (isAtRest) this.skip();
       this.wakeDue();
-      // The longer the lab has been at work, the less a late look matters.
-      await sleep(isSkipping ? Math.min(Math.max((this.labMs() - this.restedMs) / 10, 1), 10) : 20);
+      // Most steps are over sooner than a timer can fire. The longer one lasts, the less a late look matters.
+      const workedMs = this.labMs() - this.skippedMs;
+      if (isSkipping && workedMs < 1) await nextTurn();
+      else await sleep(isSkipping ? Math.min(Math.max(workedMs / 20, 1), 10) : 20);
     }
   }
 
@@ -173,21 +180,29 @@ export class SkippingClock extends Clock {
     return !programs.some(({ member }) => member.threads.haveRun());
   }
 
+  private dueMs({ name, timerMs, wokenMs }: Program, grains: number): number {
+    return Math.max(timerMs, wokenMs + grains * ((this.isCalm() ? calmGrainsMs : grainsMs)[name] ?? 0));
+  }
+
   private skip(): void {
-    const dues = [...this.programs].map(({ timerMs, wokenMs, grainMs }) =>
-      Math.max(timerMs, wokenMs + grainMs),
+    const programs = [...this.programs];
+    const nextMs = Math.min(
+      this.sleepers.nextMs,
+      ...programs.map((program) => this.dueMs(program, 1 + leeway)),
     );
-    const nextMs = Math.min(this.sleepers.nextMs, ...dues);
-    if (nextMs - this.labMs() >= shortestSkipMs && nextMs < Infinity) this.lab.skipTo(nextMs);
+    const isWriting = programs.some(
+      ({ name, timerMs }) => name === "provider" && timerMs < this.labMs() + pulseMs,
+    );
+    if (!isWriting && nextMs < Infinity) this.lab.skipTo(nextMs);
     this.restedMs = this.labMs();
+    if (!isWriting) this.skippedMs = this.restedMs;
   }
 
   private wakeDue(): void {
     const nowMs = this.labMs();
     this.sleepers.wake(nowMs);
     for (const program of this.programs) {
-      // Somewhat early, if that saves it a step of its own.
-      if (nowMs < Math.max(program.timerMs, program.wokenMs + program.grainMs * 0.75)) continue;
+      if (nowMs < this.dueMs(program, 1 - leeway)) continue;
       program.member.threads.wake(nowMs);
       program.wokenMs = nowMs;
     }

@@ -75,7 +75,8 @@ export class Threads {
       if (thread.timer?.runs !== thread.runs) {
         const [call = "", , , , timeout = "0"] = read(thread.files.syscall).split(" ");
         const ms = Number(BigInt.asIntN(32, BigInt(timeout)));
-        const dueMs = !epollCalls.includes(call) ? NaN : ms < 0 ? Infinity : sinceMs + ms;
+        // Go rounds its timeout down.
+        const dueMs = !epollCalls.includes(call) ? NaN : ms < 0 ? Infinity : sinceMs + ms + 1;
         thread.timer = { runs: thread.runs, dueMs };
       }
       // Two signals that are sent together may arrive as one.
@@ -87,9 +88,10 @@ export class Threads {
 
   /** Interrupts each wait that is over by the lab's clock, and not yet by the kernel's. Go handles this signal, and does nothing. */
   wake(nowMs: number): void {
-    for (const { id, timer } of this.threads.values()) {
+    for (const thread of this.threads.values()) {
+      const { id, timer } = thread;
       if (!timer || timer.isWoken || !(timer.dueMs <= nowMs)) continue;
-      timer.isWoken = true;
+      [timer.isWoken, this.lastBusy] = [true, thread];
       signal(id, "SIGURG");
     }
   }
