@@ -1,6 +1,5 @@
 import { EventEmitter, setMaxListeners } from "node:events";
 import { messageOf } from "../../base/errors.js";
-
 import { createObjects } from "../../kube/objects.js";
 import { configOf, slowedCalls } from "../input/scenario/provider-input.js";
 import type { Scenario } from "../input/scenario/scenario.js";

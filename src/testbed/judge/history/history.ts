@@ -96,7 +96,8 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     history.decisions.speed = event.speed;
   },
   groups: ({ census }, event) => census.setGroups(event),
-  step: ({ steps }, { type: _, ...step }) => steps.push(step),
+  step: ({ steps }, { at, title, name, startsPhase, unscaled }) =>
+    steps.push({ at, title, name, startsPhase, unscaled }),
   "step-end": ({ steps }, { at, error }) => Object.assign(steps.at(-1) ?? {}, { endedAt: at, error }),
   load: ({ loadChanges }, event) => loadChanges.push(event),
   wanted: ({ census }, event) => census.want(event),

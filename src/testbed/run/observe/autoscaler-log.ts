@@ -1,5 +1,4 @@
 import { understand } from "../../../autoscaler/words.js";
-
 import type { Sight } from "./sight.js";
 
 const header = /^[IWE](\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d{3})\d* +\d+ \S+\] (.*)/;

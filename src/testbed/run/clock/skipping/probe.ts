@@ -11,7 +11,7 @@ const program = `process.on("SIGURG", () => {}); setTimeout(() => console.log(Da
 
 /** Moves the clock of a child of our own on by a day. Throws if the kernel refuses any part of that. */
 export async function probe(machine: MachineCode): Promise<void> {
-  if (/^0 0 0/.test(readFileSync("/proc/self/schedstat", "latin1")))
+  if (readFileSync("/proc/self/schedstat", "latin1").startsWith("0 0 0"))
     throw new Error("this kernel does not count the turns of threads");
   const child = spawn(process.execPath, ["-e", program], { stdio: ["pipe", "pipe", "ignore"] });
   const clock = new SkippingClock(machine);

@@ -27,7 +27,6 @@ const slackMs = 20;
 interface Program {
   name: string;
   member: Member;
-
   wokenMs: number;
   /** When its next timer is due, as of the last rest. */
   timerMs: number;
@@ -84,19 +83,13 @@ export class SkippingClock extends Clock {
   override clientFor(client: DirectClient): DirectClient {
     return heldClient(client, {
       holding: (work) => this.holding(work),
-      stir: () => void this.stirs++,
+      stir: () => (this.stirs += 1),
       sleep: (ms, signal) => this.sleep(ms, signal),
     });
   }
 
   override join(name: string, pid: number): void {
-    const program = {
-      name,
-      member: new Member(pid),
-
-      wokenMs: 0,
-      timerMs: Infinity,
-    };
+    const program = { name, member: new Member(pid), wokenMs: 0, timerMs: Infinity };
     this.programs.add(program);
     this.holding(() => program.member.join(this.machine, () => this.lab.data())).then(
       () => isRunning(pid) || this.leave(program),
@@ -114,7 +107,6 @@ export class SkippingClock extends Clock {
 
   override close(): void {
     this.phase = "closed";
-
     for (const program of this.programs) this.leave(program);
   }
 
