@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../../schema/scenario.schema.json
 name: burst to 1,000 nodes
-description: Pods that each need a node of their own arrive at once, and then leave. It measures the autoscaler's own work, so it runs at speed 1.
+description: Pods that each need a node of their own arrive at once, and then leave. It measures the autoscaler's own work.
 autoscaler:
   flags: { max-scale-down-parallelism: 1000 }
 steps:
