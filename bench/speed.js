@@ -1,40 +1,155 @@
-import { fileURLToPath } from "node:url";
-import { runScenario } from "../dist/index.js";
-import { row, skipped } from "./table.js";
+import { readFileSync } from "node:fs";
+import { besideBusyLoops, inTurn, runAs } from "./runs.js";
+import { mean, median, row, skipped } from "./table.js";
 
-const tolerances = { nodeHours: { 10: 0.03, 60: 0.1 }, podWaitMean: { 10: 0.1 } };
+const bounds = { nodeHours: 0.02, podWaitMean: 0.05, podWaitP90: 0.1, scaleDown50: 0.03, scaleDown100: 0.03 };
 
-/** One scenario at three speeds. The runs stay in results/, for a closer look. */
-export async function speed() {
-  const autoscaler = process.env.CLUSTER_AUTOSCALER;
-  if (!autoscaler) return skipped("A scenario at speeds 1, 10 and 60", "CLUSTER_AUTOSCALER is not set");
-  const at = (factor) =>
-    runScenario(fileURLToPath(new URL("half-hour.yaml", import.meta.url)), {
-      autoscaler,
-      speed: factor,
-      out: `results/speed-${factor}`,
-    });
-  const runs = { 10: await at(10), 60: await at(60) };
-  const slow = await at(1);
-  const rows = [];
-  for (const [factor, { figures, fidelity }] of Object.entries(runs)) {
-    for (const name of ["nodeHours", "podWaitMean", "podWaitP90", "loops"]) {
-      const within = tolerances[name]?.[factor];
-      rows.push(row(`${name} at speed ${factor}; at 1`, "", figures[name], slow.figures[name], { within }));
-    }
-    // A null is no claim: the result lists it as unmeasured, with the reason.
-    const off = Object.keys(figures).filter(
-      (name) =>
-        figures[name] !== null && Math.abs(figures[name] - slow.figures[name]) > slow.figures[name] / 5,
+const check = (measure, ours, baseline, goal, isMet) => [
+  measure,
+  ours,
+  baseline,
+  "",
+  `${goal}: ${isMet ? "met" : "MISSED"}`,
+];
+const total = (runs, pick) => runs.reduce((sum, run) => sum + pick(run), 0);
+const meanOf = (runs, name) => mean(runs.map(({ figures }) => figures[name] ?? NaN));
+
+const figureRows = (title, runs, real, within = bounds) =>
+  Object.keys(bounds)
+    .filter((name) => real.some(({ figures }) => figures[name] !== null))
+    .map((name) =>
+      row(`${title}: ${name}`, "", meanOf(runs, name), meanOf(real, name), { within: within[name] }),
     );
-    const unflagged = off.filter((name) => !fidelity.figures.includes(name));
-    rows.push([
-      `Figures flagged at speed ${factor}; those off by over a fifth`,
-      fidelity.figures.length,
-      off.length,
-      "",
-      `each flagged: ${unflagged.length > 0 ? `MISSED (${unflagged.join(", ")})` : "met"}`,
-    ]);
-  }
-  return rows;
+
+function rateRow(title, runs, atLeast) {
+  const seconds = mean(runs.map(({ clock }) => clock.realSeconds));
+  const simulated = meanOf(runs, "duration");
+  return row(`${title}: time taken`, "s", seconds, simulated, { atLeast, ratio: simulated / seconds });
 }
+
+function flagRow(title, runs) {
+  const [flagged, failed] = [
+    total(runs, (run) => run.fidelity.figures.length),
+    total(runs, (run) => run.failedCalls),
+  ];
+  const isMet = flagged + failed === 0 && runs.every(({ clock }) => clock.kind === "skipping");
+  return check(`${title}: figures flagged, and failed calls`, `${flagged}, ${failed}`, "", "none", isMet);
+}
+
+/** Which nodes go, and how many in one loop, is luck in real time too. A refusal is repeated for as long as it holds. */
+const courseOf = ({ decisions }) =>
+  decisions
+    .filter(({ kind }) => !["scale-down", "refusal"].includes(kind))
+    .map(({ kind, group, count }) => [kind, group, count].join(" "))
+    .join("; ");
+
+function courseRow(title, runs, real) {
+  const same = runs.filter((run) => real.some((other) => courseOf(other) === courseOf(run))).length;
+  const courses = new Set(real.map(courseOf)).size;
+  return check(
+    `${title}: runs with the decisions of a real one, in order`,
+    `${same} of ${runs.length}`,
+    `${courses} course${courses > 1 ? "s" : ""}`,
+    "all",
+    same === runs.length,
+  );
+}
+
+/** A null is no claim: the result lists it as unmeasured, with the reason. */
+function unflaggedRow(title, { figures, fidelity }, real) {
+  const off = Object.keys(figures).filter(
+    (name) => figures[name] !== null && Math.abs(figures[name] / meanOf(real, name) - 1) > 1 / 5,
+  );
+  const unflagged = off.filter((name) => !fidelity.figures.includes(name));
+  const goal = `each flagged${unflagged.length > 0 ? ` (${unflagged.join(", ")})` : ""}`;
+  return check(`${title}: figures off by over a fifth`, off.length, "", goal, unflagged.length === 0);
+}
+
+const withAutoscaler = (title, rows) => () =>
+  process.env.CLUSTER_AUTOSCALER ? rows(title) : skipped(title, "CLUSTER_AUTOSCALER is not set");
+
+export const speed = withAutoscaler("The clocks against real time", async () => {
+  const at =
+    (name, factor, tag = "") =>
+    (turn) =>
+      runAs(`${name}-${factor}${tag}-${turn}`, `bench/${name}.yaml`, factor);
+  // Side by side, as a lab in real time is idle for over nine tenths of it. Their starts are not, so those lie apart.
+  const later = (run, index) => new Promise((resolve) => setTimeout(resolve, index * 30_000)).then(run);
+  const starts = ["half-hour", "troubles"].flatMap((name) =>
+    [1, 2, 3].map((turn) => () => at(name, 1)(turn)),
+  );
+  const real = await Promise.all(starts.map(later));
+  const [plain, troubled] = [real.slice(0, 3), real.slice(3)];
+
+  const alone = await inTurn(3, at("half-hour", "auto"));
+  const busy = await besideBusyLoops(() => inTurn(3, at("half-hour", "auto", "-busy")));
+  const troubles = await inTurn(3, at("troubles", "auto"));
+  const [ten, sixty] = [await at("half-hour", 10)(1), await at("half-hour", 60)(1)];
+  return [
+    ...figureRows("Alone", alone, plain),
+    flagRow("Alone", alone),
+    rateRow("Alone", alone, 60),
+    ...figureRows("Beside busy loops", busy, plain),
+    flagRow("Beside busy loops", busy),
+    rateRow("Beside busy loops", busy),
+    ...figureRows("Troubles", troubles, troubled),
+    courseRow("Troubles", troubles, troubled),
+    flagRow("Troubles", troubles),
+    rateRow("Troubles", troubles),
+    ...figureRows("Speed 10", [ten], plain, { nodeHours: 0.03, podWaitMean: 0.1 }),
+    unflaggedRow("Speed 10", ten, plain),
+    ...figureRows("Speed 60", [sixty], plain, { nodeHours: 0.1 }),
+    unflaggedRow("Speed 60", sixty, plain),
+  ];
+});
+
+const day = "examples/scenarios/day.yaml";
+
+export const speedDay = withAutoscaler("A day", async (title) => {
+  const runs = [await runAs("day", day, "auto")];
+  return [flagRow(title, runs), rateRow(title, runs, 40)];
+});
+
+export const speedDayBusy = withAutoscaler("A day beside busy loops", async (title) => {
+  const runs = [await besideBusyLoops(() => runAs("day-busy", day, "auto"))];
+  return [flagRow(title, runs), rateRow(title, runs)];
+});
+
+export const speedLarge = withAutoscaler("An hour of 1,000 nodes", async (title) => {
+  const runs = [await runAs("thousand", "bench/thousand.yaml", "auto")];
+  return [flagRow(title, runs), rateRow(title, runs, 3)];
+});
+
+const ofProcess = (pid, file) => readFileSync(`/proc/${pid}/${file}`, "utf8");
+// Without the pages of files, which the kernel takes and gives back as it likes.
+const megabytesOf = (pid) => Number(/RssAnon:\s+(\d+)/.exec(ofProcess(pid, "status"))?.[1] ?? 0) / 1024;
+
+export const speedWeek = withAutoscaler("Seven days", async (title) => {
+  const readings = [];
+  const run = await runAs("week", "bench/week.yaml", "auto", (child) => {
+    const timer = setInterval(() => {
+      const children = ofProcess(child.pid, `task/${child.pid}/children`).match(/\d+/g) ?? [];
+      readings.push({ runner: megabytesOf(child.pid), lab: total(children, megabytesOf) });
+    }, 20_000);
+    child.on("exit", () => clearInterval(timer));
+  });
+  const inSeventh = (index, part) =>
+    median(
+      readings.filter((_, at) => Math.floor((7 * at) / readings.length) === index).map((each) => each[part]),
+    );
+  const isPassed = run.outcome === "passed" && run.thresholds.every(({ verdict }) => verdict === "met");
+  return [
+    check(`${title}: outcome`, run.outcome, "", "passed", isPassed),
+    flagRow(title, [run]),
+    rateRow(title, [run]),
+    ...["lab", "runner"].map((part) =>
+      row(
+        `${title}: the ${part}'s memory in the last seventh; in the second`,
+        "MB",
+        inSeventh(6, part),
+        inSeventh(1, part),
+        { atMost: 1.1 },
+      ),
+    ),
+  ];
+});
