@@ -29,3 +29,14 @@ export async function site(options = {}) {
   const flags = [...world.flags, "--address", world.provider.address];
   return { world, flags, runThere: (scenario, ...more) => run(scenario, ...flags, ...more) };
 }
+
+export const childrenOf = (pid) =>
+  (readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? []).map(Number);
+
+export const childOf = (parent, word) =>
+  childrenOf(parent).find((pid) =>
+    readFileSync(`/proc/${pid}/cmdline`, "utf8")
+      .split("\0")
+      .slice(0, 3)
+      .some((arg) => arg.endsWith(word)),
+  );

@@ -1,18 +1,6 @@
-import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { provider, run } from "../../support/runs.js";
-
-const childOf = (parent, word) =>
-  readFileSync(`/proc/${parent}/task/${parent}/children`, "utf8")
-    .trim()
-    .split(" ")
-    .find((pid) =>
-      readFileSync(`/proc/${pid}/cmdline`, "utf8")
-        .split("\0")
-        .slice(0, 3)
-        .some((arg) => arg.endsWith(word)),
-    );
+import { childOf, provider, run } from "../../support/runs.js";
 
 test.each([
   ["scheduler", "kube-scheduler"],

@@ -1,0 +1,69 @@
+import { readdirSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { isRunning } from "../../../../src/base/process-id.js";
+import { deployment } from "../../../support/builders.js";
+import { cli } from "../../../support/cli.js";
+import { childrenOf, provider, run } from "../../../support/runs.js";
+
+const oneNode = [{ scaleGroup: { group: "web", to: 1 } }, { wait: { readyNodes: 1 } }];
+const untilAsleep = (read) =>
+  expect.poll(() => read("events.jsonl"), { timeout: 120_000 }).toContain('"title":"sleep');
+
+const cronJob = {
+  apiVersion: "batch/v1",
+  kind: "CronJob",
+  metadata: { name: "report" },
+  spec: {
+    schedule: "*/5 * * * *",
+    jobTemplate: { spec: { template: deployment("report", 1, { restartPolicy: "Never" }).spec.template } },
+  },
+};
+
+test("by default a run skips time: a CronJob keeps its schedule, and nothing is doubted", async () => {
+  const { child, result } = run({ provider, steps: [...oneNode, { apply: cronJob }, { sleep: "20m" }] });
+  expect(await child).toMatchObject({ exitCode: 0, stderr: expect.not.stringContaining("warning") });
+  expect(result()).toMatchObject({
+    speed: 1,
+    clock: { kind: "skipping" },
+    figures: { pods: 4, podsNeverBound: 0 },
+    fidelity: { trusted: true },
+  });
+});
+
+test("at a scaled speed, a CronJob gets a warning and a doubt", async () => {
+  const { child, file, result } = run({ provider, speed: 30, steps: [{ apply: cronJob }, { sleep: "1m" }] });
+  const warning = expect.stringMatching(/warning: .*CronJob.*speed.? auto/);
+  expect((await cli(["validate", "-f", file("s.yaml")])).stderr).toEqual(warning);
+  expect((await child).stderr).toEqual(warning);
+  expect(result().fidelity).toMatchObject({
+    figures: expect.arrayContaining(["pods", "cost"]),
+    notes: [expect.stringContaining("A CronJob keeps the machine's time")],
+  });
+});
+
+test("a kill of the runner leaves no program, stopped or running, and no files", async () => {
+  const { child, file, read } = run({ provider, steps: [{ sleep: "1000h" }] });
+  await untilAsleep(read);
+  await sleep(500);
+  const pids = childrenOf(child.pid);
+  expect(pids.length).toBeGreaterThan(5);
+  child.kill("SIGKILL");
+  await expect.poll(() => pids.filter((pid) => isRunning(pid))).toEqual([]);
+  expect(readdirSync(file())).toEqual(["out", "s.yaml"]);
+});
+
+test.each([
+  ["the runner and its programs", (pid) => [pid, ...childrenOf(pid)]],
+  ["the runner alone", (pid) => [pid]],
+])("a pause of %s leaves no doubt", async (_, paused) => {
+  const { child, read, result } = run({ provider, steps: [...oneNode, { sleep: "5m" }] });
+  await untilAsleep(read);
+  const pids = paused(child.pid);
+  for (const pid of pids) process.kill(pid, "SIGSTOP");
+  // Longer than a call may take, and than a stall that is let pass.
+  await sleep(8000);
+  for (const pid of pids) process.kill(pid, "SIGCONT");
+  await child;
+  expect(result()).toMatchObject({ outcome: "passed", fidelity: { trusted: true } });
+});
