@@ -2,13 +2,13 @@ import { describe, test } from "vitest";
 import { explainCluster, explainRun, runScenario } from "../../src/index.js";
 import { deployment, settings, template, yamlOf } from "../support/builders.js";
 import { cli, cliJson, scratch } from "../support/cli.js";
-import { impatient, needAutoscaler, startRealLab } from "../support/lab.js";
+import { needAutoscaler, startRealLab } from "../support/lab.js";
 
 async function run(context, { templates, simulation, flags = [], steps }: any) {
   needAutoscaler(context);
   const scenario = {
     provider: { config: settings(), templates, simulation },
-    autoscaler: { flags: ["--scan-interval=1s", ...flags] },
+    autoscaler: { flags },
     steps,
   };
   const file = scratch({ "s.yaml": yamlOf(scenario) }, context.onTestFinished);
@@ -125,7 +125,7 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
       { apply: deployment("app", 1) },
       { wait: { runningPods: 1 } },
       { delete: "app" },
-      { wait: { nodes: 0, timeout: "6s" } },
+      { wait: { nodes: 0, timeout: "30s" } },
     ];
     const { error } = await run(context, {
       templates: [template("web")],
@@ -155,8 +155,8 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
     const { error, decisions } = await run(context, {
       templates: [template("web")],
       simulation: { defaults: { neverRegisterRate: 1 } },
-      flags: ["--max-node-provision-time=5s"],
-      steps: [{ apply: deployment("app", 1) }, { wait: { runningPods: 1, timeout: "25s" } }],
+      flags: ["--max-node-provision-time=50s"],
+      steps: [{ apply: deployment("app", 1) }, { wait: { runningPods: 1, timeout: "250s" } }],
     });
     context.expect(error).toContain("provider: instances of web never register");
     // From 1.36 either can happen, by the loop in which its two deadlines fall.
@@ -173,11 +173,10 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
       { apply: deployment("app", 2, { requests: { cpu: "600m" } }) },
       { wait: { runningPods: 4 } },
       { name: "drain", delete: "filler" },
-      { wait: { nodes: 1, runningPods: 2 } },
+      { wait: { nodes: 1, runningPods: 2, timeout: "15m" } },
     ];
     const { decisions, workloads } = await run(context, {
       templates: [template("web")],
-      flags: impatient,
       steps,
     });
     context.expect(decisions.filter(({ kind }) => /down|evict/.test(kind))).toMatchObject([

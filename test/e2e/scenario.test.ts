@@ -79,11 +79,12 @@ test("restarting the autoscaler keeps the fleet, and its loops keep being counte
   const steps = [
     { apply: deployment("app", 2) },
     { wait: { runningPods: 2 } },
+    { sleep: "5m" },
     { restartAutoscaler: true },
     { scale: { workload: "app", to: 30 } },
     { wait: { runningPods: 30 } },
   ];
-  const file = scratch({ "s.yaml": yamlOf({ autoscaler: { flags: ["--scan-interval=1s"] }, steps }) });
+  const file = scratch({ "s.yaml": yamlOf({ steps }) });
   const { exitCode } = await cli([
     "run",
     file("s.yaml"),
@@ -92,9 +93,11 @@ test("restarting the autoscaler keeps the fleet, and its loops keep being counte
     "--autoscaler",
     process.env.CLUSTER_AUTOSCALER,
   ]);
-  const { figures, versions } = resultIn(file());
+  const { figures, versions, fidelity } = resultIn(file());
   context
     .expect([exitCode, figures.pods, versions.autoscaler])
     .toEqual([0, 30, context.expect.stringMatching(/^1\.\d+/)]);
-  context.expect(figures.loops).toBeGreaterThan(1);
+  // An autoscaler that kept the machine's time would take the new pods for five minutes too young.
+  context.expect(figures.podWaitMax).toBeLessThan(120);
+  context.expect([figures.loops > 25, fidelity.notes]).toEqual([true, []]);
 });
