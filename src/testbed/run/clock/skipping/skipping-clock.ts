@@ -98,6 +98,8 @@ export class SkippingClock extends Clock {
   }
 
   override async obstacle(): Promise<string | undefined> {
+    // Finds any script that has just handed over.
+    this.publish(this.lab.data());
     while (this.holds > 0 && this.phase === "before") await sleep(10);
     for (const { name, member } of this.programs)
       if (member.threads.haveChildren())
