@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Progress } from "../../../base/progress.js";
 import type { Fields } from "../../../base/yaml.js";
@@ -101,7 +102,7 @@ export class Clock {
   async prepare(_lab: LabFacts): Promise<void> {}
 
   /** Told of each process that the lab starts, at once. */
-  join(_component: string, _pid: number): void {}
+  join(_component: string, _child: ChildProcess): void {}
 
   /** Why it cannot do its work in the lab as that now is. */
   async obstacle(): Promise<string | undefined> {

@@ -72,7 +72,7 @@ export async function launchLab(options: SiteOptions): Promise<RunningLab> {
   try {
     const site = await prepareSite(options);
     close = site.close;
-    processes.onStart = (component, pid) => site.clock.join(component, pid);
+    processes.onStart = (component, child) => site.clock.join(component, child);
     options.progress("starting the control plane");
     for (const name of componentNames) await startComponent(site, name);
     if (processes.deaths[0]) throw new Error(processes.deaths[0].report);

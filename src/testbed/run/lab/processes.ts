@@ -33,7 +33,7 @@ export async function tailOf(file: string, lineCount: number): Promise<string> {
 export class Processes {
   readonly deaths: Death[] = [];
   onChange: (death?: Death) => void = () => {};
-  onStart: (component: string, pid: number) => void = () => {};
+  onStart: (component: string, child: ChildProcess) => void = () => {};
   private readonly directory: string;
   private readonly signal: AbortSignal | undefined;
   private readonly running = new Map<
@@ -79,7 +79,7 @@ export class Processes {
     closeSync(output);
     if (child.pid) {
       this.reaper?.stdin?.write(`${child.pid}\n`);
-      this.onStart(component, child.pid);
+      this.onStart(component, child);
     }
     const ended = new Promise<string>((resolve) => {
       child.on("error", (error) => resolve(`could not start (${error.message})`));

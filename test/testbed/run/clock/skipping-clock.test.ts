@@ -20,7 +20,7 @@ async function member(clock, code, shell = 'exec "$@"') {
     const say = () => console.log(Date.now()); say(); ${code}`;
   const child = spawn("sh", ["-c", shell, "sh", process.execPath, "-e", program]);
   onTestFinished(() => void child.stdin.end());
-  clock.join("it", child.pid);
+  clock.join("it", child);
   const lines = on(createInterface({ input: child.stdout }), "line");
   const next = async () => {
     const wallMs = Number((await lines.next()).value[0]);
@@ -95,6 +95,20 @@ test("while this process stands still, as on Ctrl-Z, so does the time of its pro
   const after = clock.time();
   expect(after - before).toBeLessThan(0.3);
   expect(await next()).toBeLessThan(clock.time() + 0.01);
+});
+
+test("a process that has the pid of a program that has ended is left alone", async () => {
+  const clock = newClock();
+  const stranger = spawn(process.execPath, ["-e", 'process.stdin.on("data", () => console.log(Date.now()))']);
+  onTestFinished(() => void stranger.kill());
+  const ended = spawn("true");
+  await once(ended, "exit");
+  clock.join("it", Object.assign(ended, { pid: stranger.pid }));
+  ended.emit("exit");
+  clock.start();
+  await clock.sleepUntil(24 * hour, never);
+  stranger.stdin.write("now");
+  expect(Number(String(await once(stranger.stdout, "data")))).toBeLessThanOrEqual(Date.now());
 });
 
 test("a script that hands over to the program is followed, and one that forks it is refused", async () => {

@@ -1,32 +1,45 @@
+import type { ChildProcess } from "node:child_process";
 import { closeSync, openSync, readFileSync, readSync, writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRunning } from "../../../../base/process-id.js";
 import type { MachineCode } from "./machine-code.js";
-import { signal, Threads } from "./threads.js";
+import { Threads } from "./threads.js";
 import { patchFor } from "./vdso.js";
+
+/** Each takes a tenth of a second at least, if the process does not stop. */
+const mostTries = 200;
 
 /** A child process whose clock we set. */
 export class Member {
-  readonly pid: number;
+  readonly child: ChildProcess;
   readonly threads: Threads;
+  private readonly pid: number;
   private memory: { file: number; dataAt: number } | undefined;
+  private isClosed = false;
 
-  constructor(pid: number) {
-    this.pid = pid;
-    this.threads = new Threads(pid);
+  constructor(child: ChildProcess) {
+    if (!child.pid) throw new Error("it has not started");
+    [this.child, this.pid, this.threads] = [child, child.pid, new Threads(child.pid)];
+  }
+
+  /** Once a child's end has been collected, its pid may be a stranger's. */
+  get isOurs(): boolean {
+    return this.child.exitCode === null && this.child.signalCode === null && isRunning(this.pid);
   }
 
   /** Changes the process's own copy of the vDSO, while it is stopped. Resolves also if it has ended. */
   async join(machine: MachineCode, data: () => Buffer): Promise<void> {
-    while (!this.memory && isRunning(this.pid)) {
-      signal(this.pid, "SIGSTOP");
+    const isWanted = (): boolean => !this.memory && !this.isClosed && this.isOurs;
+    for (let tries = 0; isWanted(); tries++) {
+      if (tries === mostTries) throw new Error("it does not stop when signalled, as under a debugger");
+      this.child.kill("SIGSTOP");
       try {
         await sleep(1);
         // Signalled again each time, as a Ctrl-Z and its end would have let it go on.
-        for (let looks = 0; looks < 100 && !this.threads.areAll("T"); looks++) await sleep(1);
-        if (this.threads.areAll("T")) this.patch(machine, data());
+        for (let looks = 0; looks < 100 && isWanted() && !this.threads.areAll("T"); looks++) await sleep(1);
+        if (isWanted() && this.threads.areAll("T")) this.patch(machine, data());
       } finally {
-        signal(this.pid, "SIGCONT");
+        this.child.kill("SIGCONT");
       }
       if (!this.memory) await sleep(1);
     }
@@ -39,7 +52,7 @@ export class Member {
 
   close(): void {
     if (this.memory) closeSync(this.memory.file);
-    this.memory = undefined;
+    [this.memory, this.isClosed] = [undefined, true];
     this.threads.close();
   }
 

@@ -17,7 +17,7 @@ export async function probe(machine: MachineCode): Promise<void> {
   const clock = new SkippingClock(machine);
   try {
     await once(child, "spawn");
-    clock.join("a trial process", child.pid ?? 0);
+    clock.join("a trial process", child);
     const obstacle = await clock.obstacle();
     if (obstacle) throw new Error(obstacle);
     let said = "";

@@ -1,6 +1,6 @@
+import type { ChildProcess } from "node:child_process";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../../../base/errors.js";
-import { isRunning } from "../../../../base/process-id.js";
 import type { DirectClient } from "../../../../kube/transport.js";
 import type { ClockKind } from "../../../record/events.js";
 import { Clock } from "../clock.js";
@@ -88,11 +88,11 @@ export class SkippingClock extends Clock {
     });
   }
 
-  override join(name: string, pid: number): void {
-    const program = { name, member: new Member(pid), wokenMs: 0, timerMs: Infinity };
+  override join(name: string, child: ChildProcess): void {
+    const program = { name, member: new Member(child), wokenMs: 0, timerMs: Infinity };
     this.programs.add(program);
-    this.holding(() => program.member.join(this.machine, () => this.lab.data())).then(
-      () => isRunning(pid) || this.leave(program),
+    child.once("exit", () => this.leave(program));
+    this.holding(() => program.member.join(this.machine, () => this.lab.data())).catch(
       (error: unknown) => (this.refusal ??= `the clock of ${name} cannot be set (${messageOf(error)})`),
     );
   }
@@ -135,7 +135,7 @@ export class SkippingClock extends Clock {
       if (program.member.set(data)) continue;
       this.leave(program);
       // A script that has handed over to the real program.
-      if (isRunning(program.member.pid)) this.join(program.name, program.member.pid);
+      if (program.member.isOurs) this.join(program.name, program.member.child);
     }
   }
 

@@ -131,8 +131,8 @@ export class Threads {
   }
 }
 
-/** To a process, or to one of its threads. It may have just ended. */
-export function signal(id: number, name: NodeJS.Signals): void {
+/** To a thread, which may have just ended. */
+function signal(id: number, name: NodeJS.Signals): void {
   try {
     process.kill(id, name);
   } catch (error) {
