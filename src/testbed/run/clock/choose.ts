@@ -7,7 +7,7 @@ import { machineCodes } from "./skipping/machine-code.js";
 import { probe } from "./skipping/probe.js";
 import { SkippingClock } from "./skipping/skipping-clock.js";
 
-export const realTimeWarning = (reason: string): string =>
+const realTimeWarning = (reason: string): string =>
   `warning: running in real time, as ${reason}; --speed N is the rough way to go faster`;
 
 /** The clock for a scenario in a lab. */
@@ -17,7 +17,7 @@ export async function clockFor({ speed = "auto", steps }: Scenario, progress: Pr
     const machine = process.platform === "linux" && machineCodes[process.arch];
     if (!machine) throw new Error("skipping time needs Linux on amd64 or arm64");
     await probe(machine);
-    return new SkippingClock(machine);
+    return new SkippingClock(machine, (reason) => progress(realTimeWarning(reason)));
   } catch (error) {
     progress(realTimeWarning(messageOf(error)));
     return new Clock();

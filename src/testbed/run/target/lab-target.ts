@@ -7,7 +7,7 @@ import { waitForDigest } from "../../../cloud/state/requests.js";
 import { readStatus, stateRef } from "../../../cloud/state/store.js";
 import { startingInput } from "../../input/scenario/provider-input.js";
 import type { Scenario } from "../../input/scenario/scenario.js";
-import { clockFor, realTimeWarning } from "../clock/choose.js";
+import { clockFor } from "../clock/choose.js";
 import { gatherPrograms } from "../install/programs.js";
 import type { ProgramChoices, Programs } from "../install/programs.js";
 import { checkForLab, exampleInput, writeProviderConfig } from "../lab/provider-config.js";
@@ -67,7 +67,6 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
 
   try {
     const obstacle = await clock.obstacle();
-    if (obstacle) options.progress(realTimeWarning(obstacle));
     const installation = { providers: [], autoscalers: [], kwoks: [], operators: [] };
     const location = locateProvider(installation, {}, labNamespace);
     const state = stateRef(location.namespace, location.owner);

@@ -30,6 +30,7 @@ async function member(clock, code, shell = 'exec "$@"') {
   return { child, next };
 }
 
+const standStill = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 const never = new AbortController().signal;
 
 test("the timers of programs, and its own, fire at their times, and this process keeps the machine's", async () => {
@@ -88,7 +89,7 @@ test("while this process stands still, as on Ctrl-Z, so does the time of its pro
   await clock.obstacle();
   clock.start();
   const before = clock.time();
-  const standStill = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
   standStill(1500);
   child.stdin.write("now");
   standStill(500);
@@ -124,4 +125,8 @@ test("a script that hands over to the program is followed, and one that forks it
     expect.stringMatching(/^it starts a process/),
     "real",
   ]);
+  // That program's time would go on during a pause, so the run's must.
+  other.start();
+  standStill(1000);
+  expect(Math.min(other.time(), other.realSeconds())).toBeGreaterThan(0.99);
 });

@@ -1,5 +1,6 @@
 /** How far the lab's time runs on by itself. Should this process be stopped, the lab's clock stops after that. */
-const leaseMs = 250;
+const shortLeaseMs = 250;
+const endlessLeaseMs = 1e12;
 
 const nanoseconds = (ms: number): bigint => BigInt(Math.round(ms * 1e6));
 
@@ -8,7 +9,8 @@ export class LabTime {
   /** Real time that did not count, as the lease had run out. */
   pausedMs = 0;
   private shiftMs = 0;
-  private limitMs = performance.now() + leaseMs;
+  private leaseMs = shortLeaseMs;
+  private limitMs = performance.now() + this.leaseMs;
   private readonly origin = process.hrtime.bigint() - nanoseconds(performance.now());
   private readonly epochMs = Date.now() + 1 - performance.now();
   private readonly publish: (data: Buffer) => void;
@@ -35,20 +37,27 @@ export class LabTime {
   /** Call it several times within a lease. */
   renew(): void {
     const overMs = performance.now() + this.shiftMs - this.limitMs;
-    if (overMs < -leaseMs / 2) return;
+    if (overMs < -this.leaseMs / 2) return;
     if (overMs > 0) {
       // Before the limit moves, or a program could see the new limit with the old shift.
       [this.shiftMs, this.pausedMs] = [this.shiftMs - overMs, this.pausedMs + overMs];
       this.publish(this.data());
     }
-    this.limitMs = this.nowMs() + leaseMs;
+    this.limitMs = this.nowMs() + this.leaseMs;
+    this.publish(this.data());
+  }
+
+  /** From now on it keeps step with the machine's, whatever this process does. */
+  release(): void {
+    [this.leaseMs, this.shiftMs] = [endlessLeaseMs, Math.max(this.shiftMs, 0)];
+    this.limitMs = performance.now() + this.shiftMs + this.leaseMs;
     this.publish(this.data());
   }
 
   skipTo(ms: number): void {
     const skipMs = ms - (performance.now() + this.shiftMs);
     if (skipMs <= 0) return;
-    [this.shiftMs, this.limitMs] = [this.shiftMs + skipMs, ms + leaseMs];
+    [this.shiftMs, this.limitMs] = [this.shiftMs + skipMs, ms + this.leaseMs];
     this.publish(this.data());
   }
 }

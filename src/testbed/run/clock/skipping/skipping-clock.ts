@@ -34,9 +34,10 @@ interface Program {
 
 /** Runs in real time while any program of the lab works, and moves all their clocks to the next timer when all sleep. */
 export class SkippingClock extends Clock {
-  /** Why a program could not join. No more time is skipped then. */
+  /** Why no more time is skipped. */
   private refusal: string | undefined;
   private readonly machine: MachineCode;
+  private readonly onRefusal: (reason: string) => void;
   private readonly programs = new Set<Program>();
   private readonly lab = new LabTime((data) => this.publish(data));
   private readonly sleepers = new Sleepers();
@@ -46,9 +47,10 @@ export class SkippingClock extends Clock {
   private restedMs = 0;
   private skippedMs = 0;
 
-  constructor(machine: MachineCode) {
+  /** `onRefusal` is told why, if it has to go on in real time. */
+  constructor(machine: MachineCode, onRefusal: (reason: string) => void = () => {}) {
     super();
-    this.machine = machine;
+    [this.machine, this.onRefusal] = [machine, onRefusal];
     void this.drive();
   }
 
@@ -92,8 +94,8 @@ export class SkippingClock extends Clock {
     const program = { name, member: new Member(child), wokenMs: 0, timerMs: Infinity };
     this.programs.add(program);
     child.once("exit", () => this.leave(program));
-    this.holding(() => program.member.join(this.machine, () => this.lab.data())).catch(
-      (error: unknown) => (this.refusal ??= `the clock of ${name} cannot be set (${messageOf(error)})`),
+    this.holding(() => program.member.join(this.machine, () => this.lab.data())).catch((error: unknown) =>
+      this.refuse(`the clock of ${name} cannot be set (${messageOf(error)})`),
     );
   }
 
@@ -103,7 +105,7 @@ export class SkippingClock extends Clock {
     while (this.holds > 0 && this.phase === "before") await sleep(10);
     for (const { name, member } of this.programs)
       if (member.threads.haveChildren())
-        this.refusal ??= `${name} starts a process of its own, whose clock would stay behind`;
+        this.refuse(`${name} starts a process of its own, whose clock would stay behind`);
     return this.refusal;
   }
 
@@ -125,6 +127,14 @@ export class SkippingClock extends Clock {
     return this.sleepers.until(this.labMs() + ms, signal);
   }
 
+  private refuse(reason: string): void {
+    if (this.refusal !== undefined) return;
+    this.refusal = reason;
+    // A program that keeps the machine's time would not pause with the others.
+    this.lab.release();
+    this.onRefusal(reason);
+  }
+
   private leave(program: Program): void {
     this.programs.delete(program);
     program.member.close();
@@ -142,7 +152,11 @@ export class SkippingClock extends Clock {
   private async drive(): Promise<void> {
     while (this.phase !== "closed") {
       const isSkipping = this.phase === "skipping" && this.refusal === undefined;
-      const isAtRest = isSkipping && (await this.isAtRest());
+      const isAtRest =
+        isSkipping &&
+        (await this.isAtRest().catch((error: unknown) =>
+          this.refuse(`its programs cannot be watched (${messageOf(error)})`),
+        ));
       this.lab.renew();
       if (isAtRest) this.skip();
       this.wakeDue();
