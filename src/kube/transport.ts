@@ -17,6 +17,8 @@ export interface DirectClient extends KubeClient {
   /** Its connections cannot break in silence, so a watch need not be renewed to find that out. */
   readonly keepsWatches?: boolean;
   open(verb: Verb, path: string, options?: OpenOptions): Promise<IncomingMessage>;
+  /** Closes the connections that are kept for later requests. */
+  dropIdle(): void;
 }
 
 function readBody(response: IncomingMessage): Promise<string> {
@@ -116,6 +118,9 @@ export function createTransport(first: Connection, { reload, onError }: Transpor
     text,
     json: async <Result>(verb: Verb, target: string, options?: RequestOptions) =>
       JSON.parse(await text(verb, target, options)) as Result,
+    dropIdle() {
+      for (const socket of Object.values(current?.agent.freeSockets ?? {}).flat()) socket?.destroy();
+    },
     close() {
       isClosed = true;
       current?.agent.destroy();

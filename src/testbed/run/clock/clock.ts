@@ -78,6 +78,17 @@ export class Clock {
     return work();
   }
 
+  /** Gives the work up after `ms` of the programs' time. That does not pass while they are paused. */
+  async within<Result>(ms: number, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    const [done, late] = [new AbortController(), new AbortController()];
+    this.sleep(ms, done.signal).then(
+      () => late.abort(new Error(`no reply for ${ms} ms`)),
+      () => {},
+    );
+    // With a reason, as making up an error is slow.
+    return work(late.signal).finally(() => done.abort(true));
+  }
+
   /** The client through which this process should reach the lab. */
   clientFor(client: DirectClient): DirectClient {
     return client;

@@ -42,6 +42,16 @@ test("at a scaled speed, a CronJob gets a warning and a doubt", async () => {
   });
 });
 
+test("a request does not meet the API server's closing of an idle connection", async () => {
+  const steps = Array.from({ length: 12 }, (_, index) => [
+    { sleep: `${89 + (index % 3)}s` },
+    { simulation: { defaults: { bootDelay: `${index + 1}s` } } },
+  ]).flat();
+  const { child, result } = run({ provider, steps });
+  await child;
+  expect(result()).toMatchObject({ outcome: "passed", fidelity: { trusted: true } });
+});
+
 test("a kill of the runner leaves no program, stopped or running, and no files", async () => {
   const { child, file, read } = run({ provider, steps: [{ sleep: "1000h" }] });
   await untilAsleep(read);

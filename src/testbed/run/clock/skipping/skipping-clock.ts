@@ -83,11 +83,7 @@ export class SkippingClock extends Clock {
   }
 
   override clientFor(client: DirectClient): DirectClient {
-    return heldClient(client, {
-      holding: (work) => this.holding(work),
-      stir: () => (this.stirs += 1),
-      sleep: (ms, signal) => this.sleep(ms, signal),
-    });
+    return heldClient(client, this, () => (this.stirs += 1));
   }
 
   override join(name: string, child: ChildProcess): void {
