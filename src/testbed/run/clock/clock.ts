@@ -62,6 +62,11 @@ export class Clock {
     return Date.now();
   }
 
+  /** The machine's steady clock, without any pause that the programs' clock made too. */
+  realMs(): number {
+    return performance.now();
+  }
+
   /** How long it has run, on the machine's clock. */
   realSeconds(): number {
     return this.started ? ((this.stopped?.realMs ?? this.realMs()) - this.started.realMs) / 1000 : 0;
@@ -124,10 +129,6 @@ export class Clock {
 
   /** The programs' steady clock. */
   protected labMs(): number {
-    return performance.now();
-  }
-
-  protected realMs(): number {
     return performance.now();
   }
 

@@ -3,6 +3,7 @@ import type { Sight } from "./sight.js";
 import { shortestStallMs } from "./stalls.js";
 
 export type MetricsSource = "provider" | "autoscaler";
+export type Scrape = (signal: AbortSignal) => Promise<string>;
 
 interface Reading {
   /** A series that the program always serves, and an error page does not. */
@@ -38,22 +39,20 @@ const readings: Record<MetricsSource, Reading> = {
 // A server on a skipping clock would close a kept connection at no time that we can foresee.
 const headers = { connection: "close", "accept-encoding": "identity" };
 
-export async function fetchMetrics(url: string): Promise<string> {
-  const response = await fetch(url, { headers, signal: AbortSignal.timeout(10_000) }).catch(
-    (error: Error) => {
-      throw new Error(`${url}: ${messageOf(error.cause ?? error)}`, { cause: error });
-    },
-  );
+export async function fetchMetrics(url: string, signal: AbortSignal): Promise<string> {
+  const response = await fetch(url, { headers, signal }).catch((error: Error) => {
+    throw new Error(`${url}: ${messageOf(error.cause ?? error)}`, { cause: error });
+  });
   if (!response.ok) throw new Error(`${url}: HTTP ${response.status}`);
   return response.text();
 }
 
-/** Returns a function that scrapes once, and reports how the counters grew, across restarts of the program. */
+/** Returns a function that scrapes once, and reports how the counters grew, across restarts of the program. It is false if it failed. */
 export function followMetrics(
   { emit, clock }: Pick<Sight, "emit" | "clock">,
   source: MetricsSource,
-  scrape: () => Promise<string>,
-): () => Promise<void> {
+  scrape: Scrape,
+): () => Promise<boolean> {
   const { proof, series } = readings[source];
   let previous: { startTime: string | undefined; totals: Map<string, number> } | undefined;
   let [isBlind, readAt] = [false, 0];
@@ -80,9 +79,9 @@ export function followMetrics(
   }
 
   return async () => {
-    const [isFirst, since, askedMs] = [!previous, clock.time(), performance.now()];
+    const [isFirst, since, askedMs] = [!previous, clock.time(), clock.realMs()];
     try {
-      const changes = read(await scrape());
+      const changes = read(await clock.within(10_000, scrape));
       const isFailure = ([key]: [string, number]): boolean => key.startsWith("failure ");
       for (const [key] of changes.filter(isFailure))
         emit({ type: "failed-call", program: source, message: key.slice("failure ".length), since: readAt });
@@ -96,7 +95,8 @@ export function followMetrics(
       isBlind = true;
     }
     // A program that has gone refuses at once. One that hangs is frozen, or starved.
-    if (!isFirst && performance.now() - askedMs > 3 * shortestStallMs)
+    if (!isFirst && clock.realMs() - askedMs > 3 * shortestStallMs)
       emit({ type: "stall", program: source, since });
+    return !isBlind;
   };
 }

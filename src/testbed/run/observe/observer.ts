@@ -14,7 +14,7 @@ import { followStatus } from "./autoscaler-status.js";
 import { observeBudgets, observeEvents } from "./cluster-events.js";
 import { followFailedCalls } from "./failed-calls.js";
 import { followMetrics } from "./metrics.js";
-import type { MetricsSource } from "./metrics.js";
+import type { MetricsSource, Scrape } from "./metrics.js";
 import { observeNodes } from "./nodes.js";
 import { observePods } from "./pods.js";
 import type { PodListeners } from "./pods.js";
@@ -30,8 +30,11 @@ export interface Vantage {
   logFile: string | undefined;
   /** Where the logs of all of a lab's programs are. */
   logs: string | undefined;
-  scrape: Partial<Record<MetricsSource, () => Promise<string>>>;
+  scrape: Partial<Record<MetricsSource, Scrape>>;
 }
+
+/** False if it failed, and should soon be tried again. */
+type Poll = () => Promise<boolean | void>;
 
 export interface Observer {
   /** Reads everything that is polled, now. */
@@ -92,11 +95,11 @@ export async function observe(
   const seeStatus = followStatus(sight);
 
   // Each in turn with itself, as a reply that overtook another would look like a restart. The watches report a lost API server.
-  function inTurn(read: (() => Promise<void>) | undefined): () => Promise<void> {
-    let turn = Promise.resolve();
+  function inTurn(read: Poll | undefined): Poll {
+    let turn: ReturnType<Poll> = Promise.resolve();
     return () => (turn = turn.then(read && (() => clock.holding(read))).catch(() => {}));
   }
-  const scraper = (source: MetricsSource): (() => Promise<void>) => {
+  const scraper = (source: MetricsSource): Poll => {
     const scrape = vantage.scrape[source];
     return inTurn(scrape && followMetrics(sight, source, scrape));
   };
@@ -119,13 +122,14 @@ export async function observe(
   async function poll(): Promise<void> {
     await Promise.all(polls.map((each) => each()));
   }
-  async function repeat(each: () => Promise<void>, seconds: number): Promise<void> {
-    for (;;) await clock.sleepUntil(clock.time() + seconds, signal).then(each);
+  async function repeat(each: Poll, seconds: number): Promise<void> {
+    for (let rest = seconds; ; rest = (await each()) === false ? Math.min(seconds, clock.speed) : seconds)
+      await clock.sleepUntil(clock.time() + rest, signal);
   }
   function follow(
     { namespace, name }: ObjectRef,
     see: (map: ConfigMap) => void,
-    then: () => Promise<void>,
+    then: Poll,
   ): Promise<unknown> {
     return mirror<ConfigMap, ConfigMap>(client, {
       path: path`/api/v1/namespaces/${namespace}/configmaps`,

@@ -11,6 +11,7 @@ import type { Pod } from "../../../kube/pod.js";
 import { readLabMarker } from "../lab/marker.js";
 import { logFile } from "../lab/processes.js";
 import { fetchMetrics } from "./metrics.js";
+import type { Scrape } from "./metrics.js";
 import type { Vantage } from "./observer.js";
 
 /** What runs in a cluster, as far as it can be told. */
@@ -43,8 +44,8 @@ function scraper(
   url: string | undefined,
   program: Program | undefined,
   flag: string,
-): (() => Promise<string>) | undefined {
-  if (url || !program) return url ? () => fetchMetrics(url) : undefined;
+): Scrape | undefined {
+  if (url || !program) return url ? (signal) => fetchMetrics(url, signal) : undefined;
   return async () => {
     const pod = (await podsOf(client, program)).find(({ status }) => status?.phase === "Running");
     if (!pod) throw new Error(`Deployment ${program.namespace}/${program.name} has no running pod`);

@@ -71,8 +71,8 @@ test.each([
   await untilAsleep(read);
   const pids = paused(child.pid);
   for (const pid of pids) process.kill(pid, "SIGSTOP");
-  // Longer than a call may take, and than a stall that is let pass.
-  await sleep(8000);
+  // Longer than a call or a scrape may take.
+  await sleep(11_000);
   for (const pid of pids) process.kill(pid, "SIGCONT");
   await child;
   expect(result()).toMatchObject({ outcome: "passed", fidelity: { trusted: true } });

@@ -98,6 +98,13 @@ test("while this process stands still, as on Ctrl-Z, so does the time of its pro
   expect(await next()).toBeLessThan(clock.time() + 0.01);
 });
 
+test("a timeout does not run while this process stands still", async () => {
+  const clock = newClock();
+  const isLate = (pauseMs, ms) =>
+    clock.within(ms, (signal) => (standStill(pauseMs), sleep(100).then(() => signal.aborted)));
+  expect([await isLate(5500, 5000), await isLate(0, 1)]).toEqual([false, true]);
+});
+
 test("a process that has the pid of a program that has ended is left alone", async () => {
   const clock = newClock();
   const stranger = spawn(process.execPath, ["-e", 'process.stdin.on("data", () => console.log(Date.now()))']);

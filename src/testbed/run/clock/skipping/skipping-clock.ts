@@ -114,7 +114,7 @@ export class SkippingClock extends Clock {
     return this.lab.nowMs();
   }
 
-  protected override realMs(): number {
+  override realMs(): number {
     this.lab.renew();
     return performance.now() - this.lab.pausedMs;
   }
