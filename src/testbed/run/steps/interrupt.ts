@@ -41,16 +41,14 @@ export async function interruptNodes(
   const writer = createNodeWriter(target.client, target.setting.owner);
   const shouldRetry = (error: unknown): boolean => isTransient(error) || hasStatus(error, 409);
   emit({ type: "fault", label: `interrupt ${place}` });
-  await inParallel(
-    names,
-    (name) =>
-      retrying(
-        () =>
-          writer.changeTaints(name, (taints) => [...taints.filter(({ key }) => key !== notice.key), notice]),
-        { shouldRetry },
-      ),
-    signal,
-  );
+  const warn = (name: string): Promise<unknown> =>
+    retrying(
+      () =>
+        writer.changeTaints(name, (taints) => [...taints.filter(({ key }) => key !== notice.key), notice]),
+      { shouldRetry },
+    );
+  // The pause before a retry is on the machine's clock.
+  await clock.holding(() => inParallel(names, warn, signal));
   await clock.sleepUntil(at + seconds, signal);
   await inParallel(names, (name) => retrying(() => writer.delete(name, undefined)), signal);
   // The next step must not go by a sight of the cluster in which they are still there.
