@@ -74,14 +74,16 @@ export function dispatch(method: Method, options: DispatchOptions): handleUnaryC
     const fault = calls[method];
     if (!fault) return answer(call, respond, startedAt);
     const dice = diceFor(seed, method, ++faultedCalls);
+    const delayMs = fault.latency === undefined ? 0 : drawMs(fault.latency, dice, "latency");
+    // A shorter delay is not to blame for a missed deadline.
+    const isSlowed = delayMs > Math.max(0, Number(call.getDeadline()) - Date.now()) / 2;
     const proceed = (): void => {
-      if (!happens(fault.errorRate, dice, "error"))
-        return answer(call, respond, startedAt, fault.latency !== undefined);
+      if (!happens(fault.errorRate, dice, "error")) return answer(call, respond, startedAt, isSlowed);
       respond({ code: status[fault.errorCode], details: `simulated ${method} error` });
       options.onCall(method, fault.errorCode, (performance.now() - startedAt) / 1000);
     };
     if (fault.latency === undefined) proceed();
-    else setTimeout(proceed, Math.min(drawMs(fault.latency, dice, "latency"), 2 ** 31 - 1)).unref();
+    else setTimeout(proceed, Math.min(delayMs, 2 ** 31 - 1)).unref();
   };
 }
 

@@ -10,6 +10,8 @@ test.each([
   [call("Refresh", "Unavailable", "connection refused"), true],
   ['Failed to update lease: Put "https://127.0.0.1:1/x": context deadline exceeded', true],
   ["etcdserver: request timed out", true],
+  ["read tcp 127.0.0.1:1: connection reset by peer", true],
+  [call("NodeGroupNodes", "Unavailable", "connection refused"), true],
   [call("NodeGroupNodes", "DeadlineExceeded", "context deadline exceeded"), false],
   [call("Refresh", "Unavailable", "simulated fault"), false],
   [call("NodeGroupIncreaseSize", "InvalidArgument", "above the maximum"), false],

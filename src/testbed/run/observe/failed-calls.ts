@@ -5,15 +5,17 @@ import { tail } from "./tail.js";
 
 /** How Go's clients, and the API server's replies, word a call that got no answer. */
 const unanswered =
-  /context deadline exceeded|Client\.Timeout|i\/o timeout|handshake timeout|client connection lost|connection refused|request timed out|request did not complete within|response in the time allotted/;
-const toProvider = /Error on gRPC call (\w+): rpc error: code = (?:DeadlineExceeded|Unavailable)/;
+  /context deadline exceeded|Client\.Timeout|i\/o timeout|handshake timeout|client connection lost|connection refused|connection reset by peer|request timed out|request did not complete within|response in the time allotted/;
+const toProvider = /Error on gRPC call (\w+): rpc error: code = (DeadlineExceeded|Unavailable)/;
 
 /** What a line of a log says of a failed call, unless the scenario asked for that. `slowed` are the methods with a simulated latency. */
 export function failureIn(line: string, slowed: ReadonlySet<string>): string | undefined {
-  const method = toProvider.exec(line)?.[1];
+  const [, method, code] = toProvider.exec(line) ?? [];
+  // The provider knows each call's delay, and counts the timeouts that it does not explain.
+  const isAskedFor = line.includes("simulated") || (code === "DeadlineExceeded" && slowed.has(method ?? ""));
   // The autoscaler repeats the provider's error in each function that it passes through.
   const isFailure = line.includes("rpc error: code")
-    ? method !== undefined && !slowed.has(method) && !line.includes("simulated")
+    ? method !== undefined && !isAskedFor
     : unanswered.test(line);
   return isFailure ? line.replace(/^[IWE]\d{4} .*?\] /, "").slice(0, 300) : undefined;
 }
