@@ -39,7 +39,7 @@ export async function watchingRests(client: ThreadClient, stateRef: ObjectRef): 
     config: () => config.wait(longestRestMs),
     // A write of our own rings too, maybe before its reply has come.
     state: () => state.wait(longestRestMs).then(() => rest(upkeepMs)),
-    upkeep: (dueMs) => fleet.wait(Math.min(dueMs, longestRestMs)).then(() => rest(upkeepMs)),
+    upkeep: (dueMs) => fleet.wait(Math.min(dueMs, longestRestMs)).then(() => rest(upkeepMs / 2)),
     onChange: fleet.ring,
     sweep: () => rest(longestRestMs),
   };
