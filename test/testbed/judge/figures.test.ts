@@ -4,6 +4,7 @@ import { historyOf } from "../../../src/testbed/judge/history/history.js";
 import { resultOf } from "../../../src/testbed/judge/result/result.js";
 import { readLog } from "../../../src/testbed/record/log-file.js";
 import { readResult } from "../../../src/testbed/report/files.js";
+import { Clock } from "../../../src/testbed/run/clock/clock.js";
 import { followMetrics } from "../../../src/testbed/run/observe/metrics.js";
 import { scratch } from "../../support/cli.js";
 import { groupFacts, story } from "../../support/events.js";
@@ -14,7 +15,10 @@ test("the figures of a small run are those worked out by hand", async () => {
   const run = story();
   let [now, text] = [0, ""];
   const scrape = followMetrics(
-    { clock: { time: () => now } as any, emit: (event) => run.emit(now, event.type, event) },
+    {
+      clock: Object.assign(new Clock(), { time: () => now }),
+      emit: (event) => run.emit(now, event.type, event),
+    },
     "autoscaler",
     async () => text,
   );
