@@ -22,6 +22,8 @@ export const etcd: Component = async ({ processes, programs, directory, etcdUrl,
       ]),
       // A lab's data need not survive a power cut, and syncing would bound the write rate.
       "--unsafe-no-fsync",
+      // It keeps this many writes in memory; before 3.6, ten times as many.
+      "--snapshot-count=10000",
       `--quota-backend-bytes=${8 * 2 ** 30}`,
       ...extraArgs,
     ],
