@@ -9,7 +9,7 @@ import { History } from "../judge/history/history.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
 import type { Emit, RunEvent } from "../record/events.js";
-import { Clock } from "./clock/clock.js";
+import type { Clock, Outlook } from "./clock/clock.js";
 import { groupFacts, observe } from "./observe/observer.js";
 import { followStalls } from "./observe/stalls.js";
 import { statusOf } from "./status.js";
@@ -33,6 +33,14 @@ function checkHealth(target: Target, history: History, clock: Clock): void {
   const gap = history.openGap("nodes") ?? history.openGap("pods");
   if (gap && clock.time() - gap.from > blindForSeconds * clock.speed)
     throw new Error(`the API server has not answered for ${blindForSeconds} s: ${gap.reason}`);
+}
+
+/** Kubernetes takes up to a minute to clear away the pods of a lost node. */
+const clearingSeconds = 65;
+
+function outlookOf({ census }: History, clock: Clock): Outlook {
+  if (clock.time() < census.strandedAt + clearingSeconds) return "clearing";
+  return census.total.pending.value === 0 ? "calm" : "waiting";
 }
 
 /** Runs the steps until one fails. Whatever is learnt on the way becomes an event, and the result is made of those alone. */
@@ -110,7 +118,7 @@ export async function performScenario(
       signal,
     };
     await observer.keepUp(target.isFollowable);
-    clock.isCalm = () => history.census.total.pending.value === 0;
+    clock.outlook = () => outlookOf(history, clock);
     clock.start();
     const lookForStalls = followStalls(sight, () => target.stoppedPrograms());
     monitor = setInterval(() => {

@@ -29,6 +29,8 @@ export class Census {
   /** Groups that were removed from the configuration stay. */
   readonly groups = new Map<string, GroupFacts>();
   readonly shapes = new Map<number, PodShape>();
+  /** When a pod of the run last lost its node. */
+  strandedAt = -Infinity;
   private readonly demands = new Map<string, Demand>();
   private readonly emptyNodes = new Map<string, number>();
 
@@ -94,6 +96,7 @@ export class Census {
     if (pod.workload === undefined || pod.isDaemon) return;
     const demand = this.demandOf(pod.workload);
     if (!pod.node) this.countUnbound(pod, -1);
+    if (how === "stranded") this.strandedAt = at;
     if (how === "succeeded") demand.succeeded++;
     // Where the demand is not known, a deleted pod is taken as no longer wanted.
     else if (pod.shape.controller !== undefined && (demand.wanted || how !== "deleted")) demand.lost++;

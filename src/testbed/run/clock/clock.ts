@@ -23,6 +23,9 @@ export interface LabFacts {
   progress: Progress;
 }
 
+/** Whether no pod waits, some do, or some have just lost their node and are yet to be cleared away. */
+export type Outlook = "calm" | "waiting" | "clearing";
+
 // A timer of more than 24 days would fire at once.
 const longestTimerMs = 86_400_000;
 
@@ -33,8 +36,7 @@ const longestTimerMs = 86_400_000;
 export class Clock {
   /** What divides the programs' timers. */
   readonly speed: number = 1;
-  /** Whether no pod waits. */
-  isCalm: () => boolean = () => false;
+  outlook: () => Outlook = () => "waiting";
   private started: { ms: number; realMs: number } | undefined;
   private stopped: { ms: number; realMs: number } | undefined;
 

@@ -4,6 +4,7 @@ import { messageOf } from "../../../../base/errors.js";
 import type { DirectClient } from "../../../../kube/transport.js";
 import type { ClockKind } from "../../../record/events.js";
 import { Clock } from "../clock.js";
+import type { Outlook } from "../clock.js";
 import { heldClient } from "./held-client.js";
 import { LabTime } from "./lab-time.js";
 import type { MachineCode } from "./machine-code.js";
@@ -14,9 +15,14 @@ import { Sleepers } from "./sleepers.js";
  * These have hundreds of timers, nearly all for housekeeping, so they are woken about this often. Any other program
  * is woken when its timer is due. No step is longer than the API server's, which is below every deadline.
  */
-const grainsMs: Partial<Record<string, number>> = { etcd: 5000, apiserver: 2000, "controller-manager": 1000 };
-/** The scheduler's timers matter only to a pod that waits. */
-const calmGrainsMs: typeof grainsMs = { ...grainsMs, scheduler: 5000 };
+const usualGrainsMs = { etcd: 5000, apiserver: 2000, "controller-manager": 1000 };
+const grainsMs: Record<Outlook, Partial<Record<string, number>>> = {
+  waiting: usualGrainsMs,
+  // The scheduler's timers matter only to a pod that waits.
+  calm: { ...usualGrainsMs, scheduler: 5000 },
+  // Two timers of the pod collector lie a moment apart. Fired together they race, and it may lose a round of 20 s.
+  clearing: { ...usualGrainsMs, "controller-manager": 0 },
+};
 /** By this share of its grain a program is woken early or late, if that saves it a step of its own. */
 const leeway = 0.3;
 /** While the provider has a request open, it keeps a timer nearer than this. */
@@ -185,7 +191,7 @@ export class SkippingClock extends Clock {
   }
 
   private dueMs({ name, timerMs, wokenMs }: Program, grains: number): number {
-    return Math.max(timerMs, wokenMs + grains * ((this.isCalm() ? calmGrainsMs : grainsMs)[name] ?? 0));
+    return Math.max(timerMs, wokenMs + grains * (grainsMs[this.outlook()][name] ?? 0));
   }
 
   private skip(): void {
