@@ -4,6 +4,7 @@ import { historyOf } from "../../../src/testbed/judge/history/history.js";
 import { resultOf } from "../../../src/testbed/judge/result/result.js";
 import { readLog } from "../../../src/testbed/record/log-file.js";
 import { readResult } from "../../../src/testbed/report/files.js";
+import { keys } from "../../../src/cloud/config/keys.js";
 import { Clock } from "../../../src/testbed/run/clock/clock.js";
 import { followMetrics } from "../../../src/testbed/run/observe/metrics.js";
 import { scratch } from "../../support/cli.js";
@@ -383,4 +384,40 @@ test("replacements that wait after an interruption do not reopen a scale-up that
   run.pod(110, "q");
   const { figures, lowerBounds } = run.end(120);
   expect([figures.scaleUp100, lowerBounds.scaleUp100]).toEqual([60, undefined]);
+});
+
+function rise(run, at, workload, group, seconds) {
+  run.step(at, `rise of ${workload}`, "up");
+  run.emit(at, "wanted", { workload, count: 1 });
+  run.pod(at, workload, { workload });
+  run.node(at + seconds, `for-${workload}`, { group });
+  run.bind(at + seconds, workload, `for-${workload}`);
+}
+
+test("a rise that follows a finished one is timed from its own start, and so is a fall", () => {
+  const run = story({ groups: [groupFacts("web"), groupFacts("gpu")] });
+  rise(run, 0, "app", "web", 60);
+  rise(run, 300, "train", "gpu", 270);
+  for (const [at, workload] of [
+    [1000, "app"],
+    [3000, "train"],
+  ] as const) {
+    run.step(at, `fall of ${workload}`, "down");
+    run.emit(at, "wanted", { workload, count: 0 });
+    run.emit(at, "pod-ended", { id: workload, how: "deleted" });
+    run.emit(at + 610, "node-gone", { name: `for-${workload}` });
+  }
+  const { figures, groups } = run.end(4000);
+  expect([figures.scaleUp100, groups.web.scaleUp100, groups.gpu.scaleUp100]).toEqual([270, 60, 270]);
+  expect([figures.scaleDown100, groups.gpu.scaleDown100]).toEqual([610, 610]);
+});
+
+test("a node that replaces an interrupted one is no part of an earlier rise", () => {
+  const run = story({ groups: [groupFacts("spot"), groupFacts("web")] });
+  rise(run, 0, "app", "spot", 60);
+  run.emit(900, "node-state", { name: "for-app", isReady: true, taints: [keys.noticeTaint], marks: {} });
+  run.node(1000, "spare");
+  run.emit(1020, "node-gone", { name: "for-app" });
+  const { figures, groups } = run.end(1200);
+  expect([figures.scaleUp100, groups.web.scaleUp100]).toEqual([60, null]);
 });

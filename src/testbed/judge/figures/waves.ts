@@ -1,4 +1,4 @@
-import { firstWhere } from "../history/level.js";
+import { within } from "../history/level.js";
 import type { Span } from "../history/level.js";
 import { atLeast, exactly, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
@@ -7,22 +7,51 @@ import type { View } from "./view.js";
 type Direction = "up" | "down";
 
 interface Wave extends Span {
-  /** When the load next went the other way. */
+  /** When the next wave began, in either direction. */
   turnsAt: number;
 }
 
-/** A wave begins when the load turns in this direction, and lasts until it does so again. */
-function wavesIn({ history, from, to }: View, direction: Direction): Wave[] {
-  const changes = history.loadChanges;
-  const turns: typeof changes = [];
-  let index = firstWhere(changes, ({ at }) => at >= from);
-  for (let change = changes[index]; change && change.at < to; change = changes[++index])
-    if (change.direction !== turns.at(-1)?.direction) turns.push(change);
-  return turns.flatMap(({ at, direction: own }, place) =>
-    own === direction
-      ? [{ from: at, to: turns[place + 2]?.at ?? to, turnsAt: turns[place + 1]?.at ?? to }]
-      : [],
-  );
+/** Whether the autoscaler had done all that the load asked since `from`, by the time that it changed at `at`. */
+function wasMet({ history }: View, direction: Direction, from: number, at: number): boolean {
+  const { pendingNew, nodes, ready, spare, arrivals } = history.census.total;
+  if (!history.run.hasAutoscaler) return false;
+  if (direction === "up")
+    return (
+      pendingNew.before(at) === 0 &&
+      pendingNew.changedBefore(at) >= from &&
+      nodes.before(at) === ready.before(at)
+    );
+  const goneBefore = (time: number): number => arrivals.before(time) - nodes.before(time);
+  return spare.before(at) === 0 && goneBefore(at) > goneBefore(from);
+}
+
+/** New pods that waited less than this, in all, found room without a new node. */
+const placingSeconds = 5;
+
+/** The nodes that replace interrupted ones are no part of a rise whose pods had all been placed. */
+function endOfRise({ history }: View, { from, to }: Span): number {
+  const { pendingNew, interruptions } = history.census.total;
+  const later = history.run.hasAutoscaler ? interruptions.points({ from, to }).slice(1) : [];
+  return later.find(({ at }) => pendingNew.area({ from: at, to }) < placingSeconds)?.at ?? to;
+}
+
+/** A wave begins when the load turns in this direction, or goes on in it after being met. It lasts until the next. */
+function wavesIn(view: View, direction: Direction): Wave[] {
+  const changes = within(view.history.loadChanges, view).filter(({ at }) => at < view.to);
+  const starts: typeof changes = [];
+  for (const change of changes) {
+    const last = starts.at(-1);
+    if (change.direction !== last?.direction || wasMet(view, last.direction, last.at, change.at))
+      starts.push(change);
+  }
+  return starts
+    .map(({ at, direction: own }, place) => ({ from: at, own, turnsAt: starts[place + 1]?.at ?? view.to }))
+    .filter(({ own }) => own === direction)
+    .map(({ from, turnsAt }, place, all) => {
+      const to = all[place + 1]?.from ?? view.to;
+      const end = direction === "up" ? endOfRise(view, { from, to }) : to;
+      return { from, to: end, turnsAt: Math.min(turnsAt, end) };
+    });
 }
 
 interface Progress {

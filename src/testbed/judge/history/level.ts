@@ -45,6 +45,11 @@ export class Level {
     return this.values[firstWhere(this.times, (each) => each >= time) - 1] ?? 0;
   }
 
+  /** When it last changed before that time. */
+  changedBefore(time: number): number {
+    return this.times[firstWhere(this.times, (each) => each >= time) - 1] ?? -Infinity;
+  }
+
   /** For a counter. What happens at the very start of a span belongs to the one before. */
   growth({ from, to }: Span): number {
     return this.at(to) - this.at(from);
