@@ -421,3 +421,19 @@ test("a node that replaces an interrupted one is no part of an earlier rise", ()
   const { figures, groups } = run.end(1200);
   expect([figures.scaleUp100, groups.web.scaleUp100]).toEqual([60, null]);
 });
+
+test.each([
+  ["app", true],
+  ["train", false],
+])("after a failure for app, a scale-up for %s is called a fallback: %s", (workload, isFallback) => {
+  const run = story({ groups: [groupFacts("web"), groupFacts("gpu")] });
+  const decide = (at, kind, group, subject?) =>
+    run.emit(at, "decision", { channel: "event", kind, group, subject, reason: "timeout", message: "" });
+  run.step(0, "rise", "up");
+  run.pod(0, "default/a", { workload: "app" });
+  run.pod(0, "default/b", { workload });
+  decide(10, "scale-up", "web", "pod/default/a");
+  decide(900, "failure", "web");
+  decide(910, "scale-up", "gpu", "pod/default/b");
+  expect(run.end(1000).summary.join(" ").includes("fell back to gpu")).toBe(isFallback);
+});

@@ -57,6 +57,20 @@ export class Decisions {
     return this.bySubject.get(subject) ?? [];
   }
 
+  /** The first later scale-up of another group that can have been for the same pods. */
+  fallbackAfter({ group, at }: Decision): Entry | undefined {
+    const workloadsOf = (entry: Entry | undefined): Set<string | undefined> =>
+      new Set([...(entry?.pods ?? [])].map(({ workload }) => workload));
+    const ups = this.entries.filter(({ kind }) => kind === "scale-up");
+    const served = workloadsOf(ups.findLast((each) => each.group === group && each.at <= at));
+    return ups.find((each) => {
+      if (each.group === group || each.at < at) return false;
+      // The autoscaler does not always tell the pods.
+      if (served.size === 0 || each.pods.size === 0) return each.at - at <= sameWithinSeconds * this.speed;
+      return [...workloadsOf(each)].some((workload) => served.has(workload));
+    });
+  }
+
   /** In order of time, as result.json has them. */
   list(): Decision[] {
     const described = this.entries.map(({ pods, channels: _channels, ...decision }): Decision => {

@@ -2,7 +2,7 @@ import { formatTime, plural, someOf } from "../../../base/wording.js";
 import type { FigureName } from "../figures/figures.js";
 import { formatFigure } from "../figures/format.js";
 import { pathOf } from "../figures/scope.js";
-import type { Decision } from "../history/decisions.js";
+import type { Decision, Decisions } from "../history/decisions.js";
 import { History } from "../history/history.js";
 import type { Result, Threshold } from "./result-schema.js";
 
@@ -13,7 +13,7 @@ function groupsIn(decisions: Decision[]): string {
 }
 
 /** The first trouble of each group, and what the autoscaler did next. */
-function troubles(decisions: Decision[]): string[] {
+function troubles(decisions: Decision[], known: Decisions): string[] {
   const failures = decisions.filter(({ kind }) => kind === "failure");
   return [...new Set(failures.map(({ group }) => group))].slice(0, 3).flatMap((group) => {
     const first = failures.find((failure) => failure.group === group);
@@ -21,9 +21,7 @@ function troubles(decisions: Decision[]): string[] {
     // Its status and its Events reach us in no fixed order, so allow for a moment's difference.
     const later = decisions.filter(({ at }) => at >= first.at - 1);
     const backoff = later.find((each) => each.kind === "backoff" && each.group === group);
-    const fallback = later.find(
-      (each) => each.kind === "scale-up" && each.group !== group && each.at >= first.at,
-    );
+    const fallback = known.fallbackAfter(first);
     const next = [
       backoff && "backed off from it",
       fallback && `fell back to ${fallback.group} at ${formatTime(fallback.at)}`,
@@ -33,7 +31,10 @@ function troubles(decisions: Decision[]): string[] {
 }
 
 /** A few plain sentences on what happened, all about the time that the figures cover. */
-export function narrate(result: Result, { run, measuredFrom = Infinity }: History): string[] {
+export function narrate(
+  result: Result,
+  { run, measuredFrom = Infinity, decisions: known }: History,
+): string[] {
   const { figures, thresholds, steps, fidelity, lowerBounds } = result;
   const shown = (name: FigureName): string => formatFigure(name, figures[name]);
   const decisions = result.decisions.filter(({ at }) => run.measureFrom === undefined || at >= measuredFrom);
@@ -67,7 +68,7 @@ export function narrate(result: Result, { run, measuredFrom = Infinity }: Histor
       `There were up to ${plural(figures.peakNodes, "node")}, which cost ${shown("cost")} in ${formatTime(figures.duration ?? 0)}${figures.cpuUtilisation === null ? "" : `, with ${shown("cpuUtilisation")} of their CPU requested`}.`,
     ups.length > 0 &&
       `The autoscaler asked for nodes ${ups.length === 1 ? "once" : `${ups.length} times`}: ${groupsIn(ups)}.`,
-    ...troubles(decisions),
+    ...troubles(decisions, known),
     figures.interruptions && `Interruptions took ${plural(figures.interruptions, "node")}.`,
     halt && `At ${formatTime(halt.at)} it halted: ${halt.message}.`,
     downs.length > 0 &&
