@@ -42,6 +42,8 @@ async function perform(prepared: Prepared, run: PlannedRun, options: SweepOption
     const result = await runLoaded(scenario, { out, autoscaler, kubernetesVersion, signal });
     signal?.throwIfAborted();
     await endRun(out, { inputs });
+    const error = result.steps.at(-1)?.error?.split("\n")[0];
+    if (error) return `failed: ${error}`;
     return describeOutcome(result) + (result.fidelity.trusted ? "" : ", with untrusted figures");
   } catch (error) {
     if (options.signal?.aborted || error instanceof InputError) throw error;
