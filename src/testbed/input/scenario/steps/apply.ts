@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { InputError } from "../../../../base/errors.js";
 import { readSource } from "../../../../base/read-source.js";
+import { someOf } from "../../../../base/wording.js";
 import { flattenLists, parseDocuments } from "../../../../base/yaml.js";
 import { idOf, parseWorkload } from "../../workload/workload.js";
 import type { Workload } from "../../workload/workload.js";
@@ -32,10 +33,10 @@ export const apply = defineStep({
     }
     if (workloads.length === 0) throw new InputError(`${loading.source}: apply holds no manifest; add one.`);
     return applyAction(
-      `apply ${workloads
-        .slice(0, 6)
-        .map(({ name }) => name)
-        .join(", ")}`,
+      `apply ${someOf(
+        workloads.map(({ name }) => name),
+        6,
+      )}`,
       workloads,
       loading,
     );
