@@ -42,8 +42,8 @@ export function parsePositive(text: string): number {
 
 function parseSpeed(text: string): number | "auto" {
   if (text === "auto") return text;
-  if (Number(text) >= 1) return Number(text);
-  throw new InvalidArgumentError("Write auto, or a factor of 1 or more, such as 10.");
+  if (Number(text) >= 1 && Number(text) <= 1000) return Number(text);
+  throw new InvalidArgumentError("Write auto, or a number from 1 to 1000, such as 10.");
 }
 
 export function parseShard(text: string): { index: number; count: number } {

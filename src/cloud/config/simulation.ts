@@ -148,7 +148,7 @@ const rates = strict({
 export type Rates = z.output<typeof rates>;
 
 const speedHint = "write a factor from 1 to 1000, such as 10";
-export const speed = z.number(speedHint).min(1, speedHint).max(1000, speedHint);
+const speed = z.number(speedHint).min(1, speedHint).max(1000, speedHint);
 
 export const simulationSchema = strict({
   seed: z.int().default(1),

@@ -2,8 +2,9 @@ import { z } from "zod";
 import { durationMs } from "../../../base/duration.js";
 import { strict } from "../../../base/schema.js";
 import { versionPattern } from "../../../base/versions.js";
-import { speed } from "../../../cloud/config/simulation.js";
 import { stepKinds } from "./step-table.js";
+
+const speedHint = "write auto in lower case, or a number from 1 to 1000 without quotes or a unit";
 
 const mapping = z.record(z.string(), z.unknown());
 
@@ -58,7 +59,7 @@ export const scenarioSchema = strict({
   name: z.string().min(1).optional(),
   description: z.string().nullish(),
   speed: z
-    .union([z.literal("auto"), speed], 'write "auto", or a factor from 1 to 1000')
+    .union([z.literal("auto"), z.number().min(1, speedHint).max(1000, speedHint)], speedHint)
     .describe("auto skips idle time, 1 is real time, and a larger number divides every timer")
     .optional(),
   provider: strict({
