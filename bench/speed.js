@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { besideBusyLoops, inTurn, runAs } from "./runs.js";
 import { mean, median, row, skipped } from "./table.js";
 
@@ -36,11 +37,12 @@ function flagRow(title, runs) {
   return check(`${title}: figures flagged, and failed calls`, `${flagged}, ${failed}`, "", "none", isMet);
 }
 
-/** Which nodes go, and how many in one loop, is luck in real time too. A refusal is repeated for as long as it holds. */
+/** Which nodes go, and over how many loops a scale-up is spread, is luck in real time too. */
 const courseOf = ({ decisions }) =>
   decisions
-    .filter(({ kind }) => !["scale-down", "refusal"].includes(kind))
-    .map(({ kind, group, count }) => [kind, group, count].join(" "))
+    .filter(({ kind }) => !["scale-down", "eviction"].includes(kind))
+    .map(({ kind, group }) => `${kind} ${group}`)
+    .filter((each, index, all) => each !== all[index - 1])
     .join("; ");
 
 function courseRow(title, runs, real) {
@@ -68,38 +70,42 @@ function unflaggedRow(title, { figures, fidelity }, real) {
 const withAutoscaler = (title, rows) => () =>
   process.env.CLUSTER_AUTOSCALER ? rows(title) : skipped(title, "CLUSTER_AUTOSCALER is not set");
 
-export const speed = withAutoscaler("The clocks against real time", async () => {
-  const at =
-    (name, factor, tag = "") =>
-    (turn) =>
-      runAs(`${name}-${factor}${tag}-${turn}`, `bench/${name}.yaml`, factor);
-  // Side by side, as a lab in real time is idle for over nine tenths of it. Their starts are not, so those lie apart.
-  const later = (run, index) => new Promise((resolve) => setTimeout(resolve, index * 30_000)).then(run);
-  const starts = ["half-hour", "troubles"].flatMap((name) =>
-    [1, 2, 3].map((turn) => () => at(name, 1)(turn)),
-  );
-  const real = await Promise.all(starts.map(later));
-  const [plain, troubled] = [real.slice(0, 3), real.slice(3)];
+const at =
+  (name, factor, tag = "") =>
+  (turn) =>
+    runAs(`${name}-${factor}${tag}-${turn}`, `bench/${name}.yaml`, factor);
 
+/** Side by side, as a lab in real time is idle for most of it. Their starts are not, so those lie apart. */
+const inRealTime = (name) =>
+  Promise.all([1, 2, 3].map((turn) => sleep((turn - 1) * 40_000, turn).then(at(name, 1))));
+
+export const speed = withAutoscaler("The clocks against real time", async () => {
+  const real = await inRealTime("half-hour");
   const alone = await inTurn(3, at("half-hour", "auto"));
   const busy = await besideBusyLoops(() => inTurn(3, at("half-hour", "auto", "-busy")));
-  const troubles = await inTurn(3, at("troubles", "auto"));
   const [ten, sixty] = [await at("half-hour", 10)(1), await at("half-hour", 60)(1)];
   return [
-    ...figureRows("Alone", alone, plain),
+    ...figureRows("Alone", alone, real),
     flagRow("Alone", alone),
     rateRow("Alone", alone, 60),
-    ...figureRows("Beside busy loops", busy, plain),
+    ...figureRows("Beside busy loops", busy, real),
     flagRow("Beside busy loops", busy),
     rateRow("Beside busy loops", busy),
-    ...figureRows("Troubles", troubles, troubled),
-    courseRow("Troubles", troubles, troubled),
-    flagRow("Troubles", troubles),
-    rateRow("Troubles", troubles),
-    ...figureRows("Speed 10", [ten], plain, { nodeHours: 0.03, podWaitMean: 0.1 }),
-    unflaggedRow("Speed 10", ten, plain),
-    ...figureRows("Speed 60", [sixty], plain, { nodeHours: 0.1 }),
-    unflaggedRow("Speed 60", sixty, plain),
+    ...figureRows("Speed 10", [ten], real, { nodeHours: 0.03, podWaitMean: 0.1 }),
+    unflaggedRow("Speed 10", ten, real),
+    ...figureRows("Speed 60", [sixty], real, { nodeHours: 0.1 }),
+    unflaggedRow("Speed 60", sixty, real),
+  ];
+});
+
+export const speedTroubles = withAutoscaler("Troubles", async (title) => {
+  const real = await inRealTime("troubles");
+  const runs = await inTurn(3, at("troubles", "auto"));
+  return [
+    ...figureRows(title, runs, real),
+    courseRow(title, runs, real),
+    flagRow(title, runs),
+    rateRow(title, runs),
   ];
 });
 

@@ -1,4 +1,5 @@
-# The second scenario of the benchmark's `speed` rows. Its troubles lie minutes apart, so that luck does not order them.
+# The second scenario of the benchmark's `speed-troubles` row. Its troubles lie minutes apart, so that luck does not order them,
+# and its load comes between two scans.
 name: half an hour of troubles
 provider:
   config:
@@ -28,7 +29,7 @@ autoscaler:
   flags: { expander: priority, max-node-provision-time: 4m }
   priorities: { 20: ["^spot$"], 10: [".*"] }
 steps:
-  - sleep: 15s
+  - sleep: 20s
   - pods: { name: web, count: 32, cpu: 1, nodeSelector: { tier: web } }
   - apply:
       apiVersion: policy/v1
