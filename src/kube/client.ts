@@ -13,6 +13,8 @@ export interface RequestOptions {
   accept?: string;
   /** How long the connection may stay silent; 0 for ever. */
   timeoutMs?: number;
+  /** Its timeout is short so that it holds nothing up, and is not counted as an error. */
+  isImpatient?: boolean;
   /** When to give up, as from Date.now(). */
   deadline?: number;
 }

@@ -93,9 +93,13 @@ export function createTransport(first: Connection, { reload, onError }: Transpor
         { ...address, ...tls, method: verb, agent, headers, signal, timeout: timeoutMs },
         resolve,
       );
-      request.on("timeout", () => request.destroy(new Error(`no reply from ${server} for ${timeoutMs} ms`)));
+      let isExcused = false;
+      request.on("timeout", () => {
+        isExcused = options.isImpatient === true;
+        request.destroy(new Error(`no reply from ${server} for ${timeoutMs} ms`));
+      });
       request.on("error", (error) => {
-        if (!isClosed && !signal?.aborted) onError?.("network");
+        if (!isClosed && !isExcused && !signal?.aborted) onError?.("network");
         reject(error);
       });
       request.end(body);

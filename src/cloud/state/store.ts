@@ -164,7 +164,11 @@ export async function createStateStore(
     acquire: () => retrying(acquire, { shouldRetry: isWorthRetrying }),
     save: (ledger, status) => writeAsHolder({ ledger, status: JSON.stringify(status) }),
     async look() {
-      const state = await getConfigMap(client, ref, { accept: metadataOnly, timeoutMs: 1000 });
+      const state = await getConfigMap(client, ref, {
+        accept: metadataOnly,
+        timeoutMs: 1000,
+        isImpatient: true,
+      });
       // A deleted one is written again with the next request, not at once: `cleanup` may have removed it.
       return {
         wasTouched: state !== undefined && state.metadata.resourceVersion !== resourceVersion,

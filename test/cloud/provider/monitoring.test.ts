@@ -120,3 +120,14 @@ test("the time billed to the provider leaves out what its caller does between ca
     (performance.now() - start) / 1000 - 0.6,
   );
 });
+
+test("a slow look at the lock is no API error, which would put a run's figures in doubt", async () => {
+  const world = await createWorld();
+  const proxy = await world.startBehindProxy();
+  let looks = 0;
+  proxy.fault = ({ method, url }) =>
+    method === "GET" && url.includes("-state-") && ++looks ? "silence" : undefined;
+  await expect.poll(() => looks).toBeGreaterThan(2);
+  proxy.fault = () => undefined;
+  expect(await world.metrics()).not.toMatch(/^kwok_provider_api_errors_total\{code="network"/m);
+});
