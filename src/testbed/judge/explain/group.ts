@@ -30,10 +30,13 @@ function providerReasons(history: History, { id, behaviour }: GroupFacts): Reaso
     said("launch-failed", `${plural(count, "launch")} of ${id} failed with ${code}`),
   );
   if (booting > 0) reasons.push(said("booting", `${plural(booting, "instance")} of ${id} still booting`));
-  if (
-    neverRegister > 0 ||
-    history.now - (history.neverRegisteredAt.get(id) ?? -Infinity) < 60 * history.run.speed
-  )
+  const lastAt = history.neverRegisteredAt.get(id);
+  // The backoff that they caused lasts for minutes after they are given up.
+  const isFelt =
+    lastAt !== undefined &&
+    (history.now - lastAt < 60 * history.run.speed ||
+      (history.status?.groups[id]?.backoff === "timeout" && Number(behaviour.neverRegisterRate) > 0));
+  if (neverRegister > 0 || isFelt)
     reasons.push(
       said(
         "never-registers",
