@@ -3,27 +3,34 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createProviderClient, listGroups } from "../dist/cloud/grpc/client.js";
 import { instanceState } from "../dist/cloud/grpc/schema.js";
 import { diceFor } from "../dist/cloud/fleet/random.js";
+import { unpackNames } from "../dist/cloud/fleet/name-ranges.js";
+import { stateRef } from "../dist/cloud/state/store.js";
+import { getConfigMap } from "../dist/kube/config-maps.js";
 import { listAndWatch } from "../dist/kube/watch.js";
 
 const delay = { min: "0", max: "150ms" };
 
 /** Leaves launches and deletions at every stage when a kill comes. */
-export const killSimulation = { defaults: { bootDelay: delay, deleteDelay: delay } };
+export const killSimulation = {
+  defaults: { bootDelay: delay, deleteDelay: delay, offerings: [{ zones: ["a", "b", "c"] }] },
+};
 
 /**
  * Scales `id` up and down without a pause, and kills the provider at a seeded moment of each round. A request that
- * was under way may have taken effect or not, but only whole. `start` gives a provider's `address` and `kill`.
+ * was under way may have taken effect or not, but only whole. A launch must come up in the zone that the ledger held for it at the kill. `start` gives a provider's `address` and `kill`.
  */
-export async function killRounds({ start, kube, owner, id, kills, seed }) {
+export async function killRounds({ start, kube, namespace, owner, id, kills, seed }) {
   const faults = [];
   const uids = new Map();
   const nodes = new Set();
+  const [chosen, zones] = [new Map(), new Map()];
   const watching = new AbortController();
   await listAndWatch(kube, {
     path: "/api/v1/nodes",
     query: { labelSelector: `kwok-grpc-provider/owner=${owner}` },
     signal: watching.signal,
-    upsert({ metadata: { uid }, spec: { providerID } }) {
+    upsert({ metadata: { name, uid, labels }, spec: { providerID } }) {
+      zones.set(name, labels["topology.kubernetes.io/zone"]);
       if ((uids.get(providerID) ?? uid) !== uid) faults.push(`${providerID} was created twice`);
       uids.set(providerID, uid);
       nodes.add(providerID);
@@ -91,6 +98,11 @@ export async function killRounds({ start, kube, owner, id, kills, seed }) {
       await provider.kill("SIGKILL");
       await scaling;
       if (Object.keys(underWay).length > 0) counts.cutShort++;
+      const { data } = await getConfigMap(kube, stateRef(namespace, owner));
+      for (const { places = {} } of JSON.parse(data.ledger).groups)
+        for (const [place, names] of Object.entries(places))
+          for (const name of unpackNames(names))
+            if (!chosen.has(name)) chosen.set(name, place.split("/").at(-1));
     } else {
       const isSettled = async () =>
         (await listGroups(rpc)).every(
@@ -105,5 +117,9 @@ export async function killRounds({ start, kube, owner, id, kills, seed }) {
     rpc.close();
   }
   watching.abort();
-  return { ...counts, faults };
+  const booted = [...chosen].filter(([name]) => zones.has(name));
+  for (const [name, zone] of booted)
+    if (zones.get(name) !== zone)
+      faults.push(`${name} was bound for ${zone}, and came up in ${zones.get(name)}`);
+  return { ...counts, choices: booted.length, faults };
 }

@@ -11,6 +11,7 @@ export function kills() {
         return { address: rig.info.address, kill: (signal) => rig.processes.stop("provider", signal) };
       },
       kube: rig.client,
+      namespace: "default",
       owner: "default",
       id: "bench",
       kills: count,

@@ -61,7 +61,7 @@ export async function validate(flags: ValidateFlags): Promise<void> {
     const start = {
       now: Date.now(),
       registerReady: false,
-      pricePerHour: nodePricePerHour(spec, settings.simulation.rates),
+      pricePerHour: nodePricePerHour(spec.offerings[0], settings.simulation.rates),
     };
     return {
       id: spec.id,

@@ -19,6 +19,12 @@ export function template(group, options: any = {}) {
   };
 }
 
+/** One of several templates of a group. */
+export function namedTemplate(name, group, options: any = {}) {
+  const node = template(group, options);
+  return { ...node, metadata: { ...node.metadata, name } };
+}
+
 export function settings(extra = {}) {
   return {
     apiVersion: "v1alpha1",

@@ -1,15 +1,18 @@
 import { InputError, shorten } from "../../base/errors.js";
 import { nearest } from "../../base/nearest.js";
+import { someOf } from "../../base/wording.js";
 import type { Document } from "../../base/yaml.js";
 import { noDevicesFromZero, optionCaveats } from "./autoscaler-fit.js";
-import { buildShapes } from "./groups.js";
-import type { GroupSpec, Shape } from "./groups.js";
+import { buildShapes, checkUsable } from "./groups.js";
+import type { GroupSpec, Shape, Shapes } from "./groups.js";
 import { limits } from "./limits.js";
+import { offeringsOf, zoneOf } from "./offerings.js";
+import type { OfferingContext } from "./offerings.js";
 import type { Settings } from "./settings.js";
 import { mergeBehaviours } from "./simulation.js";
 import type { Behaviour, Quota } from "./simulation.js";
+import { templateWarnings, unusedWarnings } from "./template-warnings.js";
 import { parseSizes } from "./template.js";
-import { labelsInZone } from "./zones.js";
 
 /** Everything the provider needs to run: settings, and groups with their simulation resolved. */
 export interface Config {
@@ -23,32 +26,35 @@ export interface Config {
 
 const maxWarnings = 100;
 
-function inZone(shape: Shape, zone: string, { grouping }: Settings, warnings: string[]): Shape {
-  const { labels, dropped } = labelsInZone(shape.template.labels, zone, grouping.key);
-  for (const key of dropped)
-    warnings.push(
-      `${shape.where}: label ${key} names the template's own zone, so the other zones' groups go without it`,
-    );
-  return { ...shape, id: `${shape.id}-${zone}`, template: { ...shape.template, labels } };
-}
+export const zonesOf = (groups: GroupSpec[]): Set<string> =>
+  new Set(groups.flatMap(({ offerings }) => offerings.flatMap(({ place }) => zoneOf(place) || [])));
 
-function groupOf(
-  { id, template, equipment, where, startupTaints }: Shape,
-  behaviour: Behaviour,
-  warnings: string[],
-): GroupSpec {
-  const sizes = parseSizes(template.annotations, where, behaviour.topUp !== false);
-  for (const { key } of startupTaints) {
-    if (!behaviour.startupTaints?.some((each) => each.key === key))
+function groupOf(id: string, shapes: Shapes, behaviour: Behaviour, context: OfferingContext): GroupSpec {
+  const { warnings, field } = context;
+  const sizes = parseSizes(shapes[0].template.annotations, shapes[0].where, behaviour.topUp !== false);
+  function use(shape: Shape): void {
+    const { where, startupTaints, equipment } = shape;
+    context.use(shape);
+    for (const { key } of startupTaints) {
+      if (!behaviour.startupTaints?.some((each) => each.key === key))
+        warnings.push(
+          `${where}: the start-up taint ${key} is left out, as nothing would lift it; for nodes that carry it a while, list it in the simulation's startupTaints`,
+        );
+    }
+    if (equipment.slices.length > 0 && sizes.min === 0)
       warnings.push(
-        `${where}: the start-up taint ${key} is left out, as nothing would lift it; for nodes that carry it a while, list it in the simulation's startupTaints`,
+        `${where}: a DRA group cannot start from zero: ${noDevicesFromZero}. Give it a min-count of 1`,
       );
   }
-  if (equipment.slices.length > 0 && sizes.min === 0)
+  const offerings = offeringsOf(shapes, behaviour, { ...context, use });
+  const placed = offerings.reduce((sum, { desired }) => sum + desired, 0);
+  if (placed > sizes.desired)
     warnings.push(
-      `${where}: a DRA group cannot start from zero: ${noDevicesFromZero}. Give it a min-count of 1`,
+      `${field}.offerings: desired adds up to ${placed}, but the group starts with its desired-count of ${sizes.desired}`,
     );
-  return { id, template, equipment, behaviour, ...sizes };
+
+  const [{ template, equipment }] = offerings;
+  return { id, template, equipment, offerings, behaviour, ...sizes };
 }
 
 export function buildConfig(settings: Settings, templates: Document[], maxNodes: number): Config {
@@ -65,31 +71,48 @@ export function buildConfig(settings: Settings, templates: Document[], maxNodes:
     idsByName.set(name, ids);
   };
 
-  const shapes = buildShapes(settings, templates, warnings);
-  // With CSI-aware scheduling, one node without a CSINode aborts every loop.
-  if (shapes.some(({ equipment }) => equipment.csiDrivers))
-    for (const { equipment } of shapes) equipment.csiDrivers ??= [];
-  for (const base of shapes) {
-    const behaviour = mergeBehaviours(simulation.defaults, behaviours.get(base.id));
+  const used = new Set<Shape>();
+  for (const [name, shapes] of buildShapes(settings, templates, warnings)) {
+    const behaviour = mergeBehaviours(simulation.defaults, behaviours.get(name));
     if (groups.length + (behaviour.zones?.length || 1) > limits.groups) {
       throw refuse(
         `more than the limit of ${limits.groups} groups; use a grouping key with fewer values, or fewer zones.`,
       );
     }
-    const zonal = (behaviour.zones ?? []).map((zone) => inZone(base, zone, settings, warnings));
-    const members = zonal.length > 0 ? zonal : [base];
-    register(
-      base.id,
-      members.map(({ id }) => id),
-    );
-    for (const { id } of zonal) {
-      if (behaviours.get(id)?.zones)
-        throw refuse(`simulation.groups.${id}.zones: set zones on "${base.id}" instead.`);
-      register(id, [id]);
+    function use(shape: Shape): void {
+      if (used.has(shape)) return;
+      used.add(shape);
+      checkUsable(name, shape);
+      for (const warning of templateWarnings(shape.template, settings.gpuLabel))
+        warnings.push(`${shape.where}: ${warning}`);
     }
-    for (const shape of members)
-      groups.push(groupOf(shape, mergeBehaviours(behaviour, behaviours.get(shape.id)), warnings));
+    // It gives the sizes, also where it is not offered.
+    use(shapes[0]);
+    const zones = behaviour.zones?.length ? behaviour.zones : [undefined];
+    const idIn = (zone: string | undefined): string => (zone ? `${name}-${zone}` : name);
+    register(name, zones.map(idIn));
+    for (const zone of zones) {
+      const id = idIn(zone);
+      if (zone && behaviours.get(id)?.zones)
+        throw refuse(`simulation.groups.${id}.zones: set zones on "${name}" instead.`);
+      if (zone) register(id, [id]);
+      const owner = [id, name].find((each) => behaviours.get(each)?.offerings);
+      const field = `${source}: simulation.${owner ? `groups.${owner}` : "defaults"}`;
+      const context = { field, groupingKey: settings.grouping.key, zone, use, warnings };
+      groups.push(groupOf(id, shapes, mergeBehaviours(behaviour, behaviours.get(id)), context));
+    }
+    warnings.push(...unusedWarnings(name, shapes, used));
   }
+  // With CSI-aware scheduling, one node without a CSINode aborts every loop.
+  if ([...used].some(({ equipment }) => equipment.csiDrivers))
+    for (const { equipment } of used) equipment.csiDrivers ??= [];
+
+  const zones = zonesOf(groups);
+  const stray = Object.keys(simulation.zones).find((zone) => !zones.has(zone));
+  if (stray !== undefined)
+    throw refuse(
+      `simulation.zones: no group is in zone "${stray}"; there are: ${someOf([...zones], 10) || "none"}. Rename or remove it.`,
+    );
 
   const resolve = (name: string, field: string): string[] => {
     const ids = idsByName.get(name);
@@ -128,7 +151,7 @@ export function buildConfig(settings: Settings, templates: Document[], maxNodes:
     settings,
     groups,
     quotas,
-    usedDocuments: shapes.flatMap(({ documents }) => documents),
+    usedDocuments: [...used].flatMap(({ documents }) => documents),
     warnings: [...distinct.slice(0, maxWarnings).map(shorten), ...more],
   };
 }

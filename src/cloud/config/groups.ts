@@ -8,26 +8,32 @@ import { isEquipment, readEquipment } from "./equipment.js";
 import type { Equipment } from "./equipment.js";
 import { keys } from "./keys.js";
 import { limits } from "./limits.js";
+import type { Offering } from "./offerings.js";
 import type { Grouping, Settings } from "./settings.js";
 import type { Behaviour } from "./simulation.js";
-import { differencesBetween, templateWarnings } from "./template-warnings.js";
 import { parseNode, startupTaintPrefix, toTemplate } from "./template.js";
 import type { Sizes, Template } from "./template.js";
 
 export interface GroupSpec extends Sizes {
   id: string;
+  /** The first offering's, which is what the autoscaler is shown. */
   template: Template;
   equipment: Equipment;
+  offerings: [Offering, ...Offering[]];
   behaviour: Behaviour;
 }
 
-/** A group as its template gives it, before the simulation has its say. */
-export interface Shape extends Pick<GroupSpec, "id" | "template" | "equipment"> {
+/** One Node of the input, before the simulation has its say. */
+export interface Shape extends Pick<GroupSpec, "template" | "equipment"> {
+  /** Its metadata.name. */
+  name: string;
   where: string;
   /** Left out of the template, since nothing would lift them. */
   startupTaints: Taint[];
   documents: Document[];
 }
+
+export type Shapes = [Shape, ...Shape[]];
 
 export function groupIdOf(metadata: Omit<Metadata, "name">, { by, key }: Grouping): string | undefined {
   const value = metadata[by] && Object.hasOwn(metadata[by], key) ? metadata[by][key] : undefined;
@@ -65,7 +71,7 @@ function missingKeyError(
   );
 }
 
-function checkUsable(id: string, template: Template, where: string): void {
+export function checkUsable(id: string, { template, where }: Shape): void {
   if (!parseAmounts(template.status.allocatable).get("pods"))
     throw new InputError(
       `${where}: status.allocatable.pods: missing or 0, so no pod would fit; add "pods: 110".`,
@@ -80,17 +86,26 @@ function checkUsable(id: string, template: Template, where: string): void {
     );
 }
 
-/** One shape per value of the grouping key, from the first template that has it. */
-export function buildShapes(settings: Settings, documents: Document[], warnings: string[]): Shape[] {
-  const groups = new Map<string, Shape & { name: string; written: Template }>();
-  const unused = new Map<string, { first: string; count: number; differences: Set<string> }>();
+function withOurTaint(template: Template): Template {
+  const taint = { key: keys.providerTaint, value: "true", effect: "NoSchedule" };
+  return template.taints.some(({ key, effect }) => key === taint.key && effect === taint.effect)
+    ? template
+    : { ...template, taints: [...template.taints, taint] };
+}
+
+/** By group, its templates in the order written. */
+export function buildShapes(
+  settings: Settings,
+  documents: Document[],
+  warnings: string[],
+): Map<string, Shapes> {
+  const groups = new Map<string, Shapes>();
   const ungrouped: KubeNode[] = [];
   const equipment = readEquipment(documents.filter(({ value }) => isEquipment(value)));
   const unclaimed = new Map(equipment);
   const templates = documents.filter(({ value }) => !isEquipment(value));
   for (const [index, document] of templates.entries()) {
-    const name = nameOf(document, index);
-    const where = `${document.source}: template ${name}`;
+    const where = `${document.source}: template ${nameOf(document, index)}`;
     const node = parseNode(document.value, where);
     const id = groupIdOf(node.metadata, settings.grouping);
     const { documents: companions = [], ...own } = equipment.get(node.metadata.name) ?? {
@@ -107,45 +122,15 @@ export function buildShapes(settings: Settings, documents: Document[], warnings:
         );
       continue;
     }
-    const written = toTemplate(node);
-    const first = groups.get(id);
-    if (first) {
-      const differences = differencesBetween(first.written, written);
-      if (own.slices.length > first.equipment.slices.length) differences.push("ResourceSlices");
-      if (own.csiDrivers && !first.equipment.csiDrivers) differences.push("CSINode");
-      if (differences.length === 0) continue;
-      const earlier = unused.get(id) ?? { first: where, count: 0, differences: [] };
-      unused.set(id, {
-        ...earlier,
-        count: earlier.count + 1,
-        differences: new Set([...earlier.differences, ...differences]),
-      });
-      continue;
-    }
-    checkUsable(id, written, where);
-    const isTainted = written.taints.some(
-      ({ key, effect }) => key === keys.providerTaint && effect === "NoSchedule",
-    );
-    const ours =
-      settings.skipTaint || isTainted
-        ? []
-        : [{ key: keys.providerTaint, value: "true", effect: "NoSchedule" }];
-    for (const warning of templateWarnings(written, settings.gpuLabel)) warnings.push(`${where}: ${warning}`);
-    groups.set(id, {
-      id,
-      name,
+    const shape = {
+      name: node.metadata.name,
       where,
-      written,
-      template: { ...written, taints: [...written.taints, ...ours] },
+      template: settings.skipTaint ? toTemplate(node) : withOurTaint(toTemplate(node)),
       equipment: own,
       startupTaints: (node.spec?.taints ?? []).filter(({ key }) => startupTaintPrefix.test(key)),
       documents: [document, ...companions],
-    });
-  }
-  for (const [id, { first, count, differences }] of unused) {
-    warnings.push(
-      `${first}${count > 1 ? ` (and ${count - 1} more)` : ""} differs from ${groups.get(id)?.name} (${[...differences].join(", ")}) and is not used, as the first template of group "${id}" gives its shape. Give it a group of its own, or set the group's zones in the simulation`,
-    );
+    };
+    if (!groups.get(id)?.push(shape)) groups.set(id, [shape]);
   }
   for (const [
     name,
@@ -169,5 +154,5 @@ export function buildShapes(settings: Settings, documents: Document[], warnings:
       `${settings.source}: grouping by ${keys.hostname} makes one group per machine, and each new node gets its own hostname, so a pod that selects the template's will never schedule; group by a label that nodes share`,
     );
   }
-  return [...groups.values()];
+  return groups;
 }

@@ -6,6 +6,7 @@ export const keys = {
   unequipped: "kwok-grpc-provider/unequipped",
   unattached: "kwok-grpc-provider/unattached",
   price: "kwok-grpc-provider/price-per-hour",
+  template: "kwok-grpc-provider/template",
   pool: "kwok.x-k8s.io/controller",
   poolKind: "kwok-grpc-provider/pool-kind",
   poolMember: "kwok-grpc-provider/pool-member",
@@ -29,6 +30,7 @@ export const keys = {
   hostname: "kubernetes.io/hostname",
   zone: "topology.kubernetes.io/zone",
   oldZone: "failure-domain.beta.kubernetes.io/zone",
+  instanceType: "node.kubernetes.io/instance-type",
   providerTaint: "kwok-provider",
   // The autoscaler strips this taint when it copies a live node as its group's template.
   noticeTaint: "cloud.google.com/impending-node-termination",

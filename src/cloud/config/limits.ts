@@ -1,6 +1,8 @@
 /** Listed for users in docs/configuration.md. */
 export const limits = {
   groups: 2_000,
+  // Of one group, with each zone counted.
+  offerings: 500,
   nameLength: 253,
   gpuTypes: 1_000,
   // Less a margin for the keys.

@@ -3,6 +3,7 @@ import { durationMs } from "../../base/duration.js";
 import { strict } from "../../base/schema.js";
 import { taintId } from "../../kube/node.js";
 import { labelValuePattern } from "./keys.js";
+import { limits } from "./limits.js";
 
 export const methods = [
   "NodeGroups",
@@ -65,8 +66,12 @@ const count = z.int(countHint).min(0, countHint);
 const priceHint = "write a number above 0, such as 0.12; the price expander cannot rank a price of zero";
 const price = z.number(priceHint).positive(priceHint);
 
+const labelValue = z
+  .string()
+  .min(1)
+  .regex(labelValuePattern, "use up to 63 letters, digits, '-', '_' and '.'");
 export const labelValues = z
-  .array(z.string().min(1).regex(labelValuePattern, "use up to 63 letters, digits, '-', '_' and '.'"))
+  .array(labelValue)
   .refine((values) => new Set(values).size === values.length, "an entry is repeated; remove it");
 
 const autoscalingOptions = strict({
@@ -94,6 +99,15 @@ const startupTaint = strict({
   for: delay,
 });
 
+const offering = strict({
+  template: z.string(),
+  zones: labelValues.min(1, "list a zone, or remove the key"),
+  pricePerHour: price,
+  capacity: count,
+  desired: z.union([count, z.record(z.string(), count)], "write a count for each zone, or {ZONE: count}"),
+}).partial();
+export type WrittenOffering = z.output<typeof offering>;
+
 const behaviour = strict({
   startupTaints: z
     .array(startupTaint)
@@ -118,6 +132,8 @@ const behaviour = strict({
   pricePerHour: price,
   autoscalingOptions,
   zones: labelValues,
+  offerings: z.array(offering).min(1, "list an offering, or remove the key").max(limits.offerings),
+  allocation: z.enum(["random", "cheapest"], "write random or cheapest"),
 }).partial();
 /** How one group's instances act. Times are in milliseconds. */
 export type Behaviour = z.output<typeof behaviour>;
@@ -155,6 +171,7 @@ export const simulationSchema = strict({
   speed: speed.default(1),
   defaults: behaviour.default({}),
   groups: z.record(z.string(), behaviour).default({}),
+  zones: z.record(z.string(), strict({ capacity: count.optional() })).default({}),
   quotas: z.record(z.string(), quota).default({}),
   calls: strict(Object.fromEntries(methods.map((method) => [method, callFault.optional()]))).default({}),
   rates: rates.prefault({}),

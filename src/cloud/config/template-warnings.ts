@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { countGpus, parseAmounts } from "../../base/quantity.js";
+import type { Shape, Shapes } from "./groups.js";
 import { keys, labelValuePattern } from "./keys.js";
 import type { Template } from "./template.js";
+import { zoneIn } from "./zones.js";
 
 const sizeKeys: string[] = [keys.group, keys.min, keys.max, keys.desired];
 
@@ -28,7 +30,7 @@ export function templateWarnings({ labels, annotations, status }: Template, gpuL
 
 const aspects: Record<string, (template: Template) => unknown> = {
   resources: ({ status }) => parseAmounts(status.allocatable),
-  zone: ({ labels }) => labels[keys.zone] ?? labels[keys.oldZone],
+  zone: ({ labels }) => zoneIn(labels),
   labels: ({ labels }) => new Map(Object.entries(labels).filter(([key]) => !/zone/i.test(key))),
   taints: ({ taints }) => new Set(taints.map((taint) => JSON.stringify(taint))),
   "min-count": ({ annotations }) => annotations[keys.min],
@@ -37,8 +39,27 @@ const aspects: Record<string, (template: Template) => unknown> = {
 };
 
 /** What a group loses by taking its shape from `used` and not from `other`. */
-export function differencesBetween(used: Template, other: Template): string[] {
-  return Object.entries(aspects).flatMap(([name, read]) =>
-    read(other) === undefined || isDeepStrictEqual(read(used), read(other)) ? [] : [name],
-  );
+function differencesBetween(used: Shape, other: Shape): string[] {
+  return [
+    ...Object.entries(aspects).flatMap(([name, read]) =>
+      read(other.template) === undefined || isDeepStrictEqual(read(used.template), read(other.template))
+        ? []
+        : [name],
+    ),
+    ...(other.equipment.slices.length > used.equipment.slices.length ? ["ResourceSlices"] : []),
+    ...(other.equipment.csiDrivers && !used.equipment.csiDrivers ? ["CSINode"] : []),
+  ];
+}
+
+/** Of a group's templates that no node is made from, those that would have given another node. */
+export function unusedWarnings(id: string, [first, ...others]: Shapes, used: Set<Shape>): string[] {
+  const lost = others
+    .filter((shape) => !used.has(shape))
+    .map((shape) => ({ where: shape.where, differences: differencesBetween(first, shape) }))
+    .filter(({ differences }) => differences.length > 0);
+  if (!lost[0]) return [];
+  const differences = new Set(lost.flatMap((each) => each.differences));
+  return [
+    `${lost[0].where}${lost.length > 1 ? ` (and ${lost.length - 1} more)` : ""} differs from ${first.where.split(": template ").at(-1)} (${[...differences].join(", ")}) and is not used, as the first template of group "${id}" gives its shape. Give it a group of its own, or set the group's zones or offerings in the simulation`,
+  ];
 }

@@ -1,13 +1,16 @@
 import type { StringMap } from "../../kube/node.js";
 import { keys } from "./keys.js";
 
-/** A template's labels for one of its zonal groups, and the keys of those that name its zone in a way that cannot be translated. */
+export const zoneIn = (labels: StringMap | undefined): string | undefined =>
+  labels?.[keys.zone] ?? labels?.[keys.oldZone];
+
+/** A template's labels in another zone, and the keys of those that name its zone in a way that cannot be translated. */
 export function labelsInZone(
   labels: StringMap,
   zone: string,
   groupingKey: string,
 ): { labels: StringMap; dropped: string[] } {
-  const own = labels[keys.zone] ?? labels[keys.oldZone];
+  const own = zoneIn(labels);
   const dropped: string[] = [];
   const entries = Object.entries(labels).flatMap(([key, value]): [string, string][] => {
     if (key === groupingKey || own === zone) return [[key, value]];

@@ -1,6 +1,8 @@
 import { nearest } from "../../base/nearest.js";
 import type { Config } from "../config/config.js";
 import type { GroupSpec } from "../config/groups.js";
+import { offeringAt } from "../config/offerings.js";
+import type { Offering } from "../config/offerings.js";
 import { FleetError } from "./fleet-error.js";
 import { Forgetting } from "./forgetting.js";
 import { Group } from "./group.js";
@@ -74,6 +76,10 @@ export class Fleet {
     return instance && this.groups.get(instance.groupId);
   }
 
+  offeringOf({ groupId, place }: Instance): Offering {
+    return offeringAt(this.group(groupId).spec.offerings, place);
+  }
+
   addGroup(spec: GroupSpec): Group {
     const group = new Group(spec, this.options.token());
     this.groups.set(spec.id, group);
@@ -92,9 +98,9 @@ export class Fleet {
     this.options.wake(instance.name);
   }
 
-  update(instance: Instance, life: Life, partition: string | undefined = instance.partition): void {
+  update(instance: Instance, life: Life, seen?: Pick<Instance, "partition" | "place">): void {
     this.tally(instance, -1);
-    Object.assign(instance, { life, partition });
+    Object.assign(instance, { life }, seen);
     this.tally(instance, 1);
     this.options.wake(instance.name);
   }

@@ -1,5 +1,6 @@
 import type { GroupSpec } from "../config/groups.js";
 import { limits } from "../config/limits.js";
+import type { Place } from "../config/offerings.js";
 import { topUpMark } from "./instance.js";
 import type { Instance, Life } from "./instance.js";
 
@@ -15,6 +16,8 @@ export class Group {
   readonly unsettled = new Set<Instance>();
   readonly counts: Record<Life["state"], number> = { launching: 0, failed: 0, running: 0, deleting: 0 };
   readonly partitionSizes = new Map<string, number>();
+  /** Where those that use capacity and quota are. */
+  readonly placed = new Map<Place, number>();
   /** The number of launches so far. */
   readonly serials: Record<LaunchKind, number> = { "scale-up": 0, "top-up": 0 };
   spec: GroupSpec;
@@ -81,11 +84,14 @@ export class Group {
   }
 
   count(instance: Instance, step: 1 | -1): void {
-    const { life, partition } = instance;
+    const { life, partition, place } = instance;
     this.counts[life.state] += step;
     if (life.state !== "running") this.unsettled[step > 0 ? "add" : "delete"](instance);
-    if (partition !== undefined && (life.state === "launching" || life.state === "running"))
-      this.partitionSizes.set(partition, (this.partitionSizes.get(partition) ?? 0) + step);
+    if (life.state === "launching" || life.state === "running") {
+      this.placed.set(place, (this.placed.get(place) ?? 0) + step);
+      if (partition !== undefined)
+        this.partitionSizes.set(partition, (this.partitionSizes.get(partition) ?? 0) + step);
+    }
     this.growTo(this.startSize);
   }
 

@@ -1,3 +1,5 @@
+import type { Place } from "../config/offerings.js";
+
 export interface LaunchError {
   code: string;
   message: string;
@@ -53,6 +55,7 @@ export type Life = Readonly<Launching | Failed | Running | Deleting>;
 export interface Instance {
   readonly name: string;
   readonly groupId: string;
+  readonly place: Place;
   /** Until then the autoscaler is not shown it, unless it has a Node. */
   readonly listedAt?: number;
   readonly partition: string | undefined;

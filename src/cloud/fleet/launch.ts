@@ -1,46 +1,9 @@
-import { countGpus, parseAmounts } from "../../base/quantity.js";
+import type { Offering, Place } from "../config/offerings.js";
+import { Allocator } from "./allocator.js";
 import type { Fleet } from "./fleet.js";
 import type { Group } from "./group.js";
 import type { Instance, LaunchError } from "./instance.js";
 import { drawMs, happens } from "./random.js";
-
-interface Room {
-  count: number;
-  /** What a launch beyond `count` fails with. */
-  error: LaunchError;
-}
-
-function usage(group: Group): { nodes: number; cpu: number; gpus: number } {
-  const amounts = parseAmounts(group.spec.template.status.capacity);
-  return { nodes: 1, cpu: amounts.get("cpu") ?? 0, gpus: countGpus(amounts) };
-}
-
-/** How many more instances the group's capacity and quotas allow. */
-export function roomIn(fleet: Fleet, group: Group): Room {
-  const { capacity = Infinity } = group.spec.behaviour;
-  let room: Room = {
-    count: capacity - group.occupied,
-    error: {
-      code: "STOCKOUT",
-      message: `the group's capacity of ${capacity} is used up`,
-      outOfResources: true,
-    },
-  };
-  for (const quota of fleet.config.quotas.filter(({ groups }) => groups.includes(group.id))) {
-    const members = quota.groups.map((id) => fleet.group(id));
-    for (const resource of ["nodes", "cpu", "gpus"] as const) {
-      const [limit, each] = [quota[resource], usage(group)[resource]];
-      if (limit === undefined || each === 0) continue;
-      const used = members.reduce((sum, member) => sum + member.occupied * usage(member)[resource], 0);
-      // The small term keeps fractional CPUs from rounding an exact fit down.
-      const count = Math.floor((limit - used) / each + 1e-9);
-      const message = `quota "${quota.name}" allows ${limit} ${resource}`;
-      if (count < room.count)
-        room = { count, error: { code: "QUOTA_EXCEEDED", message, outOfResources: true } };
-    }
-  }
-  return room;
-}
 
 const launchError: LaunchError = {
   code: "LAUNCH_FAILED",
@@ -48,34 +11,61 @@ const launchError: LaunchError = {
   outOfResources: false,
 };
 
-/** Adds one instance per name, each with the fate that the simulation gives it. */
-export function launch(
+export interface Origin {
+  topUp: boolean;
+  /** It was acknowledged before a restart, so its Node may be on the way. */
+  attempted: boolean;
+  /** By name, what was settled when the launch was recorded. No later change of capacity undoes it. */
+  fates?: ReadonlyMap<string, Place | LaunchError>;
+}
+
+/** Where a launch goes, which then counts as taken; or why it fails. */
+export function fateOf(
   fleet: Fleet,
+  allocator: Allocator,
   group: Group,
-  names: string[],
-  origin: { topUp: boolean; attempted: boolean },
-): void {
-  const { behaviour } = group.spec;
+  name: string,
+  origin: Origin,
+): Offering | LaunchError {
+  const { behaviour, offerings } = group.spec;
+  const { topUp } = origin;
+  const recorded = origin.fates?.get(name);
+  if (typeof recorded === "object") return recorded;
+  const choice = offerings.find(({ place }) => place === recorded) ?? allocator.choose(group, name, topUp);
+  if ("code" in choice) return choice;
+  const dice = fleet.dice({ groupId: group.id, name });
+  // The autoscaler does not clear a stuck instance from a group at its minimum, so such a top-up fails instead.
+  if (
+    happens(behaviour.launchErrorRate, dice, "launch") ||
+    (topUp && happens(behaviour.neverRegisterRate, dice, "never registers"))
+  )
+    return launchError;
+  allocator.take(group, choice);
+  return choice;
+}
+
+/** Adds one instance per name, each with the fate that the simulation gives it. */
+export function launch(fleet: Fleet, group: Group, names: string[], origin: Origin): void {
+  const { behaviour, offerings } = group.spec;
+  const { topUp, attempted } = origin;
   const now = fleet.options.now();
-  const room = roomIn(fleet, group);
+  const allocator = new Allocator(fleet);
   for (const name of names) {
     const dice = fleet.dice({ groupId: group.id, name });
+    const fate = fateOf(fleet, allocator, group, name, origin);
     const neverRegisters = happens(behaviour.neverRegisterRate, dice, "never registers");
     const createAt = neverRegisters ? Infinity : now + drawMs(behaviour.bootDelay, dice, "boot");
     const instance: Instance = {
       name,
       groupId: group.id,
+      place: ("code" in fate ? offerings[0] : fate).place,
       listedAt:
         behaviour.listDelay === undefined ? undefined : now + drawMs(behaviour.listDelay, dice, "list"),
       partition: group.emptiestPartition(fleet.config.settings.partitions),
-      life: { state: "launching", requestedAt: now, createAt, ...origin },
+      life: { state: "launching", requestedAt: now, createAt, topUp, attempted },
     };
     fleet.add(instance);
-    if (room.count <= 0) failLaunch(fleet, instance, room.error);
-    // The autoscaler does not clear a stuck instance from a group at its minimum, so such a top-up fails instead.
-    else if (happens(behaviour.launchErrorRate, dice, "launch") || (neverRegisters && origin.topUp)) {
-      failLaunch(fleet, instance, launchError);
-    } else room.count--;
+    if ("code" in fate) failLaunch(fleet, instance, fate);
   }
 }
 

@@ -1,8 +1,12 @@
 import { z } from "zod";
 import { InputError } from "../../base/errors.js";
 import { check } from "../../base/schema.js";
+import type { Place } from "../config/offerings.js";
 import type { Fleet } from "./fleet.js";
+import type { Group } from "./group.js";
+import type { LaunchError } from "./instance.js";
 import { launch } from "./launch.js";
+import type { Origin } from "./launch.js";
 import { packNames, unpackNames } from "./name-ranges.js";
 import { isLaunch } from "./requests.js";
 import type { Draft } from "./requests.js";
@@ -25,6 +29,8 @@ const ledgerSchema = z.object({
       launches: names,
       topUps: names,
       deletions: names,
+      // By place, the launches and top-ups that go there.
+      places: z.record(z.string(), z.array(z.string())).optional(),
     }),
   ),
 });
@@ -52,8 +58,14 @@ export function ledgerOf(fleet: Fleet, draft: Draft): Ledger {
     let topUps: string[] = [];
     let { startSize } = group;
     let deletions: string[] = [];
-    for (const { name, life } of group.unsettled) {
+    const places = new Map<Place, string[]>();
+    function put(name: string, place: Place | LaunchError | undefined): void {
+      if (typeof place === "string" && group.spec.behaviour.offerings && !places.get(place)?.push(name))
+        places.set(place, [name]);
+    }
+    for (const { name, life, place } of group.unsettled) {
       if (draft.removed.has(name)) continue;
+      if (life.state === "launching") put(name, place);
       if (life.state === "deleting") deletions.push(name);
       else if (life.state === "launching" && life.topUp) topUps.push(name);
       else launches.push(name);
@@ -62,6 +74,7 @@ export function ledgerOf(fleet: Fleet, draft: Draft): Ledger {
       if (!isLaunch(change)) [startSize, deletions] = [0, deletions.concat(change.names)];
       else if (change.type === "top-up") topUps = topUps.concat(change.names);
       else launches = launches.concat(change.names);
+      for (const name of change.names) put(name, draft.fates.get(name));
     }
     return {
       id: group.id,
@@ -72,6 +85,10 @@ export function ledgerOf(fleet: Fleet, draft: Draft): Ledger {
       launches: pack(launches),
       topUps: pack(topUps),
       deletions: pack(deletions),
+      places:
+        places.size > 0
+          ? Object.fromEntries([...places].map(([place, list]) => [place, packNames(list)]))
+          : undefined,
     };
   });
   return { version: 1, groups };
@@ -80,6 +97,7 @@ export function ledgerOf(fleet: Fleet, draft: Draft): Ledger {
 /** Resumes what an earlier process left unfinished. The fleet must already hold the first node list. */
 export function restore(fleet: Fleet, ledger: Ledger | undefined): void {
   const unknown = new Set(fleet.groups.values());
+  const unplaced: [Group, string[], Origin][] = [];
   for (const entry of ledger?.groups ?? []) {
     const group = fleet.groups.get(entry.id);
     if (!group) continue;
@@ -95,13 +113,27 @@ export function restore(fleet: Fleet, ledger: Ledger | undefined): void {
       else fleet.bury(name);
     }
     if (group.draining) continue;
+    const places = new Map(
+      Object.entries(entry.places ?? {}).flatMap(([place, packed]) =>
+        [...unpackNames(packed)].map((name) => [name, place] as const),
+      ),
+    );
     for (const [entries = [], topUp] of [
       [entry.launches, false],
       [entry.topUps, true],
     ] as const) {
       const missing = [...unpackNames(entries)].filter((name) => !fleet.instances.has(name));
-      launch(fleet, group, missing, { topUp, attempted: true });
+      const origin = { topUp, attempted: true, fates: places };
+      launch(
+        fleet,
+        group,
+        missing.filter((name) => places.has(name)),
+        origin,
+      );
+      unplaced.push([group, missing.filter((name) => !places.has(name)), origin]);
     }
   }
+  // Only now, or one that had failed for want of room would take the place of one that had not.
+  for (const each of unplaced) launch(fleet, ...each);
   for (const group of unknown) if (group.instances.size === 0) group.growTo(group.spec.desired);
 }

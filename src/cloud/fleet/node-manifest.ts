@@ -67,7 +67,7 @@ export function kwokMarks({ partition }: NodeIdentity): { labels: StringMap; ann
 }
 
 export function nodeManifest(
-  { id, template }: GroupSpec,
+  { id, template }: Pick<GroupSpec, "id" | "template">,
   identity: NodeIdentity,
   start: NodeStart,
 ): KubeNode {

@@ -1,6 +1,7 @@
 import type { KubeNode } from "../../kube/node.js";
 import { groupIdOf } from "../config/groups.js";
 import { keys, ownNotice } from "../config/keys.js";
+import { placeIn, placeOf } from "../config/offerings.js";
 import { toTemplate } from "../config/template.js";
 import type { Fleet } from "./fleet.js";
 import type { Instance, Life, Running } from "./instance.js";
@@ -57,20 +58,15 @@ export function createObserver(fleet: Fleet): Observer {
     // Someone may have edited the group's annotation away; the node is still ours to drain.
     const id = groupNamedBy(node) ?? groupIdOf(node.metadata, fleet.config.settings.grouping) ?? "ungrouped";
     if (!fleet.groups.has(id)) {
-      fleet.addGroup({
-        id,
-        min: 0,
-        max: 0,
-        desired: 0,
-        template: toTemplate(node),
-        equipment: { slices: [] },
-        behaviour: {},
-      }).draining = true;
+      const shape = { template: toTemplate(node), equipment: { slices: [] } };
+      const offering = { ...shape, place: placeOf(), pricePerHour: undefined, entry: {}, desired: 0 };
+      const sizes = { min: 0, max: 0, desired: 0 };
+      fleet.addGroup({ id, ...sizes, ...shape, offerings: [offering], behaviour: {} }).draining = true;
     }
     const { name, labels } = node.metadata;
     const partition =
       labels?.[keys.partition] ?? fleet.group(id).emptiestPartition(fleet.config.settings.partitions);
-    fleet.add({ name, groupId: id, partition, life: lifeOf(node, undefined) });
+    fleet.add({ name, groupId: id, partition, place: placeIn(node.metadata), life: lifeOf(node, undefined) });
   }
 
   function vanish(instance: Instance): void {
@@ -97,7 +93,8 @@ export function createObserver(fleet: Fleet): Observer {
       if (instance && "uid" in instance.life && instance.life.uid) vanish(instance);
     } else if (instance) {
       const { life, groupId: group } = instance;
-      fleet.update(instance, lifeOf(node, life), labels?.[keys.partition]);
+      const partition = labels?.[keys.partition] ?? instance.partition;
+      fleet.update(instance, lifeOf(node, life), { partition, place: placeIn(node.metadata) });
       if (life.state === "launching") {
         fleet.group(group).topUpFailures = 0;
         options.report({ type: "registered", group, waitedMs: options.now() - life.requestedAt });

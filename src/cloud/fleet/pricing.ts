@@ -1,6 +1,6 @@
 import { countGpus, parseAmounts } from "../../base/quantity.js";
 import type { Amounts } from "../../base/quantity.js";
-import type { GroupSpec } from "../config/groups.js";
+import type { Offering } from "../config/offerings.js";
 import type { Rates } from "../config/simulation.js";
 
 export function pricePerHour(amounts: Amounts, rates: Rates): number {
@@ -11,6 +11,6 @@ export function pricePerHour(amounts: Amounts, rates: Rates): number {
   );
 }
 
-export function nodePricePerHour({ behaviour, template }: GroupSpec, rates: Rates): number {
-  return behaviour.pricePerHour ?? pricePerHour(parseAmounts(template.status.capacity), rates);
+export function nodePricePerHour(offering: Offering, rates: Rates): number {
+  return offering.pricePerHour ?? pricePerHour(parseAmounts(offering.template.status.capacity), rates);
 }

@@ -1,9 +1,11 @@
+import type { Place } from "../config/offerings.js";
+import { Allocator } from "./allocator.js";
 import { FleetError } from "./fleet-error.js";
 import type { Fleet } from "./fleet.js";
 import type { Group, LaunchKind } from "./group.js";
 import { nameInProviderId, serialOf } from "./instance.js";
-import type { Instance } from "./instance.js";
-import { launch, roomIn } from "./launch.js";
+import type { Instance, LaunchError } from "./instance.js";
+import { fateOf, launch } from "./launch.js";
 
 export interface Change {
   type: LaunchKind | "scale-down" | "cancel" | "cleanup";
@@ -22,6 +24,9 @@ export function isLaunch(change: Change): change is Change & { type: LaunchKind 
 export class Draft {
   readonly changes: Change[] = [];
   readonly removed = new Set<string>();
+  /** By name, where each launch of a group with offerings goes, so that the choice is recorded with it. */
+  readonly fates = new Map<string, Place | LaunchError>();
+  private readonly allocator: Allocator;
   private readonly fleet: Fleet;
   private readonly launches = new Map<Group, Record<LaunchKind, number>>();
   private readonly removals = new Map<Group, number>();
@@ -29,6 +34,7 @@ export class Draft {
 
   constructor(fleet: Fleet) {
     this.fleet = fleet;
+    this.allocator = new Allocator(fleet);
   }
 
   serialOf(group: Group, kind: LaunchKind): number {
@@ -129,12 +135,8 @@ export class Draft {
     for (const group of this.fleet.groups.values()) {
       const missing = group.floor - this.targetOf(group);
       if (missing <= 0 || group.topUpAt > this.fleet.options.now()) continue;
-      const count = Math.min(
-        missing,
-        roomIn(this.fleet, group).count,
-        this.headroom(),
-        group.listRoom - this.launchesIn(group),
-      );
+      const most = Math.min(missing, this.headroom(), group.listRoom - this.launchesIn(group));
+      const count = this.roomForTopUps(group, most);
       if (count > 0) this.launch("top-up", group, count);
     }
   }
@@ -148,7 +150,7 @@ export class Draft {
         // The configuration can change while the draft is being recorded.
         if (group.draining) continue;
         fleet.options.report({ type, group: group.id, count: names.length });
-        launch(fleet, group, names, { topUp: type === "top-up", attempted: false });
+        launch(fleet, group, names, { topUp: type === "top-up", attempted: false, fates: this.fates });
         continue;
       }
       group.growTo(0);
@@ -183,13 +185,28 @@ export class Draft {
     return this.fleet.options.maxNodes - total;
   }
 
+  private roomForTopUps(group: Group, most: number): number {
+    const [trial, last] = [new Allocator(this.fleet), this.serialOf(group, "top-up")];
+    for (let count = 0; count < most; count++) {
+      const choice = trial.choose(group, group.nameOf("top-up", last + count + 1), true);
+      if ("code" in choice) return count;
+      trial.take(group, choice);
+    }
+    return most;
+  }
+
   private launch(type: LaunchKind, group: Group, count: number): void {
     const last = this.serialOf(group, type);
-    this.changes.push({
-      type,
-      group,
-      names: Array.from({ length: count }, (_, index) => group.nameOf(type, last + index + 1)),
-    });
+    const names = Array.from({ length: count }, (_, index) => group.nameOf(type, last + index + 1));
+    this.changes.push({ type, group, names });
+    // Another group's launches count too, as it may share a zone or a quota.
+    for (const name of this.fleet.config.groups.some(({ behaviour }) => behaviour.offerings) ? names : []) {
+      const fate = fateOf(this.fleet, this.allocator, group, name, {
+        topUp: type === "top-up",
+        attempted: false,
+      });
+      if (group.spec.behaviour.offerings) this.fates.set(name, "code" in fate ? fate : fate.place);
+    }
     const counts = this.launches.get(group) ?? { "scale-up": 0, "top-up": 0 };
     this.launches.set(group, { ...counts, [type]: counts[type] + count });
     this.launchTotal += count;

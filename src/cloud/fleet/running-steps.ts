@@ -43,8 +43,8 @@ const planners: Record<string, Planner> = {
     return {
       at: 0,
       async run(writer) {
-        const { name, groupId } = instance;
-        const { equipment } = fleet.group(groupId).spec;
+        const { name } = instance;
+        const { equipment } = fleet.offeringOf(instance);
         await writer.equip(
           name,
           uid,
@@ -62,9 +62,9 @@ const planners: Record<string, Planner> = {
     return {
       at: readyAt,
       async run(writer) {
-        const { name, groupId } = instance;
+        const { name } = instance;
         const { labels, annotations } = kwokMarks(identityOf(fleet, instance));
-        if (fleet.group(groupId).spec.template.ready || fleet.options.registerReady) {
+        if (fleet.offeringOf(instance).template.ready || fleet.options.registerReady) {
           const status = { phase: "Running", conditions: conditionsAt(fleet.options.now(), true) };
           await writer.patch(name, { metadata: { uid }, status }, "status");
         }

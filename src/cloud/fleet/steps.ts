@@ -9,8 +9,9 @@ import { identityOf, runningSteps } from "./running-steps.js";
 import type { NodeWriter, Step } from "./step.js";
 
 async function create(fleet: Fleet, instance: Instance, writer: NodeWriter): Promise<void> {
-  const { spec } = fleet.group(instance.groupId);
-  const { behaviour, equipment } = spec;
+  const { id, behaviour } = fleet.group(instance.groupId).spec;
+  const offering = fleet.offeringOf(instance);
+  const { template, equipment } = offering;
   const { registerReady, owner } = fleet.options;
   const now = fleet.options.now();
   const dice = fleet.dice(instance);
@@ -18,10 +19,10 @@ async function create(fleet: Fleet, instance: Instance, writer: NodeWriter): Pro
     ? Infinity
     : drawMs(behaviour.readyDelay, dice, "ready");
   const csiNode = csiNodeManifest(equipment, instance.name, owner);
-  const node = nodeManifest(spec, identityOf(fleet, instance), {
+  const node = nodeManifest({ id, template }, identityOf(fleet, instance), {
     now,
     registerReady,
-    pricePerHour: nodePricePerHour(spec, fleet.config.settings.simulation.rates),
+    pricePerHour: nodePricePerHour(offering, fleet.config.settings.simulation.rates),
     readyAt: heldMs > 0 ? now + heldMs : undefined,
     startupTaints: behaviour.startupTaints?.map(({ for: delay, ...taint }) => ({
       taint,

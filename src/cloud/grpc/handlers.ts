@@ -1,6 +1,7 @@
 import { effectiveRequests } from "../../kube/pod-requests.js";
 import { groupIdOf } from "../config/groups.js";
 import { keys } from "../config/keys.js";
+import { offeringAt, placeIn } from "../config/offerings.js";
 import type { Method } from "../config/simulation.js";
 import type { Committer } from "../fleet/committer.js";
 import { FleetError } from "../fleet/fleet-error.js";
@@ -96,8 +97,9 @@ export function createHandlers(options: HandlerOptions): Handlers {
       const group =
         fleet.groupOfNode(node.providerID) ??
         fleet.group(node.annotations[keys.group] ?? groupIdOf(node, grouping) ?? "");
+      const offering = offeringAt(group.spec.offerings, placeIn(node));
       return messages.Price.serialize({
-        price: nodePricePerHour(group.spec, simulation.rates) * hoursIn(request),
+        price: nodePricePerHour(offering, simulation.rates) * hoursIn(request),
       });
     },
 

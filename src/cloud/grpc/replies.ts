@@ -69,7 +69,7 @@ export function templateReply(fleet: Fleet, group: Group): Buffer {
   const start = {
     now: fleet.options.now(),
     registerReady: true,
-    pricePerHour: nodePricePerHour(group.spec, simulation.rates),
+    pricePerHour: nodePricePerHour(group.spec.offerings[0], simulation.rates),
   };
   return nodeReply(nodeManifest(group.spec, identity, start));
 }

@@ -1,21 +1,34 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { placeIn } from "../../../src/cloud/config/offerings.js";
 import { unpackNames } from "../../../src/cloud/fleet/name-ranges.js";
 import { createReconciler } from "../../../src/cloud/fleet/reconciler.js";
 import { reconfigure } from "../../../src/cloud/fleet/reconfigure.js";
 import { stepsOf } from "../../../src/cloud/fleet/steps.js";
-import { configOf, template } from "../../support/builders.js";
+import { configOf, namedTemplate, template } from "../../support/builders.js";
 import { createCore } from "../../support/model.js";
 
 const [a, b] = [template("a", { max: 24 }), template("b", { min: 2, max: 12 })];
 const slow = { bootDelay: { min: "0", max: "2s" }, deleteDelay: "1s", readyDelay: "1s" };
-const variant = (templates, groups) =>
-  configOf(templates, { partitions: ["p", "q"], simulation: { groups } });
+const offerings = [
+  { zones: ["x", "y"], capacity: 9 },
+  { template: "large", zones: ["y", "z"] },
+];
+const large = namedTemplate("large", "b", { resources: { cpu: "8" } });
+const variant = (templates, groups, zones = {}) =>
+  configOf([...templates, large], {
+    partitions: ["p", "q"],
+    simulation: { groups: { ...groups, b: { ...slow, offerings } }, zones },
+  });
 const startupTaints = [{ key: "agent", for: { min: "0", max: "3s" } }];
 const configs = {
-  calm: variant([a, b], { a: { startupTaints }, b: slow }),
-  stormy: variant([a, b], { a: { interruption: { meanLifetime: "3s", notice: "500ms" } }, b: slow }),
-  withoutA: variant([b], { b: slow }),
+  calm: variant([a, b], { a: { startupTaints } }),
+  stormy: variant(
+    [a, b],
+    { a: { interruption: { meanLifetime: "3s", notice: "500ms" } } },
+    { x: { capacity: 0 } },
+  ),
+  withoutA: variant([b], {}),
 };
 const turn = () => new Promise(setImmediate);
 
@@ -29,6 +42,8 @@ function createRun() {
   let launched: string[][] = [];
   const excused = new Set<string>();
   const reached = new Set<string>();
+  // Where each launch was bound for when it was acknowledged.
+  const chosen = new Map<string, string>();
   let writes: any[] = [];
   let replies: any[] = [];
   let events: any[] = [];
@@ -129,6 +144,8 @@ function createRun() {
     });
     relist();
     core.restore(ledger);
+    for (const { name, groupId, life } of core.fleet.instances.values())
+      if (groupId === "b" && life.state === "launching" && chosen.has(name)) reached.add("restored choice");
     dropLaunchesOfRemovedGroup();
     own.start();
   }
@@ -155,7 +172,11 @@ function createRun() {
   const actions = {
     increase: (n, id) =>
       call("NodeGroupIncreaseSize", { id, delta: 1 + (n % 4) }, () => {
-        for (const name of launched.shift() ?? []) if (!excused.has(name)) promised.add(name);
+        for (const name of launched.shift() ?? []) {
+          if (!excused.has(name)) promised.add(name);
+          const { life, place } = core.fleet.instances.get(name) ?? {};
+          if (life?.state === "launching") chosen.set(name, place);
+        }
       }),
     delete(n, id) {
       const names = members(id).filter((_, index) => (n >> index) & 1);
@@ -230,7 +251,7 @@ function createRun() {
       }
     }
   }
-  return { actions, settle, nodes, promised, dropped, reached, fleet: () => core.fleet };
+  return { actions, settle, nodes, promised, dropped, chosen, reached, fleet: () => core.fleet };
 }
 
 test("any interleaving of calls, events, failures and restarts ends with target = instances = our nodes", async () => {
@@ -256,11 +277,15 @@ test("any interleaving of calls, events, failures and restarts ends with target 
       for (const group of fleet.groups.values()) {
         expect([group.target, group.counts.running]).toEqual([group.instances.size, group.instances.size]);
         expect(group.target).toBeGreaterThanOrEqual(group.min);
+        const places = [...group.instances.keys()].map((name) => placeIn(run.nodes.get(name).metadata));
+        const counted = [...group.placed].flatMap(([place, count]) => Array(count).fill(place));
+        expect(counted.sort((x, y) => x.localeCompare(y))).toEqual(places.sort());
       }
       expect([...run.promised].filter((name) => !run.nodes.has(name))).toEqual([]);
       expect([...run.dropped].filter((name) => run.nodes.has(name))).toEqual([]);
       for (const { metadata, spec } of run.nodes.values()) {
         expect(metadata.annotations["kwok.x-k8s.io/node"]).toBe("fake");
+        if (run.promised.has(metadata.name)) expect(placeIn(metadata)).toBe(run.chosen.get(metadata.name));
         expect(spec.taints.map(({ key }) => key)).toEqual(["kwok-provider"]);
       }
       nodesSeen += run.nodes.size;
@@ -278,6 +303,7 @@ test("any interleaving of calls, events, failures and restarts ends with target 
     interrupted: 0.12,
     "delayed readiness": 0.9,
     "lifted taint": 0.4,
+    "restored choice": 0.1,
   };
   for (const [what, share] of Object.entries(shares))
     expect(runsWith[what] / numRuns, what).toBeGreaterThan(share);

@@ -15,9 +15,17 @@ test(`${kills} kills at seeded moments lose and double no acknowledged request`,
     config: { simulation: killSimulation },
   });
   const start = () => serve([...world.flags, "--listen=127.0.0.1:0"]);
-  const outcome = await killRounds({ start, kube: world.kube, owner: world.name, id: "web", kills, seed: 2 });
+  const outcome = await killRounds({
+    start,
+    kube: world.kube,
+    namespace: world.name,
+    owner: world.name,
+    id: "web",
+    kills,
+    seed: 2,
+  });
   expect(outcome.faults).toEqual([]);
-  expect(outcome.acknowledged).toBeGreaterThan(0);
+  expect(Math.min(outcome.acknowledged, outcome.choices)).toBeGreaterThan(0);
 });
 
 test("a request that cannot be recorded fails and changes nothing", async () => {

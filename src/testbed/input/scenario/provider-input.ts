@@ -2,10 +2,9 @@ import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import { isFields } from "../../../base/yaml.js";
 import type { Fields } from "../../../base/yaml.js";
-import { buildConfig } from "../../../cloud/config/config.js";
+import { buildConfig, zonesOf } from "../../../cloud/config/config.js";
 import type { Config } from "../../../cloud/config/config.js";
 import type { Input } from "../../../cloud/config/documents.js";
-import { keys } from "../../../cloud/config/keys.js";
 import { defaultMaxNodes } from "../../../cloud/config/limits.js";
 import { parseSettings } from "../../../cloud/config/settings.js";
 import type { Scenario } from "./scenario.js";
@@ -43,10 +42,7 @@ export function startingInput(scenario: Scenario, base: Input): Input {
       input = patched(input, { simulation: simulationPatch }, source);
       for (const { id } of configOf(input).groups) ids.add(id);
     }
-    const known =
-      zones.length > 0
-        ? new Set(configOf(input).groups.flatMap(({ template }) => template.labels[keys.zone] ?? []))
-        : new Set<string>();
+    const known = zones.length > 0 ? zonesOf(configOf(input).groups) : new Set<string>();
     const stray = zones.find((zone) => !known.has(zone));
     if (stray !== undefined)
       throw new InputError(

@@ -48,7 +48,7 @@ const sampleSeconds = 30;
 
 export function groupFacts({ groups, settings }: Config, owner: string): GroupFacts[] {
   return groups.map((group) => {
-    const pricePerHour = nodePricePerHour(group, settings.simulation.rates);
+    const pricePerHour = nodePricePerHour(group.offerings[0], settings.simulation.rates);
     const node = nodeManifest(
       group,
       { name: "new", owner, partition: settings.partitions[0] ?? "" },
