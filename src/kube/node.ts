@@ -62,3 +62,7 @@ export interface KubeNode {
 export function isReady(node: KubeNode): boolean {
   return node.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false;
 }
+
+/** The taints by which Kubernetes marks a node's condition. Others under that prefix are the user's own. */
+export const conditionTaint =
+  /^node\.kubernetes\.io\/(not-ready|unreachable|unschedulable|out-of-service|network-unavailable|\w+-pressure)$/;

@@ -40,8 +40,12 @@ export function story({ groups = [groupFacts("web")], ...run }: any = {}) {
       emit(at, "step", { title: name, name, startsPhase: true });
       if (direction) emit(at, "load", { direction });
     },
-    node(at, name, { group = "web", isReady = true, taints = [], marks = {} } = {}) {
-      emit(at, "node", { name, group, pricePerHour: 3.6, allocatable: groupFacts("").allocatable });
+    node(
+      at,
+      name,
+      { group = "web", isReady = true, taints = [], marks = {}, place = undefined as any } = {},
+    ) {
+      emit(at, "node", { name, group, place, pricePerHour: 3.6, allocatable: groupFacts("").allocatable });
       emit(at, "node-state", { name, isReady, taints, marks });
     },
     pod(at, id, { workload = "app", ...shape } = {}) {

@@ -3,7 +3,7 @@ import { InputError } from "../../base/errors.js";
 import { parseQuantity } from "../../base/quantity.js";
 import { check } from "../../base/schema.js";
 import { isFields } from "../../base/yaml.js";
-import { isReady } from "../../kube/node.js";
+import { conditionTaint, isReady } from "../../kube/node.js";
 import type { KubeNode, NodeStatus, StringMap, Taint } from "../../kube/node.js";
 import { keys } from "./keys.js";
 import { taintEffects } from "./simulation.js";
@@ -70,7 +70,7 @@ export function parseNode(document: unknown, where: string): KubeNode {
 export const startupTaintPrefix = /^(ignore|startup|status)-taint\.cluster-autoscaler\.kubernetes\.io\//;
 
 const passingTaint = new RegExp(
-  "^(node\\.kubernetes\\.io/(not-ready|unreachable|unschedulable|out-of-service|network-unavailable|\\w+-pressure)$|" +
+  `${conditionTaint.source}|^(` +
     "node\\.cloudprovider\\.kubernetes\\.io/|" +
     "ToBeDeletedByClusterAutoscaler$|DeletionCandidateOfClusterAutoscaler$|NodeWithImpairedVolumes$)",
 );

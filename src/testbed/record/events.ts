@@ -21,7 +21,7 @@ export const clockKindAt = (speed: number | "auto"): ClockKind =>
   speed === "auto" ? "skipping" : speed > 1 ? "scaled" : "real";
 
 export const thresholdSchema = z.object({
-  /** Absent for the whole run; otherwise `phases.NAME`, `workloads.NAME` or `groups.NAME`. */
+  /** Absent for the whole run; otherwise `phases.NAME`, `workloads.NAME`, `groups.NAME` or `zones.NAME`. */
   scope: text.optional(),
   figure: text,
   min: number.optional(),
@@ -39,6 +39,10 @@ const group = z.object({
   hasDevices: flag,
   /** Its simulation settings, with times in milliseconds. */
   behaviour: z.record(text, z.unknown()),
+  /** What the cloud picks from, if the group lists any. `labels` are those of a node there. */
+  offerings: z.array(z.object({ place: text, labels: strings, allocatable: amounts })).optional(),
+  /** Those of its zones that have a capacity. */
+  zoneCapacities: amounts.optional(),
 });
 export type GroupFacts = z.output<typeof group>;
 
@@ -118,6 +122,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("node", {
     name: text,
     group: text.optional(),
+    /** `TEMPLATE/ZONE`. Absent in a log from before a group could span zones. */
+    place: text.optional(),
     pricePerHour: number,
     allocatable: amounts,
     since: number.optional(),

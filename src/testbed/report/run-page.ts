@@ -46,6 +46,21 @@ export function reportHtml(result: Result): string {
         "evictions",
       ]),
     ),
+    Object.keys(result.zones).length > 1
+      ? tableHtml(
+          "Zones",
+          partTable(result, "zones", [
+            "peakNodes",
+            "nodeHours",
+            "cost",
+            "cpuUtilisation",
+            "pods",
+            "podWaitMean",
+            "interruptions",
+            "evictions",
+          ]),
+        )
+      : "",
     tableHtml(
       "Workloads",
       partTable(result, "workloads", [

@@ -55,7 +55,7 @@ export function partTable(result: Result, part: "phases" | Part, columns: Figure
     return describeFigure(column, figure) + (figure.doubts.length > 0 ? "*" : "");
   }
   const rows = names.map((name) => [name, ...columns.map((column) => cell(name, column))]);
-  const title = { phases: "Phase", workloads: "Workload", groups: "Group" }[part];
+  const title = { phases: "Phase", workloads: "Workload", groups: "Group", zones: "Zone" }[part];
   return {
     header: [title, ...columns.map((name) => figureTable[name].label)],
     rows,

@@ -36,13 +36,18 @@ export function startingInput(scenario: Scenario, base: Input): Input {
   const { simulation, file } = scenario;
   const first = simulation ? patched(base, { simulation }, `${file}: provider`) : base;
   let input = first;
-  const ids = new Set(configOf(input).groups.map(({ id }) => id));
+  const [ids, known] = [new Set<string>(), new Set<string>()];
+  function learn(): void {
+    const { groups } = configOf(input);
+    for (const { id } of groups) ids.add(id);
+    for (const zone of zonesOf(groups)) known.add(zone);
+  }
+  learn();
   for (const { simulationPatch, groups = [], zones = [], source } of allSteps(scenario.steps)) {
     if (simulationPatch) {
       input = patched(input, { simulation: simulationPatch }, source);
-      for (const { id } of configOf(input).groups) ids.add(id);
+      learn();
     }
-    const known = zones.length > 0 ? zonesOf(configOf(input).groups) : new Set<string>();
     const stray = zones.find((zone) => !known.has(zone));
     if (stray !== undefined)
       throw new InputError(
@@ -54,7 +59,9 @@ export function startingInput(scenario: Scenario, base: Input): Input {
         `${source}: there is no group "${unknown}"; the nearest is "${nearest(unknown, ids)}".`,
       );
   }
-  checkScopes([...scenario.thresholds, ...scenario.relativeThresholds], "groups", ids, `${file}: thresholds`);
+  const thresholds = [...scenario.thresholds, ...scenario.relativeThresholds];
+  checkScopes(thresholds, "groups", ids, `${file}: thresholds`);
+  checkScopes(thresholds, "zones", known, `${file}: thresholds`);
   return first;
 }
 

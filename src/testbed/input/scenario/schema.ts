@@ -101,7 +101,9 @@ export const scenarioSchema = strict({
     .optional(),
   thresholds: z
     .record(z.string(), strict({ min: bound, max: bound }))
-    .describe("by figure, or by phases.NAME.FIGURE, workloads.NAME.FIGURE or groups.NAME.FIGURE")
+    .describe(
+      "by figure, or by phases.NAME.FIGURE, workloads.NAME.FIGURE, groups.NAME.FIGURE or zones.NAME.FIGURE",
+    )
     .nullish(),
   sweep: strict({
     seeds: z.union(

@@ -26,13 +26,14 @@ export interface FigurePath {
   figure: FigureName;
 }
 
-/** `cost`, `phases.morning.podWaitP99`, `workloads.web.evictions` or `groups.spot.cost`. A name may hold dots. */
+/** `cost`, `phases.morning.podWaitP99`, `groups.spot.cost` or `zones.a.peakNodes`. A name may hold dots. */
 export function parseFigurePath(path: string, source: string): FigurePath {
-  const [, part, name, written = path] = /^(?:(phases|workloads|groups)\.(.+)\.)?([^.]*)$/s.exec(path) ?? [];
+  const [, part, name, written = path] =
+    /^(?:(phases|workloads|groups|zones)\.(.+)\.)?([^.]*)$/s.exec(path) ?? [];
   const known = figuresOf(part === "phases" ? undefined : (part as Part | undefined));
   const figure = known.find((each) => each === written);
   if (figure) return part ? { scope: `${part}.${name}`, figure } : { figure };
-  const hint = written.includes(".") ? " Begin a path with phases, workloads or groups." : "";
+  const hint = written.includes(".") ? " Begin a path with phases, workloads, groups or zones." : "";
   throw new InputError(
     `${source}: "${written}" is not a figure${part ? ` of ${part}` : ""}; the nearest is "${nearest(written, known)}".${hint}`,
   );

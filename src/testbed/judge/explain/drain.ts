@@ -92,7 +92,11 @@ export function homelessPod({ census, run }: History, node: NodeLife): PodLife |
       )
     )
       return false;
-    return !group || !misfit(shape, group, run.partitions, ({ key }) => !other.taints.includes(key));
+    const offering = group?.offerings?.find(({ place }) => place === other.place);
+    return (
+      !group ||
+      !misfit(shape, { ...group, ...offering }, run.partitions, ({ key }) => !other.taints.includes(key))
+    );
   };
   return [...node.pods].find((pod) => {
     if (pod.isDaemon) return false;

@@ -39,10 +39,10 @@ function labelMisfit({ nodeSelector = {}, terms = [] }: PodShape, labels: String
   return isAllowed || terms.length === 0 ? undefined : "node affinity does not match";
 }
 
-/** Why an empty node of the group could not take the pod. Taints that `isIgnored` picks are left aside. */
+/** Why an empty node of this kind could not take the pod. Taints that `isIgnored` picks are left aside. */
 export function misfit(
   shape: PodShape,
-  group: GroupFacts,
+  group: Pick<GroupFacts, "taints" | "labels" | "allocatable">,
   partitions: string[],
   isIgnored: (taint: Taint) => boolean,
 ): string | undefined {

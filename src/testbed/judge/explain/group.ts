@@ -17,7 +17,7 @@ export function sizeOf({ census }: History, id: string): number {
 }
 
 /** What only the provider knows: what becomes of the instances that have no Node. */
-function providerReasons(history: History, { id, behaviour }: GroupFacts): Reason[] {
+function providerReasons(history: History, { id, behaviour, zoneCapacities = {} }: GroupFacts): Reason[] {
   const { booting = 0, neverRegister = 0, failed = {} } = history.instances[id] ?? {};
   const said = (code: string, message: string, fix?: string): Reason => ({
     by: "provider",
@@ -51,6 +51,14 @@ function providerReasons(history: History, { id, behaviour }: GroupFacts): Reaso
         `${id} has used its simulated capacity of ${behaviour.capacity}, so further launches fail`,
       ),
     );
+  for (const [zone, capacity] of Object.entries(zoneCapacities))
+    if ((history.census.byZone.get(zone)?.nodes.value ?? 0) >= capacity)
+      reasons.push(
+        said(
+          "zone-capacity",
+          `zone ${zone} has used its simulated capacity of ${capacity}, so ${id} gets no node there`,
+        ),
+      );
   return reasons;
 }
 

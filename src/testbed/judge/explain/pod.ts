@@ -70,15 +70,17 @@ function groupReasons(history: History, { id, shape }: PodLife): Reason[] {
   const isLifted = ({ behaviour }: GroupFacts, { key }: Taint): boolean =>
     ((behaviour.startupTaints ?? []) as Taint[]).some((each) => each.key === key);
   const groups = [...history.census.groups.values()];
-  const verdicts = groups.map((group) => ({
-    group,
-    problem: misfit(
-      shape,
-      group,
-      history.run.partitions,
-      (taint) => taint.key === keys.providerTaint || isForStartUp(taint),
-    ),
-  }));
+  const verdicts = groups.map((group) => {
+    const problems = (group.offerings ?? [group]).map((offering) =>
+      misfit(
+        shape,
+        { ...group, ...offering },
+        history.run.partitions,
+        (taint) => taint.key === keys.providerTaint || isForStartUp(taint),
+      ),
+    );
+    return { group, problems, problem: problems.every(Boolean) ? problems[0] : undefined };
+  });
   const fitting = verdicts.filter(({ problem }) => !problem).map(({ group }) => group);
   const reasons: Reason[] = [];
   if (
@@ -114,6 +116,15 @@ function groupReasons(history: History, { id, shape }: PodLife): Reason[] {
           "taint-never-lifted",
           `the nodes of ${group.id} have the start-up taint ${key}, and nothing lifts it`,
           "List it in the group's startupTaints, with a delay.",
+        ),
+      );
+    const problems = verdicts.find((each) => each.group === group)?.problems ?? [];
+    if (problems.some(Boolean))
+      own.push(
+        lasting(
+          "mixed-group",
+          `only ${problems.filter((each) => !each).length} of the ${problems.length} offerings of ${group.id} fit it (${problems.find(Boolean)}); the autoscaler plans with one node of the group, and the cloud picks what comes`,
+          "Give each zone or type that pods depend on a group of its own.",
         ),
       );
     if (shape.hasDeviceClaims && !group.hasDevices)

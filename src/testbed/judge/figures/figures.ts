@@ -33,13 +33,13 @@ const kind =
     compute,
   });
 // Where a pod runs, and whether it still does, depends on its node.
-const ofPods = kind(["pods", "nodes"], ["workloads", "groups"]);
+const ofPods = kind(["pods", "nodes"], ["workloads", "groups", "zones"]);
 const ofDemand = kind(["pods", "nodes", "workloads"], ["workloads"]);
 // What is new, what is a replacement, and where a wave begins, depends on what the workloads want.
-const ofChange = kind(["pods", "nodes", "workloads"], ["workloads", "groups"]);
+const ofChange = kind(["pods", "nodes", "workloads"], ["workloads", "groups", "zones"]);
 const ofWaves = kind(["nodes", "pods", "workloads"], ["groups"]);
-const ofNodes = kind(["nodes"], ["groups"]);
-const ofUse = kind(["nodes", "pods"], ["groups"]);
+const ofNodes = kind(["nodes"], ["groups", "zones"]);
+const ofUse = kind(["nodes", "pods"], ["groups", "zones"]);
 
 const wait = (label: string, percent: number): Definition =>
   ofPods(`Pod wait, ${label}`, "seconds", ({ waits }) => percentileWait(waits, percent));

@@ -1,6 +1,6 @@
-export type Part = "workloads" | "groups";
+export type Part = "workloads" | "groups" | "zones";
 
-/** `phases.NAME`, `workloads.NAME` or `groups.NAME`; undefined for the whole run. */
+/** `phases.NAME`, `workloads.NAME`, `groups.NAME` or `zones.NAME`; undefined for the whole run. */
 export type Scope = string | undefined;
 
 export const pathOf = (scope: Scope, figure: string): string => (scope ? `${scope}.${figure}` : figure);

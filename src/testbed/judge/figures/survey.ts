@@ -66,7 +66,7 @@ export function surveyOf(history: History): Survey {
       return viewOf(history, census.total, cut(span), pods);
     }
     const tally = part
-      ? { workloads: census.byWorkload, groups: census.byGroup }[part]?.get(name)
+      ? { workloads: census.byWorkload, groups: census.byGroup, zones: census.byZone }[part]?.get(name)
       : census.total;
     if (!tally)
       return part === "workloads" ? "none of its pods was counted; a DaemonSet's never are" : notReached;

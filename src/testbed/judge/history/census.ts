@@ -1,4 +1,6 @@
 import { keys } from "../../../cloud/config/keys.js";
+import { placeOf, zoneOf } from "../../../cloud/config/offerings.js";
+import { zoneIn } from "../../../cloud/config/zones.js";
 import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
 import { createTally } from "./tally.js";
 import type { LevelName, NodeLife, PodLife, Tally } from "./tally.js";
@@ -23,6 +25,7 @@ export class Census {
   readonly total = createTally();
   readonly byWorkload = new Map<string, Tally>();
   readonly byGroup = new Map<string, Tally>();
+  readonly byZone = new Map<string, Tally>();
   /** The latest of each name, gone or not. */
   readonly pods = new Map<string, PodLife>();
   readonly nodes = new Map<string, NodeLife>();
@@ -38,6 +41,7 @@ export class Census {
     for (const group of groups) {
       this.groups.set(group.id, group);
       this.countEmpty(group.id, 0, at);
+      for (const { labels } of group.offerings ?? [group]) this.zoneTallies(zoneIn(labels));
     }
   }
 
@@ -75,7 +79,7 @@ export class Census {
     Object.assign(pod, { node, boundAt: since ?? at });
     this.place(pod, node, 1, at);
     if (pod.workload !== undefined && !pod.isDaemon) {
-      if (node.group !== undefined) this.groupTally(node.group).pods.push(pod);
+      for (const tally of this.talliesOf(node)) tally.pods.push(pod);
       this.countUnbound(pod, -1);
       this.changePod(pod, at, { bound: 1 });
     }
@@ -101,7 +105,7 @@ export class Census {
     // Where the demand is not known, a deleted pod is taken as no longer wanted.
     else if (pod.shape.controller !== undefined && (demand.wanted || how !== "deleted")) demand.lost++;
     const evictions = how === "evicted" ? 1 : 0;
-    if (pod.node?.group !== undefined) this.groupTally(pod.node.group).evictions.add(at, evictions);
+    for (const tally of pod.node ? this.talliesOf(pod.node) : []) tally.evictions.add(at, evictions);
     this.changePod(pod, at, {
       bound: pod.node ? -1 : 0,
       running: pod.runningAt === undefined ? 0 : -1,
@@ -109,17 +113,21 @@ export class Census {
     });
   }
 
-  addNode({ at, name, group, pricePerHour, allocatable, since }: EventOf<"node">): void {
+  addNode({ at, name, group, pricePerHour, allocatable, since, ...event }: EventOf<"node">): void {
+    const place = event.place ?? placeOf("", zoneIn(this.groups.get(group ?? "")?.labels));
     const known = this.nodes.get(name);
     const node = known && known.goneAt === undefined ? known : this.blankNode(name, at);
     const early = [...node.pods];
     for (const pod of early) this.place(pod, node, -1, at);
-    this.nodes.set(name, Object.assign(node, { group, pricePerHour, allocatable, bornAt: since ?? at }));
+    this.nodes.set(
+      name,
+      Object.assign(node, { group, place, pricePerHour, allocatable, bornAt: since ?? at }),
+    );
     this.countNode(node, 1, node.bornAt);
     for (const pod of early) {
       this.place(pod, node, 1, at);
-      if (group !== undefined && pod.workload !== undefined && !pod.isDaemon)
-        this.groupTally(group).pods.push(pod);
+      if (pod.workload !== undefined && !pod.isDaemon)
+        for (const tally of this.talliesOf(node)) tally.pods.push(pod);
     }
   }
 
@@ -146,6 +154,15 @@ export class Census {
 
   groupTally(id: string): Tally {
     return entryOf(this.byGroup, id, createTally);
+  }
+
+  private zoneTallies(zone: string | undefined): Tally[] {
+    return zone ? [entryOf(this.byZone, zone, createTally)] : [];
+  }
+
+  /** Its group's and its zone's, if it is the provider's. */
+  private talliesOf({ group, place }: NodeLife): Tally[] {
+    return group === undefined ? [] : [this.groupTally(group), ...this.zoneTallies(zoneOf(place))];
   }
 
   private workloadTally(name: string): Tally {
@@ -176,18 +193,27 @@ export class Census {
       pods: new Set<PodLife>(),
       tenants: 0,
     };
-    return { name, group: undefined, pricePerHour: 0, allocatable: {}, bornAt: at, changedAt: at, ...state };
+    return {
+      name,
+      group: undefined,
+      place: placeOf(),
+      pricePerHour: 0,
+      allocatable: {},
+      bornAt: at,
+      changedAt: at,
+      ...state,
+    };
   }
 
-  private change(own: Tally, at: number, amounts: Partial<Record<LevelName, number>>): void {
+  private change(own: Tally[], at: number, amounts: Partial<Record<LevelName, number>>): void {
     for (const [name, amount] of Object.entries(amounts) as [LevelName, number][]) {
-      own[name].add(at, amount);
+      for (const tally of own) tally[name].add(at, amount);
       this.total[name].add(at, amount);
     }
   }
 
-  private changeGroup({ group }: NodeLife, at: number, amounts: Partial<Record<LevelName, number>>): void {
-    if (group !== undefined) this.change(this.groupTally(group), at, amounts);
+  private changeGroup(node: NodeLife, at: number, amounts: Partial<Record<LevelName, number>>): void {
+    if (node.group !== undefined) this.change(this.talliesOf(node), at, amounts);
   }
 
   private changePod(
@@ -196,7 +222,7 @@ export class Census {
     amounts: Partial<Record<LevelName, number>>,
   ): void {
     if (workload === undefined || isDaemon) return;
-    this.change(this.workloadTally(workload), at, amounts);
+    this.change([this.workloadTally(workload)], at, amounts);
     this.balance(workload, at);
   }
 
@@ -214,7 +240,7 @@ export class Census {
       : existing;
     const uncreated = Math.max(0, count - existing);
     if (wanted) demand.lost = Math.min(demand.lost, uncreated);
-    this.change(tally, at, {
+    this.change([tally], at, {
       uncreated: uncreated - tally.uncreated.value,
       pending: unbound + uncreated - tally.pending.value,
       pendingNew:
@@ -240,7 +266,7 @@ export class Census {
     const empty = (this.emptyNodes.get(group) ?? 0) + step;
     this.emptyNodes.set(group, empty);
     const spare = Math.max(0, Math.min(empty, tally.nodes.value - (this.groups.get(group)?.min ?? 0)));
-    this.change(tally, at, { spare: spare - tally.spare.value });
+    this.change([tally], at, { spare: spare - tally.spare.value });
   }
 
   private place(pod: PodLife, node: NodeLife, sign: 1 | -1, at: number): void {

@@ -22,6 +22,8 @@ export interface NodeLife {
   name: string;
   /** Absent for a node that is not the provider's. */
   group: string | undefined;
+  /** Its template's name and its zone. */
+  place: string;
   pricePerHour: number;
   allocatable: Record<string, number>;
   bornAt: number;
@@ -66,7 +68,7 @@ const levelNames = [
 ] as const;
 export type LevelName = (typeof levelNames)[number];
 
-/** How the whole run, one workload or one group went. DaemonSets' pods count only in what is used. */
+/** How the whole run, one workload, one group or one zone went. DaemonSets' pods count only in what is used. */
 export type Tally = Record<LevelName, Level> & { pods: PodLife[] };
 
 export function createTally(): Tally {

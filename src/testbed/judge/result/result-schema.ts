@@ -37,6 +37,7 @@ export const resultSchema = z.object({
   phases: z.array(z.object({ name: text, start: number, end: number, figures })).default([]),
   workloads: byName,
   groups: byName,
+  zones: byName,
   /** Why each null figure is null, by its path as a threshold would name it. */
   unmeasured: strings.default({}),
   /** By path, the figures that had not finished. */

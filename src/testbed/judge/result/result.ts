@@ -53,6 +53,7 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
   const parts = {
     workloads: byName("workloads", census.byWorkload),
     groups: byName("groups", census.byGroup),
+    zones: byName("zones", census.byZone),
   };
 
   const thresholds = run.thresholds.flatMap(({ scope: written, ...threshold }) =>

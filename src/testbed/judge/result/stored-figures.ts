@@ -2,14 +2,14 @@ import { atLeast, doubted, exactly, plainValue, unseen } from "../figures/figure
 import type { Figure } from "../figures/figure.js";
 import type { FigureName, Figures, FigureSet } from "../figures/figures.js";
 import { pathOf, splitScope } from "../figures/scope.js";
-import type { Scope } from "../figures/scope.js";
+import type { Part, Scope } from "../figures/scope.js";
 import type { Survey } from "../figures/survey.js";
 import type { Result } from "./result-schema.js";
 
 /** The keys of result.json that hold figures. */
 export type StoredFigures = Pick<
   Result,
-  "figures" | "phases" | "workloads" | "groups" | "unmeasured" | "lowerBounds" | "doubts"
+  "figures" | "phases" | Part | "unmeasured" | "lowerBounds" | "doubts"
 >;
 
 export const plainValues = (figures: FigureSet): Figures =>
@@ -19,7 +19,7 @@ export const plainValues = (figures: FigureSet): Figures =>
 export function storeFigures(
   sets: Map<Scope, FigureSet>,
   phases: Survey["phases"],
-): Omit<StoredFigures, "workloads" | "groups"> {
+): Omit<StoredFigures, Part> {
   const stored = { unmeasured: {}, lowerBounds: {} } as Pick<Result, "unmeasured" | "lowerBounds">;
   const pathsByNote = new Map<string, string[]>();
   for (const [scope, figures] of sets)

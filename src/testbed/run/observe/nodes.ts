@@ -1,5 +1,6 @@
 import { parseAmounts } from "../../../base/quantity.js";
 import { keys } from "../../../cloud/config/keys.js";
+import { placeIn } from "../../../cloud/config/offerings.js";
 import { groupNamedBy, isOwnedBy } from "../../../cloud/fleet/ownership.js";
 import { mirror } from "../../../kube/mirror.js";
 import { isReady } from "../../../kube/node.js";
@@ -25,6 +26,7 @@ export async function observeNodes(sight: Sight, owner: string): Promise<void> {
         type: "node",
         name,
         group: isOwnedBy(node, owner) ? (groupNamedBy(node) ?? "ungrouped") : undefined,
+        place: placeIn(node.metadata),
         pricePerHour: Number(annotations[keys.price]) || 0,
         allocatable: Object.fromEntries(parseAmounts(node.status?.allocatable)),
         since: clock.time() === 0 ? undefined : watch.backdate(creationTimestamp),

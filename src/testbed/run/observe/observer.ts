@@ -1,14 +1,9 @@
 import { messageOf } from "../../../base/errors.js";
-import { parseAmounts } from "../../../base/quantity.js";
-import type { Config } from "../../../cloud/config/config.js";
-import { nodeManifest } from "../../../cloud/fleet/node-manifest.js";
-import { nodePricePerHour } from "../../../cloud/fleet/pricing.js";
 import { stateRef, statusIn } from "../../../cloud/state/store.js";
 import { path } from "../../../kube/client.js";
 import { getConfigMap } from "../../../kube/config-maps.js";
 import type { ConfigMap, ObjectRef } from "../../../kube/config-maps.js";
 import { mirror } from "../../../kube/mirror.js";
-import type { GroupFacts } from "../../record/events.js";
 import { autoscalerLogReader } from "./autoscaler-log.js";
 import { followStatus } from "./autoscaler-status.js";
 import { observeBudgets, observeEvents } from "./cluster-events.js";
@@ -45,29 +40,6 @@ export interface Observer {
 
 /** How often counters are read where the rest is followed. They are also read as each phase begins. */
 const sampleSeconds = 30;
-
-export function groupFacts({ groups, settings }: Config, owner: string): GroupFacts[] {
-  return groups.map((group) => {
-    const pricePerHour = nodePricePerHour(group.offerings[0], settings.simulation.rates);
-    const node = nodeManifest(
-      group,
-      { name: "new", owner, partition: settings.partitions[0] ?? "" },
-      { now: 0, registerReady: false, pricePerHour },
-    );
-    const { id, min, max, template, equipment, behaviour } = group;
-    return {
-      id,
-      min,
-      max,
-      labels: node.metadata.labels ?? {},
-      taints: template.taints,
-      allocatable: Object.fromEntries(parseAmounts(template.status.allocatable)),
-      pricePerHour,
-      hasDevices: equipment.slices.length > 0,
-      behaviour,
-    };
-  });
-}
 
 /** Turns what happens in a cluster into events. Resolves once all that is there now has been reported. */
 export async function observe(

@@ -2,6 +2,7 @@ import { blockingVolume } from "../../../autoscaler/local-storage.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { mirror } from "../../../kube/mirror.js";
 import type { Condition } from "../../../kube/node.js";
+import { conditionTaint } from "../../../kube/node.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
 import { controllerOf } from "../../../kube/pod.js";
 import type { Pod } from "../../../kube/pod.js";
@@ -28,7 +29,7 @@ export function shapeOf(pod: Pod): PodShape {
         ? undefined
         : spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms,
     tolerations: spec.tolerations
-      ?.filter(({ key }) => !key?.startsWith("node.kubernetes.io/"))
+      ?.filter(({ key = "" }) => !conditionTaint.test(key))
       .map(({ key, operator, value, effect }) => ({ key, operator, value, effect })),
     priority: spec.priority || undefined,
     safeToEvict: metadata.annotations?.[keys.safeToEvict],

@@ -4,7 +4,8 @@ import { controllerOf } from "../../../kube/pod.js";
 import { History } from "../../judge/history/history.js";
 import type { Emit, RunEvent } from "../../record/events.js";
 import { Clock } from "../clock/clock.js";
-import { groupFacts, observe } from "./observer.js";
+import { groupFacts } from "./group-facts.js";
+import { observe } from "./observer.js";
 import type { Setting } from "./setting.js";
 
 /** Stands at 0, so the past has negative times. */

@@ -1,5 +1,6 @@
 import { inParallel } from "../../../base/in-parallel.js";
 import { keys } from "../../../cloud/config/keys.js";
+import { zoneOf } from "../../../cloud/config/offerings.js";
 import { serialOf } from "../../../cloud/fleet/instance.js";
 import { diceFor } from "../../../cloud/fleet/random.js";
 import { createNodeWriter } from "../../../cloud/state/node-writer.js";
@@ -18,9 +19,11 @@ export async function interruptNodes(
 ): Promise<void> {
   const { history, target, clock, emit, signal } = context;
   const at = clock.time();
-  const zoneOf = (id: string): string | undefined => history.census.groups.get(id)?.labels[keys.zone];
-  const candidates = liveNodes(history).flatMap(({ name, group: id, wasInterrupted }) =>
-    id !== undefined && !wasInterrupted && id === (group ?? id) && zoneOf(id) === (zone ?? zoneOf(id))
+  const candidates = liveNodes(history).flatMap(({ name, group: id, place: own, wasInterrupted }) =>
+    id !== undefined &&
+    !wasInterrupted &&
+    id === (group ?? id) &&
+    (zone === undefined || zoneOf(own) === zone)
       ? [
           {
             name,

@@ -1,7 +1,7 @@
 import { scaleGroup } from "../../../cloud/grpc/client.js";
 import { configOf, patched } from "../../input/scenario/provider-input.js";
 import type { Task, TaskOf } from "../../input/scenario/task.js";
-import { groupFacts } from "../observe/observer.js";
+import { groupFacts } from "../observe/group-facts.js";
 import { applyAll } from "./apply.js";
 import type { RunContext } from "./context.js";
 import { interruptNodes } from "./interrupt.js";

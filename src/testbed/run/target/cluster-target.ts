@@ -44,8 +44,14 @@ async function reshapedGroups(
 ): Promise<string[]> {
   const before = new Map(configOf(installed).groups.map((group) => [group.id, group]));
   const shapeOf = (id: string, groups: typeof before): unknown => {
-    const { template, equipment } = groups.get(id) ?? {};
-    return [template?.labels, template?.taints, template?.status.allocatable, equipment];
+    return groups
+      .get(id)
+      ?.offerings.map(({ template, equipment }) => [
+        template.labels,
+        template.taints,
+        template.status.allocatable,
+        equipment,
+      ]);
   };
   const after = new Map(configOf(input).groups.map((group) => [group.id, group]));
   const reshaped = [...after.keys()].filter(

@@ -1,0 +1,37 @@
+import { parseAmounts } from "../../../base/quantity.js";
+import type { Config } from "../../../cloud/config/config.js";
+import { zoneOf } from "../../../cloud/config/offerings.js";
+import type { Offering } from "../../../cloud/config/offerings.js";
+import { nodeManifest } from "../../../cloud/fleet/node-manifest.js";
+import { nodePricePerHour } from "../../../cloud/fleet/pricing.js";
+import type { GroupFacts } from "../../record/events.js";
+
+export function groupFacts({ groups, settings }: Config, owner: string): GroupFacts[] {
+  const identity = { name: "new", owner, partition: settings.partitions[0] ?? "" };
+  const { rates, zones } = settings.simulation;
+  return groups.map(({ id, min, max, offerings, equipment, behaviour }) => {
+    const shapeOf = ({ template }: Offering): Pick<GroupFacts, "labels" | "allocatable"> => ({
+      labels:
+        nodeManifest({ id, template }, identity, { now: 0, registerReady: false, pricePerHour: 0 }).metadata
+          .labels ?? {},
+      allocatable: Object.fromEntries(parseAmounts(template.status.allocatable)),
+    });
+    const limited = Object.entries(zones).flatMap(([zone, { capacity }]) =>
+      capacity !== undefined && offerings.some(({ place }) => zoneOf(place) === zone)
+        ? [[zone, capacity] as const]
+        : [],
+    );
+    return {
+      id,
+      min,
+      max,
+      ...shapeOf(offerings[0]),
+      taints: offerings[0].template.taints,
+      pricePerHour: nodePricePerHour(offerings[0], rates),
+      hasDevices: equipment.slices.length > 0,
+      behaviour,
+      offerings: behaviour.offerings && offerings.map((each) => ({ place: each.place, ...shapeOf(each) })),
+      zoneCapacities: limited.length > 0 ? Object.fromEntries(limited) : undefined,
+    };
+  });
+}
