@@ -37,7 +37,7 @@ export async function inputsOf(
   for (const [name, path] of scenario.files) inputs[`the file ${name}`] = await digestOfFile(path);
   if (autoscaler) {
     // A release is the same on every processor. Two builds of one's own may share a version.
-    const isChosen = variant.autoscaler !== undefined && variant.autoscaler !== "auto";
+    const isChosen = variant.autoscaler !== undefined;
     const isRelease = isChosen
       ? kindOfChoice(variant.autoscaler ?? "") === "version"
       : scenario.autoscalerVersion !== undefined;

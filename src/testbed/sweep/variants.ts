@@ -30,12 +30,7 @@ const binaries = "--autoscaler";
 const overlap = (a: string, b: string): boolean => a === b || a.startsWith(`${b}.`) || a.startsWith(`${b}[`);
 
 /** Every combination of the file's `vary` and of `autoscalers`. The one of each first value comes first. */
-export function gridOf(
-  written: unknown,
-  file: string,
-  overrides: Override[],
-  autoscalers: string[] = [],
-): Grid {
+export function gridOf(written: unknown, file: string, overrides: Override[], chosen: string[] = []): Grid {
   const document = withOverrides(written, overrides);
   const {
     seeds = defaultSeeds,
@@ -43,12 +38,12 @@ export function gridOf(
     vary = {},
   } = check(scenarioSchema, document, file, { keepNulls: true }).sweep ?? {};
   const axes: [string, unknown[]][] = Object.entries(vary);
+  // Released scripts pass a lone auto beside versions that vary.
+  const autoscalers = "autoscaler.version" in vary && chosen.join() === "auto" ? [] : chosen;
   for (const [path] of axes) {
     const rival =
       overrides.find((override) => overlap(override.path, path))?.source ??
-      (path === "autoscaler.version" && autoscalers.some((choice) => choice !== "auto")
-        ? binaries
-        : undefined);
+      (path === "autoscaler.version" && autoscalers.length > 0 ? binaries : undefined);
     if (rival) throw new InputError(`${file}: sweep.vary: ${path} is also set by ${rival}; keep one.`);
     if (path === seedPath || /^(sweep|thresholds)\b/.test(path))
       throw new InputError(

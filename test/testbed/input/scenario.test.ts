@@ -1,10 +1,11 @@
 import { readdirSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { patched, startingInput } from "../../../src/testbed/input/scenario/provider-input.js";
 import { loadScenario } from "../../../src/testbed/input/scenario/scenario.js";
 import { scenarioSchema } from "../../../src/testbed/input/scenario/schema.js";
 import { exampleInput } from "../../../src/testbed/run/lab/provider-config.js";
+import { programsFor } from "../../../src/testbed/run/target/lab-target.js";
 import { cli, scratch } from "../../support/cli.js";
 
 async function load(text) {
@@ -156,4 +157,13 @@ test("run --strict refuses a threshold that it cannot check", async () => {
     exitCode: 2,
     stderr: expect.stringContaining("thresholds.cost: --strict needs"),
   });
+});
+
+test("--autoscaler auto overrides the scenario's version", async () => {
+  const file = scratch({ "s.yaml": 'autoscaler: {version: "1.34"}\nsteps: [{sleep: 1s}]' });
+  vi.stubEnv("CLUSTER_AUTOSCALER", process.execPath);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const scenario = await loadScenario(file("s.yaml"));
+  const programs = await programsFor(scenario, { autoscaler: "auto", progress() {} });
+  expect(programs.autoscaler).toEqual({ binary: process.execPath });
 });

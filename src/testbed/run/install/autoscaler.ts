@@ -18,7 +18,7 @@ export interface Autoscaler {
 }
 
 export const howToSupplyAutoscaler =
-  "Pass --autoscaler PATH or set CLUSTER_AUTOSCALER for a binary of your own.";
+  "Pass --autoscaler PATH for a binary of your own, or --autoscaler auto for the one in CLUSTER_AUTOSCALER.";
 
 export function executableAt(path: string, source: string): Autoscaler {
   const binary = onPath(resolve(path), path);

@@ -25,10 +25,10 @@ export interface LabTargetOptions extends Omit<ProgramChoices, "autoscaler"> {
   signal?: AbortSignal;
 }
 
-/** A flag wins over the scenario's version, and that over "auto". */
+/** A flag wins over the scenario's version. */
 export function programsFor(scenario: Scenario, options: LabTargetOptions): Promise<Programs> {
-  const isChosen = options.autoscalerImage ?? (options.autoscaler && options.autoscaler !== "auto");
-  const choice = isChosen ? options.autoscaler : (scenario.autoscalerVersion ?? "auto");
+  const choice =
+    options.autoscaler ?? (options.autoscalerImage ? undefined : (scenario.autoscalerVersion ?? "auto"));
   return gatherPrograms({
     ...options,
     autoscaler: scenario.autoscalerFlags ? choice : false,
