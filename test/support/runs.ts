@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
+import { liveNodes } from "../../src/testbed/judge/explain/group.js";
+import { History } from "../../src/testbed/judge/history/history.js";
 import { settings, template, yamlOf } from "./builders.js";
 import { cli, scratch } from "./cli.js";
 import { createWorld } from "./world.js";
@@ -40,3 +42,22 @@ export const childOf = (parent, word) =>
       .slice(0, 3)
       .some((arg) => arg.endsWith(word)),
   );
+
+/** Each node with the workloads of its pods, as the first measured step begins. */
+export function placementAt(log): string[] {
+  const history = new History();
+  for (const event of log
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))) {
+    if (event.type === "step" && !event.isSetup) break;
+    history.apply(event);
+  }
+  return liveNodes(history)
+    .map(({ group, place, pods }) =>
+      [`${group} ${place.split("/").at(-1)}:`, ...[...pods].map(({ workload = "" }) => workload).sort()].join(
+        " ",
+      ),
+    )
+    .sort();
+}

@@ -96,6 +96,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     settings: strings,
     thresholds: z.array(thresholdSchema),
     measureFrom: text.optional(),
+    hasSetup: flag.optional(),
     strict: flag.optional(),
   }),
   event("groups", { groups: z.array(group) }),
@@ -103,10 +104,13 @@ export const eventSchema = z.discriminatedUnion("type", [
     title: text,
     name: text.optional(),
     startsPhase: flag,
+    isSetup: flag.optional(),
     /** The kinds that it creates whose timing the speed does not scale. */
     unscaled: z.array(text).optional(),
   }),
   event("step-end", { error: text.optional() }),
+  /** After a setup. Only now is the version of a binary known. */
+  event("autoscaler-started", { version: text.optional() }),
   event("load", { direction: z.enum(["up", "down"]) }),
   /** How many pods a workload asks for, whoever set that. A Job asks for fewer as it nears its `completions`. */
   event("wanted", { workload: text, count: number, completions: number.optional() }),

@@ -1,5 +1,6 @@
 import { EventEmitter, setMaxListeners } from "node:events";
 import { messageOf } from "../../base/errors.js";
+import type { Progress } from "../../base/progress.js";
 import { createObjects } from "../../kube/objects.js";
 import { configOf, slowedCalls } from "../input/scenario/provider-input.js";
 import type { Scenario } from "../input/scenario/scenario.js";
@@ -14,6 +15,7 @@ import { groupFacts } from "./observe/group-facts.js";
 import { observe } from "./observe/observer.js";
 import { followStalls } from "./observe/stalls.js";
 import { statusOf } from "./status.js";
+import { settle } from "./steps/apply.js";
 import type { RunContext } from "./steps/context.js";
 import { perform } from "./steps/perform.js";
 import type { Target } from "./target/target.js";
@@ -48,7 +50,7 @@ function outlookOf({ census }: History, clock: Clock): Outlook {
 export async function performScenario(
   scenario: Scenario,
   target: Target,
-  listeners: StepListeners & { strict?: boolean },
+  listeners: StepListeners & { strict?: boolean; progress?: Progress },
 ): Promise<Result> {
   const { client, input, setting, runId, clock } = target;
   const [history, ending] = [new History(), new AbortController()];
@@ -75,6 +77,7 @@ export async function performScenario(
     sight,
   });
   let monitor: NodeJS.Timeout | undefined;
+  let { startAutoscaler } = target;
 
   try {
     emit({
@@ -92,11 +95,13 @@ export async function performScenario(
       settings: settingsOf(scenario, config, input.config.value),
       thresholds: scenario.thresholds,
       measureFrom: scenario.measureFrom,
+      hasSetup: scenario.steps[0]?.isSetup,
       strict: listeners.strict,
     });
     emit({ type: "groups", groups: groupFacts(config, setting.owner) });
     const observer = await observe(sight, setting, {
       withPast: false,
+      isAutoscalerDue: () => startAutoscaler !== undefined,
       slowedCalls: slowedCalls(scenario, input),
       workloadOf: (pod) => workloads.nameOf(pod),
       onNew: (pod) => workloads.demand.see({ ...pod, kind: "Pod" }),
@@ -116,6 +121,7 @@ export async function performScenario(
       workloads,
       provider: { input },
       poll: () => observer.poll(),
+      progress: listeners.progress ?? (() => {}),
       signal,
     };
     await observer.keepUp(target.isFollowable);
@@ -132,6 +138,12 @@ export async function performScenario(
       }
     }, 250);
 
+    async function endSetup(): Promise<void> {
+      await settle(context);
+      if (startAutoscaler) emit({ type: "autoscaler-started", version: await startAutoscaler() });
+      startAutoscaler = undefined;
+      await observer.poll();
+    }
     for (const [index, step] of scenario.steps.entries()) {
       listeners.onStep?.(
         `[${index + 1}/${scenario.steps.length}] ${step.title}`,
@@ -147,11 +159,13 @@ export async function performScenario(
         title: step.title,
         name: step.name,
         startsPhase,
+        isSetup: step.isSetup,
         ...(unscaled.length > 0 && { unscaled }),
       });
       let error: string | undefined;
       try {
         await perform(step.task, context);
+        if (step.isSetup && !scenario.steps[index + 1]?.isSetup) await endSetup();
         checkHealth(target, history, clock);
       } catch (cause) {
         error = listeners.signal?.aborted ? "interrupted" : messageOf(ending.signal.reason ?? cause);

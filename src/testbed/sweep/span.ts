@@ -4,9 +4,7 @@ import { secondsOf } from "../input/scenario/steps/parallel.js";
 
 /** How long the measured steps last by the clock, which leaves out their waits. */
 export const fixedSecondsOf = ({ steps, measureFrom }: Scenario): number =>
-  secondsOf(
-    measureFrom === undefined ? steps : steps.slice(steps.findIndex(({ name }) => name === measureFrom)),
-  );
+  secondsOf(steps.slice(steps.findIndex(({ name, isSetup }) => !isSetup && name === (measureFrom ?? name))));
 
 /** The scenario with a last step that lets it go on until it has measured `seconds`. */
 export function heldTo(scenario: Scenario, seconds: number): Scenario {

@@ -21,6 +21,7 @@ import { stepKinds } from "./step-table.js";
 import { allSteps } from "./step.js";
 import type { Loading, Step, StepKind } from "./step.js";
 import { parallel } from "./steps/parallel.js";
+import { place as placeStep } from "./steps/place.js";
 import { checkScopes, parseThresholds } from "./thresholds.js";
 import type { FigurePath } from "./thresholds.js";
 import { unscaledIn } from "./unscaled.js";
@@ -38,6 +39,7 @@ export interface Scenario {
   priorities: Record<string, string[]> | undefined;
   /** Absent if the file names none. */
   speed: number | "auto" | undefined;
+  /** Those of the setup come first. */
   steps: Step[];
   /** By workload id, the name that its figures go by. */
   workloadNames: Map<string, string>;
@@ -62,7 +64,7 @@ async function resolveSteps(
     const source = `${place}[${index}]`;
     const first = steps.length;
     for (const [type, written] of Object.entries(action)) {
-      const kind: StepKind = stepKinds[type as keyof typeof stepKinds];
+      const kind: StepKind = type === "place" ? placeStep : stepKinds[type as keyof typeof stepKinds];
       steps.push({ ...(await kind.resolve(written, { ...loading, source })), type, source, name });
     }
     if (sides) {
@@ -107,12 +109,20 @@ export async function resolveScenario(document: unknown, file: string): Promise<
 
   const warnings = new Set<string>();
   const counts = new Map<string, number>();
-  const steps = await resolveSteps(written.steps, `${file}: steps`, {
+  const loading: Omit<Loading, "source"> = {
     pathOf: fileAt,
     applied: new Map(),
     count: (key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 1,
     warn: (warning) => warnings.add(warning),
-  });
+  };
+  const setup = await resolveSteps(written.setup ?? [], `${file}: setup`, loading);
+  const early = allSteps(setup).find(({ restartsAutoscaler }) => restartsAutoscaler);
+  if (early)
+    throw new InputError(`${early.source}: the autoscaler has not started yet; move this under steps.`);
+  const steps = [
+    ...setup.map((step) => ({ ...step, isSetup: true, changesLoad: false })),
+    ...(await resolveSteps(written.steps, `${file}: steps`, loading)),
+  ];
   const all = allSteps(steps);
   const restart = all.find(({ restartsAutoscaler }) => restartsAutoscaler);
   if (restart && written.autoscaler === false)

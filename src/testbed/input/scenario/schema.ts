@@ -3,6 +3,7 @@ import { durationMs } from "../../../base/duration.js";
 import { strict } from "../../../base/schema.js";
 import { versionPattern } from "../../../base/versions.js";
 import { stepKinds } from "./step-table.js";
+import { place } from "./steps/place.js";
 
 const speedHint = "write auto in lower case, or a number from 1 to 1000 without quotes or a unit";
 
@@ -48,7 +49,11 @@ const step = strict({ name, ...actions, parallel, repeat })
   .partial()
   .refine(...oneAction)
   .meta(sizes);
-export type WrittenStep = z.output<typeof step>;
+const setupStep = strict({ ...actions, place: place.schema, parallel })
+  .partial()
+  .refine(...oneAction)
+  .meta({ minProperties: 1, maxProperties: 1 });
+export type WrittenStep = z.output<typeof step> & z.output<typeof setupStep>;
 
 const versionHint =
   'write a version such as "1.35"; a scenario names no program, so pass a path with --autoscaler';
@@ -93,6 +98,11 @@ export const scenarioSchema = strict({
       ],
       "write {version, flags, priorities}, or false to run without one",
     )
+    .nullish(),
+  setup: z
+    .array(setupStep)
+    .max(1000)
+    .describe("steps that run before the autoscaler starts, and are in no figure")
     .nullish(),
   steps: z.array(step).min(1).max(1000),
   measureFrom: z

@@ -1,12 +1,18 @@
 import { isFields } from "../../../base/yaml.js";
 import type { Config } from "../../../cloud/config/config.js";
 import type { Scenario } from "./scenario.js";
+import type { Step } from "./step.js";
 
 function* leaves(value: unknown, path: string): Generator<[string, string]> {
   if (!isFields(value)) {
     if (value !== undefined) yield [path, typeof value === "string" ? value : JSON.stringify(value)];
   } else for (const [key, child] of Object.entries(value)) yield* leaves(child, `${path}.${key}`);
 }
+
+const titles = (key: string, steps: Step[]): [string, string][] =>
+  steps
+    .slice(0, 200)
+    .map(({ title, seconds }, index) => [`${key}[${index}]`, seconds ? `${title} (${seconds} s)` : title]);
 
 /** The set-up as flat text, so that two runs can be compared line by line. */
 export function settingsOf(
@@ -28,12 +34,14 @@ export function settingsOf(
   return Object.fromEntries([
     ...leaves(document, "config"),
     ...leaves(Object.fromEntries(groups), "groups"),
-    ...steps
-      .slice(0, 200)
-      .map(({ title, seconds }, index): [string, string] => [
-        `steps[${index}]`,
-        seconds ? `${title} (${seconds} s)` : title,
-      ]),
+    ...titles(
+      "setup",
+      steps.filter(({ isSetup }) => isSetup),
+    ),
+    ...titles(
+      "steps",
+      steps.filter(({ isSetup }) => !isSetup),
+    ),
     ...leaves(measureFrom, "measureFrom"),
   ]);
 }

@@ -38,7 +38,7 @@ export interface Action {
   task: Task;
 }
 
-export type Step = Action & { type: string; source: string; name: string | undefined };
+export type Step = Action & { type: string; source: string; name: string | undefined; isSetup?: boolean };
 
 export interface StepKind<Schema extends z.ZodType = z.ZodType> {
   schema: Schema;

@@ -1,6 +1,7 @@
 import type { Fields } from "../../../base/yaml.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import type { Bounds } from "../../judge/gate/bounds.js";
+import type { PlacedNode } from "../workload/placement.js";
 import type { Workload } from "../workload/workload.js";
 
 /** Seconds from the step's start, and a size. */
@@ -31,6 +32,7 @@ export type WaitCondition = (typeof conditionNames)[number];
 /** What a step has a run do. Times are simulated seconds. */
 export type Task =
   | { do: "apply"; workloads: Workload[] }
+  | { do: "place"; workloads: Workload[]; nodes: PlacedNode[]; file: string }
   | { do: "delete"; workload: Workload }
   | { do: "resize"; workload: Workload; to: number; seconds: number }
   | { do: "curve"; workload: Workload; points: Point[] }

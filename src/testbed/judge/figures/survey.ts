@@ -70,7 +70,10 @@ export function surveyOf(history: History): Survey {
       : census.total;
     if (!tally)
       return part === "workloads" ? "none of its pods was counted; a DaemonSet's never are" : notReached;
-    if (measuredFrom === undefined) return `the run did not reach the step "${run.measureFrom}"`;
+    if (measuredFrom === undefined)
+      return run.measureFrom === undefined
+        ? "the run did not get through its setup"
+        : `the run did not reach the step "${run.measureFrom}"`;
     // A pod that the warm-up left waiting is still the run's concern.
     const pods = tally.pods.filter(
       ({ bornAt, boundAt, endedAt }) =>

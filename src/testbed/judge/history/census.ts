@@ -152,6 +152,11 @@ export class Census {
     Object.assign(node, { goneAt: at, isReady: false });
   }
 
+  /** The time that a pod spent waiting during the setup is in no figure. */
+  restartWaits(at: number): void {
+    for (const pod of this.total.pods) if (!pod.node && pod.endedAt === undefined) pod.bornAt = at;
+  }
+
   groupTally(id: string): Tally {
     return entryOf(this.byGroup, id, createTally);
   }

@@ -64,10 +64,11 @@ export class History {
   readonly gauges = new Map<string, number>();
   private readonly counters = new Map<string, Level>();
 
-  /** When the figures of the whole run begin. Undefined until the step that `measureFrom` names. */
+  /** When the figures of the whole run begin. Undefined during the setup, and until the step that `measureFrom` names. */
   get measuredFrom(): number | undefined {
-    const { measureFrom } = this.run;
-    return measureFrom === undefined ? 0 : this.steps.find(({ name }) => name === measureFrom)?.at;
+    const { measureFrom, hasSetup } = this.run;
+    if (measureFrom === undefined && !hasSetup) return 0;
+    return this.steps.find(({ name, isSetup }) => !isSetup && name === (measureFrom ?? name))?.at;
   }
 
   counter(name: string): Level {
@@ -96,8 +97,13 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     history.decisions.speed = event.speed;
   },
   groups: ({ census }, event) => census.setGroups(event),
-  step: ({ steps }, { at, title, name, startsPhase, unscaled }) =>
-    steps.push({ at, title, name, startsPhase, unscaled }),
+  step({ steps, census }, { at, title, name, startsPhase, isSetup, unscaled }) {
+    if (steps.at(-1)?.isSetup && !isSetup) census.restartWaits(at);
+    steps.push({ at, title, name, startsPhase, isSetup, unscaled });
+  },
+  "autoscaler-started"(history, { version = null }) {
+    history.run = { ...history.run, versions: { ...history.run.versions, autoscaler: version } };
+  },
   "step-end": ({ steps }, { at, error }) => Object.assign(steps.at(-1) ?? {}, { endedAt: at, error }),
   load: ({ loadChanges }, event) => loadChanges.push(event),
   wanted: ({ census }, event) => census.want(event),

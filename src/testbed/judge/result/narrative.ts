@@ -53,7 +53,7 @@ export function narrate(
   const sentences = [
     measuredFrom > 0 &&
       measuredFrom < Infinity &&
-      `This counts from the step "${run.measureFrom}", at ${formatTime(measuredFrom)}.`,
+      `This counts from ${run.measureFrom === undefined ? "the end of the setup" : `the step "${run.measureFrom}"`}, at ${formatTime(measuredFrom)}.`,
     figures.pods &&
       figures.podWaitMean !== null &&
       (lowerBounds.podWaitMean

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { appendFile, readFile } from "node:fs/promises";
 import { misfitsWithAutoscaler } from "../../../autoscaler/misfits.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
 import { versionOf } from "../install/control-plane.js";
@@ -52,12 +52,38 @@ export interface RunningLab {
   client: DirectClient;
   /** Starts a component again, after stopping it if it runs. */
   restart(name: ComponentName): Promise<void>;
+  /** Does `work` while a component is stopped. */
+  without(name: ComponentName, work: () => Promise<void>): Promise<void>;
+  /** For a lab with `hasSetup`. Resolves to its version. */
+  startAutoscaler(): Promise<string | undefined>;
   stop(): Promise<void>;
 }
 
 export async function startComponent(site: Site, name: ComponentName): Promise<void> {
   const args = site.args[name] ?? [];
   await components[name](site, [...args, ...site.clock.flagsFor(name, args, site)]);
+}
+
+/** Writes into the cluster what runs in it, and resolves to the autoscaler's version. */
+async function markLab(site: Site): Promise<string | undefined> {
+  const { programs } = site;
+  // The autoscaler has no --version.
+  const log = programs.autoscaler ? await readFile(logFile(site.directory, "autoscaler"), "utf8") : "";
+  const autoscalerVersion =
+    [...log.matchAll(/Cluster Autoscaler v?(\d\S+)/g)].at(-1)?.[1] ?? programs.autoscaler?.version;
+  const { groups, settings } = await site.config();
+  await writeLabMarker(site.client, {
+    kwokPartitions: programs.kwok ? settings.partitions : [],
+    kwokVersion: programs.kwok && ((await versionOf(programs.kwok)) ?? "unknown"),
+    autoscalerVersion,
+    autoscalerFlags: programs.autoscaler && [...labTuning, ...(site.args.autoscaler ?? [])],
+  });
+  const misfits = misfitsWithAutoscaler(groups, {
+    version: autoscalerVersion,
+    flags: site.args.autoscaler ?? [],
+  });
+  if (log || !programs.autoscaler) for (const misfit of misfits) site.progress(`warning: ${misfit}`);
+  return autoscalerVersion;
 }
 
 /** Starts a control plane, the provider, and whichever of kwok and an autoscaler are among the programs. */
@@ -74,25 +100,15 @@ export async function launchLab(options: SiteOptions): Promise<RunningLab> {
     close = site.close;
     processes.onStart = (component, child) => site.clock.join(component, child);
     options.progress("starting the control plane");
-    for (const name of componentNames) await startComponent(site, name);
+    for (const name of componentNames) {
+      // A run follows the log from its own start.
+      if (name === "autoscaler" && options.hasSetup) await appendFile(logFile(site.directory, name), "");
+      else await startComponent(site, name);
+    }
     if (processes.deaths[0]) throw new Error(processes.deaths[0].report);
 
-    // The autoscaler has no --version.
-    const log = programs.autoscaler ? await readFile(logFile(site.directory, "autoscaler"), "utf8") : "";
-    const autoscalerVersion =
-      [...log.matchAll(/Cluster Autoscaler v?(\d\S+)/g)].at(-1)?.[1] ?? programs.autoscaler?.version;
-    const { groups, settings } = await site.config();
-    await writeLabMarker(site.client, {
-      kwokPartitions: programs.kwok ? settings.partitions : [],
-      kwokVersion: programs.kwok && ((await versionOf(programs.kwok)) ?? "unknown"),
-      autoscalerVersion,
-      autoscalerFlags: programs.autoscaler && [...labTuning, ...(site.args.autoscaler ?? [])],
-    });
-    for (const misfit of misfitsWithAutoscaler(groups, {
-      version: autoscalerVersion,
-      flags: site.args.autoscaler ?? [],
-    }))
-      options.progress(`warning: ${misfit}`);
+    const autoscalerVersion = await markLab(site);
+    const { groups } = await site.config();
     const { client, kubeconfig, cloudConfig, address, httpAddress, autoscalerAddress } = site;
     return {
       info: {
@@ -113,6 +129,13 @@ export async function launchLab(options: SiteOptions): Promise<RunningLab> {
           await processes.stop(name);
           await startComponent(site, name);
         }),
+      async without(name, work) {
+        await site.clock.holding(() => processes.stop(name));
+        await work();
+        await startComponent(site, name);
+      },
+      startAutoscaler: () =>
+        site.clock.holding(() => startComponent(site, "autoscaler").then(() => markLab(site))),
       stop,
     };
   } catch (error) {

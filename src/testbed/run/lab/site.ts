@@ -32,6 +32,8 @@ export interface SiteOptions {
   hasPools?: boolean;
   /** Nobody but a scenario uses it, so it does without what no figure depends on. */
   isForRun?: boolean;
+  /** Its autoscaler waits for `startAutoscaler`. */
+  hasSetup?: boolean;
   /** Default: real time. */
   clock?: Clock;
   priorities?: Record<string, string[]>;

@@ -45,7 +45,11 @@ const sampleSeconds = 30;
 export async function observe(
   sight: Sight,
   vantage: Vantage,
-  options: PodListeners & { withPast: boolean; slowedCalls?: ReadonlySet<string> },
+  options: PodListeners & {
+    withPast: boolean;
+    slowedCalls?: ReadonlySet<string>;
+    isAutoscalerDue?: () => boolean;
+  },
 ): Promise<Observer> {
   const { client, clock, emit, signal } = sight;
   const { logFile, logs } = vantage;
@@ -85,7 +89,13 @@ export async function observe(
   const readFailures = inTurn(
     logs && slowedCalls ? await followFailedCalls(sight, logs, slowedCalls) : undefined,
   );
-  const samplers = [readLog, readFailures, scrapeProvider, scraper("autoscaler")];
+  const scrapeAutoscaler = scraper("autoscaler");
+  const samplers = [
+    readLog,
+    readFailures,
+    scrapeProvider,
+    async () => options.isAutoscalerDue?.() || scrapeAutoscaler(),
+  ];
   let polls = [
     ...samplers,
     inTurn(async () => seeStatus(await getConfigMap(client, vantage.statusRef, { timeoutMs: 5000 }))),

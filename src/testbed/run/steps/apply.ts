@@ -1,6 +1,5 @@
 import { inParallel } from "../../../base/in-parallel.js";
 import { keys } from "../../../cloud/config/keys.js";
-import type { TaskOf } from "../../input/scenario/task.js";
 import { demandOf, idOf } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
 import type { RunContext } from "./context.js";
@@ -11,11 +10,11 @@ const waveOf = (workload: Workload | undefined): string | undefined =>
   workload && "manifest" in workload ? workload.manifest.metadata.annotations?.[keys.wave] : undefined;
 
 /** Waits until the scheduler has placed what it can, which shows as no pod having come or been bound for a while. */
-async function settle(context: RunContext): Promise<void> {
+export async function settle(context: RunContext): Promise<void> {
   const { clock, history } = context;
   const { pods, total } = history.census;
   const stateNow = (): string =>
-    `${pods.size} ${total.bound.value} ${total.usedCpu.value} ${total.pending.value}`;
+    `${pods.size} ${total.bound.value} ${total.usedCpu.value} ${total.pending.value} ${total.running.value}`;
   for (let isMoving = true; isMoving;) {
     const [state, quietSeconds] = [stateNow(), total.pending.value === 0 ? 0.3 : 3];
     isMoving = await until(context, () => stateNow() !== state, clock.time() + quietSeconds * clock.speed);
@@ -36,7 +35,7 @@ function batches(workloads: Workload[]): Workload[][] {
   return list;
 }
 
-export async function applyAll({ workloads }: TaskOf<"apply">, context: RunContext): Promise<void> {
+export async function applyAll({ workloads }: { workloads: Workload[] }, context: RunContext): Promise<void> {
   const changes = workloads.map(
     (workload) => (demandOf(workload) ?? 0) - context.workloads.countOf(workload),
   );

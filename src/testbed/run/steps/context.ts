@@ -1,4 +1,5 @@
 import type { EventEmitter } from "node:events";
+import type { Progress } from "../../../base/progress.js";
 import type { Input } from "../../../cloud/config/documents.js";
 import { History } from "../../judge/history/history.js";
 import type { Emit } from "../../record/events.js";
@@ -18,5 +19,6 @@ export interface RunContext {
   provider: { input: Input };
   /** Reads the metrics, the log and the status now. */
   poll: () => Promise<void>;
+  progress: Progress;
   signal: AbortSignal;
 }

@@ -6,6 +6,7 @@ import { applyAll } from "./apply.js";
 import type { RunContext } from "./context.js";
 import { interruptNodes } from "./interrupt.js";
 import { followPoints, noteLoad } from "./load-change.js";
+import { placeAll } from "./place.js";
 import { sideBySide } from "./side-by-side.js";
 import { followTimetable } from "./timetable.js";
 import { waitUntil } from "./wait.js";
@@ -13,6 +14,7 @@ type Performer<Name extends Task["do"]> = (task: TaskOf<Name>, context: RunConte
 
 const performers: { [Name in Task["do"]]: Performer<Name> } = {
   apply: applyAll,
+  place: placeAll,
   interrupt: interruptNodes,
   wait: waitUntil,
   replay: followTimetable,

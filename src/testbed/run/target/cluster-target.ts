@@ -95,6 +95,10 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
     progress("warning: the installed autoscaler keeps its own flags; the scenario's are not applied");
   if (scenario.priorities)
     progress("warning: the installed autoscaler keeps its own priorities; the scenario's are not applied");
+  if (scenario.steps.some(({ isSetup }) => isSetup))
+    progress(
+      "warning: the installed autoscaler and scheduler go on working during the setup, and that scheduler places every pod",
+    );
   if ((scenario.speed ?? 1) !== 1)
     progress(
       `warning: the installed programs keep their own time, so the scenario runs at speed 1 and not ${scenario.speed}`,

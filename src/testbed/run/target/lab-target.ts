@@ -1,3 +1,5 @@
+import { crdsNeededBy, missingCrd } from "../../../autoscaler/crds.js";
+import { InputError } from "../../../base/errors.js";
 import type { Progress } from "../../../base/progress.js";
 import { digestOfInput } from "../../../cloud/config/digest.js";
 import type { Input } from "../../../cloud/config/documents.js";
@@ -7,6 +9,7 @@ import { waitForDigest } from "../../../cloud/state/requests.js";
 import { readStatus, stateRef } from "../../../cloud/state/store.js";
 import { startingInput } from "../../input/scenario/provider-input.js";
 import type { Scenario } from "../../input/scenario/scenario.js";
+import { allSteps } from "../../input/scenario/step.js";
 import { clockFor } from "../clock/choose.js";
 import { gatherPrograms } from "../install/programs.js";
 import type { ProgramChoices, Programs } from "../install/programs.js";
@@ -37,6 +40,13 @@ export function programsFor(scenario: Scenario, options: LabTargetOptions): Prom
 }
 
 export async function labInput(scenario: Scenario, progress: Progress): Promise<Input> {
+  const given = allSteps(scenario.steps.filter(({ isSetup }) => isSetup)).flatMap(
+    ({ workloads = [] }) => workloads,
+  );
+  const lacking = crdsNeededBy(scenario.autoscalerFlags ?? []).find(
+    ({ crd }) => !given.some(({ name }) => name === crd),
+  );
+  if (lacking) throw new InputError(`${scenario.file}: autoscaler.flags: ${missingCrd(lacking)}`);
   return checkForLab(startingInput(scenario, scenario.input ?? (await exampleInput())), progress);
 }
 
@@ -45,6 +55,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
   const programs = await programsFor(scenario, options);
   const args = { autoscaler: [...(scenario.autoscalerFlags ?? []), ...(options.autoscalerArgs ?? [])] };
   const { priorities } = scenario;
+  const hasSetup = programs.autoscaler !== undefined && scenario.steps.some(({ isSetup }) => isSetup);
   const clock = await clockFor(scenario, options.progress);
   const lab = await launchThrowaway({
     ...options,
@@ -53,6 +64,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
     args,
     clock,
     priorities,
+    hasSetup,
     isForRun: true,
   }).catch((error: unknown) => {
     clock.close();
@@ -79,6 +91,13 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
         autoscalerMetrics: programs.autoscaler && `http://${info.autoscalerAddress}/metrics`,
       },
     );
+    /** A program that starts later must follow the clock as the others do. */
+    async function joined<Value>(starting: Promise<Value>): Promise<Value> {
+      const value = await starting;
+      const late = await clock.obstacle();
+      if (late !== obstacle) throw new Error(late);
+      return value;
+    }
     return {
       client,
       provider,
@@ -93,11 +112,9 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
           await writeProviderConfig(client, labNamespace, clock.inputFor(next));
           await waitForDigest(client, state, digestOfInput(clock.inputFor(next)));
         }),
-      async restartAutoscaler() {
-        await lab.restart("autoscaler");
-        const late = await clock.obstacle();
-        if (late !== obstacle) throw new Error(late);
-      },
+      startAutoscaler: hasSetup ? () => joined(lab.startAutoscaler()) : undefined,
+      restartAutoscaler: () => joined(lab.restart("autoscaler")),
+      withoutScheduler: (work) => joined(lab.without("scheduler", work)),
       checkHealth: () => lab.checkHealth(),
       stoppedPrograms: () => lab.stoppedPrograms(),
       close,

@@ -18,7 +18,11 @@ export interface Target {
   input: Input;
   /** Resolves once the provider has the new configuration in force. */
   configure(input: Input): Promise<void>;
+  /** Set if the autoscaler waits for the scenario's setup. Resolves to its version. */
+  startAutoscaler?: () => Promise<string | undefined>;
   restartAutoscaler(): Promise<void>;
+  /** Set if the scheduler is ours to stop. */
+  withoutScheduler?: (work: () => Promise<void>) => Promise<void>;
   /** Throws if a component has died. */
   checkHealth(): void;
   /** The components that a signal has frozen, where that can be seen. */

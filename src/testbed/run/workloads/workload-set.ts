@@ -141,7 +141,7 @@ export class WorkloadSet {
       : (sizeOf(current) ?? 0);
   }
 
-  private figureName(workload: Workload): string {
+  figureName(workload: Workload): string {
     return this.options.names.get(idOf(workload)) ?? workload.name;
   }
 }

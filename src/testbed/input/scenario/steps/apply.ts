@@ -20,25 +20,29 @@ export function applyAction(title: string, workloads: Workload[], { applied }: L
   };
 }
 
+export const applySchema = z
+  .union([manifests, z.array(manifests)], "write a file name, a manifest, or a list of them")
+  .describe("plain manifests or pools");
+
+export async function readWorkloads(
+  written: z.output<typeof applySchema>,
+  loading: Loading,
+): Promise<Workload[]> {
+  const workloads: Workload[] = [];
+  for (const entry of [written].flat()) {
+    const file = typeof entry === "string" ? await readSource(loading.pathOf(entry)) : undefined;
+    for (const document of flattenLists(file ? parseDocuments(file) : [entry]))
+      workloads.push(parseWorkload(document, file?.name ?? loading.source, "default"));
+  }
+  return workloads;
+}
+
 export const apply = defineStep({
-  schema: z
-    .union([manifests, z.array(manifests)], "write a file name, a manifest, or a list of them")
-    .describe("plain manifests or pools"),
+  schema: applySchema,
   async resolve(written, loading) {
-    const workloads: Workload[] = [];
-    for (const entry of [written].flat()) {
-      const file = typeof entry === "string" ? await readSource(loading.pathOf(entry)) : undefined;
-      for (const document of flattenLists(file ? parseDocuments(file) : [entry]))
-        workloads.push(parseWorkload(document, file?.name ?? loading.source, "default"));
-    }
+    const workloads = await readWorkloads(written, loading);
     if (workloads.length === 0) throw new InputError(`${loading.source}: apply holds no manifest; add one.`);
-    return applyAction(
-      `apply ${someOf(
-        workloads.map(({ name }) => name),
-        6,
-      )}`,
-      workloads,
-      loading,
-    );
+    const names = workloads.map(({ name }) => name);
+    return applyAction(`apply ${someOf(names, 6)}`, workloads, loading);
   },
 });

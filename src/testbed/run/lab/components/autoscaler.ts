@@ -1,5 +1,9 @@
+import { crdsNeededBy, missingCrd } from "../../../../autoscaler/crds.js";
 import { readFlags } from "../../../../autoscaler/flags.js";
+import { InputError } from "../../../../base/errors.js";
 import { keys } from "../../../../cloud/config/keys.js";
+import { orMissing } from "../../../../kube/api-error.js";
+import { path } from "../../../../kube/client.js";
 import { applyConfigMap } from "../../../../kube/config-maps.js";
 import type { Command } from "../processes.js";
 import type { Component, Site } from "../site.js";
@@ -31,6 +35,12 @@ export function autoscalerCommand(site: Site, extraArgs: string[] = []): Command
 export const autoscaler: Component = async (site, extraArgs) => {
   if (!site.programs.autoscaler) return;
   site.progress("starting the autoscaler");
+  for (const need of crdsNeededBy(extraArgs)) {
+    const found = await orMissing(
+      site.client.text("GET", path`/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${need.crd}`),
+    );
+    if (found === undefined) throw new InputError(`autoscaler flags: ${missingCrd(need)}`);
+  }
   if (site.priorities) {
     const ref = {
       namespace: readFlags(extraArgs).text("namespace"),

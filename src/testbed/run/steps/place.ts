@@ -1,0 +1,139 @@
+import { inParallel } from "../../../base/in-parallel.js";
+import { plural, someOf } from "../../../base/wording.js";
+import { keys } from "../../../cloud/config/keys.js";
+import { placeOf } from "../../../cloud/config/offerings.js";
+import { serialOf } from "../../../cloud/fleet/instance.js";
+import { createNodeWriter } from "../../../cloud/state/node-writer.js";
+import { hasStatus } from "../../../kube/api-error.js";
+import { path } from "../../../kube/client.js";
+import { retrying } from "../../../kube/retry.js";
+import type { TaskOf } from "../../input/scenario/task.js";
+import type { PlacedNode } from "../../input/workload/placement.js";
+import { demandOf, idOf } from "../../input/workload/workload.js";
+import type { Workload } from "../../input/workload/workload.js";
+import { liveNodes } from "../../judge/explain/group.js";
+import type { NodeLife, PodLife } from "../../judge/history/tally.js";
+import { applyAll, settle } from "./apply.js";
+import type { RunContext } from "./context.js";
+import { until } from "./until.js";
+
+type Pair = [PlacedNode, NodeLife];
+
+/** Gives each node of the file a Ready one of its kind. They go by their numbers, so that every run pairs them alike. */
+function pairNodes({ nodes, file }: TaskOf<"place">, { history }: RunContext): Pair[] {
+  const free = new Map<string, NodeLife[]>();
+  const numberOf = ({ name }: NodeLife): number => Number(serialOf(name).replace(/\D/g, ""));
+  for (const node of liveNodes(history).sort((a, b) => numberOf(b) - numberOf(a))) {
+    const kind = `${node.group} ${node.place}`;
+    if (node.isReady && !free.get(kind)?.push(node)) free.set(kind, [node]);
+  }
+  return nodes.map((wanted) => {
+    const { name, group, template, zone } = wanted;
+    const node = free.get(`${group} ${placeOf(template, zone)}`)?.pop();
+    if (node) return [wanted, node];
+    const kind = [`group ${group}`, template && `template ${template}`, zone && `zone ${zone}`]
+      .filter(Boolean)
+      .join(", ");
+    throw new Error(
+      `${file}: no Ready node is left for ${name} (${kind}). Give the group its desired nodes again, or remove "nodes" from this step to let the scheduler place the pods.`,
+    );
+  });
+}
+
+/** A pod that has outgrown its node, through an edit, is left to the scheduler. */
+function pairPods(pairs: Pair[], workloads: Workload[], context: RunContext): [PodLife, NodeLife][] {
+  const { byWorkload } = context.history.census;
+  const ordinalOf = ({ id }: PodLife): number => Number(id.split("-").at(-1));
+  const waiting = new Map(
+    workloads.map((workload) => {
+      const pods = byWorkload.get(context.workloads.figureName(workload))?.pods ?? [];
+      return [idOf(workload), pods.filter(({ node, endedAt }) => !node && endedAt === undefined)];
+    }),
+  );
+  const bindings: [PodLife, NodeLife][] = [];
+  const outgrown = new Set<string>();
+  for (const [{ pods }, node] of pairs) {
+    const left = { ...node.allocatable };
+    function take({ shape }: PodLife): boolean {
+      const needs = Object.entries({ ...shape.requests, pods: 1 });
+      if (needs.some(([name, amount]) => amount > (left[name] ?? 0) + 1e-9)) return false;
+      for (const [name, amount] of needs) left[name] = (left[name] ?? 0) - amount;
+      return true;
+    }
+    node.pods.forEach(take);
+    for (const { workload, count, ordinal } of pods) {
+      const own = waiting.get(workload) ?? [];
+      const at =
+        ordinal === undefined
+          ? Math.max(0, own.length - count)
+          : own.findIndex((pod) => ordinalOf(pod) === ordinal);
+      for (const pod of at < 0 ? [] : own.splice(at, count)) {
+        if (take(pod)) bindings.push([pod, node]);
+        else outgrown.add(workload);
+      }
+    }
+  }
+  if (outgrown.size > 0)
+    context.progress(
+      `warning: pods of ${someOf([...outgrown], 10)} do not fit the nodes that they had, so the scheduler places them`,
+    );
+  return bindings;
+}
+
+async function bind([{ id }, { name: node }]: [PodLife, NodeLife], { target }: RunContext): Promise<void> {
+  const [namespace = "", name = ""] = id.split("/");
+  const body = {
+    apiVersion: "v1",
+    kind: "Binding",
+    metadata: { name },
+    target: { kind: "Node", name: node },
+  };
+  await retrying(() =>
+    target.client.text("POST", path`/api/v1/namespaces/${namespace}/pods/${name}/binding`, { body }),
+  ).catch((error: unknown) => {
+    // After a lost reply, it is our own.
+    if (!hasStatus(error, 409)) throw error;
+  });
+}
+
+async function awaitPods(context: RunContext): Promise<void> {
+  const { history, clock } = context;
+  const { total, byWorkload } = history.census;
+  for (let missing = total.uncreated.value; missing > 0; missing = total.uncreated.value) {
+    if (await until(context, () => total.uncreated.value !== missing, clock.time() + 60 * clock.speed))
+      continue;
+    const names = [...byWorkload].filter(([, { uncreated }]) => uncreated.value > 0).map(([name]) => name);
+    throw new Error(
+      `${plural(missing, "pod")} of ${someOf(names)} did not appear within a minute; logs/controller-manager.log says why`,
+    );
+  }
+}
+
+/** The pods are made by their controllers and bound by us, so nothing ties them to their first nodes afterwards. */
+export async function placeAll(task: TaskOf<"place">, context: RunContext): Promise<void> {
+  const { target, signal } = context;
+  if (!target.withoutScheduler) return applyAll(task, context);
+  const pairs = pairNodes(task, context);
+  const counted = task.workloads.filter((each) => demandOf(each) !== undefined);
+  await applyAll({ workloads: task.workloads.filter((each) => demandOf(each) === undefined) }, context);
+  await settle(context);
+  await target.withoutScheduler(async () => {
+    await inParallel(counted, (each) => context.workloads.apply(each, signal), signal);
+    await awaitPods(context);
+    await inParallel(pairPods(pairs, counted, context), (pair) => bind(pair, context), signal);
+    const writer = createNodeWriter(target.client, target.setting.owner);
+    await inParallel(
+      pairs.filter(([{ states }]) => states.length > 0),
+      ([{ states }, { name }]) =>
+        retrying(() =>
+          writer.patch(name, {
+            ...(states.includes("cordoned") && { spec: { unschedulable: true } }),
+            ...(states.includes("scale-down-disabled") && {
+              metadata: { annotations: { [keys.scaleDownDisabled]: "true" } },
+            }),
+          }),
+        ),
+      signal,
+    );
+  });
+}
