@@ -49,13 +49,26 @@ export function check<Schema extends z.ZodType>(
   source: string,
   { keepNulls = false } = {},
 ): z.output<Schema> {
-  const result = schema.safeParse(keepNulls ? value : dropNulls(value), {
-    error: (issue) =>
-      issue.code === "invalid_type" && issue.input === undefined
-        ? `missing; add it (${issue.expected})`
-        : undefined,
-  });
+  let result: z.ZodSafeParseResult<z.output<Schema>>;
+  try {
+    result = schema.safeParse(keepNulls ? value : dropNulls(value), {
+      error: (issue) =>
+        issue.code === "invalid_type" && issue.input === undefined
+          ? `missing; add it (${issue.expected})`
+          : undefined,
+    });
+  } catch (cause) {
+    // The library passes a list's problems on as arguments, of which the stack holds about 100,000.
+    if (!(cause instanceof RangeError)) throw cause;
+    throw new InputError(
+      `${source}: has too many wrong values to list, or is nested too deep. Check a short part of it first.`,
+      { cause },
+    );
+  }
   if (result.success) return result.data;
-  const problems = result.error.issues.slice(0, 10).flatMap((issue) => describe(issue, []));
+  const problems = result.error.issues
+    .slice(0, 10)
+    .flatMap((issue) => describe(issue, []))
+    .slice(0, 30);
   throw new InputError(problems.map((problem) => `${source}: ${problem}`).join("\n"));
 }

@@ -1,4 +1,3 @@
-import { parseDuration } from "../../../base/duration.js";
 import { parseQuantity } from "../../../base/quantity.js";
 
 /** A number of 0 or more as a spreadsheet writes it. Undefined if the text is no number, and an Error if it could be two. */
@@ -36,40 +35,5 @@ export function readQuantity(unit = ""): (text: string, isCommaFile: boolean) =>
     return amount !== undefined && amount >= 0
       ? amount
       : new Error("is not a quantity of 0 or more; write a number such as 4, 500m or 16Gi.");
-  };
-}
-
-/** Later than this, a time in seconds is taken for a date. */
-export const firstDateSeconds = 1e9;
-
-/** Milliseconds, in UTC unless the text says otherwise. NaN if it is no date. */
-function readDate(text: string): number {
-  if (/^(\d\d?[- ][a-z]{3,9}[- ]|[a-z]{3,9} \d\d?, )\d{4}( [\d:]+( [AP]M)?)?$/i.test(text))
-    return Date.parse(`${text} UTC`);
-  const [, day, time = "0:00", zone = "Z"] =
-    /^(\d{4}[-/]\d\d[-/]\d\d)(?:[T ](\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[-+]\d\d:?\d\d)?)?$/.exec(
-      text.replace(/^(\d\d)\.(\d\d)\.(\d{4})/, "$3-$2-$1"),
-    ) ?? [];
-  return day ? Date.parse(`${day.replaceAll("/", "-")}T${time.replace(/^\d:/, "0$&")}${zone}`) : NaN;
-}
-
-/** Seconds: a number of `unit`s, a duration, h:mm:ss, or a date. */
-export function readTime(unit?: string): (text: string, isCommaFile: boolean) => number | Error {
-  const unitMs = unit === "d" ? 86_400_000 : (parseDuration(`1${unit ?? "s"}`) ?? 1000);
-  return (text, isCommaFile) => {
-    if (!unit && /^[45]\d{4}[.,]\d{5,}$/.test(text))
-      return new Error(
-        "may be a spreadsheet's number for a date; give this column's unit, d or s, under columns.",
-      );
-    if (/^\d\d?\/\d\d?\/\d+/.test(text))
-      return new Error("may have its day or its month first; format the column as 2025-01-31 14:00:00.");
-    const number = readNumber(text, isCommaFile);
-    if (number !== undefined) return number instanceof Error ? number : (number * unitMs) / 1000;
-    const [, hours, minutes, seconds] = /^(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$/.exec(text) ?? [];
-    if (hours) return Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
-    const ms = parseDuration(text) ?? readDate(text);
-    return Number.isNaN(ms)
-      ? new Error("is not a time; write seconds, a duration such as 1h30m, or a date as 2025-01-31 14:00:00.")
-      : ms / 1000;
   };
 }

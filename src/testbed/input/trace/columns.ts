@@ -7,11 +7,26 @@ export interface Column {
   unit?: string;
 }
 
-function column(units: [string, ...string[]]): z.ZodOptional<z.ZodType<Column, string | Column>> {
-  const whole = strict({ from: z.string().optional(), unit: z.enum(units).optional() });
+export const columnName = z.union(
+  [z.string(), z.int().min(1).transform(String)],
+  "write the file's name for it, or its number",
+);
+
+export const hasHeader = z
+  .boolean()
+  .default(true)
+  .describe("false for a file without one, whose columns go by number from 1");
+
+const factorHint = "write a factor above 0, such as 0.1 for a tenth";
+export const scaleFactor = z.number(factorHint).positive(factorHint).default(1);
+
+function column(
+  units: [string, ...string[]],
+): z.ZodOptional<z.ZodType<Column, string | number | { from?: string | number; unit?: string }>> {
+  const whole = strict({ from: columnName.optional(), unit: z.enum(units).optional() });
   return z
     .union(
-      [z.string().transform((from): Column => ({ from })), whole],
+      [columnName.transform((from): Column => ({ from })), whole],
       "write the file's name for it, or {from, unit}",
     )
     .optional();

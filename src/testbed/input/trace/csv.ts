@@ -3,11 +3,13 @@ import { pipeline } from "node:stream";
 import { parse } from "csv-parse";
 import { InputError, messageOf } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
+import { plural, someOf } from "../../../base/wording.js";
 
 export const maxRows = 5_000_000;
 const headerWithinLines = 20;
 
 export interface Row {
+  line: number;
   /** The text under the first of these headers that the file has; undefined if it has none, or the cell is empty. */
   read<Value>(
     headers: string[],
@@ -47,32 +49,64 @@ async function* records(
   }
 }
 
+interface Layout {
+  delimiter: string;
+  /** The last line before the rows. */
+  line: number;
+  headers: string[];
+}
+
 /** The header is the first line that has every required column, which also settles what separates them. */
 async function findHeader(
   file: string,
   required: string[][],
   fix: string,
-): Promise<{ delimiter: string; line: number; headers: string[] }> {
-  let widest: string[] = [];
-  for (const delimiter of [",", ";", "\t", "|"]) {
-    for await (const { record, info } of records(file, delimiter, headerWithinLines)) {
-      const headers = record.map(normal);
-      if (required.every((choices) => choices.some((name) => headers.includes(normal(name)))))
-        return { delimiter, line: info.lines, headers };
-      if (headers.length > widest.length) widest = headers;
+  hasHeader: boolean,
+): Promise<Layout> {
+  let [widest, failure] = [[] as string[], undefined as unknown];
+  // With no header to go by, a comma may be a decimal mark, so it comes last.
+  for (const delimiter of hasHeader ? [",", ";", "\t", "|"] : [";", "\t", "|", ","]) {
+    try {
+      for await (const { record, info } of records(file, delimiter, headerWithinLines)) {
+        if (record.every((cell) => cell === "")) continue;
+        const headers = record.map((cell, index) => (hasHeader ? normal(cell) : String(index + 1)));
+        if (required.every((choices) => choices.some((name) => headers.includes(normal(name)))))
+          return { delimiter, line: hasHeader ? info.lines : 0, headers };
+        if (headers.length > widest.length) widest = hasHeader ? record : headers;
+        if (!hasHeader) break;
+      }
+    } catch (error) {
+      // Quotes look misplaced to every delimiter but the file's own.
+      failure ??= error;
     }
   }
+  if (failure && widest.length < 2) throw failure;
   const [missing = ""] =
-    required.find((choices) => !choices.some((name) => widest.includes(normal(name)))) ?? [];
-  const close = nearest(missing, widest);
+    required.find((choices) => !choices.some((name) => widest.map(normal).includes(normal(name)))) ?? [];
+  if (!hasHeader)
+    throw new InputError(
+      `${file}: has ${plural(widest.length, "column")}, and no column "${missing}". Without a header, give each its number under columns.`,
+    );
+  const found =
+    widest.length > 0
+      ? `; the nearest is "${nearest(missing, widest)}", of ${someOf(
+          widest.map((name) => `"${name}"`),
+          12,
+        )}`
+      : "";
   throw new InputError(
-    `${file}: no header with the column "${missing}" in its first ${headerWithinLines} lines${close ? `; the nearest is "${close}"` : ""}. ${fix}`,
+    `${file}: no header with the column "${missing}" in its first ${headerWithinLines} lines${found}. ${fix}`,
   );
 }
 
 /** Streams the rows below the header. `required` lists, for each column that must be there, the names that it may have. */
-export async function* readRows(file: string, required: string[][], fix: string): AsyncGenerator<Row> {
-  const { delimiter, line, headers } = await findHeader(file, required, fix);
+export async function* readRows(
+  file: string,
+  required: string[][],
+  fix: string,
+  hasHeader = true,
+): AsyncGenerator<Row> {
+  const { delimiter, line, headers } = await findHeader(file, required, fix, hasHeader);
   const places = new Map(headers.map((header, place) => [header, place]));
   const width = headers.findLastIndex(Boolean) + 1;
   let count = 0;
@@ -88,9 +122,10 @@ export async function* readRows(file: string, required: string[][], fix: string)
     if (record.slice(headers.length).some(Boolean) || record.length < width)
       refuse(
         headers[Math.min(record.length, width - 1)] ?? "",
-        `the row has ${record.length} cells and the header ${width}; quote any cell that holds "${delimiter}".`,
+        `the row has ${record.length} cells and the ${hasHeader ? "header" : "first"} ${width}; quote any cell that holds "${delimiter}".`,
       );
     yield {
+      line: info.lines,
       refuse,
       read(names, convert) {
         const header = names.map(normal).find((name) => places.has(name));
@@ -98,7 +133,8 @@ export async function* readRows(file: string, required: string[][], fix: string)
         if (headers.indexOf(header) !== places.get(header))
           refuse(header, "the header has it twice; rename one.");
         const text = record[places.get(header) ?? -1];
-        const value = text ? convert(text, delimiter === ",") : undefined;
+        // As databases write an empty cell.
+        const value = text && !/^(NULL|null|\\N)$/.test(text) ? convert(text, delimiter === ",") : undefined;
         return value instanceof Error ? refuse(header, `"${text}" ${value.message}`) : value;
       },
     };

@@ -1,43 +1,58 @@
 import { z } from "zod";
 import { InputError } from "../../../base/errors.js";
 import { readJson } from "../../../base/json-file.js";
+import type { Progress } from "../../../base/progress.js";
 import { check, strict } from "../../../base/schema.js";
+import { plural } from "../../../base/wording.js";
 import { defaultMaxNodes } from "../../../cloud/config/limits.js";
-import { firstDateSeconds, readCount, readTime } from "./cells.js";
-import { timeColumn } from "./columns.js";
+import { readCount } from "./cells.js";
+import { columnName, timeColumn } from "./columns.js";
 import { readRows } from "./csv.js";
+import { checkSpan, firstDateSeconds, RowOrder, TimeColumn } from "./times.js";
 
-export const curveColumns = strict({ time: timeColumn, replicas: z.string().optional() });
+export const curveColumns = strict({ time: timeColumn, replicas: columnName.optional() });
+
+export interface CurveFormat {
+  columns: z.output<typeof curveColumns>;
+  header: boolean;
+}
 
 type Sample = [seconds: number, replicas: number];
 
 const maxSamples = 500_000;
 const tooMany = `is above the limit of ${defaultMaxNodes} replicas.`;
 
-async function fromCsv(file: string, columns: z.output<typeof curveColumns>): Promise<Sample[]> {
-  const times = columns.time?.from ? [columns.time.from] : ["time", "timestamp", "at"];
-  const counts = columns.replicas ? [columns.replicas] : ["replicas", "count", "pods", "value"];
-  const samples = new Map<number, number>();
-  for await (const row of readRows(
-    file,
-    [times, counts],
-    "A curve needs time and replicas; map other names with columns.",
-  )) {
-    const time =
-      row.read(times, readTime(columns.time?.unit)) ??
-      row.refuse(times[0] ?? "", "is empty; fill it in, or remove the row.");
+async function fromCsv(
+  file: string,
+  { columns, header }: CurveFormat,
+  time: TimeColumn,
+  warn: Progress,
+): Promise<Sample[]> {
+  const times = columns.time?.from ? [columns.time.from] : header ? ["time", "timestamp", "at"] : ["1"];
+  const counts = columns.replicas
+    ? [columns.replicas]
+    : header
+      ? ["replicas", "count", "pods", "value"]
+      : ["2"];
+  const [samples, order] = [new Map<number, number>(), new RowOrder()];
+  const fix =
+    "A curve needs time and replicas; map other names with columns, as in columns: {replicas: NAME}, or set header: false.";
+  for await (const row of readRows(file, [times, counts], fix, header)) {
+    const at =
+      row.read(times, time.read) ?? row.refuse(times[0] ?? "", "is empty; fill it in, or remove the row.");
     const count =
       row.read(counts, readCount) ?? row.refuse(counts[0] ?? "", "is empty; fill it in, or remove the row.");
     if (count > defaultMaxNodes) row.refuse(counts[0] ?? "", tooMany);
-    if ((samples.get(time) ?? count) !== count)
-      row.refuse(times[0] ?? "", "is the time of an earlier row too; keep one series.");
-    if (samples.set(time, count).size > maxSamples)
+    if ((samples.get(at) ?? count) !== count)
+      row.refuse(times[0] ?? "", "is the time of an earlier row too; keep one series, and export it in UTC.");
+    if (samples.set(at, count).size > maxSamples)
       throw new InputError(`${file}: more than the limit of ${maxSamples} samples; use a longer step.`);
+    order.see(at, row.line);
   }
+  order.check(file, time, warn);
   return [...samples];
 }
 
-const countHint = `write a count from 0 to ${defaultMaxNodes}; for gaps, end the query with "or vector(0)"`;
 const prometheusSchema = z.object({
   data: z.object({
     resultType: z.literal("matrix", "not the result of a range query; use /api/v1/query_range"),
@@ -45,33 +60,46 @@ const prometheusSchema = z.object({
       .array(
         z.object({
           values: z
-            .array(
-              z.tuple([
-                z.number(),
-                z.coerce.number(countHint).min(0, countHint).max(defaultMaxNodes, countHint),
-              ]),
-            )
-            .max(maxSamples),
+            .array(z.unknown())
+            .max(maxSamples, `more than the limit of ${maxSamples} samples; use a longer step`),
         }),
       )
       .length(1, "a curve takes exactly one series; narrow the query, or wrap it in sum()"),
   }),
 });
 
-async function fromPrometheus(file: string): Promise<Sample[]> {
+async function fromPrometheus(file: string, time: TimeColumn, warn: Progress): Promise<Sample[]> {
   const reply = await readJson(file, "Save the reply of Prometheus's /api/v1/query_range.");
-  return check(prometheusSchema, reply, file).data.result[0]?.values ?? [];
+  const values = check(prometheusSchema, reply, file).data.result[0]?.values ?? [];
+  const samples = values.map((each): Sample => {
+    const [at, count] = Array.isArray(each) ? (each as unknown[]) : [];
+    return [typeof at === "number" ? time.ofNumber(at) : NaN, /\d/.test(String(count)) ? Number(count) : NaN];
+  });
+  const isBad = ([at, count]: Sample): boolean => !(at >= 0 && count >= 0 && count <= defaultMaxNodes);
+  const first = samples.findIndex(isBad);
+  if (first >= 0)
+    throw new InputError(
+      `${file}: data.result[0].values[${first}]: ${JSON.stringify(values[first])} is not a time and a count from 0 to ${defaultMaxNodes}; that goes for ${plural(samples.filter(isBad).length, "sample")} of ${samples.length}. For NaN and gaps, write the query as (QUERY >= 0) or vector(0).`,
+    );
+  const back = samples.findIndex(([at], index) => at < (samples[index - 1]?.[0] ?? 0));
+  if (back >= 0)
+    warn(
+      `${file}: data.result[0].values[${back}]: its time is before the previous one, so the samples are put in order of time`,
+    );
+  return samples;
 }
 
-/** In order of time, with replicas rounded up. Dates count from the earliest. */
-export async function readCurve(file: string, columns: z.output<typeof curveColumns>): Promise<Sample[]> {
-  const samples = (/\.json$/i.test(file) ? await fromPrometheus(file) : await fromCsv(file, columns)).sort(
-    (a, b) => a[0] - b[0],
-  );
-  const first = samples[0]?.[0];
+/** In order of time. Dates count from the earliest. */
+export async function readCurve(file: string, format: CurveFormat, warn: Progress): Promise<Sample[]> {
+  const time = new TimeColumn("time", format.columns.time);
+  const read = (): Promise<Sample[]> =>
+    /\.json$/i.test(file) ? fromPrometheus(file, time, warn) : fromCsv(file, format, time, warn);
+  let samples = await read();
+  if (time.settle(file, warn)) samples = await read();
+  const first = samples.sort((a, b) => a[0] - b[0])[0]?.[0];
   if (first === undefined) throw new InputError(`${file}: holds no sample.`);
-  return samples.map(([time, count]) => [
-    first >= firstDateSeconds ? time - first : time,
-    Math.ceil(count - 1e-9) || 0,
-  ]);
+  const origin = first >= firstDateSeconds ? first : 0;
+  checkSpan(`${file}: the curve lasts`, (samples.at(-1)?.[0] ?? 0) - origin, warn);
+  // A spreadsheet's day numbers are a little off whole seconds.
+  return samples.map(([at, count]) => [Number((at - origin).toFixed(time.unit === "d" ? 0 : 6)), count]);
 }

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { InputError } from "../../../../base/errors.js";
 import { strict } from "../../../../base/schema.js";
-import { traceTime } from "../../trace/columns.js";
+import { defaultMaxNodes } from "../../../../cloud/config/limits.js";
+import { hasHeader, scaleFactor, traceTime } from "../../trace/columns.js";
 import { curveColumns, readCurve } from "../../trace/curve-file.js";
 import { poolCount } from "../../workload/pool.js";
 import { findScalable, workloadName } from "../scalable.js";
@@ -24,6 +26,8 @@ export const curve = defineStep({
       .describe("CSV with time and replicas, or the JSON of a Prometheus range query")
       .optional(),
     columns: curveColumns.default({}),
+    header: hasHeader,
+    scale: scaleFactor.describe("multiplies each size"),
     hold: z
       .boolean()
       .default(false)
@@ -34,8 +38,13 @@ export const curve = defineStep({
   ),
   async resolve(written, loading) {
     const workload = findScalable(written.workload, loading);
-    const given: Point[] =
-      written.points ?? (await readCurve(loading.pathOf(written.file ?? ""), written.columns));
+    const sizes =
+      written.points ?? (await readCurve(loading.pathOf(written.file ?? ""), written, loading.warn));
+    const given = sizes.map(([at, size]): Point => [at, Math.ceil(size * written.scale - 1e-9) || 0]);
+    if (given.some(([, size]) => size > defaultMaxNodes))
+      throw new InputError(
+        `${loading.source}: scale takes the curve above the limit of ${defaultMaxNodes} replicas; lower it.`,
+      );
     const list = written.hold
       ? given.flatMap(([at, size], index): Point[] => [
           [at, given[index - 1]?.[1] ?? size],

@@ -3,9 +3,10 @@ import { z } from "zod";
 import { InputError } from "../../../../base/errors.js";
 import { strict } from "../../../../base/schema.js";
 import { slugOf } from "../../../../cloud/fleet/group.js";
-import { traceTime } from "../../trace/columns.js";
+import { hasHeader, scaleFactor, traceTime } from "../../trace/columns.js";
 import { podColumns, readPodTrace } from "../../trace/pod-trace.js";
 import { readSimKube } from "../../trace/simkube.js";
+import { checkSpan } from "../../trace/times.js";
 import { simplePodSpec } from "../../workload/simple-pods.js";
 import { simKubeReplay } from "../simkube-replay.js";
 import type { Replay } from "../simkube-replay.js";
@@ -18,6 +19,8 @@ const schema = strict({
   from: traceTime.default(0),
   to: traceTime.optional(),
   columns: podColumns.default({}).describe("the file's own names and units"),
+  header: hasHeader,
+  scale: scaleFactor.describe("multiplies the number of a CSV trace's pods"),
   carryOver: z.boolean().default(false).describe("also start the pods that are still running at `from`"),
   evictable: z
     .boolean()
@@ -31,10 +34,12 @@ async function csvReplay(
   owner: { name: string; suffix: string },
   { source, warn }: Loading,
 ): Promise<Replay> {
-  const { pods, leftOut } = await readPodTrace(file, written.columns, {
-    ...written,
-    to: written.to ?? Infinity,
-  });
+  const { pods, leftOut } = await readPodTrace(
+    file,
+    written,
+    { ...written, to: written.to ?? Infinity },
+    warn,
+  );
   if (leftOut > 0)
     warn(
       `${source}: ${leftOut} pods that began earlier and still run at "from" are left out; carryOver: true starts them too`,
@@ -67,7 +72,10 @@ export const replay = defineStep({
     const base = slugOf(basename(file, extname(file)));
     const name = loading.count(`replay ${base}`) > 1 ? base + suffix : base;
     const to = written.to ?? Infinity;
-    const { entries, ...made } = /\.(csv|tsv|txt)$/i.test(file)
+    const isCsv = /\.(csv|tsv|txt)$/i.test(file);
+    if (!isCsv && written.scale !== 1)
+      throw new InputError(`${loading.source}: scale works only on a pod trace in CSV; remove it.`);
+    const { entries, ...made } = isCsv
       ? await csvReplay(file, written, { name, suffix }, loading)
       : simKubeReplay(
           await readSimKube(file),
@@ -78,6 +86,7 @@ export const replay = defineStep({
       throw new InputError(`${loading.source}: ${file} has nothing to replay between from and to.`);
     entries.sort((a, b) => a.at - b.at);
     const seconds = to === Infinity ? (entries.at(-1)?.at ?? 0) : to - written.from;
+    if (to === Infinity) checkSpan(`${file}: without "to", the replay lasts`, seconds, loading.warn);
     return {
       ...made,
       title: `replay ${basename(file)}`,
