@@ -2,22 +2,27 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../base/errors.js";
 import { withCluster } from "../kube/connect.js";
-import { importFiles } from "../testbed/input/import/files.js";
+import { importedFiles, importFiles } from "../testbed/input/import/files.js";
 import type { Imported } from "../testbed/input/import/files.js";
 import { Inventory } from "../testbed/input/import/inventory.js";
 import { readCluster } from "../testbed/input/import/live.js";
-import { readDump } from "../testbed/input/import/read-dump.js";
+import { readDump } from "../testbed/input/dump/read-dump.js";
+import { readPriceList } from "../testbed/input/prices/price-list.js";
 import { openOut, writeFiles } from "../testbed/report/out-directory.js";
 import { guarded } from "./guard.js";
 
 export interface ImportOptions {
-  /** Dumps, a /snapshotz, or the autoscaler's Helm values. */
+  /** Dumps, a /snapshotz, or the autoscaler's Helm values. Each is a file, a directory, or "-" for standard input. */
   files?: string[];
   /** A live cluster, which is only read. Files add to it. */
   kubeconfig?: string;
   context?: string;
   out: string;
   groupBy?: string;
+  /** Each is `GROUP=POOL` or `GROUP=LABEL=VALUE`. */
+  match?: string[];
+  /** A prices.csv. */
+  prices?: string;
   anonymise?: boolean;
   /** Overwrite the files of an earlier import. */
   force?: boolean;
@@ -25,24 +30,23 @@ export interface ImportOptions {
 
 export type ImportSummary = Omit<Imported, "files"> & { files: string[] };
 
-/** Writes groups.yaml, workloads.yaml and a scenario.yaml that runs as it is. */
+/** Writes groups, prices, workloads, their placement, and a scenario.yaml that runs as it is. */
 export function importCluster(options: ImportOptions): Promise<ImportSummary> {
   const { files = [], out } = options;
   return guarded(async () => {
     const isLive = (options.kubeconfig ?? options.context) !== undefined;
     if (files.length === 0 && !isLive)
       throw new InputError("Pass a dump with -f, or a live cluster with --kubeconfig.");
-    const existing = ["groups.yaml", "workloads.yaml", "scenario.yaml"]
-      .map((name) => join(out, name))
-      .find((path) => existsSync(path));
+    const existing = importedFiles.map((name) => join(out, name)).find((path) => existsSync(path));
     if (existing && !options.force)
       throw new InputError(
         `${existing} exists, and may hold your edits. Choose another --out, or pass --force.`,
       );
+    const priceList = options.prices === undefined ? undefined : await readPriceList(options.prices);
     const inventory = new Inventory(options.groupBy);
     if (isLive) await withCluster(options, (client) => readCluster(client, inventory));
-    for (const file of files) await readDump(file, (value, part) => inventory.add(value, file, part));
-    const imported = importFiles(inventory, options);
+    for (const file of new Set(files)) await readDump(file, inventory);
+    const imported = importFiles(inventory, { ...options, priceList });
     await openOut(out, []);
     await writeFiles(out, imported.files);
     return { ...imported, files: Object.keys(imported.files).map((name) => join(out, name)) };

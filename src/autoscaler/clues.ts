@@ -1,96 +1,96 @@
+import { isDeepStrictEqual } from "node:util";
+import { InputError } from "../base/errors.js";
 import { isFields, parseDocuments } from "../base/yaml.js";
 import type { Fields } from "../base/yaml.js";
-import type { Metadata } from "../kube/node.js";
+import { argsOfValues, tellingFlag } from "./chart-values.js";
 import { readFlags } from "./flags.js";
-import { parseStatus } from "./status.js";
 
-export const clueConfigMaps = ["cluster-autoscaler-status", "cluster-autoscaler-priority-expander"];
+export const priorityConfigMap = "cluster-autoscaler-priority-expander";
 
-/** The flags that shape its decisions. The others wire it to its cloud, and may hold secrets. */
-const deciding =
-  /^(scan-interval|scale-down-|scale-up-from-zero|expander$|balanc|max-(node|total|empty|graceful|drain|scale|pod-evict|bulk|allocatable|free)|skip-nodes|new-pod|ok-total|ignore-|startup-taint|status-taint|expendable|unremovable|node-delet|node-group-backoff|initial-node|enforce-node|(cores|memory|gpu)-total|min-replica|daemonset-eviction|estimator|cordon-node|memory-difference|frequent-loops|parallel-scale|drain-priority|blocking-system|force-ds)/;
+export type Priorities = Record<string, string[]>;
+
+/** How an autoscaler is started, by its container or by its chart's values. */
+export interface Launch {
+  args: string[];
+  version: string | undefined;
+  priorities?: Priorities;
+}
 
 interface Container {
+  name?: string;
   image?: string;
   command?: string[];
   args?: string[];
 }
 
-/** What a dump says of the cluster's own autoscaler. */
-export class AutoscalerClues {
-  /** By the cloud's name for the group. */
-  readonly limits = new Map<string, { min: number; max: number }>();
-  flags: Map<string, string[]> | undefined;
-  version: string | undefined;
-  priorities: Record<string, string[]> | undefined;
+const ownName = /cluster-autoscaler(-(amd64|arm64|s390x|rhel\d))?$/;
+const versionIn = (tag: unknown): string | undefined => /^v?(1\.\d+)\b/.exec(String(tag))?.[1];
 
-  /** True if the value is of use only here. */
-  take(value: Fields): boolean {
-    const { name } = (value.metadata ?? {}) as Partial<Metadata>;
-    if (value.kind === "ConfigMap") {
-      const { status, priorities } = (value.data ?? {}) as Fields;
-      if (name === clueConfigMaps[0] && typeof status === "string")
-        for (const { name: group, minSize: min = 0, maxSize: max } of parseStatus(status).groups)
-          if (max !== undefined) this.limits.set(group, { min, max });
-      if (name === clueConfigMaps[1]) this.takePriorities(priorities);
-      return true;
-    }
-    if (
-      !value.kind &&
-      ["extraArgs", "autoscalingGroups", "autoDiscovery", "expanderPriorities", "cloudProvider"].some(
-        (key) => key in value,
-      )
-    ) {
-      this.takeHelmValues(value);
-      return true;
-    }
-    const spec = (
-      value.kind === "Deployment" ? (value.spec as { template?: Fields }).template?.spec : value.spec
-    ) as { containers?: Container[] } | undefined;
-    const container = spec?.containers?.find(({ image = "" }) =>
-      /(^|\/)cluster-autoscaler(-\w+)?[:@]/.test(image),
+/** Vendors rename the image, so its command and its flags tell too. */
+export function launchIn(containers: Container[] = []): Launch | undefined {
+  for (const { name = "", image = "", command = [], args: own = [] } of containers) {
+    // It may be started by a shell, with one long argument.
+    const args = [...command, ...own].flatMap((arg) =>
+      /\s--\w/.test(arg)
+        ? arg
+            .replace(/["'\\]/g, "")
+            .trim()
+            .split(/\s+/)
+        : arg,
     );
-    if (container && (value.kind === "Deployment" || !this.flags))
-      this.takeArgs([...(container.command ?? []), ...(container.args ?? [])], container.image);
-    return false;
+    const [, repository = "", tag] = /^([^@]*?)(?::([^:/@]*))?(?:@.*)?$/.exec(image) ?? [];
+    const isNamed =
+      ownName.test(repository) ||
+      ownName.test(args[0] ?? "") ||
+      (name === "cluster-autoscaler" && args.length > 0);
+    if (isNamed || args.some((arg) => tellingFlag.test(arg))) return { args, version: versionIn(tag) };
   }
+  return undefined;
+}
 
-  private takePriorities(written: unknown): void {
-    const [value] =
-      typeof written === "string"
-        ? parseDocuments({ name: "the autoscaler's priorities", text: written })
-        : [written];
-    if (isFields(value) && Object.keys(value).length > 0)
-      this.priorities = Object.fromEntries(
-        Object.entries(value).map(([priority, patterns]) => [priority, [patterns].flat().map(String)]),
-      );
-  }
+export function prioritiesIn(written: unknown, source: string): Priorities | undefined {
+  const [value] =
+    typeof written === "string"
+      ? parseDocuments({ name: `${source}: the priorities`, text: written })
+      : [written];
+  if (!isFields(value) || Object.keys(value).length === 0) return undefined;
+  return Object.fromEntries(
+    Object.entries(value).map(([priority, patterns]) => [priority, [patterns].flat().map(String)]),
+  );
+}
 
-  private takeHelmValues({ extraArgs, autoscalingGroups, expanderPriorities, image }: Fields): void {
-    // The chart repeats a flag for keys that end in _1, _2 and so on.
-    const args = Object.entries(isFields(extraArgs) ? extraArgs : {}).map(
-      ([key, value]) => `--${key.replace(/_\d+$/, "")}=${(value as string | null) ?? true}`,
-    );
-    const groups = (Array.isArray(autoscalingGroups) ? autoscalingGroups : []) as {
-      name: string;
-      minSize: number;
-      maxSize: number;
-    }[];
-    this.takeArgs(
-      [...args, ...groups.map(({ name, minSize, maxSize }) => `--nodes=${minSize}:${maxSize}:${name}`)],
-      isFields(image) ? `:${String(image.tag)}` : "",
-    );
-    this.takePriorities(expanderPriorities);
-  }
+export const launchOfValues = (values: Fields, source: string): Launch => ({
+  args: argsOfValues(values),
+  version: isFields(values.image) ? versionIn(values.image.tag) : undefined,
+  priorities: prioritiesIn(values.expanderPriorities, source),
+});
 
-  private takeArgs(args: string[], image = ""): void {
+/** Helm lets a later file win, but here files come in any order. So they may add to each other, and not disagree. */
+export function mergeValues(files: (Launch & { source: string })[]): Launch | undefined {
+  const settled = new Map<string, { value: unknown; source: string }>();
+  for (const { args, version, priorities, source } of files) {
     const flags = readFlags(args);
-    const names = flags.names.filter((name) => deciding.test(name));
-    this.flags = new Map(names.map((name) => [name, flags.all(name)]));
-    this.version = /:v?(1\.\d+)\.\d+/.exec(image)?.[1] ?? this.version;
-    for (const [, min, max, name = ""] of flags
-      .all("nodes")
-      .map((each) => /^(\d+):(\d+):(.+)$/.exec(each) ?? []))
-      if (name && !this.limits.has(name)) this.limits.set(name, { min: Number(min), max: Number(max) });
+    const settings = [
+      ...flags.names.map((name) => [`--${name}`, flags.all(name)] as const),
+      ["image.tag", version],
+      ["expanderPriorities", priorities],
+    ] as const;
+    for (const [key, value] of settings) {
+      const earlier = settled.get(key);
+      if (value === undefined) continue;
+      if (earlier && !isDeepStrictEqual(earlier.value, value))
+        throw new InputError(
+          `${[earlier.source, source].sort().join(" and ")} give the autoscaler different values of ${key}. Pass what \`helm get values\` prints, or its Deployment, in their place.`,
+        );
+      settled.set(key, { value, source });
+    }
   }
+  if (files.length === 0) return undefined;
+  return {
+    args: [...settled].flatMap(([key, { value }]) =>
+      key.startsWith("--") ? (value as string[]).map((each) => `${key}=${each}`) : [],
+    ),
+    version: settled.get("image.tag")?.value as string | undefined,
+    priorities: settled.get("expanderPriorities")?.value as Priorities | undefined,
+  };
 }

@@ -8,6 +8,8 @@ const crdsByFlag: Record<string, string> = {
   "capacity-quotas-enabled": "capacityquotas.autoscaling.x-k8s.io",
 };
 
+export const crdFlags = Object.keys(crdsByFlag);
+
 export function crdsNeededBy(args: string[]): { flag: string; crd: string }[] {
   const flags = readFlags(args);
   return Object.entries(crdsByFlag).flatMap(([flag, crd]) => (flags.isOn(flag) ? [{ flag, crd }] : []));

@@ -7,13 +7,14 @@ export interface GroupStatus {
   backoff?: string;
   minSize?: number;
   maxSize?: number;
+  target?: number;
 }
 
 interface Written {
   clusterWide?: { health?: { status?: string } };
   nodeGroups?: {
     name: string;
-    health?: { status?: string; minSize?: number; maxSize?: number };
+    health?: { status?: string; minSize?: number; maxSize?: number; cloudProviderTarget?: number };
     scaleUp?: { status?: string; backoffInfo?: { errorCode?: string } };
   }[];
 }
@@ -32,6 +33,7 @@ export function parseStatus(text: string): { isHalted: boolean; groups: GroupSta
       backoff: /ScaleUp: +Backoff/.test(section) ? "a failed scale-up" : undefined,
       minSize: size(section, "minSize"),
       maxSize: size(section, "maxSize"),
+      target: size(section, "cloudProviderTarget"),
     }));
     return { isHalted: /Health: +Unhealthy/.test(clusterWide), groups };
   }
@@ -45,6 +47,7 @@ export function parseStatus(text: string): { isHalted: boolean; groups: GroupSta
         scaleUp?.status === "Backoff" ? scaleUp.backoffInfo?.errorCode || "a failed scale-up" : undefined,
       minSize: health?.minSize,
       maxSize: health?.maxSize,
+      target: health?.cloudProviderTarget,
     })),
   };
 }

@@ -1,7 +1,18 @@
 import { importCluster } from "../api/import.js";
 import type { ImportOptions } from "../api/import.js";
+import type { Totals } from "../testbed/input/import/comparison.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, progress, table } from "./output.js";
+
+const totalLabels: Record<keyof Totals, string> = {
+  nodes: "Nodes",
+  pods: "Pods",
+  daemonPods: "DaemonSet and static pods",
+  cpu: "CPUs requested",
+  memoryGiB: "GiB of memory requested",
+  gpus: "GPUs requested",
+  costPerHour: "Cost per hour",
+};
 
 export async function importDump(flags: ImportOptions & OutputFlags & { file?: string[] }): Promise<void> {
   const summary = await importCluster({ ...flags, files: flags.file });
@@ -11,6 +22,14 @@ export async function importDump(flags: ImportOptions & OutputFlags & { file?: s
       ["GROUP", "NODES", "MIN", "MAX"],
       summary.groups.map(({ id, nodes, min, max }) => [id, nodes, min, max]),
     );
-    return `${groups}\n\n${summary.pods} pods. Wrote ${summary.files.join(", ")}.`;
+    const { dump, model } = summary.comparison;
+    const totals = table(
+      ["", "DUMP", "MODEL", ""],
+      Object.entries(totalLabels).map(([name, label]) => {
+        const [real, ours] = [dump, model].map((each) => Number(each[name as keyof Totals].toFixed(2)));
+        return [label, real ?? 0, ours ?? 0, real === ours ? "" : "differs"];
+      }),
+    );
+    return `${groups}\n\n${totals}\n\n${summary.pods} pods. Wrote ${summary.files.join(", ")}.`;
   });
 }

@@ -217,11 +217,21 @@ function addScenarioCommands(program: Command): void {
   program
     .command("import")
     .description("write groups, workloads and a scenario from a cluster's dump, or from a live cluster")
-    .addOption(flags.fileOption("kubectl's YAML or JSON, the autoscaler's /snapshotz, or its Helm values"))
+    .addOption(
+      flags.fileOption(
+        "kubectl's YAML or JSON, the autoscaler's /snapshotz, or its Helm values: a file, a directory, or - for stdin",
+      ),
+    )
     .option("--kubeconfig <file>", "a live cluster, which is only read")
     .option("--context <name>", "the kubeconfig context")
-    .requiredOption("--out <dir>", "where to write groups.yaml, workloads.yaml and scenario.yaml")
+    .requiredOption("--out <dir>", "where to write scenario.yaml and the files that it names")
     .option("--group-by <label>", "the node label that names a pool (default: that of a known cloud)")
+    .option(
+      "--match <group=pool>",
+      "say which pool, or LABEL=VALUE, a group of the autoscaler's is; may be repeated",
+      flags.collect,
+    )
+    .option("--prices <file>", "a prices.csv with your prices")
     .option("--anonymise", "replace every name with a stand-in", false)
     .option("--force", "overwrite an earlier import", false)
     .addOption(flags.outputOption())

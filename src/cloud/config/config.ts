@@ -53,6 +53,12 @@ function groupOf(id: string, shapes: Shapes, behaviour: Behaviour, context: Offe
       `${field}.offerings: desired adds up to ${placed}, but the group starts with its desired-count of ${sizes.desired}`,
     );
 
+  if (
+    behaviour.pricePerHour &&
+    offerings.every(({ entry }) => entry.pricePerHour) &&
+    !field.endsWith(".defaults")
+  )
+    warnings.push(`${field}: the group's pricePerHour has no effect, as each of its offerings has its own`);
   const [{ template, equipment }] = offerings;
   return { id, template, equipment, offerings, behaviour, ...sizes };
 }

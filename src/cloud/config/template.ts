@@ -122,7 +122,7 @@ export interface Sizes {
   desired: number;
 }
 
-/** A group that is not topped up may start below its minimum. */
+/** A group that is not topped up may start outside its limits. */
 export function parseSizes(annotations: StringMap, where: string, isToppedUp: boolean): Sizes {
   const read = (key: string, fallback: number): number => {
     const text = annotations[key]?.trim();
@@ -134,16 +134,15 @@ export function parseSizes(annotations: StringMap, where: string, isToppedUp: bo
   };
   const min = read(keys.min, 0);
   const max = read(keys.max, 200);
-  const least = isToppedUp ? min : 0;
-  const desired = read(keys.desired, least);
+  const desired = read(keys.desired, isToppedUp ? min : 0);
   if (min > max) {
     throw new InputError(
       `${where}: annotation ${keys.min} (${min}) is above ${keys.max} (${max}); lower it or raise the maximum.`,
     );
   }
-  if (desired < least || desired > max) {
+  if (isToppedUp && (desired < min || desired > max)) {
     throw new InputError(
-      `${where}: annotation ${keys.desired} is ${desired}; set it from ${least} to ${max}, or remove it.`,
+      `${where}: annotation ${keys.desired} is ${desired}; set it from ${min} to ${max}, or remove it.`,
     );
   }
   return { min, max, desired };

@@ -1,29 +1,28 @@
-import { AutoscalerClues } from "../../../autoscaler/clues.js";
+import { findChartValues } from "../../../autoscaler/chart-values.js";
+import { launchIn, launchOfValues, prioritiesIn, priorityConfigMap } from "../../../autoscaler/clues.js";
+import type { Launch, Priorities } from "../../../autoscaler/clues.js";
+import { parseStatus } from "../../../autoscaler/status.js";
+import type { GroupStatus } from "../../../autoscaler/status.js";
 import { InputError, messageOf } from "../../../base/errors.js";
 import { isFields } from "../../../base/yaml.js";
 import type { Fields } from "../../../base/yaml.js";
-import { keys } from "../../../cloud/config/keys.js";
-import { parseNode } from "../../../cloud/config/template.js";
+import { defaultConfigMap, defaultTemplatesConfigMap, keys } from "../../../cloud/config/keys.js";
 import type { KubeNode, Metadata, StringMap } from "../../../kube/node.js";
-import { controllerOf } from "../../../kube/pod.js";
 import type { SelectorTerm } from "../../../kube/pod.js";
 import { keyOf } from "../../../kube/watch.js";
-import { essentialTemplate } from "./pod-template.js";
-import type { EssentialTemplate, LabelSelector, RawTemplate } from "./pod-template.js";
-import { dumpLimits } from "./read-dump.js";
+import { dumpLimits } from "../dump/limits.js";
+import { essentialNode, machineShape } from "./node-facts.js";
+import type { NodeFacts } from "./node-facts.js";
+import { Notes } from "./notes.js";
+import { Blueprints, podFactsOf } from "./pod-facts.js";
+import type { Blueprint, PodFacts } from "./pod-facts.js";
+import type { LabelSelector, RawTemplate } from "./pod-template.js";
 
-export type OwnerKind = "Deployment" | "StatefulSet" | "DaemonSet" | "Pod";
-
-/** The pods of one controller that are alike. */
-export interface Herd {
-  kind: OwnerKind;
+export interface Controller {
+  kind: "Deployment" | "StatefulSet" | "DaemonSet";
   namespace: string;
   name: string;
-  template: EssentialTemplate;
-  pods: { name: string; node: string | undefined; claims: EssentialTemplate["claims"] }[];
-}
-
-export interface Controller extends Omit<Herd, "pods"> {
+  blueprint: Blueprint;
   replicas: number;
 }
 
@@ -32,157 +31,201 @@ export interface VolumeFacts {
   terms: SelectorTerm[] | undefined;
 }
 
-interface Item {
+interface Item extends Fields {
   kind: string;
   metadata: Metadata;
   spec?: Fields;
-  status?: { phase?: string };
-  value?: number;
-  preemptionPolicy?: string;
 }
 
-const groupingAnnotation =
-  /^cluster\.x-k8s\.io\/owner-|^cluster-autoscaler\.k(wok\.nodegroup|ubernetes\.io)\/|^kwok-grpc-provider\/price/;
+export const providerConfigMaps = [defaultConfigMap, defaultTemplatesConfigMap];
 
-/** What a dump holds, each object cut down to its essentials as it arrives. */
+const mayMatter = /^(HorizontalPodAutoscaler|CronJob|ResourceSlice|CSINode|ResourceQuota)$/;
+
+/** What a dump holds, each object cut down to its essentials as it arrives. The order of arrival leaves no trace. */
 export class Inventory {
-  readonly nodes = new Map<string, KubeNode>();
-  /** The autoscaler's template of each group, from /snapshotz. */
-  readonly templates = new Map<string, KubeNode>();
-  readonly herds = new Map<string, Herd>();
+  readonly nodes = new Map<string, NodeFacts>();
+  readonly pods = new Map<string, PodFacts>();
   readonly controllers = new Map<string, Controller>();
   readonly budgets = new Map<string, { metadata: Metadata; spec: Fields & { selector?: LabelSelector } }>();
   readonly namespaceLabels = new Map<string, StringMap>();
-  readonly priorities = new Map<string, { value?: number; preemptionPolicy?: string }>();
+  readonly priorityClasses = new Map<string, { value?: number; preemptionPolicy?: string }>();
   /** By `namespace/claim`. */
   readonly volumes = new Map<string, VolumeFacts>();
-  readonly autoscaler = new AutoscalerClues();
-  /** What was left out or guessed, with how often. */
-  readonly notes = new Map<string, number>();
-  private readonly podIds = new Set<string>();
-  private readonly groupBy: string | undefined;
+  /** By the autoscaler's name for a group, a node as it would have one. From /snapshotz, and from Cluster API. */
+  readonly templates = new Map<string, KubeNode>();
+  readonly machineShapes = new Map<string, KubeNode>();
+  readonly providerConfig = new Map<string, Fields>();
+  /** By `Kind/namespace/name`. */
+  readonly autoscalers = new Map<string, Launch & { isStopped: boolean }>();
+  readonly chartValues: (Launch & { source: string })[] = [];
+  readonly statuses = new Map<string, GroupStatus[]>();
+  readonly priorities = new Map<string, Priorities | undefined>();
+  readonly notes = new Notes();
+  /** On the files, and not the cluster. They name paths, so they stay out of what is written. */
+  readonly remarks: string[] = [];
+  readonly groupBy: string | undefined;
+  private readonly blueprints = new Blueprints();
+  private readonly versions = new Map<object, Map<string, number>>();
 
   constructor(groupBy: string | undefined) {
     this.groupBy = groupBy;
   }
 
-  get podCount(): number {
-    return this.podIds.size;
+  skipped(remark: string): void {
+    this.remarks.push(remark);
   }
 
-  readonly note = (what: string): void => void this.notes.set(what, (this.notes.get(what) ?? 0) + 1);
-
-  add(value: Fields, source: string, part?: string): void {
-    const name = isFields(value.metadata) ? ` ${String(value.metadata.name)}` : "";
+  add(value: unknown, source: string, part?: string): boolean {
+    if (!isFields(value)) return false;
+    const name = isFields(value.metadata) ? value.metadata.name : undefined;
     try {
-      if (part === "TemplateNodes")
-        this.templates.set(String(value.id), this.essentialNode(value.Node, source));
-      else if (part === "NodeList") {
-        this.addItem({ ...(value.Node as Item), kind: "Node" }, source);
-        for (const pod of (value.Pods ?? []) as Item[]) this.addItem({ ...pod, kind: "Pod" }, source);
-      } else if (part) this.addItem({ ...(value as unknown as Item), kind: "Pod" }, source);
-      else if (!this.autoscaler.take(value) && isFields(value.metadata))
-        this.addItem(value as unknown as Item, source);
+      if (part) this.addSnapshotPart(value, source, part);
+      else if (typeof value.kind === "string" && typeof name === "string")
+        this.addItem(value as Item, source);
+      else return this.addValues(value, source);
+      return true;
     } catch (cause) {
       if (cause instanceof InputError) throw cause;
       throw new InputError(
-        `${source}: ${typeof value.kind === "string" ? value.kind : part}${name} is not laid out as Kubernetes writes it (${messageOf(cause)}). Dump it again.`,
+        `${source}: ${part ?? `${String(value.kind)} ${String(name)}`} is not laid out as Kubernetes writes it (${messageOf(cause)}). Dump it again.`,
         { cause },
       );
     }
   }
 
-  private essentialNode(value: unknown, source: string): KubeNode {
-    const { metadata, spec, status } = value as KubeNode;
-    const annotations = Object.entries(metadata.annotations ?? {}).filter(
-      ([key]) => groupingAnnotation.test(key) || key === this.groupBy,
-    );
-    const cut = {
-      metadata: {
-        name: metadata.name,
-        labels: metadata.labels,
-        annotations: Object.fromEntries(annotations),
-      },
-      spec,
-      status: { allocatable: status?.allocatable ?? status?.capacity },
-    };
-    if ((spec as { unschedulable?: boolean } | undefined)?.unschedulable)
-      this.note("a cordoned node is taken as schedulable");
-    return parseNode(cut, `${source}: Node ${metadata.name}`);
+  /** Of two sights of one object, the later. Without versions to go by, the choice is arbitrary but always the same. */
+  private keep<Value>(map: Map<string, Value>, id: string, value: Value, { kind, metadata }: Item): void {
+    const versions = this.versions.get(map) ?? new Map<string, number>();
+    this.versions.set(map, versions);
+    const [version, earlier] = [Number(metadata.resourceVersion) || 0, versions.get(id)];
+    if (earlier !== undefined) {
+      const [text, other] = [value, map.get(id)].map((each) => JSON.stringify(each ?? null)) as [
+        string,
+        string,
+      ];
+      if (text !== other)
+        this.notes.add("given twice with different content, and taken in its latest version", {
+          kind,
+          namespace: metadata.namespace,
+          name: metadata.name,
+        });
+      if (version < earlier || (version === earlier && text < other)) return;
+    }
+    versions.set(id, version);
+    map.set(id, value);
   }
 
-  private addItem(item: Item, source: string): void {
+  private addValues(value: Fields, source: string): boolean {
+    const values = findChartValues(value);
+    if (values) this.chartValues.push({ ...launchOfValues(values, source), source });
+    return values !== undefined;
+  }
+
+  private addSnapshotPart(value: Fields, source: string, part: string): void {
+    const node = { ...(value.Node as Item), kind: "Node" };
+    if (part === "TemplateNodes")
+      this.keep(this.templates, String(value.id), essentialNode(node, source, this.groupBy), node);
+    else if (part === "NodeList") {
+      this.addItem(node, source);
+      for (const pod of (value.Pods ?? []) as Item[]) this.addItem({ ...pod, kind: "Pod" }, source);
+    } else this.addItem({ ...(value as Item), kind: "Pod" }, source);
+  }
+
+  private addConfigMap(item: Item, source: string): boolean {
+    const { status, priorities } = (item.data ?? {}) as Fields;
+    const [id, { name }] = [keyOf(item.metadata), item.metadata];
+    // A flag can give the status any name.
+    if (
+      typeof status === "string" &&
+      /^(nodeGroups:|autoscalerStatus:|Cluster-autoscaler status at)|"nodeGroups"/m.test(status)
+    )
+      this.keep(this.statuses, id, parseStatus(status).groups, item);
+    else if (name === priorityConfigMap)
+      this.keep(this.priorities, id, prioritiesIn(priorities, source), item);
+    else if (providerConfigMaps.includes(name))
+      this.keep(this.providerConfig, name, { kind: item.kind, metadata: { name }, data: item.data }, item);
+    else return false;
+    return true;
+  }
+
+  private addRunner(item: Item, template: RawTemplate, source: string): void {
     const { kind, metadata, spec = {} } = item;
     const [name, namespace] = [metadata.name, metadata.namespace || "default"];
-    if (kind === "Pod") this.addPod(item);
-    else if (kind === "Node") this.nodes.set(name, this.essentialNode(item, source));
-    else if (kind === "Namespace") this.namespaceLabels.set(name, metadata.labels ?? {});
+    const id = `${kind}/${namespace}/${name}`;
+    const launch = launchIn(template.spec?.containers);
+    const where = `${source}: ${kind} ${namespace}/${name}`;
+    let isStopped = spec.replicas === 0;
+    if (kind === "Pod") {
+      const pod = podFactsOf(item, this.blueprints, where);
+      if (!metadata.labels?.[keys.pacePod]) this.keep(this.pods, `${namespace}/${name}`, pod, item);
+      isStopped = pod.hasEnded;
+    } else {
+      const { blueprint } = this.blueprints.of(template, where);
+      const replicas = Number(spec.replicas ?? 1);
+      if (!Number.isInteger(replicas) || replicas < 0 || replicas > dumpLimits.pods)
+        throw new InputError(`${where}: spec.replicas: write a whole number from 0 to ${dumpLimits.pods}.`);
+      this.keep(
+        this.controllers,
+        id,
+        { kind: kind as Controller["kind"], namespace, name, blueprint, replicas },
+        item,
+      );
+    }
+    if (launch) this.keep(this.autoscalers, id, { ...launch, isStopped }, item);
+  }
+
+  /** False for a kind, or an object of it, that is of no use. */
+  private take(item: Item, source: string): boolean {
+    const { kind, metadata, spec = {} } = item;
+    const [name, namespace] = [metadata.name, metadata.namespace || "default"];
+    const shape = machineShape(item);
+    if (shape)
+      this.keep(
+        this.machineShapes,
+        `${kind}/${namespace}/${name}`,
+        essentialNode(shape, source, undefined),
+        item,
+      );
+    else if (kind === "Pod") this.addRunner(item, item as RawTemplate, source);
+    else if (/^(Deployment|StatefulSet|DaemonSet)$/.test(kind))
+      this.addRunner(item, spec.template as RawTemplate, source);
+    else if (kind === "Node") this.keep(this.nodes, name, essentialNode(item, source, this.groupBy), item);
+    else if (kind === "Namespace") this.keep(this.namespaceLabels, name, metadata.labels ?? {}, item);
     else if (kind === "PriorityClass")
-      this.priorities.set(name, { value: item.value, preemptionPolicy: item.preemptionPolicy });
+      this.keep(
+        this.priorityClasses,
+        name,
+        { value: Number(item.value ?? 0), preemptionPolicy: item.preemptionPolicy as string | undefined },
+        item,
+      );
     else if (kind === "PodDisruptionBudget")
-      this.budgets.set(keyOf(metadata), { metadata: { name, namespace }, spec });
+      this.keep(this.budgets, `${namespace}/${name}`, { metadata: { name, namespace }, spec }, item);
     else if (kind === "PersistentVolume" && isFields(spec.claimRef)) {
       const { csi, nodeAffinity } = spec as {
         csi?: { driver: string };
         nodeAffinity?: { required?: { nodeSelectorTerms: SelectorTerm[] } };
       };
-      this.volumes.set(keyOf(spec.claimRef as unknown as Metadata), {
-        driver: csi?.driver,
-        terms: nodeAffinity?.required?.nodeSelectorTerms,
-      });
-    } else if (kind === "Deployment" || kind === "StatefulSet" || kind === "DaemonSet") {
-      const template = essentialTemplate(spec.template as RawTemplate, () => {});
-      this.controllers.set(`${kind}/${namespace}/${name}`, {
-        kind,
-        namespace,
-        name,
-        template,
-        replicas: Number(spec.replicas ?? 1),
-      });
-    } else if (/^(HorizontalPodAutoscaler|CronJob|ResourceSlice|CSINode|ResourceQuota)$/.test(kind))
-      this.note(`a ${kind} is left out`);
-    if (this.nodes.size > dumpLimits.nodes || this.podCount > dumpLimits.pods)
+      const facts = { driver: csi?.driver, terms: nodeAffinity?.required?.nodeSelectorTerms };
+      this.keep(this.volumes, keyOf(spec.claimRef as unknown as Metadata), facts, item);
+    } else if (kind === "ConfigMap") return this.addConfigMap(item, source);
+    else return /^(HelmRelease|Application)$/.test(kind) && this.addValues(item, source);
+    return true;
+  }
+
+  private addItem(item: Item, source: string): void {
+    const { kind, metadata } = item;
+    if (!this.take(item, source))
+      this.notes.add(
+        mayMatter.test(kind) ? "left out, though they can change what the autoscaler does" : "not used",
+        {
+          kind,
+          namespace: metadata.namespace,
+          name: metadata.name,
+        },
+      );
+    if (this.nodes.size > dumpLimits.nodes || this.pods.size > dumpLimits.pods)
       throw new InputError(
         `${source}: more than the limit of ${dumpLimits.nodes} nodes or ${dumpLimits.pods} pods. Import a part of the cluster.`,
       );
-  }
-
-  private ownerOf({ metadata }: Item, node: string | undefined): { kind: OwnerKind; name: string } {
-    const owner = controllerOf({ metadata });
-    const hash = metadata.labels?.["pod-template-hash"];
-    if (!owner) return { kind: "Pod", name: metadata.name };
-    if (owner.kind === "StatefulSet" || owner.kind === "DaemonSet")
-      return { kind: owner.kind, name: owner.name };
-    // A static pod comes with its node, as a DaemonSet's does.
-    if (owner.kind === "Node")
-      return { kind: "DaemonSet", name: `${metadata.name.replace(`-${node}`, "")}-static` };
-    if (owner.kind === "Job") this.note("a Job's pod is kept running, by a Deployment");
-    else if (owner.kind !== "ReplicaSet")
-      this.note("a pod of a controller that the lab lacks gets a Deployment, so it can be evicted");
-    return {
-      kind: "Deployment",
-      name: hash && owner.name.endsWith(`-${hash}`) ? owner.name.slice(0, -hash.length - 1) : owner.name,
-    };
-  }
-
-  private addPod(pod: Item): void {
-    const { metadata, spec, status } = pod;
-    const namespace = metadata.namespace || "default";
-    if (this.podIds.has(`${namespace}/${metadata.name}`) || metadata.labels?.[keys.pacePod]) return;
-    this.podIds.add(`${namespace}/${metadata.name}`);
-    if (metadata.deletionTimestamp || /Succeeded|Failed/.test(status?.phase ?? ""))
-      return this.note("a pod that has ended or is terminating is left out");
-    const node = spec?.nodeName as string | undefined;
-    const { kind, name } = this.ownerOf(pod, node);
-    // A DaemonSet's pod always names its node.
-    const { claims, ...rest } = essentialTemplate(
-      pod as RawTemplate,
-      kind === "DaemonSet" ? () => {} : this.note,
-    );
-    const template = { ...rest, claims: kind === "StatefulSet" ? [] : claims };
-    const key = `${kind}/${namespace}/${name} ${kind === "Deployment" ? JSON.stringify(template) : ""}`;
-    const herd = this.herds.get(key) ?? { kind, namespace, name, template, pods: [] };
-    herd.pods.push({ name: metadata.name, node, claims });
-    this.herds.set(key, herd);
   }
 }

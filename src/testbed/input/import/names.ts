@@ -1,9 +1,17 @@
+import { crdFlags } from "../../../autoscaler/crds.js";
+import { roleOfFlag } from "../../../autoscaler/flag-roles.js";
 import type { StringMap } from "../../../kube/node.js";
+import { conditionTaint } from "../../../kube/node.js";
 import type { Requirement } from "../../../kube/pod.js";
+import { capacityKey } from "../prices/price-list.js";
+import type { Subject } from "./notes.js";
 
 /** Gives each name in a dump the one that it has in the output: itself, or under --anonymise the same stand-in each time. */
 export interface Names {
-  of(kind: "workload" | "group" | "claim" | "volume" | "priority" | "budget", name: string): string;
+  readonly isAnonymous: boolean;
+  of(kind: "workload" | "group" | "node" | "claim" | "volume" | "priority" | "budget", name: string): string;
+  kind(kind: string): string;
+  subject(subject: Subject): string;
   namespace(name: string): string;
   key(key: string): string;
   value(key: string, value: string): string;
@@ -12,11 +20,29 @@ export interface Names {
   resources(amounts: StringMap): StringMap;
 }
 
-// Keys and values that are the same in everyone's cluster.
+// What is the same in everyone's cluster. A company can name its own zones and types, so those go by their look.
+const zoneKey =
+  /^((topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)|topology\.(gke\.io|ebs\.csi\.aws\.com|disk\.csi\.azure\.com)\/zone)$/;
+const cloudZone =
+  /^([a-z]|([a-z]{2}|europe|asia|australia|(north|south)america|africa)(-gov)?-(north|south|east|west|central)+-?\d+-?[a-z]?|(north|south|east|west|central)+(us|europe|asia)\d?(-\d)?)$/;
+const typeKey = /^(node|beta)\.kubernetes\.io\/instance-type$/;
+const cloudType =
+  /^([a-z]{1,3}\d[a-z]{0,4}(-flex)?\.(nano|micro|small|medium|metal|\d*x?large)|[a-z]\d[a-z]?-(standard|high[a-z]{3}|custom|micro|small|medium)(-\d+g?)*|Standard_[A-Z]+\d\w*|\d+cpu-\d+Gi(-\d+gpu)?)$/;
 const publicValues =
-  /^((topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)|topology\.[a-z.]+\/zone|(node|beta)\.kubernetes\.io\/instance-type|(beta\.)?kubernetes\.io\/(os|arch)|kwok\.x-k8s\.io\/node|kwok-partition)$/;
+  /^((beta\.)?kubernetes\.io\/(os|arch)|kwok\.x-k8s\.io\/node|kwok-partition|kwok-grpc-provider\/.*)$/;
 const publicKeys =
-  /^(kubernetes\.io\/(hostname|metadata\.name)|node-role\.kubernetes\.io\/(control-plane|master)|pod-template-hash|controller-revision-hash|CriticalAddonsOnly|kwok-provider|kwok-grpc-provider\/.*|(nvidia|amd)\.com\/gpu)$/;
+  /^(kubernetes\.io\/(hostname|metadata\.name)|node-role\.kubernetes\.io\/(control-plane|master)|pod-template-hash|controller-revision-hash|CriticalAddonsOnly|kwok-provider|(nvidia|amd)\.com\/gpu)$/;
+const publicKinds =
+  /^([a-z ]+|Pod|Node|Namespace|Deployment|(Stateful|Daemon|Replica)Set|(Cron)?Job|ConfigMap|Service|Ingress|PersistentVolume(Claim)?|PriorityClass|PodDisruptionBudget|HorizontalPodAutoscaler|Resource(Slice|Quota)|CSINode)$/;
+
+const standInKinds: Partial<Record<string, string>> = {
+  Node: "node",
+  group: "group",
+  pool: "group",
+  PriorityClass: "priority",
+  PersistentVolumeClaim: "claim",
+  PodDisruptionBudget: "budget",
+};
 
 export function createNames(isAnonymous: boolean): Names {
   const byKind = new Map<string, Map<string, string>>();
@@ -28,23 +54,40 @@ export function createNames(isAnonymous: boolean): Names {
   }
   const namespace = (name: string): string =>
     /^(default|kube-system)$/.test(name) ? name : of("namespace", name);
-  const key = (name: string): string =>
-    publicKeys.test(name) || publicValues.test(name) ? name : of("key", name);
+  const isPublic = (name: string): boolean =>
+    [publicKeys, publicValues, zoneKey, typeKey, capacityKey, conditionTaint].some((pattern) =>
+      pattern.test(name),
+    );
+  const key = (name: string): string => (isPublic(name) ? name : of("key", name));
   function value(forKey: string, text: string): string {
     if (forKey === "kubernetes.io/metadata.name") return namespace(text);
     // Short numbers stay, since Gt and Lt compare them.
-    return publicValues.test(forKey) ||
-      forKey.startsWith("kwok-grpc-provider/") ||
-      /^(true|false|\d{0,4})$/.test(text)
+    if (publicValues.test(forKey) || /^(true|false|\d{0,4})$/.test(text)) return text;
+    if (zoneKey.test(forKey)) return cloudZone.test(text) ? text : of("zone", text);
+    if (typeKey.test(forKey)) return cloudType.test(text) ? text : of("type", text);
+    if (!capacityKey.test(forKey)) return of("value", text);
+    // The price goes by this word.
+    return /^(spot|preemptible|on[-_]?demand|normal|regular|standard)$/i.test(text)
       ? text
-      : of("value", text);
+      : of(/spot|preempt/i.test(text) ? "spot" : "value", text);
+  }
+  function subject({ kind, namespace: own, name }: Subject): string {
+    if (kind === "label" || kind === "taint") return key(name);
+    if (kind === "flag")
+      return `--${roleOfFlag(name) === "other" && !crdFlags.includes(name) ? of("flag", name) : name}`;
+    // These are made of stand-ins already.
+    if (kind === "price of" || kind === "written group") return name;
+    return (own ? `${namespace(own)}/` : "") + of(standInKinds[kind] ?? "workload", name);
   }
   const resource = (name: string): string =>
     !isAnonymous || !name.includes("/") || publicKeys.test(name)
       ? name
       : `example.com/${of("resource", name)}`;
   return {
+    isAnonymous,
     of,
+    kind: (kind) => (publicKinds.test(kind) ? kind.replace(/^written /, "") : of("kind", kind)),
+    subject,
     namespace,
     key,
     value,

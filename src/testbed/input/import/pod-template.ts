@@ -1,4 +1,5 @@
 import type { StringMap } from "../../../kube/node.js";
+import { conditionTaint } from "../../../kube/node.js";
 import type { Resources } from "../../../kube/pod-requests.js";
 import type { Requirement, SelectorTerm, Toleration } from "../../../kube/pod.js";
 
@@ -141,6 +142,9 @@ export function mapPodRules(
   });
 }
 
+const isAddedToEveryPod = ({ key = "", tolerationSeconds }: Toleration): boolean =>
+  conditionTaint.test(key) && tolerationSeconds === 300;
+
 /** `note` is told of each thing that matters to scheduling and cannot be kept. */
 export function essentialTemplate(
   { metadata, spec = {} }: RawTemplate,
@@ -199,10 +203,7 @@ export function essentialTemplate(
         podAntiAffinity: mapPodRules(podAntiAffinity, essentialRule),
       }),
       topologySpreadConstraints: unlessEmpty(spec.topologySpreadConstraints?.map(essentialRule)),
-      // Kubernetes adds these again.
-      tolerations: unlessEmpty(
-        spec.tolerations?.filter(({ key }) => !key?.startsWith("node.kubernetes.io/")),
-      ),
+      tolerations: unlessEmpty(spec.tolerations?.filter((each) => !isAddedToEveryPod(each))),
       volumes: unlessEmpty(local),
     },
   };

@@ -71,11 +71,12 @@ export function renameSpec(spec: EssentialSpec, names: Names, onKey: OnKey = () 
       podAntiAffinity: mapPodRules(podAntiAffinity, rule),
     },
     topologySpreadConstraints: spec.topologySpreadConstraints?.map(rule),
-    tolerations: spec.tolerations?.map(({ key, operator, value, effect }) => ({
+    tolerations: spec.tolerations?.map(({ key, operator, value, effect, tolerationSeconds }) => ({
       key: key && names.key(key),
       operator,
       value: value && names.value(key ?? "", value),
       effect,
+      tolerationSeconds,
     })),
     volumes: spec.volumes?.map((volume) => ({ ...volume, name: names.of("volume", volume.name) })),
   };

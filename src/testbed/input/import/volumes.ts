@@ -1,4 +1,5 @@
 import { keys } from "../../../cloud/config/keys.js";
+import { zoneIn } from "../../../cloud/config/zones.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import type { Inventory } from "./inventory.js";
 
@@ -7,10 +8,10 @@ export const claimSpec = { accessModes: ["ReadWriteOnce"], resources: { requests
 /** The zones that a claim's volume can be used in: those of its PersistentVolume, or else that of the node which uses it. */
 export function zonesOf(
   inventory: Inventory,
-  claim: string,
+  claim: { namespace: string; name: string },
   nodes: (string | undefined)[],
 ): string[] | undefined {
-  const volume = inventory.volumes.get(claim);
+  const volume = inventory.volumes.get(`${claim.namespace}/${claim.name}`);
   const rules = volume?.terms?.flatMap(({ matchExpressions = [] }) => matchExpressions) ?? [];
   const named = rules
     .filter(({ key, operator }) => key.endsWith("/zone") && operator === "In")
@@ -18,13 +19,14 @@ export function zonesOf(
   if (named.length > 0) return named;
   if (volume && rules.length === 0) return undefined;
   const used = new Set(
-    nodes.flatMap((node) => inventory.nodes.get(node ?? "")?.metadata.labels?.[keys.zone] ?? []),
+    nodes.flatMap((node) => zoneIn(inventory.nodes.get(node ?? "")?.metadata.labels) ?? []),
   );
   if (used.size !== 1) return undefined;
-  inventory.note(
+  inventory.notes.add(
     volume
       ? "a volume on one node's disk is held only to that node's zone"
       : "a volume is not in the dump, and is taken to be in its pod's zone",
+    { kind: "PersistentVolumeClaim", ...claim },
   );
   return [...used];
 }

@@ -2,10 +2,14 @@ import { keys } from "../../../cloud/config/keys.js";
 import type { StringMap } from "../../../kube/node.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
-import { groupLabel } from "./groups.js";
+import type { PlacedNode } from "../workload/placement.js";
+import { groupLabel } from "./groups-file.js";
 import type { ImportedGroup } from "./groups.js";
-import type { Herd, Inventory } from "./inventory.js";
+import { subjectOf } from "./herds.js";
+import type { Herd } from "./herds.js";
+import type { Inventory } from "./inventory.js";
 import type { Names } from "./names.js";
+import { compareText, groupBy, sortedValues } from "./order.js";
 import type { EssentialSpec } from "./pod-template.js";
 import { renameSelector, renameSpec } from "./rename-spec.js";
 import { boundPair, claimSpec, zonesOf } from "./volumes.js";
@@ -28,42 +32,12 @@ export type SelectedKeys = Record<"node" | "pod" | "namespace", Set<string>>;
 const only = (labels: StringMap, kept: Set<string>): StringMap =>
   Object.fromEntries(Object.entries(labels).filter(([key]) => kept.has(key)));
 
-/** Pods tell what runs. A controller's own template is used for a DaemonSet, whose pods have lost its node affinity, and where the dump has no pods. */
-export function herdsOf(inventory: Inventory): Herd[] {
-  const herds = [...inventory.herds.values()].map((herd) => {
-    const controller =
-      herd.kind === "DaemonSet" && inventory.controllers.get(`DaemonSet/${herd.namespace}/${herd.name}`);
-    return controller
-      ? {
-          ...herd,
-          template: {
-            ...herd.template,
-            spec: { ...herd.template.spec, affinity: controller.template.spec.affinity },
-          },
-        }
-      : herd;
-  });
-  const known = new Set(herds.map(({ kind, namespace, name }) => `${kind}/${namespace}/${name}`));
-  const podless = [...inventory.controllers].filter(
-    ([id, { kind }]) => !known.has(id) && (inventory.podCount === 0 || kind === "DaemonSet"),
-  );
-  return herds.concat(
-    podless.map(([, { replicas, ...controller }]) => ({
-      ...controller,
-      pods: Array.from(
-        { length: controller.kind === "DaemonSet" ? 0 : Math.min(replicas, 50_000) },
-        (_, index) => ({ name: `${controller.name}-${index}`, node: undefined, claims: [] }),
-      ),
-    })),
-  );
-}
-
 /** Labels that nothing selects by are dropped, and then Deployments that differed only in those are one. */
 function merged(herds: Herd[], kept: Set<string>): Herd[] {
   const byKey = new Map<string, Herd>();
   for (const herd of herds) {
     const template = { ...herd.template, labels: only(herd.template.labels, kept) };
-    const key = JSON.stringify([herd.kind, herd.namespace, herd.name, template]);
+    const key = JSON.stringify([herd.kind, herd.namespace, herd.name, template, herd.pods[0]?.claims]);
     const known = byKey.get(key);
     if (known) for (const pod of herd.pods) known.pods.push(pod);
     else byKey.set(key, { ...herd, template, pods: [...herd.pods] });
@@ -72,13 +46,13 @@ function merged(herds: Herd[], kept: Set<string>): Herd[] {
 }
 
 /** Pods that few nodes suit go first, and then the large before the small, so that today's nodes hold them all again. */
-function waveOf({ kind, template: { spec, claims }, pods }: Herd): number {
+function waveOf({ kind, template: { spec }, pods }: Herd): number {
   if (kind === "DaemonSet") return 0;
   const requests = effectiveRequests(spec);
   const isPicky =
     spec.nodeSelector ??
     spec.affinity?.nodeAffinity ??
-    (claims.length > 0 || pods[0]?.claims.length || [...requests.keys()].some((name) => name.includes("/")));
+    (pods[0]?.claims.length || [...requests.keys()].some((name) => name.includes("/")));
   const cores = Math.max(requests.get("cpu") ?? 0, (requests.get("memory") ?? 0) / 2 ** 32, 0.25);
   return (isPicky ? 10 : 20) - Math.min(8, Math.floor(Math.log2(cores)) + 2);
 }
@@ -89,13 +63,17 @@ export function importWorkloads(
   groups: ImportedGroup[],
   selected: SelectedKeys,
   names: Names,
-): KubeObject[] {
+): { objects: KubeObject[]; podsByNode: Map<string, PlacedNode["pods"]> } {
+  const { notes } = inventory;
+  const podsByNode = new Map<string, PlacedNode["pods"]>();
   const objects = new Map<string, KubeObject>();
   const idOf = (kind: string, namespace: string | undefined, name: string): string =>
     `${kind}/${namespace}/${name}`;
   const add = (object: KubeObject): void =>
     void objects.set(idOf(object.kind, object.metadata.namespace, object.metadata.name), object);
-  const groupOf = new Map(groups.flatMap(({ id, nodes }) => nodes.map((node) => [node, id])));
+  const groupOf = new Map(
+    groups.flatMap(({ id, nodes }) => nodes.map(({ metadata }) => [metadata.name, id])),
+  );
 
   function namespaceOf(written: string): string {
     const name = names.namespace(written);
@@ -111,8 +89,12 @@ export function importWorkloads(
 
   function priorityOf({ template: { priorityClass } }: Herd): string | undefined {
     if (!priorityClass || priorityClass.name.startsWith("system-")) return priorityClass?.name;
-    const { value, preemptionPolicy } = inventory.priorities.get(priorityClass.name) ?? priorityClass;
-    if (value === undefined) inventory.note("a priority class is not in the dump, and is left out");
+    const { value, preemptionPolicy } = inventory.priorityClasses.get(priorityClass.name) ?? priorityClass;
+    if (value === undefined)
+      notes.add("not in the dump, and so left out of the pods that name them", {
+        kind: "PriorityClass",
+        name: priorityClass.name,
+      });
     const metadata = { name: names.of("priority", priorityClass.name) };
     if (value !== undefined)
       add({
@@ -126,11 +108,14 @@ export function importWorkloads(
   }
 
   /** Without its DaemonSet, the dump shows only where the pods run. */
-  function daemonAffinity({ namespace, name, pods }: Herd): EssentialSpec["affinity"] {
+  function daemonAffinity(herd: Herd): EssentialSpec["affinity"] {
+    const { pods, isKnown, isStatic } = herd;
     const used = new Set(pods.flatMap(({ node }) => groupOf.get(node ?? "") ?? []));
     const unused = groups.filter(({ id, nodes }) => nodes.length > 0 && !used.has(id)).map(({ id }) => id);
-    if (inventory.controllers.has(`DaemonSet/${namespace}/${name}`) || unused.length === 0) return undefined;
-    inventory.note("a DaemonSet is not in the dump, and is kept to the groups where its pods run");
+    if (isStatic) notes.add("static pods become a DaemonSet on the groups where they run", subjectOf(herd));
+    if (isKnown || unused.length === 0) return undefined;
+    if (!isStatic)
+      notes.add("not in the dump, and so kept to the groups where their pods run", subjectOf(herd));
     const rule =
       used.size > 0 && used.size < unused.length
         ? { operator: "In", values: [...used] }
@@ -152,34 +137,60 @@ export function importWorkloads(
   ): { volumes: object[]; templates: object[] } {
     const [volumes, templates] = [new Map<string, object>(), new Map<string, object>()];
     const users = new Map<string, { renamed: string; nodes: (string | undefined)[] }>();
-    for (const pod of herd.pods) {
+    for (const [ordinal, pod] of herd.pods.entries()) {
       for (const { volume: written, claim } of pod.claims) {
         const volume = names.of("volume", written);
         const isOwn = herd.kind === "StatefulSet" && claim === `${written}-${pod.name}`;
-        const renamed = isOwn ? `${volume}-${name}-${pod.name.split("-").at(-1)}` : names.of("claim", claim);
+        const renamed = isOwn ? `${volume}-${name}-${ordinal}` : names.of("claim", claim);
         if (isOwn) templates.set(volume, { metadata: { name: volume }, spec: claimSpec });
         else volumes.set(volume, { name: volume, persistentVolumeClaim: { claimName: renamed } });
         if (!users.get(claim)?.nodes.push(pod.node)) users.set(claim, { renamed, nodes: [pod.node] });
       }
     }
-    for (const [claim, { renamed, nodes }] of users)
-      boundPair(namespace, renamed, zonesOf(inventory, `${herd.namespace}/${claim}`, nodes)).forEach(add);
+    for (const [claim, { renamed, nodes }] of users) {
+      const zones = zonesOf(inventory, { namespace: herd.namespace, name: claim }, nodes);
+      boundPair(
+        namespace,
+        renamed,
+        zones?.map((zone) => names.value(keys.zone, zone)),
+      ).forEach(add);
+    }
     return { volumes: [...volumes.values()], templates: [...templates.values()] };
   }
 
+  const uses = new Map<string, number>();
   for (const herd of merged(herds, selected.pod)) {
     const { kind, template, pods } = herd;
     const namespace = namespaceOf(herd.namespace);
     const base = names.of("workload", herd.name).replaceAll(".", "-").slice(0, 48).replace(/-+$/, "");
     let name = base;
-    for (
-      let count = objects.size;
+    const isTaken = (): boolean =>
       ["Pod", "Deployment", "StatefulSet", "DaemonSet"].some((other) =>
         objects.has(idOf(other, namespace, name)),
       );
-      count++
-    )
-      name = `${base}-${count}`;
+    for (const key = `${namespace}/${base}`; isTaken();) {
+      uses.set(key, (uses.get(key) ?? 1) + 1);
+      name = `${base}-${uses.get(key)}`;
+    }
+    if (name !== names.of("workload", herd.name))
+      notes.add(
+        "written under a shorter or a numbered name, as theirs is too long or dotted, or shared by pods that differ",
+        subjectOf(herd),
+      );
+    // The lab's StatefulSet has no gaps in its numbers.
+    if (kind === "StatefulSet")
+      pods.sort((a, b) => a.name.length - b.name.length || compareText(a.name, b.name));
+    for (const [node, own] of groupBy(
+      kind === "DaemonSet" ? [] : pods.entries(),
+      ([, pod]) => pod.node ?? "",
+    )) {
+      const workload = idOf(kind, namespace, name);
+      const rows =
+        kind === "StatefulSet"
+          ? own.map(([ordinal]) => ({ workload, count: 1, ordinal }))
+          : [{ workload, count: own.length }];
+      for (const row of rows) if (!podsByNode.get(node)?.push(row)) podsByNode.set(node, [row]);
+    }
     const renamed = renameSpec(template.spec, names);
     const storage = storageOf(herd, namespace, name);
     const volumes = [...(renamed.volumes ?? []), ...storage.volumes];
@@ -228,7 +239,7 @@ export function importWorkloads(
     });
   }
 
-  for (const { metadata, spec } of inventory.budgets.values()) {
+  for (const { metadata, spec } of sortedValues(inventory.budgets)) {
     const { minAvailable, maxUnavailable, unhealthyPodEvictionPolicy } = spec;
     add({
       apiVersion: "policy/v1",
@@ -247,5 +258,5 @@ export function importWorkloads(
   }
   const rank = ({ kind, metadata }: KubeObject): number =>
     Number(metadata.annotations?.[keys.wave] ?? 0) * 100 + kindOrder.indexOf(kind);
-  return [...objects.values()].sort((a, b) => rank(a) - rank(b));
+  return { objects: [...objects.values()].sort((a, b) => rank(a) - rank(b)), podsByNode };
 }

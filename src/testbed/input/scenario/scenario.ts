@@ -12,6 +12,7 @@ import { figureTable } from "../../judge/figures/figures.js";
 import { pathOf } from "../../judge/figures/scope.js";
 import type { Bounds } from "../../judge/gate/bounds.js";
 import type { RelativeThreshold } from "../../judge/gate/relative.js";
+import { withPrices } from "../prices/apply-prices.js";
 import { figureNamesOf } from "../workload/workload.js";
 import { overridesOf, withOverrides } from "./override.js";
 import type { OverrideOptions } from "./override.js";
@@ -102,7 +103,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     return path;
   }
 
-  const { files = [], config, templates = [], simulation } = written.provider ?? {};
+  const { files = [], config, templates = [], prices, simulation } = written.provider ?? {};
   const sources = await Promise.all(files.map((name) => readSource(fileAt(name))));
   const inline = config ? [config, ...templates] : templates;
   if (inline.length > 0) sources.push({ name: `${file}: provider`, text: JSON.stringify(inline) });
@@ -115,6 +116,10 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     count: (key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 1,
     warn: (warning) => warnings.add(warning),
   };
+  const given = sources.length > 0 ? readFiles(sources, defaultConfigMap) : undefined;
+  if (prices !== undefined && !given)
+    throw new InputError(`${file}: provider.prices: there are no groups to price; add provider.files.`);
+  const input = given && prices !== undefined ? await withPrices(given, fileAt(prices), loading.warn) : given;
   const setup = await resolveSteps(written.setup ?? [], `${file}: setup`, loading);
   const early = allSteps(setup).find(({ restartsAutoscaler }) => restartsAutoscaler);
   if (early)
@@ -167,7 +172,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   return {
     file,
     name: written.name ?? basename(file, extname(file)),
-    input: sources.length > 0 ? readFiles(sources, defaultConfigMap) : undefined,
+    input,
     simulation,
     autoscalerFlags:
       flags === undefined || Array.isArray(flags) ? flags : Object.entries(flags).flatMap(asArgs),

@@ -71,6 +71,7 @@ export const scenarioSchema = strict({
     files: z.array(z.string()).describe("as for serve -f, relative to this file"),
     config: mapping.describe("the provider's config document"),
     templates: z.array(mapping).describe("Node templates"),
+    prices: z.string().describe("the prices.csv of an import; its edited rows go over the groups' prices"),
     simulation: actions.simulation,
   })
     .partial()

@@ -128,11 +128,11 @@ export async function* readRows(
       line: info.lines,
       refuse,
       read(names, convert) {
-        const header = names.map(normal).find((name) => places.has(name));
+        const header = names.find((name) => places.has(normal(name)));
         if (header === undefined) return undefined;
-        if (headers.indexOf(header) !== places.get(header))
-          refuse(header, "the header has it twice; rename one.");
-        const text = record[places.get(header) ?? -1];
+        const place = headers.indexOf(normal(header));
+        if (place !== places.get(normal(header))) refuse(header, "the header has it twice; rename one.");
+        const text = record[place];
         // As databases write an empty cell.
         const value = text && !/^(NULL|null|\\N)$/.test(text) ? convert(text, delimiter === ",") : undefined;
         return value instanceof Error ? refuse(header, `"${text}" ${value.message}`) : value;

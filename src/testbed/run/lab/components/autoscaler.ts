@@ -1,3 +1,4 @@
+import { priorityConfigMap } from "../../../../autoscaler/clues.js";
 import { crdsNeededBy, missingCrd } from "../../../../autoscaler/crds.js";
 import { readFlags } from "../../../../autoscaler/flags.js";
 import { InputError } from "../../../../base/errors.js";
@@ -44,7 +45,7 @@ export const autoscaler: Component = async (site, extraArgs) => {
   if (site.priorities) {
     const ref = {
       namespace: readFlags(extraArgs).text("namespace"),
-      name: "cluster-autoscaler-priority-expander",
+      name: priorityConfigMap,
     };
     // Its keys must be numbers, which a YAML writer would quote.
     const lines = Object.entries(site.priorities).map(

@@ -1,0 +1,79 @@
+import { InputError } from "../../../base/errors.js";
+import { readFiles } from "../../../cloud/config/documents.js";
+import { defaultConfigMap, keys } from "../../../cloud/config/keys.js";
+import { labelsInZone, zoneIn } from "../../../cloud/config/zones.js";
+import type { KubeNode } from "../../../kube/node.js";
+import { configOf } from "../scenario/provider-input.js";
+import type { Cohort } from "./cohorts.js";
+import { instanceGroupOf, stemOf, zoneNamedBy } from "./evidence.js";
+import type { Inventory } from "./inventory.js";
+import { sortedEntries, sortedValues } from "./order.js";
+import { lastPart } from "./real-autoscaler.js";
+
+/** The groups of a kwok provider, if the cluster has one. */
+function providersShapes({ providerConfig, notes }: Inventory): Map<string, KubeNode[]> {
+  if (providerConfig.size === 0) return new Map();
+  try {
+    const input = readFiles(
+      [{ name: "the dump", text: JSON.stringify(sortedValues(providerConfig)) }],
+      defaultConfigMap,
+    );
+    return new Map(
+      configOf(input).groups.map(({ id, offerings }) => [
+        id,
+        offerings.map(({ template: { labels, taints, status }, pricePerHour = "" }) => ({
+          metadata: { name: id, labels, annotations: { [keys.price]: String(pricePerHour) } },
+          spec: { taints },
+          status,
+        })),
+      ]),
+    );
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    notes.add(
+      "not used, as they are no whole configuration of a kwok provider",
+      ...[...providerConfig.keys()].map((name) => ({ kind: "ConfigMap", name })),
+    );
+    return new Map();
+  }
+}
+
+/** A GKE pool has the same machines in each of its zones. */
+function siblingsNode(name: string, cohorts: Cohort[]): KubeNode | undefined {
+  const familyOf = (each = ""): string | undefined => {
+    const group = instanceGroupOf(each);
+    return group?.startsWith("gke-") ? stemOf(group) : undefined;
+  };
+  const [family, zone] = [familyOf(name), zoneNamedBy(name)];
+  if (!family || !zone) return undefined;
+  const siblings = cohorts.filter(({ cloud }) => cloud?.name !== name && familyOf(cloud?.name) === family);
+  const pools = new Set(siblings.flatMap(({ pool }) => pool ?? []));
+  // Two groups in one zone are two pools, whose names were cut to the same.
+  if (pools.size !== 1 || siblings.some(({ cloud }) => zoneNamedBy(cloud?.name ?? "") === zone))
+    return undefined;
+  const node = siblings.find(({ nodes }) => nodes.length > 0)?.nodes[0];
+  const labels = node?.metadata.labels;
+  if (!node || !labels || !zoneIn(labels)) return undefined;
+  return { ...node, metadata: { ...node.metadata, labels: labelsInZone(labels, zone, "").labels } };
+}
+
+/** Returns a function that gives the nodes which a group without any would have. It gives none if no source tells. */
+export function shapeFinder(inventory: Inventory, cohorts: Cohort[]): (name: string) => KubeNode[] {
+  const providers = providersShapes(inventory);
+  const byLastPart = new Map(
+    sortedEntries(inventory.templates).map(([name, node]) => [lastPart(name), node]),
+  );
+  return (name) => {
+    const told =
+      inventory.templates.get(name) ?? byLastPart.get(lastPart(name)) ?? inventory.machineShapes.get(name);
+    const known = providers.get(name) ?? (told && [told]);
+    if (known) return known;
+    const sibling = siblingsNode(name, cohorts);
+    if (sibling)
+      inventory.notes.add("with no node, and shaped as their pool is in another zone", {
+        kind: "group",
+        name,
+      });
+    return sibling ? [sibling] : [];
+  };
+}

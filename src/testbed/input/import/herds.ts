@@ -1,0 +1,146 @@
+import { InputError } from "../../../base/errors.js";
+import { conditionTaint } from "../../../kube/node.js";
+import { dumpLimits } from "../dump/limits.js";
+import type { Controller, Inventory } from "./inventory.js";
+import { isServerless } from "./node-facts.js";
+import type { Subject } from "./notes.js";
+import { groupBy, sortedValues } from "./order.js";
+import type { Blueprint, PodFacts } from "./pod-facts.js";
+
+/** The pods of one controller that are alike. */
+export interface Herd {
+  kind: Controller["kind"] | "Pod";
+  namespace: string;
+  name: string;
+  template: Blueprint["template"];
+  pods: Pick<PodFacts, "name" | "node" | "claims">[];
+  /** Its controller is in the dump. */
+  isKnown: boolean;
+  isStatic: boolean;
+}
+
+type Owner = Pick<Herd, "kind" | "namespace" | "name">;
+
+const idOf = ({ kind, namespace, name }: Owner): string => `${kind}/${namespace}/${name}`;
+export const subjectOf = ({ kind, namespace, name }: Owner): Subject => ({ kind, namespace, name });
+
+function ownerOf({ owner, namespace, name, node }: PodFacts, { controllers }: Inventory): Owner {
+  if (!owner) return { kind: "Pod", namespace, name };
+  if (owner.kind === "StatefulSet" || owner.kind === "DaemonSet")
+    return { kind: owner.kind, namespace, name: owner.name };
+  // A static pod comes with its node, as a DaemonSet's does.
+  if (owner.kind === "Node")
+    return { kind: "DaemonSet", namespace, name: `${name.replace(`-${node}`, "")}-static` };
+  const parent = { kind: "Deployment" as const, namespace, name: owner.name.replace(/-[^-]*$/, "") };
+  const own = { ...parent, name: owner.name };
+  return owner.kind === "ReplicaSet" && !controllers.has(idOf(own)) && controllers.has(idOf(parent))
+    ? parent
+    : own;
+}
+
+/** Notes why a pod is not imported, if it is not. */
+function isKept(pod: PodFacts, owner: Owner, { nodes, notes }: Inventory): boolean {
+  const node = nodes.get(pod.node ?? "");
+  if (pod.hasEnded)
+    notes.add("left out, as they have ended or are terminating", subjectOf({ ...pod, kind: "Pod" }));
+  else if (node ? isServerless(node) : pod.blueprint.scheduler === "fargate-scheduler")
+    notes.add("the pods that run on Fargate or a virtual node are left out", subjectOf(owner));
+  else return true;
+  return false;
+}
+
+function noteLosses(owner: Owner, pods: PodFacts[], { nodes, notes }: Inventory): void {
+  const add = (what: string): void => notes.add(what, subjectOf(owner));
+  for (const { blueprint, node, owner: real } of pods) {
+    blueprint.losses.forEach(add);
+    if (node !== undefined && !nodes.has(node))
+      add("pods whose node is not in the dump are left to the scheduler");
+    if (node === undefined && owner.kind !== "DaemonSet")
+      add("pods that were pending are pending again, if they still do not fit");
+    if (real?.kind === "Job") add("a Job's pods are kept running, by a Deployment");
+    else if (real && !/^(ReplicaSet|Deployment|StatefulSet|DaemonSet|Node)$/.test(real.kind))
+      add("the pods of a controller that the lab lacks get a Deployment, so they can be evicted");
+  }
+}
+
+function daemonTemplate(
+  { template }: Blueprint,
+  controller: Controller | undefined,
+  isStatic: boolean,
+): Herd["template"] {
+  const { spec } = template;
+  // A kubelet runs a static pod whatever the taints, and a DaemonSet's controller adds those of conditions again.
+  const tolerations = isStatic
+    ? [{ operator: "Exists" }]
+    : spec.tolerations?.filter(({ key = "" }) => !conditionTaint.test(key));
+  const { affinity } = controller?.blueprint.template.spec ?? spec;
+  return {
+    ...template,
+    spec: { ...spec, affinity, tolerations: tolerations?.length ? tolerations : undefined },
+  };
+}
+
+function herdsOfOwner(owner: Owner, pods: [PodFacts, ...PodFacts[]], inventory: Inventory): Herd[] {
+  const controller = inventory.controllers.get(idOf(owner));
+  const isStatic = pods[0].owner?.kind === "Node";
+  const herd = { ...owner, isKnown: controller !== undefined, isStatic };
+  const largestFirst = (keyOf: (pod: PodFacts) => unknown): [PodFacts, ...PodFacts[]][] =>
+    [...groupBy(pods, keyOf).values()].sort((a, b) => b.length - a.length);
+  noteLosses(owner, pods, inventory);
+  if (owner.kind === "Deployment")
+    return largestFirst(({ blueprint }) => blueprint).flatMap((alike) =>
+      [...groupBy(alike, ({ claims }) => JSON.stringify(claims)).values()].map((own) => ({
+        ...herd,
+        template: own[0].blueprint.template,
+        pods: own,
+      })),
+    );
+  const [commonest = pods, ...others] = largestFirst(({ blueprint }) =>
+    JSON.stringify(blueprint.template.spec),
+  );
+  if (others.length > 0)
+    inventory.notes.add("their pods differ, and all are given the commonest spec", subjectOf(owner));
+  const { blueprint } = commonest[0];
+  if (owner.kind === "DaemonSet")
+    for (const loss of controller?.blueprint.losses ?? []) inventory.notes.add(loss, subjectOf(owner));
+  return [
+    {
+      ...herd,
+      pods,
+      template:
+        owner.kind === "DaemonSet" ? daemonTemplate(blueprint, controller, isStatic) : blueprint.template,
+    },
+  ];
+}
+
+/** Pods tell what runs. A controller's own template is used where the dump has none of its pods. */
+export function herdsOf(inventory: Inventory): Herd[] {
+  const owned = sortedValues(inventory.pods).map((pod) => ({ pod, owner: ownerOf(pod, inventory) }));
+  const live = new Set(owned.filter(({ pod }) => !pod.hasEnded).map(({ owner }) => idOf(owner)));
+  const kept = owned.filter(({ pod, owner }) => isKept(pod, owner, inventory));
+  const herds = [...groupBy(kept, ({ owner }) => idOf(owner)).values()].flatMap(([first, ...others]) =>
+    herdsOfOwner(first.owner, [first.pod, ...others.map(({ pod }) => pod)], inventory),
+  );
+  let total = kept.length;
+  for (const { blueprint, replicas, ...owner } of sortedValues(inventory.controllers)) {
+    if (live.has(idOf(owner))) continue;
+    const count = owner.kind === "DaemonSet" ? 0 : replicas;
+    if ((total += count) > dumpLimits.pods)
+      throw new InputError(
+        `${idOf(owner)}: spec.replicas takes the cluster past the limit of ${dumpLimits.pods} pods. Import a part of it.`,
+      );
+    for (const loss of blueprint.losses) inventory.notes.add(loss, subjectOf(owner));
+    if (count > 0)
+      inventory.notes.add(
+        "none of their pods is in the dump, so the scheduler places their replicas",
+        subjectOf(owner),
+      );
+    const pods = Array.from({ length: count }, (_, index) => ({
+      name: `${owner.name}-${index}`,
+      node: undefined,
+      claims: [],
+    }));
+    herds.push({ ...owner, template: blueprint.template, pods, isKnown: true, isStatic: false });
+  }
+  return herds;
+}

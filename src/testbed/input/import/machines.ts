@@ -1,0 +1,120 @@
+import { parseAmounts, parseQuantity } from "../../../base/quantity.js";
+import { keys } from "../../../cloud/config/keys.js";
+import { labelsInZone, zoneIn } from "../../../cloud/config/zones.js";
+import type { KubeNode, StringMap } from "../../../kube/node.js";
+import { capacityKey } from "../prices/price-list.js";
+import type { Names } from "./names.js";
+import { compareText, groupBy } from "./order.js";
+
+/** One kind of node in a group, which becomes a template. All its names are those of the output. */
+export interface Machine {
+  /** Those of its first node. */
+  labels: StringMap;
+  allocatable: StringMap;
+  capacity: StringMap;
+  /** What its nodes say that they cost. */
+  statedPrice: number | undefined;
+  /** The zones that it is offered in, with the nodes that it has there. "" is no zone. */
+  zones: Map<string, KubeNode[]>;
+}
+
+const ofType = /^(node|beta)\.kubernetes\.io\/instance-type$|^kubernetes\.io\/arch$/;
+const alwaysKept =
+  /^(topology\.kubernetes\.io\/(zone|region)|node\.kubernetes\.io\/instance-type|kubernetes\.io\/(os|arch))$/;
+const ours = /^(kwok-grpc-provider\/|kwok\.x-k8s\.io\/node$|kwok-partition$|kubernetes\.io\/hostname$)/;
+
+const sortedMap = (entries: [string, string][]): StringMap =>
+  Object.fromEntries(entries.sort(([a], [b]) => compareText(a, b)));
+
+function keptLabels({ metadata: { labels = {} } }: KubeNode, selected: Set<string>): StringMap {
+  const [zone, type] = [labels[keys.oldZone], labels["beta.kubernetes.io/instance-type"]];
+  const all = { ...(zone && { [keys.zone]: zone }), ...(type && { [keys.instanceType]: type }), ...labels };
+  return sortedMap(
+    Object.entries(all).filter(
+      ([key]) => !ours.test(key) && (selected.has(key) || alwaysKept.test(key) || capacityKey.test(key)),
+    ),
+  );
+}
+
+/** The labels with the zone blanked out, if the provider could work out those of any other zone from them. */
+function zoneless(labels: StringMap): StringMap {
+  const zone = zoneIn(labels);
+  const { labels: moved, dropped } = labelsInZone(labels, "*", "");
+  const isPortable =
+    dropped.length === 0 &&
+    Object.keys(moved).every((key) => moved[key] === labels[key] || labels[key] === zone);
+  return zone && isPortable ? moved : labels;
+}
+
+/** Machines of one type differ a little in memory and disk. */
+function isSameShape(a: StringMap | undefined, b: StringMap | undefined): boolean {
+  const [left, right] = [parseAmounts(a), parseAmounts(b)];
+  return [...new Set([...left.keys(), ...right.keys()])].every((name) => {
+    const [x, y] = [left.get(name) ?? 0, right.get(name) ?? 0];
+    return Math.abs(x - y) <= (/memory|storage/.test(name) ? 0.02 * x : 0);
+  });
+}
+
+/** The most of each resource, so that every pod fits the node that it had. */
+function largest(lists: (StringMap | undefined)[]): StringMap {
+  const most = new Map<string, string>();
+  for (const [name, text] of lists.flatMap((list) => Object.entries(list ?? {})))
+    if ((parseQuantity(text) ?? 0) > (parseQuantity(most.get(name) ?? "0") ?? 0)) most.set(name, text);
+  return sortedMap([...most]);
+}
+
+/** The commonest first. `selected` are the labels that pods go by. */
+export function machinesOf(nodes: KubeNode[], selected: Set<string>, names: Names): Machine[] {
+  const described = nodes.map((node) => {
+    const labels = names.labels(keptLabels(node, selected));
+    return {
+      node,
+      labels,
+      common: zoneless(labels),
+      statedPrice: Number(node.metadata.annotations?.[keys.price]) || undefined,
+    };
+  });
+  const kinds: [(typeof described)[number], ...typeof described][] = [];
+  for (const alike of groupBy(described, ({ common, statedPrice }) =>
+    JSON.stringify([common, statedPrice]),
+  ).values()) {
+    const shapes: typeof kinds = [];
+    for (const each of alike)
+      if (
+        !shapes
+          .find(([first]) => isSameShape(first.node.status?.allocatable, each.node.status?.allocatable))
+          ?.push(each)
+      )
+        shapes.push([each]);
+    for (const shape of shapes) kinds.push(shape);
+  }
+  // A cloud offers each type in all of a group's zones. Any other difference may be tied to a zone.
+  const rest = new Set(
+    described.map(({ common }) =>
+      JSON.stringify(Object.entries(common).filter(([key]) => !ofType.test(key) && !capacityKey.test(key))),
+    ),
+  );
+  const zonesOf = (list: typeof described): string[] =>
+    [...new Set(list.map(({ labels }) => zoneIn(labels) ?? ""))].sort();
+  return kinds
+    .sort((a, b) => b.length - a.length)
+    .map((kind) => {
+      const byZone = groupBy(kind, ({ labels }) => zoneIn(labels) ?? "");
+      const allocatable = largest(kind.map(({ node }) => node.status?.allocatable));
+      return {
+        labels: kind[0].labels,
+        allocatable: names.resources(allocatable),
+        capacity: names.resources({
+          ...allocatable,
+          ...largest(kind.map(({ node }) => node.status?.capacity)),
+        }),
+        statedPrice: kind[0].statedPrice,
+        zones: new Map(
+          zonesOf(rest.size === 1 ? described : kind).map((zone) => [
+            zone,
+            byZone.get(zone)?.map(({ node }) => node) ?? [],
+          ]),
+        ),
+      };
+    });
+}

@@ -1,0 +1,93 @@
+import { z } from "zod";
+import type { Amounts } from "../../../base/quantity.js";
+import { check } from "../../../base/schema.js";
+import { quantity } from "../../../cloud/config/template.js";
+import type { Metadata } from "../../../kube/node.js";
+import { effectiveRequests } from "../../../kube/pod-requests.js";
+import { controllerOf } from "../../../kube/pod.js";
+import { essentialTemplate } from "./pod-template.js";
+import type { EssentialTemplate, RawTemplate } from "./pod-template.js";
+
+/** What pods that are alike share. */
+export interface Blueprint {
+  template: Omit<EssentialTemplate, "claims">;
+  /** What it had that matters to scheduling, and cannot be kept. */
+  losses: string[];
+  /** As the dump has them. */
+  requests: Amounts;
+  scheduler: string | undefined;
+}
+
+export interface PodFacts {
+  namespace: string;
+  name: string;
+  node: string | undefined;
+  /** A static pod's is its Node. A ReplicaSet that carries its Deployment's hash is given as that Deployment. */
+  owner: { kind: string; name: string } | undefined;
+  hasEnded: boolean;
+  blueprint: Blueprint;
+  claims: EssentialTemplate["claims"];
+}
+
+const amounts = z.record(z.string(), quantity).optional();
+const containers = z.array(
+  z.object({ resources: z.object({ requests: amounts, limits: amounts }).optional() }),
+);
+const specSchema = z.object({
+  spec: z.object({ containers: containers.min(1), initContainers: containers.optional() }),
+});
+
+export class Blueprints {
+  private readonly known = new Map<string, Blueprint>();
+
+  of(raw: RawTemplate, where: string): { blueprint: Blueprint; claims: EssentialTemplate["claims"] } {
+    const losses: string[] = [];
+    const { claims, ...template } = essentialTemplate(raw, (what) => losses.push(what));
+    const scheduler = raw.spec?.schedulerName;
+    const key = JSON.stringify([template, losses, scheduler]);
+    let blueprint = this.known.get(key);
+    if (!blueprint) {
+      check(
+        specSchema,
+        { spec: { containers: raw.spec?.containers, initContainers: raw.spec?.initContainers } },
+        where,
+      );
+      blueprint = { template, losses, requests: effectiveRequests(raw.spec ?? {}), scheduler };
+      this.known.set(key, blueprint);
+    }
+    return { blueprint, claims };
+  }
+}
+
+function ownerOf(metadata: Metadata): PodFacts["owner"] {
+  const owner = controllerOf({ metadata });
+  if (owner?.kind === "Node" || metadata.annotations?.["kubernetes.io/config.mirror"])
+    return { kind: "Node", name: "" };
+  const suffix = `-${metadata.labels?.["pod-template-hash"]}`;
+  if (owner?.kind === "ReplicaSet" && owner.name.endsWith(suffix))
+    return { kind: "Deployment", name: owner.name.slice(0, -suffix.length) };
+  return owner && { kind: owner.kind, name: owner.name };
+}
+
+export function podFactsOf(value: object, blueprints: Blueprints, where: string): PodFacts {
+  const pod = value as RawTemplate & {
+    metadata: Metadata;
+    spec?: { nodeName?: string };
+    status?: { phase?: string };
+  };
+  const { metadata, spec, status } = pod;
+  const owner = ownerOf(metadata);
+  // Each pod of a DaemonSet names its node there, in place of the set's own rule.
+  const own =
+    owner?.kind === "DaemonSet"
+      ? { ...pod, spec: { ...spec, affinity: { ...spec?.affinity, nodeAffinity: undefined } } }
+      : pod;
+  return {
+    namespace: metadata.namespace || "default",
+    name: metadata.name,
+    node: spec?.nodeName || undefined,
+    owner,
+    hasEnded: Boolean(metadata.deletionTimestamp) || /Succeeded|Failed/.test(status?.phase ?? ""),
+    ...blueprints.of(own, where),
+  };
+}

@@ -1,0 +1,99 @@
+import { mergeValues } from "../../../autoscaler/clues.js";
+import type { Launch, Priorities } from "../../../autoscaler/clues.js";
+import { readFlags } from "../../../autoscaler/flags.js";
+import type { Flags } from "../../../autoscaler/flags.js";
+import type { Inventory } from "./inventory.js";
+import type { Subject } from "./notes.js";
+import { sortedEntries, sortedValues } from "./order.js";
+
+export interface Limits {
+  min: number;
+  max: number;
+}
+
+/** A group as the cluster's autoscaler knows it. */
+export interface CloudGroup {
+  name: string;
+  limits?: Limits;
+  /** Its size, if the status tells. */
+  target?: number;
+}
+
+/** What the dump says of the cluster's own autoscaler. */
+export interface RealAutoscaler {
+  /** Absent if nothing says how it is started. */
+  flags: Flags | undefined;
+  version: string | undefined;
+  priorities: Priorities | undefined;
+  groups: CloudGroup[];
+  /** On GCE, each instance group whose name begins so is one of its groups. */
+  prefixes: { prefix: string; limits: Limits }[];
+  /** It has no groups but those. */
+  isComplete: boolean;
+}
+
+export const lastPart = (name: string): string => name.slice(name.lastIndexOf("/") + 1);
+
+/** What runs wins over what was meant to, and a controller over its pods. */
+function launchOf({ autoscalers, chartValues, notes }: Inventory): Launch | undefined {
+  const rank = ([id, { isStopped }]: [string, { isStopped: boolean }]): number =>
+    2 * Number(isStopped) + Number(id.startsWith("Pod/"));
+  const [first, ...others] = sortedEntries(autoscalers).sort((a, b) => rank(a) - rank(b));
+  if (!first) return mergeValues(chartValues);
+  const [, launch] = first;
+  for (const [id, { args }] of others) {
+    const [kind = "", namespace, name = ""] = id.split("/");
+    if (args.join() !== launch.args.join())
+      notes.add("another autoscaler's flags are used in place of those of", { kind, namespace, name });
+  }
+  if (chartValues.length > 0)
+    notes.add("the autoscaler's flags are those that it runs with, and not those of the chart's values");
+  return {
+    args: launch.args,
+    version: launch.version ?? mergeValues(chartValues.map((each) => ({ ...each, args: [] })))?.version,
+    priorities: mergeValues(chartValues.map((each) => ({ ...each, args: [], version: undefined })))
+      ?.priorities,
+  };
+}
+
+export function realAutoscalerOf(inventory: Inventory): RealAutoscaler {
+  const { notes, statuses, templates } = inventory;
+  const launch = launchOf(inventory);
+  const flags = launch && readFlags(launch.args);
+  const groups = new Map<string, CloudGroup>();
+  for (const { name, minSize: min = 0, maxSize: max, target } of sortedValues(statuses).flat())
+    groups.set(name, { name, limits: max === undefined ? undefined : { min, max }, target });
+  const hasStatus = groups.size > 0;
+  const listed = new Set([...groups.keys()].map(lastPart));
+  const subject = (name: string): Subject => ({ kind: "group", name });
+  for (const text of flags?.all("nodes") ?? []) {
+    // Hetzner's has a type and a region before the name.
+    const [, min, max, name] = /^(\d+):(\d+):(?:[\w-]+:[\w-]+:)?(.+)$/.exec(text) ?? [];
+    if (!name) notes.add("--nodes is not MIN:MAX:NAME, and is left out", subject(text));
+    else if (!hasStatus) groups.set(name, { name, limits: { min: Number(min), max: Number(max) } });
+    else if (!listed.has(lastPart(name)))
+      notes.add("in --nodes but not in the autoscaler's status, and so left out", subject(name));
+  }
+  for (const name of [...groups.keys()]) listed.add(lastPart(name));
+  for (const name of templates.keys()) if (!listed.has(lastPart(name))) groups.set(name, { name });
+  const discovery = hasStatus ? [] : (flags?.all("node-group-auto-discovery") ?? []);
+  const prefixes = discovery.flatMap((text) => {
+    const [prefix, min = 0, max] = ["namePrefix", "min", "max"].map(
+      (key) => new RegExp(`[:,]${key}=([^,]+)`).exec(text)?.[1],
+    );
+    return prefix && Number(max) >= Number(min)
+      ? [{ prefix, limits: { min: Number(min), max: Number(max) } }]
+      : [];
+  });
+  return {
+    flags,
+    version: launch?.version,
+    priorities: sortedValues(inventory.priorities).find(Boolean) ?? launch?.priorities,
+    groups: sortedValues(groups),
+    prefixes,
+    isComplete:
+      hasStatus ||
+      templates.size > 0 ||
+      (groups.size + prefixes.length > 0 && prefixes.length === discovery.length),
+  };
+}

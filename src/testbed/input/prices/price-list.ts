@@ -1,0 +1,101 @@
+import { stringify } from "csv-stringify/sync";
+import { InputError } from "../../../base/errors.js";
+import { countGpus, parseAmounts } from "../../../base/quantity.js";
+import { keys } from "../../../cloud/config/keys.js";
+import type { StringMap } from "../../../kube/node.js";
+import { readNumber } from "../trace/cells.js";
+import { readRows } from "../trace/csv.js";
+
+export interface PriceKey {
+  instanceType: string;
+  capacityType: "on-demand" | "spot";
+}
+
+export interface PriceRow extends PriceKey {
+  pricePerHour: number;
+  /** "dump" is a price that the nodes carried. */
+  source: "guessed" | "dump" | "given";
+  /** Its price is not the one that import wrote. */
+  isEdited: boolean;
+}
+
+export type PriceList = Map<string, PriceRow>;
+
+/** Where the clouds and their tools say how a node is paid for. */
+export const capacityKey =
+  /^((eks\.amazonaws\.com\/capacityType|karpenter\.sh\/capacity-type|(node\.kubernetes\.io\/|node-)?lifecycle)|cloud\.google\.com\/gke-(spot|preemptible|provisioning)|kubernetes\.azure\.com\/(scaleset)?priority|node-role\.kubernetes\.io\/spot-worker|(cluster\.x-k8s|machine\.openshift)\.io\/interruptible(-instance)?)$/;
+
+const saysSpot = ([key, value]: [string, string]): boolean =>
+  capacityKey.test(key) &&
+  (/spot|preempt|interruptible/.test(key) ? value !== "false" : /spot|preempt/i.test(value));
+
+/** A node that names no type goes by its size. */
+export function priceKeyOf(labels: StringMap, capacity: StringMap): PriceKey {
+  const amounts = parseAmounts(capacity);
+  const gpus = countGpus(amounts);
+  const size = `${Math.ceil(amounts.get("cpu") ?? 0)}cpu-${Math.round((amounts.get("memory") ?? 0) / 2 ** 30)}Gi${gpus ? `-${gpus}gpu` : ""}`;
+  return {
+    instanceType: labels[keys.instanceType] || size,
+    capacityType: Object.entries(labels).some(saysSpot) ? "spot" : "on-demand",
+  };
+}
+
+export const nameOfKey = ({ instanceType, capacityType }: PriceKey): string =>
+  `${instanceType} ${capacityType}`;
+
+/** The last column repeats the price, which is how an edit is told from a guess. */
+export const priceListText = (rows: PriceRow[]): string =>
+  stringify(
+    [
+      ["instanceType", "capacityType", "pricePerHour", "source", "imported"],
+      ...rows.map(({ instanceType, capacityType, pricePerHour, source }) => [
+        instanceType,
+        capacityType,
+        pricePerHour,
+        source,
+        pricePerHour,
+      ]),
+    ],
+    { escape_formulas: true },
+  );
+
+function readPrice(text: string, isCommaFile: boolean): number | Error {
+  const price = readNumber(text.replace(/^[$€£] ?|[ \u00a0]?[$€£]$/, ""), isCommaFile);
+  return price || new Error("is not a price above 0; write one such as 0.192.");
+}
+
+const readCapacityType = (text: string): PriceKey["capacityType"] | Error =>
+  /^(spot|preemptible)$/i.test(text)
+    ? "spot"
+    : /^on[-_ ]?demand$/i.test(text)
+      ? "on-demand"
+      : new Error("is not a kind of capacity; write on-demand or spot.");
+
+export async function readPriceList(file: string): Promise<PriceList> {
+  const list: PriceList = new Map();
+  const required = [["instanceType"], ["capacityType"], ["pricePerHour"]];
+  for await (const row of readRows(
+    file,
+    required,
+    "A price list needs instanceType, capacityType and pricePerHour.",
+  )) {
+    const empty = (column: string): never => row.refuse(column, "is empty; fill it in, or remove the row.");
+    const key = {
+      instanceType: row.read(["instanceType"], String) ?? empty("instanceType"),
+      capacityType: row.read(["capacityType"], readCapacityType) ?? empty("capacityType"),
+    };
+    const pricePerHour = row.read(["pricePerHour"], readPrice) ?? empty("pricePerHour");
+    const isEdited = row.read(["imported"], readPrice) !== pricePerHour;
+    const source = isEdited ? undefined : row.read(["source"], String)?.toLowerCase();
+    if ((list.get(nameOfKey(key))?.pricePerHour ?? pricePerHour) !== pricePerHour)
+      row.refuse("instanceType", `an earlier row gives ${nameOfKey(key)} another price; keep one.`);
+    list.set(nameOfKey(key), {
+      ...key,
+      pricePerHour,
+      isEdited,
+      source: source === "guessed" || source === "dump" ? source : "given",
+    });
+  }
+  if (list.size === 0) throw new InputError(`${file}: has a header but no row.`);
+  return list;
+}
