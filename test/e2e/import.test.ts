@@ -124,7 +124,8 @@ test(
     expect(real.length).toBeGreaterThan(30);
     for (const seed of ["1", "2", "3"]) {
       const flags = ["--out", file(seed), "--seed", seed, "--autoscaler", "auto"];
-      expect(await cli(["run", file("dump/scenario.yaml"), ...flags])).toMatchObject({ exitCode: 0 });
+      const { exitCode, stderr } = await cli(["run", file("dump/scenario.yaml"), ...flags]);
+      expect(exitCode, stderr).toBe(0);
       expect(placementAt(read(`${seed}/events.jsonl`))).toEqual(real.toSorted());
       const { figures, fidelity } = JSON.parse(read(`${seed}/result.json`));
       expect([figures.pods, fidelity.notes]).toEqual([0, []]);

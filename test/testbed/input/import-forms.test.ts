@@ -59,7 +59,11 @@ const list = (items) => ({ apiVersion: "v1", items, kind: "List" });
 const typedLists = (items) =>
   [...new Set(items.map(({ kind }) => kind))].map((kind) => ({
     apiVersion: "v1",
-    items: items.filter((each) => each.kind === kind).map(({ kind: _, apiVersion: __, ...rest }) => rest),
+    items: items
+      .filter((each) => each.kind === kind)
+      .map(({ metadata, spec, status: state, data }) =>
+        JSON.parse(JSON.stringify({ metadata, spec, status: state, data })),
+      ),
     kind: `${String(kind)}List`,
   }));
 const log =

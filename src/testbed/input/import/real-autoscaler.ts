@@ -74,7 +74,7 @@ export function realAutoscalerOf(inventory: Inventory): RealAutoscaler {
     else if (!listed.has(lastPart(name)))
       notes.add("in --nodes but not in the autoscaler's status, and so left out", subject(name));
   }
-  for (const name of [...groups.keys()]) listed.add(lastPart(name));
+  for (const name of groups.keys()) listed.add(lastPart(name));
   for (const name of templates.keys()) if (!listed.has(lastPart(name))) groups.set(name, { name });
   const discovery = hasStatus ? [] : (flags?.all("node-group-auto-discovery") ?? []);
   const prefixes = discovery.flatMap((text) => {
