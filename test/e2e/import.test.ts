@@ -123,7 +123,7 @@ test(
     });
     expect(real.length).toBeGreaterThan(30);
     for (const seed of ["1", "2", "3"]) {
-      const flags = ["--out", file(seed), "--seed", seed, "--autoscaler", "auto"];
+      const flags = ["--out", file(seed), "--seed", seed, "--autoscaler", process.env.CLUSTER_AUTOSCALER];
       const { exitCode, stderr } = await cli(["run", file("dump/scenario.yaml"), ...flags]);
       expect(exitCode, stderr).toBe(0);
       expect(placementAt(read(`${seed}/events.jsonl`))).toEqual(real.toSorted());

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { importCluster } from "../../src/api/import.js";
 import { parseDocuments } from "../../src/base/yaml.js";
-import { configOf } from "../../src/testbed/input/scenario/provider-input.js";
+import { configOf } from "../../src/cloud/config/input.js";
 import { loadScenario } from "../../src/testbed/input/scenario/scenario.js";
 import { labInput } from "../../src/testbed/run/target/lab-target.js";
 import { yamlOf } from "./builders.js";

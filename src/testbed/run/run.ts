@@ -1,8 +1,9 @@
 import { EventEmitter, setMaxListeners } from "node:events";
 import { messageOf } from "../../base/errors.js";
 import type { Progress } from "../../base/progress.js";
+import { configOf } from "../../cloud/config/input.js";
 import { createObjects } from "../../kube/objects.js";
-import { configOf, slowedCalls } from "../input/scenario/provider-input.js";
+import { slowedCalls } from "../input/scenario/provider-input.js";
 import type { Scenario } from "../input/scenario/scenario.js";
 import { settingsOf } from "../input/scenario/settings.js";
 import { unscaledIn } from "../input/scenario/unscaled.js";

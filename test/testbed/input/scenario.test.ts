@@ -1,7 +1,8 @@
 import { readdirSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
-import { patched, startingInput } from "../../../src/testbed/input/scenario/provider-input.js";
+import { patched } from "../../../src/cloud/config/input.js";
+import { startingInput } from "../../../src/testbed/input/scenario/provider-input.js";
 import { loadScenario } from "../../../src/testbed/input/scenario/scenario.js";
 import { scenarioSchema } from "../../../src/testbed/input/scenario/schema.js";
 import { exampleInput } from "../../../src/testbed/run/lab/provider-config.js";

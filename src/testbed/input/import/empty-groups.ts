@@ -1,9 +1,9 @@
 import { InputError } from "../../../base/errors.js";
 import { readFiles } from "../../../cloud/config/documents.js";
+import { configOf } from "../../../cloud/config/input.js";
 import { defaultConfigMap, keys } from "../../../cloud/config/keys.js";
 import { labelsInZone, zoneIn } from "../../../cloud/config/zones.js";
 import type { KubeNode } from "../../../kube/node.js";
-import { configOf } from "../scenario/provider-input.js";
 import type { Cohort } from "./cohorts.js";
 import { instanceGroupOf, stemOf, zoneNamedBy } from "./evidence.js";
 import type { Inventory } from "./inventory.js";

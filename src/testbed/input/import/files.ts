@@ -1,9 +1,9 @@
 import { fitIntoConfigMaps } from "../../../cloud/config/config-map-form.js";
 import { readFiles } from "../../../cloud/config/documents.js";
+import { configOf } from "../../../cloud/config/input.js";
 import { defaultConfigMap } from "../../../cloud/config/keys.js";
 import { priceListText } from "../prices/price-list.js";
 import type { PriceList } from "../prices/price-list.js";
-import { configOf } from "../scenario/provider-input.js";
 import { placementText } from "../workload/placement.js";
 import type { PlacedNode } from "../workload/placement.js";
 import { autoscalerBlock } from "./autoscaler-block.js";

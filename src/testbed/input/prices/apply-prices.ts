@@ -1,8 +1,8 @@
 import type { Progress } from "../../../base/progress.js";
 import { someOf } from "../../../base/wording.js";
 import type { Input } from "../../../cloud/config/documents.js";
+import { configOf, patched } from "../../../cloud/config/input.js";
 import type { Offering } from "../../../cloud/config/offerings.js";
-import { configOf, patched } from "../scenario/provider-input.js";
 import { nameOfKey, priceKeyOf, readPriceList } from "./price-list.js";
 
 /** Puts the rows that were edited since the import over the groups' own prices, and warns of the guesses that are left. */

@@ -1,35 +1,12 @@
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import { isFields } from "../../../base/yaml.js";
-import type { Fields } from "../../../base/yaml.js";
-import { buildConfig, zonesOf } from "../../../cloud/config/config.js";
-import type { Config } from "../../../cloud/config/config.js";
+import { zonesOf } from "../../../cloud/config/config.js";
 import type { Input } from "../../../cloud/config/documents.js";
-import { defaultMaxNodes } from "../../../cloud/config/limits.js";
-import { parseSettings } from "../../../cloud/config/settings.js";
+import { configOf, patched } from "../../../cloud/config/input.js";
 import type { Scenario } from "./scenario.js";
 import { allSteps } from "./step.js";
 import { checkScopes } from "./thresholds.js";
-
-function mergePatch(target: unknown, patch: unknown): unknown {
-  if (!isFields(patch)) return patch;
-  const merged = new Map(Object.entries(isFields(target) ? target : {}));
-  for (const [key, value] of Object.entries(patch)) {
-    // The forms of a delay exclude each other, so a new one replaces the old.
-    if (value === null) merged.delete(key);
-    else merged.set(key, /Delay$|^latency$/.test(key) ? value : mergePatch(merged.get(key), value));
-  }
-  return Object.fromEntries(merged);
-}
-
-/** The input with `patch` merged into its config document. */
-export function patched(input: Input, patch: Fields, source: string): Input {
-  const value = mergePatch(input.config.value, patch);
-  return { ...input, config: { source, value }, settings: parseSettings(value, source) };
-}
-
-export const configOf = ({ settings, templates }: Input): Config =>
-  buildConfig(settings, templates, defaultMaxNodes);
 
 /** What the provider starts the scenario with. Each later change and each group name is checked here too. */
 export function startingInput(scenario: Scenario, base: Input): Input {

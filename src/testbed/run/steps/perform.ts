@@ -1,5 +1,5 @@
+import { configOf, patched } from "../../../cloud/config/input.js";
 import { scaleGroup } from "../../../cloud/grpc/client.js";
-import { configOf, patched } from "../../input/scenario/provider-input.js";
 import type { Task, TaskOf } from "../../input/scenario/task.js";
 import { groupFacts } from "../observe/group-facts.js";
 import { applyAll } from "./apply.js";

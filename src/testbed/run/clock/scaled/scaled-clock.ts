@@ -1,6 +1,6 @@
 import type { Fields } from "../../../../base/yaml.js";
 import type { Input } from "../../../../cloud/config/documents.js";
-import { patched } from "../../../input/scenario/provider-input.js";
+import { patched } from "../../../../cloud/config/input.js";
 import { allSteps } from "../../../input/scenario/step.js";
 import type { Step } from "../../../input/scenario/step.js";
 import { gpuResource } from "../../../input/workload/simple-pods.js";
