@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { autoscalerReleases } from "../src/autoscaler/releases.js";
 import { minorOf } from "../src/base/versions.js";
-import { configOf, template } from "./support/builders.js";
+import { configOf, namedTemplate, template } from "./support/builders.js";
 
 const read = (file) => readFileSync(file, "utf8");
 const pages = ["README.md", ...readdirSync("docs").map((name) => `docs/${name}`)].filter((file) =>
@@ -33,7 +33,10 @@ const recipes = [...read("docs/simulation.md").matchAll(/```yaml\n([^]*?)```/g)]
 test.each(recipes)("simulation recipe %# is accepted", (text) => {
   const written = parse(text);
   const simulation = written.simulation ?? written;
-  const { groups } = configOf([template("spot"), template("on-demand")], { simulation });
+  const { groups } = configOf(
+    [namedTemplate("m5", "spot"), namedTemplate("m6i", "spot"), template("on-demand")],
+    { simulation },
+  );
   expect(groups.map(({ id }) => id)).toContain("on-demand");
 });
 
