@@ -52,3 +52,8 @@ export function requiredTerms(spec: PodSpec): SelectorTerm[] {
 export function controllerOf({ metadata }: Pick<Pod, "metadata">): OwnerReference | undefined {
   return metadata.ownerReferences?.find(({ controller, kind }) => controller || kind === "DaemonSet");
 }
+
+/** The node that a DaemonSet made this pod for. */
+export const daemonsNodeOf = ({ spec }: { spec?: Pick<Pod["spec"], "affinity"> }): string | undefined =>
+  spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms?.[0]
+    ?.matchFields?.[0]?.values?.[0];

@@ -146,11 +146,23 @@ test("placement.csv has each node's pods and state, and a StatefulSet's gaps are
     ...pods,
     pod("acme-shop-3", "acme-1", "Rollout", selecting),
     pod("acme-shop-4", undefined, "Rollout", selecting),
+    pod("agent-1", undefined, "DaemonSet", {
+      affinity: {
+        nodeAffinity: {
+          requiredDuringSchedulingIgnoredDuringExecution: {
+            nodeSelectorTerms: [
+              { matchFields: [{ key: "metadata.name", operator: "In", values: ["acme-1"] }] },
+            ],
+          },
+        },
+      },
+    }),
     pod("db-2", "acme-1", "StatefulSet"),
     pod("db-10", "acme-2", "StatefulSet"),
   ]);
   expect(read("placement.csv").trim().split("\n").slice(1)).toEqual([
     "acme-1,acme-web,acme-web,a,,Deployment/acme/acme-shop,2,",
+    "acme-1,acme-web,acme-web,a,,DaemonSet/acme/agent,0,",
     "acme-1,acme-web,acme-web,a,,StatefulSet/acme/db,1,0",
     "acme-2,acme-web,acme-web,b,,Deployment/acme/acme-shop,1,",
     "acme-2,acme-web,acme-web,b,,StatefulSet/acme/db,1,1",

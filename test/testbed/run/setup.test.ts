@@ -26,12 +26,14 @@ const placing = (rows, apply, steps: any[] = [{ sleep: "100s" }]) =>
 
 test("a setup packs pods as no scheduler would, and is in no figure", async (context) => {
   needKwok(context);
-  const rows = `n1,web,template-web,a,,Deployment/default/app,3
+  const rows = `n1,web,template-web,a,,Deployment/default/app,4
 n1,web,template-web,a,,Deployment/default/grown,1
+n1,web,template-web,a,,DaemonSet/default/agent,0
 n2,web,template-web,a,cordoned scale-down-disabled,,
 n3,web,template-web,b,,Deployment/default/app,1`;
   const { child, result, read } = placing(rows, [
-    small("app", 4),
+    { ...small("agent", undefined, "100m"), kind: "DaemonSet" },
+    small("app", 5),
     small("grown", 1, "2"),
     small("stuck", 1, "9"),
   ]);
@@ -39,7 +41,11 @@ n3,web,template-web,b,,Deployment/default/app,1`;
     exitCode: 0,
     stderr: expect.stringContaining("pods of Deployment/default/grown do not fit the nodes that they had"),
   });
-  expect(placementAt(read("events.jsonl"))).toEqual(["web a:", "web a: app app app", "web b: app grown"]);
+  expect(placementAt(read("events.jsonl"))).toEqual([
+    "web a: agent",
+    "web a: app app app app",
+    "web b: agent app grown",
+  ]);
   expect(read("events.jsonl")).toMatch(/unschedulable.*scale-down-disabled/);
   const { figures, phases, fidelity } = result();
   // The one pod is that which still waits, and only from the first step.

@@ -13,7 +13,7 @@ export interface Herd {
   namespace: string;
   name: string;
   template: Blueprint["template"];
-  pods: Pick<PodFacts, "name" | "node" | "claims">[];
+  pods: Pick<PodFacts, "name" | "node" | "awaitedNode" | "claims">[];
   /** Its controller is in the dump. */
   isKnown: boolean;
   isStatic: boolean;
@@ -138,6 +138,7 @@ export function herdsOf(inventory: Inventory): Herd[] {
     const pods = Array.from({ length: count }, (_, index) => ({
       name: `${owner.name}-${index}`,
       node: undefined,
+      awaitedNode: undefined,
       claims: [],
     }));
     herds.push({ ...owner, template: blueprint.template, pods, isKnown: true, isStatic: false });

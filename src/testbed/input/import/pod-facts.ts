@@ -4,7 +4,7 @@ import { check } from "../../../base/schema.js";
 import { quantity } from "../../../cloud/config/template.js";
 import type { Metadata } from "../../../kube/node.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
-import { controllerOf } from "../../../kube/pod.js";
+import { controllerOf, daemonsNodeOf } from "../../../kube/pod.js";
 import { essentialTemplate } from "./pod-template.js";
 import type { EssentialTemplate, RawTemplate } from "./pod-template.js";
 
@@ -24,6 +24,8 @@ export interface PodFacts {
   node: string | undefined;
   /** A static pod's is its Node. A ReplicaSet that carries its Deployment's hash is given as that Deployment. */
   owner: { kind: string; name: string } | undefined;
+  /** The node on which a DaemonSet's pod has found no room. */
+  awaitedNode: string | undefined;
   hasEnded: boolean;
   blueprint: Blueprint;
   claims: EssentialTemplate["claims"];
@@ -87,6 +89,7 @@ export function podFactsOf(value: object, blueprints: Blueprints, where: string)
     name: metadata.name,
     node: spec?.nodeName || undefined,
     owner,
+    awaitedNode: owner?.kind === "DaemonSet" && !spec?.nodeName ? daemonsNodeOf(pod) : undefined,
     hasEnded: Boolean(metadata.deletionTimestamp) || /Succeeded|Failed/.test(status?.phase ?? ""),
     ...blueprints.of(own, where),
   };

@@ -57,6 +57,18 @@ function waveOf({ kind, template: { spec }, pods }: Herd): number {
   return (isPicky ? 10 : 20) - Math.min(8, Math.floor(Math.log2(cores)) + 2);
 }
 
+/** A DaemonSet is on each of its nodes, so it has a row only where its pod was pending. */
+function placementOf({ kind, pods }: Herd, workload: string): [node: string, PlacedNode["pods"][number]][] {
+  if (kind === "DaemonSet")
+    return pods.flatMap(({ awaitedNode }) => (awaitedNode ? [[awaitedNode, { workload, count: 0 }]] : []));
+  if (kind === "StatefulSet")
+    return pods.map(({ node = "" }, ordinal) => [node, { workload, count: 1, ordinal }]);
+  return [...groupBy(pods, ({ node = "" }) => node)].map(([node, { length }]) => [
+    node,
+    { workload, count: length },
+  ]);
+}
+
 export function importWorkloads(
   inventory: Inventory,
   herds: Herd[],
@@ -110,7 +122,9 @@ export function importWorkloads(
   /** Without its DaemonSet, the dump shows only where the pods run. */
   function daemonAffinity(herd: Herd): EssentialSpec["affinity"] {
     const { pods, isKnown, isStatic } = herd;
-    const used = new Set(pods.flatMap(({ node }) => groupOf.get(node ?? "") ?? []));
+    const used = new Set(
+      pods.flatMap(({ node, awaitedNode }) => groupOf.get(node ?? awaitedNode ?? "") ?? []),
+    );
     const unused = groups.filter(({ id, nodes }) => nodes.length > 0 && !used.has(id)).map(({ id }) => id);
     if (isStatic) notes.add("static pods become a DaemonSet on the groups where they run", subjectOf(herd));
     if (isKnown || unused.length === 0) return undefined;
@@ -180,17 +194,8 @@ export function importWorkloads(
     // The lab's StatefulSet has no gaps in its numbers.
     if (kind === "StatefulSet")
       pods.sort((a, b) => a.name.length - b.name.length || compareText(a.name, b.name));
-    for (const [node, own] of groupBy(
-      kind === "DaemonSet" ? [] : pods.entries(),
-      ([, pod]) => pod.node ?? "",
-    )) {
-      const workload = idOf(kind, namespace, name);
-      const rows =
-        kind === "StatefulSet"
-          ? own.map(([ordinal]) => ({ workload, count: 1, ordinal }))
-          : [{ workload, count: own.length }];
-      for (const row of rows) if (!podsByNode.get(node)?.push(row)) podsByNode.set(node, [row]);
-    }
+    for (const [node, row] of placementOf(herd, idOf(kind, namespace, name)))
+      if (!podsByNode.get(node)?.push(row)) podsByNode.set(node, [row]);
     const renamed = renameSpec(template.spec, names);
     const storage = storageOf(herd, namespace, name);
     const volumes = [...(renamed.volumes ?? []), ...storage.volumes];

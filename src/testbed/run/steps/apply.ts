@@ -35,7 +35,11 @@ function batches(workloads: Workload[]): Workload[][] {
   return list;
 }
 
-export async function applyAll({ workloads }: { workloads: Workload[] }, context: RunContext): Promise<void> {
+export async function applyAll(
+  { workloads }: { workloads: Workload[] },
+  context: RunContext,
+  { inWaves = true } = {},
+): Promise<void> {
   const changes = workloads.map(
     (workload) => (demandOf(workload) ?? 0) - context.workloads.countOf(workload),
   );
@@ -46,7 +50,7 @@ export async function applyAll({ workloads }: { workloads: Workload[] }, context
   );
   let wave: string | undefined;
   for (const batch of batches(workloads)) {
-    if (wave !== undefined && wave !== waveOf(batch[0])) await settle(context);
+    if (inWaves && wave !== undefined && wave !== waveOf(batch[0])) await settle(context);
     wave = waveOf(batch[0]);
     await inParallel(batch, (workload) => context.workloads.apply(workload, context.signal), context.signal);
   }

@@ -6,10 +6,14 @@ import { serialOf } from "../../../cloud/fleet/instance.js";
 import { createNodeWriter } from "../../../cloud/state/node-writer.js";
 import { hasStatus } from "../../../kube/api-error.js";
 import { path } from "../../../kube/client.js";
+import { listPages } from "../../../kube/list.js";
+import { controllerOf, daemonsNodeOf } from "../../../kube/pod.js";
+import type { Pod } from "../../../kube/pod.js";
 import { retrying } from "../../../kube/retry.js";
+import { keyOf } from "../../../kube/watch.js";
 import type { TaskOf } from "../../input/scenario/task.js";
 import type { PlacedNode } from "../../input/workload/placement.js";
-import { demandOf, idOf } from "../../input/workload/workload.js";
+import { idOf } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
 import { liveNodes } from "../../judge/explain/group.js";
 import type { NodeLife, PodLife } from "../../judge/history/tally.js";
@@ -40,8 +44,34 @@ function pairNodes({ nodes, file }: TaskOf<"place">, { history }: RunContext): P
   });
 }
 
+/** By node, the pods that DaemonSets have made for it, each with its workload's id. */
+async function daemonsByNode({ target, history }: RunContext): Promise<Map<string, [string, PodLife][]>> {
+  const byNode = new Map<string, [string, PodLife][]>();
+  for await (const { items } of listPages<Pod>(target.client, "/api/v1/pods", {
+    fieldSelector: "spec.nodeName=",
+  }))
+    for (const pod of items) {
+      const [owner, node = "", life] = [
+        controllerOf(pod),
+        daemonsNodeOf(pod),
+        history.census.pods.get(keyOf(pod.metadata)),
+      ];
+      if (owner?.kind === "DaemonSet" && life)
+        byNode.set(node, [
+          ...(byNode.get(node) ?? []),
+          [idOf({ ...owner, namespace: pod.metadata.namespace }), life],
+        ]);
+    }
+  return byNode;
+}
+
 /** A pod that has outgrown its node, through an edit, is left to the scheduler. */
-function pairPods(pairs: Pair[], workloads: Workload[], context: RunContext): [PodLife, NodeLife][] {
+async function pairPods(
+  pairs: Pair[],
+  workloads: Workload[],
+  context: RunContext,
+): Promise<[PodLife, NodeLife][]> {
+  const daemons = await daemonsByNode(context);
   const { byWorkload } = context.history.census;
   const ordinalOf = ({ id }: PodLife): number => Number(id.split("-").at(-1));
   const waiting = new Map(
@@ -61,6 +91,9 @@ function pairPods(pairs: Pair[], workloads: Workload[], context: RunContext): [P
       return true;
     }
     node.pods.forEach(take);
+    for (const [workload, pod] of daemons.get(node.name) ?? [])
+      if (!pods.some((row) => row.workload === workload && row.count === 0) && take(pod))
+        bindings.push([pod, node]);
     for (const { workload, count, ordinal } of pods) {
       const own = waiting.get(workload) ?? [];
       const at =
@@ -114,13 +147,12 @@ export async function placeAll(task: TaskOf<"place">, context: RunContext): Prom
   const { target, signal } = context;
   if (!target.withoutScheduler) return applyAll(task, context);
   const pairs = pairNodes(task, context);
-  const counted = task.workloads.filter((each) => demandOf(each) !== undefined);
-  await applyAll({ workloads: task.workloads.filter((each) => demandOf(each) === undefined) }, context);
-  await settle(context);
   await target.withoutScheduler(async () => {
-    await inParallel(counted, (each) => context.workloads.apply(each, signal), signal);
+    await applyAll(task, context, { inWaves: false });
     await awaitPods(context);
-    await inParallel(pairPods(pairs, counted, context), (pair) => bind(pair, context), signal);
+    // Nothing says how many pods a DaemonSet is going to make.
+    await settle(context);
+    await inParallel(await pairPods(pairs, task.workloads, context), (pair) => bind(pair, context), signal);
     const writer = createNodeWriter(target.client, target.setting.owner);
     await inParallel(
       pairs.filter(([{ states }]) => states.length > 0),
