@@ -67,11 +67,11 @@ test("a price is a guess until it is edited, and then holds in a run and in the 
     [expect.stringMatching(/guessed price of m6i.xlarge spot;/)],
   ]);
 
-  const german = `\ufeff${edited.replaceAll(",", ";").replaceAll("0.", "0,").replaceAll("\n", "\r\n")}r5.large;Spot;0,04;;`;
+  const german = `\ufeff${edited.replaceAll(",", ";").replaceAll("0.", "0,").replaceAll("\n", "\r\n")}r5.large;Spot;1,204;;`;
   const second = await imported(mixed, { prices: "p.csv" }, { "p.csv": german });
   expect(pricesOf(second.config)).toEqual(wanted);
   expect(second.read("prices.csv")).toMatch(
-    /spot,0.05,given.*\nm6i.xlarge,spot,0.0736,guessed.*\nr5.large,spot,0.04,given/,
+    /spot,0.05,given.*\nm6i.xlarge,spot,0.0736,guessed.*\nr5.large,spot,1.204,given/,
   );
   expect(second.notes).toMatch(/only stays in prices.csv: price of r5.large spot/);
 });

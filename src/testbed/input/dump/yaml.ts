@@ -49,7 +49,7 @@ export function createYamlParser(
     } catch (cause) {
       // Its own message quotes the lines around, which may be secret.
       const { reason, mark } = cause as YAMLException;
-      const problem = text.split("\n")[mark.line]?.includes("\u00a0")
+      const problem = text.includes("\u00a0")
         ? noBreakSpace
         : `${reason}. Check the indentation and quoting there, or save it again with kubectl.`;
       return refuse(`not valid YAML: ${problem}`, Math.max(1, lines - mark.line));

@@ -59,8 +59,12 @@ export const priceListText = (rows: PriceRow[]): string =>
     { escape_formulas: true },
   );
 
-function readPrice(text: string, isCommaFile: boolean): number | Error {
-  const price = readNumber(text.replace(/^[$€£] ?|[ \u00a0]?[$€£]$/, ""), isCommaFile);
+function readPrice(written: string): number | Error {
+  // No node costs thousands an hour, so a lone comma or point is a decimal mark.
+  const price = readNumber(
+    written.replace(/^[$€£] ?|[ \u00a0]?[$€£]$/, "").replace(/^(\d+),(\d+)$/, "$1.$2"),
+    true,
+  );
   return price || new Error("is not a price above 0; write one such as 0.192.");
 }
 
@@ -86,14 +90,14 @@ export async function readPriceList(file: string): Promise<PriceList> {
     };
     const pricePerHour = row.read(["pricePerHour"], readPrice) ?? empty("pricePerHour");
     const isEdited = row.read(["imported"], readPrice) !== pricePerHour;
-    const source = isEdited ? undefined : row.read(["source"], String)?.toLowerCase();
+    const source = isEdited ? "given" : row.read(["source"], String)?.toLowerCase();
     if ((list.get(nameOfKey(key))?.pricePerHour ?? pricePerHour) !== pricePerHour)
       row.refuse("instanceType", `an earlier row gives ${nameOfKey(key)} another price; keep one.`);
     list.set(nameOfKey(key), {
       ...key,
       pricePerHour,
       isEdited,
-      source: source === "guessed" || source === "dump" ? source : "given",
+      source: source === "given" || source === "dump" ? source : "guessed",
     });
   }
   if (list.size === 0) throw new InputError(`${file}: has a header but no row.`);

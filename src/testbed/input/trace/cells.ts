@@ -25,6 +25,13 @@ export function readCount(text: string, isCommaFile: boolean): number | Error {
   return readNumber(text, isCommaFile) ?? new Error("is not a number of 0 or more.");
 }
 
+export function readWholeCount(text: string, isCommaFile: boolean): number | Error {
+  const count = readCount(text, isCommaFile);
+  return count instanceof Error || Number.isInteger(count)
+    ? count
+    : new Error("is not a whole number; round it.");
+}
+
 /** In the resource's base unit. `unit`, such as m or Mi, applies to a plain number. */
 export function readQuantity(unit = ""): (text: string, isCommaFile: boolean) => number | Error {
   return (text, isCommaFile) => {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { InputError } from "../../../base/errors.js";
 import type { Progress } from "../../../base/progress.js";
 import { strict } from "../../../base/schema.js";
-import { readCount, readQuantity } from "./cells.js";
+import { readQuantity, readWholeCount } from "./cells.js";
 import { columnName, quantityColumn, timeColumn } from "./columns.js";
 import { readRows } from "./csv.js";
 import { checkSpan, firstDateSeconds, RowOrder, TimeColumn } from "./times.js";
@@ -48,13 +48,6 @@ export interface TraceFormat {
 type TraceRow = TracePod & { count: number; line: number };
 type TimeColumns = Record<"start" | "end" | "duration", TimeColumn>;
 
-const wholeCount = (text: string, isCommaFile: boolean): number | Error => {
-  const count = readCount(text, isCommaFile);
-  return count instanceof Error || Number.isInteger(count)
-    ? count
-    : new Error("is not a whole number; round it, or use scale.");
-};
-
 async function* readPods(
   file: string,
   { columns, header: hasHeader }: TraceFormat,
@@ -99,7 +92,7 @@ async function* readPods(
       );
     if (!Number.isInteger(gpu))
       row.refuse(header("gpu"), "is not a whole number, and Kubernetes does not share a GPU; round it up.");
-    const count = row.read([columns.count ?? "count"], wholeCount) ?? 1;
+    const count = row.read([columns.count ?? "count"], readWholeCount) ?? 1;
     yield {
       name: row.read([columns.name ?? "name"], String),
       start,

@@ -1,5 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import { InputError } from "../../../base/errors.js";
+import { readWholeCount } from "../trace/cells.js";
 import { readRows } from "../trace/csv.js";
 
 const states = ["cordoned", "scale-down-disabled"] as const;
@@ -29,9 +30,6 @@ export function placementText(nodes: PlacedNode[]): string {
   return stringify([columns, ...rows], { escape_formulas: true });
 }
 
-const wholeNumber = (text: string): number | Error =>
-  /^\d{1,9}$/.test(text) ? Number(text) : new Error("is not a whole number of 0 or more.");
-
 function readStates(text: string): NodeState[] | Error {
   const words = text.split(/ +/);
   const known = states.filter((state) => words.includes(state));
@@ -59,7 +57,7 @@ export async function readPlacement(file: string): Promise<PlacedNode[]> {
       if (node[column] !== own[column])
         row.refuse(column, `an earlier row gives this node "${node[column]}"; make them agree.`);
     node.states = [...new Set([...node.states, ...(row.read(["state"], readStates) ?? [])])];
-    const [count = 1, ordinal] = [row.read(["pods"], wholeNumber), row.read(["ordinal"], wholeNumber)];
+    const [count = 1, ordinal] = [row.read(["pods"], readWholeCount), row.read(["ordinal"], readWholeCount)];
     if (text("workload")) node.pods.push({ workload: text("workload"), count, ordinal });
   }
   if (nodes.size === 0) throw new InputError(`${file}: has a header but no row.`);
