@@ -11,6 +11,12 @@ export const tellingFlag =
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
+/** Helm reads YAML 1.1, in which these are switches too. */
+function rendered(value: unknown): string {
+  const text = String((value as string | null) ?? true);
+  return /^(yes|on)$/i.test(text) ? "true" : /^(no|off)$/i.test(text) ? "false" : text;
+}
+
 /** The flags that the chart would render from its values. */
 export function argsOfValues({
   extraArgs,
@@ -22,7 +28,9 @@ export function argsOfValues({
   const groups = (list: unknown): Record<string, string>[] =>
     listOf(list).filter(isFields) as Record<string, string>[];
   return [
-    ...groups(autoscalingGroups).map(({ name, minSize, maxSize }) => `--nodes=${minSize}:${maxSize}:${name}`),
+    ...groups(autoscalingGroups).map(
+      ({ name = "", minSize = "", maxSize = "" }) => `--nodes=${minSize}:${maxSize}:${name}`,
+    ),
     ...groups(autoscalingGroupsnamePrefix).map(
       ({ name, minSize, maxSize }) =>
         `--node-group-auto-discovery=mig:namePrefix=${name},min=${minSize},max=${maxSize}`,
@@ -32,24 +40,23 @@ export function argsOfValues({
       : []),
     // It cuts a key at its first underscore, so that a flag can be repeated.
     ...Object.entries(isFields(extraArgs) ? extraArgs : {}).map(
-      ([key, value]) => `--${key.split("_")[0]}=${(value as string | null) ?? true}`,
+      ([key, value]) => `--${key.split("_")[0]}=${rendered(value)}`,
     ),
     ...[...listOf(extraArgs), ...listOf(customArgs)].map(String),
   ];
 }
 
 /** The chart's values: the whole of a file, or its part of a parent chart's or of a release's manifest. */
-export function findChartValues(value: Fields, key = "", depth = 0): Fields | undefined {
+export function findChartValues(value: Fields, key = "", depth = 0): Fields[] {
+  if (rendered(value.enabled) === "false") return [];
   const isNamed = /^cluster-?autoscaler$|-cluster-autoscaler$|^autoscaler$/i.test(key);
   const keys = isNamed ? commonKeys : depth === 0 && !value.kind ? commonKeys.slice(0, -1) : [];
   if (
     [...ownKeys, ...keys].some((each) => each in value) ||
     argsOfValues(value).some((arg) => tellingFlag.test(arg))
   )
-    return value;
-  for (const [name, child] of depth < 5 ? Object.entries(value) : []) {
-    const found = isFields(child) && findChartValues(child, name, depth + 1);
-    if (found) return found;
-  }
-  return undefined;
+    return [value];
+  return (depth < 5 ? Object.entries(value) : []).flatMap(([name, child]) =>
+    isFields(child) ? findChartValues(child, name, depth + 1) : [],
+  );
 }

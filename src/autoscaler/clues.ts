@@ -80,7 +80,7 @@ export function mergeValues(files: (Launch & { source: string })[]): Launch | un
       if (value === undefined) continue;
       if (earlier && !isDeepStrictEqual(earlier.value, value))
         throw new InputError(
-          `${[earlier.source, source].sort().join(" and ")} give the autoscaler different values of ${key}. Pass what \`helm get values\` prints, or its Deployment, in their place.`,
+          `${earlier.source === source ? `Two parts of ${source}` : [earlier.source, source].sort().join(" and ")} give the autoscaler different values of ${key}. Pass what \`helm get values\` prints, or its Deployment, in their place.`,
         );
       settled.set(key, { value, source });
     }

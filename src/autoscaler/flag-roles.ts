@@ -1,26 +1,63 @@
-const anyOf = (prefixes: string): RegExp => new RegExp(`^(${prefixes.trim().split(/\s+/).join("|")})`);
+const setOf = (names: string): Set<string> => new Set(names.trim().split(/\s+/));
 
-const deciding = anyOf(`
-  async-node-groups balanc blocking-system bypassed-scheduler-names cluster-snapshot-parallelism cordon-node
-  (cores|memory|gpu)-total daemonset-eviction drain-priority dynamic-node-delete enable-proactive-scaleup enforce-node
-  estimator expander$ expendable fastpath force-(ds|delete) frequent-loops ignore- initial-node
-  max-(node|total|empty|graceful|drain|scale|pod-evict|bulk|allocatable|free|binpacking) memory-difference min-replica
-  new-pod node-delet node-group-backoff node-info-cache ok-total parallel-(scale|drain) pod-injection
-  predicate-parallelism salvo scale-down- scale-from-unschedulable scale-up-from-zero scaleup-simulation scan-interval
-  skip-nodes startup-taint status-taint unremovable
+const deciding = setOf(`
+  async-node-groups balance-similar-node-groups balancing-ignore-label balancing-label
+  blocking-system-pod-distruption-timeout bypassed-scheduler-names cluster-snapshot-parallelism
+  cordon-node-before-terminating cores-total daemonset-eviction-for-empty-nodes
+  daemonset-eviction-for-occupied-nodes drain-priority-config dynamic-node-delete-delay-after-taint-enabled
+  enable-proactive-scaleup enforce-node-group-min-size estimator expander expendable-pods-priority-cutoff
+  fastpath-binpacking-enabled force-delete-failed-nodes force-delete-unregistered-nodes force-ds
+  frequent-loops-enabled gpu-total ignore-daemonsets-utilization ignore-mirror-pods-utilization ignore-taint
+  initial-node-group-backoff-duration max-allocatable-difference-ratio max-binpacking-time
+  max-bulk-soft-taint-count max-bulk-soft-taint-time max-drain-parallelism max-empty-bulk-delete
+  max-free-difference-ratio max-graceful-termination-sec max-node-group-backoff-duration
+  max-node-provision-time max-node-skip-eval-time-tracker-enabled max-node-startup-time
+  max-nodegroup-binpacking-duration max-nodes-per-scaleup max-nodes-total max-pod-eviction-time
+  max-scale-down-parallelism max-total-unready-percentage memory-difference-ratio memory-total
+  min-replica-count new-pod-scale-up-delay node-delete-delay-after-taint node-deletion-batcher-interval
+  node-deletion-candidate-ttl node-deletion-delay-timeout node-group-backoff-reset-timeout
+  node-info-cache-expire-time ok-total-unready-count parallel-drain parallel-scale-up pod-injection-limit
+  predicate-parallelism salvo-scale-up salvo-scale-up-budget scale-down-candidates-pool-min-count
+  scale-down-candidates-pool-ratio scale-down-delay-after-add scale-down-delay-after-delete
+  scale-down-delay-after-failure scale-down-delay-type-local scale-down-enabled
+  scale-down-gpu-utilization-threshold scale-down-non-empty-candidates-count scale-down-simulation-timeout
+  scale-down-unneeded-time scale-down-unready-enabled scale-down-unready-time
+  scale-down-utilization-threshold scale-from-unschedulable scale-up-from-zero
+  scaleup-simulation-for-skipped-node-groups-enabled scan-interval skip-nodes-with-custom-controller-pods
+  skip-nodes-with-local-storage skip-nodes-with-system-pods startup-taint startup-taint-prefix status-taint
+  unremovable-node-recheck-timeout
 `);
 
-const wiring = anyOf(`
-  add-dir-header address$ (also)?log aws- bulk-mig cloud-(config|provider)$ cluster-name$ clusterapi- debugging-snapshot
-  emit-per gce-(concurrent|mig) kube-(api|client)- kubeconfig$ kubernetes$ leader-elect legacy-stderr
-  max-(failing-time|inactivity|startup-time)$ namespace$ node-group-auto-discovery$ node-removal-latency nodes$
-  one-output profiling record-duplicated regional$ skip-(log-)?headers status-config-map stderrthreshold user-agent
-  v$ vmodule write-status
+const wiring = setOf(`
+  add-dir-header address alsologtostderr alsologtostderrthreshold aws-use-static-instance-list
+  bulk-mig-instances-listing-enabled cloud-config cloud-provider cluster-name
+  clusterapi-cloud-config-authoritative debugging-snapshot-enabled emit-per-nodegroup-metrics
+  gce-concurrent-refreshes gce-mig-instances-min-refresh-wait-time kube-api-content-type kube-client-burst
+  kube-client-qps kubeconfig kubernetes leader-elect leader-elect-lease-duration leader-elect-renew-deadline
+  leader-elect-resource-lock leader-elect-resource-name leader-elect-resource-namespace
+  leader-elect-retry-period legacy-stderr-threshold-behavior log-backtrace-at log-dir log-file
+  log-file-max-size log-flush-frequency log-json-info-buffer-size log-json-split-stream
+  log-text-info-buffer-size log-text-split-stream logging-format logtostderr max-failing-time max-inactivity
+  max-startup-time namespace node-group-auto-discovery node-removal-latency-tracking-enabled nodes
+  one-output profiling record-duplicated-events regional skip-headers skip-log-headers
+  status-config-map-name stderrthreshold user-agent v vmodule write-status-configmap
 `);
 
-/**
- * "deciding" shapes its decisions, and works in any lab. "wiring" ties it to its cloud, cluster and logs, and may hold
- * secrets. Any other may decide too, but needs files or objects of its own, or is unknown here.
- */
-export const roleOfFlag = (name: string): "deciding" | "wiring" | "other" =>
-  deciding.test(name) ? "deciding" : wiring.test(name) ? "wiring" : "other";
+/** Each needs files or objects of its own, or works only in one cloud. */
+const demanding = setOf(`
+  allowed-scheduler-names capacity-buffer-controller-enabled capacity-buffer-pod-dry-run-enabled
+  capacity-buffer-pod-injection-enabled capacity-quotas-enabled check-capacity-batch-processing
+  check-capacity-processor-instance check-capacity-provisioning-request-batch-timebox
+  check-capacity-provisioning-request-max-batch-size enable-csi-node-aware-scheduling
+  enable-dynamic-resource-allocation enable-provisioning-requests feature-gates
+  gce-expander-ephemeral-storage-support grpc-expander-cert grpc-expander-url
+  max-autoprovisioned-node-group-count node-autoprovisioning-enabled
+  provisioning-request-initial-backoff-time provisioning-request-max-backoff-cache-size
+  provisioning-request-max-backoff-time scheduler-config-file
+`);
+
+/** "deciding" shapes its decisions, and works in any lab. "wiring" ties it to its cloud, cluster and logs, and may hold secrets. */
+export function roleOfFlag(name: string): "deciding" | "wiring" | "demanding" | "unknown" {
+  if (deciding.has(name)) return "deciding";
+  return wiring.has(name) ? "wiring" : demanding.has(name) ? "demanding" : "unknown";
+}

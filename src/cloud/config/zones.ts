@@ -1,6 +1,8 @@
 import type { StringMap } from "../../kube/node.js";
 import { keys } from "./keys.js";
 
+export const namesZone = /zone|\baz\b/i;
+
 export const zoneIn = (labels: StringMap | undefined): string | undefined =>
   labels?.[keys.zone] ?? labels?.[keys.oldZone];
 
@@ -15,7 +17,7 @@ export function labelsInZone(
   const entries = Object.entries(labels).flatMap(([key, value]): [string, string][] => {
     if (key === groupingKey || own === zone) return [[key, value]];
     // Under a key that says nothing of zones, "a" may be a coincidence; "us-east-1a" is not.
-    const isOwnZone = value === own && (/zone|\baz\b/i.test(key) || /\w-.*\d/.test(value));
+    const isOwnZone = value === own && (namesZone.test(key) || /\w-.*\d/.test(value));
     if (isOwnZone || /^(topology|failure-domain)\..*\/zone$/.test(key)) return [[key, zone]];
     if (!/^topology\..*zone/.test(key)) return [[key, value]];
     dropped.push(key);

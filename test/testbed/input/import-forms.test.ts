@@ -101,7 +101,8 @@ const savings: Record<string, (text: string) => string | Buffer> = {
   "as it is": (text) => text,
   windows: (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`,
   gzip: (text) => gzipSync(text),
-  warned: (text) => `Warning: v1 Endpoints is deprecated: use "x"\nW1229 10:00:00.1 1 a.go:1] old\n${text}`,
+  warned: (text) =>
+    `WARNING: old plugin\nWarning: v1 Endpoints is deprecated: use "x"\nW1229 10:00:00.1 1 a.go:1] old\n${text}`,
 };
 const padded = (item, bytes) => ({
   ...item,
@@ -174,6 +175,7 @@ test("standard input and a directory are read, and what is passed over is named"
   for (const each of typedLists(cluster))
     writeFileSync(file(`dump/acme/${each.kind}.json`), JSON.stringify(each));
   writeFileSync(file("dump/acme/web/logs.txt"), log);
+  await cli(["import", "-f", file("all.json"), "--out", file("dump/mine")]);
   writeFileSync(file("dump/events.json"), '{"kind": "EventList", "items": []}');
   const run = (name, options = {}) => cli(["import", "-f", name, "--out", file("out"), "--force"], options);
   const [plain, piped, directory] = [
@@ -183,7 +185,9 @@ test("standard input and a directory are read, and what is passed over is named"
   ];
   expect(plain.stdout).toMatch(/DUMP +MODEL[^]*Nodes +12 +12[^]*Cost per hour +2.21 +2.21[^]*30 pods/);
   expect([piped.stdout, directory.stdout]).toEqual([plain.stdout, plain.stdout]);
-  expect(directory.stderr).toMatch(/no object is in .*events.json[^]*not read.*logs.txt/);
+  expect(directory.stderr).toMatch(
+    /no object is in .*events.json[^]*an earlier import wrote them.*groups.yaml[^]*not read.*logs.txt/,
+  );
 });
 
 const [good] = cluster;
@@ -197,6 +201,7 @@ test.each<any>([
   ["an empty list", '{"kind": "List", "items": []}', /\/bad: holds no Kubernetes object/],
   ["another chart's values", "replicaCount: 2\nimage: {tag: v1}", /\/bad: holds no Kubernetes object/],
   ["cut JSON", forms.json(cluster).slice(0, 5000), /\/bad, line \d+: (the JSON is cut short|not valid JSON)/],
+  ["cut YAML", forms.yaml(cluster).split("\n").slice(0, 40).join("\n"), /may be cut short/],
   ["cut gzip", gzipSync(forms.json(cluster)).subarray(0, 500), /\/bad: cannot be read/],
   [
     "a cut log",

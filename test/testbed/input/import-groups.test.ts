@@ -76,6 +76,67 @@ test("a price is a guess until it is edited, and then holds in a run and in the 
   expect(second.notes).toMatch(/only stays in prices.csv: price of r5.large spot/);
 });
 
+test("a listed price goes to what is added later, and the boot delay is where a sweep can vary it", async () => {
+  const { file, read, load, scenario } = await imported(
+    mixed,
+    { prices: "p.csv" },
+    { "p.csv": "instanceType,capacityType,pricePerHour\np4,on-demand,32.77" },
+  );
+  const added = ["p4", "p5"].map((name) =>
+    template(name, { labels: { [type]: name, "kwok-grpc-provider/group": name } }),
+  );
+  writeFileSync(file("out/groups.yaml"), `${read("groups.yaml")}---\n${yamlOf(...added)}`);
+  const next = await load();
+  expect([pricesOf(next.config).at(-2), next.scenario.warnings[0]]).toEqual([
+    "/ 32.77",
+    expect.stringMatching(/no row for p5 on-demand/),
+  ]);
+  expect([scenario.simulation, scenario.steps.filter(({ simulationPatch }) => simulationPatch)]).toEqual([
+    { defaults: { bootDelay: "90s" } },
+    [],
+  ]);
+});
+
+test("a node whose GPU is yet to show is like the others, and one with a label of its own is not made again", async () => {
+  const gpu = (name, count, labels = {}) => {
+    const each = node(name, { [eksPool]: "gpu", [type]: "g5.xlarge", ...labels });
+    return { ...each, status: { allocatable: { ...each.status.allocatable, "nvidia.com/gpu": count } } };
+  };
+  const pinned = pod("p", "d", undefined, { nodeSelector: { debug: "yes" } });
+  const { config, notes } = await imported([
+    gpu("a", "0"),
+    gpu("b", "1"),
+    gpu("c", "1"),
+    gpu("d", "1", { debug: "yes" }),
+    pinned,
+  ]);
+  expect(
+    config.groups[0].offerings.map(({ desired, entry, pricePerHour }) => [
+      desired,
+      entry.capacity,
+      pricePerHour,
+    ]),
+  ).toEqual([
+    [3, undefined, 0.884],
+    [1, 1, 0.884],
+  ]);
+  expect(notes).toMatch(/a capacity of just these: Node d/);
+});
+
+test("--anonymise leaves the offerings as they are, also with a zone label of one's own", async () => {
+  const own = (name, size, at) =>
+    node(name, { [eksPool]: "web", [type]: size, [zone]: at, "acme.example/zone": at });
+  const dump = [
+    own("a", "m5.large", "dc-one"),
+    own("b", "m6i.large", "dc-two"),
+    pod("p", "a", undefined, { nodeSelector: { "acme.example/zone": "dc-one" } }),
+  ];
+  for (const anonymise of [false, true])
+    expect(
+      (await imported(dump, { anonymise })).config.groups[0].offerings.map(({ desired }) => desired),
+    ).toEqual([1, 0, 0, 1]);
+});
+
 test.each([
   ["m5,reserved,1", /line 2, column "capacityType": "reserved" is not a kind/],
   ["m5,spot,0", /column "pricePerHour": "0" is not a price above 0/],
@@ -279,7 +340,13 @@ test.each<any>([
   ["the chart's values", [values]],
   [
     "a parent chart's values",
-    [{ "metrics-server": { extraArgs: { v: 2 } }, platform: { "cluster-autoscaler": values } }],
+    [
+      {
+        "a-cluster-autoscaler": { enabled: false, extraArgs: { expander: "random" } },
+        "metrics-server": { extraArgs: { v: 2 } },
+        platform: { "cluster-autoscaler": values },
+      },
+    ],
   ],
   ["a Flux release", [{ kind: "HelmRelease", metadata: { name: "ca" }, spec: { values } }]],
   ["two files of values", [{ customArgs: values.customArgs }, { ...values, customArgs: [] }]],
@@ -309,14 +376,17 @@ test("each flag is kept or named, and priorities follow the cloud's names", asyn
     "enable-provisioning-requests": true,
     "cloud-config": "/hush",
     "max-nodes-total": "$(MOST)",
+    "max-node-of-a-fork": 1,
+    "skip-nodes-with-system-pods": "no",
   };
   const { scenario, notes, text } = await imported({
     d: yamlOf(...mixed),
-    v: yamlOf({ extraArgs, expanderPriorities: { 50: ["^eks-spot"] } }),
+    v: yamlOf({ extraArgs, expanderPriorities: { 50: ["^eks-spot"], 10: ["^asg-"] } }),
   });
   expect(scenario.autoscalerFlags?.slice(0, -1)).toEqual([
     "--enable-proactive-scaleup=true",
     "--expander=priority",
+    "--skip-nodes-with-system-pods=false",
   ]);
   for (const flag of [
     "scheduler-config-file",
@@ -325,5 +395,6 @@ test("each flag is kept or named, and priorities follow the cloud's names", asyn
     "max-nodes-total",
   ])
     expect(notes).toMatch(new RegExp(`dropped.*--${flag}`));
-  expect([scenario.priorities, text.includes("hush")]).toEqual([{ 50: ["^spot$"] }, false]);
+  expect([scenario.priorities, text.includes("hush")]).toEqual([{ 50: ["^spot$"], 10: [] }, false]);
+  expect(notes).toMatch(/matches no group.*: priority 10$/m);
 });

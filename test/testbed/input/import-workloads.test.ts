@@ -70,6 +70,8 @@ test("--anonymise leaves no name in labels, flags, volumes or notes, and selecto
         "--startup-taint=acme.example/up",
         "--gpu-total=acme-gpu:0:4",
         "--acme-token=acme",
+        "--aws-acme",
+        "--max-node-acme=1",
         "--cluster-name=acme",
         "--scan-interval=1m30s",
       ]),
@@ -94,15 +96,20 @@ test("--anonymise leaves no name in labels, flags, volumes or notes, and selecto
 
 test("an idle Deployment is kept, and one with pods is not counted twice", async () => {
   const idle = controller("Deployment", "worker", 0, { cpu: "2" });
-  const { objects, pods: count } = await imported([
+  const {
+    objects,
+    pods: count,
+    notes,
+  } = await imported([
     ...nodes,
     idle,
-    controller("Deployment", "web", 1),
+    controller("Deployment", "web", 5),
     pod("web-5d9c-1", "acme-1", "ReplicaSet"),
   ]);
   expect([named(objects, "worker").spec.replicas, named(objects, "web").spec.replicas, count]).toEqual([
     0, 1, 1,
   ]);
+  expect(notes).toMatch(/not what they ask for: Deployment acme\/web/);
 });
 
 test("tolerations and static pods stay with their tainted pool, and Fargate's pods off it", async () => {

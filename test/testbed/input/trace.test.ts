@@ -107,6 +107,11 @@ test("a curve comes from CSV or from one series of a Prometheus range query", as
   await expect(readCurve(file("two.json"), format(), silent)).rejects.toThrow(/exactly one series/);
 });
 
+test("a duration needs its unit if the start has one", () =>
+  expect(read("start,duration,cpu,memory\n5,120456,1,1Gi", { start: { unit: "ms" } })).rejects.toThrow(
+    /"duration": the start is in ms/,
+  ));
+
 test("a trace may have no header, pods that began before it, a count for each row, and a scale", async () => {
   const columns = {
     start: { from: "1" },
@@ -158,6 +163,8 @@ test.each([
 
 test.each([
   [rows(0, 300000, 600000), "", /may be milliseconds. Give its unit, as in columns: \{time: \{unit: ms\}\}/],
+  [rows(0, 15000, 30000), "", /may be milliseconds/],
+  [rows(0, 900000, 1800000), "", /may be milliseconds/],
   [rows(45688, 45688.5, 45689), "", /a spreadsheet's number for a date.*unit: d/],
   [rows(0, 0.0416666667, 0.0833333333), "", /fractions of a day.*unit: d/],
   [rows(0, 0.25, 0.5), "", /fractions of a day/],

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { InputError, messageOf } from "../../../base/errors.js";
@@ -58,9 +58,16 @@ async function readDirectory(path: string, reader: DumpReader): Promise<number> 
   const entries = await readdir(path, { recursive: true, withFileTypes: true }).catch((cause: unknown) => {
     throw unreadable(path, cause);
   });
-  const files = entries
-    .filter((entry) => !entry.isDirectory())
-    .map(({ parentPath, name }) => join(parentPath, name));
+  const all = new Set(
+    entries.filter((entry) => !entry.isDirectory()).map(({ parentPath, name }) => join(parentPath, name)),
+  );
+  // Its templates would pass for nodes.
+  const isOfAnImport = (file: string): boolean =>
+    /^(scenario|groups|workloads(-\d+)?)\.yaml$/.test(basename(file)) &&
+    ["scenario", "groups", "workloads"].every((name) => all.has(join(dirname(file), `${name}.yaml`)));
+  const [files, earlier] = [[...all].filter((file) => !isOfAnImport(file)), [...all].filter(isOfAnImport)];
+  if (earlier.length > 0)
+    reader.skipped(`not read, as an earlier import wrote them: ${someOf(earlier.sort())}`);
   const [others, empty] = [[] as string[], [] as string[]];
   let given = 0;
   for (const file of files.sort()) {

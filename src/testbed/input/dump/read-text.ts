@@ -8,7 +8,7 @@ import { createYamlParser } from "./yaml.js";
 
 const longLine = 2 ** 16;
 /** What kubectl prints on stderr, which ends up among its output after 2>&1. */
-const chatter = /^(Warning: |[IWE]\d{4} \d\d:\d\d:\d\d|No resources found)/;
+const chatter = /^((Warning|WARNING|warning): |[IWE]\d{4} \d\d:\d\d:\d\d|No resources found)/;
 const failure = /^(Error from server|error: |The connection to the server|Unable to connect)/;
 
 /** Lines with their breaks, a chunk's at a time. A very long one comes in pieces. */

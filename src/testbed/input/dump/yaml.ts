@@ -67,6 +67,12 @@ export function createYamlParser(
   }
   function end(): void {
     endPiece();
+    // kubectl writes a list's kind last.
+    if (isFields(rest) && "items" in rest && rest.apiVersion && !rest.kind)
+      refuse(
+        'the list ends without its kind, so it may be cut short. Save it again with kubectl, or add "kind: List".',
+        1,
+      );
     collector.end(rest);
     [rest, dash] = [undefined, undefined];
   }

@@ -46,7 +46,7 @@ function keptFlags({ flags }: RealAutoscaler, names: Names, notes: Notes): Map<s
       drop(
         "though they can change decisions; to use one, apply its CRD in the setup and add it to autoscaler.flags",
       );
-    else if (roleOfFlag(name) === "other")
+    else if (roleOfFlag(name) !== "deciding")
       drop(
         "though they may change decisions, as they need what a lab lacks or are not known; add any that a lab's autoscaler has to autoscaler.flags",
       );
@@ -81,8 +81,11 @@ function prioritiesOf(
   if (!priorities) return undefined;
   const entries = Object.entries(priorities).map(([priority, written]) => {
     const patterns = written.map(compile);
-    if (patterns.includes(undefined))
-      notes.add(`a pattern of the priority ${Number(priority)} cannot be read, and is left out`);
+    if (patterns.some((pattern) => !groups.some(({ cloudName }) => pattern?.test(cloudName))))
+      notes.add(
+        "a pattern matches no group, or cannot be read; if the autoscaler's status is not in the dump, the cloud's names are unknown, so correct autoscaler.priorities",
+        { kind: "priority", name: String(Number(priority)) },
+      );
     const matching = groups.filter(({ cloudName }) => patterns.some((pattern) => pattern?.test(cloudName)));
     return [priority, matching.map(({ id }) => `^${id.replaceAll(".", "\\.")}$`)];
   });

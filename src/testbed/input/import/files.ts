@@ -127,12 +127,15 @@ export function importFiles(
   const scenario = {
     name: "imported cluster",
     speed: "auto",
-    provider: { files: ["groups.yaml"], prices: "prices.csv" },
+    provider: {
+      files: ["groups.yaml"],
+      prices: "prices.csv",
+      simulation: { defaults: { bootDelay: guessedBoot } },
+    },
     autoscaler: autoscalerBlock(real, all, selected.node, names, notes),
     setup: [
       { wait: { readyNodes: { min: nodes }, timeout: "30m" } },
       { place: { apply: Object.keys(workloadFiles), nodes: "placement.csv" } },
-      { simulation: { defaults: { bootDelay: guessedBoot } } },
     ],
     steps: [{ name: "today", sleep: "20s" }],
     measureFrom: "today",

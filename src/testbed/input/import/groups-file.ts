@@ -37,6 +37,7 @@ function behaviourOf(group: ImportedGroup, prices: Prices): object {
       template: machine.name,
       zones: hasZones ? [...machine.zones.keys()] : undefined,
       pricePerHour: prices.of(machine),
+      capacity: machine.isOdd ? counts.reduce((sum, [, count]) => sum + count, 0) || undefined : undefined,
       desired: hasZones ? Object.fromEntries(counts.filter(([, count]) => count > 0)) : counts[0]?.[1],
     };
   });

@@ -155,6 +155,13 @@ export function importGroups(
           );
 
     const machines = machinesOf(models, selected, names);
+    for (const { metadata } of machines.flatMap(({ isOdd, zones }) =>
+      isOdd && nodes.length > 0 ? [...zones.values()].flat() : [],
+    ))
+      notes.add(
+        "unlike the others of their group and type in a label or in size, so their offering has a capacity of just these",
+        { kind: "Node", name: metadata.name },
+      );
     return {
       id,
       cloudName: cloud?.name ?? base ?? "",

@@ -87,6 +87,11 @@ function herdsOfOwner(owner: Owner, pods: [PodFacts, ...PodFacts[]], inventory: 
   const largestFirst = (keyOf: (pod: PodFacts) => unknown): [PodFacts, ...PodFacts[]][] =>
     [...groupBy(pods, keyOf).values()].sort((a, b) => b.length - a.length);
   noteLosses(owner, pods, inventory);
+  if (controller && owner.kind !== "DaemonSet" && controller.replicas !== pods.length)
+    inventory.notes.add(
+      "given as many replicas as they have pods in the dump, which is not what they ask for",
+      subjectOf(owner),
+    );
   if (owner.kind === "Deployment")
     return largestFirst(({ blueprint }) => blueprint).flatMap((alike) =>
       [...groupBy(alike, ({ claims }) => JSON.stringify(claims)).values()].map((own) => ({

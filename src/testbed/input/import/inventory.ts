@@ -116,9 +116,9 @@ export class Inventory {
   }
 
   private addValues(value: Fields, source: string): boolean {
-    const values = findChartValues(value);
-    if (values) this.chartValues.push({ ...launchOfValues(values, source), source });
-    return values !== undefined;
+    const found = findChartValues(value);
+    for (const values of found) this.chartValues.push({ ...launchOfValues(values, source), source });
+    return found.length > 0;
   }
 
   private addSnapshotPart(value: Fields, source: string, part: string): void {

@@ -2,7 +2,7 @@ import { parseAmounts, parseQuantity } from "../../../base/quantity.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { labelsInZone, zoneIn } from "../../../cloud/config/zones.js";
 import type { KubeNode, StringMap } from "../../../kube/node.js";
-import { capacityKey } from "../prices/price-list.js";
+import { capacityKey, nameOfKey, priceKeyOf } from "../prices/price-list.js";
 import type { Names } from "./names.js";
 import { compareText, groupBy } from "./order.js";
 
@@ -16,6 +16,16 @@ export interface Machine {
   statedPrice: number | undefined;
   /** The zones that it is offered in, with the nodes that it has there. "" is no zone. */
   zones: Map<string, KubeNode[]>;
+  /** Most nodes of its type in its zones are otherwise, so the cloud is not taken to make more of it. */
+  isOdd: boolean;
+}
+
+interface Described {
+  node: KubeNode;
+  labels: StringMap;
+  /** Those that its kind has in every zone. */
+  common: StringMap;
+  statedPrice: number | undefined;
 }
 
 const ofType = /^(node|beta)\.kubernetes\.io\/instance-type$|^kubernetes\.io\/arch$/;
@@ -46,11 +56,12 @@ function zoneless(labels: StringMap): StringMap {
   return zone && isPortable ? moved : labels;
 }
 
-/** Machines of one type differ a little in memory and disk. */
-function isSameShape(a: StringMap | undefined, b: StringMap | undefined): boolean {
-  const [left, right] = [parseAmounts(a), parseAmounts(b)];
+/** Machines of one type differ a little in memory and disk, and a new one lacks its devices until their plugin is up. */
+function isSameShape(a: Described, b: Described): boolean {
+  const [left, right] = [parseAmounts(a.node.status?.allocatable), parseAmounts(b.node.status?.allocatable)];
   return [...new Set([...left.keys(), ...right.keys()])].every((name) => {
     const [x, y] = [left.get(name) ?? 0, right.get(name) ?? 0];
+    if (name.includes("/") && a.labels[keys.instanceType] && x * y === 0) return true;
     return Math.abs(x - y) <= (/memory|storage/.test(name) ? 0.02 * x : 0);
   });
 }
@@ -74,47 +85,48 @@ export function machinesOf(nodes: KubeNode[], selected: Set<string>, names: Name
       statedPrice: Number(node.metadata.annotations?.[keys.price]) || undefined,
     };
   });
-  const kinds: [(typeof described)[number], ...typeof described][] = [];
+  const kinds: [Described, ...Described[]][] = [];
   for (const alike of groupBy(described, ({ common, statedPrice }) =>
     JSON.stringify([common, statedPrice]),
   ).values()) {
     const shapes: typeof kinds = [];
     for (const each of alike)
-      if (
-        !shapes
-          .find(([first]) => isSameShape(first.node.status?.allocatable, each.node.status?.allocatable))
-          ?.push(each)
-      )
-        shapes.push([each]);
+      if (!shapes.find(([first]) => isSameShape(first, each))?.push(each)) shapes.push([each]);
     for (const shape of shapes) kinds.push(shape);
   }
+  const zonesOf = (list: Described[]): string[] =>
+    [...new Set(list.map(({ labels }) => zoneIn(labels) ?? ""))].sort();
+  const offered = new Set<string>();
+  const machines = kinds
+    .sort((a, b) => b.length - a.length)
+    .map((kind) => {
+      const [{ labels, statedPrice }] = kind;
+      const allocatable = largest(kind.map(({ node }) => node.status?.allocatable));
+      const capacity = names.resources({
+        ...allocatable,
+        ...largest(kind.map(({ node }) => node.status?.capacity)),
+      });
+      const places = zonesOf(kind).map(
+        (zone) => `${nameOfKey(priceKeyOf(labels, capacity))} ${statedPrice} ${zone}`,
+      );
+      const isOdd = places.every((place) => offered.has(place));
+      for (const place of places) offered.add(place);
+      return { kind, labels, allocatable: names.resources(allocatable), capacity, statedPrice, isOdd };
+    });
   // A cloud offers each type in all of a group's zones. Any other difference may be tied to a zone.
+  const usual = machines.filter(({ isOdd }) => !isOdd).flatMap(({ kind }) => kind);
   const rest = new Set(
-    described.map(({ common }) =>
+    usual.map(({ common }) =>
       JSON.stringify(Object.entries(common).filter(([key]) => !ofType.test(key) && !capacityKey.test(key))),
     ),
   );
-  const zonesOf = (list: typeof described): string[] =>
-    [...new Set(list.map(({ labels }) => zoneIn(labels) ?? ""))].sort();
-  return kinds
-    .sort((a, b) => b.length - a.length)
-    .map((kind) => {
-      const byZone = groupBy(kind, ({ labels }) => zoneIn(labels) ?? "");
-      const allocatable = largest(kind.map(({ node }) => node.status?.allocatable));
-      return {
-        labels: kind[0].labels,
-        allocatable: names.resources(allocatable),
-        capacity: names.resources({
-          ...allocatable,
-          ...largest(kind.map(({ node }) => node.status?.capacity)),
-        }),
-        statedPrice: kind[0].statedPrice,
-        zones: new Map(
-          zonesOf(rest.size === 1 ? described : kind).map((zone) => [
-            zone,
-            byZone.get(zone)?.map(({ node }) => node) ?? [],
-          ]),
-        ),
-      };
-    });
+  const everywhere = rest.size === 1 ? zonesOf(usual) : undefined;
+  return machines.map(({ kind, ...machine }) => {
+    const byZone = groupBy(kind, ({ labels }) => zoneIn(labels) ?? "");
+    const zones = (!machine.isOdd && everywhere) || zonesOf(kind);
+    return {
+      ...machine,
+      zones: new Map(zones.map((zone) => [zone, byZone.get(zone)?.map(({ node }) => node) ?? []])),
+    };
+  });
 }

@@ -1,5 +1,5 @@
-import { crdFlags } from "../../../autoscaler/crds.js";
 import { roleOfFlag } from "../../../autoscaler/flag-roles.js";
+import { namesZone } from "../../../cloud/config/zones.js";
 import type { StringMap } from "../../../kube/node.js";
 import { conditionTaint } from "../../../kube/node.js";
 import type { Requirement } from "../../../kube/pod.js";
@@ -58,12 +58,15 @@ export function createNames(isAnonymous: boolean): Names {
     [publicKeys, publicValues, zoneKey, typeKey, capacityKey, conditionTaint].some((pattern) =>
       pattern.test(name),
     );
-  const key = (name: string): string => (isPublic(name) ? name : of("key", name));
+  const key = (name: string): string =>
+    isPublic(name) ? name : of(namesZone.test(name) ? "zone-key" : "key", name);
   function value(forKey: string, text: string): string {
     if (forKey === "kubernetes.io/metadata.name") return namespace(text);
     // Short numbers stay, since Gt and Lt compare them.
     if (publicValues.test(forKey) || /^(true|false|\d{0,4})$/.test(text)) return text;
-    if (zoneKey.test(forKey)) return cloudZone.test(text) ? text : of("zone", text);
+    // A label that repeats the zone must go on doing so, as the provider goes by that.
+    if (zoneKey.test(forKey) || namesZone.test(forKey)) return cloudZone.test(text) ? text : of("zone", text);
+    if (text.length > 1 && cloudZone.test(text)) return text;
     if (typeKey.test(forKey)) return cloudType.test(text) ? text : of("type", text);
     if (!capacityKey.test(forKey)) return of("value", text);
     // The price goes by this word.
@@ -73,10 +76,9 @@ export function createNames(isAnonymous: boolean): Names {
   }
   function subject({ kind, namespace: own, name }: Subject): string {
     if (kind === "label" || kind === "taint") return key(name);
-    if (kind === "flag")
-      return `--${roleOfFlag(name) === "other" && !crdFlags.includes(name) ? of("flag", name) : name}`;
-    // These are made of stand-ins already.
-    if (kind === "price of" || kind === "written group") return name;
+    if (kind === "flag") return `--${roleOfFlag(name) === "unknown" ? of("flag", name) : name}`;
+    // These are numbers, or made of stand-ins already.
+    if (kind === "priority" || kind === "price of" || kind === "written group") return name;
     return (own ? `${namespace(own)}/` : "") + of(standInKinds[kind] ?? "workload", name);
   }
   const resource = (name: string): string =>

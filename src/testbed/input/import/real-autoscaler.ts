@@ -69,7 +69,11 @@ export function realAutoscalerOf(inventory: Inventory): RealAutoscaler {
   for (const text of flags?.all("nodes") ?? []) {
     // Hetzner's has a type and a region before the name.
     const [, min, max, name] = /^(\d+):(\d+):(?:[\w-]+:[\w-]+:)?(.+)$/.exec(text) ?? [];
-    if (!name) notes.add("--nodes is not MIN:MAX:NAME, and is left out", subject(text));
+    if (!name)
+      notes.add(
+        "left out, as their minSize, maxSize or name is missing from --nodes or autoscalingGroups",
+        subject(text),
+      );
     else if (!hasStatus) groups.set(name, { name, limits: { min: Number(min), max: Number(max) } });
     else if (!listed.has(lastPart(name)))
       notes.add("in --nodes but not in the autoscaler's status, and so left out", subject(name));

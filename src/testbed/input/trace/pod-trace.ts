@@ -124,7 +124,7 @@ async function survey(
   if (rows === 0) throw new InputError(`${file}: has a header but no row.`);
   const changed = Object.values(times).filter((column) => column.settle(file, warn));
   const { unit = "s" } = times.start;
-  for (const column of [times.end, ...(changed.includes(times.start) ? [times.duration] : [])])
+  for (const column of [times.end, times.duration])
     if (column.hasNumbers && !column.unit && unit !== "s")
       column.refuse(file, `the start is in ${unit}, and this may be too`, unit);
   if (changed.length > 0) return survey(file, format, times, warn);

@@ -40,8 +40,9 @@ export class TimeColumn {
   private readonly key: string;
   private readonly header: string;
   private least = Infinity;
+  private leastAboveZero = Infinity;
   private most = 0;
-  private all = { thousands: true, hours: true, minutesOfADay: true };
+  private all = { thousands: true, hours: true, days: true, minutesOfADay: true };
   private hasLongFraction = false;
 
   /** `key` is its name under `columns`. */
@@ -72,7 +73,9 @@ export class TimeColumn {
       Math.min(this.least, number),
       Math.max(this.most, number),
     ];
-    all.thousands &&= number % 10_000 === 0;
+    all.thousands &&= number % 1000 === 0;
+    all.days &&= number % day === 0;
+    if (number > 0) this.leastAboveZero = Math.min(this.leastAboveZero, number);
     all.hours &&= number % 3600 === 0;
     all.minutesOfADay &&= Math.abs(number * 1440 - Math.round(number * 1440)) < 0.01;
     this.hasLongFraction ||= Math.abs(number * 1e4 - Math.round(number * 1e4)) > 1e-3;
@@ -126,7 +129,8 @@ export class TimeColumn {
       (this.hasLongFraction || (most <= 1 && this.key === "time"))
     )
       this.refuse(file, `${range} may be fractions of a day, as a spreadsheet keeps times`, "d");
-    if (all.thousands && !all.hours && most > least && least < firstDateSeconds)
+    const isRoundInSeconds = most < 10_000 || all.days || (all.hours && this.leastAboveZero < day);
+    if (all.thousands && !isRoundInSeconds && most > least && least < firstDateSeconds)
       this.refuse(file, `${range} may be milliseconds`, "ms");
     return false;
   }
