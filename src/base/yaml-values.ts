@@ -12,7 +12,8 @@ export const tooMany = `holds more than the limit of ${fileLimits.yamlTokens} YA
 // Where Kubernetes or we expect text, an unquoted scalar keeps its spelling: 1.10 is not 1.1, nor `no` false.
 // A pattern is matched against the last three keys of a path, with "-" for a list's item.
 const knownText = new RegExp(
-  "(^|\\n)(" +
+  // A group, a quota or a zone may be called "data" too.
+  "(^|(?<!(^|\\n)(groups|quotas|zones))\\n)(" +
     "(labels|annotations|matchLabels|nodeSelector|capacity|nodeInfo|flags|data)\\n[^\\n]*|allocatable\\n(?!count$)[^\\n]*|" +
     "(taints|startupTaints|tolerations|env|conditions)\\n-\\n(key|value|status)|" +
     "(partitions|zones|groups|availableGPUTypes|args|command|values)\\n-|" +

@@ -49,3 +49,10 @@ test.each([
 ])("%j is refused", (simulation, message) => {
   expect(() => simulate(simulation)).toThrow(message);
 });
+
+test.each(["data", "labels", "capacity", "flags"])("a group may be called %s", (name) => {
+  const simulation = { groups: { [name]: { topUp: false, pricePerHour: 0.1 } } };
+  expect(configOf([template(name)], { simulation }).groups[0].behaviour).toMatchObject(
+    simulation.groups[name],
+  );
+});
