@@ -398,3 +398,8 @@ test("each flag is kept or named, and priorities follow the cloud's names", asyn
   expect([scenario.priorities, text.includes("hush")]).toEqual([{ 50: ["^spot$"], 10: [] }, false]);
   expect(notes).toMatch(/matches no group.*: priority 10$/m);
 });
+
+test("a priority expander without its ConfigMap is noted", async () =>
+  expect((await imported([web, autoscaler(["--expander=priority"])])).notes).toContain(
+    "cluster-autoscaler-priority-expander is not in the dump",
+  ));

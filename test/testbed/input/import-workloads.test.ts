@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { loadScenario } from "../../../src/testbed/input/scenario/scenario.js";
 import {
   autoscaler,
   controller,
@@ -175,4 +176,32 @@ test("placement.csv has each node's pods and state, and a StatefulSet's gaps are
     "acme-2,acme-web,acme-web,b,,StatefulSet/acme/db,1,1",
     "acme-3,acme-web,acme-web,b,cordoned scale-down-disabled,,,",
   ]);
+});
+
+test("in a rollout the new pods keep the name, which steps and thresholds can use beside a budget's", async () => {
+  const old = ["web-1", "web-2"].map((name) => pod(name, "acme-1", "ReplicaSet", { cpu: "500m" }));
+  const own = { ...budget, metadata: { name: "web", namespace: "acme" } };
+  const { objects, notes, file } = await imported([
+    ...nodes,
+    ...old,
+    pod("web-3", "acme-2", "ReplicaSet"),
+    controller("Deployment", "web", 2),
+    own,
+  ]);
+  const replicas = objects
+    .filter(({ kind }) => kind === "Deployment")
+    .map(({ metadata, spec }) => `${metadata.name} ${spec.replicas}`);
+  expect([replicas.sort(), notes]).toEqual([
+    ["web 1", "web-2 2"],
+    expect.stringMatching(/rollout.*: Deployment acme\/web as web-2/),
+  ]);
+  const load = (workload) =>
+    loadScenario(file("out/scenario.yaml"), {
+      set: [
+        `steps=[{name: today, scale: {workload: ${workload}, to: 3}}]`,
+        "thresholds={workloads.Deployment/acme/web.pods: {max: 9}}",
+      ],
+    });
+  expect((await load("web")).thresholds).toMatchObject([{ scope: "workloads.web" }]);
+  await expect(load("Deployment/acme/wbe")).rejects.toThrow('the nearest is "Deployment/acme/web"');
 });

@@ -77,6 +77,7 @@ test.each([
   ["45688.0416666667,,1,1Gi", /spreadsheet's number for a date/],
   ["1.7E+09,,1,1Gi", /lost digits/],
   ["0,60,0,5,1Gi", /has 5 cells and the header 4/],
+  ["0,60,2000,1Gi", /2000 cores; if it is in millicores/],
   ["2025-02-30,,1,1Gi", /is not a time/],
   ["1767225600000,60,1,1Gi", /column "end": the start is in ms, and this may be too/],
   ["0,,1,1Gi\n1767225600,,1,1Gi", /its starts span 20454 days/],
@@ -173,7 +174,7 @@ test.each([
   [rows("23:00:00", "00:00:00"), "", /line 3: .* may mean the next day/],
   ["elapsedMs,replicas\n0,1\n1500,2", "columns: {time: elapsedMs}", /\{from: "elapsedMs", unit: ms\}/],
   [
-    '"Time","web"\n2025-01-01 00:00:00,10',
+    'sep=,\n"Time","web"\n2025-01-01 00:00:00,10',
     "",
     /no header with the column "replicas".*"Time", "web".*columns/,
   ],

@@ -1,3 +1,4 @@
+import { priorityConfigMap } from "../../../autoscaler/clues.js";
 import { crdFlags } from "../../../autoscaler/crds.js";
 import { roleOfFlag } from "../../../autoscaler/flag-roles.js";
 import { lastKnownPatch } from "../../../autoscaler/releases.js";
@@ -113,6 +114,10 @@ export function autoscalerBlock(
         ...cloudKeys.map((key) => names.key(key)),
       ]),
     ]);
+  if (!real.priorities && flags.get("expander")?.some((each) => each.includes("priority")))
+    notes.add(
+      `the priority expander prefers no group, as the ConfigMap ${priorityConfigMap} is not in the dump`,
+    );
   const version = real.version && lastKnownPatch(real.version) ? real.version : undefined;
   if (!version)
     notes.add(

@@ -44,14 +44,23 @@ function behaviourOf(group: ImportedGroup, prices: Prices): object {
   return { offerings, topUp };
 }
 
-function toFillIn(group: ImportedGroup): string {
+function toFillIn(group: ImportedGroup, others: ImportedGroup[]): string {
+  const known = others[0]?.machines[0]?.labels ?? {};
+  const labels = {
+    "kubernetes.io/os": "linux",
+    ...Object.fromEntries(
+      ["kubernetes.io/arch", keys.instanceType, keys.zone]
+        .filter((key) => key in known)
+        .map((key) => [key, "FILL IN"]),
+    ),
+  };
   const allocatable = { cpu: "FILL IN", memory: "FILL IN", pods: "110" };
-  const template = templateOf(group, { name: group.id, labels: {}, allocatable }) as {
+  const template = templateOf(group, { name: group.id, labels, allocatable }) as {
     metadata: { annotations: Record<string, string> };
   };
   // It starts at its minimum.
   delete template.metadata.annotations[keys.desired];
-  return `\n## The group ${group.id} has no node. Give it its size, labels and taints, and take away one "# " from each line.\n${asComment(`---\n${toText(template)}`)}`;
+  return `\n## The group ${group.id} has no node. Fill it in, add its taints and the labels that pods select, and take away one "# " from each line.\n${asComment(`---\n${toText(template)}`)}`;
 }
 
 /** The provider's config and templates. */
@@ -70,6 +79,6 @@ export function groupsText(groups: ImportedGroup[], prices: Prices): string {
   return [
     asComment("A row that you edit in prices.csv goes over the pricePerHour here."),
     [toText(config, 5), ...templates].join("---\n"),
-    ...groups.filter(({ machines }) => machines.length === 0).map(toFillIn),
+    ...groups.filter(({ machines }) => machines.length === 0).map((group) => toFillIn(group, shaped)),
   ].join("");
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../../base/errors.js";
 import { conditionTaint } from "../../../kube/node.js";
 import { dumpLimits } from "../dump/limits.js";
@@ -92,14 +93,23 @@ function herdsOfOwner(owner: Owner, pods: [PodFacts, ...PodFacts[]], inventory: 
       "given as many replicas as they have pods in the dump, which is not what they ask for",
       subjectOf(owner),
     );
-  if (owner.kind === "Deployment")
-    return largestFirst(({ blueprint }) => blueprint).flatMap((alike) =>
+  if (owner.kind === "Deployment") {
+    const herds = largestFirst(({ blueprint }) => blueprint).flatMap((alike) =>
       [...groupBy(alike, ({ claims }) => JSON.stringify(claims)).values()].map((own) => ({
         ...herd,
         template: own[0].blueprint.template,
         pods: own,
       })),
     );
+    // The first keeps the name, which in a rollout is due to the new pods.
+    const isCurrent = ({ template: { spec } }: Herd): number =>
+      Number(
+        controller?.blueprint.template.spec.containers.every((each, index) =>
+          isDeepStrictEqual(each, spec.containers[index]),
+        ) ?? false,
+      );
+    return herds.sort((a, b) => isCurrent(b) - isCurrent(a));
+  }
   const [commonest = pods, ...others] = largestFirst(({ blueprint }) =>
     JSON.stringify(blueprint.template.spec),
   );

@@ -33,7 +33,7 @@ const publicValues =
 const publicKeys =
   /^(kubernetes\.io\/(hostname|metadata\.name)|node-role\.kubernetes\.io\/(control-plane|master)|pod-template-hash|controller-revision-hash|CriticalAddonsOnly|kwok-provider|(nvidia|amd)\.com\/gpu)$/;
 const publicKinds =
-  /^([a-z ]+|Pod|Node|Namespace|Deployment|(Stateful|Daemon|Replica)Set|(Cron)?Job|ConfigMap|Service|Ingress|PersistentVolume(Claim)?|PriorityClass|PodDisruptionBudget|HorizontalPodAutoscaler|Resource(Slice|Quota)|CSINode)$/;
+  /^([a-z ]+|written \w+|Pod|Node|Namespace|Deployment|(Stateful|Daemon|Replica)Set|(Cron)?Job|ConfigMap|Service|Ingress|PersistentVolume(Claim)?|PriorityClass|PodDisruptionBudget|HorizontalPodAutoscaler|Resource(Slice|Quota)|CSINode)$/;
 
 const standInKinds: Partial<Record<string, string>> = {
   Node: "node",
@@ -78,7 +78,7 @@ export function createNames(isAnonymous: boolean): Names {
     if (kind === "label" || kind === "taint") return key(name);
     if (kind === "flag") return `--${roleOfFlag(name) === "unknown" ? of("flag", name) : name}`;
     // These are numbers, or made of stand-ins already.
-    if (kind === "priority" || kind === "price of" || kind === "written group") return name;
+    if (kind === "priority" || kind === "price of" || kind.startsWith("written ")) return name;
     return (own ? `${namespace(own)}/` : "") + of(standInKinds[kind] ?? "workload", name);
   }
   const resource = (name: string): string =>

@@ -186,11 +186,18 @@ export function importWorkloads(
       uses.set(key, (uses.get(key) ?? 1) + 1);
       name = `${base}-${uses.get(key)}`;
     }
-    if (name !== names.of("workload", herd.name))
+    const renaming = {
+      kind: `written ${kind}`,
+      name: `${namespace}/${names.of("workload", herd.name)} as ${name}`,
+    };
+    if (name !== base && uses.has(idOf(kind, herd.namespace, herd.name)))
       notes.add(
-        "written under a shorter or a numbered name, as theirs is too long or dotted, or shared by pods that differ",
-        subjectOf(herd),
+        "pods that differ from the rest of their controller's, as in a rollout, stay for good in a workload of their own",
+        renaming,
       );
+    else if (name !== names.of("workload", herd.name))
+      notes.add("renamed, as their name is too long, dotted or taken", renaming);
+    uses.set(idOf(kind, herd.namespace, herd.name), 1);
     // The lab's StatefulSet has no gaps in its numbers.
     if (kind === "StatefulSet")
       pods.sort((a, b) => a.name.length - b.name.length || compareText(a.name, b.name));

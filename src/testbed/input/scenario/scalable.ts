@@ -9,7 +9,7 @@ export const workloadName = z
   .describe("NAME, KIND/NAME or KIND/NAMESPACE/NAME of something applied earlier");
 
 export function findScalable(reference: string, { applied, source }: Loading): Workload {
-  const workload = findNamed(reference, [...applied.values()], source);
+  const workload = findNamed(reference, [...applied.values()], source, (each) => sizeOf(each) !== undefined);
   if (sizeOf(workload) === undefined)
     throw new InputError(
       `${source}: ${idOf(workload)} has no replicas to scale; use a Deployment or a pool.`,

@@ -147,6 +147,10 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   const workloadNames = figureNamesOf(all.flatMap(({ workloads = [] }) => workloads));
   const { absolute, relative } = parseThresholds(written.thresholds ?? {}, `${file}: thresholds`);
   const thresholds = [...absolute, ...relative];
+  for (const threshold of thresholds) {
+    const name = workloadNames.get(threshold.scope?.replace(/^workloads\./, "") ?? "");
+    if (name) threshold.scope = `workloads.${name}`;
+  }
   for (const { scope, figure, min = 0, max = 0 } of absolute)
     if (figureTable[figure].unit === "share" && Math.max(min, max) > 1)
       warnings.add(

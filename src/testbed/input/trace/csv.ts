@@ -64,6 +64,10 @@ async function findHeader(
   hasHeader: boolean,
 ): Promise<Layout> {
   let [widest, failure] = [[] as string[], undefined as unknown];
+  const likeness = (cells: string[]): number =>
+    1000 *
+      required.filter((choices) => choices.some((name) => cells.map(normal).includes(normal(name)))).length +
+    cells.length;
   // With no header to go by, a comma may be a decimal mark, so it comes last.
   for (const delimiter of hasHeader ? [",", ";", "\t", "|"] : [";", "\t", "|", ","]) {
     try {
@@ -72,7 +76,8 @@ async function findHeader(
         const headers = record.map((cell, index) => (hasHeader ? normal(cell) : String(index + 1)));
         if (required.every((choices) => choices.some((name) => headers.includes(normal(name)))))
           return { delimiter, line: hasHeader ? info.lines : 0, headers };
-        if (headers.length > widest.length) widest = hasHeader ? record : headers;
+        // The best guess at the header has the most of the columns, or else the most cells.
+        if (likeness(record) > likeness(widest)) widest = hasHeader ? record : headers;
         if (!hasHeader) break;
       }
     } catch (error) {

@@ -90,6 +90,8 @@ async function* readPods(
         header("memory"),
         `comes to ${memory} bytes; write a unit such as Gi, or give one in columns.memory.unit.`,
       );
+    if (cpu >= 1000 && !columns.cpu?.unit)
+      row.refuse(header("cpu"), `comes to ${cpu} cores; if it is in millicores, set columns.cpu.unit to m.`);
     if (!Number.isInteger(gpu))
       row.refuse(header("gpu"), "is not a whole number, and Kubernetes does not share a GPU; round it up.");
     const count = row.read([columns.count ?? "count"], readWholeCount) ?? 1;

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { InputError } from "../../../base/errors.js";
+import { nearest } from "../../../base/nearest.js";
 import { check } from "../../../base/schema.js";
+import { someOf } from "../../../base/wording.js";
 import type { Kind, KubeObject } from "../../../kube/objects.js";
 import { asWritten } from "./manifest.js";
 import { isPool, memberKinds, parsePool, poolKinds } from "./pool.js";
@@ -44,20 +46,27 @@ interface Named {
 export const idOf = ({ kind, namespace, name }: Named): string =>
   [kind, namespace, name].filter(Boolean).join("/");
 
-/** Finds the one candidate that `NAME`, `KIND/NAME` or `KIND/NAMESPACE/NAME` means. */
+/** Finds the one candidate that `NAME`, `KIND/NAME` or `KIND/NAMESPACE/NAME` means. A likely one wins over others of its name. */
 export function findNamed<Candidate extends Named>(
   reference: string,
   candidates: Candidate[],
   source: string,
+  isLikely: (candidate: Candidate) => boolean = () => true,
 ): Candidate {
   const spellings = (each: Named): string[] =>
     [each.name, `${each.kind}/${each.name}`, idOf(each)].map((text) => text.toLowerCase());
-  const [match, second] = candidates.filter((each) => spellings(each).includes(reference.toLowerCase()));
+  const matches = candidates.filter((each) => spellings(each).includes(reference.toLowerCase()));
+  const [match, second] = matches.some(isLikely) ? matches.filter(isLikely) : matches;
   if (match && second)
     throw new InputError(`${source}: "${reference}" is ambiguous; write ${idOf(match)} or ${idOf(second)}.`);
   if (match) return match;
+  const likely = candidates.filter(isLikely).map(idOf);
+  const close = nearest(
+    reference,
+    reference.includes("/") ? likely : candidates.filter(isLikely).map(({ name }) => name),
+  );
   throw new InputError(
-    `${source}: there is no "${reference}"; there are: ${candidates.slice(0, 20).map(idOf).join(", ") || "none"}.`,
+    `${source}: there is no "${reference}"; ${close ? `the nearest is "${close}", and ` : ""}there are: ${someOf(likely, 10) || "none"}.`,
   );
 }
 
