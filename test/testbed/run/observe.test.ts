@@ -95,8 +95,10 @@ test("what the log, Events and the status say of one thing is one decision, and 
 
 test("the status is read as free text and as YAML", () => {
   const text = `Cluster-autoscaler status at 2026-01-01:\nCluster-wide:\n  Health:      Unhealthy (ready=0)\n\nNodeGroups:\n  Name:        web\n  Health:      Healthy (ready=0 cloudProviderTarget=0 (minSize=1, maxSize=9))\n  ScaleUp:     Backoff (ready=0)\n`;
-  const yaml = `clusterWide: {health: {status: Unhealthy}}\nnodeGroups:\n- {name: web, health: {status: Healthy, minSize: 1, maxSize: 9}, scaleUp: {status: Backoff}}`;
-  const groups = [{ name: "web", isHealthy: true, backoff: "a failed scale-up", minSize: 1, maxSize: 9 }];
+  const yaml = `clusterWide: {health: {status: Unhealthy}}\nnodeGroups:\n- {name: web, health: {status: Healthy, minSize: 1, maxSize: 9, cloudProviderTarget: 0}, scaleUp: {status: Backoff}}`;
+  const groups = [
+    { name: "web", isHealthy: true, backoff: "a failed scale-up", minSize: 1, maxSize: 9, target: 0 },
+  ];
   expect([text, yaml].map(parseStatus)).toEqual([
     { isHalted: true, groups },
     { isHalted: true, groups },

@@ -52,8 +52,11 @@ test("a program that starts later joins at the lab's time", async () => {
   const clock = newClock();
   clock.start();
   await clock.sleepUntil(24 * hour, never);
-  const { child, next } = await member(clock, `process.stdin.once("data", () => setTimeout(say, ${hour}e3))`);
-  child.stdin.write("go");
+  // Its script's exec leaves it on the machine's time for a moment.
+  const { next } = await member(
+    clock,
+    `const look = () => (Date.now() > ${Date.now()} + ${23 * hour}e3 ? setTimeout(say, ${hour}e3) : setImmediate(look)); look()`,
+  );
   expect(Math.round((await next()) / hour)).toBe(25);
 });
 
