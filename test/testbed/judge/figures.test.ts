@@ -422,6 +422,48 @@ test("a node that replaces an interrupted one is no part of an earlier rise", ()
   expect([figures.scaleUp100, groups.web.scaleUp100]).toEqual([60, null]);
 });
 
+function interrupt(run, at, name) {
+  run.emit(at, "node-state", { name, isReady: true, taints: [keys.noticeTaint], marks: {} });
+  run.emit(at, "node-gone", { name });
+}
+
+test("nodes that are interrupted are no part of an earlier fall", () => {
+  const run = story({ groups: [groupFacts("web", { min: 5 })] });
+  for (const name of names("a", 7)) run.node(0, name);
+  run.step(100, "fall", "down");
+  for (const name of ["a5", "a6"]) run.emit(700, "node-gone", { name });
+  for (const name of names("a", 5)) interrupt(run, 30_000, name);
+  const { figures, groups } = run.end(31_000);
+  expect([figures.scaleDown50, figures.scaleDown100, groups.web.scaleDown100]).toEqual([600, 600, 600]);
+});
+
+test("nodes that are interrupted and replaced during a slow fall leave its times alone", () => {
+  const run = story();
+  for (const name of names("a", 4)) run.node(0, name);
+  run.step(0, "fall", "down");
+  for (const [index, name] of names("a", 4).entries()) {
+    interrupt(run, index * 1000 + 100, name);
+    run.node(index * 1000 + 200, `new-${name}`);
+    run.emit(index * 1000 + 1000, "node-gone", { name: `new-${name}` });
+  }
+  expect(run.end(5000).figures).toMatchObject({ scaleDown50: 2000, scaleDown100: 4000 });
+});
+
+test("an interruption does not end a fall that is under way", () => {
+  const run = story({ groups: [groupFacts("web", { min: 1 })] });
+  for (const name of names("a", 3)) {
+    run.node(0, name);
+    run.pod(0, name);
+    run.bind(0, name, name);
+  }
+  run.step(100, "fall", "down");
+  interrupt(run, 200, "a0");
+  run.step(300, "further", "down");
+  run.emit(400, "pod-ended", { id: "a1", how: "deleted" });
+  run.emit(1000, "node-gone", { name: "a1" });
+  expect(run.end(2000).figures.scaleDown100).toBe(900);
+});
+
 test.each([
   ["app", true],
   ["train", false],

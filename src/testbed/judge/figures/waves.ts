@@ -13,7 +13,7 @@ interface Wave extends Span {
 
 /** Whether the autoscaler had done all that the load asked since `from`, by the time that it changed at `at`. */
 function wasMet({ history }: View, direction: Direction, from: number, at: number): boolean {
-  const { pendingNew, nodes, ready, spare, arrivals } = history.census.total;
+  const { pendingNew, nodes, ready, spare, removals } = history.census.total;
   if (!history.run.hasAutoscaler) return false;
   if (direction === "up")
     return (
@@ -21,8 +21,7 @@ function wasMet({ history }: View, direction: Direction, from: number, at: numbe
       pendingNew.changedBefore(at) >= from &&
       nodes.before(at) === ready.before(at)
     );
-  const goneBefore = (time: number): number => arrivals.before(time) - nodes.before(time);
-  return spare.before(at) === 0 && goneBefore(at) > goneBefore(from);
+  return spare.before(at) === 0 && removals.before(at) > removals.before(from);
 }
 
 /** New pods that waited less than this, in all, found room without a new node. */
@@ -70,7 +69,7 @@ function progressOf(
   percent: number,
 ): Progress | undefined {
   const sign = direction === "up" ? 1 : -1;
-  const points = tally[direction === "up" ? "ready" : "nodes"]
+  const points = tally[direction === "up" ? "ready" : "kept"]
     .points(wave)
     .map(({ at, value }) => ({ at, value: sign * value }));
   // The largest move in that direction, so that a stray node going the other way first changes nothing.
@@ -84,7 +83,7 @@ function progressOf(
   // The step that begins the next wave may change the load in the same instant.
   const leftOver = direction === "down" && hasAutoscaler ? tally.spare.before(wave.turnsAt) : 0;
   const base = points[best.start]?.value ?? 0;
-  const size = Math.max(best.size, leftOver && -tally.nodes.before(wave.turnsAt) - base + leftOver);
+  const size = Math.max(best.size, leftOver && -tally.kept.before(wave.turnsAt) - base + leftOver);
   const soFar = { seconds: wave.turnsAt - wave.from, isReached: false, isFinished: false };
   const lacksNodes = (time: number): boolean =>
     direction === "up" &&

@@ -256,9 +256,13 @@ export class Census {
 
   private countNode(node: NodeLife, sign: 1 | -1, at: number): void {
     const { cpu = 0, memory = 0 } = node.allocatable;
+    const isRemoval = sign < 0 && !node.wasInterrupted;
+    for (const { kept, nodes } of node.group === undefined ? [] : [this.total, ...this.talliesOf(node)])
+      if (isRemoval || (sign > 0 && kept.value === nodes.value)) kept.add(at, sign);
     this.changeGroup(node, at, {
       nodes: sign,
       arrivals: Math.max(0, sign),
+      removals: Number(isRemoval),
       price: sign * node.pricePerHour,
       cpu: sign * cpu,
       memory: sign * memory,

@@ -46,6 +46,10 @@ const levelNames = [
   "ready",
   /** How many nodes have come so far. */
   "arrivals",
+  /** How many have gone, other than by an interruption. */
+  "removals",
+  /** The nodes as if none had been interrupted: such a one counts until another comes. */
+  "kept",
   "price",
   "cpu",
   "memory",
