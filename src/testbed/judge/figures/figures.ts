@@ -4,7 +4,7 @@ import type { Figure } from "./figure.js";
 import type { Part } from "./scope.js";
 import type { View, Wait } from "./view.js";
 import { meanWait, noPods, percentileWait } from "./waits.js";
-import { slowestWave } from "./waves.js";
+import { slowestWave } from "./wave-times.js";
 
 export type Unit = "seconds" | "count" | "share" | "amount";
 
