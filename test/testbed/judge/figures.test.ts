@@ -4,7 +4,6 @@ import { historyOf } from "../../../src/testbed/judge/history/history.js";
 import { resultOf } from "../../../src/testbed/judge/result/result.js";
 import { readLog } from "../../../src/testbed/record/log-file.js";
 import { readResult } from "../../../src/testbed/report/files.js";
-import { keys } from "../../../src/cloud/config/keys.js";
 import { Clock } from "../../../src/testbed/run/clock/clock.js";
 import { followMetrics } from "../../../src/testbed/run/observe/metrics.js";
 import { scratch } from "../../support/cli.js";

@@ -45,6 +45,7 @@ test("a scale-down that never ended is not hidden by a later, quick one", () => 
   run.pod(3000, "p");
   run.bind(3000, "p", "a");
   run.step(3100, "fall again", "down");
+  run.emit(3100, "pod-ended", { id: "p", how: "deleted" });
   run.emit(3200, "node-gone", { name: "a" });
   expect(run.end(3300)).toMatchObject({
     thresholds: [{ verdict: "missed" }, { verdict: "inconclusive" }],
@@ -139,8 +140,8 @@ test("nodes that are interrupted and replaced during a slow fall leave its times
   for (const name of names("a", 4)) run.node(0, name);
   run.step(0, "fall", "down");
   for (const [index, name] of names("a", 4).entries()) {
+    run.node(index * 1000 + 100, `new-${name}`);
     interrupt(run, index * 1000 + 100, name);
-    run.node(index * 1000 + 200, `new-${name}`);
     run.emit(index * 1000 + 1000, "node-gone", { name: `new-${name}` });
   }
   expect(run.end(5000).figures).toMatchObject({ scaleDown50: 2000, scaleDown100: 4000 });
@@ -159,4 +160,163 @@ test("an interruption does not end a fall that is under way", () => {
   run.emit(400, "pod-ended", { id: "a1", how: "deleted" });
   run.emit(1000, "node-gone", { name: "a1" });
   expect(run.end(2000).figures.scaleDown100).toBe(900);
+});
+
+/** Nodes a0, a1 and so on, each with a pod of its own name. */
+function busy(count) {
+  const run = story({ groups: [groupFacts("web"), groupFacts("od")] });
+  const fill = (at, name, pod = name) => [run.pod(at, pod), run.bind(at, pod, name)];
+  const taint = (at, name, ...taints) =>
+    run.emit(at, "node-state", { name, isReady: true, taints, marks: {} });
+  const each = (act) => (at, list) => list.forEach((name) => act(at, name));
+  for (const name of names("a", count)) run.node(0, name);
+  each(fill)(0, names("a", count));
+  return {
+    ...run,
+    fill,
+    taint,
+    fall(at, list) {
+      run.step(at, `fall at ${at}`, "down");
+      for (const id of list) run.emit(at, "pod-ended", { id, how: "deleted" });
+    },
+    notice: each((at, name) => taint(at, name, keys.noticeTaint)),
+    lose: each((at, name) => run.emit(at, "node-gone", { name })),
+    remove: each((at, name) => {
+      taint(at, name, "ToBeDeletedByClusterAutoscaler");
+      run.emit(at, "node-gone", { name });
+    }),
+    /** The time of the last node down, and whether it is only a lower bound. */
+    down(at) {
+      const { figures, lowerBounds } = run.end(at);
+      return [lowerBounds.scaleDown100?.value ?? figures.scaleDown100, "scaleDown100" in lowerBounds];
+    },
+  };
+}
+
+test.each([0, 1])(
+  "empty nodes that were interrupted, after %i had been removed, leave a lower bound",
+  (removed) => {
+    const run = busy(10);
+    const all = names("a", 10);
+    run.fall(100, all);
+    run.remove(700, all.slice(0, removed));
+    run.notice(7180, all.slice(removed));
+    for (const [index, name] of all.slice(removed).toReversed().entries())
+      run.lose(index === 0 ? 7299 : 7300, [name]);
+    expect(run.down(20_000)).toEqual([7200, true]);
+  },
+);
+
+test("a fall whose only empty node was interrupted does not run on into the next", () => {
+  const run = busy(3);
+  run.fall(100, ["a0"]);
+  run.notice(280, ["a0"]);
+  run.lose(400, ["a0"]);
+  run.fall(30_000, ["a1", "a2"]);
+  run.remove(30_600, ["a1", "a2"]);
+  expect(run.down(31_000)).toEqual([600, true]);
+});
+
+test("nodes that were lost before a fall do not tie a later rise's surplus to it", () => {
+  const run = busy(2);
+  for (const name of names("e", 3)) run.node(0, name);
+  run.notice(80, names("e", 3));
+  run.lose(200, names("e", 3));
+  run.fall(1000, ["a0", "a1"]);
+  run.remove(1600, ["a0", "a1"]);
+  run.step(20_000, "rise", "up");
+  for (const name of names("b", 3)) run.node(20_060, name);
+  for (const name of names("b", 2)) run.fill(20_060, name);
+  run.remove(20_660, ["b2"]);
+  expect(run.down(21_000)).toEqual([600, false]);
+});
+
+test.each([
+  ["in the same group", { group: "web" }, true],
+  ["in another group", { group: "od" }, true],
+  ["that never got Ready", { isReady: false }, true],
+  ["after a deletion with no notice", {}, false],
+])("removing a surplus replacement %s is no part of an earlier fall", (_, replacement, hasNotice) => {
+  const run = busy(3);
+  run.fall(100, ["a0"]);
+  run.remove(700, ["a0"]);
+  if (hasNotice) run.notice(29_880, ["a1", "a2"]);
+  run.lose(30_000, ["a1", "a2"]);
+  run.node(30_060, "b0");
+  run.fill(30_060, "b0");
+  run.node(30_060, "b1", replacement);
+  run.remove(30_720, ["b1"]);
+  const { figures, groups, lowerBounds } = run.end(32_000);
+  expect([figures.scaleDown100, groups.od.scaleDown100, lowerBounds]).toEqual([600, null, {}]);
+});
+
+test("a node that the autoscaler removes during its notice is part of the fall", () => {
+  const run = busy(4);
+  run.fall(100, names("a", 4));
+  run.remove(700, ["a0"]);
+  run.notice(1250, ["a1", "a2", "a3"]);
+  run.remove(1300, ["a1", "a2", "a3"]);
+  expect(run.down(3000)).toEqual([1200, false]);
+});
+
+test.each([
+  ["is empty", ["a0", "a1"]],
+  ["is yet to be drained", ["a0"]],
+])("a replacement that comes before its node goes does not hide the removal of one that %s", (_, emptied) => {
+  const run = busy(3);
+  run.fall(100, emptied);
+  run.taint(110, "a1", "DeletionCandidateOfClusterAutoscaler");
+  run.remove(700, ["a0"]);
+  run.notice(800, ["a2"]);
+  run.node(860, "b");
+  run.lose(920, ["a2"]);
+  run.fill(921, "b");
+  run.remove(1900, ["a1"]);
+  expect(run.down(3000)).toEqual([1800, false]);
+});
+
+test("a node that is emptied during its notice does not lengthen a fall", () => {
+  const run = busy(2);
+  run.fall(100, ["a0"]);
+  run.notice(650, ["a1"]);
+  run.emit(651, "pod-ended", { id: "a1", how: "evicted" });
+  run.remove(700, ["a0"]);
+  run.lose(770, ["a1"]);
+  expect(run.down(3000)).toEqual([600, false]);
+});
+
+test("nodes that are lost during a rise do not hide those that come last", () => {
+  const run = busy(2);
+  run.notice(50, ["a0", "a1"]);
+  run.step(100, "rise", "up");
+  for (const id of names("b", 4)) run.pod(100, id, { workload: "new" });
+  const come = (at, list) => list.forEach((name) => [run.bind(at, name, name), run.node(at + 0.5, name)]);
+  come(159.5, ["b0", "b1"]);
+  run.lose(170, ["a0", "a1"]);
+  come(699.5, ["b2", "b3"]);
+  run.node(5000, "replacement");
+  const { figures, lowerBounds } = run.end(6000);
+  expect([figures.scaleUp50, figures.scaleUp100, lowerBounds.scaleUp100]).toEqual([60, 600, undefined]);
+});
+
+test("short waits of later pods do not tie replacements to a rise", () => {
+  const run = story();
+  rise(run, 0, "app", "web", 60);
+  interrupt(run, 900, "for-app");
+  run.node(1000, "b");
+  for (let at = 2000; at < 9000; at += 300) {
+    run.pod(at, `job-${at}`, { workload: "cron" });
+    run.bind(at + 1, `job-${at}`, "b");
+  }
+  expect(run.end(9000).figures.scaleUp100).toBe(60);
+});
+
+test("without an autoscaler, nodes that come back after an interruption are no part of a rise", () => {
+  const run = story({ hasAutoscaler: false });
+  for (const name of names("a", 5)) run.node(0, name);
+  run.step(100, "rise", "up");
+  run.node(160, "b");
+  for (const name of names("a", 5)) interrupt(run, 5000, name);
+  for (const name of names("c", 5)) run.node(5060, name);
+  expect(run.end(6000).figures.scaleUp100).toBe(60);
 });

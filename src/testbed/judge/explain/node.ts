@@ -5,6 +5,7 @@ import { keys } from "../../../cloud/config/keys.js";
 import type { AutoscalingOptions } from "../../../cloud/config/simulation.js";
 import type { GroupFacts } from "../../record/events.js";
 import type { History } from "../history/history.js";
+import { candidateTaint, deletionTaint } from "../history/tally.js";
 import type { NodeLife } from "../history/tally.js";
 import { standstillReasons } from "./cluster.js";
 import { blockerOf, homelessPod, requestedOn } from "./drain.js";
@@ -83,7 +84,7 @@ function clusterMinimumReason({ census }: History, node: NodeLife, flags: Flags)
 function keepingReasons(history: History, node: NodeLife, group: GroupFacts): Reason[] {
   const flags = readFlags(history.run.autoscalerFlags);
   const options = (group.behaviour.autoscalingOptions ?? {}) as AutoscalingOptions;
-  if (node.taints.includes("ToBeDeletedByClusterAutoscaler"))
+  if (node.taints.includes(deletionTaint))
     return [
       passing(
         "being-deleted",
@@ -132,7 +133,7 @@ function keepingReasons(history: History, node: NodeLife, group: GroupFacts): Re
     ? (["scale-down-unneeded-time", options.scaleDownUnneededTime] as const)
     : (["scale-down-unready-time", options.scaleDownUnreadyTime] as const);
   const needed = own === undefined ? flags.seconds(flag) : own / 1000;
-  const isCandidate = node.taints.includes("DeletionCandidateOfClusterAutoscaler");
+  const isCandidate = node.taints.includes(candidateTaint);
   const isWaiting = isCandidate || history.now - node.changedAt < needed;
   const recheck = flags.seconds("unremovable-node-recheck-timeout");
   const reasons = [

@@ -1,3 +1,4 @@
+import type { Tally } from "../history/tally.js";
 import { atLeast, exactly, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import type { View } from "./view.js";
@@ -12,6 +13,24 @@ interface Progress {
   isFinished: boolean;
 }
 
+/** Nodes that come between a loss and the load's turn are replacements, and undo no removal. */
+function fallenBy({ removals, arrivals }: Tally, { lossAt, turnsAt }: Wave, at: number): number {
+  const replacements = Math.max(0, arrivals.at(Math.min(at, turnsAt)) - arrivals.before(lossAt));
+  return removals.at(at) - arrivals.at(at) + replacements;
+}
+
+/** The empty nodes that a fall never removed: they were there when the load turned, or were lost after its last removal. */
+function leftOver(
+  { spare, lostSpare, removals }: Tally,
+  { from, turnsAt }: Wave,
+): { count: number; until: number } | undefined {
+  const removedAt = removals.points({ from, to: turnsAt }).at(-1)?.at ?? from;
+  // The step that begins the next wave may change the load in the same instant.
+  const there = spare.before(turnsAt);
+  const count = there + Math.max(0, lostSpare.before(turnsAt) - lostSpare.at(removedAt));
+  return count > 0 ? { count, until: there > 0 ? turnsAt : lostSpare.changedBefore(turnsAt) } : undefined;
+}
+
 /** Undefined if no node moved that way, and none was due to. */
 function progressOf(
   { tally, history }: View,
@@ -19,10 +38,10 @@ function progressOf(
   direction: Direction,
   percent: number,
 ): Progress | undefined {
-  const sign = direction === "up" ? 1 : -1;
-  const points = tally[direction === "up" ? "ready" : "kept"]
-    .points(wave)
-    .map(({ at, value }) => ({ at, value: sign * value }));
+  const points = (direction === "up" ? tally.ready : tally.nodes).points(wave).map(({ at }) => ({
+    at,
+    value: direction === "up" ? tally.ready.at(at) + tally.losses.at(at) : fallenBy(tally, wave, at),
+  }));
   // The largest move in that direction, so that a stray node going the other way first changes nothing.
   let [start, best] = [0, { start: 0, size: 0, endsAt: wave.from }];
   for (const [index, { at, value }] of points.entries()) {
@@ -31,11 +50,11 @@ function progressOf(
     else if (value - base > best.size) best = { start, size: value - base, endsAt: at };
   }
   const { hasAutoscaler } = history.run;
-  // The step that begins the next wave may change the load in the same instant.
-  const leftOver = direction === "down" && hasAutoscaler ? tally.spare.before(wave.turnsAt) : 0;
+  const left = direction === "down" && hasAutoscaler ? leftOver(tally, wave) : undefined;
   const base = points[best.start]?.value ?? 0;
-  const size = Math.max(best.size, leftOver && -tally.kept.before(wave.turnsAt) - base + leftOver);
-  const soFar = { seconds: wave.turnsAt - wave.from, isReached: false, isFinished: false };
+  const fallen = points.findLast(({ at }) => at < wave.turnsAt)?.value ?? base;
+  const size = Math.max(best.size, left ? fallen - base + left.count : 0);
+  const soFar = { seconds: (left?.until ?? wave.turnsAt) - wave.from, isReached: false, isFinished: false };
   const lacksNodes = (time: number): boolean =>
     direction === "up" &&
     (hasAutoscaler

@@ -2,7 +2,7 @@ import { keys } from "../../../cloud/config/keys.js";
 import { placeOf, zoneOf } from "../../../cloud/config/offerings.js";
 import { zoneIn } from "../../../cloud/config/zones.js";
 import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
-import { createTally } from "./tally.js";
+import { candidateTaint, createTally, deletionTaint } from "./tally.js";
 import type { LevelName, NodeLife, PodLife, Tally } from "./tally.js";
 
 interface Demand {
@@ -20,6 +20,9 @@ function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Valu
   return map.get(key) as Value;
 }
 
+const isUnneeded = (taints: string[]): boolean =>
+  taints.includes(candidateTaint) || taints.includes(deletionTaint);
+
 /** Follows each pod and node, and keeps the tallies that figures are read from. */
 export class Census {
   readonly total = createTally();
@@ -34,6 +37,7 @@ export class Census {
   readonly shapes = new Map<number, PodShape>();
   /** When a pod of the run last lost its node. */
   strandedAt = -Infinity;
+  hasAutoscaler = false;
   private readonly demands = new Map<string, Demand>();
   private readonly emptyNodes = new Map<string, number>();
 
@@ -138,6 +142,7 @@ export class Census {
     this.changeGroup(node, at, {
       ready: Number(isReady) - Number(node.isReady),
       interruptions: Number(isNoticed),
+      unneeded: Number(isUnneeded(taints)) - Number(isUnneeded(node.taints)),
     });
     Object.assign(node, { isReady, taints, marks, wasInterrupted: node.wasInterrupted || isNoticed });
     if (isReady) node.readyAt ??= at;
@@ -146,9 +151,19 @@ export class Census {
   removeNode({ at, name }: EventOf<"node-gone">): void {
     const node = this.nodes.get(name);
     if (!node || node.goneAt !== undefined) return;
+    const isLost =
+      !node.taints.includes(deletionTaint) &&
+      (node.wasInterrupted || (this.hasAutoscaler && node.tenants > 0));
+    const spare = this.total.spare.value;
     for (const pod of node.pods) this.endPod(pod, at, "stranded");
     this.countNode(node, -1, at);
-    this.changeGroup(node, at, { ready: -Number(node.isReady) });
+    this.changeGroup(node, at, {
+      ready: -Number(node.isReady),
+      unneeded: -Number(isUnneeded(node.taints)),
+      ...(isLost
+        ? { losses: Number(node.isReady), lostSpare: spare - this.total.spare.value }
+        : { removals: 1 }),
+    });
     Object.assign(node, { goneAt: at, isReady: false });
   }
 
@@ -197,6 +212,7 @@ export class Census {
       wasInterrupted: false,
       pods: new Set<PodLife>(),
       tenants: 0,
+      isEmpty: true,
     };
     return {
       name,
@@ -256,18 +272,14 @@ export class Census {
 
   private countNode(node: NodeLife, sign: 1 | -1, at: number): void {
     const { cpu = 0, memory = 0 } = node.allocatable;
-    const isRemoval = sign < 0 && !node.wasInterrupted;
-    for (const { kept, nodes } of node.group === undefined ? [] : [this.total, ...this.talliesOf(node)])
-      if (isRemoval || (sign > 0 && kept.value === nodes.value)) kept.add(at, sign);
     this.changeGroup(node, at, {
       nodes: sign,
       arrivals: Math.max(0, sign),
-      removals: Number(isRemoval),
       price: sign * node.pricePerHour,
       cpu: sign * cpu,
       memory: sign * memory,
     });
-    if (node.group !== undefined) this.countEmpty(node.group, sign, at);
+    if (node.group !== undefined) this.countEmpty(node.group, sign * Number(node.isEmpty), at);
   }
 
   private countEmpty(group: string, step: number, at: number): void {
@@ -285,10 +297,10 @@ export class Census {
     if (pod.workload !== undefined)
       this.changeGroup(node, at, { usedCpu: sign * cpu, usedMemory: sign * memory });
     if (pod.isDaemon) return;
-    const wasEmpty = node.tenants === 0;
+    const wasEmpty = node.isEmpty;
     node.tenants += sign;
+    node.isEmpty = node.tenants === 0 && !node.wasInterrupted;
     node.changedAt = at;
-    if (node.group !== undefined)
-      this.countEmpty(node.group, Number(node.tenants === 0) - Number(wasEmpty), at);
+    if (node.group !== undefined) this.countEmpty(node.group, Number(node.isEmpty) - Number(wasEmpty), at);
   }
 }

@@ -1,6 +1,9 @@
 import type { PodShape } from "../../record/events.js";
 import { Level } from "./level.js";
 
+export const candidateTaint = "DeletionCandidateOfClusterAutoscaler";
+export const deletionTaint = "ToBeDeletedByClusterAutoscaler";
+
 export interface PodLife {
   id: string;
   shape: PodShape;
@@ -37,6 +40,8 @@ export interface NodeLife {
   pods: Set<PodLife>;
   /** How many of them are not a DaemonSet's. */
   tenants: number;
+  /** It has none. One that loses them during its notice was not freed by the load, and does not count. */
+  isEmpty: boolean;
   /** When a pod last came or went. */
   changedAt: number;
 }
@@ -46,10 +51,10 @@ const levelNames = [
   "ready",
   /** How many nodes have come so far. */
   "arrivals",
-  /** How many have gone, other than by an interruption. */
+  /** How many have gone, and were not lost. */
   "removals",
-  /** The nodes as if none had been interrupted: such a one counts until another comes. */
-  "kept",
+  /** How many Ready ones were lost: interrupted, or deleted from under their pods by other than the autoscaler. */
+  "losses",
   "price",
   "cpu",
   "memory",
@@ -57,6 +62,10 @@ const levelNames = [
   "usedMemory",
   /** Empty nodes beyond their group's minimum. */
   "spare",
+  /** By how much lost nodes have lowered that so far. */
+  "lostSpare",
+  /** Nodes that the autoscaler has marked to go. */
+  "unneeded",
   /** Pods that are wanted and on no live node, whether or not they exist yet. */
   "pending",
   /** Those of them that replace no other. */
