@@ -232,15 +232,14 @@ test("nodes that were lost before a fall do not tie a later rise's surplus to it
 });
 
 test.each([
-  ["in the same group", { group: "web" }, true],
-  ["in another group", { group: "od" }, true],
-  ["that never got Ready", { isReady: false }, true],
-  ["after a deletion with no notice", {}, false],
-])("removing a surplus replacement %s is no part of an earlier fall", (_, replacement, hasNotice) => {
+  ["in the same group", { group: "web" }],
+  ["in another group", { group: "od" }],
+  ["that never got Ready", { isReady: false }],
+])("removing a surplus replacement %s is no part of an earlier fall", (_, replacement) => {
   const run = busy(3);
   run.fall(100, ["a0"]);
   run.remove(700, ["a0"]);
-  if (hasNotice) run.notice(29_880, ["a1", "a2"]);
+  run.notice(29_880, ["a1", "a2"]);
   run.lose(30_000, ["a1", "a2"]);
   run.node(30_060, "b0");
   run.fill(30_060, "b0");
@@ -319,4 +318,81 @@ test("without an autoscaler, nodes that come back after an interruption are no p
   for (const name of names("a", 5)) interrupt(run, 5000, name);
   for (const name of names("c", 5)) run.node(5060, name);
   expect(run.end(6000).figures.scaleUp100).toBe(60);
+});
+
+test.each([
+  [20, 3480, undefined],
+  [3, 420, 420],
+])(
+  "a loss early in a ramp up that gets %i of its 20 nodes does not drop the rest of it",
+  (count, ...expected) => {
+    const run = busy(1);
+    run.step(100, "ramp", "up");
+    for (const [index, name] of names("b", 20).entries()) {
+      const at = 100 + index * 180;
+      run.emit(at, "wanted", { workload: "ramp", count: index + 1 });
+      run.pod(at, name, { workload: "ramp" });
+      if (index >= count) continue;
+      run.node(at + 60, name);
+      run.bind(at + 60, name, name);
+      if (index === 0) interrupt(run, at + 100, "a0");
+    }
+    const { figures, lowerBounds } = run.end(5000);
+    expect([figures.scaleUp100, lowerBounds.scaleUp100?.value]).toEqual(expected);
+  },
+);
+
+test("a loss early in a ramp down does not drop the rest of it", () => {
+  const run = busy(11);
+  run.emit(0, "wanted", { workload: "app", count: 11 });
+  run.step(100, "ramp", "down");
+  for (const [index, name] of names("a", 10).entries()) {
+    const at = 100 + index * 900;
+    run.emit(at, "wanted", { workload: "app", count: 10 - index });
+    run.emit(at, "pod-ended", { id: name, how: "deleted" });
+    run.remove(at + 610, [name]);
+    if (index === 0) interrupt(run, at + 700, "a10");
+  }
+  expect(run.down(12_000)).toEqual([8710, false]);
+});
+
+test("the replacement of a node that was lost just before a fall undoes no removal", () => {
+  const run = busy(3);
+  interrupt(run, 920, "a2");
+  run.fall(1000, ["a0", "a1"]);
+  run.remove(1600, ["a0"]);
+  run.node(1700, "b");
+  run.fill(1701, "b");
+  run.remove(2400, ["a1"]);
+  expect(run.down(6000)).toEqual([1400, false]);
+});
+
+test("a late replacement of a node that was lost before a rise is no part of it", () => {
+  const run = busy(1);
+  interrupt(run, 920, "a0");
+  run.pod(980, "replacement");
+  rise(run, 9000, "new", "web", 60);
+  run.node(15_000, "b");
+  run.bind(15_000, "replacement", "b");
+  expect(run.end(16_000).figures.scaleUp100).toBe(60);
+});
+
+test.each([3000, 30_000])("a fall that freed no node takes no time from a replacement at %i s", (at) => {
+  const run = busy(3);
+  run.fall(100, []);
+  interrupt(run, 620, "a0");
+  interrupt(run, at, "a1");
+  run.node(at + 120, "b");
+  run.fill(at + 121, "b");
+  run.node(30_200, "surplus");
+  run.remove(30_800, ["surplus"]);
+  expect(run.end(32_000).unmeasured.scaleDown100).toBe("no node went");
+});
+
+test("nodes that scaleGroup takes from under their pods are its fall", () => {
+  const run = busy(2);
+  run.fall(100, []);
+  run.lose(130, ["a0"]);
+  run.lose(160, ["a1"]);
+  expect(run.down(1000)).toEqual([60, false]);
 });

@@ -1,6 +1,7 @@
 import { History } from "../history/history.js";
 import { firstWhere } from "../history/level.js";
 import type { Span } from "../history/level.js";
+import type { PodLife, Tally } from "../history/tally.js";
 import { callDoubts } from "./call-doubts.js";
 import type { Doubt } from "./doubt.js";
 import { doubted, exactly, isSeen, unseen } from "./figure.js";
@@ -14,6 +15,7 @@ import { speedDoubts } from "./speed-doubts.js";
 import { stallDoubts } from "./stall-doubts.js";
 import { viewOf } from "./view.js";
 import type { View } from "./view.js";
+import { waveFinder } from "./waves.js";
 
 /** A name that comes again, as in a repeat, gets "#2" and so on. */
 function phasesOf({ steps, now }: History): (Span & { name: string })[] {
@@ -55,15 +57,19 @@ export function surveyOf(history: History): Survey {
   const byBirth = census.total.pods.toSorted((a, b) => a.bornAt - b.bornAt);
   const bornFrom = (time: number): number => firstWhere(byBirth, ({ bornAt }) => bornAt >= time);
   const askers = doubters.map((doubter) => doubter(history));
+  const wavesIn = waveFinder(history);
 
   /** Or why there is none. */
   function viewAt(part: "phases" | Part | undefined, name: string, seconds: number): View | string {
-    const cut = ({ from, to }: Span): Span => ({ from, to: Math.min(to, from + seconds) });
+    function cutView(tally: Tally, { from, to }: Span, pods: PodLife[]): View {
+      const span = { from, to: Math.min(to, from + seconds) };
+      return viewOf(history, tally, span, pods, wavesIn(span));
+    }
     if (part === "phases") {
       const span = phasesByName.get(name);
       if (!span) return notReached;
       const pods = byBirth.slice(bornFrom(span.from), span.to === now ? undefined : bornFrom(span.to));
-      return viewOf(history, census.total, cut(span), pods);
+      return cutView(census.total, span, pods);
     }
     const tally = part
       ? { workloads: census.byWorkload, groups: census.byGroup, zones: census.byZone }[part]?.get(name)
@@ -79,7 +85,7 @@ export function surveyOf(history: History): Survey {
       ({ bornAt, boundAt, endedAt }) =>
         bornAt >= measuredFrom || (boundAt ?? endedAt ?? Infinity) > measuredFrom,
     );
-    return viewOf(history, tally, cut({ from: measuredFrom, to: now }), pods);
+    return cutView(tally, { from: measuredFrom, to: now }, pods);
   }
 
   return {

@@ -1,6 +1,7 @@
 import { History } from "../history/history.js";
 import type { Span } from "../history/level.js";
 import type { PodLife, Tally } from "../history/tally.js";
+import type { Direction, Wave } from "./waves.js";
 
 export interface Wait {
   seconds: number;
@@ -18,9 +19,16 @@ export interface View extends Span {
   waits: Wait[];
   /** The time that its figures rest on, which is longer if its pods waited from before it or until after it. */
   reach: Span;
+  waves: Record<Direction, Wave[]>;
 }
 
-export function viewOf(history: History, tally: Tally, span: Span, pods: PodLife[]): View {
+export function viewOf(
+  history: History,
+  tally: Tally,
+  span: Span,
+  pods: PodLife[],
+  waves: View["waves"],
+): View {
   const reach = { ...span };
   const waits = pods.map(({ bornAt, boundAt, endedAt, isReplacement = false }): Wait => {
     // A pod that was never bound counts with the time it had waited, so that giving up does not look fast.
@@ -29,5 +37,5 @@ export function viewOf(history: History, tally: Tally, span: Span, pods: PodLife
     reach.to = Math.max(reach.to, until ?? history.now);
     return { seconds: (until ?? history.now) - bornAt, isOver: until !== undefined, isReplacement };
   });
-  return { ...span, history, tally, pods, waits: waits.sort((a, b) => a.seconds - b.seconds), reach };
+  return { ...span, history, tally, pods, waits: waits.sort((a, b) => a.seconds - b.seconds), reach, waves };
 }

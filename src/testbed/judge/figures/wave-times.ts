@@ -2,7 +2,6 @@ import type { Tally } from "../history/tally.js";
 import { atLeast, exactly, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import type { View } from "./view.js";
-import { wavesIn } from "./waves.js";
 import type { Direction, Wave } from "./waves.js";
 
 interface Progress {
@@ -22,13 +21,14 @@ function fallenBy({ removals, arrivals }: Tally, { lossAt, turnsAt }: Wave, at: 
 /** The empty nodes that a fall never removed: they were there when the load turned, or were lost after its last removal. */
 function leftOver(
   { spare, lostSpare, removals }: Tally,
-  { from, turnsAt }: Wave,
+  { from, turnsAt, isMet }: Wave,
 ): { count: number; until: number } | undefined {
   const removedAt = removals.points({ from, to: turnsAt }).at(-1)?.at ?? from;
   // The step that begins the next wave may change the load in the same instant.
-  const there = spare.before(turnsAt);
-  const count = there + Math.max(0, lostSpare.before(turnsAt) - lostSpare.at(removedAt));
-  return count > 0 ? { count, until: there > 0 ? turnsAt : lostSpare.changedBefore(turnsAt) } : undefined;
+  const there = isMet ? 0 : spare.before(turnsAt);
+  const lost = lostSpare.points({ from: removedAt, to: turnsAt }).at(-1) ?? { at: turnsAt, value: 0 };
+  const count = there + lost.value - lostSpare.at(removedAt);
+  return count > 0 ? { count, until: there > 0 ? turnsAt : lost.at } : undefined;
 }
 
 /** Undefined if no node moved that way, and none was due to. */
@@ -72,7 +72,7 @@ function progressOf(
 /** The slowest wave's time until a share of its nodes had come or gone. While any is unfinished, that is a lower bound. */
 export function slowestWave(view: View, direction: Direction, percent: number): Figure {
   const isUp = direction === "up";
-  const waves = wavesIn(view, direction);
+  const waves = view.waves[direction];
   if (waves.length === 0) return unseen(`no step ${isUp ? "raised" : "lowered"} the load`);
   const all = waves.map((wave) => progressOf(view, wave, direction, percent));
   const moving = all.filter((each) => each !== undefined);

@@ -1,18 +1,20 @@
-import { within } from "../history/level.js";
+import type { History } from "../history/history.js";
+import { oncePerSpan, within } from "../history/level.js";
 import type { Level, Span } from "../history/level.js";
-import type { View } from "./view.js";
 
 export type Direction = "up" | "down";
 
 export interface Wave extends Span {
   /** When the next wave began, in either direction. */
   turnsAt: number;
-  /** When a node was first lost or given notice, or Infinity. */
+  /** Since when replacements may have come in it, or Infinity. */
   lossAt: number;
+  /** It ends before the load turns, with nothing left to do. */
+  isMet: boolean;
 }
 
 /** Whether the autoscaler had done all that the load asked since `from`, by the time that it changed at `at`. */
-function wasMet({ history }: View, direction: Direction, from: number, at: number): boolean {
+function wasMet(history: History, direction: Direction, from: number, at: number): boolean {
   const { pendingNew, nodes, ready, spare, removals, lostSpare } = history.census.total;
   if (!history.run.hasAutoscaler) return false;
   if (direction === "up")
@@ -30,56 +32,76 @@ const timesOf = (levels: Level[], span: Span): number[] =>
 /** New pods that waited less than this in a minute, in all, found room without a new node. */
 const placingSeconds = 5;
 
+/** A change that has moved no node in this time is taken to move none. */
+const settlingSeconds = 3600;
+
 /** When, in the span, a rise first had all its nodes. */
-function endOfRise({ history }: View, span: Span): number | undefined {
-  const { pendingNew, nodes, ready } = history.census.total;
-  const isMet = (at: number): boolean =>
-    history.run.hasAutoscaler
-      ? pendingNew.at(at) === 0 && pendingNew.area({ from: at, to: at + 60 }) < placingSeconds
-      : nodes.at(at) === ready.at(at);
-  const metAt = timesOf([history.run.hasAutoscaler ? pendingNew : ready], span).find(isMet);
+function endOfRise({ census }: History, span: Span): number | undefined {
+  const { pendingNew } = census.total;
+  const metAt = timesOf([pendingNew], span).find(
+    (at) => pendingNew.at(at) === 0 && pendingNew.area({ from: at, to: at + 60 }) < placingSeconds,
+  );
   // The watches keep no common order, so the last node may be seen Ready just after its pod is seen bound.
   return metAt !== undefined && metAt > span.from ? metAt + 1 : metAt;
 }
 
-/** A fall that has freed no node in this time is taken to free none. */
-const freeingSeconds = 3600;
-
 /** When, in the span, a fall that last deepened at `since` first had no node left to go. */
-function endOfFall({ history }: View, span: Span, since: number): number | undefined {
-  const { spare, unneeded, removals } = history.census.total;
+function endOfFall({ census }: History, span: Span, since: number): number | undefined {
+  const { spare, unneeded, removals } = census.total;
+  const settledAt = Math.max(span.from, since + settlingSeconds);
   const hasBegun = (to: number): boolean =>
-    removals.growth({ from: since, to }) > 0 ||
-    spare.area({ from: since, to }) > 0 ||
-    to - since >= freeingSeconds;
-  return timesOf([spare, unneeded], span).find((at) => spare.at(at) + unneeded.at(at) === 0 && hasBegun(at));
+    removals.growth({ from: since, to }) > 0 || spare.area({ from: since, to }) > 0 || to >= settledAt;
+  return [...timesOf([spare, unneeded], span), settledAt]
+    .sort((a, b) => a - b)
+    .find((at) => spare.at(at) + unneeded.at(at) === 0 && hasBegun(at));
 }
 
-/**
- * A wave begins when the load turns in this direction, or goes on in it after being met. It lasts until the next.
- * After a loss it ends as soon as it is met, since replacements come and go for reasons of their own.
- */
-export function wavesIn(view: View, direction: Direction): Wave[] {
-  const { interruptions, losses } = view.history.census.total;
-  const starts: { from: number; changedAt: number; own: Direction }[] = [];
-  for (const { at, direction: own } of within(view.history.loadChanges, view)) {
-    if (at >= view.to) break;
+/** The span's start if an earlier loss may still bring replacements, and otherwise its first notice or loss. */
+function firstLoss({ census }: History, span: Span): number {
+  const { interruptions, losses, pending, pendingNew } = census.total;
+  const { from } = span;
+  const isRecent = losses.growth({ from: from - settlingSeconds, to: from }) > 0;
+  if (isRecent || (losses.at(from) > 0 && pending.at(from) > pendingNew.at(from))) return from;
+  return Math.min(...[interruptions, losses].map((level) => level.points(span)[1]?.at ?? Infinity));
+}
+
+/** After a loss a wave ends as soon as it is met, since replacements come and go for reasons of their own. */
+function cutShort(
+  history: History,
+  direction: Direction,
+  wave: Span & { turnsAt: number; notedAt: number },
+): Wave {
+  const { from, to, turnsAt, notedAt } = wave;
+  const lossAt = firstLoss(history, wave);
+  if (lossAt === Infinity) return { from, to, turnsAt, lossAt, isMet: false };
+  const demand = history.census.total[direction === "up" ? "raised" : "lowered"];
+  // A ramp is noted only as it begins. A change from outside is noted just after it is seen, and may be the next wave.
+  const since = Math.max(notedAt, demand.changedBefore(turnsAt - 1));
+  const after = { from: Math.max(lossAt, since), to };
+  let end: number | undefined = Math.max(lossAt, since + settlingSeconds);
+  if (history.run.hasAutoscaler)
+    end = direction === "up" ? endOfRise(history, after) : endOfFall(history, after, since);
+  end = Math.min(to, end ?? to);
+  return { from, to: end, turnsAt: Math.min(turnsAt, end), lossAt, isMet: end < turnsAt };
+}
+
+/** A wave begins when the load turns in this direction, or goes on in it after being met. It lasts until the next. */
+function findWaves(history: History, span: Span, direction: Direction): Wave[] {
+  const starts: { from: number; notedAt: number; own: Direction }[] = [];
+  for (const { at, direction: own } of within(history.loadChanges, span)) {
+    if (at >= span.to) break;
     const last = starts.at(-1);
-    if (own === last?.own && !wasMet(view, own, last.from, at)) last.changedAt = at;
-    else starts.push({ from: at, changedAt: at, own });
+    if (own === last?.own && !wasMet(history, own, last.from, at)) last.notedAt = at;
+    else starts.push({ from: at, notedAt: at, own });
   }
   return starts
-    .map((start, place) => ({ ...start, turnsAt: starts[place + 1]?.from ?? view.to }))
+    .map((start, place) => ({ ...start, turnsAt: starts[place + 1]?.from ?? span.to }))
     .filter(({ own }) => own === direction)
-    .map(({ from, changedAt, turnsAt }, place, all) => {
-      const next = all[place + 1]?.from ?? view.to;
-      const lossAt = Math.min(
-        ...[interruptions, losses].map((level) => level.points({ from, to: next })[1]?.at ?? Infinity),
-      );
-      if (lossAt === Infinity) return { from, to: next, turnsAt, lossAt };
-      const after = { from: Math.max(lossAt, changedAt), to: next };
-      const end = direction === "up" ? endOfRise(view, after) : endOfFall(view, after, changedAt);
-      const to = Math.min(next, end ?? next);
-      return { from, to, turnsAt: Math.min(turnsAt, to), lossAt };
-    });
+    .map((start, place, all) =>
+      cutShort(history, direction, { ...start, to: all[place + 1]?.from ?? span.to }),
+    );
 }
+
+/** The waves are the same for every group, so they are found once. It holds until the history grows. */
+export const waveFinder = (history: History): ((span: Span) => Record<Direction, Wave[]>) =>
+  oncePerSpan((span) => ({ up: findWaves(history, span, "up"), down: findWaves(history, span, "down") }));

@@ -37,7 +37,6 @@ export class Census {
   readonly shapes = new Map<number, PodShape>();
   /** When a pod of the run last lost its node. */
   strandedAt = -Infinity;
-  hasAutoscaler = false;
   private readonly demands = new Map<string, Demand>();
   private readonly emptyNodes = new Map<string, number>();
 
@@ -51,6 +50,8 @@ export class Census {
 
   want({ at, workload, count, completions }: EventOf<"wanted">): void {
     const demand = this.demandOf(workload);
+    const change = count - (demand.wanted?.count ?? 0);
+    this.total[change > 0 ? "raised" : "lowered"].add(at, Math.abs(change));
     demand.wanted = { count, completions };
     if (count === 0) demand.succeeded = 0;
     this.balance(workload, at);
@@ -151,9 +152,7 @@ export class Census {
   removeNode({ at, name }: EventOf<"node-gone">): void {
     const node = this.nodes.get(name);
     if (!node || node.goneAt !== undefined) return;
-    const isLost =
-      !node.taints.includes(deletionTaint) &&
-      (node.wasInterrupted || (this.hasAutoscaler && node.tenants > 0));
+    const isLost = node.wasInterrupted && !node.taints.includes(deletionTaint);
     const spare = this.total.spare.value;
     for (const pod of node.pods) this.endPod(pod, at, "stranded");
     this.countNode(node, -1, at);

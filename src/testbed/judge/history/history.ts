@@ -94,7 +94,6 @@ const podOf = ({ census }: History, subject: string | undefined): ReturnType<Cen
 const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<Type>) => void } = {
   run(history, event) {
     history.run = event;
-    history.census.hasAutoscaler = event.hasAutoscaler;
     history.decisions.speed = event.speed;
   },
   groups: ({ census }, event) => census.setGroups(event),

@@ -53,7 +53,7 @@ const levelNames = [
   "arrivals",
   /** How many have gone, and were not lost. */
   "removals",
-  /** How many Ready ones were lost: interrupted, or deleted from under their pods by other than the autoscaler. */
+  /** How many Ready ones were lost to an interruption. */
   "losses",
   "price",
   "cpu",
@@ -66,6 +66,9 @@ const levelNames = [
   "lostSpare",
   /** Nodes that the autoscaler has marked to go. */
   "unneeded",
+  /** By how many pods demand has been raised so far, and lowered. Only the whole run counts these. */
+  "raised",
+  "lowered",
   /** Pods that are wanted and on no live node, whether or not they exist yet. */
   "pending",
   /** Those of them that replace no other. */
