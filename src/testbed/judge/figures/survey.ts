@@ -1,5 +1,5 @@
 import { History } from "../history/history.js";
-import { firstWhere } from "../history/level.js";
+import { firstWhere, oncePerSpan } from "../history/level.js";
 import type { Span } from "../history/level.js";
 import type { PodLife, Tally } from "../history/tally.js";
 import { callDoubts } from "./call-doubts.js";
@@ -15,7 +15,7 @@ import { speedDoubts } from "./speed-doubts.js";
 import { stallDoubts } from "./stall-doubts.js";
 import { viewOf } from "./view.js";
 import type { View } from "./view.js";
-import { waveFinder } from "./waves.js";
+import { findWaves } from "./waves.js";
 
 /** A name that comes again, as in a repeat, gets "#2" and so on. */
 function phasesOf({ steps, now }: History): (Span & { name: string })[] {
@@ -57,7 +57,7 @@ export function surveyOf(history: History): Survey {
   const byBirth = census.total.pods.toSorted((a, b) => a.bornAt - b.bornAt);
   const bornFrom = (time: number): number => firstWhere(byBirth, ({ bornAt }) => bornAt >= time);
   const askers = doubters.map((doubter) => doubter(history));
-  const wavesIn = waveFinder(history);
+  const wavesIn = oncePerSpan((span) => findWaves(history, span));
 
   /** Or why there is none. */
   function viewAt(part: "phases" | Part | undefined, name: string, seconds: number): View | string {

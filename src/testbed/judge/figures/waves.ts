@@ -1,5 +1,5 @@
 import type { History } from "../history/history.js";
-import { oncePerSpan, within } from "../history/level.js";
+import { within } from "../history/level.js";
 import type { Level, Span } from "../history/level.js";
 
 export type Direction = "up" | "down";
@@ -85,8 +85,8 @@ function cutShort(
   return { from, to: end, turnsAt: Math.min(turnsAt, end), lossAt, isMet: end < turnsAt };
 }
 
-/** A wave begins when the load turns in this direction, or goes on in it after being met. It lasts until the next. */
-function findWaves(history: History, span: Span, direction: Direction): Wave[] {
+/** A wave begins when the load turns, or goes on after being met. It lasts until the next in its direction. */
+export function findWaves(history: History, span: Span): Record<Direction, Wave[]> {
   const starts: { from: number; notedAt: number; own: Direction }[] = [];
   for (const { at, direction: own } of within(history.loadChanges, span)) {
     if (at >= span.to) break;
@@ -94,14 +94,12 @@ function findWaves(history: History, span: Span, direction: Direction): Wave[] {
     if (own === last?.own && !wasMet(history, own, last.from, at)) last.notedAt = at;
     else starts.push({ from: at, notedAt: at, own });
   }
-  return starts
-    .map((start, place) => ({ ...start, turnsAt: starts[place + 1]?.from ?? span.to }))
-    .filter(({ own }) => own === direction)
-    .map((start, place, all) =>
-      cutShort(history, direction, { ...start, to: all[place + 1]?.from ?? span.to }),
-    );
+  const turns = starts.map((start, place) => ({ ...start, turnsAt: starts[place + 1]?.from ?? span.to }));
+  const wavesOf = (direction: Direction): Wave[] =>
+    turns
+      .filter(({ own }) => own === direction)
+      .map((start, place, all) =>
+        cutShort(history, direction, { ...start, to: all[place + 1]?.from ?? span.to }),
+      );
+  return { up: wavesOf("up"), down: wavesOf("down") };
 }
-
-/** The waves are the same for every group, so they are found once. It holds until the history grows. */
-export const waveFinder = (history: History): ((span: Span) => Record<Direction, Wave[]>) =>
-  oncePerSpan((span) => ({ up: findWaves(history, span, "up"), down: findWaves(history, span, "down") }));
