@@ -1,6 +1,8 @@
 import { History } from "../../src/testbed/judge/history/history.js";
 import { resultOf } from "../../src/testbed/judge/result/result.js";
 
+export const names = (prefix, count) => Array.from({ length: count }, (_, index) => prefix + index);
+
 export const groupFacts = (id, extra = {}) => ({
   id,
   min: 0,

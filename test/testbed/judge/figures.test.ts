@@ -7,9 +7,7 @@ import { readResult } from "../../../src/testbed/report/files.js";
 import { Clock } from "../../../src/testbed/run/clock/clock.js";
 import { followMetrics } from "../../../src/testbed/run/observe/metrics.js";
 import { scratch } from "../../support/cli.js";
-import { groupFacts, story } from "../../support/events.js";
-
-const names = (prefix, count) => Array.from({ length: count }, (_, index) => prefix + index);
+import { groupFacts, names, story } from "../../support/events.js";
 
 test("the figures of a small run are those worked out by hand", async () => {
   const run = story();

@@ -1,8 +1,6 @@
 import { expect, test } from "vitest";
 import { keys } from "../../../src/cloud/config/keys.js";
-import { groupFacts, story } from "../../support/events.js";
-
-const names = (prefix, count) => Array.from({ length: count }, (_, index) => prefix + index);
+import { groupFacts, names, story } from "../../support/events.js";
 
 test("an early removal does not stretch a later scale-down, and waves are timed apart", () => {
   const run = story();
