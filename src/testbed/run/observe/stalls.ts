@@ -16,14 +16,17 @@ export function followStalls(
   return (isLast = false) => {
     const now = { seconds: clock.realSeconds(), at: clock.time() };
     // Time is skipped only while no program is stopped.
-    const since = Math.max(last.at, now.at - (now.seconds - last.seconds) * clock.speed);
+    const unskipped = (now.seconds - last.seconds) * clock.speed;
+    const since = Math.max(last.at, now.at - unskipped);
+    const until = Math.min(now.at, last.at + unskipped);
     if (now.seconds - last.seconds > shortestStallMs / 1000)
       emit({ type: "stall", program: "runner", since });
     const programs = stopped();
     for (const program of programs) if (!open.has(program)) open.set(program, since);
     for (const [program, from] of open) {
-      if (!isLast && programs.includes(program)) continue;
-      emit({ type: "stall", program, since: from });
+      const isStopped = programs.includes(program);
+      if (isStopped && !isLast) continue;
+      emit({ type: "stall", program, since: from, at: isStopped ? now.at : until });
       open.delete(program);
     }
     last = now;
