@@ -16,6 +16,7 @@ import { withPrices } from "../prices/apply-prices.js";
 import { figureNamesOf } from "../workload/workload.js";
 import { overridesOf, withOverrides } from "./override.js";
 import type { OverrideOptions } from "./override.js";
+import { resolveScheduler } from "./scheduler.js";
 import { scenarioSchema } from "./schema.js";
 import type { WrittenStep } from "./schema.js";
 import { stepKinds } from "./step-table.js";
@@ -38,6 +39,8 @@ export interface Scenario {
   autoscalerVersion: string | undefined;
   /** The priority expander's ConfigMap. */
   priorities: Record<string, string[]> | undefined;
+  /** Its KubeSchedulerConfiguration, if that is not the stock one. */
+  scheduler: Fields | undefined;
   /** Absent if the file names none. */
   speed: number | "auto" | undefined;
   /** Those of the setup come first. */
@@ -182,6 +185,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
       flags === undefined || Array.isArray(flags) ? flags : Object.entries(flags).flatMap(asArgs),
     autoscalerVersion: autoscaler?.version,
     priorities: autoscaler?.priorities,
+    scheduler: await resolveScheduler(written.scheduler ?? {}, loading),
     speed,
     steps,
     workloadNames,

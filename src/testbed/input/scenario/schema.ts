@@ -2,6 +2,7 @@ import { z } from "zod";
 import { durationMs } from "../../../base/duration.js";
 import { strict } from "../../../base/schema.js";
 import { versionPattern } from "../../../base/versions.js";
+import { schedulerSchema } from "./scheduler.js";
 import { stepKinds } from "./step-table.js";
 import { place } from "./steps/place.js";
 
@@ -100,6 +101,7 @@ export const scenarioSchema = strict({
       "write {version, flags, priorities}, or false to run without one",
     )
     .nullish(),
+  scheduler: schedulerSchema.nullish(),
   setup: z
     .array(setupStep)
     .max(1000)

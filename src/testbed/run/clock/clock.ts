@@ -9,8 +9,6 @@ import type { ClockKind } from "../../record/events.js";
 
 /** What a clock may need to know of a lab. */
 export interface LabFacts {
-  directory: string;
-  kubeconfig: string;
   client: DirectClient;
   programs: { autoscaler?: unknown };
   /** Each flag that the autoscaler has, with its default. */
@@ -104,6 +102,11 @@ export class Clock {
   /** Flags to put after those of a lab's component, which are `args`. */
   flagsFor(_component: string, _args: string[], _lab: LabFacts): string[] {
     return [];
+  }
+
+  /** The scheduler's configuration, as the lab should give it. Undefined for the stock one. */
+  schedulerConfigFor(config: Fields | undefined): Fields | undefined {
+    return config;
   }
 
   /** The provider's configuration, as the lab should hold it. */

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { checkAutoscalerFlags } from "../../../autoscaler/help.js";
 import type { Progress } from "../../../base/progress.js";
+import type { Fields } from "../../../base/yaml.js";
 import type { Config } from "../../../cloud/config/config.js";
 import type { Input } from "../../../cloud/config/documents.js";
 import { defaultConfigMap } from "../../../cloud/config/keys.js";
@@ -37,6 +38,8 @@ export interface SiteOptions {
   /** Default: real time. */
   clock?: Clock;
   priorities?: Record<string, string[]>;
+  /** A KubeSchedulerConfiguration. */
+  scheduler?: Fields;
   /** Gives up the start. */
   signal?: AbortSignal;
   progress: Progress;

@@ -96,6 +96,8 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
     progress("warning: the installed autoscaler keeps its own flags; the scenario's are not applied");
   if (scenario.priorities)
     progress("warning: the installed autoscaler keeps its own priorities; the scenario's are not applied");
+  if (scenario.scheduler)
+    progress("warning: the installed scheduler keeps its own configuration; the scenario's is not applied");
   if (scenario.steps.some(({ isSetup }) => isSetup))
     progress(
       "warning: the installed autoscaler and scheduler go on working during the setup, and that scheduler places every pod",

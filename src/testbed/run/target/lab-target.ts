@@ -54,7 +54,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
   const input = await labInput(scenario, options.progress);
   const programs = await programsFor(scenario, options);
   const args = { autoscaler: [...(scenario.autoscalerFlags ?? []), ...(options.autoscalerArgs ?? [])] };
-  const { priorities } = scenario;
+  const { priorities, scheduler } = scenario;
   const hasSetup = programs.autoscaler !== undefined && scenario.steps.some(({ isSetup }) => isSetup);
   const clock = await clockFor(scenario, options.progress);
   const lab = await launchThrowaway({
@@ -64,6 +64,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
     args,
     clock,
     priorities,
+    scheduler,
     hasSetup,
     isForRun: true,
   }).catch((error: unknown) => {

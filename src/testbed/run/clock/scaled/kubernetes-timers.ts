@@ -1,6 +1,4 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import type { LabFacts } from "../clock.js";
+import type { Fields } from "../../../../base/yaml.js";
 import { goDuration } from "./autoscaler-timers.js";
 
 export const apiserverFlags = (speed: number): string[] =>
@@ -18,16 +16,8 @@ export const controllerManagerFlags = (speed: number): string[] => [
 ];
 
 /** A pod's backoff grows with its attempts, so one that is not scaled lets new pods overtake those that have waited. */
-export function schedulerFlags({ directory, kubeconfig }: LabFacts, speed: number): string[] {
-  const file = join(directory, "scheduler.json");
-  const config = {
-    apiVersion: "kubescheduler.config.k8s.io/v1",
-    kind: "KubeSchedulerConfiguration",
-    // With a file, the flags for these are ignored.
-    clientConnection: { kubeconfig, qps: 2000, burst: 4000 },
-    leaderElection: { leaderElect: false },
-    podMaxBackoffSeconds: Math.ceil(10 / speed),
-  };
-  writeFileSync(file, JSON.stringify(config));
-  return [`--config=${file}`];
-}
+export const schedulerConfig = (config: Fields, speed: number): Fields => ({
+  ...config,
+  podInitialBackoffSeconds: Math.ceil(Number(config.podInitialBackoffSeconds ?? 1) / speed),
+  podMaxBackoffSeconds: Math.ceil(Number(config.podMaxBackoffSeconds ?? 10) / speed),
+});

@@ -8,7 +8,7 @@ import type { ClockKind } from "../../../record/events.js";
 import { Clock } from "../clock.js";
 import type { LabFacts } from "../clock.js";
 import { autoscalerFlags } from "./autoscaler-timers.js";
-import { apiserverFlags, controllerManagerFlags, schedulerFlags } from "./kubernetes-timers.js";
+import { apiserverFlags, controllerManagerFlags, schedulerConfig } from "./kubernetes-timers.js";
 import { addPacePod, clearStrandedPods } from "./pace.js";
 import { pacedAt } from "./paced-pods.js";
 
@@ -30,9 +30,12 @@ export class ScaledClock extends Clock {
   override flagsFor(component: string, args: string[], lab: LabFacts): string[] {
     const { speed } = this;
     if (component === "apiserver") return apiserverFlags(speed);
-    if (component === "scheduler") return schedulerFlags(lab, speed);
     if (component === "controller-manager") return controllerManagerFlags(speed);
     return component === "autoscaler" ? autoscalerFlags(lab.autoscalerDefaults, args, speed) : [];
+  }
+
+  override schedulerConfigFor(config: Fields = {}): Fields {
+    return schedulerConfig(config, this.speed);
   }
 
   override inputFor(input: Input): Input {
