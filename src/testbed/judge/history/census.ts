@@ -4,16 +4,7 @@ import { zoneIn } from "../../../cloud/config/zones.js";
 import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
 import { candidateTaint, createTally, deletionTaint } from "./tally.js";
 import type { LevelName, NodeLife, PodLife, Tally } from "./tally.js";
-
-interface Demand {
-  /** Absent if the workload does not say, as a CronJob does not. */
-  wanted?: Pick<EventOf<"wanted">, "count" | "completions">;
-  unbound: number;
-  unboundReplacements: number;
-  succeeded: number;
-  /** Pods that were lost while still wanted, and are yet to be replaced. */
-  lost: number;
-}
+import { WorkloadDemand } from "./workload-demand.js";
 
 function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
   if (!map.has(key)) map.set(key, create());
@@ -37,7 +28,7 @@ export class Census {
   readonly shapes = new Map<number, PodShape>();
   /** When a pod of the run last lost its node. */
   strandedAt = -Infinity;
-  private readonly demands = new Map<string, Demand>();
+  private readonly demands = new Map<string, WorkloadDemand>();
   private readonly emptyNodes = new Map<string, number>();
 
   setGroups({ at, groups }: EventOf<"groups">): void {
@@ -48,12 +39,12 @@ export class Census {
     }
   }
 
-  want({ at, workload, count, completions }: EventOf<"wanted">): void {
+  want(event: EventOf<"wanted">): void {
+    const { at, workload, count } = event;
     const demand = this.demandOf(workload);
     const change = count - (demand.wanted?.count ?? 0);
     this.total[change > 0 ? "raised" : "lowered"].add(at, Math.abs(change));
-    demand.wanted = { count, completions };
-    if (count === 0) demand.succeeded = 0;
+    demand.want(event);
     this.balance(workload, at);
   }
 
@@ -69,10 +60,7 @@ export class Census {
     this.pods.set(id, pod);
     if (workload === undefined || pod.isDaemon) return;
     for (const tally of [this.total, this.workloadTally(workload)]) tally.pods.push(pod);
-    const demand = this.demandOf(workload);
-    pod.isReplacement = demand.lost > 0;
-    demand.lost -= Number(pod.isReplacement);
-    this.countUnbound(pod, 1);
+    this.demandOf(workload).add(pod);
     this.balance(workload, at);
   }
 
@@ -85,7 +73,7 @@ export class Census {
     this.place(pod, node, 1, at);
     if (pod.workload !== undefined && !pod.isDaemon) {
       for (const tally of this.talliesOf(node)) tally.pods.push(pod);
-      this.countUnbound(pod, -1);
+      this.demandOf(pod.workload).bind(pod);
       this.changePod(pod, at, { bound: 1 });
     }
     if (node.goneAt !== undefined) this.endPod(pod, at, "stranded");
@@ -103,12 +91,8 @@ export class Census {
     Object.assign(pod, { endedAt: at, how });
     if (pod.node) this.place(pod, pod.node, -1, at);
     if (pod.workload === undefined || pod.isDaemon) return;
-    const demand = this.demandOf(pod.workload);
-    if (!pod.node) this.countUnbound(pod, -1);
+    this.demandOf(pod.workload).end(pod);
     if (how === "stranded") this.strandedAt = at;
-    if (how === "succeeded") demand.succeeded++;
-    // Where the demand is not known, a deleted pod is taken as no longer wanted.
-    else if (pod.shape.controller !== undefined && (demand.wanted || how !== "deleted")) demand.lost++;
     const evictions = how === "evicted" ? 1 : 0;
     for (const tally of pod.node ? this.talliesOf(pod.node) : []) tally.evictions.add(at, evictions);
     this.changePod(pod, at, {
@@ -188,19 +172,8 @@ export class Census {
     return entryOf(this.byWorkload, name, createTally);
   }
 
-  private demandOf(workload: string): Demand {
-    return entryOf(this.demands, workload, () => ({
-      unbound: 0,
-      unboundReplacements: 0,
-      succeeded: 0,
-      lost: 0,
-    }));
-  }
-
-  private countUnbound({ workload = "", isReplacement }: PodLife, step: 1 | -1): void {
-    const demand = this.demandOf(workload);
-    demand.unbound += step;
-    if (isReplacement) demand.unboundReplacements += step;
+  private demandOf(workload: string): WorkloadDemand {
+    return entryOf(this.demands, workload, () => new WorkloadDemand());
   }
 
   private blankNode(name: string, at: number): NodeLife {
@@ -249,24 +222,7 @@ export class Census {
   /** Workload by workload, so that one's surplus cannot hide another's lack. */
   private balance(workload: string, at: number): void {
     const tally = this.workloadTally(workload);
-    const demand = this.demandOf(workload);
-    const { wanted, unbound, succeeded } = demand;
-    const existing = unbound + tally.bound.value;
-    const count = wanted
-      ? Math.min(
-          wanted.count,
-          (wanted.completions ?? Infinity) - (wanted.completions === undefined ? 0 : succeeded),
-        )
-      : existing;
-    const uncreated = Math.max(0, count - existing);
-    if (wanted) demand.lost = Math.min(demand.lost, uncreated);
-    this.change([tally], at, {
-      uncreated: uncreated - tally.uncreated.value,
-      pending: unbound + uncreated - tally.pending.value,
-      pendingNew:
-        unbound - demand.unboundReplacements + Math.max(0, uncreated - demand.lost) - tally.pendingNew.value,
-      unavailable: Math.max(0, count - tally.running.value) - tally.unavailable.value,
-    });
+    this.change([tally], at, this.demandOf(workload).balance(tally));
   }
 
   private countNode(node: NodeLife, sign: 1 | -1, at: number): void {
