@@ -23,6 +23,7 @@ export interface SelectorTerm {
 export interface PodSpec extends PodResources {
   nodeName?: string;
   schedulerName?: string;
+  restartPolicy?: string;
   priority?: number;
   schedulingGates?: { name: string }[];
   resourceClaims?: object[];

@@ -1,5 +1,5 @@
 # What kwok does to fake nodes and their pods, in labs and under the chart's controllers.
-# There is no heartbeat stage: leases keep the nodes alive.
+# There is no heartbeat stage: leases keep the nodes alive. Both put the text of pod-time.jq into each delay.
 apiVersion: config.kwok.x-k8s.io/v1alpha1
 kind: KwokConfiguration
 options:
@@ -42,6 +42,7 @@ spec:
     matchExpressions:
       - { key: .status.phase, operator: In, values: [Pending] }
       - { key: .metadata.deletionTimestamp, operator: DoesNotExist }
+  delay: { durationFrom: { expressionFrom: POD_TIME } }
   next:
     statusTemplate: |
       {{ $time := Now | Quote }}
@@ -65,12 +66,19 @@ spec:
   resourceRef: { apiGroup: v1, kind: Pod }
   selector:
     matchExpressions:
-      - { key: ".metadata.ownerReferences.[].kind", operator: In, values: [Job] }
+      - key: >-
+          any(.metadata.ownerReferences[]?; .kind == "Job")
+          or (.spec.restartPolicy != "Always" and .metadata.annotations["kwok-grpc-provider/runs-for"] != null)
+        operator: In
+        values: ["true"]
       - { key: .status.phase, operator: In, values: [Running] }
       - { key: .metadata.deletionTimestamp, operator: DoesNotExist }
+  delay: { durationFrom: { expressionFrom: POD_TIME } }
   next:
     statusTemplate: |
       phase: Succeeded
+      conditions:
+      - { type: Ready, status: "False", reason: PodCompleted, lastTransitionTime: {{ Now | Quote }} }
       containerStatuses:
       {{ range .spec.containers }}
       - { name: {{ Quote .name }}, image: {{ Quote .image }}, ready: false, restartCount: 0, state: { terminated: { exitCode: 0, reason: Completed, finishedAt: {{ Now | Quote }} } } }
@@ -85,5 +93,6 @@ spec:
   selector:
     matchExpressions:
       - { key: .metadata.deletionTimestamp, operator: Exists }
+  delay: { durationFrom: { expressionFrom: POD_TIME } }
   next:
     delete: true

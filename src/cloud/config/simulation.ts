@@ -43,7 +43,7 @@ const errorCodes = [
   "UNAUTHENTICATED",
 ] as const;
 
-const delay = z.union(
+export const delay = z.union(
   [
     durationMs,
     strict({ min: durationMs, max: durationMs }).refine(

@@ -14,6 +14,7 @@ import type { Bounds } from "../../judge/gate/bounds.js";
 import type { RelativeThreshold } from "../../judge/gate/relative.js";
 import { withPrices } from "../prices/apply-prices.js";
 import { figureNamesOf } from "../workload/workload.js";
+import { checkPodTimes } from "./check-pod-times.js";
 import { overridesOf, withOverrides } from "./override.js";
 import type { OverrideOptions } from "./override.js";
 import { resolveScheduler } from "./scheduler.js";
@@ -147,7 +148,9 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     throw new InputError(
       `${file}: measureFrom: no step is named "${measureFrom}"; ${names.length > 0 ? `the nearest is "${nearest(measureFrom, names)}"` : "give one that name"}.`,
     );
-  const workloadNames = figureNamesOf(all.flatMap(({ workloads = [] }) => workloads));
+  const applied = all.flatMap(({ workloads = [] }) => workloads);
+  checkPodTimes(applied, file, loading.warn);
+  const workloadNames = figureNamesOf(applied);
   const { absolute, relative } = parseThresholds(written.thresholds ?? {}, `${file}: thresholds`);
   const thresholds = [...absolute, ...relative];
   for (const threshold of thresholds) {

@@ -34,7 +34,7 @@ export function poolLabels({ name, kind, namespace }: PoolRef): StringMap {
   return { [keys.pool]: name, [keys.poolKind]: kind, ...(namespace && { [keys.poolNamespace]: namespace }) };
 }
 
-function onFakeNodes(spec: PodSpec): PodSpec {
+function onFakeNodes({ metadata, spec }: Described<PodSpec>): PodSpec {
   const isFake = { key: keys.kwok, operator: "In", values: ["fake"] };
   // Terms are alternatives, so each needs the rule.
   const nodeSelectorTerms = requiredTerms(spec).map((term) => ({
@@ -52,7 +52,7 @@ function onFakeNodes(spec: PodSpec): PodSpec {
   }));
   return {
     // No kubelet would end the grace period in a cluster without kwok.
-    terminationGracePeriodSeconds: 0,
+    ...(metadata?.annotations?.[keys.stopsIn] === undefined && { terminationGracePeriodSeconds: 0 }),
     ...spec,
     tolerations: [...(spec.tolerations ?? []), ...tolerations],
     affinity: { ...spec.affinity, nodeAffinity },
@@ -151,7 +151,7 @@ function unownedMembers(pool: Pool, options: MemberOptions): KubeObject[] {
       const pod = pool.template as unknown as Described<PodSpec>;
       // The autoscaler simulates pods as one only if their controller, labels and spec agree.
       const shared = { ...options.labels, ...poolLabels(pool) };
-      return [stamped(object(kind, name, shared, { ...pod, spec: onFakeNodes(pod.spec) }, pool.namespace))];
+      return [stamped(object(kind, name, shared, { ...pod, spec: onFakeNodes(pod) }, pool.namespace))];
     }
     const { metadata, spec } = pool.template as unknown as Described<ControllerSpec>;
     const podMetadata = {
@@ -161,7 +161,7 @@ function unownedMembers(pool: Pool, options: MemberOptions): KubeObject[] {
     // Members would fight over pods if they shared the template's selector. A Job makes its own.
     const own = {
       selector: kind === "Job" ? undefined : { matchLabels },
-      template: { metadata: podMetadata, spec: onFakeNodes(spec.template.spec) },
+      template: { metadata: podMetadata, spec: onFakeNodes(spec.template) },
     };
     const member = stamped(
       object(kind, name, labels, { metadata, spec: { ...spec, ...own } }, pool.namespace, apiVersion),

@@ -1,8 +1,10 @@
 import { keys } from "../../../cloud/config/keys.js";
 import type { StringMap } from "../../../kube/node.js";
 import type { KubeObject } from "../../../kube/objects.js";
+import { annotationsFor, defaultGraceSeconds, longestSeconds } from "./pod-times.js";
+import type { PodTimes } from "./pod-times.js";
 
-export interface PodSize {
+export interface PodSize extends PodTimes {
   cpu?: string;
   memory?: string;
   gpu?: number;
@@ -12,11 +14,13 @@ export interface PodSize {
 export const gpuResource = "nvidia.com/gpu";
 export const providerToleration = { key: keys.providerTaint, operator: "Exists" };
 
-export function simplePodSpec({ cpu, memory, gpu, nodeSelector }: PodSize): Record<string, unknown> {
+export function simplePodSpec({ cpu, memory, gpu, nodeSelector, stopsIn }: PodSize): Record<string, unknown> {
   return {
     nodeSelector,
     // No kubelet would end a grace period in a cluster without kwok.
-    terminationGracePeriodSeconds: 0,
+    terminationGracePeriodSeconds: stopsIn
+      ? Math.max(defaultGraceSeconds, Math.ceil(longestSeconds(stopsIn)))
+      : 0,
     // As a cloud's admission plugin does for a pod that asks for a GPU.
     tolerations: [providerToleration, ...(gpu ? [{ key: gpuResource, operator: "Exists" }] : [])],
     containers: [
@@ -38,7 +42,7 @@ export function simpleDeployment(name: string, replicas: number, size: PodSize):
     spec: {
       replicas,
       selector: { matchLabels: labels },
-      template: { metadata: { labels }, spec: simplePodSpec(size) },
+      template: { metadata: { labels, annotations: annotationsFor(size) }, spec: simplePodSpec(size) },
     },
   };
 }

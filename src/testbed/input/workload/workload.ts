@@ -3,7 +3,10 @@ import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import { check } from "../../../base/schema.js";
 import { someOf } from "../../../base/wording.js";
+import { isFields } from "../../../base/yaml.js";
+import type { Metadata } from "../../../kube/node.js";
 import type { Kind, KubeObject } from "../../../kube/objects.js";
+import type { PodSpec } from "../../../kube/pod.js";
 import { asWritten } from "./manifest.js";
 import { isPool, memberKinds, parsePool, poolKinds } from "./pool.js";
 import type { Pool } from "./pool.js";
@@ -126,6 +129,21 @@ export function figureNamesOf(workloads: Workload[]): Map<string, string> {
   const uses = new Map<string, number>();
   for (const name of byId.values()) uses.set(name, (uses.get(name) ?? 0) + 1);
   return new Map([...byId].map(([id, name]) => [id, uses.get(name) === 1 ? name : id]));
+}
+
+export interface PodTemplate {
+  metadata?: Partial<Metadata>;
+  spec: PodSpec;
+}
+
+/** What its pods are made from, if it says. */
+export function podTemplateOf(workload: Workload): PodTemplate | undefined {
+  function find(object: unknown): PodTemplate | undefined {
+    if (!isFields(object) || !isFields(object.spec)) return undefined;
+    const { containers, template, jobTemplate } = object.spec;
+    return Array.isArray(containers) ? (object as unknown as PodTemplate) : find(template ?? jobTemplate);
+  }
+  return find("pool" in workload ? workload.pool.template : workload.manifest);
 }
 
 export function kindsMadeBy(workload: Workload): Kind[] {

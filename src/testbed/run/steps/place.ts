@@ -118,7 +118,8 @@ async function bind([{ id }, { name: node }]: [PodLife, NodeLife], { target }: R
   const body = {
     apiVersion: "v1",
     kind: "Binding",
-    metadata: { name },
+    // The API server copies this onto the pod, which stands for one that is running already.
+    metadata: { name, annotations: { [keys.startsIn]: "0s" } },
     target: { kind: "Node", name: node },
   };
   await retrying(() =>

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { strict } from "../../../../base/schema.js";
+import { delay } from "../../../../cloud/config/simulation.js";
 import { quantity } from "../../../../cloud/config/template.js";
 import { poolCount } from "../../workload/pool.js";
 import { simpleDeployment } from "../../workload/simple-pods.js";
@@ -20,6 +21,8 @@ export const pods = defineStep({
     memory: quantity.optional(),
     gpu: z.int().min(0).optional(),
     nodeSelector: z.record(z.string(), z.string()).optional(),
+    startsIn: delay.describe("from a pod's binding until it is Ready").optional(),
+    stopsIn: delay.describe("from its eviction or deletion until it is gone").optional(),
   }).describe("a Deployment whose pods tolerate the provider's taint"),
   resolve: ({ name, count, ...size }, loading) =>
     applyAction(

@@ -1,8 +1,10 @@
 import { parseDuration } from "../../../../base/duration.js";
 import { isFields } from "../../../../base/yaml.js";
 import type { Fields } from "../../../../base/yaml.js";
+import { faster } from "../../../../cloud/config/speed.js";
 import type { StringMap } from "../../../../kube/node.js";
 import { effectiveRequests } from "../../../../kube/pod-requests.js";
+import { annotationsFor, readPodTimes } from "../../../input/workload/pod-times.js";
 import { gpuResource } from "../../../input/workload/simple-pods.js";
 
 const scaleUpDelay = "cluster-autoscaler.kubernetes.io/pod-scale-up-delay";
@@ -23,8 +25,10 @@ export function pacedAt(speed: number, object: Fields): Fields {
   const own = (isFields(metadata) ? metadata : {}) as { annotations?: StringMap };
   const isForGpu = effectiveRequests(spec).has(gpuResource);
   const delayMs = parseDuration(own.annotations?.[scaleUpDelay] ?? "") ?? (isForGpu ? 30_000 : undefined);
+  const { startsIn, runsFor } = readPodTimes(own.annotations, "a pod");
   const annotations = {
     ...own.annotations,
+    ...annotationsFor({ startsIn: faster(startsIn, speed), runsFor: faster(runsFor, speed) }),
     ...(delayMs !== undefined && { [scaleUpDelay]: `${Math.ceil(delayMs / speed + 500)}ms` }),
   };
   return {
