@@ -121,7 +121,13 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("pod", { id: text, shape: number, workload: text.optional(), since: number.optional() }),
   event("pod-bound", { id: text, node: text, since: number.optional() }),
   event("pod-running", { id: text }),
-  event("pod-ended", { id: text, how: z.enum(["succeeded", "failed", "evicted", "preempted", "deleted"]) }),
+  /** One that `isStopping` keeps its room on the node until it is gone. */
+  event("pod-ended", {
+    id: text,
+    how: z.enum(["succeeded", "failed", "evicted", "preempted", "deleted"]),
+    isStopping: flag.optional(),
+  }),
+  event("pod-gone", { id: text }),
   /** A node without a group is not the provider's. */
   event("node", {
     name: text,
@@ -171,6 +177,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("stall", { program: text, since: number }),
   /** A call that failed or timed out, unasked, no earlier than `since`. */
   event("failed-call", { program: text, message: text, since: number }),
+  /** Something that the scenario asks for is not as it would be in a cluster, from now on. */
+  event("doubt", { note: text }),
   /** Written now and then, so that the log of a killed run says how long it lasted. */
   event("tick", {}),
   /** `events` counts the lines of the log, this one included. `realSeconds` is how long the steps took on the machine. */

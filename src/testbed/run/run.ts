@@ -100,6 +100,7 @@ export async function performScenario(
       strict: listeners.strict,
     });
     emit({ type: "groups", groups: groupFacts(config, setting.owner) });
+    for (const note of scenario.doubts) emit({ type: "doubt", note });
     const observer = await observe(sight, setting, {
       withPast: false,
       isAutoscalerDue: () => startAutoscaler !== undefined,

@@ -27,7 +27,7 @@ import { parallel } from "./steps/parallel.js";
 import { place as placeStep } from "./steps/place.js";
 import { checkScopes, parseThresholds } from "./thresholds.js";
 import type { FigurePath } from "./thresholds.js";
-import { unscaledIn } from "./unscaled.js";
+import { stopTimeDoubts, unscaledIn } from "./unscaled.js";
 
 export interface Scenario {
   file: string;
@@ -55,6 +55,8 @@ export interface Scenario {
   /** The files that it names: as written, and as paths from the working directory. */
   files: Map<string, string>;
   warnings: string[];
+  /** Why its figures will be untrusted. Each is among the warnings too. */
+  doubts: string[];
 }
 
 const maxSteps = 10_000;
@@ -138,7 +140,8 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     throw new InputError(`${restart.source}: there is no autoscaler to restart; remove "autoscaler: false".`);
 
   const { measureFrom, speed } = written;
-  for (const kind of typeof speed === "number" && speed > 1 ? unscaledIn(steps) : [])
+  const isScaled = typeof speed === "number" && speed > 1;
+  for (const kind of isScaled ? unscaledIn(steps) : [])
     warnings.add(
       `${file}: speed: a ${kind} keeps the machine's time, so at speed ${speed} it acts too seldom and the figures are untrusted; use speed auto`,
     );
@@ -150,6 +153,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     );
   const applied = all.flatMap(({ workloads = [] }) => workloads);
   checkPodTimes(applied, file, loading.warn);
+  const doubts = isScaled ? stopTimeDoubts(applied) : [];
   const workloadNames = figureNamesOf(applied);
   const { absolute, relative } = parseThresholds(written.thresholds ?? {}, `${file}: thresholds`);
   const thresholds = [...absolute, ...relative];
@@ -196,7 +200,8 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     thresholds: absolute,
     relativeThresholds: relative,
     files: named,
-    warnings: [...warnings],
+    warnings: [...warnings, ...doubts.map((note) => `${file}: the figures will be untrusted. ${note}`)],
+    doubts,
   };
 }
 

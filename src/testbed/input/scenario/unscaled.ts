@@ -1,3 +1,6 @@
+import { keys } from "../../../cloud/config/keys.js";
+import { podTemplateOf } from "../workload/workload.js";
+import type { Workload } from "../workload/workload.js";
 import { allSteps } from "./step.js";
 import type { Step } from "./step.js";
 
@@ -9,3 +12,8 @@ export function unscaledIn(steps: Step[]): string[] {
   const created = allSteps(steps).flatMap(({ workloads = [], kinds = [] }) => [...workloads, ...kinds]);
   return unscaledKinds.filter((name) => created.some(({ kind }) => kind === name));
 }
+
+export const stopTimeDoubts = (workloads: Workload[]): string[] =>
+  workloads.some((each) => podTemplateOf(each)?.metadata?.annotations?.[keys.stopsIn] !== undefined)
+    ? ["At a scaled speed pods get no grace period, so they stop at once. Use speed auto."]
+    : [];

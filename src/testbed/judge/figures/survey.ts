@@ -8,6 +8,7 @@ import { doubted, exactly, isSeen, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import { figureIn, figuresOf, figureTable, notReached } from "./figures.js";
 import type { FigureName, FigureSet } from "./figures.js";
+import { modelDoubts } from "./model-doubts.js";
 import { splitScope } from "./scope.js";
 import type { Part, Scope } from "./scope.js";
 import { blindness, endDoubts, gapDoubts } from "./sight-doubts.js";
@@ -28,7 +29,7 @@ function phasesOf({ steps, now }: History): (Span & { name: string })[] {
   });
 }
 
-const doubters = [endDoubts, stallDoubts, callDoubts, gapDoubts, speedDoubts];
+const doubters = [endDoubts, stallDoubts, callDoubts, modelDoubts, gapDoubts, speedDoubts];
 
 function measure(view: View, name: FigureName): Figure {
   const definition = figureTable[name];

@@ -86,10 +86,10 @@ export class Census {
     this.changePod(pod, at, { running: 1 });
   }
 
-  endPod(pod: PodLife | undefined, at: number, how: PodLife["how"]): void {
+  endPod(pod: PodLife | undefined, at: number, how: PodLife["how"], isStopping = false): void {
+    if (!isStopping) this.releasePod(pod, at);
     if (!pod || pod.endedAt !== undefined) return;
     Object.assign(pod, { endedAt: at, how });
-    if (pod.node) this.place(pod, pod.node, -1, at);
     if (pod.workload === undefined || pod.isDaemon) return;
     this.demandOf(pod.workload).end(pod);
     if (how === "stranded") this.strandedAt = at;
@@ -100,6 +100,11 @@ export class Census {
       running: pod.runningAt === undefined ? 0 : -1,
       evictions,
     });
+  }
+
+  /** Frees its room, if it still has any. */
+  releasePod(pod: PodLife | undefined, at: number): void {
+    if (pod?.node?.pods.has(pod)) this.place(pod, pod.node, -1, at);
   }
 
   addNode({ at, name, group, pricePerHour, allocatable, since, ...event }: EventOf<"node">): void {

@@ -48,6 +48,7 @@ export class History {
   readonly loopSamples: { at: number; loops: number; seconds: number }[] = [];
   readonly stalls: EventOf<"stall">[] = [];
   readonly failedCalls: EventOf<"failed-call">[] = [];
+  readonly doubts: EventOf<"doubt">[] = [];
   readonly lags: EventOf<"lag">[] = [];
   readonly faults: EventOf<"fault">[] = [];
   /** One that is still open ends at Infinity. */
@@ -115,7 +116,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   },
   "pod-bound": ({ census }, event) => census.bindPod(event),
   "pod-running": ({ census }, event) => census.startPod(event),
-  "pod-ended"({ census, decisions }, { at, id, how }) {
+  "pod-ended"({ census, decisions }, { at, id, how, isStopping }) {
     const pod = census.pods.get(id);
     if (how === "evicted" && pod?.node && !pod.isDaemon && pod.endedAt === undefined) {
       const { name, group } = pod.node;
@@ -132,8 +133,9 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
         pod,
       );
     }
-    census.endPod(pod, at, how);
+    census.endPod(pod, at, how, isStopping);
   },
+  "pod-gone": ({ census }, { at, id }) => census.releasePod(census.pods.get(id), at),
   node: ({ census }, event) => census.addNode(event),
   "node-state": ({ census }, event) => census.changeNode(event),
   "node-gone": ({ census }, event) => census.removeNode(event),
@@ -176,6 +178,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   "gap-end": (history, { at, source }) => Object.assign(history.openGap(source) ?? {}, { to: at }),
   stall: ({ stalls }, event) => stalls.push(event),
   "failed-call": ({ failedCalls }, event) => failedCalls.push(event),
+  doubt: ({ doubts }, event) => doubts.push(event),
   tick() {},
   end(history, { events = history.eventCount, realSeconds }) {
     history.hasEnded = true;

@@ -57,6 +57,7 @@ interface Seen {
   isBound: boolean;
   isRunning: boolean;
   isEnded: boolean;
+  isStopping?: boolean;
   verdict?: string;
 }
 
@@ -84,12 +85,18 @@ export async function observePods(sight: Sight, listeners: PodListeners): Promis
     return id;
   }
 
-  function end(id: string, how: EventOf<"pod-ended">["how"]): void {
+  function end(id: string, how: EventOf<"pod-ended">["how"], isStopping?: true): void {
     const state = seen.get(id);
     if (!state || state.isEnded) return;
-    state.isEnded = true;
+    Object.assign(state, { isEnded: true, isStopping });
     listeners.onEnd?.(id, state.uid ?? "", how);
-    emit({ type: "pod-ended", id, how });
+    emit({ type: "pod-ended", id, how, isStopping });
+  }
+
+  function forget(id: string): void {
+    end(id, "deleted");
+    if (seen.get(id)?.isStopping) emit({ type: "pod-gone", id });
+    seen.delete(id);
   }
 
   function update(pod: Pod): true | undefined {
@@ -100,7 +107,7 @@ export async function observePods(sight: Sight, listeners: PodListeners): Promis
     let state = seen.get(id);
     let boundAt = watch.backdate(scheduled?.lastTransitionTime);
     if (!state || state.uid !== metadata.uid) {
-      end(id, "deleted");
+      forget(id);
       seen.set(id, (state = { uid: metadata.uid, isBound: false, isRunning: false, isEnded: false }));
       const bornMs = Date.parse(metadata.creationTimestamp ?? "");
       let since = clock.time() === 0 ? clock.time(bornMs) : watch.backdate(metadata.creationTimestamp);
@@ -132,7 +139,8 @@ export async function observePods(sight: Sight, listeners: PodListeners): Promis
       });
     }
     const how = endOf(pod);
-    if (how) end(id, how);
+    const isSlowToStop = status?.phase === "Running" && metadata.annotations?.[keys.stopsIn] !== undefined;
+    if (how) end(id, how, isSlowToStop || undefined);
     return true;
   }
 
@@ -140,10 +148,6 @@ export async function observePods(sight: Sight, listeners: PodListeners): Promis
     ...watch,
     path: "/api/v1/pods",
     keep: update,
-    onChange(isThere, _, id) {
-      if (isThere) return;
-      end(id, "deleted");
-      seen.delete(id);
-    },
+    onChange: (isThere, _, id) => isThere ?? forget(id),
   });
 }
