@@ -45,6 +45,8 @@ existingConfigMaps:
 extraRights:
   resourceSlices: false
   csiNodes: false
+  # To evict pods, for an interruption with `drain`. It is granted anyway if `config` has one.
+  evictions: false
 
 registerReady: false
 maxNodes: 50000

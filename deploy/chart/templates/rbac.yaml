@@ -25,6 +25,15 @@ rules:
     resources: [csinodes]
     verbs: [list, create, patch, delete]
   {{- end }}
+  {{- if or (get (.Values.extraRights | default dict) "evictions") (contains "drain: true" (toYaml .Values.config)) }}
+  # To drain a node that has its notice.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [pods/eviction]
+    verbs: [create]
+  {{- end }}
 ---
 {{ include "provider.binding" $wide }}
 ---

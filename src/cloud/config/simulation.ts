@@ -128,6 +128,7 @@ const behaviour = strict({
   interruption: strict({
     meanLifetime: durationMs.refine((ms) => ms > 0, "must be above zero"),
     notice: durationMs.prefault("2m"),
+    drain: z.boolean("write true or false, unquoted").optional(),
   }),
   pricePerHour: price,
   autoscalingOptions,

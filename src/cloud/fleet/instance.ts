@@ -38,6 +38,8 @@ export interface Running {
   unequipped: boolean;
   /** When the interruption notice went onto the node. */
   noticedAt?: number;
+  /** When to try again the evictions that a budget refused; Infinity once none is left. */
+  drainAt?: number;
 }
 
 export interface Deleting {

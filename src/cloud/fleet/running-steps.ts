@@ -1,3 +1,4 @@
+import { evictionRetryMs } from "../../kube/drain.js";
 import { taintId } from "../../kube/node.js";
 import { keys, ownNotice } from "../config/keys.js";
 import { sliceManifests } from "./equipment-manifests.js";
@@ -107,6 +108,19 @@ const planners: Record<string, Planner> = {
           notice,
         ]);
         fleet.amend(instance, "running", { noticedAt: fleet.options.now() });
+      },
+    };
+  },
+
+  drain(fleet, instance, { noticedAt, drainAt }) {
+    const { interruption } = fleet.group(instance.groupId).spec.behaviour;
+    if (noticedAt === undefined || !interruption?.drain || interruption.notice === 0) return undefined;
+    return {
+      at: drainAt ?? noticedAt,
+      async run(writer) {
+        const isDone = await writer.drain(instance.name);
+        const restMs = isDone ? Infinity : evictionRetryMs / fleet.config.settings.simulation.speed;
+        fleet.amend(instance, "running", { drainAt: fleet.options.now() + restMs });
       },
     };
   },

@@ -10,6 +10,8 @@ export interface NodeWriter {
   /** Deletes the node only if it has this uid or, without one, if it is ours. */
   delete(name: string, uid: string | undefined): Promise<void>;
   patch(name: string, patch: object, subresource?: "status"): Promise<void>;
+  /** Cordons it and evicts its pods. False if a budget kept any. */
+  drain(name: string): Promise<boolean>;
   /** Changes the taints, and with them these annotations, without losing anyone else's change. */
   changeTaints(
     name: string,

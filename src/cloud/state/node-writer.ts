@@ -1,6 +1,7 @@
 import { ApiError, hasStatus, isTransient, orMissing } from "../../kube/api-error.js";
 import { mergePatch, metadataOnly, path } from "../../kube/client.js";
 import type { KubeClient } from "../../kube/client.js";
+import { drainOnce } from "../../kube/drain.js";
 import type { KubeNode } from "../../kube/node.js";
 import { keys } from "../config/keys.js";
 import { ownedByNode } from "../fleet/equipment-manifests.js";
@@ -80,6 +81,8 @@ export function createNodeWriter(client: KubeClient, owner: string): NodeWriter 
       const target = subresource ? `${pathOf(name)}/${subresource}` : pathOf(name);
       await orMissing(client.text("PATCH", target, { body, contentType: mergePatch, accept: metadataOnly }));
     },
+
+    drain: (name) => drainOnce(client, name),
 
     async changeTaints(name, change, annotations) {
       const node = await get(name);

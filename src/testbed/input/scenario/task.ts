@@ -37,7 +37,15 @@ export type Task =
   | { do: "resize"; workload: Workload; to: number; seconds: number }
   | { do: "curve"; workload: Workload; points: Point[] }
   | { do: "replay"; namespaces: Workload[]; entries: Entry[]; seconds: number }
-  | { do: "interrupt"; group?: string; zone?: string; place: string; share: number; seconds: number }
+  | {
+      do: "interrupt";
+      group?: string;
+      zone?: string;
+      place: string;
+      share: number;
+      drain: boolean;
+      seconds: number;
+    }
   | { do: "parallel"; branches: Task[][] }
   | { do: "restart-autoscaler" }
   | { do: "scale-group"; group: string; to: number }

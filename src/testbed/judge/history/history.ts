@@ -119,7 +119,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   "pod-ended"({ census, decisions }, { at, id, how, isStopping }) {
     const pod = census.pods.get(id);
     if (how === "evicted" && pod?.node && !pod.isDaemon && pod.endedAt === undefined) {
-      const { name, group } = pod.node;
+      const { name, group, wasInterrupted } = pod.node;
       decisions.add(
         {
           at,
@@ -127,8 +127,8 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
           kind: "eviction",
           group,
           subject: `node/${name}`,
-          reason: "Evicted",
-          message: `${name} was drained`,
+          reason: wasInterrupted ? "Interrupted" : "Evicted",
+          message: `${name} was drained${wasInterrupted ? " during its notice" : ""}`,
         },
         pod,
       );

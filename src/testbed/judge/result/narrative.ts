@@ -40,6 +40,9 @@ export function narrate(
   const decisions = result.decisions.filter(({ at }) => run.measureFrom === undefined || at >= measuredFrom);
   const of = (kind: Decision["kind"]): Decision[] => decisions.filter((each) => each.kind === kind);
   const [ups, downs] = [of("scale-up"), of("scale-down")];
+  const evicted = of("eviction")
+    .filter(({ reason }) => reason !== "Interrupted")
+    .reduce((sum, { count = 0 }) => sum + count, 0);
   // These two may still hold from the warm-up.
   const halt = result.decisions.find(({ kind }) => kind === "halt");
   const refusal = result.decisions.findLast(({ kind }) => kind === "refusal");
@@ -72,7 +75,7 @@ export function narrate(
     figures.interruptions && `Interruptions took ${plural(figures.interruptions, "node")}.`,
     halt && `At ${formatTime(halt.at)} it halted: ${halt.message}.`,
     downs.length > 0 &&
-      `It removed ${plural(downs.length, "node")}${figures.evictions ? `, and evicted ${plural(figures.evictions, "pod")} for that` : ""}.`,
+      `It removed ${plural(downs.length, "node")}${evicted ? `, and evicted ${plural(evicted, "pod")} for that` : ""}.`,
     failed && `The step "${failed.title}" failed.`,
     listed("Missed", "missed"),
     listed("Inconclusive", "inconclusive"),

@@ -40,6 +40,11 @@ export async function checkRights(
         resource: "csinodes",
       })),
     );
+  if (config?.groups.some(({ behaviour }) => behaviour.interruption?.drain))
+    rights.push(
+      { verb: "list", resource: "pods" },
+      { verb: "create", resource: "pods", subresource: "eviction" },
+    );
   const home = program?.namespace ?? namespace;
   const groups = ["system:authenticated", "system:serviceaccounts", `system:serviceaccounts:${home}`];
   const subject = account ? { user: `system:serviceaccount:${home}:${account}`, groups } : undefined;

@@ -5,6 +5,7 @@ import { serialOf } from "../../../cloud/fleet/instance.js";
 import { diceFor } from "../../../cloud/fleet/random.js";
 import { createNodeWriter } from "../../../cloud/state/node-writer.js";
 import { hasStatus, isTransient } from "../../../kube/api-error.js";
+import { drainOnce, evictionRetryMs } from "../../../kube/drain.js";
 import { retrying } from "../../../kube/retry.js";
 import type { TaskOf } from "../../input/scenario/task.js";
 import { liveNodes } from "../../judge/explain/group.js";
@@ -13,8 +14,24 @@ import { until } from "./until.js";
 
 const notice = { key: keys.noticeTaint, value: "scenario", effect: "NoSchedule" };
 
+/** Each round asks again for the evictions that a budget refused. */
+async function drainUntil(
+  names: string[],
+  end: number,
+  { target, clock, signal }: RunContext,
+): Promise<void> {
+  const left = new Set(names);
+  async function drain(name: string): Promise<void> {
+    if (await retrying(() => drainOnce(target.client, name))) left.delete(name);
+  }
+  while (left.size > 0 && clock.time() < end) {
+    await clock.holding(() => inParallel([...left], drain, signal));
+    await clock.sleepUntil(Math.min(end, clock.time() + evictionRetryMs / 1000), signal);
+  }
+}
+
 export async function interruptNodes(
-  { group, zone, place, share, seconds }: TaskOf<"interrupt">,
+  { group, zone, place, share, drain, seconds }: TaskOf<"interrupt">,
   context: RunContext,
 ): Promise<void> {
   const { history, target, clock, emit, signal } = context;
@@ -52,6 +69,7 @@ export async function interruptNodes(
     );
   // The pause before a retry is on the machine's clock.
   await clock.holding(() => inParallel(names, warn, signal));
+  if (drain) await drainUntil(names, at + seconds, context);
   await clock.sleepUntil(at + seconds, signal);
   await inParallel(names, (name) => retrying(() => writer.delete(name, undefined)), signal);
   // The next step must not go by a sight of the cluster in which they are still there.

@@ -13,15 +13,19 @@ export const interrupt = defineStep({
     notice: durationMs
       .prefault("2m")
       .describe("how long the nodes carry the taint first; the step lasts that long"),
+    drain: z
+      .boolean("write true or false, unquoted")
+      .default(false)
+      .describe("cordon the nodes and evict their pods during the notice, as a termination handler does"),
   }).refine(({ group, zone }) => (group ?? zone) !== undefined, "name a group, a zone, or both"),
-  resolve({ group, zone, share, notice: noticeMs }) {
+  resolve({ group, zone, share, notice: noticeMs, drain }) {
     const place = [group, zone && `zone ${zone}`].filter(Boolean).join(" in ");
     return {
-      title: `interrupt ${share === 1 ? "all" : `${Number((share * 100).toPrecision(3))}%`} of ${place}`,
+      title: `interrupt ${share === 1 ? "all" : `${Number((share * 100).toPrecision(3))}%`} of ${place}${drain ? ", with a drain" : ""}`,
       seconds: noticeMs / 1000,
       groups: group === undefined ? [] : [group],
       zones: zone === undefined ? [] : [zone],
-      task: { do: "interrupt", group, zone, place, share, seconds: noticeMs / 1000 },
+      task: { do: "interrupt", group, zone, place, share, drain, seconds: noticeMs / 1000 },
     };
   },
 });

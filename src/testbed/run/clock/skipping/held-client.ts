@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isTransient } from "../../../../kube/api-error.js";
+import { hasStatus, isTransient } from "../../../../kube/api-error.js";
 import type { RequestOptions, Verb } from "../../../../kube/client.js";
 import type { DirectClient } from "../../../../kube/transport.js";
 import type { Clock } from "../clock.js";
@@ -30,7 +30,8 @@ export function heldClient(client: DirectClient, clock: Clock, stir: () => void)
     try {
       return await clock.holding(() => clock.within(timeoutMs || Infinity, timed));
     } catch (error) {
-      if (isTransient(error)) awaitRetry();
+      // A lab holds no client back, so 429 is a budget's answer to an eviction, which is tried again on its clock.
+      if (isTransient(error) && !hasStatus(error, 429)) awaitRetry();
       throw error;
     }
   }
