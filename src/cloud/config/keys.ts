@@ -2,6 +2,7 @@
 export const keys = {
   owner: "kwok-grpc-provider/owner",
   readyAt: "kwok-grpc-provider/ready-at",
+  launchedAt: "kwok-grpc-provider/launched-at",
   liftAt: "kwok-grpc-provider/lift-taints-at",
   unequipped: "kwok-grpc-provider/unequipped",
   unattached: "kwok-grpc-provider/unattached",

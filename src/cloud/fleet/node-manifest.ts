@@ -14,6 +14,8 @@ export interface NodeStart {
   now: number;
   registerReady: boolean;
   pricePerHour: number;
+  /** When it was asked for, if it took time to boot. */
+  launchedAt?: number;
   /** Keeps the node from kwok until then; Infinity for good. */
   readyAt?: number;
   /** Each replaces the template's taint of the same id, if it has one. */
@@ -97,6 +99,7 @@ export function nodeManifest(
         ...template.annotations,
         ...marks.annotations,
         ...(liftTimes && { [keys.liftAt]: liftTimes }),
+        ...(start.launchedAt && { [keys.launchedAt]: new Date(start.launchedAt).toISOString() }),
         ...(start.unequipped && { [keys.unequipped]: "true" }),
         [keys.group]: id,
         [keys.metricsPath]: `/metrics/nodes/${name}/metrics/resource`,

@@ -1,6 +1,6 @@
 import { csiNodeManifest } from "./equipment-manifests.js";
 import type { Fleet } from "./fleet.js";
-import type { Instance } from "./instance.js";
+import type { Instance, Launching } from "./instance.js";
 import { failLaunch } from "./launch.js";
 import { nodeManifest } from "./node-manifest.js";
 import { nodePricePerHour } from "./pricing.js";
@@ -8,7 +8,7 @@ import { drawMs, happens } from "./random.js";
 import { identityOf, runningSteps } from "./running-steps.js";
 import type { NodeWriter, Step } from "./step.js";
 
-async function create(fleet: Fleet, instance: Instance, writer: NodeWriter): Promise<void> {
+async function create(fleet: Fleet, instance: Instance, life: Launching, writer: NodeWriter): Promise<void> {
   const { id, behaviour } = fleet.group(instance.groupId).spec;
   const offering = fleet.offeringOf(instance);
   const { template, equipment } = offering;
@@ -23,6 +23,7 @@ async function create(fleet: Fleet, instance: Instance, writer: NodeWriter): Pro
     now,
     registerReady,
     pricePerHour: nodePricePerHour(offering, fleet.config.settings.simulation.rates),
+    launchedAt: life.createAt > life.requestedAt ? life.requestedAt : undefined,
     readyAt: heldMs > 0 ? now + heldMs : undefined,
     startupTaints: behaviour.startupTaints?.map(({ for: delay, ...taint }) => ({
       taint,
@@ -70,7 +71,7 @@ export function stepsOf(fleet: Fleet, name: string): Step[] {
       return [];
     case "launching":
       return life.createdVersion === undefined
-        ? [{ kind: "create", at: life.createAt, run: (writer) => create(fleet, instance, writer) }]
+        ? [{ kind: "create", at: life.createAt, run: (writer) => create(fleet, instance, life, writer) }]
         : [];
     case "running":
       return runningSteps(fleet, instance, life);

@@ -137,6 +137,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     pricePerHour: number,
     allocatable: amounts,
     since: number.optional(),
+    /** When it was asked for, if it took time to boot. */
+    launchedAt: number.optional(),
   }),
   event("node-state", { name: text, isReady: flag, taints: z.array(text), marks: strings }),
   event("node-gone", { name: text }),

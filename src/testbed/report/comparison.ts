@@ -1,7 +1,7 @@
 import { readFlags } from "../../autoscaler/flags.js";
 import { formatTime } from "../../base/wording.js";
-import { doubted, plainValue } from "../judge/figures/figure.js";
-import { figureNames, figureTable } from "../judge/figures/figures.js";
+import { doubted, plainValue, isSeen } from "../judge/figures/figure.js";
+import { figureNames, figureTable, occasional } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { describeFigure } from "../judge/figures/format.js";
 import { roundsOf } from "../judge/figures/scope.js";
@@ -79,7 +79,9 @@ export function settingDifferences(first: Result, second: Result): SettingDiffer
 }
 
 export function differencesTable(first: Result, second: Result): Table {
-  const all = differences(first, second);
+  const all = differences(first, second).filter(
+    ({ figure, figures }) => !occasional.includes(figure) || figures.some(isSeen),
+  );
   const rows = all.map(({ figure, figures }) => {
     const pairing = pairUp([figures], 1);
     const difference = typeof pairing === "string" ? undefined : differenceOf(pairing);

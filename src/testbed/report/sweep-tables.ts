@@ -14,6 +14,7 @@ export const headline: FigureName[] = [
   "newPodWaitP90",
   "podsNeverBound",
   "unavailablePodSeconds",
+  "recoveryTime",
   "evictions",
 ];
 

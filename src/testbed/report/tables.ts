@@ -1,4 +1,5 @@
-import { figureNames, figureTable } from "../judge/figures/figures.js";
+import { isSeen } from "../judge/figures/figure.js";
+import { figureNames, figureTable, occasional } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { describeFigure, remarksOn } from "../judge/figures/format.js";
 import { pathOf } from "../judge/figures/scope.js";
@@ -30,13 +31,11 @@ export function figuresTable(result: Result): Table {
     return [label, describeFigure(name, figure), [...verdict, ...remarksOn(figure)].join("; ")];
   }
   const rows = [
-    ...figureNames.map((name) =>
-      row(
-        figureTable[name].label,
-        name,
-        thresholds.find(({ scope, figure }) => !scope && figure === name),
-      ),
-    ),
+    ...figureNames.flatMap((name) => {
+      const threshold = thresholds.find(({ scope, figure }) => !scope && figure === name);
+      const isIdle = occasional.includes(name) && !threshold && !isSeen(figureAt(name));
+      return isIdle ? [] : [row(figureTable[name].label, name, threshold)];
+    }),
     ...thresholds
       .filter(({ scope }) => scope)
       .map((each) => row(pathOf(each.scope, each.figure), each.figure, each)),
@@ -45,9 +44,13 @@ export function figuresTable(result: Result): Table {
 }
 
 /** A star marks an untrusted figure. */
-export function partTable(result: Result, part: "phases" | Part, columns: FigureName[]): Table {
+export function partTable(result: Result, part: "phases" | Part, wanted: FigureName[]): Table {
   const figureAt = figuresIn(result);
   const names = part === "phases" ? result.phases.map(({ name }) => name) : Object.keys(result[part]);
+  const columns = wanted.filter(
+    (column) =>
+      !occasional.includes(column) || names.some((name) => isSeen(figureAt(column, `${part}.${name}`))),
+  );
   const notes = new Set<string>();
   function cell(name: string, column: FigureName): string {
     const figure = figureAt(column, `${part}.${name}`);

@@ -244,7 +244,8 @@ test.each([
   run.node(30_060, "b1", replacement);
   run.remove(30_720, ["b1"]);
   const { figures, groups, lowerBounds } = run.end(32_000);
-  expect([figures.scaleDown100, groups.od.scaleDown100, lowerBounds]).toEqual([600, null, {}]);
+  const unfinished = Object.keys(lowerBounds).filter((path) => path.includes("scale"));
+  expect([figures.scaleDown100, groups.od.scaleDown100, unfinished]).toEqual([600, null, []]);
 });
 
 test("a node that the autoscaler removes during its notice is part of the fall", () => {

@@ -1,6 +1,8 @@
 import type { Source } from "../../record/events.js";
 import { unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
+import { recoveryPart, recoveryTime } from "./recovery.js";
+import type { RecoveryPart } from "./recovery.js";
 import type { Part } from "./scope.js";
 import type { View, Wait } from "./view.js";
 import { meanWait, noPods, percentileWait } from "./waits.js";
@@ -52,6 +54,8 @@ const up = (percent: number): Definition =>
   ofWaves(`Up to ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "up", percent));
 const down = (percent: number): Definition =>
   ofWaves(`Down by ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "down", percent));
+const ofRecovery = (label: string, part: RecoveryPart): Definition =>
+  ofChange(`Recovery: ${label}`, "seconds", ({ outages }) => recoveryPart(outages, part));
 const growth = (view: View, counter: string): number => view.history.counter(counter).growth(view);
 const perLoop = (counter: string) => (view: View) =>
   ratio(growth(view, counter), growth(view, "loops"), "no loop ended");
@@ -98,6 +102,12 @@ export const figureTable = {
       ? view.tally.unavailable.area(view)
       : unseen("pods were bound but none ran, as happens without kwok");
   }),
+  recoveryTime: ofChange("Recovery time", "seconds", ({ outages }) => recoveryTime(outages)),
+  recoveryNoticing: ofRecovery("noticing the loss", "noticing"),
+  recoveryDeciding: ofRecovery("deciding", "deciding"),
+  recoveryBooting: ofRecovery("booting", "booting"),
+  recoveryScheduling: ofRecovery("scheduling", "scheduling"),
+  recoveryStarting: ofRecovery("starting", "starting"),
   evictions: ofPods("Evictions", "count", (view) =>
     sawPods(view) ? view.tally.evictions.growth(view) : noPods,
   ),
@@ -149,6 +159,11 @@ export const overTime: FigureName[] = [
   "providerCalls",
   "duration",
 ];
+
+export const recoveryFigures = figureNames.filter((name) => name.startsWith("recovery"));
+
+/** Most runs have nothing to say of these, so a table leaves them out when they are unseen. */
+export const occasional: FigureName[] = [...recoveryFigures];
 
 /** Replacements that bind at once bring these down. */
 export const flatteredByChurn: FigureName[] = ["podWaitMean", "podWaitP50", "podWaitP90", "podWaitP99"];

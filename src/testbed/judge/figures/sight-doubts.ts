@@ -32,7 +32,7 @@ export function blindness({ history, from, to }: View, source: Source): string |
 }
 
 /** These tell new pods from replacements, which takes all that came before. */
-const byOrigin = figureNames.filter((name) => /new|replacement/i.test(name));
+const byOrigin = figureNames.filter((name) => /new|replacement|recovery/i.test(name));
 
 /** Objects' timestamps are no finer than this. */
 const harmlessSeconds = 1;

@@ -3,7 +3,7 @@ import type { History } from "../history/history.js";
 import { firstWhere, Level, oncePerSpan, within } from "../history/level.js";
 import type { Doubt, Doubter } from "./doubt.js";
 import { isSeen } from "./figure.js";
-import { figureNames } from "./figures.js";
+import { figureNames, recoveryFigures } from "./figures.js";
 import type { FigureName, FigureSet } from "./figures.js";
 import { loopPace } from "./loop-pace.js";
 import type { View } from "./view.js";
@@ -11,7 +11,13 @@ import type { View } from "./view.js";
 const waits = figureNames.filter((name) => /wait/i.test(name));
 const rises: FigureName[] = ["scaleUp50", "scaleUp90", "scaleUp100"];
 const falls: FigureName[] = ["scaleDown50", "scaleDown90", "scaleDown100"];
-const reactions: FigureName[] = [...waits, ...rises, "unavailablePodSeconds", "podsNeverBound"];
+const reactions: FigureName[] = [
+  ...waits,
+  ...rises,
+  ...recoveryFigures,
+  "unavailablePodSeconds",
+  "podsNeverBound",
+];
 const loopTimes: FigureName[] = ["loopMean", "loopProviderMean"];
 const use: FigureName[] = ["nodeHours", "cost", "cpuUtilisation", "memoryUtilisation", "peakNodes"];
 
@@ -34,7 +40,9 @@ function scalesOf(view: View, figures: FigureSet): { times: Scale[]; lives: Scal
   const nodes = view.tally.nodes.at(view.from) + view.tally.arrivals.growth(view);
   return {
     times: [
-      ...[...waits, ...rises, ...falls, "duration" as const].flatMap((name) => scale(name)),
+      ...[...waits, ...rises, ...falls, ...recoveryFigures, "duration" as const].flatMap((name) =>
+        scale(name),
+      ),
       ...scale("unavailablePodSeconds", "podWaitMean"),
     ],
     lives: nodes > 0 ? use.flatMap((name) => scale(name, "nodeHours", 3600 / nodes)) : [],

@@ -1,6 +1,8 @@
 import { History } from "../history/history.js";
 import type { Span } from "../history/level.js";
 import type { PodLife, Tally } from "../history/tally.js";
+import { outagesIn } from "./recovery.js";
+import type { Outage } from "./recovery.js";
 import type { Direction, Wave } from "./waves.js";
 
 export interface Wait {
@@ -17,6 +19,8 @@ export interface View extends Span {
   pods: PodLife[];
   /** Their waits, shortest first. */
   waits: Wait[];
+  /** Longest first. */
+  outages: Outage[];
   /** The time that its figures rest on, which is longer if its pods waited from before it or until after it. */
   reach: Span;
   waves: Record<Direction, Wave[]>;
@@ -37,5 +41,16 @@ export function viewOf(
     reach.to = Math.max(reach.to, until ?? history.now);
     return { seconds: (until ?? history.now) - bornAt, isOver: until !== undefined, isReplacement };
   });
-  return { ...span, history, tally, pods, waits: waits.sort((a, b) => a.seconds - b.seconds), reach, waves };
+  const outages = outagesIn(tally, span, history.now);
+  for (const { to } of outages) reach.to = Math.max(reach.to, to);
+  return {
+    ...span,
+    history,
+    tally,
+    pods,
+    outages,
+    waits: waits.sort((a, b) => a.seconds - b.seconds),
+    reach,
+    waves,
+  };
 }

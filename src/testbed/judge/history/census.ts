@@ -57,10 +57,11 @@ export class Census {
       isDaemon: shape.controller === "DaemonSet",
       bornAt: since ?? at,
     };
+    const before = this.pods.get(id);
     this.pods.set(id, pod);
     if (workload === undefined || pod.isDaemon) return;
     for (const tally of [this.total, this.workloadTally(workload)]) tally.pods.push(pod);
-    this.demandOf(workload).add(pod);
+    this.demandOf(workload).add(pod, before, this.workloadTally(workload));
     this.balance(workload, at);
   }
 
@@ -88,13 +89,21 @@ export class Census {
 
   endPod(pod: PodLife | undefined, at: number, how: PodLife["how"], isStopping = false): void {
     if (!isStopping) this.releasePod(pod, at);
+    if (pod?.how === "stranded" && pod.workload !== undefined) this.demands.get(pod.workload)?.clear(pod);
     if (!pod || pod.endedAt !== undefined) return;
     Object.assign(pod, { endedAt: at, how });
     if (pod.workload === undefined || pod.isDaemon) return;
     this.demandOf(pod.workload).end(pod);
     if (how === "stranded") this.strandedAt = at;
     const evictions = how === "evicted" ? 1 : 0;
-    for (const tally of pod.node ? this.talliesOf(pod.node) : []) tally.evictions.add(at, evictions);
+    const places = pod.node ? this.talliesOf(pod.node) : [];
+    for (const tally of places) tally.evictions.add(at, evictions);
+    if (
+      pod.runningAt !== undefined &&
+      (how === "stranded" || (how === "evicted" && pod.node?.wasInterrupted))
+    )
+      for (const tally of [this.total, this.workloadTally(pod.workload), ...places])
+        tally.displaced.push({ at, pod });
     this.changePod(pod, at, {
       bound: pod.node ? -1 : 0,
       running: pod.runningAt === undefined ? 0 : -1,
@@ -115,7 +124,14 @@ export class Census {
     for (const pod of early) this.place(pod, node, -1, at);
     this.nodes.set(
       name,
-      Object.assign(node, { group, place, pricePerHour, allocatable, bornAt: since ?? at }),
+      Object.assign(node, {
+        group,
+        place,
+        pricePerHour,
+        allocatable,
+        launchedAt: event.launchedAt,
+        bornAt: since ?? at,
+      }),
     );
     this.countNode(node, 1, node.bornAt);
     for (const pod of early) {
@@ -227,7 +243,7 @@ export class Census {
   /** Workload by workload, so that one's surplus cannot hide another's lack. */
   private balance(workload: string, at: number): void {
     const tally = this.workloadTally(workload);
-    this.change([tally], at, this.demandOf(workload).balance(tally));
+    this.change([tally], at, this.demandOf(workload).balance(tally, at));
   }
 
   private countNode(node: NodeLife, sign: 1 | -1, at: number): void {

@@ -19,6 +19,9 @@ export interface PodLife {
   endedAt?: number;
   /** "stranded": its node went from under it. */
   how?: "succeeded" | "failed" | "evicted" | "preempted" | "deleted" | "stranded";
+  /** For one that was lost while still wanted: the pod that took its place, or else when none was wanted any more. */
+  successor?: PodLife;
+  unwantedAt?: number;
 }
 
 export interface NodeLife {
@@ -29,6 +32,7 @@ export interface NodeLife {
   place: string;
   pricePerHour: number;
   allocatable: Record<string, number>;
+  launchedAt?: number;
   bornAt: number;
   readyAt?: number;
   goneAt?: number;
@@ -85,11 +89,16 @@ const levelNames = [
 export type LevelName = (typeof levelNames)[number];
 
 /** How the whole run, one workload, one group or one zone went. DaemonSets' pods count only in what is used. */
-export type Tally = Record<LevelName, Level> & { pods: PodLife[] };
+export type Tally = Record<LevelName, Level> & {
+  pods: PodLife[];
+  /** Running pods that lost their node, or were drained off it during its notice, in order of time. */
+  displaced: { at: number; pod: PodLife }[];
+};
 
 export function createTally(): Tally {
   return {
     ...(Object.fromEntries(levelNames.map((name) => [name, new Level()])) as Record<LevelName, Level>),
     pods: [],
+    displaced: [],
   };
 }

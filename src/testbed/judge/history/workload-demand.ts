@@ -1,6 +1,11 @@
 import type { EventOf } from "../../record/events.js";
 import type { LevelName, PodLife, Tally } from "./tally.js";
 
+/** A controller deletes its surplus within this time. */
+const deletionSeconds = 5;
+
+const first = (pods: Set<PodLife>): PodLife | undefined => pods.values().next().value;
+
 /** What one workload asks for, against the pods that it has. */
 export class WorkloadDemand {
   /** Absent if the workload does not say, as one of a custom kind does not. */
@@ -8,17 +13,31 @@ export class WorkloadDemand {
   private unbound = 0;
   private unboundReplacements = 0;
   private succeeded = 0;
-  /** Pods that were lost while still wanted, and are yet to be replaced. */
-  private lost = 0;
+  // Pods that were lost while still wanted, and are yet to be replaced: those whose loss their controller knows of,
+  // those that it still takes as running on a node that is gone, and those that have no controller.
+  private readonly missed = new Set<PodLife>();
+  private readonly stranded = new Set<PodLife>();
+  private readonly orphans = new Set<PodLife>();
+  private readonly dropped: { pod: PodLife; from: Set<PodLife> }[] = [];
+
+  private get lost(): number {
+    return this.missed.size + this.stranded.size;
+  }
 
   want({ count, completions }: EventOf<"wanted">): void {
     this.wanted = { count, completions };
     if (count === 0) this.succeeded = 0;
   }
 
-  add(pod: PodLife): void {
-    pod.isReplacement = this.lost > 0;
-    this.lost -= Number(pod.isReplacement);
+  /** `namesake` had its name before, as in a StatefulSet. */
+  add(pod: PodLife, namesake: PodLife | undefined, tally: Tally): void {
+    const isGrowing = tally.uncreated.value > this.lost;
+    const replaced =
+      namesake && this.missed.has(namesake)
+        ? namesake
+        : (first(this.missed) ?? (isGrowing ? undefined : first(this.stranded)));
+    pod.isReplacement = replaced !== undefined;
+    if (replaced) this.settle(replaced, { successor: pod });
     this.countUnbound(pod, 1);
   }
 
@@ -30,16 +49,27 @@ export class WorkloadDemand {
     if (!pod.node) this.countUnbound(pod, -1);
     if (pod.how === "succeeded") this.succeeded++;
     // Where the demand is not known, a deleted pod is taken as no longer wanted.
-    else if (pod.shape.controller !== undefined && (this.wanted || pod.how !== "deleted")) this.lost++;
+    else if (!this.wanted && pod.how === "deleted") pod.unwantedAt = pod.endedAt;
+    else if (pod.how !== "deleted" || !this.undrop(pod)) this.lose(pod);
+  }
+
+  /** Kubernetes has cleared away a stranded pod. */
+  clear(pod: PodLife): void {
+    if (this.stranded.delete(pod)) this.missed.add(pod);
   }
 
   /** By how much the levels of its tally must change. */
-  balance(tally: Tally): Partial<Record<LevelName, number>> {
+  balance(tally: Tally, at: number): Partial<Record<LevelName, number>> {
     const { wanted, unbound, succeeded } = this;
     const existing = unbound + tally.bound.value;
     const count = wanted ? Math.min(wanted.count, (wanted.completions ?? Infinity) - succeeded) : existing;
     const uncreated = Math.max(0, count - existing);
-    if (wanted) this.lost = Math.min(this.lost, uncreated);
+    for (const pods of wanted ? [this.orphans, this.missed, this.stranded] : [])
+      for (const pod of pods) {
+        if (this.lost + this.orphans.size <= uncreated) break;
+        this.settle(pod, { unwantedAt: at });
+        this.dropped.push({ pod, from: pods });
+      }
     return {
       uncreated: uncreated - tally.uncreated.value,
       pending: unbound + uncreated - tally.pending.value,
@@ -47,6 +77,25 @@ export class WorkloadDemand {
         unbound - this.unboundReplacements + Math.max(0, uncreated - this.lost) - tally.pendingNew.value,
       unavailable: Math.max(0, count - tally.running.value) - tally.unavailable.value,
     };
+  }
+
+  private lose(pod: PodLife): void {
+    if (pod.shape.controller === undefined) this.orphans.add(pod);
+    else (pod.how === "stranded" ? this.stranded : this.missed).add(pod);
+  }
+
+  /** A fall in demand is seen before the deletion that it brings. If one follows, the lost pod is still wanted after all. */
+  private undrop(deleted: PodLife): boolean {
+    const last = this.dropped.pop();
+    if (!last || (deleted.endedAt ?? 0) - (last.pod.unwantedAt ?? 0) > deletionSeconds) return false;
+    [deleted.unwantedAt, last.pod.unwantedAt] = [deleted.endedAt, undefined];
+    last.from.add(last.pod);
+    return true;
+  }
+
+  private settle(pod: PodLife, fate: Pick<PodLife, "successor" | "unwantedAt">): void {
+    Object.assign(pod, fate);
+    for (const pods of [this.missed, this.stranded, this.orphans]) pods.delete(pod);
   }
 
   private countUnbound({ isReplacement }: PodLife, step: 1 | -1): void {

@@ -30,6 +30,24 @@ function troubles(decisions: Decision[], known: Decisions): string[] {
   });
 }
 
+function recovery({ figures, lowerBounds }: Result): string | undefined {
+  if (figures.recoveryTime === null) return undefined;
+  const time = formatTime(figures.recoveryTime);
+  if (lowerBounds.recoveryTime)
+    return `Pods that lost their node were down for ${time} or more, and some still are.`;
+  const parts = [
+    [figures.recoveryNoticing, "until the loss was noticed"],
+    [figures.recoveryDeciding, "until a node was asked for"],
+    [figures.recoveryBooting, "for it to boot"],
+    [figures.recoveryScheduling, "to be scheduled"],
+    [figures.recoveryStarting, "to start"],
+  ] as const;
+  const said = parts.flatMap(([seconds, what]) =>
+    seconds && seconds >= 1 ? `${formatTime(seconds)} ${what}` : [],
+  );
+  return `Pods that lost their node were down for up to ${time}${said.length > 0 ? `: ${said.join(", ")}` : ""}.`;
+}
+
 /** A few plain sentences on what happened, all about the time that the figures cover. */
 export function narrate(
   result: Result,
@@ -73,6 +91,7 @@ export function narrate(
       `The autoscaler asked for nodes ${ups.length === 1 ? "once" : `${ups.length} times`}: ${groupsIn(ups)}.`,
     ...troubles(decisions, known),
     figures.interruptions && `Interruptions took ${plural(figures.interruptions, "node")}.`,
+    recovery(result),
     halt && `At ${formatTime(halt.at)} it halted: ${halt.message}.`,
     downs.length > 0 &&
       `It removed ${plural(downs.length, "node")}${evicted ? `, and evicted ${plural(evicted, "pod")} for that` : ""}.`,

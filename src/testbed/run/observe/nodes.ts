@@ -22,6 +22,7 @@ export async function observeNodes(sight: Sight, owner: string): Promise<void> {
     const earlier = seen.get(name);
     if (!earlier || earlier.uid !== uid) {
       if (earlier) emit({ type: "node-gone", name });
+      const launchedMs = Date.parse(annotations[keys.launchedAt] ?? "");
       emit({
         type: "node",
         name,
@@ -30,6 +31,7 @@ export async function observeNodes(sight: Sight, owner: string): Promise<void> {
         pricePerHour: Number(annotations[keys.price]) || 0,
         allocatable: Object.fromEntries(parseAmounts(node.status?.allocatable)),
         since: clock.time() === 0 ? undefined : watch.backdate(creationTimestamp),
+        launchedAt: launchedMs ? clock.time(launchedMs) : undefined,
       });
     }
     const state = {
