@@ -1,6 +1,7 @@
 import { encode } from "@msgpack/msgpack";
 import { expect, test } from "vitest";
 import { loadScenario, resolveScenario } from "../../../src/testbed/input/scenario/scenario.js";
+import { replicaCounts } from "../../../src/testbed/input/scenario/steps/curve.js";
 import { readCurve } from "../../../src/testbed/input/trace/curve-file.js";
 import { readPodTrace } from "../../../src/testbed/input/trace/pod-trace.js";
 import { ScaledClock } from "../../../src/testbed/run/clock/scaled/scaled-clock.js";
@@ -88,6 +89,7 @@ test.each([
 );
 
 test("a curve comes from CSV or from one series of a Prometheus range query", async () => {
+  const ofReplicas = { time: undefined, column: undefined, header: true, values: replicaCounts };
   const series = {
     values: [
       [1700000000, "2"],
@@ -101,11 +103,11 @@ test("a curve comes from CSV or from one series of a Prometheus range query", as
     "two.json": reply(series, series),
   });
   for (const name of ["a.csv", "a.json"])
-    expect(await readCurve(file(name), format(), silent)).toEqual([
+    expect(await readCurve(file(name), ofReplicas, silent)).toEqual([
       [0, 2],
       [60, 4.2],
     ]);
-  await expect(readCurve(file("two.json"), format(), silent)).rejects.toThrow(/exactly one series/);
+  await expect(readCurve(file("two.json"), ofReplicas, silent)).rejects.toThrow(/exactly one series/);
 });
 
 test("a duration needs its unit if the start has one", () =>

@@ -2,47 +2,51 @@ import { z } from "zod";
 import { InputError } from "../../../base/errors.js";
 import { readJson } from "../../../base/json-file.js";
 import type { Progress } from "../../../base/progress.js";
-import { check, strict } from "../../../base/schema.js";
+import { check } from "../../../base/schema.js";
 import { plural } from "../../../base/wording.js";
-import { defaultMaxNodes } from "../../../cloud/config/limits.js";
-import { readCount } from "./cells.js";
-import { columnName, timeColumn } from "./columns.js";
+import type { Column } from "./columns.js";
 import { readRows } from "./csv.js";
 import { checkSpan, firstDateSeconds, RowOrder, TimeColumn } from "./times.js";
 
-export const curveColumns = strict({ time: timeColumn, replicas: columnName.optional() });
-
-export interface CurveFormat {
-  columns: z.output<typeof curveColumns>;
-  header: boolean;
+/** What a curve's values are. */
+export interface CurveValues {
+  /** Its key in `columns`, and then the other names that a file may have for it. */
+  names: [key: string, ...others: string[]];
+  most: number;
+  read: (text: string, isCommaFile: boolean) => number | Error;
 }
 
-type Sample = [seconds: number, replicas: number];
+export interface CurveFormat {
+  time: Column | undefined;
+  /** The file's name for the values. */
+  column: string | undefined;
+  header: boolean;
+  values: CurveValues;
+}
+
+type Sample = [seconds: number, value: number];
 
 const maxSamples = 500_000;
-const tooMany = `is above the limit of ${defaultMaxNodes} replicas.`;
 
 async function fromCsv(
   file: string,
-  { columns, header }: CurveFormat,
+  format: CurveFormat,
   time: TimeColumn,
   warn: Progress,
 ): Promise<Sample[]> {
-  const times = columns.time?.from ? [columns.time.from] : header ? ["time", "timestamp", "at"] : ["1"];
-  const counts = columns.replicas
-    ? [columns.replicas]
-    : header
-      ? ["replicas", "count", "pods", "value"]
-      : ["2"];
+  const { column, header, values } = format;
+  const { names, most } = values;
+  const times = format.time?.from ? [format.time.from] : header ? ["time", "timestamp", "at"] : ["1"];
+  const counts = column ? [column] : header ? names : ["2"];
   const [samples, order] = [new Map<number, number>(), new RowOrder()];
-  const fix =
-    "A curve needs time and replicas; map other names with columns, as in columns: {replicas: NAME}, or set header: false.";
+  const fix = `A curve needs time and ${names[0]}; map other names with columns, as in columns: {${names[0]}: NAME}, or set header: false.`;
   for await (const row of readRows(file, [times, counts], fix, header)) {
     const at =
       row.read(times, time.read) ?? row.refuse(times[0] ?? "", "is empty; fill it in, or remove the row.");
     const count =
-      row.read(counts, readCount) ?? row.refuse(counts[0] ?? "", "is empty; fill it in, or remove the row.");
-    if (count > defaultMaxNodes) row.refuse(counts[0] ?? "", tooMany);
+      row.read(counts, values.read) ??
+      row.refuse(counts[0] ?? "", "is empty; fill it in, or remove the row.");
+    if (count > most) row.refuse(counts[0] ?? "", `is above the limit of ${most}.`);
     if ((samples.get(at) ?? count) !== count)
       row.refuse(times[0] ?? "", "is the time of an earlier row too; keep one series, and export it in UTC.");
     if (samples.set(at, count).size > maxSamples)
@@ -68,18 +72,23 @@ const prometheusSchema = z.object({
   }),
 });
 
-async function fromPrometheus(file: string, time: TimeColumn, warn: Progress): Promise<Sample[]> {
+async function fromPrometheus(
+  file: string,
+  most: number,
+  time: TimeColumn,
+  warn: Progress,
+): Promise<Sample[]> {
   const reply = await readJson(file, "Save the reply of Prometheus's /api/v1/query_range.");
   const values = check(prometheusSchema, reply, file).data.result[0]?.values ?? [];
   const samples = values.map((each): Sample => {
     const [at, count] = Array.isArray(each) ? (each as unknown[]) : [];
     return [typeof at === "number" ? time.ofNumber(at) : NaN, /\d/.test(String(count)) ? Number(count) : NaN];
   });
-  const isBad = ([at, count]: Sample): boolean => !(at >= 0 && count >= 0 && count <= defaultMaxNodes);
+  const isBad = ([at, count]: Sample): boolean => !(at >= 0 && count >= 0 && count <= most);
   const first = samples.findIndex(isBad);
   if (first >= 0)
     throw new InputError(
-      `${file}: data.result[0].values[${first}]: ${JSON.stringify(values[first])} is not a time and a count from 0 to ${defaultMaxNodes}; that goes for ${plural(samples.filter(isBad).length, "sample")} of ${samples.length}. For NaN and gaps, write the query as (QUERY >= 0) or vector(0).`,
+      `${file}: data.result[0].values[${first}]: ${JSON.stringify(values[first])} is not a time and a number from 0 to ${most}; that goes for ${plural(samples.filter(isBad).length, "sample")} of ${samples.length}. For NaN and gaps, write the query as (QUERY >= 0) or vector(0).`,
     );
   const back = samples.findIndex(([at], index) => at < (samples[index - 1]?.[0] ?? 0));
   if (back >= 0)
@@ -91,9 +100,11 @@ async function fromPrometheus(file: string, time: TimeColumn, warn: Progress): P
 
 /** In order of time. Dates count from the earliest. */
 export async function readCurve(file: string, format: CurveFormat, warn: Progress): Promise<Sample[]> {
-  const time = new TimeColumn("time", format.columns.time);
+  const time = new TimeColumn("time", format.time);
   const read = (): Promise<Sample[]> =>
-    /\.json$/i.test(file) ? fromPrometheus(file, time, warn) : fromCsv(file, format, time, warn);
+    /\.json$/i.test(file)
+      ? fromPrometheus(file, format.values.most, time, warn)
+      : fromCsv(file, format, time, warn);
   let samples = await read();
   if (time.settle(file, warn)) samples = await read();
   const first = samples.sort((a, b) => a[0] - b[0])[0]?.[0];
