@@ -9,6 +9,7 @@ import type { Fields } from "../../../base/yaml.js";
 import { defaultConfigMap, defaultTemplatesConfigMap, keys } from "../../../cloud/config/keys.js";
 import type { KubeNode, Metadata, StringMap } from "../../../kube/node.js";
 import type { SelectorTerm } from "../../../kube/pod.js";
+import type { LabelSelector } from "../../../kube/selector.js";
 import { keyOf } from "../../../kube/watch.js";
 import { dumpLimits } from "../dump/limits.js";
 import { essentialNode, machineShape } from "./node-facts.js";
@@ -16,7 +17,7 @@ import type { NodeFacts } from "./node-facts.js";
 import { Notes } from "./notes.js";
 import { Blueprints, podFactsOf } from "./pod-facts.js";
 import type { Blueprint, PodFacts } from "./pod-facts.js";
-import type { LabelSelector, RawTemplate } from "./pod-template.js";
+import type { RawTemplate } from "./pod-template.js";
 
 export interface Controller {
   kind: "Deployment" | "StatefulSet" | "DaemonSet";

@@ -1,12 +1,8 @@
 import type { StringMap } from "../../../kube/node.js";
 import { conditionTaint } from "../../../kube/node.js";
 import type { Resources } from "../../../kube/pod-requests.js";
-import type { Requirement, SelectorTerm, Toleration } from "../../../kube/pod.js";
-
-export interface LabelSelector {
-  matchLabels?: StringMap;
-  matchExpressions?: Requirement[];
-}
+import type { SelectorTerm, Toleration } from "../../../kube/pod.js";
+import type { LabelSelector } from "../../../kube/selector.js";
 
 /** A rule that selects other pods: a spread constraint, or a term of pod affinity. */
 export interface PodRule {

@@ -1,8 +1,9 @@
 import type { Resources } from "../../../kube/pod-requests.js";
 import type { SelectorTerm } from "../../../kube/pod.js";
+import type { LabelSelector } from "../../../kube/selector.js";
 import type { Names } from "./names.js";
 import { mapPodRules } from "./pod-template.js";
-import type { EssentialSpec, LabelSelector, PodRule } from "./pod-template.js";
+import type { EssentialSpec, PodRule } from "./pod-template.js";
 
 /** Is told each label key that something selects by. */
 export type OnKey = (target: "node" | "pod" | "namespace", key: string) => void;

@@ -1,9 +1,10 @@
 import type { Flags } from "../../../autoscaler/flags.js";
+import { holds, requirementsOf } from "../../../kube/selector.js";
 import type { History } from "../history/history.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
 import { lasting } from "./explanation.js";
 import type { Reason } from "./explanation.js";
-import { holds, misfit } from "./fit.js";
+import { misfit } from "./fit.js";
 
 const knownControllers = /^(ReplicaSet|ReplicationController|StatefulSet|Job)$/;
 const annotate = 'annotate it cluster-autoscaler.kubernetes.io/safe-to-evict: "true"';
@@ -19,9 +20,7 @@ export function blockerOf(
   const namespace = id.split("/")[0];
   const covering = [...budgets.values()].filter(
     (budget) =>
-      budget.id.startsWith(`${namespace}/`) &&
-      Object.entries(budget.matchLabels ?? {}).every(([key, value]) => labels[key] === value) &&
-      (budget.matchExpressions ?? []).every((each) => holds(each, labels)),
+      budget.id.startsWith(`${namespace}/`) && requirementsOf(budget).every((each) => holds(each, labels)),
   );
   const spent = covering.find(({ allowed }) => allowed === 0);
   const byBudget =

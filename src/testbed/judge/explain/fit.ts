@@ -1,6 +1,7 @@
 import { keys } from "../../../cloud/config/keys.js";
 import type { StringMap, Taint } from "../../../kube/node.js";
 import type { Requirement } from "../../../kube/pod.js";
+import { holds } from "../../../kube/selector.js";
 import type { GroupFacts, PodShape } from "../../record/events.js";
 
 export function tolerates({ tolerations = [] }: PodShape, taint: Taint): boolean {
@@ -13,20 +14,6 @@ export function tolerates({ tolerations = [] }: PodShape, taint: Taint): boolean
         (operator === "Exists" || (value ?? "") === (taint.value ?? "")),
     )
   );
-}
-
-export function holds({ key, operator, values = [] }: Requirement, labels: StringMap): boolean {
-  const value = labels[key];
-  const isListed = value !== undefined && values.includes(value);
-  const results: Record<string, boolean> = {
-    In: isListed,
-    NotIn: !isListed,
-    Exists: value !== undefined,
-    DoesNotExist: value === undefined,
-    Gt: Number(value) > Number(values[0]),
-    Lt: Number(value) < Number(values[0]),
-  };
-  return results[operator] ?? false;
 }
 
 function labelMisfit({ nodeSelector = {}, terms = [] }: PodShape, labels: StringMap): string | undefined {
