@@ -7,6 +7,8 @@ export const decisionKinds = [
   "scale-down",
   "eviction",
   "halt",
+  /** An HPA's, of a workload's size. */
+  "rescale",
 ] as const;
 
 export type DecisionKind = (typeof decisionKinds)[number];

@@ -8,6 +8,7 @@ export interface Resources {
 }
 
 export interface Container {
+  name?: string;
   resources?: Resources;
   restartPolicy?: string;
 }
@@ -27,8 +28,14 @@ function combine(into: Amounts, other: Amounts, pick: (a: number, b: number) => 
 const sum = (a: number, b: number): number => a + b;
 
 // A limit without a request counts as the request.
-const requestsOf = ({ resources }: Container): Amounts =>
+export const requestsOf = ({ resources }: Container): Amounts =>
   parseAmounts({ ...resources?.limits, ...resources?.requests });
+
+/** Those that run for as long as the pod does. */
+export const lastingContainers = ({ containers = [], initContainers = [] }: PodResources): Container[] => [
+  ...containers,
+  ...initContainers.filter(({ restartPolicy }) => restartPolicy === "Always"),
+];
 
 /** What the scheduler reserves for a pod: init containers run one at a time, beside the sidecars before them. */
 export function effectiveRequests(pod: PodResources): Amounts {

@@ -114,6 +114,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("load", { direction: z.enum(["up", "down"]) }),
   /** How many pods a workload asks for, whoever set that. A Job asks for fewer as it nears its `completions`. */
   event("wanted", { workload: text, count: number, completions: number.optional() }),
+  /** From now on the cores that a workload uses in all, or an external metric, are `value` and grow by `perSecond`. */
+  event("traffic", { series: text, isExternal: flag.optional(), value: number, perSecond: number }),
   /** A change of load was made this many seconds after its time. */
   event("lag", { seconds: number }),
   event("shape", { id: number, shape }),
@@ -149,7 +151,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     allowed: number.nullable(),
   }),
   event("fault", { label: text }),
-  /** Something that the autoscaler said it did. Several of its channels may tell of the same thing. */
+  /** Something that the autoscaler, or an HPA, said it did. Several of its channels may tell of the same thing. */
   event("decision", {
     channel: z.enum(["event", "log", "status"]),
     kind: z.enum(decisionKinds),

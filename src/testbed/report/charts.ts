@@ -13,7 +13,7 @@ function marksOf(prefix: string, { faults, decisions }: Result): Charts["marks"]
   const marks = [
     ...faults.map(({ at, label }) => ({ at, kind: "fault", label })),
     ...decisions
-      .filter(({ kind }) => kind !== "eviction")
+      .filter(({ kind }) => kind !== "eviction" && kind !== "rescale")
       .map(({ at, kind, group, count, reason }) => ({
         at,
         kind,
@@ -49,6 +49,9 @@ export function chartsOf(runs: [prefix: string, result: Result][]): Charts {
     ),
   });
   const charts = [
+    chart("Traffic in cores, against the requests of Ready pods", ({ traffic }) =>
+      Object.entries(traffic ?? {}),
+    ),
     chart("Pending pods", ({ pendingPods }) => [["pending", pendingPods]]),
     chart("Nodes by group", ({ nodes }) => nodes.map(({ group, counts }) => [group, counts])),
     chart("CPU, requested against allocatable", ({ cpu }) => Object.entries(cpu ?? {})),

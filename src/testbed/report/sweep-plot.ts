@@ -39,6 +39,7 @@ export function sweepPlot({ variants, seeds, plotted }: SweepResult): string {
       ? [{ label, unbeaten, cost, wait, number: index + 1, colour: colours[index % colours.length] }]
       : [],
   );
+  const against = plotted === "unservedCpuSeconds" ? "unserved demand" : "pod wait";
   if (points.length === 0) return paragraph("No variant has both a cost and a pod wait to plot.");
   const { left, right, top, bottom } = frame;
   const x = axisOf(
@@ -79,6 +80,6 @@ export function sweepPlot({ variants, seeds, plotted }: SweepResult): string {
       .join(", ");
     return `<li><b style="color:${colour}">${unbeaten ? "●" : "○"} ${number}</b> ${escapeMarkup(label)}${remarks && ` (${remarks})`}</li>`;
   });
-  return `<h2>Cost against pod wait</h2><figure id="plot"><svg viewBox="0 0 640 390" role="img" aria-label="Cost against pod wait"><g class="grid">${grid.join("\n")}</g>${marks.join("\n")}</svg>
+  return `<h2>Cost against ${against}</h2><figure id="plot"><svg viewBox="0 0 640 390" role="img" aria-label="Cost against ${against}"><g class="grid">${grid.join("\n")}</g>${marks.join("\n")}</svg>
 <figcaption><ul>${legend.join("")}</ul>${paragraph(`A point is filled unless another is better on one figure and as good on the other.${seeds.length > 1 ? " Lines are 95% intervals of the means." : ""}`)}</figcaption></figure>`;
 }

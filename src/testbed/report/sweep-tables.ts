@@ -10,6 +10,7 @@ import type { Table } from "./tables.js";
 export const headline: FigureName[] = [
   "cost",
   "nodeHours",
+  "unservedCpuSeconds",
   "waitPerNewPod",
   "newPodWaitP90",
   "podsNeverBound",

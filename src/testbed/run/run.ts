@@ -5,6 +5,7 @@ import { configOf } from "../../cloud/config/input.js";
 import { createObjects } from "../../kube/objects.js";
 import { slowedCalls } from "../input/scenario/provider-input.js";
 import type { Scenario } from "../input/scenario/scenario.js";
+import { externalSeriesIn, seriesIn } from "../input/scenario/series.js";
 import { settingsOf } from "../input/scenario/settings.js";
 import { unscaledIn } from "../input/scenario/unscaled.js";
 import { History } from "../judge/history/history.js";
@@ -12,6 +13,8 @@ import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
 import type { Emit, RunEvent } from "../record/events.js";
 import type { Clock, Outlook } from "./clock/clock.js";
+import { createMetricsApi } from "./metrics/metrics-api.js";
+import { PodIndex } from "./metrics/pod-index.js";
 import { groupFacts } from "./observe/group-facts.js";
 import { observe } from "./observe/observer.js";
 import { followStalls } from "./observe/stalls.js";
@@ -101,13 +104,22 @@ export async function performScenario(
     });
     emit({ type: "groups", groups: groupFacts(config, setting.owner) });
     for (const note of scenario.doubts) emit({ type: "doubt", note });
+    const measured = seriesIn(scenario.steps).length > 0 ? new PodIndex() : undefined;
+    if (measured)
+      await target.serve?.(
+        createMetricsApi({ history, clock, pods: measured, external: externalSeriesIn(scenario.steps) }),
+      );
     const observer = await observe(sight, setting, {
       withPast: false,
       isAutoscalerDue: () => startAutoscaler !== undefined,
       slowedCalls: slowedCalls(scenario, input),
       workloadOf: (pod) => workloads.nameOf(pod),
-      onNew: (pod) => workloads.demand.see({ ...pod, kind: "Pod" }),
+      onNew(pod) {
+        workloads.demand.see({ ...pod, kind: "Pod" });
+        measured?.add(pod);
+      },
       onEnd(id, uid, how) {
+        measured?.remove(id);
         // A pod of its own that was driven off its node, or lost with it, is still wanted.
         const isLost =
           how === "evicted" || how === "preempted" || history.census.pods.get(id)?.how === "stranded";

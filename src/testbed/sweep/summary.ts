@@ -178,9 +178,8 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
 
   const means = plan.variants.map(({ label, settings }, index) => ({ label, settings, ...meansOf(index) }));
   // Where the load never rises, as in an outage, only replacements wait.
-  const plotted = means.some(({ figures }) => figures.waitPerNewPod)
-    ? "waitPerNewPod"
-    : "unavailablePodSeconds";
+  const felt = ["unservedCpuSeconds", "waitPerNewPod"] as const;
+  const plotted = felt.find((name) => means.some(({ figures }) => figures[name])) ?? "unavailablePodSeconds";
   const variants = means.map((variant, index) => ({
     ...variant,
     unbeaten:

@@ -14,6 +14,7 @@ import type { Bounds } from "../../judge/gate/bounds.js";
 import type { RelativeThreshold } from "../../judge/gate/relative.js";
 import { withPrices } from "../prices/apply-prices.js";
 import { figureNamesOf } from "../workload/workload.js";
+import { checkHpas } from "./check-hpas.js";
 import { checkPodTimes } from "./check-pod-times.js";
 import { overridesOf, withOverrides } from "./override.js";
 import type { OverrideOptions } from "./override.js";
@@ -153,7 +154,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     );
   const applied = all.flatMap(({ workloads = [] }) => workloads);
   checkPodTimes(applied, file, loading.warn);
-  const doubts = isScaled ? stopTimeDoubts(applied) : [];
+  const doubts = [...checkHpas(steps, file, loading.warn), ...(isScaled ? stopTimeDoubts(applied) : [])];
   const workloadNames = figureNamesOf(applied);
   const { absolute, relative } = parseThresholds(written.thresholds ?? {}, `${file}: thresholds`);
   const thresholds = [...absolute, ...relative];

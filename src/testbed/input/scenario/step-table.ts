@@ -10,6 +10,7 @@ import { scaleGroup } from "./steps/scale-group.js";
 import { ramp, scale } from "./steps/scale.js";
 import { simulation } from "./steps/simulation.js";
 import { sleep } from "./steps/sleep.js";
+import { traffic } from "./steps/traffic.js";
 import { wait } from "./steps/wait.js";
 
 /** Every step that holds no others, by its key in a scenario. The file's schema is made from this. */
@@ -19,6 +20,7 @@ export const stepKinds = {
   scale,
   ramp,
   curve,
+  traffic,
   replay,
   delete: remove,
   scaleGroup,

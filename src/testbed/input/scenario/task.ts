@@ -1,11 +1,22 @@
 import type { Fields } from "../../../base/yaml.js";
+import type { StringMap } from "../../../kube/node.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import type { Bounds } from "../../judge/gate/bounds.js";
 import type { PlacedNode } from "../workload/placement.js";
 import type { Workload } from "../workload/workload.js";
 
-/** Seconds from the step's start, and a size. */
+/** Seconds from the step's start, and a size or other value. */
 export type Point = [number, number];
+
+/** One series of the external metrics API. Without labels it answers any selector, and without a namespace in all. */
+export interface ExternalSeries {
+  metric: string;
+  labels: StringMap;
+  namespace: string | undefined;
+}
+
+/** What traffic is of: the cores that a workload uses, or an external metric. */
+export type Series = { workload: Workload } | ExternalSeries;
 
 /** One write of a replay. */
 export type Entry = {
@@ -36,6 +47,7 @@ export type Task =
   | { do: "delete"; workload: Workload }
   | { do: "resize"; workload: Workload; to: number; seconds: number }
   | { do: "curve"; workload: Workload; points: Point[] }
+  | { do: "traffic"; series: Series; points: Point[] }
   | { do: "replay"; namespaces: Workload[]; entries: Entry[]; seconds: number }
   | {
       do: "interrupt";

@@ -4,6 +4,7 @@ import type { Figure } from "./figure.js";
 import { recoveryPart, recoveryTime } from "./recovery.js";
 import type { RecoveryPart } from "./recovery.js";
 import type { Part } from "./scope.js";
+import { unservedIn } from "./unserved.js";
 import type { View, Wait } from "./view.js";
 import { meanWait, noPods, percentileWait } from "./waits.js";
 import { slowestWave } from "./wave-times.js";
@@ -24,6 +25,14 @@ const ratio = (part: number, whole: number, reason: string): number | Figure =>
   whole > 0 ? part / whole : unseen(reason);
 const hadPods = ({ tally, ...span }: View): boolean =>
   tally.bound.peak(span) > 0 || tally.pending.peak(span) > 0;
+
+function ifPodsRan({ history: { run, census }, tally, ...span }: View, value: number): number | Figure {
+  const everRan =
+    run.versions.kwok ||
+    census.total.running.peak({ from: 0, to: Infinity }) > 0 ||
+    tally.bound.peak(span) === 0;
+  return everRan ? value : unseen("pods were bound but none ran, as happens without kwok");
+}
 
 const kind =
   (needs: Source[], parts: Part[]) =>
@@ -91,16 +100,14 @@ export const figureTable = {
   replacementWaitMean: ofChange("Replacements' wait, mean", "seconds", (view) =>
     meanWait(ofReplacements(view), undefined, unseen("no pod was replaced")),
   ),
-  unavailablePodSeconds: ofDemand("Pod-seconds unavailable", "amount", (view) => {
-    const { run, census } = view.history;
-    if (!hadPods(view)) return noPods;
-    const everRan =
-      run.versions.kwok ||
-      census.total.running.peak({ from: 0, to: Infinity }) > 0 ||
-      view.tally.bound.peak(view) === 0;
-    return everRan
-      ? view.tally.unavailable.area(view)
-      : unseen("pods were bound but none ran, as happens without kwok");
+  unavailablePodSeconds: ofDemand("Pod-seconds unavailable", "amount", (view) =>
+    hadPods(view) ? ifPodsRan(view, view.tally.unavailable.area(view)) : noPods,
+  ),
+  unservedCpuSeconds: kind(["pods", "nodes"], ["workloads"])("CPU-seconds unserved", "amount", (view) => {
+    const traffic = [...view.tally.traffic.values()].filter(({ demand }) => demand.beganAt < view.to);
+    return traffic.length > 0
+      ? ifPodsRan(view, unservedIn(traffic, view))
+      : unseen("no traffic step gave a CPU use");
   }),
   recoveryTime: ofChange("Recovery time", "seconds", ({ outages }) => recoveryTime(outages)),
   recoveryNoticing: ofRecovery("noticing the loss", "noticing"),
@@ -153,6 +160,7 @@ export const overTime: FigureName[] = [
   "cpuUtilisation",
   "memoryUtilisation",
   "unavailablePodSeconds",
+  "unservedCpuSeconds",
   "failedLaunches",
   "interruptions",
   "loops",
@@ -163,7 +171,7 @@ export const overTime: FigureName[] = [
 export const recoveryFigures = figureNames.filter((name) => name.startsWith("recovery"));
 
 /** Most runs have nothing to say of these, so a table leaves them out when they are unseen. */
-export const occasional: FigureName[] = [...recoveryFigures];
+export const occasional: FigureName[] = ["unservedCpuSeconds", ...recoveryFigures];
 
 /** Replacements that bind at once bring these down. */
 export const flatteredByChurn: FigureName[] = ["podWaitMean", "podWaitP50", "podWaitP90", "podWaitP99"];

@@ -16,6 +16,7 @@ const reactions: FigureName[] = [
   ...rises,
   ...recoveryFigures,
   "unavailablePodSeconds",
+  "unservedCpuSeconds",
   "podsNeverBound",
 ];
 const loopTimes: FigureName[] = ["loopMean", "loopProviderMean"];
@@ -44,6 +45,7 @@ function scalesOf(view: View, figures: FigureSet): { times: Scale[]; lives: Scal
         scale(name),
       ),
       ...scale("unavailablePodSeconds", "podWaitMean"),
+      ...scale("unservedCpuSeconds", "podWaitMean"),
     ],
     lives: nodes > 0 ? use.flatMap((name) => scale(name, "nodeHours", 3600 / nodes)) : [],
   };

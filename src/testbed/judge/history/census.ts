@@ -2,8 +2,9 @@ import { keys } from "../../../cloud/config/keys.js";
 import { placeOf, zoneOf } from "../../../cloud/config/offerings.js";
 import { zoneIn } from "../../../cloud/config/zones.js";
 import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
+import { Curve } from "./curve.js";
 import { candidateTaint, createTally, deletionTaint } from "./tally.js";
-import type { LevelName, NodeLife, PodLife, Tally } from "./tally.js";
+import type { LevelName, NodeLife, PodLife, Tally, Traffic } from "./tally.js";
 import { WorkloadDemand } from "./workload-demand.js";
 
 function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
@@ -48,6 +49,16 @@ export class Census {
     this.balance(workload, at);
   }
 
+  trafficOf(workload: string): Traffic {
+    const tally = this.workloadTally(workload);
+    const traffic = entryOf(tally.traffic, workload, () => ({
+      demand: new Curve(),
+      supply: tally.runningCpu,
+    }));
+    this.total.traffic.set(workload, traffic);
+    return traffic;
+  }
+
   addPod({ at, id, shape: shapeId, workload, since }: EventOf<"pod">): void {
     const shape = this.shapes.get(shapeId) ?? { requests: {} };
     const pod: PodLife = {
@@ -84,7 +95,7 @@ export class Census {
     const pod = this.pods.get(id);
     if (!pod?.node || pod.endedAt !== undefined || pod.runningAt !== undefined) return;
     pod.runningAt = at;
-    this.changePod(pod, at, { running: 1 });
+    this.changePod(pod, at, { running: 1, runningCpu: pod.shape.requests.cpu ?? 0 });
   }
 
   endPod(pod: PodLife | undefined, at: number, how: PodLife["how"], isStopping = false): void {
@@ -106,7 +117,7 @@ export class Census {
         tally.displaced.push({ at, pod });
     this.changePod(pod, at, {
       bound: pod.node ? -1 : 0,
-      running: pod.runningAt === undefined ? 0 : -1,
+      ...(pod.runningAt !== undefined && { running: -1, runningCpu: -(pod.shape.requests.cpu ?? 0) }),
       evictions,
     });
   }

@@ -1,5 +1,6 @@
 import type { EventOf, RunEvent, Source } from "../../record/events.js";
 import { Census } from "./census.js";
+import { Curve } from "./curve.js";
 import { Decisions } from "./decisions.js";
 import { Level } from "./level.js";
 import type { Span } from "./level.js";
@@ -53,6 +54,7 @@ export class History {
   readonly faults: EventOf<"fault">[] = [];
   /** One that is still open ends at Infinity. */
   readonly gaps: Gap[] = [];
+  readonly externalMetrics = new Map<string, Curve>();
   readonly budgets = new Map<string, EventOf<"budget">>();
   /** By subject, then by author. */
   readonly notes = new Map<string, Map<string, EventOf<"note">>>();
@@ -108,6 +110,12 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   "step-end": ({ steps }, { at, error }) => Object.assign(steps.at(-1) ?? {}, { endedAt: at, error }),
   load: ({ loadChanges }, event) => loadChanges.push(event),
   wanted: ({ census }, event) => census.want(event),
+  traffic({ census, externalMetrics }, event) {
+    const { series, isExternal } = event;
+    const curve = isExternal ? (externalMetrics.get(series) ?? new Curve()) : census.trafficOf(series).demand;
+    if (isExternal) externalMetrics.set(series, curve);
+    curve.turn(event);
+  },
   lag: ({ lags }, event) => lags.push(event),
   shape: ({ census }, { id, shape }) => census.shapes.set(id, shape),
   pod({ census, notes }, event) {

@@ -72,6 +72,14 @@ export class Level {
     return points;
   }
 
+  /** The sum of `part` over each stretch of the span in which it stays the same. */
+  sumOver(span: Span, part: (value: number, stretch: Span) => number): number {
+    return this.points(span).reduce(
+      (sum, { at, value }, index, all) => sum + part(value, { from: at, to: all[index + 1]?.at ?? span.to }),
+      0,
+    );
+  }
+
   private indexAt(time: number): number {
     return time >= (this.times.at(-1) ?? Infinity)
       ? this.times.length - 1

@@ -1,4 +1,5 @@
 import type { PodShape } from "../../record/events.js";
+import type { Curve } from "./curve.js";
 import { Level } from "./level.js";
 
 export const candidateTaint = "DeletionCandidateOfClusterAutoscaler";
@@ -81,6 +82,8 @@ const levelNames = [
   "uncreated",
   "bound",
   "running",
+  /** What those request. */
+  "runningCpu",
   "unavailable",
   "evictions",
   "interruptions",
@@ -88,11 +91,19 @@ const levelNames = [
 ] as const;
 export type LevelName = (typeof levelNames)[number];
 
+/** The cores that a workload uses in all, against those that its Ready pods request. */
+export interface Traffic {
+  demand: Curve;
+  supply: Level;
+}
+
 /** How the whole run, one workload, one group or one zone went. DaemonSets' pods count only in what is used. */
 export type Tally = Record<LevelName, Level> & {
   pods: PodLife[];
   /** Running pods that lost their node, or were drained off it during its notice, in order of time. */
   displaced: { at: number; pod: PodLife }[];
+  /** By workload. */
+  traffic: Map<string, Traffic>;
 };
 
 export function createTally(): Tally {
@@ -100,5 +111,6 @@ export function createTally(): Tally {
     ...(Object.fromEntries(levelNames.map((name) => [name, new Level()])) as Record<LevelName, Level>),
     pods: [],
     displaced: [],
+    traffic: new Map(),
   };
 }

@@ -12,6 +12,8 @@ function groupsIn(decisions: Decision[]): string {
   return someOf([...totals].sort((a, b) => b[1] - a[1]).map(([group, count]) => `${count} in ${group}`));
 }
 
+const often = ({ length }: Decision[]): string => (length === 1 ? "once" : `${length} times`);
+
 /** The first trouble of each group, and what the autoscaler did next. */
 function troubles(decisions: Decision[], known: Decisions): string[] {
   const failures = decisions.filter(({ kind }) => kind === "failure");
@@ -57,7 +59,7 @@ export function narrate(
   const shown = (name: FigureName): string => formatFigure(name, figures[name]);
   const decisions = result.decisions.filter(({ at }) => run.measureFrom === undefined || at >= measuredFrom);
   const of = (kind: Decision["kind"]): Decision[] => decisions.filter((each) => each.kind === kind);
-  const [ups, downs] = [of("scale-up"), of("scale-down")];
+  const [ups, downs, rescales] = [of("scale-up"), of("scale-down"), of("rescale")];
   const evicted = of("eviction")
     .filter(({ reason }) => reason !== "Interrupted")
     .reduce((sum, { count = 0 }) => sum + count, 0);
@@ -75,6 +77,11 @@ export function narrate(
     measuredFrom > 0 &&
       measuredFrom < Infinity &&
       `This counts from ${run.measureFrom === undefined ? "the end of the setup" : `the step "${run.measureFrom}"`}, at ${formatTime(measuredFrom)}.`,
+    figures.unservedCpuSeconds !== null &&
+      (figures.unservedCpuSeconds > 0
+        ? `Traffic was above the requests of Ready pods by ${shown("unservedCpuSeconds")} CPU-seconds in all.`
+        : "The requests of Ready pods covered all the traffic."),
+    rescales.length > 0 && `HPAs changed a workload's size ${often(rescales)}.`,
     figures.pods &&
       figures.podWaitMean !== null &&
       (lowerBounds.podWaitMean
@@ -87,8 +94,7 @@ export function narrate(
       `${plural(figures.podsNeverBound, "pod")} never got one${refusal ? `; the autoscaler last said: ${refusal.reason}` : ""}.`,
     figures.peakNodes !== null &&
       `There were up to ${plural(figures.peakNodes, "node")}, which cost ${shown("cost")} in ${formatTime(figures.duration ?? 0)}${figures.cpuUtilisation === null ? "" : `, with ${shown("cpuUtilisation")} of their CPU requested`}.`,
-    ups.length > 0 &&
-      `The autoscaler asked for nodes ${ups.length === 1 ? "once" : `${ups.length} times`}: ${groupsIn(ups)}.`,
+    ups.length > 0 && `The autoscaler asked for nodes ${often(ups)}: ${groupsIn(ups)}.`,
     ...troubles(decisions, known),
     figures.interruptions && `Interruptions took ${plural(figures.interruptions, "node")}.`,
     recovery(result),

@@ -88,6 +88,8 @@ export const resultSchema = z.object({
     nodes: z.array(z.object({ group: text, counts: numbers })),
     cpu: use,
     memoryGiB: use,
+    /** In cores, of the workloads that have traffic. */
+    traffic: z.object({ used: numbers, ready: numbers, unserved: numbers }).optional(),
   }),
 });
 

@@ -1,4 +1,5 @@
 import { plural } from "../../../base/wording.js";
+import { unservedIn } from "../figures/unserved.js";
 import type { History } from "../history/history.js";
 import type { Level } from "../history/level.js";
 import type { Result } from "./result-schema.js";
@@ -20,6 +21,7 @@ export function timelineOf({ census, now, run }: History): Result["timeline"] {
   const rounded = (read: (time: number) => number): number[] =>
     times.map((time) => Number(read(time).toPrecision(6)));
   const { total } = census;
+  const traffic = [...total.traffic.values()];
   const whole = { from: 0, to: now };
   const used = [...census.byGroup].filter(([, { nodes }]) => nodes.peak(whole) > 0);
   const ranked =
@@ -45,6 +47,16 @@ export function timelineOf({ census, now, run }: History): Result["timeline"] {
       requested: rounded((time) => total.usedCpu.at(time)),
       allocatable: rounded((time) => total.cpu.at(time)),
     },
+    ...(traffic.length > 0 && {
+      traffic: {
+        used: rounded((time) => traffic.reduce((sum, { demand }) => sum + demand.at(time), 0)),
+        ready: rounded((time) => traffic.reduce((sum, { supply }) => sum + supply.at(time), 0)),
+        // A mean since the sample before, so that no short lack falls between two.
+        unserved: rounded((to) =>
+          to > 0 ? unservedIn(traffic, { from: to - now / count, to }) / (now / count) : 0,
+        ),
+      },
+    }),
     memoryGiB: {
       requested: rounded((time) => total.usedMemory.at(time) / 2 ** 30),
       allocatable: rounded((time) => total.memory.at(time) / 2 ** 30),

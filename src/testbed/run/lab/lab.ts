@@ -13,6 +13,8 @@ import { pools } from "./components/pools.js";
 import { provider } from "./components/provider.js";
 import { scheduler } from "./components/scheduler.js";
 import { volumes } from "./components/volumes.js";
+import { serveExtensionApis } from "./extension-apis.js";
+import type { ExtensionApis } from "./extension-apis.js";
 import { writeLabMarker } from "./marker.js";
 import { logFile } from "./processes.js";
 import type { Command } from "./processes.js";
@@ -56,6 +58,7 @@ export interface RunningLab {
   without(name: ComponentName, work: () => Promise<void>): Promise<void>;
   /** For a lab with `hasSetup`. Resolves to its version. */
   startAutoscaler(): Promise<string | undefined>;
+  serve(apis: ExtensionApis): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -136,6 +139,7 @@ export async function launchLab(options: SiteOptions): Promise<RunningLab> {
       },
       startAutoscaler: () =>
         site.clock.holding(() => startComponent(site, "autoscaler").then(() => markLab(site))),
+      serve: (apis) => serveExtensionApis(site, apis),
       stop,
     };
   } catch (error) {

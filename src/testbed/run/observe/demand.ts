@@ -1,3 +1,4 @@
+import { hpaKind } from "../../../kube/hpa.js";
 import { mirror } from "../../../kube/mirror.js";
 import type { Metadata } from "../../../kube/node.js";
 import type { Kind, KubeObject, Objects } from "../../../kube/objects.js";
@@ -5,6 +6,7 @@ import { controllerOf } from "../../../kube/pod.js";
 import { wantedBy } from "../../input/workload/workload.js";
 import type { Wanted } from "../../input/workload/workload.js";
 import type { Emit } from "../../record/events.js";
+import { observeHpas } from "./hpas.js";
 import { watchSight } from "./sight.js";
 import type { Sight } from "./sight.js";
 
@@ -114,9 +116,14 @@ export class Demand {
 
   /** Pods come through the watch of all pods. */
   private follow({ apiVersion, kind }: Kind): Promise<unknown> | undefined {
-    if (kind === "Pod" || !wantedBy({ kind })) return undefined;
-    const key = `${apiVersion} ${kind}`;
-    if (!this.watches.has(key)) this.watches.set(key, this.watch({ apiVersion, kind }));
+    const isHpa = kind === hpaKind;
+    if (kind === "Pod" || !(isHpa || wantedBy({ kind }))) return undefined;
+    const key = isHpa ? kind : `${apiVersion} ${kind}`;
+    if (!this.watches.has(key))
+      this.watches.set(
+        key,
+        isHpa ? observeHpas(this.sight, this.options.labelSelector) : this.watch({ apiVersion, kind }),
+      );
     return this.watches.get(key);
   }
 

@@ -3,7 +3,7 @@ import { keys } from "../../../cloud/config/keys.js";
 import { demandOf, idOf } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
 import type { RunContext } from "./context.js";
-import { noteLoad } from "./load-change.js";
+import { mayBeLoad, noteLoad } from "./load-change.js";
 import { until } from "./until.js";
 
 const waveOf = (workload: Workload | undefined): string | undefined =>
@@ -40,14 +40,13 @@ export async function applyAll(
   context: RunContext,
   { inWaves = true } = {},
 ): Promise<void> {
-  const changes = workloads.map(
-    (workload) => (demandOf(workload) ?? 0) - context.workloads.countOf(workload),
-  );
-  // What does not say how many pods it wants, such as a CronJob, can only add some.
-  noteLoad(
-    context,
-    changes.reduce((sum, change) => sum + change, 0) || Number(changes.every((change) => change === 0)),
-  );
+  const changes = workloads.filter(mayBeLoad).map((workload) => {
+    const wanted = demandOf(workload);
+    return wanted === undefined ? 0 : wanted - context.workloads.countOf(workload);
+  });
+  // What does not say how many pods it wants, such as a DaemonSet, can only add some.
+  const isUnsaid = changes.length > 0 && changes.every((change) => change === 0);
+  noteLoad(context, changes.reduce((sum, change) => sum + change, 0) || Number(isUnsaid));
   let wave: string | undefined;
   for (const batch of batches(workloads)) {
     if (inWaves && wave !== undefined && wave !== waveOf(batch[0])) await settle(context);

@@ -3,6 +3,10 @@ import { idOf, resized } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
 import type { RunContext } from "./context.js";
 
+/** These make no pod as they are applied. What an HPA or a CronJob does later is seen in the cluster. */
+export const mayBeLoad = ({ kind }: Workload): boolean =>
+  !/^(HorizontalPodAutoscaler|CronJob|PriorityClass|ConfigMap|Secret|Service)$/.test(kind);
+
 export function noteLoad({ emit }: RunContext, change: number): void {
   if (change !== 0) emit({ type: "load", direction: change > 0 ? "up" : "down" });
 }

@@ -1,15 +1,18 @@
 import { configOf, patched } from "../../../cloud/config/input.js";
 import { scaleGroup } from "../../../cloud/grpc/client.js";
 import type { Task, TaskOf } from "../../input/scenario/task.js";
+import { podTemplateOf } from "../../input/workload/workload.js";
 import { groupFacts } from "../observe/group-facts.js";
 import { applyAll } from "./apply.js";
 import type { RunContext } from "./context.js";
 import { interruptNodes } from "./interrupt.js";
-import { followPoints, noteLoad } from "./load-change.js";
+import { followPoints, mayBeLoad, noteLoad } from "./load-change.js";
 import { placeAll } from "./place.js";
 import { sideBySide } from "./side-by-side.js";
 import { followTimetable } from "./timetable.js";
+import { followTraffic } from "./traffic.js";
 import { waitUntil } from "./wait.js";
+
 type Performer<Name extends Task["do"]> = (task: TaskOf<Name>, context: RunContext) => Promise<void>;
 
 const performers: { [Name in Task["do"]]: Performer<Name> } = {
@@ -17,6 +20,7 @@ const performers: { [Name in Task["do"]]: Performer<Name> } = {
   place: placeAll,
   interrupt: interruptNodes,
   wait: waitUntil,
+  traffic: followTraffic,
   replay: followTimetable,
   curve: ({ workload, points }, context) => followPoints(context, workload, points),
   resize: ({ workload, to, seconds }, context) =>
@@ -25,7 +29,11 @@ const performers: { [Name in Task["do"]]: Performer<Name> } = {
       [seconds, to],
     ]),
   delete({ workload }, context) {
-    noteLoad(context, -1);
+    if (mayBeLoad(workload)) noteLoad(context, -1);
+    const series = context.workloads.figureName(workload);
+    // Its traffic would go unserved for the rest of the run.
+    if (podTemplateOf(workload) && context.history.census.total.traffic.has(series))
+      context.emit({ type: "traffic", series, value: 0, perSecond: 0 });
     return context.workloads.remove(workload);
   },
   sleep: ({ seconds }, { clock, signal }) => clock.sleepUntil(clock.time() + seconds, signal),

@@ -92,6 +92,11 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
     throw new InputError(
       `${restart.source}: the cluster has no autoscaler Deployment to restart; remove the step, or use a lab.`,
     );
+  const traffic = steps.find(({ type }) => type === "traffic");
+  if (traffic)
+    throw new InputError(
+      `${traffic.source}: only a lab can serve traffic as metrics; drop --kubeconfig, or use a curve.`,
+    );
   if (scenario.autoscalerFlags?.length)
     progress("warning: the installed autoscaler keeps its own flags; the scenario's are not applied");
   if (scenario.priorities)

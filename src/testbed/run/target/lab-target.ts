@@ -116,6 +116,12 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
       startAutoscaler: hasSetup ? () => joined(lab.startAutoscaler()) : undefined,
       restartAutoscaler: () => joined(lab.restart("autoscaler")),
       withoutScheduler: (work) => joined(lab.without("scheduler", work)),
+      async serve(apis) {
+        await lab.serve(apis);
+        options.progress(
+          `serving metrics; see them with: kubectl --kubeconfig ${info.kubeconfig} top pods -A`,
+        );
+      },
       checkHealth: () => lab.checkHealth(),
       stoppedPrograms: () => lab.stoppedPrograms(),
       close,

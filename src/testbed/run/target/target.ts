@@ -2,6 +2,7 @@ import type { Input } from "../../../cloud/config/documents.js";
 import type { ProviderClient } from "../../../cloud/grpc/client.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
 import { Clock } from "../clock/clock.js";
+import type { ExtensionApis } from "../lab/extension-apis.js";
 import type { Setting } from "../observe/setting.js";
 
 /** Where a scenario runs: a throwaway lab, or a cluster that has the provider and an autoscaler. */
@@ -23,6 +24,8 @@ export interface Target {
   restartAutoscaler(): Promise<void>;
   /** Set if the scheduler is ours to stop. */
   withoutScheduler?: (work: () => Promise<void>) => Promise<void>;
+  /** Set if its API server can reach this process. */
+  serve?: (apis: ExtensionApis) => Promise<void>;
   /** Throws if a component has died. */
   checkHealth(): void;
   /** The components that a signal has frozen, where that can be seen. */

@@ -1,0 +1,33 @@
+import type { Requirement } from "../../../kube/pod.js";
+import { holds } from "../../../kube/selector.js";
+import { allSteps } from "./step.js";
+import type { Step } from "./step.js";
+import type { ExternalSeries, Series } from "./task.js";
+
+export const seriesIn = (steps: Step[]): Series[] =>
+  allSteps(steps).flatMap(({ task }) => (task.do === "traffic" ? [task.series] : []));
+
+/** What it goes by in the event log. */
+export function seriesName({ metric, labels, namespace }: ExternalSeries): string {
+  const pairs = Object.entries(labels).map((pair) => pair.join("="));
+  return `${namespace ?? "*"}/${metric}{${pairs.sort().join(",")}}`;
+}
+
+/** Each once, however many steps move it. */
+export const externalSeriesIn = (steps: Step[]): ExternalSeries[] => [
+  ...new Map(
+    seriesIn(steps).flatMap((each) => ("metric" in each ? [[seriesName(each), each]] : [])),
+  ).values(),
+];
+
+export interface ExternalQuery {
+  namespace: string;
+  metric: string;
+  selector: Requirement[];
+}
+
+export const answers = (series: ExternalSeries, { namespace, metric, selector }: ExternalQuery): boolean =>
+  // The HPA's client asks in lower case.
+  series.metric.toLowerCase() === metric.toLowerCase() &&
+  namespace === (series.namespace ?? namespace) &&
+  (Object.keys(series.labels).length === 0 || selector.every((each) => holds(each, series.labels)));

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { InputError } from "../../../../base/errors.js";
+import { parseQuantity } from "../../../../base/quantity.js";
+import { strict } from "../../../../base/schema.js";
+import { effectiveRequests } from "../../../../kube/pod-requests.js";
+import { readQuantity } from "../../trace/cells.js";
+import { columnName, timeColumn } from "../../trace/columns.js";
+import type { CurveValues } from "../../trace/curve-file.js";
+import { findNamed, idOf, podTemplateOf } from "../../workload/workload.js";
+import type { Workload } from "../../workload/workload.js";
+import { curveKeys, oneSource, pointsOf, resolvePoints } from "../points.js";
+import { workloadName } from "../scalable.js";
+import { defineStep } from "../step.js";
+import type { Loading } from "../step.js";
+import type { Series } from "../task.js";
+
+const cores: CurveValues = { names: ["value", "cpu", "cores"], most: 1e6, read: readQuantity() };
+const readings: CurveValues = { names: ["value"], most: 1e15, read: readQuantity() };
+
+const amountHint = "write a number of 0 or more, such as 12 or 500m";
+const amount = z
+  .union([z.number(), z.string()], amountHint)
+  .transform((value) => (typeof value === "number" ? value : (parseQuantity(value) ?? -1)))
+  .refine((value) => value >= 0, amountHint);
+
+const canServe = (workload: Workload): boolean =>
+  podTemplateOf(workload) !== undefined && !/^daemonset/i.test(workload.kind);
+
+function findServer(reference: string, { applied, source }: Loading): Workload {
+  const workload = findNamed(reference, [...applied.values()], source, canServe);
+  if (!canServe(workload))
+    throw new InputError(
+      `${source}: ${idOf(workload)} cannot take traffic; name a Deployment or a StatefulSet.`,
+    );
+  return workload;
+}
+
+export const traffic = defineStep({
+  schema: strict({
+    workload: workloadName.optional(),
+    metric: z
+      .string()
+      .regex(/^[^/%\s]+$/, "write the metric's name as the HPA has it")
+      .describe("an external metric, in place of the workload's CPU use")
+      .optional(),
+    labels: z.record(z.string(), z.string()).describe("of the metric, for an HPA's selector").optional(),
+    points: pointsOf(amount, "write a time and a value, such as [1h, 12]"),
+    columns: strict({ time: timeColumn, value: columnName.optional() }).default({}),
+    ...curveKeys,
+  })
+    .refine(...oneSource)
+    .refine(({ workload, metric }) => (workload ?? metric) !== undefined, "name a workload, or a metric")
+    .refine(({ metric, labels }) => !labels || metric, "labels are a metric's; name one, or remove them")
+    .describe("the cores that a workload uses in all, over time"),
+  async resolve(written, loading) {
+    const { metric, labels = {} } = written;
+    const workload = written.workload === undefined ? undefined : findServer(written.workload, loading);
+    const series: Series =
+      workload && metric === undefined
+        ? { workload }
+        : { metric: metric ?? "", labels, namespace: workload?.namespace };
+    const values = "workload" in series ? cores : readings;
+    const points = await resolvePoints(written, written.columns.value, values, loading);
+    if (points.some(([, value]) => value > values.most))
+      throw new InputError(
+        `${loading.source}: the traffic goes above the limit of ${values.most}; lower its values, or its scale.`,
+      );
+    if ("workload" in series && !effectiveRequests(podTemplateOf(series.workload)?.spec ?? {}).get("cpu"))
+      throw new InputError(
+        `${loading.source}: the pods of ${idOf(series.workload)} request no CPU, so none of its traffic would count as served; give them a request.`,
+      );
+    return {
+      title: metric === undefined ? `traffic to ${workload?.name}` : `traffic on ${metric}`,
+      changesLoad: true,
+      seconds: points.at(-1)?.[0],
+      task: { do: "traffic", series, points },
+    };
+  },
+});

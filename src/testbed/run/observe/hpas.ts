@@ -1,0 +1,56 @@
+import { metricName, metricsOf, sourceOf } from "../../../kube/hpa.js";
+import type { Hpa, MetricSource } from "../../../kube/hpa.js";
+import { mirror } from "../../../kube/mirror.js";
+import { keyOf } from "../../../kube/watch.js";
+import type { NewEvent } from "../../record/events.js";
+import type { Sight } from "./sight.js";
+
+function describeAmount({ averageUtilization, averageValue, value }: MetricSource["target"] = {}): string {
+  if (averageUtilization !== undefined) return `${averageUtilization}%`;
+  return averageValue === undefined ? String(value) : `${averageValue} a pod`;
+}
+
+function decisionOf(hpa: Hpa): NewEvent {
+  const {
+    metadata,
+    spec,
+    status: { currentReplicas: from = 0, desiredReplicas: to = 0, ...status } = {},
+  } = hpa;
+  const target = spec?.scaleTargetRef;
+  // The status lists them in the order of the spec.
+  const readings = metricsOf(hpa).flatMap((metric, index) => {
+    const { current } = sourceOf(status.currentMetrics?.[index] ?? { type: "" });
+    const goal = describeAmount(sourceOf(metric).target);
+    return current ? `${metricName(metric)} is ${describeAmount(current)}, for a target of ${goal}` : [];
+  });
+  const limit = status.conditions?.find((each) => each.type === "ScalingLimited" && each.status === "True");
+  const why = [
+    ...readings,
+    ...(readings.length > 0 ? (limit?.message ? [limit.message] : []) : ["that is within its bounds"]),
+  ];
+  return {
+    type: "decision",
+    channel: "status",
+    kind: "rescale",
+    subject: `${target?.kind.toLowerCase()}/${metadata.namespace}/${target?.name}`,
+    count: to,
+    reason: to > from ? "ScaledUp" : "ScaledDown",
+    message: `the HPA ${keyOf(metadata)} took ${target?.name} from ${from} to ${to} replicas: ${why.join("; ")}`,
+  };
+}
+
+/** Follows the run's HPAs by their status, as the controller drops Events once an object has had 25. */
+export async function observeHpas({ client, emit, signal }: Sight, labelSelector: string): Promise<void> {
+  const scaledAt = new Map<string | undefined, string | undefined>();
+  await mirror<Hpa, true>(client, {
+    path: "/apis/autoscaling/v2/horizontalpodautoscalers",
+    query: { labelSelector },
+    signal,
+    keep(hpa) {
+      const [{ uid }, time] = [hpa.metadata, hpa.status?.lastScaleTime];
+      if (time !== undefined && time !== scaledAt.get(uid)) emit(decisionOf(hpa));
+      scaledAt.set(uid, time);
+      return true;
+    },
+  });
+}
