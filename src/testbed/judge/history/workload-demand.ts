@@ -47,7 +47,8 @@ export class WorkloadDemand {
 
   end(pod: PodLife): void {
     if (!pod.node) this.countUnbound(pod, -1);
-    if (pod.how === "succeeded") this.succeeded++;
+    // Its Job's end may be seen first.
+    if (pod.how === "succeeded") this.succeeded += Number(this.wanted?.count !== 0);
     // Where the demand is not known, a deleted pod is taken as no longer wanted.
     else if (!this.wanted && pod.how === "deleted") pod.unwantedAt = pod.endedAt;
     else if (pod.how !== "deleted" || !this.undrop(pod)) this.lose(pod);

@@ -1,6 +1,6 @@
 import { hpaKind } from "../../../kube/hpa.js";
 import { mirror } from "../../../kube/mirror.js";
-import type { Metadata } from "../../../kube/node.js";
+import type { Condition, Metadata } from "../../../kube/node.js";
 import type { Kind, KubeObject, Objects } from "../../../kube/objects.js";
 import { controllerOf } from "../../../kube/pod.js";
 import { wantedBy } from "../../input/workload/workload.js";
@@ -10,9 +10,22 @@ import { observeHpas } from "./hpas.js";
 import { watchSight } from "./sight.js";
 import type { Sight } from "./sight.js";
 
-/** A PodPool's pods have a ConfigMap as their controller, which asks for nothing. */
-const isBare = (controller: string | undefined): boolean =>
-  controller === undefined || controller === "ConfigMap";
+/** A PodPool's pods have a ConfigMap as their controller, and a CronJob leaves it to its Jobs to ask for pods. */
+const speaksForItself = (controller: string | undefined): boolean =>
+  controller === undefined || controller === "ConfigMap" || controller === "CronJob";
+
+const hasFinished = (status: KubeObject["status"]): boolean =>
+  (status?.conditions as Condition[] | undefined)?.some(
+    (each) => /^(Complete|Failed)$/.test(each.type) && each.status === "True",
+  ) ?? false;
+
+interface Total {
+  count: number;
+  /** With those that finished Jobs have had since it last asked for no pod, which are `settled`. */
+  completions?: number;
+  settled: number;
+  uids: Set<string>;
+}
 
 interface Entry extends Wanted {
   workload: string;
@@ -35,7 +48,7 @@ export class Demand {
   private readonly sight: Sight;
   private readonly options: DemandOptions;
   private readonly byUid = new Map<string, Entry>();
-  private readonly totals = new Map<string, { count: number; completions?: number; uids: Set<string> }>();
+  private readonly totals = new Map<string, Total>();
   private readonly watches = new Map<string, Promise<unknown>>();
   private readonly writes = new Map<string, number>();
   private brokenWatches = 0;
@@ -66,15 +79,16 @@ export class Demand {
   see(object: { kind: string; metadata: Metadata; spec?: unknown }): void {
     const { uid = "", generation = 0, deletionTimestamp } = object.metadata;
     const [workload, wanted] = [this.options.nameOf(object), wantedBy(object)];
-    if (workload === undefined || !wanted || !isBare(controllerOf(object)?.kind)) return;
+    if (workload === undefined || !wanted || !speaksForItself(controllerOf(object)?.kind)) return;
     // Whether a pod that ends is still wanted depends on why it does.
     if (deletionTimestamp && object.kind !== "Pod") this.drop(uid);
     else this.set(uid, { ...wanted, workload, generation });
   }
 
-  drop(uid: string): void {
+  /** For a Job, `succeeded` of its pods did. */
+  drop(uid: string, succeeded = 0): void {
     const entry = this.byUid.get(uid);
-    if (entry) this.set(uid, { workload: entry.workload, count: 0, generation: Infinity });
+    if (entry) this.set(uid, { workload: entry.workload, count: 0, generation: Infinity }, succeeded);
   }
 
   /** These are all that the workload consists of. */
@@ -86,28 +100,33 @@ export class Demand {
     for (const object of objects) this.see(object);
   }
 
-  private set(uid: string, entry: Entry): void {
+  private set(uid: string, entry: Entry, succeeded = 0): void {
     const { workload, count, completions, generation } = entry;
     const before = this.byUid.get(uid);
     if (before && generation < before.generation) return;
     this.byUid.set(uid, entry);
-    const total = this.totals.get(workload) ?? { count: 0, uids: new Set() };
+    const total = this.totals.get(workload) ?? { count: 0, settled: 0, uids: new Set() };
     this.totals.set(workload, total);
     total.uids[generation === Infinity ? "delete" : "add"](uid);
     if (before?.count === count && before.completions === completions) return;
     total.count += count - (before?.count ?? 0);
-    if ((completions ?? before?.completions) !== undefined)
-      total.completions = (total.completions ?? 0) + (completions ?? 0) - (before?.completions ?? 0);
+    if ((completions ?? before?.completions) !== undefined) {
+      // The history counts succeeded pods from 0 again whenever none is wanted.
+      const settled = total.count === 0 ? -total.settled : succeeded;
+      total.settled += settled;
+      total.completions =
+        (total.completions ?? 0) + (completions ?? 0) - (before?.completions ?? 0) + settled;
+    }
     this.sight.emit({ type: "wanted", workload, count: total.count, completions: total.completions });
   }
 
   /** The steps tell of their own changes of load. */
   private onWatch(object: KubeObject, isGone: boolean): void {
     const workload = this.options.nameOf(object);
-    // A Job that is cleared away after its end has had what it asked for.
-    if (workload === undefined || (isGone && object.status?.completionTime)) return;
+    if (workload === undefined) return;
     const before = this.countOf(workload);
-    if (isGone) this.drop(object.metadata.uid ?? "");
+    if (isGone || hasFinished(object.status))
+      this.drop(object.metadata.uid ?? "", Number(object.status?.succeeded ?? 0));
     else this.see(object);
     const change = this.countOf(workload) - before;
     if (change !== 0 && !this.writes.get(workload))
@@ -116,6 +135,7 @@ export class Demand {
 
   /** Pods come through the watch of all pods. */
   private follow({ apiVersion, kind }: Kind): Promise<unknown> | undefined {
+    if (kind === "CronJob") return this.follow({ apiVersion, kind: "Job" });
     const isHpa = kind === hpaKind;
     if (kind === "Pod" || !(isHpa || wantedBy({ kind }))) return undefined;
     const key = isHpa ? kind : `${apiVersion} ${kind}`;
@@ -148,7 +168,7 @@ export class Demand {
           ...kind,
           metadata: { name, uid, generation, deletionTimestamp, labels, ownerReferences },
           spec: { replicas, parallelism, completions, suspend },
-          status: { completionTime: status?.completionTime },
+          status: kind.kind === "Job" ? { conditions: status?.conditions, succeeded: status?.succeeded } : {},
         };
       },
       onChange: (now, before) => {
