@@ -17,7 +17,7 @@ const knownText = new RegExp(
     "(labels|annotations|matchLabels|nodeSelector|capacity|nodeInfo|flags|data)\\n[^\\n]*|allocatable\\n(?!count$)[^\\n]*|" +
     "(taints|startupTaints|tolerations|env|conditions)\\n-\\n(key|value|status)|" +
     "(partitions|zones|groups|availableGPUTypes|args|command|values)\\n-|" +
-    "autoscaler\\nversion|measureFrom|zone|template|name|namespace|group|workload|metric|delete)$",
+    "autoscaler\\nversion|measureFrom|startAt|zone|template|name|namespace|group|workload|metric|delete)$",
 );
 // Of a custom resource, or a driver's parameters, we know only the metadata's types.
 const metadataText = /(^|\n)metadata\n((labels|annotations)\n[^\n]*|name|namespace)$/;

@@ -22,6 +22,7 @@ import { statusOf } from "./status.js";
 import { settle } from "./steps/apply.js";
 import type { RunContext } from "./steps/context.js";
 import { perform } from "./steps/perform.js";
+import { reachStart } from "./steps/set-clock.js";
 import type { Target } from "./target/target.js";
 import { WorkloadSet } from "./workloads/workload-set.js";
 
@@ -79,6 +80,7 @@ export async function performScenario(
     partitions,
     names: scenario.workloadNames,
     sight,
+    holdsCronJobs: scenario.startAt !== undefined,
   });
   let monitor: NodeJS.Timeout | undefined;
   let { startAutoscaler } = target;
@@ -157,6 +159,7 @@ export async function performScenario(
       if (startAutoscaler) emit({ type: "autoscaler-started", version: await startAutoscaler() });
       startAutoscaler = undefined;
       await observer.poll();
+      if (scenario.startAt !== undefined) await reachStart(scenario.startAt, context);
     }
     for (const [index, step] of scenario.steps.entries()) {
       listeners.onStep?.(

@@ -31,7 +31,7 @@ export function overridesOf({ set = [], seed, speed }: OverrideOptions): Overrid
     // As YAML, the version 1.30 would be the number 1.3.
     const isText =
       (path.startsWith("thresholds") && /^[+-]/.test(text)) ||
-      (/^(name$|autoscaler\.(version$|flags\.))/.test(path) && !/^(["'[]|null$)/.test(text));
+      (/^(name$|startAt$|autoscaler\.(version$|flags\.))/.test(path) && !/^(["'[]|null$)/.test(text));
     return { path, source, value: isText ? text : (parseDocuments({ name: source, text })[0] ?? null) };
   });
   return [

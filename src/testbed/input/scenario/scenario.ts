@@ -21,6 +21,7 @@ import type { OverrideOptions } from "./override.js";
 import { resolveScheduler } from "./scheduler.js";
 import { scenarioSchema } from "./schema.js";
 import type { WrittenStep } from "./schema.js";
+import { clockStep } from "./start-time.js";
 import { stepKinds } from "./step-table.js";
 import { allSteps } from "./step.js";
 import type { Loading, Step, StepKind } from "./step.js";
@@ -45,6 +46,8 @@ export interface Scenario {
   scheduler: Fields | undefined;
   /** Absent if the file names none. */
   speed: number | "auto" | undefined;
+  /** The cluster's time as the steps begin, as from Date.now(). Absent for the machine's. */
+  startAt: number | undefined;
   /** Those of the setup come first. */
   steps: Step[];
   /** By workload id, the name that its figures go by. */
@@ -131,10 +134,15 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   const early = allSteps(setup).find(({ restartsAutoscaler }) => restartsAutoscaler);
   if (early)
     throw new InputError(`${early.source}: the autoscaler has not started yet; move this under steps.`);
-  const steps = [
-    ...setup.map((step) => ({ ...step, isSetup: true, changesLoad: false })),
-    ...(await resolveSteps(written.steps, `${file}: steps`, loading)),
-  ];
+  const measured = await resolveSteps(written.steps, `${file}: steps`, loading);
+  const { startAt } = written;
+  const hasCronJobs = unscaledIn([...setup, ...measured]).includes("CronJob");
+  if (startAt !== undefined) setup.push(clockStep(startAt, hasCronJobs, file));
+  else if (hasCronJobs)
+    warnings.add(
+      `${file}: CronJobs go by the time of day, so the result depends on when this is run; set startAt`,
+    );
+  const steps = [...setup.map((step) => ({ ...step, isSetup: true, changesLoad: false })), ...measured];
   const all = allSteps(steps);
   const restart = all.find(({ restartsAutoscaler }) => restartsAutoscaler);
   if (restart && written.autoscaler === false)
@@ -195,6 +203,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     priorities: autoscaler?.priorities,
     scheduler: await resolveScheduler(written.scheduler ?? {}, loading),
     speed,
+    startAt,
     steps,
     workloadNames,
     measureFrom,

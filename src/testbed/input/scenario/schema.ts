@@ -3,6 +3,7 @@ import { durationMs } from "../../../base/duration.js";
 import { strict } from "../../../base/schema.js";
 import { versionPattern } from "../../../base/versions.js";
 import { schedulerSchema } from "./scheduler.js";
+import { startTime } from "./start-time.js";
 import { stepKinds } from "./step-table.js";
 import { place } from "./steps/place.js";
 
@@ -68,6 +69,7 @@ export const scenarioSchema = strict({
     .union([z.literal("auto"), z.number().min(1, speedHint).max(1000, speedHint)], speedHint)
     .describe("auto skips idle time, 1 is real time, and a larger number divides every timer")
     .optional(),
+  startAt: startTime.describe("the cluster's time as the steps begin, which CronJobs go by").optional(),
   provider: strict({
     files: z.array(z.string()).describe("as for serve -f, relative to this file"),
     config: mapping.describe("the provider's config document"),

@@ -119,7 +119,7 @@ export function simKubeReplay(
     } else if (!lives) {
       if (kind === "CronJob")
         note(
-          `CronJob ${name} has no pod lives in the trace, so it fires by the machine's clock, and its pods end at once`,
+          `CronJob ${name} has no pod lives in the trace, so it fires by the lab's clock, and its pods end at once`,
         );
       const workload = parseWorkload(withTemplate(object, template, raw), loading.source, namespace);
       workloads.push(workload);

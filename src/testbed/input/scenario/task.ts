@@ -62,6 +62,8 @@ export type Task =
   | { do: "restart-autoscaler" }
   | { do: "scale-group"; group: string; to: number }
   | { do: "simulation"; patch: Fields; source: string }
+  /** As from Date.now(). */
+  | { do: "set-clock"; ms: number; hasCronJobs: boolean }
   | { do: "sleep"; seconds: number }
   /** Sleeps until the run has measured this long. */
   | { do: "hold"; seconds: number }

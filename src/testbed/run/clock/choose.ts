@@ -1,6 +1,8 @@
 import { messageOf } from "../../../base/errors.js";
 import type { Progress } from "../../../base/progress.js";
 import type { Scenario } from "../../input/scenario/scenario.js";
+import { allSteps } from "../../input/scenario/step.js";
+import type { Step } from "../../input/scenario/step.js";
 import { Clock } from "./clock.js";
 import { ScaledClock } from "./scaled/scaled-clock.js";
 import { machineCodes } from "./skipping/machine-code.js";
@@ -10,14 +12,29 @@ import { SkippingClock } from "./skipping/skipping-clock.js";
 const realTimeWarning = (reason: string): string =>
   `warning: running in real time, as ${reason}; --speed N is the rough way to go faster`;
 
+/** How long before `startAt` the lab's date begins: time enough for its start and its setup, as a date only moves on. */
+function leadMs(steps: Step[]): number {
+  const longest = ({ task, seconds = 0 }: Step): number => (task.do === "wait" ? task.seconds : seconds);
+  return (
+    allSteps(steps.filter(({ isSetup }) => isSetup)).reduce((sum, step) => sum + longest(step), 900) * 1000
+  );
+}
+
 /** The clock for a scenario in a lab. */
-export async function clockFor({ speed = "auto", steps }: Scenario, progress: Progress): Promise<Clock> {
+export async function clockFor(
+  { speed = "auto", steps, startAt }: Scenario,
+  progress: Progress,
+): Promise<Clock> {
   if (speed !== "auto") return speed > 1 ? new ScaledClock(speed, steps) : new Clock();
   try {
     const machine = process.platform === "linux" && machineCodes[process.arch];
     if (!machine) throw new Error("skipping time needs Linux on amd64 or arm64");
     await probe(machine);
-    return new SkippingClock(machine, (reason) => progress(realTimeWarning(reason)));
+    return new SkippingClock(
+      machine,
+      (reason) => progress(realTimeWarning(reason)),
+      startAt && startAt - leadMs(steps),
+    );
   } catch (error) {
     progress(realTimeWarning(messageOf(error)));
     return new Clock();

@@ -62,6 +62,11 @@ export class Clock {
     return Date.now();
   }
 
+  /** Moves that on to `ms`, and leaves the programs' timers as they are. False if this clock cannot. */
+  advanceWall(_ms: number): boolean {
+    return false;
+  }
+
   /** The machine's steady clock, without any pause that the programs' clock made too. */
   realMs(): number {
     return performance.now();

@@ -20,8 +20,9 @@ const generateKeys = (): Promise<webcrypto.CryptoKeyPair> =>
 export async function createAuthority(name: string): Promise<Authority> {
   const common = {
     signingAlgorithm: algorithm,
-    notBefore: new Date(Date.now() - 3_600_000),
-    notAfter: new Date(Date.now() + 3650 * 86_400_000),
+    // A scenario may set the lab's date.
+    notBefore: new Date("1999-01-01"),
+    notAfter: new Date("2100-01-01"),
   };
   const keys = await generateKeys();
   const root = await x509.X509CertificateGenerator.createSelfSigned({

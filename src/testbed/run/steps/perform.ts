@@ -8,6 +8,7 @@ import type { RunContext } from "./context.js";
 import { interruptNodes } from "./interrupt.js";
 import { followPoints, mayBeLoad, noteLoad } from "./load-change.js";
 import { placeAll } from "./place.js";
+import { setClock } from "./set-clock.js";
 import { sideBySide } from "./side-by-side.js";
 import { followTimetable } from "./timetable.js";
 import { followTraffic } from "./traffic.js";
@@ -20,6 +21,7 @@ const performers: { [Name in Task["do"]]: Performer<Name> } = {
   place: placeAll,
   interrupt: interruptNodes,
   wait: waitUntil,
+  "set-clock": setClock,
   traffic: followTraffic,
   replay: followTimetable,
   curve: ({ workload, points }, context) => followPoints(context, workload, points),

@@ -80,6 +80,8 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
 
   try {
     const obstacle = await clock.obstacle();
+    if (obstacle && scenario.startAt !== undefined)
+      throw new Error(`${scenario.file}: startAt: ${obstacle}. Pass --speed 1 to run on the machine's date.`);
     const installation = { providers: [], autoscalers: [], kwoks: [], operators: [] };
     const location = locateProvider(installation, {}, labNamespace);
     const state = stateRef(location.namespace, location.owner);
@@ -115,6 +117,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
         }),
       startAutoscaler: hasSetup ? () => joined(lab.startAutoscaler()) : undefined,
       restartAutoscaler: () => joined(lab.restart("autoscaler")),
+      restartProvider: () => joined(lab.restart("provider")),
       withoutScheduler: (work) => joined(lab.without("scheduler", work)),
       async serve(apis) {
         await lab.serve(apis);

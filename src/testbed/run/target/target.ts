@@ -22,6 +22,8 @@ export interface Target {
   /** Set if the autoscaler waits for the scenario's setup. Resolves to its version. */
   startAutoscaler?: () => Promise<string | undefined>;
   restartAutoscaler(): Promise<void>;
+  /** Set if the provider is ours to restart. */
+  restartProvider?: () => Promise<void>;
   /** Set if the scheduler is ours to stop. */
   withoutScheduler?: (work: () => Promise<void>) => Promise<void>;
   /** Set if its API server can reach this process. */

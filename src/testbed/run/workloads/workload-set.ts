@@ -1,4 +1,5 @@
 import { digestOf } from "../../../base/digest.js";
+import { inParallel } from "../../../base/in-parallel.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { Metadata, StringMap } from "../../../kube/node.js";
 import type { KubeObject, Objects } from "../../../kube/objects.js";
@@ -18,6 +19,8 @@ export interface WorkloadSetOptions {
   /** By workload id, the name that its figures go by. */
   names: Map<string, string>;
   sight: Sight;
+  /** Keeps CronJobs back until `releaseCronJobs`, as their controller would not follow a change of the date. */
+  holdsCronJobs?: boolean;
 }
 
 /** The workloads of one run. It takes over nothing that was there before, so all that has its label can be removed. */
@@ -27,9 +30,11 @@ export class WorkloadSet {
   private readonly options: WorkloadSetOptions;
   private readonly tracedUids = new Map<string, string | undefined>();
   private readonly namesByLabel = new Map<string, string>();
+  private held: Map<string, Workload> | undefined;
 
   constructor(options: WorkloadSetOptions) {
     this.options = options;
+    this.held = options.holdsCronJobs ? new Map() : undefined;
     const { sight, objects, runId } = options;
     this.demand = new Demand(sight, {
       objects,
@@ -56,6 +61,7 @@ export class WorkloadSet {
     const { objects, runId, partitions } = this.options;
     const { clock } = this.options.sight;
     const id = idOf(workload);
+    if (this.held && workload.kind === "CronJob") return void this.held.set(id, workload);
     if (!this.applied.has(id)) {
       const existing =
         "pool" in workload
@@ -95,8 +101,15 @@ export class WorkloadSet {
     });
   }
 
+  releaseCronJobs(signal: AbortSignal): Promise<void> {
+    const held = [...(this.held?.values() ?? [])];
+    this.held = undefined;
+    return inParallel(held, (workload) => this.apply(workload, signal), signal);
+  }
+
   async remove(workload: Workload): Promise<void> {
     const { objects } = this.options;
+    this.held?.delete(idOf(workload));
     if (!this.applied.has(idOf(workload))) return;
     if (demandOf(workload) !== undefined) this.demand.seeAll(this.figureName(workload), []);
     await ("pool" in workload ? deletePool(objects, workload.pool) : objects.remove(workload.manifest));

@@ -12,11 +12,12 @@ export class LabTime {
   private leaseMs = shortLeaseMs;
   private limitMs = performance.now() + this.leaseMs;
   private readonly origin = process.hrtime.bigint() - nanoseconds(performance.now());
-  private readonly epochMs = Date.now() + 1 - performance.now();
+  private epochMs: number;
   private readonly publish: (data: Buffer) => void;
 
   /** `publish` is given the data of the machine code whenever that changes. */
-  constructor(publish: (data: Buffer) => void) {
+  constructor(publish: (data: Buffer) => void, wallMs = Date.now() + 1) {
+    this.epochMs = wallMs - performance.now();
     this.publish = publish;
   }
 
@@ -26,6 +27,11 @@ export class LabTime {
 
   wallMs(): number {
     return this.nowMs() + this.epochMs;
+  }
+
+  advanceWall(ms: number): void {
+    this.epochMs += Math.max(0, ms - this.wallMs());
+    this.publish(this.data());
   }
 
   data(): Buffer {

@@ -45,7 +45,7 @@ export class SkippingClock extends Clock {
   private readonly machine: MachineCode;
   private readonly onRefusal: (reason: string) => void;
   private readonly programs = new Set<Program>();
-  private readonly lab = new LabTime((data) => this.publish(data));
+  private readonly lab: LabTime;
   private readonly sleepers = new Sleepers();
   private phase: "before" | "skipping" | "after" | "closed" = "before";
   private holds = 0;
@@ -53,10 +53,11 @@ export class SkippingClock extends Clock {
   private restedMs = 0;
   private skippedMs = 0;
 
-  /** `onRefusal` is told why, if it has to go on in real time. */
-  constructor(machine: MachineCode, onRefusal: (reason: string) => void = () => {}) {
+  /** `onRefusal` is told why, if it has to go on in real time. `wallMs` is the date to begin with. */
+  constructor(machine: MachineCode, onRefusal: (reason: string) => void = () => {}, wallMs?: number) {
     super();
     [this.machine, this.onRefusal] = [machine, onRefusal];
+    this.lab = new LabTime((data) => this.publish(data), wallMs);
     void this.drive();
   }
 
@@ -76,6 +77,11 @@ export class SkippingClock extends Clock {
 
   override wallMs(): number {
     return this.lab.wallMs();
+  }
+
+  override advanceWall(ms: number): boolean {
+    this.lab.advanceWall(ms);
+    return true;
   }
 
   override async holding<Result>(work: () => Promise<Result>): Promise<Result> {

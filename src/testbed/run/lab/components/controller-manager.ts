@@ -9,6 +9,8 @@ export const controllerManager: Component = async (site, extraArgs) => {
   const off = ["ttl", ...(programs.kwok ? [] : ["nodelifecycle"]), ...(site.isForRun ? idleControllers : [])];
   processes.start("controller-manager", {
     file: programs.binaries["kube-controller-manager"],
+    // A CronJob without a timeZone goes by this, and a cloud's control plane is on UTC.
+    env: { TZ: "UTC" },
     args: [
       ...controllerArgs(site),
       `--controllers=*${off.map((name) => `,-${name}`).join("")}`,

@@ -1,0 +1,27 @@
+import { z } from "zod";
+import type { Step } from "./step.js";
+
+const hint =
+  'write a time of day in UTC, such as "01:50", or a date with it, such as "2026-03-02T01:50:00+01:00"';
+/** A Monday, so that a schedule for weekdays fires whatever day it is run on. */
+const plainDay = "2024-01-01";
+const pattern = /^(?:(20[0-8]\d-\d\d-\d\d)[T ])?(\d\d?):(\d\d)(:\d\d(?:\.\d+)?)? ?(Z|UTC|[+-]\d\d:\d\d)?$/;
+
+/** As from Date.now(). */
+export const startTime = z.string(hint).transform((text, context) => {
+  const [, day = plainDay, hours = "", minutes, seconds = "", zone = "Z"] = pattern.exec(text.trim()) ?? [];
+  const ms = Date.parse(`${day}T${hours.padStart(2, "0")}:${minutes}${seconds}${zone.replace("UTC", "Z")}`);
+  // Date takes 30 February as a day in March.
+  if (ms > 0 && new Date(day).toISOString().startsWith(day)) return ms;
+  context.addIssue(`${JSON.stringify(text)} is not a time; ${hint}`);
+  return z.NEVER;
+});
+
+/** The last step of the setup. */
+export const clockStep = (ms: number, hasCronJobs: boolean, file: string): Step => ({
+  type: "startAt",
+  source: `${file}: startAt`,
+  name: undefined,
+  title: `set the clock to ${new Date(ms).toISOString().replace(".000", "")}`,
+  task: { do: "set-clock", ms, hasCronJobs },
+});
