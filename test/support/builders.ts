@@ -110,3 +110,61 @@ export function statefulSet(name, replicas) {
     spec: { ...base.spec, podManagementPolicy: "Parallel", volumeClaimTemplates: [claim] },
   };
 }
+
+export const onCpu = (averageUtilization) => ({
+  type: "Resource",
+  resource: { name: "cpu", target: { type: "Utilization", averageUtilization } },
+});
+
+export const onExternal = (name, averageValue, matchLabels?) => ({
+  type: "External",
+  external: {
+    metric: { name, selector: matchLabels && { matchLabels } },
+    target: { type: "AverageValue", averageValue },
+  },
+});
+
+/** For the Deployment of its name. */
+export const hpa = (name, metrics, spec = {}) => ({
+  apiVersion: "autoscaling/v2",
+  kind: "HorizontalPodAutoscaler",
+  metadata: { name },
+  spec: {
+    scaleTargetRef: { apiVersion: "apps/v1", kind: "Deployment", name },
+    maxReplicas: 100,
+    metrics,
+    ...spec,
+  },
+});
+
+export const budget = (app, spec) => ({
+  apiVersion: "policy/v1",
+  kind: "PodDisruptionBudget",
+  metadata: { name: app },
+  spec: { selector: { matchLabels: { app } }, ...spec },
+});
+
+/** With `times` such as `{ "stops-in": "20m" }` on its pods. */
+export function timed(workload, times) {
+  const copy = structuredClone(workload);
+  const pod = copy.spec.template ?? copy;
+  pod.metadata = {
+    ...pod.metadata,
+    annotations: Object.fromEntries(
+      Object.entries(times).map(([key, time]) => [`kwok-grpc-provider/${key}`, time]),
+    ),
+  };
+  return copy;
+}
+
+export function job(name, spec, podSpec = {}) {
+  const { template: pod } = deployment(name, 0, { restartPolicy: "Never", ...podSpec }).spec;
+  return { apiVersion: "batch/v1", kind: "Job", metadata: { name }, spec: { ...spec, template: pod } };
+}
+
+export const cronJob = (schedule, { metadata, spec }, more = {}) => ({
+  apiVersion: "batch/v1",
+  kind: "CronJob",
+  metadata,
+  spec: { schedule, jobTemplate: { spec }, ...more },
+});

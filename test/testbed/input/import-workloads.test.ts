@@ -29,8 +29,8 @@ const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "hush" }, d
 const named = (objects, name) => objects.find(({ metadata }) => metadata.name === name);
 
 test("an unknown controller's pods stay evictable, nothing private survives, and notes name their objects", async () => {
-  const hpa = { kind: "HorizontalPodAutoscaler", metadata: { name: "h\nsteps: []", namespace: "acme" } };
-  const { objects, text, notes } = await imported([...nodes, ...pods, budget, secret, hpa]);
+  const quota = { kind: "ResourceQuota", metadata: { name: "h\nsteps: []", namespace: "acme" } };
+  const { objects, text, notes } = await imported([...nodes, ...pods, budget, secret, quota]);
   expect(objects.find(({ kind }) => kind === "Deployment").spec).toMatchObject({
     replicas: 2,
     template: {
@@ -43,7 +43,7 @@ test("an unknown controller's pods stay evictable, nothing private survives, and
     /limits are guessed.*: group acme-web/,
     /can be evicted: Deployment acme\/acme-shop/,
     /not used: Secret \(1\)/,
-    /HorizontalPodAutoscaler acme\/h steps/,
+    /ResourceQuota acme\/h steps/,
   ])
     expect(notes).toMatch(note);
 });

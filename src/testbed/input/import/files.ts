@@ -124,9 +124,14 @@ export function importFiles(
   if (inventory.pods.size === 0)
     notes.add("the dump holds no Pod; add them with kubectl get pods -A -o json");
   notes.add(`a node's boot is guessed to take ${guessedBoot}; correct bootDelay in scenario.yaml`);
+  const isScheduled = objects.some(({ kind }) => kind === "CronJob") && inventory.latestMs > 0;
+  const startAt = isScheduled ? new Date(inventory.latestMs).toISOString().replace(".000", "") : undefined;
+  if (startAt)
+    notes.add("CronJobs go by startAt, which is the dump's time; set it to that at which your load begins");
   const scenario = {
     name: "imported cluster",
     speed: "auto",
+    startAt,
     provider: {
       files: ["groups.yaml"],
       prices: "prices.csv",

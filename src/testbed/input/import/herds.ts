@@ -3,6 +3,7 @@ import { InputError } from "../../../base/errors.js";
 import { conditionTaint } from "../../../kube/node.js";
 import { dumpLimits } from "../dump/limits.js";
 import type { Controller, Inventory } from "./inventory.js";
+import type { JobFacts } from "./job-facts.js";
 import { isServerless } from "./node-facts.js";
 import type { Subject } from "./notes.js";
 import { groupBy, sortedValues } from "./order.js";
@@ -10,11 +11,13 @@ import type { Blueprint, PodFacts } from "./pod-facts.js";
 
 /** The pods of one controller that are alike. */
 export interface Herd {
-  kind: Controller["kind"] | "Pod";
+  kind: Controller["kind"] | JobFacts["kind"] | "Pod";
   namespace: string;
   name: string;
   template: Blueprint["template"];
-  pods: Pick<PodFacts, "name" | "node" | "awaitedNode" | "claims">[];
+  pods: Pick<PodFacts, "name" | "node" | "awaitedNode" | "claims" | "startSeconds">[];
+  /** Set for a Job and a CronJob. */
+  job?: Pick<JobFacts, "spec" | "schedule">;
   /** Its controller is in the dump. */
   isKnown: boolean;
   isStatic: boolean;
@@ -27,7 +30,7 @@ export const subjectOf = ({ kind, namespace, name }: Owner): Subject => ({ kind,
 
 function ownerOf({ owner, namespace, name, node }: PodFacts, { controllers }: Inventory): Owner {
   if (!owner) return { kind: "Pod", namespace, name };
-  if (owner.kind === "StatefulSet" || owner.kind === "DaemonSet")
+  if (owner.kind === "StatefulSet" || owner.kind === "DaemonSet" || owner.kind === "Job")
     return { kind: owner.kind, namespace, name: owner.name };
   // A static pod comes with its node, as a DaemonSet's does.
   if (owner.kind === "Node")
@@ -58,8 +61,7 @@ function noteLosses(owner: Owner, pods: PodFacts[], { nodes, notes }: Inventory)
       add("pods whose node is not in the dump are left to the scheduler");
     if (node === undefined && owner.kind !== "DaemonSet")
       add("pods that were pending are pending again, if they still do not fit");
-    if (real?.kind === "Job") add("a Job's pods are kept running, by a Deployment");
-    else if (real && !/^(ReplicaSet|Deployment|StatefulSet|DaemonSet|Node)$/.test(real.kind))
+    if (real && !/^(ReplicaSet|Deployment|StatefulSet|DaemonSet|Job|Node)$/.test(real.kind))
       add("the pods of a controller that the lab lacks get a Deployment, so they can be evicted");
   }
 }
@@ -81,10 +83,41 @@ function daemonTemplate(
   };
 }
 
+/** It goes on with the pods that it has, and then with those that it still lacks. */
+function runningJob(owner: Owner, pods: number, { jobs, notes }: Inventory): Herd["job"] {
+  const { spec } = jobs.get(idOf(owner)) ?? {};
+  if (!spec) notes.add("not in the dump, and so taken to end with the pods that they have", subjectOf(owner));
+  const completions = spec?.completions === undefined ? undefined : Math.max(spec.completions, pods);
+  const parallelism = completions === undefined ? pods : Math.max(spec?.parallelism ?? 1, pods);
+  return { spec: { ...spec, suspend: undefined, parallelism, completions } };
+}
+
+/** CronJobs, and Jobs without a live pod. */
+function idleJobs({ jobs, notes }: Inventory, live: Set<string>): Herd[] {
+  return sortedValues(jobs).flatMap(({ kind, namespace, name, blueprint, hasFinished, spec, schedule }) => {
+    const owner = { kind, namespace, name };
+    if (live.has(idOf(owner))) return [];
+    if (hasFinished || spec.completions === 0) {
+      notes.add("left out, as they have ended or are terminating", subjectOf(owner));
+      return [];
+    }
+    for (const loss of blueprint.losses) notes.add(loss, subjectOf(owner));
+    return {
+      ...owner,
+      template: blueprint.template,
+      pods: [],
+      isKnown: true,
+      isStatic: false,
+      job: { spec, schedule },
+    };
+  });
+}
+
 function herdsOfOwner(owner: Owner, pods: [PodFacts, ...PodFacts[]], inventory: Inventory): Herd[] {
   const controller = inventory.controllers.get(idOf(owner));
   const isStatic = pods[0].owner?.kind === "Node";
-  const herd = { ...owner, isKnown: controller !== undefined, isStatic };
+  const job = owner.kind === "Job" ? runningJob(owner, pods.length, inventory) : undefined;
+  const herd = { ...owner, isKnown: controller !== undefined, isStatic, job };
   const largestFirst = (keyOf: (pod: PodFacts) => unknown): [PodFacts, ...PodFacts[]][] =>
     [...groupBy(pods, keyOf).values()].sort((a, b) => b.length - a.length);
   noteLosses(owner, pods, inventory);
@@ -155,8 +188,9 @@ export function herdsOf(inventory: Inventory): Herd[] {
       node: undefined,
       awaitedNode: undefined,
       claims: [],
+      startSeconds: undefined,
     }));
     herds.push({ ...owner, template: blueprint.template, pods, isKnown: true, isStatic: false });
   }
-  return herds;
+  return [...herds, ...idleJobs(inventory, live)];
 }

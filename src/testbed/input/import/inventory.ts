@@ -7,11 +7,16 @@ import { InputError, messageOf } from "../../../base/errors.js";
 import { isFields } from "../../../base/yaml.js";
 import type { Fields } from "../../../base/yaml.js";
 import { defaultConfigMap, defaultTemplatesConfigMap, keys } from "../../../cloud/config/keys.js";
-import type { KubeNode, Metadata, StringMap } from "../../../kube/node.js";
+import { hpaKind } from "../../../kube/hpa.js";
+import type { Condition, KubeNode, Metadata, StringMap } from "../../../kube/node.js";
 import type { SelectorTerm } from "../../../kube/pod.js";
 import type { LabelSelector } from "../../../kube/selector.js";
 import { keyOf } from "../../../kube/watch.js";
 import { dumpLimits } from "../dump/limits.js";
+import { hpaFactsOf } from "./hpas.js";
+import type { HpaFacts } from "./hpas.js";
+import { jobFactsOf } from "./job-facts.js";
+import type { JobFacts } from "./job-facts.js";
 import { essentialNode, machineShape } from "./node-facts.js";
 import type { NodeFacts } from "./node-facts.js";
 import { Notes } from "./notes.js";
@@ -40,13 +45,28 @@ interface Item extends Fields {
 
 export const providerConfigMaps = [defaultConfigMap, defaultTemplatesConfigMap];
 
-const mayMatter = /^(HorizontalPodAutoscaler|CronJob|ResourceSlice|CSINode|ResourceQuota)$/;
+const mayMatter = /^(ResourceSlice|CSINode|ResourceQuota)$/;
+
+/** A kubelet renews its node's heartbeat every five minutes. */
+function latestTimeOn({ metadata, status }: Item): number {
+  const { conditions = [] } = (status ?? {}) as { conditions?: Condition[] };
+  const times = [
+    metadata.creationTimestamp,
+    ...conditions.map((each) => each.lastHeartbeatTime ?? each.lastTransitionTime),
+  ];
+  return times.reduce((latest, time) => Math.max(latest, Date.parse(time ?? "") || 0), 0);
+}
 
 /** What a dump holds, each object cut down to its essentials as it arrives. The order of arrival leaves no trace. */
 export class Inventory {
   readonly nodes = new Map<string, NodeFacts>();
   readonly pods = new Map<string, PodFacts>();
   readonly controllers = new Map<string, Controller>();
+  /** With CronJobs, by `Kind/namespace/name`. */
+  readonly jobs = new Map<string, JobFacts>();
+  readonly hpas = new Map<string, HpaFacts>();
+  /** The latest time on any pod or node, as from Date.now(), which is about when the dump was made. */
+  latestMs = 0;
   readonly budgets = new Map<string, { metadata: Metadata; spec: Fields & { selector?: LabelSelector } }>();
   readonly namespaceLabels = new Map<string, StringMap>();
   readonly priorityClasses = new Map<string, { value?: number; preemptionPolicy?: string }>();
@@ -179,17 +199,17 @@ export class Inventory {
   private take(item: Item, source: string): boolean {
     const { kind, metadata, spec = {} } = item;
     const [name, namespace] = [metadata.name, metadata.namespace || "default"];
+    const [id, where] = [`${kind}/${namespace}/${name}`, `${source}: ${kind} ${namespace}/${name}`];
+    // Batch schedulers have a Job of their own.
+    const isBatch = typeof item.apiVersion !== "string" || item.apiVersion.startsWith("batch/");
     const shape = machineShape(item);
-    if (shape)
-      this.keep(
-        this.machineShapes,
-        `${kind}/${namespace}/${name}`,
-        essentialNode(shape, source, undefined),
-        item,
-      );
+    if (shape) this.keep(this.machineShapes, id, essentialNode(shape, source, undefined), item);
     else if (kind === "Pod") this.addRunner(item, item as RawTemplate, source);
     else if (/^(Deployment|StatefulSet|DaemonSet)$/.test(kind))
       this.addRunner(item, spec.template as RawTemplate, source);
+    else if (/^(Cron)?Job$/.test(kind) && isBatch)
+      this.keep(this.jobs, id, jobFactsOf(item, this.blueprints, where), item);
+    else if (kind === hpaKind) this.keep(this.hpas, id, hpaFactsOf(item, where), item);
     else if (kind === "Node") this.keep(this.nodes, name, essentialNode(item, source, this.groupBy), item);
     else if (kind === "Namespace") this.keep(this.namespaceLabels, name, metadata.labels ?? {}, item);
     else if (kind === "PriorityClass")
@@ -215,6 +235,7 @@ export class Inventory {
 
   private addItem(item: Item, source: string): void {
     const { kind, metadata } = item;
+    if (kind === "Pod" || kind === "Node") this.latestMs = Math.max(this.latestMs, latestTimeOn(item));
     if (!this.take(item, source))
       this.notes.add(
         mayMatter.test(kind) ? "left out, though they can change what the autoscaler does" : "not used",

@@ -18,6 +18,9 @@ const lists: [kind: string, path: string][] = [
   ["Deployment", "/apis/apps/v1/deployments"],
   ["StatefulSet", "/apis/apps/v1/statefulsets"],
   ["DaemonSet", "/apis/apps/v1/daemonsets"],
+  ["Job", "/apis/batch/v1/jobs"],
+  ["CronJob", "/apis/batch/v1/cronjobs"],
+  ["HorizontalPodAutoscaler", "/apis/autoscaling/v2/horizontalpodautoscalers"],
   ["PodDisruptionBudget", "/apis/policy/v1/poddisruptionbudgets"],
   ["PriorityClass", "/apis/scheduling.k8s.io/v1/priorityclasses"],
 ];

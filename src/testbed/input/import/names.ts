@@ -9,7 +9,10 @@ import type { Subject } from "./notes.js";
 /** Gives each name in a dump the one that it has in the output: itself, or under --anonymise the same stand-in each time. */
 export interface Names {
   readonly isAnonymous: boolean;
-  of(kind: "workload" | "group" | "node" | "claim" | "volume" | "priority" | "budget", name: string): string;
+  of(
+    kind: "workload" | "group" | "node" | "claim" | "volume" | "priority" | "budget" | "metric",
+    name: string,
+  ): string;
   kind(kind: string): string;
   subject(subject: Subject): string;
   namespace(name: string): string;

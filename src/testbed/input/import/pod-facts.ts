@@ -5,6 +5,7 @@ import { quantity } from "../../../cloud/config/template.js";
 import type { Metadata } from "../../../kube/node.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
 import { controllerOf, daemonsNodeOf } from "../../../kube/pod.js";
+import type { Pod } from "../../../kube/pod.js";
 import { essentialTemplate } from "./pod-template.js";
 import type { EssentialTemplate, RawTemplate } from "./pod-template.js";
 
@@ -27,6 +28,9 @@ export interface PodFacts {
   /** The node on which a DaemonSet's pod has found no room. */
   awaitedNode: string | undefined;
   hasEnded: boolean;
+  /** From its binding until it was Ready, or for one that has succeeded until it did. */
+  startSeconds: number | undefined;
+  runSeconds: number | undefined;
   blueprint: Blueprint;
   claims: EssentialTemplate["claims"];
 }
@@ -71,11 +75,30 @@ function ownerOf(metadata: Metadata): PodFacts["owner"] {
   return owner && { kind: owner.kind, name: owner.name };
 }
 
+/** A pod that took longer has more likely lost its readiness since, and won it back. */
+const longestStartSeconds = 1800;
+
+function timesOf({ phase, conditions = [] }: Pod["status"] = {}): Pick<
+  PodFacts,
+  "startSeconds" | "runSeconds"
+> {
+  const [scheduled, ready] = ["PodScheduled", "Ready"].map((type) =>
+    conditions.find((each) => each.type === type),
+  );
+  const seconds =
+    (Date.parse(ready?.lastTransitionTime ?? "") - Date.parse(scheduled?.lastTransitionTime ?? "")) / 1000;
+  const isReady = ready?.status === "True";
+  return {
+    startSeconds: isReady && seconds >= 0 && seconds <= longestStartSeconds ? seconds : undefined,
+    runSeconds: !isReady && phase === "Succeeded" && seconds >= 0 ? seconds : undefined,
+  };
+}
+
 export function podFactsOf(value: object, blueprints: Blueprints, where: string): PodFacts {
   const pod = value as RawTemplate & {
     metadata: Metadata;
     spec?: { nodeName?: string };
-    status?: { phase?: string };
+    status?: Pod["status"];
   };
   const { metadata, spec, status } = pod;
   const owner = ownerOf(metadata);
@@ -91,6 +114,7 @@ export function podFactsOf(value: object, blueprints: Blueprints, where: string)
     owner,
     awaitedNode: owner?.kind === "DaemonSet" && !spec?.nodeName ? daemonsNodeOf(pod) : undefined,
     hasEnded: Boolean(metadata.deletionTimestamp) || /Succeeded|Failed/.test(status?.phase ?? ""),
+    ...timesOf(status),
     ...blueprints.of(own, where),
   };
 }

@@ -3,6 +3,7 @@ import { conditionTaint } from "../../../kube/node.js";
 import type { Resources } from "../../../kube/pod-requests.js";
 import type { SelectorTerm, Toleration } from "../../../kube/pod.js";
 import type { LabelSelector } from "../../../kube/selector.js";
+import { defaultGraceSeconds } from "../workload/pod-times.js";
 
 /** A rule that selects other pods: a spread constraint, or a term of pod affinity. */
 export interface PodRule {
@@ -53,6 +54,7 @@ export interface EssentialSpec {
   topologySpreadConstraints?: PodRule[];
   tolerations?: Toleration[];
   volumes?: Volume[];
+  terminationGracePeriodSeconds?: number;
 }
 
 export interface RawTemplate {
@@ -91,10 +93,13 @@ const unlessEmpty = <Value extends object>(value: Value | undefined): Value | un
 
 function essentialResources(resources: Resources | undefined): Resources | undefined {
   const requests = { ...resources?.limits, ...resources?.requests };
-  // An extended resource must have a limit too.
   return unlessEmpty({
     requests: unlessEmpty(requests),
-    limits: unlessEmpty(pick(requests, (name) => /\/|^hugepages-/.test(name))),
+    // A CPU limit caps the use that an HPA sees. An extended resource must have a limit too.
+    limits: unlessEmpty({
+      ...pick(resources?.limits, (name) => name === "cpu"),
+      ...pick(requests, (name) => /\/|^hugepages-/.test(name)),
+    }),
   });
 }
 
@@ -169,6 +174,7 @@ export function essentialTemplate(
     ...(spec.containers ?? []),
     ...(spec.overhead ? [{ resources: { requests: spec.overhead } }] : []),
   ];
+  const grace = spec.terminationGracePeriodSeconds;
   const name = spec.priorityClassName || (spec.priority ? `priority${spec.priority}` : undefined);
   return {
     labels: pick(metadata?.labels, (key) => !perPodLabel.test(key)),
@@ -201,6 +207,8 @@ export function essentialTemplate(
       topologySpreadConstraints: unlessEmpty(spec.topologySpreadConstraints?.map(essentialRule)),
       tolerations: unlessEmpty(spec.tolerations?.filter((each) => !isAddedToEveryPod(each))),
       volumes: unlessEmpty(local),
+      // Left out if it is the default, which a pod spells out and its controller may not.
+      terminationGracePeriodSeconds: grace === defaultGraceSeconds ? undefined : grace,
     },
   };
 }

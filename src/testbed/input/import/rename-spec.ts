@@ -52,6 +52,7 @@ export function renameSpec(spec: EssentialSpec, names: Names, onKey: OnKey = () 
   const { nodeAffinity, podAffinity, podAntiAffinity } = spec.affinity ?? {};
   const required = nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
   return {
+    terminationGracePeriodSeconds: spec.terminationGracePeriodSeconds,
     containers: spec.containers.map((each) => ({ ...each, resources: resources(each.resources) })),
     initContainers: spec.initContainers?.map((each) => ({ ...each, resources: resources(each.resources) })),
     resources: resources(spec.resources),

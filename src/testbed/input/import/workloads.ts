@@ -3,14 +3,18 @@ import type { StringMap } from "../../../kube/node.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
 import type { PlacedNode } from "../workload/placement.js";
+import { annotationsFor } from "../workload/pod-times.js";
+import { manifestOf } from "./controller-manifest.js";
 import { groupLabel } from "./groups-file.js";
 import type { ImportedGroup } from "./groups.js";
 import { subjectOf } from "./herds.js";
 import type { Herd } from "./herds.js";
+import { importHpas } from "./hpas.js";
 import type { Inventory } from "./inventory.js";
 import type { Names } from "./names.js";
 import { compareText, groupBy, sortedValues } from "./order.js";
 import type { EssentialSpec } from "./pod-template.js";
+import { createTimer } from "./pod-times.js";
 import { renameSelector, renameSpec } from "./rename-spec.js";
 import { boundPair, claimSpec, zonesOf } from "./volumes.js";
 
@@ -25,6 +29,8 @@ const kindOrder = [
   "StatefulSet",
   "Pod",
   "Deployment",
+  "Job",
+  "CronJob",
 ];
 
 export type SelectedKeys = Record<"node" | "pod" | "namespace", Set<string>>;
@@ -173,13 +179,16 @@ export function importWorkloads(
   }
 
   const uses = new Map<string, number>();
+  const written = new Map<string, KubeObject>();
+  const timesOf = createTimer(inventory);
   for (const herd of merged(herds, selected.pod)) {
     const { kind, template, pods } = herd;
     const namespace = namespaceOf(herd.namespace);
     const base = names.of("workload", herd.name).replaceAll(".", "-").slice(0, 48).replace(/-+$/, "");
-    let name = base;
+    // Its CronJob would skip the run whose Job has this name, if the scenario begins before that.
+    let name = kind === "Job" && /-\d{8}$/.test(base) ? `${base}-0` : base;
     const isTaken = (): boolean =>
-      ["Pod", "Deployment", "StatefulSet", "DaemonSet"].some((other) =>
+      ["Pod", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"].some((other) =>
         objects.has(idOf(other, namespace, name)),
       );
     for (const key = `${namespace}/${base}`; isTaken();) {
@@ -211,7 +220,6 @@ export function importWorkloads(
       affinity: (kind === "DaemonSet" ? daemonAffinity(herd) : undefined) ?? renamed.affinity,
       volumes: volumes.length > 0 ? volumes : undefined,
       priorityClassName: priorityOf(herd),
-      terminationGracePeriodSeconds: 0,
     };
     const allowed = `${keys.safeToEvict}-local-volumes`;
     const annotations = Object.entries(template.annotations).map(([key, text]) => [
@@ -224,31 +232,20 @@ export function importWorkloads(
         : text,
     ]);
     const matchLabels = { [ownLabel]: name };
-    const podMetadata = {
+    const notable = { ...(Object.fromEntries(annotations) as StringMap), ...annotationsFor(timesOf(herd)) };
+    const metadata = {
       labels: { ...names.labels(template.labels), ...matchLabels },
-      annotations: annotations.length > 0 ? (Object.fromEntries(annotations) as StringMap) : undefined,
+      annotations: Object.keys(notable).length > 0 ? notable : undefined,
     };
-    const wave = { [keys.wave]: String(waveOf(herd)) };
-    if (kind === "Pod") {
-      add({
-        apiVersion: "v1",
-        kind,
-        metadata: { name, namespace, ...podMetadata, annotations: { ...podMetadata.annotations, ...wave } },
-        spec,
-      });
-      continue;
-    }
-    const counted = kind === "DaemonSet" ? {} : { replicas: pods.length };
-    const stateful =
-      kind === "StatefulSet"
-        ? { serviceName: name, podManagementPolicy: "Parallel", volumeClaimTemplates: storage.templates }
-        : {};
-    add({
-      apiVersion: "apps/v1",
-      kind,
-      metadata: { name, namespace, annotations: wave },
-      spec: { ...counted, ...stateful, selector: { matchLabels }, template: { metadata: podMetadata, spec } },
+    const object = manifestOf(herd, {
+      metadata: { name, namespace, annotations: { [keys.wave]: String(waveOf(herd)) } },
+      matchLabels,
+      pod: { metadata, spec },
+      claimTemplates: storage.templates,
     });
+    add(object);
+    const id = idOf(kind, herd.namespace, herd.name);
+    if (!written.has(id)) written.set(id, object);
   }
 
   for (const { metadata, spec } of sortedValues(inventory.budgets)) {
@@ -270,5 +267,6 @@ export function importWorkloads(
   }
   const rank = ({ kind, metadata }: KubeObject): number =>
     Number(metadata.annotations?.[keys.wave] ?? 0) * 100 + kindOrder.indexOf(kind);
-  return { objects: [...objects.values()].sort((a, b) => rank(a) - rank(b)), podsByNode };
+  const ranked = [...objects.values()].sort((a, b) => rank(a) - rank(b));
+  return { objects: [...ranked, ...importHpas(inventory, written, names)], podsByNode };
 }

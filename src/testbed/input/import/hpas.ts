@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { check } from "../../../base/schema.js";
+import { hpaKind, isOnCpu, metricsOf, sourceOf } from "../../../kube/hpa.js";
+import type { Hpa, Metric } from "../../../kube/hpa.js";
+import type { Metadata } from "../../../kube/node.js";
+import type { KubeObject } from "../../../kube/objects.js";
+import type { Inventory } from "./inventory.js";
+import type { Names } from "./names.js";
+import { sortedValues } from "./order.js";
+import { renameSelector } from "./rename-spec.js";
+
+const source = z.looseObject({ target: z.looseObject({}, "missing; dump it as autoscaling/v2") }).optional();
+// A dump's reader takes any `value` as text.
+const rules = z
+  .looseObject({ policies: z.array(z.looseObject({ value: z.coerce.number() })).optional() })
+  .optional();
+const hpaSchema = z.object({
+  spec: z.object({
+    scaleTargetRef: z.object({ kind: z.string(), name: z.string() }),
+    minReplicas: z.int().min(0).optional(),
+    maxReplicas: z.int().min(1),
+    metrics: z
+      .array(
+        z.object({
+          type: z.string(),
+          resource: source,
+          containerResource: source,
+          external: source,
+          pods: source,
+          object: source,
+        }),
+      )
+      .optional(),
+    behavior: z.object({ scaleUp: rules, scaleDown: rules }).optional(),
+    targetCPUUtilizationPercentage: z.int().optional(),
+  }),
+});
+
+export type HpaFacts = Pick<Hpa, "spec"> & { name: string; namespace: string };
+
+export const hpaFactsOf = (item: { metadata: Metadata }, where: string): HpaFacts => ({
+  name: item.metadata.name,
+  namespace: item.metadata.namespace || "default",
+  ...(check(hpaSchema, item, where) as Pick<Hpa, "spec">),
+});
+
+/** In a form that a traffic step can supply. */
+function suppliable(written: Metric, names: Names, note: (what: string) => void): Metric {
+  const { name, metric, target } = sourceOf(written);
+  if (written.containerResource) note("a container's metric is taken of the whole pod");
+  if (!metric) return { type: "Resource", resource: { name, target } };
+  if (!written.external)
+    note("a custom metric becomes an external one, whose traffic is its sum over the pods");
+  const selector = renameSelector(metric.selector, names, () => {});
+  return {
+    type: "External",
+    external: { metric: { name: names.of("metric", metric.name), selector }, target },
+  };
+}
+
+/** `written` has, by the id in the dump, the object that stands for each workload. */
+export function importHpas(
+  { hpas, notes }: Inventory,
+  written: Map<string, KubeObject>,
+  names: Names,
+): KubeObject[] {
+  return sortedValues(hpas).flatMap((hpa) => {
+    const {
+      name,
+      namespace,
+      spec: { scaleTargetRef: reference, minReplicas, maxReplicas, behavior } = {},
+    } = hpa;
+    const note = (what: string): void => notes.add(what, { kind: hpaKind, namespace, name });
+    // The pods of any other kind of controller are under a Deployment.
+    const kind = reference?.kind === "StatefulSet" ? "StatefulSet" : "Deployment";
+    const target = written.get(`${kind}/${namespace}/${reference?.name}`);
+    if (!target) {
+      note("left out, as what they scale is not imported");
+      return [];
+    }
+    const all = metricsOf(hpa).map((each) => suppliable(each, names, note));
+    const usable = all.filter((each) => each.external ?? isOnCpu(each));
+    if (usable.length > 0 && usable.length < all.length)
+      note("their memory metric is left out, as the lab has none and they could then never scale down");
+    if (minReplicas === 0)
+      note("their minimum of 0 replicas is raised to 1, as the lab's HPAs cannot scale to zero");
+    return {
+      apiVersion: "autoscaling/v2",
+      kind: hpaKind,
+      metadata: { name: names.of("workload", name), namespace: target.metadata.namespace },
+      spec: {
+        scaleTargetRef: { apiVersion: "apps/v1", kind, name: target.metadata.name },
+        minReplicas: minReplicas || undefined,
+        maxReplicas,
+        metrics: usable.length > 0 ? usable : all,
+        behavior,
+      },
+    };
+  });
+}
