@@ -201,6 +201,54 @@ test("two of the chart's kwok controllers keep both partitions' nodes Ready", as
   await cli(["cleanup", "--kubeconfig", cluster.kubeconfig, "-n", site.namespace, "--name", site.owner]);
 });
 
+test("under the chart, a pod takes its time to start, and the provider may drain its node", async (context) => {
+  needKwok(context);
+  const site = await createSite(cluster);
+  const values = (simulation) => ({
+    kwok: { enabled: true },
+    config: { ...pool, simulation },
+    templates: [template("web", { desired: 1 })],
+  });
+  const interruption = (meanLifetime) => ({
+    defaults: { interruption: { meanLifetime, notice: "1h", drain: true } },
+  });
+  await site.install(values(interruption("100000h")));
+  await site.serve();
+  await startChartKwok(site);
+  await expect.poll(async () => (await nodesOf(site)).filter(isReady)).toHaveLength(1);
+  const [{ metadata: node }] = await nodesOf(site);
+  const pods = `/api/v1/namespaces/${site.namespace}/pods`;
+  for (const [name, time] of [
+    ["slow", "1h"],
+    ["quick", "1s"],
+  ]) {
+    const metadata = {
+      name,
+      labels: { timed: "yes" },
+      annotations: { "kwok-grpc-provider/starts-in": time },
+    };
+    const spec = { nodeName: node.name, containers: [{ name: "main", image: "pause" }] };
+    await cluster.client.json("POST", pods, { body: { metadata, spec } });
+  }
+  const phases = async () =>
+    (await listAll<any>(cluster.client, pods, { labelSelector: "timed" })).map(({ status }) => status.phase);
+  await expect.poll(phases).toEqual(["Running", "Pending"]);
+  const { items } = await site.get("configmaps");
+  const config = items.find(({ data }) => data?.config);
+  await cluster.client.json(
+    "PUT",
+    `/api/v1/namespaces/${site.namespace}/configmaps/${config.metadata.name}`,
+    {
+      body: { ...config, data: { config: config.data.config.replace("100000h", "1ms") } },
+    },
+  );
+  await expect.poll(phases).toEqual([]);
+  expect(await nodesOf(site)).toMatchObject([
+    { metadata: { name: node.name }, spec: { unschedulable: true } },
+  ]);
+  await cli(["cleanup", "--kubeconfig", cluster.kubeconfig, "-n", site.namespace, "--name", site.owner]);
+});
+
 test("the upstream chart, installed as our notes say, gives an autoscaler that scales over mutual TLS", async (context) => {
   needAutoscaler(context);
   context.skip(

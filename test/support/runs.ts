@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
 import { liveNodes } from "../../src/testbed/judge/explain/group.js";
 import { History } from "../../src/testbed/judge/history/history.js";
@@ -12,6 +12,12 @@ export const provider = {
   simulation: { seed: 7, groups: { web: { pricePerHour: 3600 } } },
 };
 
+/** A group that starts with this many nodes, and a setup that waits for them. */
+export const withNodes = (desired, simulation = {}) => ({
+  provider: { config: settings(), templates: [template("web", { desired })], simulation },
+  setup: [{ wait: { readyNodes: desired } }],
+});
+
 export function run({ prepare = (_file) => {}, ...scenario }, ...flags) {
   const file = scratch({ "s.yaml": yamlOf({ autoscaler: false, ...scenario }) });
   prepare(file);
@@ -21,7 +27,20 @@ export function run({ prepare = (_file) => {}, ...scenario }, ...flags) {
     await child;
   });
   const read = (name) => readFileSync(file(`out/${name}`), "utf8");
-  return { child, file, read, result: () => JSON.parse(read("result.json")) };
+  return {
+    child,
+    file,
+    read,
+    result: () => JSON.parse(read("result.json")),
+    events: (type) =>
+      read("events.jsonl")
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line))
+        .filter((each) => each.type === type),
+    /** Of its lab, while that runs. */
+    kubeconfig: () => file(`${readdirSync(file()).find((name) => name.startsWith("kwok-run-"))}/kubeconfig`),
+  };
 }
 
 /** A provider in the shared cluster, and a way to run scenarios against it. */
