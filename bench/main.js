@@ -9,7 +9,7 @@ import { loop } from "./loop.js";
 import { memory } from "./memory.js";
 import { nodePool } from "./node-pool.js";
 import { report } from "./report.js";
-import { speed, speedDay, speedDayBusy, speedLarge, speedTroubles, speedWeek } from "./speed.js";
+import { speed, speedDay, speedDayBusy, speedHpas, speedLarge, speedTroubles, speedWeek } from "./speed.js";
 import { start } from "./start.js";
 import { writes } from "./writes.js";
 
@@ -29,6 +29,7 @@ const rows = {
   "speed-day": speedDay,
   "speed-day-busy": speedDayBusy,
   "speed-large": speedLarge,
+  "speed-hpas": speedHpas,
   "speed-week": speedWeek,
   import: importing,
   report,

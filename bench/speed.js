@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { writeHpaScenario } from "./hpa-scenario.js";
 import { besideBusyLoops, inTurn, runAs } from "./runs.js";
 import { mean, median, row, skipped } from "./table.js";
 
@@ -124,6 +125,25 @@ export const speedDayBusy = withAutoscaler("A day beside busy loops", async (tit
 export const speedLarge = withAutoscaler("An hour of 1,000 nodes", async (title) => {
   const runs = [await runAs("thousand", "bench/thousand.yaml", "auto")];
   return [flagRow(title, runs), rateRow(title, runs, 3)];
+});
+
+export const speedHpas = withAutoscaler("200 HPAs over 5,000 pods", async (title) => {
+  const stamps = [];
+  const run = await runAs("hpas", writeHpaScenario(), "auto", (child) =>
+    child.stderr
+      .on("data", (chunk) => /in parallel: traffic/.test(chunk) && stamps.push(performance.now()))
+      .on("end", () => stamps.push(performance.now())),
+  );
+  // Without the setup, which makes the pods.
+  const seconds = (stamps[1] - stamps[0]) / 1000;
+  const { duration } = run.figures;
+  const moved = new Set(run.decisions.filter(({ kind }) => kind === "rescale").map(({ subject }) => subject))
+    .size;
+  return [
+    flagRow(title, [run]),
+    check(`${title}: workloads that were resized`, moved, "", "the 50 with a spike", moved === 50),
+    row(`${title}: time taken`, "s", seconds, duration, { ratio: duration / seconds }),
+  ];
 });
 
 const ofProcess = (pid, file) => readFileSync(`/proc/${pid}/${file}`, "utf8");
