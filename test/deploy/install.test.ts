@@ -217,7 +217,7 @@ test("under the chart, a pod takes its time to start, and the provider may drain
   await startChartKwok(site);
   await expect.poll(async () => (await nodesOf(site)).filter(isReady)).toHaveLength(1);
   const [{ metadata: node }] = await nodesOf(site);
-  const pods = `/api/v1/namespaces/${site.namespace}/pods`;
+  const pods = "/api/v1/namespaces/default/pods";
   for (const [name, time] of [
     ["slow", "1h"],
     ["quick", "1s"],
