@@ -111,9 +111,12 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("step-end", { error: text.optional() }),
   /** After a setup. Only now is the version of a binary known. */
   event("autoscaler-started", { version: text.optional() }),
-  event("load", { direction: z.enum(["up", "down"]) }),
+  /** One that `isObserved` was made by no step: by an HPA, a Job or someone else. */
+  event("load", { direction: z.enum(["up", "down"]), isObserved: flag.optional() }),
   /** How many pods a workload asks for, whoever set that. A Job asks for fewer as it nears its `completions`. */
   event("wanted", { workload: text, count: number, completions: number.optional() }),
+  /** Comes before the fall in what its workload wants. */
+  event("job-failed", { workload: text, job: text, reason: text }),
   /** From now on the cores that a workload uses in all, or an external metric, are `value` and grow by `perSecond`. */
   event("traffic", { series: text, isExternal: flag.optional(), value: number, perSecond: number }),
   /** A change of load was made this many seconds after its time. */

@@ -169,3 +169,23 @@ test("a pod that takes time to stop keeps its requests until it is gone", () => 
     2, 2, 0,
   ]);
 });
+
+test("in a rollout, a pod that is made already takes the place of a lost one", () => {
+  const run = running();
+  for (const id of ["x", "y", "z"]) run.pod(90, id);
+  run.lose(100, "a");
+  for (const id of ["x", "y", "z"]) run.bind(220, id, "b");
+  expect(run.end(300).figures).toMatchObject({ recoveryTime: 120, recoveryNoticing: 0 });
+});
+
+test("a Job that fails for its lost pods has not recovered, and is named", () => {
+  const run = running({ controller: "Job" }, [{ figure: "recoveryTime", max: 30 }]);
+  run.notice(100, "a");
+  run.ended(101, "p", "evicted");
+  for (const id of ["q", "r"]) run.ended(102, id, "deleted");
+  run.emit(103, "job-failed", { workload: "app", job: "app", reason: "BackoffLimitExceeded" });
+  run.want(103, 0);
+  const { lowerBounds, thresholds, summary } = run.end(300);
+  expect([lowerBounds.recoveryTime.value, thresholds[0].verdict]).toEqual([199, "missed"]);
+  expect(summary).toContain("1 Job failed: app (BackoffLimitExceeded).");
+});

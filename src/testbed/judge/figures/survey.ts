@@ -14,6 +14,7 @@ import type { Part, Scope } from "./scope.js";
 import { blindness, endDoubts, gapDoubts } from "./sight-doubts.js";
 import { speedDoubts } from "./speed-doubts.js";
 import { stallDoubts } from "./stall-doubts.js";
+import { turnsOfLoad } from "./turns.js";
 import { viewOf } from "./view.js";
 import type { View } from "./view.js";
 import { findWaves } from "./waves.js";
@@ -58,7 +59,8 @@ export function surveyOf(history: History): Survey {
   const byBirth = census.total.pods.toSorted((a, b) => a.bornAt - b.bornAt);
   const bornFrom = (time: number): number => firstWhere(byBirth, ({ bornAt }) => bornAt >= time);
   const askers = doubters.map((doubter) => doubter(history));
-  const wavesIn = oncePerSpan((span) => findWaves(history, span));
+  const turns = turnsOfLoad(history);
+  const wavesIn = oncePerSpan((span) => findWaves(history, turns, span));
 
   /** Or why there is none. */
   function viewAt(part: "phases" | Part | undefined, name: string, seconds: number): View | string {

@@ -1,3 +1,4 @@
+import type { EventOf } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import { within } from "../history/level.js";
 import type { Level, Span } from "../history/level.js";
@@ -75,7 +76,7 @@ function cutShort(
   const lossAt = firstLoss(history, wave);
   if (lossAt === Infinity) return { from, to, turnsAt, lossAt, isMet: false };
   const demand = history.census.total[direction === "up" ? "raised" : "lowered"];
-  // A ramp is noted only as it begins. A change from outside is noted just after it is seen, and may be the next wave.
+  // A ramp is noted only as it begins. In older logs a change from outside is noted just after it is seen, and may be the next wave.
   const since = Math.max(notedAt, demand.changedBefore(turnsAt - 1));
   const after = { from: Math.max(lossAt, since), to };
   let end: number | undefined = Math.max(lossAt, since + settlingSeconds);
@@ -86,9 +87,13 @@ function cutShort(
 }
 
 /** A wave begins when the load turns, or goes on after being met. It lasts until the next in its direction. */
-export function findWaves(history: History, span: Span): Record<Direction, Wave[]> {
+export function findWaves(
+  history: History,
+  changes: EventOf<"load">[],
+  span: Span,
+): Record<Direction, Wave[]> {
   const starts: { from: number; notedAt: number; own: Direction }[] = [];
-  for (const { at, direction: own } of within(history.loadChanges, span)) {
+  for (const { at, direction: own } of within(changes, span)) {
     if (at >= span.to) break;
     const last = starts.at(-1);
     if (own === last?.own && !wasMet(history, own, last.from, at)) last.notedAt = at;

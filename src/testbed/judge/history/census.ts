@@ -15,6 +15,11 @@ function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Valu
 const isUnneeded = (taints: string[]): boolean =>
   taints.includes(candidateTaint) || taints.includes(deletionTaint);
 
+function runningLevels({ shape }: PodLife, sign: 1 | -1): Partial<Record<LevelName, number>> {
+  const { cpu = 0, memory = 0 } = shape.requests;
+  return { running: sign, runningCpu: sign * cpu, runningMemory: sign * memory };
+}
+
 /** Follows each pod and node, and keeps the tallies that figures are read from. */
 export class Census {
   readonly total = createTally();
@@ -95,7 +100,8 @@ export class Census {
     const pod = this.pods.get(id);
     if (!pod?.node || pod.endedAt !== undefined || pod.runningAt !== undefined) return;
     pod.runningAt = at;
-    this.changePod(pod, at, { running: 1, runningCpu: pod.shape.requests.cpu ?? 0 });
+    if (pod.workload !== undefined) this.demands.get(pod.workload)?.start(pod);
+    this.changePod(pod, at, runningLevels(pod, 1));
   }
 
   endPod(pod: PodLife | undefined, at: number, how: PodLife["how"], isStopping = false): void {
@@ -117,7 +123,7 @@ export class Census {
         tally.displaced.push({ at, pod });
     this.changePod(pod, at, {
       bound: pod.node ? -1 : 0,
-      ...(pod.runningAt !== undefined && { running: -1, runningCpu: -(pod.shape.requests.cpu ?? 0) }),
+      ...(pod.runningAt !== undefined && runningLevels(pod, -1)),
       evictions,
     });
   }
@@ -204,7 +210,7 @@ export class Census {
     return entryOf(this.byWorkload, name, createTally);
   }
 
-  private demandOf(workload: string): WorkloadDemand {
+  demandOf(workload: string): WorkloadDemand {
     return entryOf(this.demands, workload, () => new WorkloadDemand());
   }
 

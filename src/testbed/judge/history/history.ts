@@ -50,6 +50,7 @@ export class History {
   readonly stalls: EventOf<"stall">[] = [];
   readonly failedCalls: EventOf<"failed-call">[] = [];
   readonly doubts: EventOf<"doubt">[] = [];
+  readonly failedJobs: EventOf<"job-failed">[] = [];
   readonly lags: EventOf<"lag">[] = [];
   readonly faults: EventOf<"fault">[] = [];
   /** One that is still open ends at Infinity. */
@@ -110,6 +111,10 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   "step-end": ({ steps }, { at, error }) => Object.assign(steps.at(-1) ?? {}, { endedAt: at, error }),
   load: ({ loadChanges }, event) => loadChanges.push(event),
   wanted: ({ census }, event) => census.want(event),
+  "job-failed"({ census, failedJobs }, event) {
+    failedJobs.push(event);
+    census.demandOf(event.workload).giveUp();
+  },
   traffic({ census, externalMetrics }, event) {
     const { series, isExternal } = event;
     const curve = isExternal ? (externalMetrics.get(series) ?? new Curve()) : census.trafficOf(series).demand;

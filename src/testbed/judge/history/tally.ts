@@ -84,6 +84,7 @@ const levelNames = [
   "running",
   /** What those request. */
   "runningCpu",
+  "runningMemory",
   "unavailable",
   "evictions",
   "interruptions",

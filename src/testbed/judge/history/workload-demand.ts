@@ -19,6 +19,11 @@ export class WorkloadDemand {
   private readonly stranded = new Set<PodLife>();
   private readonly orphans = new Set<PodLife>();
   private readonly dropped: { pod: PodLife; from: Set<PodLife> }[] = [];
+  /** Pods that do not run yet, and stand for no lost one. */
+  private readonly coming = new Set<PodLife>();
+  private readonly successors = new WeakSet<PodLife>();
+  /** The latest change of demand was a Job's failure, or the next will be. */
+  private failure: "due" | "latest" | undefined;
 
   private get lost(): number {
     return this.missed.size + this.stranded.size;
@@ -26,7 +31,13 @@ export class WorkloadDemand {
 
   want({ count, completions }: EventOf<"wanted">): void {
     this.wanted = { count, completions };
+    this.failure = this.failure === "due" ? "latest" : undefined;
     if (count === 0) this.succeeded = 0;
+  }
+
+  /** A Job has failed. The pods that it lacks were wanted, and will never run. */
+  giveUp(): void {
+    this.failure = "due";
   }
 
   /** `namesake` had its name before, as in a StatefulSet. */
@@ -38,6 +49,7 @@ export class WorkloadDemand {
         : (first(this.missed) ?? (isGrowing ? undefined : first(this.stranded)));
     pod.isReplacement = replaced !== undefined;
     if (replaced) this.settle(replaced, { successor: pod });
+    else this.coming.add(pod);
     this.countUnbound(pod, 1);
   }
 
@@ -45,7 +57,12 @@ export class WorkloadDemand {
     this.countUnbound(pod, -1);
   }
 
+  start(pod: PodLife): void {
+    this.coming.delete(pod);
+  }
+
   end(pod: PodLife): void {
+    this.coming.delete(pod);
     if (!pod.node) this.countUnbound(pod, -1);
     // Its Job's end may be seen first.
     if (pod.how === "succeeded") this.succeeded += Number(this.wanted?.count !== 0);
@@ -68,8 +85,7 @@ export class WorkloadDemand {
     for (const pods of wanted ? [this.orphans, this.missed, this.stranded] : [])
       for (const pod of pods) {
         if (this.lost + this.orphans.size <= uncreated) break;
-        this.settle(pod, { unwantedAt: at });
-        this.dropped.push({ pod, from: pods });
+        this.drop(pod, pods, at);
       }
     return {
       uncreated: uncreated - tally.uncreated.value,
@@ -85,6 +101,15 @@ export class WorkloadDemand {
     else (pod.how === "stranded" ? this.stranded : this.missed).add(pod);
   }
 
+  /** No pod will be made in its place. In a rollout, one that is made already may take it. */
+  private drop(pod: PodLife, from: Set<PodLife>, at: number): void {
+    if (this.failure) return this.settle(pod, {});
+    const isOwed = from !== this.orphans && (pod.how !== "deleted" || this.successors.has(pod));
+    const successor = isOwed ? first(this.coming) : undefined;
+    this.settle(pod, successor ? { successor } : { unwantedAt: at });
+    if (!successor && pod.how !== "deleted") this.dropped.push({ pod, from });
+  }
+
   /** A fall in demand is seen before the deletion that it brings. If one follows, the lost pod is still wanted after all. */
   private undrop(deleted: PodLife): boolean {
     const last = this.dropped.pop();
@@ -96,6 +121,10 @@ export class WorkloadDemand {
 
   private settle(pod: PodLife, fate: Pick<PodLife, "successor" | "unwantedAt">): void {
     Object.assign(pod, fate);
+    if (fate.successor) {
+      this.coming.delete(fate.successor);
+      if (pod.how !== "deleted" || this.successors.has(pod)) this.successors.add(fate.successor);
+    }
     for (const pods of [this.missed, this.stranded, this.orphans]) pods.delete(pod);
   }
 

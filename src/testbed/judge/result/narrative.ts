@@ -53,7 +53,7 @@ function recovery({ figures, lowerBounds }: Result): string | undefined {
 /** A few plain sentences on what happened, all about the time that the figures cover. */
 export function narrate(
   result: Result,
-  { run, measuredFrom = Infinity, decisions: known }: History,
+  { run, measuredFrom = Infinity, decisions: known, failedJobs }: History,
 ): string[] {
   const { figures, thresholds, steps, fidelity, lowerBounds } = result;
   const shown = (name: FigureName): string => formatFigure(name, figures[name]);
@@ -98,6 +98,8 @@ export function narrate(
     ...troubles(decisions, known),
     figures.interruptions && `Interruptions took ${plural(figures.interruptions, "node")}.`,
     recovery(result),
+    failedJobs.length > 0 &&
+      `${plural(failedJobs.length, "Job")} failed: ${someOf(failedJobs.map(({ job, reason }) => `${job} (${reason})`))}.`,
     halt && `At ${formatTime(halt.at)} it halted: ${halt.message}.`,
     downs.length > 0 &&
       `It removed ${plural(downs.length, "node")}${evicted ? `, and evicted ${plural(evicted, "pod")} for that` : ""}.`,

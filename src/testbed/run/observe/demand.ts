@@ -14,10 +14,12 @@ import type { Sight } from "./sight.js";
 const speaksForItself = (controller: string | undefined): boolean =>
   controller === undefined || controller === "ConfigMap" || controller === "CronJob";
 
-const hasFinished = (status: KubeObject["status"]): boolean =>
-  (status?.conditions as Condition[] | undefined)?.some(
+const endOfJob = (status: KubeObject["status"]): Condition | undefined =>
+  (status?.conditions as Condition[] | undefined)?.find(
     (each) => /^(Complete|Failed)$/.test(each.type) && each.status === "True",
-  ) ?? false;
+  );
+
+const succeededIn = ({ status }: Pick<KubeObject, "status">): number => Number(status?.succeeded ?? 0);
 
 interface Total {
   count: number;
@@ -76,13 +78,17 @@ export class Demand {
   }
 
   /** What another object controls counts through that one. */
-  see(object: { kind: string; metadata: Metadata; spec?: unknown }): void {
+  see(object: { kind: string; metadata: Metadata; spec?: unknown; status?: KubeObject["status"] }): void {
     const { uid = "", generation = 0, deletionTimestamp } = object.metadata;
     const [workload, wanted] = [this.options.nameOf(object), wantedBy(object)];
     if (workload === undefined || !wanted || !speaksForItself(controllerOf(object)?.kind)) return;
     // Whether a pod that ends is still wanted depends on why it does.
     if (deletionTimestamp && object.kind !== "Pod") this.drop(uid);
-    else this.set(uid, { ...wanted, workload, generation });
+    else {
+      // Each Job's own, as the history knows only the sums of those that overlap.
+      const left = (wanted.completions ?? Infinity) - succeededIn(object);
+      this.set(uid, { ...wanted, count: Math.max(0, Math.min(wanted.count, left)), workload, generation });
+    }
   }
 
   /** For a Job, `succeeded` of its pods did. */
@@ -124,13 +130,17 @@ export class Demand {
   private onWatch(object: KubeObject, isGone: boolean): void {
     const workload = this.options.nameOf(object);
     if (workload === undefined) return;
-    const before = this.countOf(workload);
-    if (isGone || hasFinished(object.status))
-      this.drop(object.metadata.uid ?? "", Number(object.status?.succeeded ?? 0));
+    const { emit, clock } = this.sight;
+    const { uid = "", name } = object.metadata;
+    const [at, before, end] = [clock.time(), this.countOf(workload), endOfJob(object.status)];
+    if (end?.type === "Failed" && this.totals.get(workload)?.uids.has(uid))
+      emit({ type: "job-failed", workload, job: name, reason: end.reason ?? "" });
+    if (isGone || end) this.drop(uid, succeededIn(object));
     else this.see(object);
     const change = this.countOf(workload) - before;
+    // Dated before the change itself, as a step's is.
     if (change !== 0 && !this.writes.get(workload))
-      this.sight.emit({ type: "load", direction: change > 0 ? "up" : "down" });
+      emit({ type: "load", at, direction: change > 0 ? "up" : "down", isObserved: true });
   }
 
   /** Pods come through the watch of all pods. */
