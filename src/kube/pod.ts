@@ -41,7 +41,7 @@ export interface PodSpec extends PodResources {
 export interface Pod {
   metadata: Metadata;
   spec: PodSpec;
-  status?: { phase?: string; conditions?: Condition[] };
+  status?: { phase?: string; startTime?: string; conditions?: Condition[] };
 }
 
 export function requiredTerms(spec: PodSpec): SelectorTerm[] {

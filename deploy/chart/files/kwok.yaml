@@ -58,6 +58,29 @@ spec:
       - { name: {{ Quote .name }}, image: {{ Quote .image }}, ready: true, restartCount: 0, state: { running: { startedAt: {{ $time }} } } }
       {{ end }}
 ---
+# kwok plays a delayed stage even if the node has gone meanwhile, but no further one. So work that is lost never succeeds.
+apiVersion: kwok.x-k8s.io/v1alpha1
+kind: Stage
+metadata:
+  name: pod-works
+spec:
+  resourceRef: { apiGroup: v1, kind: Pod }
+  selector:
+    matchExpressions:
+      - { key: '.metadata.annotations["kwok-grpc-provider/runs-for"]', operator: Exists }
+      - { key: .spec.restartPolicy, operator: NotIn, values: [Always] }
+      - { key: .status.phase, operator: In, values: [Running] }
+      - { key: ".status.conditions.[].type", operator: NotIn, values: [kwok-grpc-provider/Worked] }
+      - { key: .metadata.deletionTimestamp, operator: DoesNotExist }
+  delay: { durationFrom: { expressionFrom: POD_TIME } }
+  next:
+    statusTemplate: |
+      conditions:
+      {{ range .status.conditions }}
+      - {{ toJson . }}
+      {{ end }}
+      - { type: kwok-grpc-provider/Worked, status: "True", lastTransitionTime: {{ Now | Quote }} }
+---
 apiVersion: kwok.x-k8s.io/v1alpha1
 kind: Stage
 metadata:
@@ -67,13 +90,12 @@ spec:
   selector:
     matchExpressions:
       - key: >-
-          any(.metadata.ownerReferences[]?; .kind == "Job")
-          or (.spec.restartPolicy != "Always" and .metadata.annotations["kwok-grpc-provider/runs-for"] != null)
+          if .metadata.annotations["kwok-grpc-provider/runs-for"] then any(.status.conditions[]?; .type == "kwok-grpc-provider/Worked")
+          else any(.metadata.ownerReferences[]?; .kind == "Job") end
         operator: In
         values: ["true"]
       - { key: .status.phase, operator: In, values: [Running] }
       - { key: .metadata.deletionTimestamp, operator: DoesNotExist }
-  delay: { durationFrom: { expressionFrom: POD_TIME } }
   next:
     statusTemplate: |
       phase: Succeeded

@@ -120,3 +120,44 @@ test("where the time of day cannot be set, a CronJob's figures are untrusted", a
     notes: [expect.stringContaining("went by the machine's")],
   });
 });
+
+test("Jobs of the setup keep their time across startAt, and work on a lost node is done again", async (context) => {
+  needKwok(context);
+  const work = timed(job("work", { activeDeadlineSeconds: 600 }, small), { "runs-for": "100s" });
+  const { provider, setup } = withNodes(1);
+  const { child, events, result } = run({
+    provider,
+    startAt: "12:00",
+    setup: [...setup, { apply: work }, { wait: { runningPods: 1 } }],
+    steps: [
+      { interrupt: { group: "web", notice: "80s" } },
+      { scaleGroup: { group: "web", to: 1 } },
+      { sleep: "5m" },
+    ],
+  });
+  expect(await child).toMatchObject({ exitCode: 0 });
+  expect(events("pod-ended").map(({ how }) => how)).toEqual(["failed", "succeeded"]);
+  expect([result().figures.recoveryTime, events("job-failed")]).toEqual([about(40, 50), []]);
+});
+
+test("Jobs that overlap in their last round lack no pod, and one that fails is named", async (context) => {
+  needKwok(context);
+  const work = (name, spec) => timed(job(name, spec, small), { "runs-for": "50s" });
+  const { child, result } = run({
+    ...withNodes(1),
+    startAt: "01:59:50",
+    steps: [
+      {
+        apply: [
+          cronJob("0-2 2 * * *", work("cron", { parallelism: 4, completions: 9 })),
+          work("late", { activeDeadlineSeconds: 20 }),
+        ],
+      },
+      { sleep: "6m" },
+    ],
+  });
+  expect(await child).toMatchObject({ exitCode: 0 });
+  // The Job controller takes a second to replace a pod that has succeeded.
+  expect(result().workloads.cron).toMatchObject({ pods: 27, unavailablePodSeconds: about(0, 70) });
+  expect(result().summary).toContain("1 Job failed: late (DeadlineExceeded).");
+});

@@ -1,4 +1,12 @@
+import { inParallel } from "../../../base/in-parallel.js";
 import { formatTime } from "../../../base/wording.js";
+import { keys } from "../../../cloud/config/keys.js";
+import { orMissing } from "../../../kube/api-error.js";
+import { mergePatch, path } from "../../../kube/client.js";
+import { listAll } from "../../../kube/list.js";
+import type { KubeObject } from "../../../kube/objects.js";
+import type { Pod } from "../../../kube/pod.js";
+import { retrying } from "../../../kube/retry.js";
 import type { TaskOf } from "../../input/scenario/task.js";
 import { settle } from "./apply.js";
 import type { RunContext } from "./context.js";
@@ -6,16 +14,40 @@ import type { RunContext } from "./context.js";
 /** For the provider's restart and the autoscaler's start. */
 const marginMs = 60_000;
 
+/** kwok and the Job controller go by the date, and would take the work that is under way as done. */
+async function postponeWork(ms: number, { target: { client }, clock, signal }: RunContext): Promise<void> {
+  const patch = (target: string, body: object): Promise<unknown> =>
+    retrying(() => orMissing(client.text("PATCH", target, { body, contentType: mergePatch })));
+  const pods = await listAll<Pod>(client, "/api/v1/pods", { fieldSelector: "status.phase=Running" });
+  const working = pods.filter(({ metadata }) => metadata.annotations?.[keys.runsFor] !== undefined);
+  await inParallel(working, ({ metadata: { namespace = "", name }, status }) =>
+    patch(path`/api/v1/namespaces/${namespace}/pods/${name}/status`, {
+      status: { startTime: new Date(Date.parse(status?.startTime ?? "") + ms).toISOString() },
+    }),
+  );
+  const jobs = await listAll<KubeObject>(client, "/apis/batch/v1/jobs");
+  const limited = jobs.filter(({ spec }) => spec?.activeDeadlineSeconds);
+  await inParallel(limited, ({ metadata: { namespace = "", name }, spec }) =>
+    patch(path`/apis/batch/v1/namespaces/${namespace}/jobs/${name}`, {
+      spec: { activeDeadlineSeconds: Number(spec?.activeDeadlineSeconds) + Math.round(ms / 1000) },
+    }),
+  );
+  // No time is skipped until both have seen that.
+  await clock.sleepUntil(clock.time() + 5, signal);
+}
+
 /** Brings the date near. `reachStart` moves it the rest of the way, once the autoscaler has started. */
 export async function setClock({ ms, hasCronJobs }: TaskOf<"set-clock">, context: RunContext): Promise<void> {
   const { clock, target, signal, emit, poll, progress } = context;
   await settle(context);
-  if (!clock.advanceWall(ms - marginMs)) {
+  if (clock.kind !== "skipping") {
     const problem = "Only speed auto in a lab can set the time of day";
     progress(`warning: ${problem.toLowerCase()}, so startAt is ignored`);
     if (hasCronJobs) emit({ type: "doubt", note: `${problem}, so CronJobs went by the machine's.` });
     return;
   }
+  await postponeWork(Math.max(0, ms - clock.wallMs()), context);
+  clock.advanceWall(ms - marginMs);
   // It counts its nodes' lifetimes by the date, and would end at once all that were due meanwhile.
   await target.restartProvider?.();
   // The moments in which its metrics could not be read must be well over when the steps begin.
