@@ -1,4 +1,6 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { externalSeriesIn } from "../../../src/testbed/input/scenario/series.js";
 import { hpa, onCpu } from "../../support/builders.js";
 import { controller, eksPool, imported, node, pod } from "../../support/dumps.js";
 
@@ -108,7 +110,10 @@ test("an HPA follows its workload's new name, in a form that traffic can drive",
         scaleTargetRef: { name: metadata.name },
         minReplicas: 2,
         behavior,
-        metrics: [onCpu(60), { type: "External", external: { metric: { name: "metric-1" }, target } }],
+        metrics: [
+          { type: "ContainerResource", containerResource: { ...onCpu(60).resource, container: "c0" } },
+          { type: "External", external: { metric: { name: "metric-1" }, target } },
+        ],
       },
     },
   ]);
@@ -160,4 +165,35 @@ test("Jobs and CronJobs stay what they are, and take the time that their kin too
     /not used: Job acme\/volcano/,
   ])
     expect(notes).toMatch(note);
+});
+
+test("a Deployment in mid-rollout stays one if it has an HPA, and each workload's custom metric is its own", async () => {
+  const metrics = [
+    { type: "Pods", pods: { metric: { name: "rps" }, target: { type: "AverageValue", averageValue: "10" } } },
+  ];
+  const pods = ["1", "1", "2"].map((cpu, index) => pod(`a-${index}`, "acme-1", "ReplicaSet", { cpu }));
+  const { objects, file, load } = await imported([
+    ...nodes,
+    ...pods,
+    controller("Deployment", "a", 3, { cpu: "2" }),
+    controller("Deployment", "b", 1),
+    ...["a", "b"].map((name) => inAcme(hpa(name, metrics))),
+  ]);
+  expect(
+    ofKind(objects, "Deployment")
+      .map(({ spec }) => spec.replicas)
+      .sort((a, b) => a - b),
+  ).toEqual([1, 3]);
+  const steps = ["a", "b"].map(
+    (workload) => `  - traffic: { workload: ${workload}, metric: rps, points: [[0s, 9]] }\n`,
+  );
+  writeFileSync(
+    file("out/scenario.yaml"),
+    readFileSync(file("out/scenario.yaml"), "utf8").replace(/^steps:\n/m, `$&${steps.join("")}`),
+  );
+  const { scenario } = await load();
+  expect([externalSeriesIn(scenario.steps).map(({ labels }) => labels), scenario.warnings.join()]).toEqual([
+    [{ workload: "a" }, { workload: "b" }],
+    expect.not.stringContaining("HPA"),
+  ]);
 });

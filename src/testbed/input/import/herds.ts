@@ -85,7 +85,11 @@ function daemonTemplate(
 
 /** It goes on with the pods that it has, and then with those that it still lacks. */
 function runningJob(owner: Owner, pods: number, { jobs, notes }: Inventory): Herd["job"] {
-  const { spec } = jobs.get(idOf(owner)) ?? {};
+  const { spec, parent } = jobs.get(idOf(owner)) ?? {};
+  const policy = jobs.get(idOf({ ...owner, kind: "CronJob", name: parent ?? "" }))?.schedule
+    ?.concurrencyPolicy;
+  if (policy === "Forbid" || policy === "Replace")
+    notes.add("their CronJob does not know of them, so it may start another beside them", subjectOf(owner));
   if (!spec) notes.add("not in the dump, and so taken to end with the pods that they have", subjectOf(owner));
   const completions = spec?.completions === undefined ? undefined : Math.max(spec.completions, pods);
   const parallelism = completions === undefined ? pods : Math.max(spec?.parallelism ?? 1, pods);
@@ -112,6 +116,9 @@ function idleJobs({ jobs, notes }: Inventory, live: Set<string>): Herd[] {
     };
   });
 }
+
+const hasHpa = ({ namespace, name }: Owner, { hpas }: Inventory): boolean =>
+  [...hpas.values()].some((each) => each.namespace === namespace && each.spec?.scaleTargetRef?.name === name);
 
 function herdsOfOwner(owner: Owner, pods: [PodFacts, ...PodFacts[]], inventory: Inventory): Herd[] {
   const controller = inventory.controllers.get(idOf(owner));
@@ -141,7 +148,13 @@ function herdsOfOwner(owner: Owner, pods: [PodFacts, ...PodFacts[]], inventory: 
           isDeepStrictEqual(each, spec.containers[index]),
         ) ?? false,
       );
-    return herds.sort((a, b) => isCurrent(b) - isCurrent(a));
+    const [current, ...older] = herds.sort((a, b) => isCurrent(b) - isCurrent(a));
+    if (!current || older.length === 0 || !hasHpa(owner, inventory)) return herds;
+    inventory.notes.add(
+      "their pods differ, and all are given the newest spec, so that their HPA has them all",
+      subjectOf(owner),
+    );
+    return [{ ...current, pods }];
   }
   const [commonest = pods, ...others] = largestFirst(({ blueprint }) =>
     JSON.stringify(blueprint.template.spec),

@@ -4,6 +4,8 @@ import { hpaKind, isOnCpu, metricsOf, sourceOf } from "../../../kube/hpa.js";
 import type { Hpa, Metric } from "../../../kube/hpa.js";
 import type { Metadata } from "../../../kube/node.js";
 import type { KubeObject } from "../../../kube/objects.js";
+import { requestsOf } from "../../../kube/pod-requests.js";
+import type { Container, PodResources } from "../../../kube/pod-requests.js";
 import type { Inventory } from "./inventory.js";
 import type { Names } from "./names.js";
 import { sortedValues } from "./order.js";
@@ -44,14 +46,32 @@ export const hpaFactsOf = (item: { metadata: Metadata }, where: string): HpaFact
   ...(check(hpaSchema, item, where) as Pick<Hpa, "spec">),
 });
 
+/** Containers lose their names. Traffic gives each that has a request the same utilisation, so the largest will do. */
+function mainContainer(target: KubeObject): string | undefined {
+  const { spec } = (target.spec?.template ?? {}) as { spec?: PodResources };
+  const cores = (each: Container): number => requestsOf(each).get("cpu") ?? 0;
+  return spec?.containers?.toSorted((a, b) => cores(b) - cores(a))[0]?.name;
+}
+
 /** In a form that a traffic step can supply. */
-function suppliable(written: Metric, names: Names, note: (what: string) => void): Metric {
+function suppliable(
+  written: Metric,
+  workload: KubeObject,
+  names: Names,
+  note: (what: string) => void,
+): Metric {
   const { name, metric, target } = sourceOf(written);
-  if (written.containerResource) note("a container's metric is taken of the whole pod");
+  if (written.containerResource) {
+    note("a container's metric is taken of the one that requests most CPU");
+    return { type: written.type, containerResource: { name, container: mainContainer(workload), target } };
+  }
   if (!metric) return { type: "Resource", resource: { name, target } };
   if (!written.external)
     note("a custom metric becomes an external one, whose traffic is its sum over the pods");
-  const selector = renameSelector(metric.selector, names, () => {});
+  // Other workloads may have a custom metric of the same name.
+  const selector = written.external
+    ? renameSelector(metric.selector, names, () => {})
+    : { matchLabels: { workload: workload.metadata.name } };
   return {
     type: "External",
     external: { metric: { name: names.of("metric", metric.name), selector }, target },
@@ -78,7 +98,7 @@ export function importHpas(
       note("left out, as what they scale is not imported");
       return [];
     }
-    const all = metricsOf(hpa).map((each) => suppliable(each, names, note));
+    const all = metricsOf(hpa).map((each) => suppliable(each, target, names, note));
     const usable = all.filter((each) => each.external ?? isOnCpu(each));
     if (usable.length > 0 && usable.length < all.length)
       note("their memory metric is left out, as the lab has none and they could then never scale down");

@@ -2,6 +2,9 @@ import { z } from "zod";
 import { InputError } from "../../../../base/errors.js";
 import { parseQuantity } from "../../../../base/quantity.js";
 import { strict } from "../../../../base/schema.js";
+import { hpaKind } from "../../../../kube/hpa.js";
+import type { Hpa } from "../../../../kube/hpa.js";
+import type { StringMap } from "../../../../kube/node.js";
 import { effectiveRequests } from "../../../../kube/pod-requests.js";
 import { readQuantity } from "../../trace/cells.js";
 import { columnName, timeColumn } from "../../trace/columns.js";
@@ -10,9 +13,10 @@ import { findNamed, idOf, podTemplateOf } from "../../workload/workload.js";
 import type { Workload } from "../../workload/workload.js";
 import { curveKeys, oneSource, pointsOf, resolvePoints } from "../points.js";
 import { workloadName } from "../scalable.js";
+import { seriesName } from "../series.js";
 import { defineStep } from "../step.js";
 import type { Loading } from "../step.js";
-import type { Series } from "../task.js";
+import type { ExternalSeries, Series } from "../task.js";
 
 const cores: CurveValues = { names: ["value", "cpu", "cores"], most: 1e6, read: readQuantity() };
 const readings: CurveValues = { names: ["value"], most: 1e15, read: readQuantity() };
@@ -35,6 +39,39 @@ function findServer(reference: string, { applied, source }: Loading): Workload {
   return workload;
 }
 
+/** Those that the workload's HPA selects the metric by. */
+function labelsRead(workload: Workload, metric: string, { applied }: Loading): StringMap {
+  const own = [...applied.values()].flatMap((each) => {
+    const hpa = each.kind === hpaKind && "manifest" in each ? (each.manifest as Hpa) : undefined;
+    const target = hpa?.spec?.scaleTargetRef;
+    const isOwn = target && idOf({ ...target, namespace: each.namespace }) === idOf(workload);
+    return isOwn && Array.isArray(hpa.spec?.metrics) ? hpa.spec.metrics : [];
+  });
+  return (
+    own.find((each) => each?.external?.metric?.name === metric)?.external?.metric?.selector?.matchLabels ?? {}
+  );
+}
+
+function externalSeries(
+  metric: string,
+  written: StringMap | undefined,
+  workload: Workload | undefined,
+  loading: Loading,
+): ExternalSeries {
+  const labels = written ?? (workload ? labelsRead(workload, metric, loading) : {});
+  const series = { metric, labels, namespace: workload?.namespace };
+  const name = seriesName(series);
+  if (
+    workload &&
+    loading.count(`series ${name} ${idOf(workload)}`) === 1 &&
+    loading.count(`series ${name}`) > 1
+  )
+    throw new InputError(
+      `${loading.source}: an earlier step gives ${metric} for another workload, and their HPAs cannot tell the two apart. Give each HPA's metric a selector of its own.`,
+    );
+  return series;
+}
+
 export const traffic = defineStep({
   schema: strict({
     workload: workloadName.optional(),
@@ -53,12 +90,12 @@ export const traffic = defineStep({
     .refine(({ metric, labels }) => !labels || metric, "labels are a metric's; name one, or remove them")
     .describe("the cores that a workload uses in all, over time"),
   async resolve(written, loading) {
-    const { metric, labels = {} } = written;
+    const { metric, labels } = written;
     const workload = written.workload === undefined ? undefined : findServer(written.workload, loading);
     const series: Series =
       workload && metric === undefined
         ? { workload }
-        : { metric: metric ?? "", labels, namespace: workload?.namespace };
+        : externalSeries(metric ?? "", labels, workload, loading);
     const values = "workload" in series ? cores : readings;
     const points = await resolvePoints(written, written.columns.value, values, loading);
     if (points.some(([, value]) => value > values.most))
