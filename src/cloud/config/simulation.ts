@@ -108,6 +108,8 @@ const offering = strict({
 }).partial();
 export type WrittenOffering = z.output<typeof offering>;
 
+export const drainHint = "a drain needs a notice above 0s; give one, or remove drain";
+
 const behaviour = strict({
   startupTaints: z
     .array(startupTaint)
@@ -129,7 +131,7 @@ const behaviour = strict({
     meanLifetime: durationMs.refine((ms) => ms > 0, "must be above zero"),
     notice: durationMs.prefault("2m"),
     drain: z.boolean("write true or false, unquoted").optional(),
-  }),
+  }).refine(({ drain, notice }) => !drain || notice > 0, drainHint),
   pricePerHour: price,
   autoscalingOptions,
   zones: labelValues,

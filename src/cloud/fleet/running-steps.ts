@@ -114,7 +114,7 @@ const planners: Record<string, Planner> = {
 
   drain(fleet, instance, { noticedAt, drainAt }) {
     const { interruption } = fleet.group(instance.groupId).spec.behaviour;
-    if (noticedAt === undefined || !interruption?.drain || interruption.notice === 0) return undefined;
+    if (noticedAt === undefined || !interruption?.drain) return undefined;
     return {
       at: drainAt ?? noticedAt,
       async run(writer) {

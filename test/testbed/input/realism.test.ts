@@ -109,6 +109,14 @@ test.each([
     applying({ ...web, metadata: { name: "web", annotations: { "kwok-grpc-provider/starts-in": "40s" } } }),
     /move them to the pod template/,
   ],
+  [
+    applying(
+      [web, deployment("api", 1)],
+      ...["web", "api"].map((workload) => flow({ workload, metric: "rps" })),
+    ),
+    /cannot tell the two apart/,
+  ],
+  [applying(web, { interrupt: { group: "a", notice: "0s", drain: true } }), /a drain needs a notice/],
   [applying(web, flow({})), /name a workload, or a metric/],
   [applying(web, flow({ workload: "wbe" })), /the nearest is "web"/],
   [

@@ -34,7 +34,6 @@ async function listen({ secrets, clock, stopping }: Site, apis: ExtensionApis): 
       response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
     },
   );
-  server.on("session", (session) => stopping.addEventListener("abort", () => session.destroy()));
   await once(server.listen({ port: 0, host: "127.0.0.1", signal: stopping }), "listening");
   return (server.address() as AddressInfo).port;
 }

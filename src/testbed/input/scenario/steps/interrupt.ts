@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { durationMs } from "../../../../base/duration.js";
 import { strict } from "../../../../base/schema.js";
+import { drainHint } from "../../../../cloud/config/simulation.js";
 import { defineStep } from "../step.js";
 
 const shareHint = "write a number above 0 and up to 1, such as 0.5 for half";
@@ -17,7 +18,9 @@ export const interrupt = defineStep({
       .boolean("write true or false, unquoted")
       .default(false)
       .describe("cordon the nodes and evict their pods during the notice, as a termination handler does"),
-  }).refine(({ group, zone }) => (group ?? zone) !== undefined, "name a group, a zone, or both"),
+  })
+    .refine(({ group, zone }) => (group ?? zone) !== undefined, "name a group, a zone, or both")
+    .refine(({ drain, notice }) => !drain || notice > 0, drainHint),
   resolve({ group, zone, share, notice: noticeMs, drain }) {
     const place = [group, zone && `zone ${zone}`].filter(Boolean).join(" in ");
     return {
