@@ -1,4 +1,5 @@
 import type { Place } from "../config/offerings.js";
+import type { Behaviour } from "../config/simulation.js";
 
 export interface LaunchError {
   code: string;
@@ -38,6 +39,8 @@ export interface Running {
   unequipped: boolean;
   /** When the interruption notice went onto the node. */
   noticedAt?: number;
+  /** What the notice said, which holds also once the group has no more interruptions. */
+  terms?: Behaviour["interruption"];
   /** When to try again the evictions that a budget refused; Infinity once none is left. */
   drainAt?: number;
 }

@@ -42,6 +42,7 @@ export function createObserver(fleet: Fleet): Observer {
       liftAt: parseLiftTimes(annotations[keys.liftAt]),
       unequipped: keys.unequipped in annotations,
       noticedAt: previous?.noticedAt ?? (hasNotice ? options.now() : undefined),
+      terms: previous?.terms,
       drainAt: previous?.drainAt,
     };
   }

@@ -107,13 +107,13 @@ const planners: Record<string, Planner> = {
           ...taints.filter(({ key }) => key !== notice.key),
           notice,
         ]);
-        fleet.amend(instance, "running", { noticedAt: fleet.options.now() });
+        fleet.amend(instance, "running", { noticedAt: fleet.options.now(), terms: interruption });
       },
     };
   },
 
-  drain(fleet, instance, { noticedAt, drainAt }) {
-    const { interruption } = fleet.group(instance.groupId).spec.behaviour;
+  drain(fleet, instance, { noticedAt, terms, drainAt }) {
+    const { interruption = terms } = fleet.group(instance.groupId).spec.behaviour;
     if (noticedAt === undefined || !interruption?.drain) return undefined;
     return {
       at: drainAt ?? noticedAt,
@@ -125,9 +125,9 @@ const planners: Record<string, Planner> = {
     };
   },
 
-  interrupt(fleet, instance, { noticedAt }) {
+  interrupt(fleet, instance, { noticedAt, terms }) {
     const { spec, id: group } = fleet.group(instance.groupId);
-    const { interruption } = spec.behaviour;
+    const { interruption = terms } = spec.behaviour;
     if (noticedAt === undefined) return undefined;
     return {
       at: noticedAt + (interruption?.notice ?? 0),

@@ -11,6 +11,9 @@ const lose = {
         groups: { spot: { interruption: { meanLifetime: "1ms", notice: "100s", drain: true } } },
       },
     },
+    { sleep: "10s" },
+    // A notice that has been given holds.
+    { simulation: { groups: { spot: { interruption: null } } } },
     { wait: { group: "spot", nodes: 0 } },
   ],
 };
