@@ -62,10 +62,8 @@ export class Clock {
     return Date.now();
   }
 
-  /** Moves that on to `ms`, and leaves the programs' timers as they are. False if this clock cannot. */
-  advanceWall(_ms: number): boolean {
-    return false;
-  }
+  /** Moves that on to `ms`, and leaves the programs' timers as they are. Only a skipping clock can. */
+  async advanceWall(_ms: number, _signal: AbortSignal): Promise<void> {}
 
   /** The machine's steady clock, without any pause that the programs' clock made too. */
   realMs(): number {

@@ -12,7 +12,7 @@ import { settle } from "./apply.js";
 import type { RunContext } from "./context.js";
 
 /** For the provider's restart and the autoscaler's start. */
-const marginMs = 60_000;
+const marginMs = 30_000;
 
 /** kwok and the Job controller go by the date, and would take the work that is under way as done. */
 async function postponeWork(ms: number, { target: { client }, clock, signal }: RunContext): Promise<void> {
@@ -47,7 +47,7 @@ export async function setClock({ ms, hasCronJobs }: TaskOf<"set-clock">, context
     return;
   }
   await postponeWork(Math.max(0, ms - clock.wallMs()), context);
-  clock.advanceWall(ms - marginMs);
+  await clock.advanceWall(ms - marginMs, signal);
   // It counts its nodes' lifetimes by the date, and would end at once all that were due meanwhile.
   await target.restartProvider?.();
   // The moments in which its metrics could not be read must be well over when the steps begin.
@@ -56,7 +56,8 @@ export async function setClock({ ms, hasCronJobs }: TaskOf<"set-clock">, context
 }
 
 export async function reachStart(ms: number, { clock, workloads, signal, emit }: RunContext): Promise<void> {
-  const lateSeconds = clock.advanceWall(ms) ? (clock.wallMs() - ms) / 1000 : 0;
+  await clock.advanceWall(ms, signal);
+  const lateSeconds = clock.kind === "skipping" ? (clock.wallMs() - ms) / 1000 : 0;
   if (lateSeconds > 60)
     emit({
       type: "doubt",

@@ -52,6 +52,7 @@ export class SkippingClock extends Clock {
   private stirs = 0;
   private restedMs = 0;
   private skippedMs = 0;
+  private dueWallMs: number | undefined;
 
   /** `onRefusal` is told why, if it has to go on in real time. `wallMs` is the date to begin with. */
   constructor(machine: MachineCode, onRefusal: (reason: string) => void = () => {}, wallMs?: number) {
@@ -79,9 +80,10 @@ export class SkippingClock extends Clock {
     return this.lab.wallMs();
   }
 
-  override advanceWall(ms: number): boolean {
-    this.lab.advanceWall(ms);
-    return true;
+  /** At the lab's next rest, or a call that is under way would seem to have missed its deadline. */
+  override async advanceWall(ms: number, signal: AbortSignal): Promise<void> {
+    this.dueWallMs = ms;
+    while (this.dueWallMs !== undefined && this.refusal === undefined) await this.sleep(50, signal);
   }
 
   override async holding<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -209,6 +211,10 @@ export class SkippingClock extends Clock {
     const isWriting = programs.some(
       ({ name, timerMs }) => name === "provider" && timerMs < this.labMs() + pulseMs,
     );
+    if (!isWriting && this.dueWallMs !== undefined) {
+      this.lab.advanceWall(this.dueWallMs);
+      this.dueWallMs = undefined;
+    }
     if (!isWriting && nextMs < Infinity) this.lab.skipTo(nextMs);
     this.restedMs = this.labMs();
     if (!isWriting) this.skippedMs = this.restedMs;
