@@ -1,3 +1,4 @@
+import { keys } from "../../../cloud/config/keys.js";
 import type { StringMap } from "../../../kube/node.js";
 import { conditionTaint } from "../../../kube/node.js";
 import type { Resources } from "../../../kube/pod-requests.js";
@@ -178,7 +179,10 @@ export function essentialTemplate(
   const name = spec.priorityClassName || (spec.priority ? `priority${spec.priority}` : undefined);
   return {
     labels: pick(metadata?.labels, (key) => !perPodLabel.test(key)),
-    annotations: pick(metadata?.annotations, (key) => evictionAnnotation.test(key)),
+    annotations: pick(
+      metadata?.annotations,
+      (key) => evictionAnnotation.test(key) || key === keys.stopsIn || key === keys.runsFor,
+    ),
     claims: (spec.volumes ?? []).flatMap(({ name: volume, persistentVolumeClaim: source }) =>
       source ? [{ volume, claim: source.claimName }] : [],
     ),

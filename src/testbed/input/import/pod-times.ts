@@ -1,3 +1,4 @@
+import { keys } from "../../../cloud/config/keys.js";
 import type { PodTimes } from "../workload/pod-times.js";
 import { subjectOf } from "./herds.js";
 import type { Herd } from "./herds.js";
@@ -49,7 +50,7 @@ export function createTimer({ jobs, pods, notes }: Inventory): (herd: Herd) => P
   }
 
   return (herd) => {
-    if (herd.job) return ofJob(herd);
+    if (herd.job) return keys.runsFor in herd.template.annotations ? {} : ofJob(herd);
     const startsIn = medianMs(herd.pods.map(({ startSeconds }) => startSeconds));
     if (startsIn === undefined && herd.kind !== "Pod")
       notes.add("nothing shows how long their pods take to start, so those start at once", subjectOf(herd));

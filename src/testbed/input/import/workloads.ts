@@ -222,15 +222,18 @@ export function importWorkloads(
       priorityClassName: priorityOf(herd),
     };
     const allowed = `${keys.safeToEvict}-local-volumes`;
-    const annotations = Object.entries(template.annotations).map(([key, text]) => [
-      key,
-      key === allowed
-        ? text
-            .split(",")
-            .map((volume) => names.of("volume", volume))
-            .join(",")
-        : text,
-    ]);
+    const annotations = Object.entries(template.annotations)
+      // Only a Job's pods are written so that they can finish.
+      .filter(([key]) => herd.job ?? key !== keys.runsFor)
+      .map(([key, text]) => [
+        key,
+        key === allowed
+          ? text
+              .split(",")
+              .map((volume) => names.of("volume", volume))
+              .join(",")
+          : text,
+      ]);
     const matchLabels = { [ownLabel]: name };
     const notable = { ...(Object.fromEntries(annotations) as StringMap), ...annotationsFor(timesOf(herd)) };
     const metadata = {
