@@ -111,8 +111,11 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("step-end", { error: text.optional() }),
   /** After a setup. Only now is the version of a binary known. */
   event("autoscaler-started", { version: text.optional() }),
-  /** One that `isObserved` was made by no step: by an HPA, a Job or someone else. */
-  event("load", { direction: z.enum(["up", "down"]), isObserved: flag.optional() }),
+  /** `seen` is set for a change that no step made, but an HPA, a Job or someone else. */
+  event("load", {
+    direction: z.enum(["up", "down"]),
+    seen: z.object({ workload: text, pods: number }).optional(),
+  }),
   /** How many pods a workload asks for, whoever set that. A Job asks for fewer as it nears its `completions`. */
   event("wanted", { workload: text, count: number, completions: number.optional() }),
   /** Comes before the fall in what its workload wants. */

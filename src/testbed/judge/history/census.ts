@@ -15,11 +15,6 @@ function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Valu
 const isUnneeded = (taints: string[]): boolean =>
   taints.includes(candidateTaint) || taints.includes(deletionTaint);
 
-function runningLevels({ shape }: PodLife, sign: 1 | -1): Partial<Record<LevelName, number>> {
-  const { cpu = 0, memory = 0 } = shape.requests;
-  return { running: sign, runningCpu: sign * cpu, runningMemory: sign * memory };
-}
-
 /** Follows each pod and node, and keeps the tallies that figures are read from. */
 export class Census {
   readonly total = createTally();
@@ -101,7 +96,7 @@ export class Census {
     if (!pod?.node || pod.endedAt !== undefined || pod.runningAt !== undefined) return;
     pod.runningAt = at;
     if (pod.workload !== undefined) this.demands.get(pod.workload)?.start(pod);
-    this.changePod(pod, at, runningLevels(pod, 1));
+    this.changePod(pod, at, { running: 1, runningCpu: pod.shape.requests.cpu ?? 0 });
   }
 
   endPod(pod: PodLife | undefined, at: number, how: PodLife["how"], isStopping = false): void {
@@ -109,6 +104,7 @@ export class Census {
     if (pod?.how === "stranded" && pod.workload !== undefined) this.demands.get(pod.workload)?.clear(pod);
     if (!pod || pod.endedAt !== undefined) return;
     Object.assign(pod, { endedAt: at, how });
+    if (isStopping && pod.node && !pod.isDaemon) this.countTenants(pod.node, at, 0, 1);
     if (pod.workload === undefined || pod.isDaemon) return;
     this.demandOf(pod.workload).end(pod);
     if (how === "stranded") this.strandedAt = at;
@@ -123,8 +119,9 @@ export class Census {
         tally.displaced.push({ at, pod });
     this.changePod(pod, at, {
       bound: pod.node ? -1 : 0,
-      ...(pod.runningAt !== undefined && runningLevels(pod, -1)),
+      ...(pod.runningAt !== undefined && { running: -1, runningCpu: -(pod.shape.requests.cpu ?? 0) }),
       evictions,
+      emptied: Number(pod.node?.isEmpty === true && (how === "deleted" || how === "succeeded")),
     });
   }
 
@@ -222,6 +219,7 @@ export class Census {
       wasInterrupted: false,
       pods: new Set<PodLife>(),
       tenants: 0,
+      stopping: 0,
       isEmpty: true,
     };
     return {
@@ -289,10 +287,14 @@ export class Census {
     const { cpu = 0, memory = 0 } = pod.shape.requests;
     if (pod.workload !== undefined)
       this.changeGroup(node, at, { usedCpu: sign * cpu, usedMemory: sign * memory });
-    if (pod.isDaemon) return;
+    if (!pod.isDaemon) this.countTenants(node, at, sign, pod.endedAt === undefined ? 0 : sign);
+  }
+
+  private countTenants(node: NodeLife, at: number, tenants: number, stopping: number): void {
     const wasEmpty = node.isEmpty;
-    node.tenants += sign;
-    node.isEmpty = node.tenants === 0 && !node.wasInterrupted;
+    node.tenants += tenants;
+    node.stopping += stopping;
+    node.isEmpty = node.tenants === node.stopping && !node.wasInterrupted;
     node.changedAt = at;
     if (node.group !== undefined) this.countEmpty(node.group, Number(node.isEmpty) - Number(wasEmpty), at);
   }

@@ -45,7 +45,9 @@ export interface NodeLife {
   pods: Set<PodLife>;
   /** How many of them are not a DaemonSet's. */
   tenants: number;
-  /** It has none. One that loses them during its notice was not freed by the load, and does not count. */
+  /** How many of those have ended, and are still stopping. */
+  stopping: number;
+  /** It has no others. One that loses them during its notice was not freed by the load, and does not count. */
   isEmpty: boolean;
   /** When a pod last came or went. */
   changedAt: number;
@@ -84,7 +86,8 @@ const levelNames = [
   "running",
   /** What those request. */
   "runningCpu",
-  "runningMemory",
+  /** How often a pod that was deleted, or had finished, was the last on its node. */
+  "emptied",
   "unavailable",
   "evictions",
   "interruptions",

@@ -53,13 +53,17 @@ function recovery({ figures, lowerBounds }: Result): string | undefined {
 /** A few plain sentences on what happened, all about the time that the figures cover. */
 export function narrate(
   result: Result,
-  { run, measuredFrom = Infinity, decisions: known, failedJobs }: History,
+  { run, measuredFrom = Infinity, decisions: known, failedJobs, census }: History,
 ): string[] {
   const { figures, thresholds, steps, fidelity, lowerBounds } = result;
   const shown = (name: FigureName): string => formatFigure(name, figures[name]);
   const decisions = result.decisions.filter(({ at }) => run.measureFrom === undefined || at >= measuredFrom);
   const of = (kind: Decision["kind"]): Decision[] => decisions.filter((each) => each.kind === kind);
   const [ups, downs, rescales] = [of("scale-up"), of("scale-down"), of("rescale")];
+  const draining = downs.filter(({ subject = "" }) => {
+    const node = census.nodes.get(subject.replace("node/", ""));
+    return node && node.goneAt === undefined && node.stopping > 0;
+  }).length;
   const evicted = of("eviction")
     .filter(({ reason }) => reason !== "Interrupted")
     .reduce((sum, { count = 0 }) => sum + count, 0);
@@ -102,7 +106,7 @@ export function narrate(
       `${plural(failedJobs.length, "Job")} failed: ${someOf(failedJobs.map(({ job, reason }) => `${job} (${reason})`))}.`,
     halt && `At ${formatTime(halt.at)} it halted: ${halt.message}.`,
     downs.length > 0 &&
-      `It removed ${plural(downs.length, "node")}${evicted ? `, and evicted ${plural(evicted, "pod")} for that` : ""}.`,
+      `It removed ${plural(downs.length - draining, "node")}${draining ? `, was still draining ${draining}` : ""}${evicted ? `, and evicted ${plural(evicted, "pod")} for that` : ""}.`,
     failed && `The step "${failed.title}" failed.`,
     listed("Missed", "missed"),
     listed("Inconclusive", "inconclusive"),

@@ -140,7 +140,12 @@ export class Demand {
     const change = this.countOf(workload) - before;
     // Dated before the change itself, as a step's is.
     if (change !== 0 && !this.writes.get(workload))
-      emit({ type: "load", at, direction: change > 0 ? "up" : "down", isObserved: true });
+      emit({
+        type: "load",
+        at,
+        direction: change > 0 ? "up" : "down",
+        seen: { workload, pods: Math.abs(change) },
+      });
   }
 
   /** Pods come through the watch of all pods. */

@@ -1,3 +1,4 @@
+import { parseQuantity } from "../../../base/quantity.js";
 import { metricName, metricsOf, sourceOf } from "../../../kube/hpa.js";
 import type { Hpa, MetricSource } from "../../../kube/hpa.js";
 import { mirror } from "../../../kube/mirror.js";
@@ -7,7 +8,8 @@ import type { Sight } from "./sight.js";
 
 function describeAmount({ averageUtilization, averageValue, value }: MetricSource["target"] = {}): string {
   if (averageUtilization !== undefined) return `${averageUtilization}%`;
-  return averageValue === undefined ? String(value) : `${averageValue} a pod`;
+  const amount = Number(parseQuantity(averageValue ?? value ?? "")?.toPrecision(4));
+  return averageValue === undefined ? String(amount) : `${amount} a pod`;
 }
 
 function decisionOf(hpa: Hpa): NewEvent {
