@@ -34,6 +34,7 @@ export const conditionNames = [
   "pendingPods",
   "boundPods",
   "runningPods",
+  "unavailablePods",
   "nodes",
   "readyNodes",
   "failedLaunches",

@@ -22,6 +22,7 @@ function valuesOf(history: History, group: string | undefined): Record<WaitCondi
     pendingPods: seesPods ? total.pending.value : null,
     boundPods: seesPods ? total.bound.value : null,
     runningPods: seesPods ? total.running.value : null,
+    unavailablePods: seesPods ? total.unavailable.value : null,
     nodes: seesNodes ? (nodes?.nodes.value ?? 0) : null,
     readyNodes: seesNodes ? (nodes?.ready.value ?? 0) : null,
     failedLaunches: seesProvider ? total.failedLaunches.value : null,

@@ -18,6 +18,7 @@ const conditions = {
   pendingPods: count,
   boundPods: count,
   runningPods: count,
+  unavailablePods: count,
   nodes: count,
   readyNodes: count,
   failedLaunches: count,
