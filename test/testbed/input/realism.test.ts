@@ -35,11 +35,6 @@ test.each([
     /no step applies: default\/wbe \(Deployment\/default\/wbe\)/,
   ],
   [
-    "a sidecar without a request",
-    applying([sidecar, hpa("web", [onCpu(50)])], flow({ workload: "web" })),
-    /requests no CPU: default\/web/,
-  ],
-  [
     "a metric with other labels",
     applying(
       [web, hpa("web", [onExternal("depth", "5", { queue: "a" })])],
@@ -92,6 +87,11 @@ test.each([
     /never scales down.*web \(memory\)/,
   ],
   [
+    "a sidecar without a request",
+    applying([sidecar, hpa("web", [onCpu(50)])], flow({ workload: "web" })),
+    /requests CPU; correct default\/web/,
+  ],
+  [
     "a stop time at a scaled speed",
     { speed: 10, steps: [{ pods: { name: "web", count: 1, stopsIn: "1m" } }] },
     /stop at once/,
@@ -117,6 +117,10 @@ test.each([
     /cannot tell the two apart/,
   ],
   [applying(web, { interrupt: { group: "a", notice: "0s", drain: true } }), /a drain needs a notice/],
+  [
+    applying(web, { parallel: [flow({ workload: "web" }), flow({ workload: "web" })] }),
+    /two branches give the traffic/,
+  ],
   [applying(web, flow({})), /name a workload, or a metric/],
   [applying(web, flow({ workload: "wbe" })), /the nearest is "web"/],
   [
@@ -188,5 +192,15 @@ test("traffic comes from points, CSV or Prometheus alike, and keeps its fraction
       [0, 1],
       [60, 4.5],
     ]),
+  );
+});
+
+test.each([
+  ["pods.csv", "time,pod,cpu\n0,a,2\n0,b,2\n", /line 3.*the sum over all pods/],
+  ["none.json", '{"data": {"resultType": "matrix", "result": []}}', /found no series/],
+  ["bare.json", '[{"values": [[0, "1"]]}]', /save the whole/],
+])("the traffic in %s is refused", async (file, text, message) => {
+  await expect(load(applying(web, { traffic: { workload: "web", file } }), { [file]: text })).rejects.toThrow(
+    message,
   );
 });

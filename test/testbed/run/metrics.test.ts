@@ -63,7 +63,7 @@ test("kubectl top shows each Ready pod's share, and only the API server may ask 
   const ask = async (...args) =>
     (await execa(kubectl, ["--kubeconfig", kubeconfig(), ...args], { reject: false })).stdout;
   const top = async (...args) =>
-    (await ask("top", "pods", "--no-headers", ...args)).match(/\w+(?=-\w+-\w+ )|\d+m\b(?= )/g);
+    (await ask("top", "pods", "--no-headers", ...args)).match(/\w+(?=-\w+-\w+ )|(?<= )\d+m\b/g);
   const shares = Array(4).fill(["web", "250m"]).flat();
   await expect.poll(() => top("-A"), { timeout: 120_000, interval: 1000 }).toEqual(shares);
   expect([await top("-l", "app in (web)"), await top("-l", "app=quiet")]).toEqual([shares, null]);

@@ -24,11 +24,16 @@ const hpaSchema = z.object({
 const remarks = {
   astray: "these HPAs scale something that no step applies",
   idle: "no traffic step supplies the metrics of these HPAs, so they only keep their workloads within bounds",
-  unrequested: "these HPAs cannot work out a utilisation, as a container of their pods requests no CPU",
   contested: "a curve sets the replicas of these HPAs' workloads too; keep the curve or the traffic",
   unread: "no HPA reads these external metrics, with their labels",
 };
-type Found = [keyof typeof remarks | "partial", subject: string];
+/** These make the answer another than in a cluster where the HPA works. */
+const doubts = {
+  partial: "An HPA that lacks one of its metrics never scales down; supply or remove those of",
+  unrequested:
+    "An HPA cannot work out a utilisation unless each container that it goes by is there and requests CPU; correct",
+};
+type Found = [keyof typeof remarks | keyof typeof doubts, subject: string];
 
 interface Supply {
   /** Workloads by id: all, those with traffic, and those that follow a curve. */
@@ -106,8 +111,7 @@ export function checkHpas(steps: Step[], file: string, warn: Progress): string[]
     );
   for (const [remark, text] of Object.entries(remarks))
     if (subjectsOf(remark)) warn(`${file}: ${text}: ${subjectsOf(remark)}`);
-  const partial = subjectsOf("partial");
-  return partial
-    ? [`An HPA that lacks one of its metrics never scales down; supply or remove those of ${partial}.`]
-    : [];
+  return Object.entries(doubts).flatMap(([doubt, text]) =>
+    subjectsOf(doubt) ? `${text} ${subjectsOf(doubt)}.` : [],
+  );
 }

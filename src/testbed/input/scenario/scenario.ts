@@ -21,6 +21,7 @@ import type { OverrideOptions } from "./override.js";
 import { resolveScheduler } from "./scheduler.js";
 import { scenarioSchema } from "./schema.js";
 import type { WrittenStep } from "./schema.js";
+import { checkBranches } from "./series.js";
 import { clockStep } from "./start-time.js";
 import { stepKinds } from "./step-table.js";
 import { allSteps } from "./step.js";
@@ -82,6 +83,7 @@ async function resolveSteps(
       const branches: Step[][] = [];
       for (const [side, branch] of sides.entries())
         branches.push(await resolveSteps([branch].flat(), `${source}.parallel[${side}]`, loading));
+      checkBranches(branches, source);
       steps.push({ ...parallel(branches), type: "parallel", source, name });
     }
     for (let round = 0; repeat && round < repeat.times; round++) {

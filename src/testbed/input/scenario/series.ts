@@ -1,5 +1,7 @@
+import { InputError } from "../../../base/errors.js";
 import type { Requirement } from "../../../kube/pod.js";
 import { holds } from "../../../kube/selector.js";
+import { idOf } from "../workload/workload.js";
 import { allSteps } from "./step.js";
 import type { Step } from "./step.js";
 import type { ExternalSeries, Series } from "./task.js";
@@ -19,6 +21,17 @@ export const externalSeriesIn = (steps: Step[]): ExternalSeries[] => [
     seriesIn(steps).flatMap((each) => ("metric" in each ? [[seriesName(each), each]] : [])),
   ).values(),
 ];
+
+/** Two curves of one series at once would take turns. */
+export function checkBranches(branches: Step[][], source: string): void {
+  const taken = new Set<string>();
+  for (const branch of branches)
+    for (const name of new Set(
+      seriesIn(branch).map((each) => ("metric" in each ? seriesName(each) : idOf(each.workload))),
+    ))
+      if (taken.size === taken.add(name).size)
+        throw new InputError(`${source}: two branches give the traffic of ${name}; add them up in one step.`);
+}
 
 export interface ExternalQuery {
   namespace: string;

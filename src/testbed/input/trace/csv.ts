@@ -15,7 +15,8 @@ export interface Row {
     headers: string[],
     convert: (text: string, isCommaFile: boolean) => Value | Error,
   ): Value | undefined;
-  refuse(header: string, problem: string): never;
+  /** Of several headers, it names the first that the file has. */
+  refuse(header: string | string[], problem: string): never;
 }
 
 const normal = (header: string): string => header.trim().toLowerCase();
@@ -121,7 +122,8 @@ export async function* readRows(
       throw new InputError(
         `${file}: more than the limit of ${maxRows} rows; cut it to the span that you need.`,
       );
-    const refuse: Row["refuse"] = (header, problem) => {
+    const refuse: Row["refuse"] = (names, problem) => {
+      const header = [names].flat().find((name) => places.has(normal(name))) ?? [names].flat()[0];
       throw new InputError(`${file}, line ${info.lines}, column "${header}": ${problem}`);
     };
     if (record.slice(headers.length).some(Boolean) || record.length < width)

@@ -13,6 +13,8 @@ export interface CurveValues {
   /** Its key in `columns`, and then the other names that a file may have for it. */
   names: [key: string, ...others: string[]];
   most: number;
+  /** Rows of one time may be parts of it, such as those of each pod, so even equal ones are refused. */
+  isSum?: boolean;
   read: (text: string, isCommaFile: boolean) => number | Error;
 }
 
@@ -41,14 +43,17 @@ async function fromCsv(
   const [samples, order] = [new Map<number, number>(), new RowOrder()];
   const fix = `A curve needs time and ${names[0]}; map other names with columns, as in columns: {${names[0]}: NAME}, or set header: false.`;
   for await (const row of readRows(file, [times, counts], fix, header)) {
-    const at =
-      row.read(times, time.read) ?? row.refuse(times[0] ?? "", "is empty; fill it in, or remove the row.");
+    const at = row.read(times, time.read) ?? row.refuse(times, "is empty; fill it in, or remove the row.");
     const count =
-      row.read(counts, values.read) ??
-      row.refuse(counts[0] ?? "", "is empty; fill it in, or remove the row.");
-    if (count > most) row.refuse(counts[0] ?? "", `is above the limit of ${most}.`);
+      row.read(counts, values.read) ?? row.refuse(counts, "is empty; fill it in, or remove the row.");
+    if (count > most) row.refuse(counts, `is above the limit of ${most}.`);
+    if (values.isSum && samples.has(at))
+      row.refuse(
+        times,
+        "is the time of an earlier row too; keep one row for each time, with the sum over all pods.",
+      );
     if ((samples.get(at) ?? count) !== count)
-      row.refuse(times[0] ?? "", "is the time of an earlier row too; keep one series, and export it in UTC.");
+      row.refuse(times, "is the time of an earlier row too; keep one series, and export it in UTC.");
     if (samples.set(at, count).size > maxSamples)
       throw new InputError(`${file}: more than the limit of ${maxSamples} samples; use a longer step.`);
     order.see(at, row.line);
@@ -57,20 +62,24 @@ async function fromCsv(
   return [...samples];
 }
 
-const prometheusSchema = z.object({
-  data: z.object({
-    resultType: z.literal("matrix", "not the result of a range query; use /api/v1/query_range"),
-    result: z
-      .array(
-        z.object({
-          values: z
-            .array(z.unknown())
-            .max(maxSamples, `more than the limit of ${maxSamples} samples; use a longer step`),
-        }),
-      )
-      .length(1, "a curve takes exactly one series; narrow the query, or wrap it in sum()"),
-  }),
-});
+const prometheusSchema = z.object(
+  {
+    data: z.object({
+      resultType: z.literal("matrix", "not the result of a range query; use /api/v1/query_range"),
+      result: z
+        .array(
+          z.object({
+            values: z
+              .array(z.unknown())
+              .max(maxSamples, `more than the limit of ${maxSamples} samples; use a longer step`),
+          }),
+        )
+        .min(1, "the query found no series; check its labels and its time range")
+        .max(1, "a curve takes exactly one series; narrow the query, or wrap it in sum()"),
+    }),
+  },
+  "not a reply of Prometheus; save the whole of what /api/v1/query_range gives",
+);
 
 async function fromPrometheus(
   file: string,

@@ -18,8 +18,8 @@ import { defineStep } from "../step.js";
 import type { Loading } from "../step.js";
 import type { ExternalSeries, Series } from "../task.js";
 
-const cores: CurveValues = { names: ["value", "cpu", "cores"], most: 1e6, read: readQuantity() };
-const readings: CurveValues = { names: ["value"], most: 1e15, read: readQuantity() };
+const cores: CurveValues = { names: ["value", "cpu", "cores"], most: 1e6, isSum: true, read: readQuantity() };
+const readings: CurveValues = { names: ["value"], most: 1e15, isSum: true, read: readQuantity() };
 
 const amountHint = "write a number of 0 or more, such as 12 or 500m";
 const amount = z
@@ -107,7 +107,7 @@ export const traffic = defineStep({
         `${loading.source}: the pods of ${idOf(series.workload)} request no CPU, so none of its traffic would count as served; give them a request.`,
       );
     return {
-      title: metric === undefined ? `traffic to ${workload?.name}` : `traffic on ${metric}`,
+      title: metric === undefined ? `traffic to ${written.workload}` : `traffic on ${metric}`,
       changesLoad: true,
       seconds: points.at(-1)?.[0],
       task: { do: "traffic", series, points },
