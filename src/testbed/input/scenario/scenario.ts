@@ -8,14 +8,11 @@ import type { Fields } from "../../../base/yaml.js";
 import { readFiles } from "../../../cloud/config/documents.js";
 import type { Input } from "../../../cloud/config/documents.js";
 import { defaultConfigMap } from "../../../cloud/config/keys.js";
-import { figureTable } from "../../judge/figures/figures.js";
-import { pathOf } from "../../judge/figures/scope.js";
 import type { Bounds } from "../../judge/gate/bounds.js";
 import type { RelativeThreshold } from "../../judge/gate/relative.js";
 import { withPrices } from "../prices/apply-prices.js";
 import { figureNamesOf } from "../workload/workload.js";
-import { checkHpas } from "./check-hpas.js";
-import { checkPodTimes } from "./check-pod-times.js";
+import { checkCaveats } from "./caveats.js";
 import { overridesOf, withOverrides } from "./override.js";
 import type { OverrideOptions } from "./override.js";
 import { resolveScheduler } from "./scheduler.js";
@@ -28,9 +25,8 @@ import { allSteps } from "./step.js";
 import type { Loading, Step, StepKind } from "./step.js";
 import { parallel } from "./steps/parallel.js";
 import { place as placeStep } from "./steps/place.js";
-import { checkScopes, parseThresholds } from "./thresholds.js";
+import { resolveThresholds } from "./thresholds.js";
 import type { FigurePath } from "./thresholds.js";
-import { stopTimeDoubts, unscaledIn } from "./unscaled.js";
 
 export interface Scenario {
   file: string;
@@ -137,57 +133,27 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   if (early)
     throw new InputError(`${early.source}: the autoscaler has not started yet; move this under steps.`);
   const measured = await resolveSteps(written.steps, `${file}: steps`, loading);
-  const { startAt } = written;
-  const hasCronJobs = unscaledIn([...setup, ...measured]).includes("CronJob");
-  if (startAt !== undefined) setup.push(clockStep(startAt, hasCronJobs, file));
-  else if (hasCronJobs)
-    warnings.add(
-      `${file}: CronJobs go by the time of day, so the result depends on when this is run; set startAt`,
-    );
+  const { startAt, measureFrom, speed } = written;
+  if (startAt !== undefined) setup.push(clockStep(startAt, [...setup, ...measured], file));
   const steps = [...setup.map((step) => ({ ...step, isSetup: true, changesLoad: false })), ...measured];
   const all = allSteps(steps);
   const restart = all.find(({ restartsAutoscaler }) => restartsAutoscaler);
   if (restart && written.autoscaler === false)
     throw new InputError(`${restart.source}: there is no autoscaler to restart; remove "autoscaler: false".`);
 
-  const { measureFrom, speed } = written;
-  const isScaled = typeof speed === "number" && speed > 1;
-  for (const kind of isScaled ? unscaledIn(steps) : [])
-    warnings.add(
-      `${file}: speed: a ${kind} keeps the machine's time, so at speed ${speed} it acts too seldom and the figures are untrusted; use speed auto`,
-    );
-
   const names = steps.flatMap(({ name }) => name ?? []);
   if (measureFrom !== undefined && !names.includes(measureFrom))
     throw new InputError(
       `${file}: measureFrom: no step is named "${measureFrom}"; ${names.length > 0 ? `the nearest is "${nearest(measureFrom, names)}"` : "give one that name"}.`,
     );
-  const applied = all.flatMap(({ workloads = [] }) => workloads);
-  checkPodTimes(applied, file, loading.warn);
-  const doubts = [...checkHpas(steps, file, loading.warn), ...(isScaled ? stopTimeDoubts(applied) : [])];
-  const workloadNames = figureNamesOf(applied);
-  const { absolute, relative } = parseThresholds(written.thresholds ?? {}, `${file}: thresholds`);
-  const thresholds = [...absolute, ...relative];
-  for (const threshold of thresholds) {
-    const name = workloadNames.get(threshold.scope?.replace(/^workloads\./, "") ?? "");
-    if (name) threshold.scope = `workloads.${name}`;
-  }
-  for (const { scope, figure, min = 0, max = 0 } of absolute)
-    if (figureTable[figure].unit === "share" && Math.max(min, max) > 1)
-      warnings.add(
-        `${file}: thresholds.${pathOf(scope, figure)}: this is a share from 0 to 1; write 0.6 for 60%`,
-      );
-  checkScopes(
-    thresholds,
-    "phases",
-    new Set(steps.flatMap(({ name, title, changesLoad }) => name ?? (changesLoad ? title : []))),
+  const doubts = checkCaveats(steps, written, file, loading.warn);
+  const workloadNames = figureNamesOf(all.flatMap(({ workloads = [] }) => workloads));
+  const { absolute, relative } = resolveThresholds(
+    written.thresholds ?? {},
+    steps,
+    workloadNames,
     `${file}: thresholds`,
-  );
-  checkScopes(
-    thresholds,
-    "workloads",
-    new Set([...workloadNames.values(), ...all.flatMap(({ podOwners = [] }) => podOwners)]),
-    `${file}: thresholds`,
+    loading.warn,
   );
 
   const autoscaler = written.autoscaler === false ? undefined : (written.autoscaler ?? {});
@@ -212,7 +178,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     thresholds: absolute,
     relativeThresholds: relative,
     files: named,
-    warnings: [...warnings, ...doubts.map((note) => `${file}: the figures will be untrusted. ${note}`)],
+    warnings: [...warnings],
     doubts,
   };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Step } from "./step.js";
+import { unscaledIn } from "./unscaled.js";
 
 const hint =
   'write a time of day in UTC, such as "01:50", or a date with it, such as "2026-03-02T01:50:00+01:00"';
@@ -18,10 +19,10 @@ export const startTime = z.string(hint).transform((text, context) => {
 });
 
 /** The last step of the setup. */
-export const clockStep = (ms: number, hasCronJobs: boolean, file: string): Step => ({
+export const clockStep = (ms: number, others: Step[], file: string): Step => ({
   type: "startAt",
   source: `${file}: startAt`,
   name: undefined,
   title: `set the clock to ${new Date(ms).toISOString().replace(".000", "")}`,
-  task: { do: "set-clock", ms, hasCronJobs },
+  task: { do: "set-clock", ms, hasCronJobs: unscaledIn(others).includes("CronJob") },
 });

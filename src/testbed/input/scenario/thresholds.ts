@@ -2,12 +2,16 @@ import { z } from "zod";
 import { durationMs } from "../../../base/duration.js";
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
+import type { Progress } from "../../../base/progress.js";
 import { check, strict } from "../../../base/schema.js";
 import { figuresOf, figureTable } from "../../judge/figures/figures.js";
 import type { FigureName } from "../../judge/figures/figures.js";
+import { pathOf } from "../../judge/figures/scope.js";
 import type { Part } from "../../judge/figures/scope.js";
 import type { Bounds } from "../../judge/gate/bounds.js";
 import type { RelativeThreshold } from "../../judge/gate/relative.js";
+import { allSteps } from "./step.js";
+import type { Step } from "./step.js";
 
 export function boundsOf<Value extends z.ZodType<number>>(value: Value): z.ZodType<Bounds> {
   return strict({ min: value.optional(), max: value.optional() }).refine(
@@ -70,7 +74,7 @@ export interface Thresholds {
   relative: RelativeThreshold[];
 }
 
-export function parseThresholds(
+function parseThresholds(
   written: Record<string, { min?: unknown; max?: unknown }>,
   source: string,
 ): Thresholds {
@@ -123,4 +127,37 @@ export function checkScopes(
       `${source}: ${scope}: there is no such ${part.slice(0, -1)}${close ? `; the nearest is "${close}"` : part === "phases" ? "; give a step that name" : ""}.`,
     );
   }
+}
+
+/** A scenario's, with each phase and workload checked against its steps. `workloadNames` are by id. */
+export function resolveThresholds(
+  written: Parameters<typeof parseThresholds>[0],
+  steps: Step[],
+  workloadNames: Map<string, string>,
+  source: string,
+  warn: Progress,
+): Thresholds {
+  const { absolute, relative } = parseThresholds(written, source);
+  const thresholds = [...absolute, ...relative];
+  for (const threshold of thresholds) {
+    const name = workloadNames.get(threshold.scope?.replace(/^workloads\./, "") ?? "");
+    if (name) threshold.scope = `workloads.${name}`;
+  }
+  for (const { scope, figure, min = 0, max = 0 } of absolute)
+    if (figureTable[figure].unit === "share" && Math.max(min, max) > 1)
+      warn(`${source}.${pathOf(scope, figure)}: this is a share from 0 to 1; write 0.6 for 60%`);
+  checkScopes(
+    thresholds,
+    "phases",
+    new Set(steps.flatMap(({ name, title, changesLoad }) => name ?? (changesLoad ? title : []))),
+    source,
+  );
+  checkScopes(
+    thresholds,
+    "workloads",
+    new Set([...workloadNames.values(), ...allSteps(steps).flatMap(({ podOwners = [] }) => podOwners)]),
+    source,
+  );
+
+  return { absolute, relative };
 }
