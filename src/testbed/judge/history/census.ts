@@ -1,26 +1,17 @@
 import { keys } from "../../../cloud/config/keys.js";
-import { placeOf, zoneOf } from "../../../cloud/config/offerings.js";
+import { placeOf } from "../../../cloud/config/offerings.js";
 import { zoneIn } from "../../../cloud/config/zones.js";
 import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
-import { Curve } from "./curve.js";
-import { candidateTaint, createTally, deletionTaint } from "./tally.js";
-import type { LevelName, NodeLife, PodLife, Tally, Traffic } from "./tally.js";
+import { entryOf, Tallies } from "./tallies.js";
+import { candidateTaint, deletionTaint } from "./tally.js";
+import type { LevelName, NodeLife, PodLife } from "./tally.js";
 import { WorkloadDemand } from "./workload-demand.js";
-
-function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
-  if (!map.has(key)) map.set(key, create());
-  return map.get(key) as Value;
-}
 
 const isUnneeded = (taints: string[]): boolean =>
   taints.includes(candidateTaint) || taints.includes(deletionTaint);
 
 /** Follows each pod and node, and keeps the tallies that figures are read from. */
-export class Census {
-  readonly total = createTally();
-  readonly byWorkload = new Map<string, Tally>();
-  readonly byGroup = new Map<string, Tally>();
-  readonly byZone = new Map<string, Tally>();
+export class Census extends Tallies {
   /** The latest of each name, gone or not. */
   readonly pods = new Map<string, PodLife>();
   readonly nodes = new Map<string, NodeLife>();
@@ -47,16 +38,6 @@ export class Census {
     this.total[change > 0 ? "raised" : "lowered"].add(at, Math.abs(change));
     demand.want(event);
     this.balance(workload, at);
-  }
-
-  trafficOf(workload: string): Traffic {
-    const tally = this.workloadTally(workload);
-    const traffic = entryOf(tally.traffic, workload, () => ({
-      demand: new Curve(),
-      supply: tally.runningCpu,
-    }));
-    this.total.traffic.set(workload, traffic);
-    return traffic;
   }
 
   addPod({ at, id, shape: shapeId, workload, since }: EventOf<"pod">): void {
@@ -190,23 +171,6 @@ export class Census {
     for (const pod of this.total.pods) if (!pod.node && pod.endedAt === undefined) pod.bornAt = at;
   }
 
-  groupTally(id: string): Tally {
-    return entryOf(this.byGroup, id, createTally);
-  }
-
-  private zoneTallies(zone: string | undefined): Tally[] {
-    return zone ? [entryOf(this.byZone, zone, createTally)] : [];
-  }
-
-  /** Its group's and its zone's, if it is the provider's. */
-  private talliesOf({ group, place }: NodeLife): Tally[] {
-    return group === undefined ? [] : [this.groupTally(group), ...this.zoneTallies(zoneOf(place))];
-  }
-
-  private workloadTally(name: string): Tally {
-    return entryOf(this.byWorkload, name, createTally);
-  }
-
   demandOf(workload: string): WorkloadDemand {
     return entryOf(this.demands, workload, () => new WorkloadDemand());
   }
@@ -232,17 +196,6 @@ export class Census {
       changedAt: at,
       ...state,
     };
-  }
-
-  private change(own: Tally[], at: number, amounts: Partial<Record<LevelName, number>>): void {
-    for (const [name, amount] of Object.entries(amounts) as [LevelName, number][]) {
-      for (const tally of own) tally[name].add(at, amount);
-      this.total[name].add(at, amount);
-    }
-  }
-
-  private changeGroup(node: NodeLife, at: number, amounts: Partial<Record<LevelName, number>>): void {
-    if (node.group !== undefined) this.change(this.talliesOf(node), at, amounts);
   }
 
   private changePod(

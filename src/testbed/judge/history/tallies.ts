@@ -1,0 +1,55 @@
+import { zoneOf } from "../../../cloud/config/offerings.js";
+import { Curve } from "./curve.js";
+import { createTally } from "./tally.js";
+import type { LevelName, NodeLife, Tally, Traffic } from "./tally.js";
+
+export function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key) as Value;
+}
+
+/** A tally for the whole run, and one for each workload, group and zone. */
+export class Tallies {
+  readonly total = createTally();
+  readonly byWorkload = new Map<string, Tally>();
+  readonly byGroup = new Map<string, Tally>();
+  readonly byZone = new Map<string, Tally>();
+
+  trafficOf(workload: string): Traffic {
+    const tally = this.workloadTally(workload);
+    const traffic = entryOf(tally.traffic, workload, () => ({
+      demand: new Curve(),
+      supply: tally.runningCpu,
+    }));
+    this.total.traffic.set(workload, traffic);
+    return traffic;
+  }
+
+  groupTally(id: string): Tally {
+    return entryOf(this.byGroup, id, createTally);
+  }
+
+  protected zoneTallies(zone: string | undefined): Tally[] {
+    return zone ? [entryOf(this.byZone, zone, createTally)] : [];
+  }
+
+  /** Its group's and its zone's, if it is the provider's. */
+  protected talliesOf({ group, place }: NodeLife): Tally[] {
+    return group === undefined ? [] : [this.groupTally(group), ...this.zoneTallies(zoneOf(place))];
+  }
+
+  protected workloadTally(name: string): Tally {
+    return entryOf(this.byWorkload, name, createTally);
+  }
+
+  protected change(own: Tally[], at: number, amounts: Partial<Record<LevelName, number>>): void {
+    for (const [name, amount] of Object.entries(amounts) as [LevelName, number][]) {
+      for (const tally of own) tally[name].add(at, amount);
+      this.total[name].add(at, amount);
+    }
+  }
+
+  protected changeGroup(node: NodeLife, at: number, amounts: Partial<Record<LevelName, number>>): void {
+    if (node.group !== undefined) this.change(this.talliesOf(node), at, amounts);
+  }
+}
