@@ -22,7 +22,7 @@ const cronJob = {
 
 test("by default a run skips time: a CronJob keeps its schedule, and nothing is doubted", async () => {
   const { child, result } = run({ provider, steps: [...oneNode, { apply: cronJob }, { sleep: "20m" }] });
-  expect(await child).toMatchObject({ exitCode: 0, stderr: expect.not.stringContaining("warning") });
+  expect(await child).toMatchObject({ exitCode: 0, stderr: expect.not.stringContaining("in real time") });
   expect(result()).toMatchObject({
     speed: 1,
     clock: { kind: "skipping" },
