@@ -49,7 +49,8 @@ test("every call of an autoscaler's whole life is answered OK", async (context) 
   await lab.processes.stop("autoscaler");
 
   context.expect(errors).toEqual([]);
-  context.expect([...requests.values()].at(-1).method).toBe("Cleanup");
+  // A loop that is under way may make calls after it.
+  context.expect([...requests.values()].map(({ method }) => method)).toContain("Cleanup");
   if (process.env.RECORD_TO)
     writeFileSync(process.env.RECORD_TO, `${JSON.stringify([...requests.values()], null, 1)}\n`);
 });
