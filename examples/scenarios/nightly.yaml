@@ -23,7 +23,7 @@ steps:
                 restartPolicy: Never
                 nodeSelector: { kwok-nodegroup: general }
                 tolerations: [{ key: kwok-provider, operator: Exists }]
-                containers: [{ name: main, image: pause, resources: { requests: { cpu: 2 } } }]
+                containers: [{ name: main, image: pause, resources: { requests: { cpu: 3 } } }]
   - sleep: 40m
 thresholds:
   podWaitMax: { max: 2m }

@@ -168,9 +168,9 @@ test("a nightly CronJob of ten-minute pods brings nodes at its hour, and they go
   const times = (type) => events(type).map(({ at }) => at - start);
   expect([times("pod"), times("node"), times("pod-ended"), times("node-gone")]).toEqual([
     Array(12).fill(expect.toSatisfy(within(599, 603))),
-    Array(6).fill(expect.toSatisfy(within(660, 690))),
+    Array(12).fill(expect.toSatisfy(within(660, 690))),
     Array(12).fill(expect.toSatisfy(within(1260, 1295))),
-    Array(6).fill(expect.toSatisfy(within(1860, 1940))),
+    Array(12).fill(expect.toSatisfy(within(1860, 1940))),
   ]);
   expect(result().figures.scaleUp100).toSatisfy(within(60, 90));
 }, 400_000);
