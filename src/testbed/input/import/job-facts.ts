@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { check } from "../../../base/schema.js";
 import type { Fields } from "../../../base/yaml.js";
+import { endOfJob } from "../../../kube/job.js";
 import type { Metadata } from "../../../kube/node.js";
 import { controllerOf } from "../../../kube/pod.js";
 import { dumpLimits } from "../dump/limits.js";
@@ -97,7 +98,7 @@ export function jobFactsOf(
     blueprint: blueprintOf(template),
     spec: { ...spec, completions: spec.completions && Math.max(0, spec.completions - succeeded) },
     parent: owner?.kind === "CronJob" ? owner.name : undefined,
-    hasFinished: conditions.some((each) => /^(Complete|Failed)$/.test(each.type) && each.status === "True"),
+    hasFinished: endOfJob(conditions) !== undefined,
     runSeconds: seconds >= 0 ? seconds : undefined,
   };
 }

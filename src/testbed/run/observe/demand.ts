@@ -1,4 +1,5 @@
 import { hpaKind } from "../../../kube/hpa.js";
+import { endOfJob } from "../../../kube/job.js";
 import { mirror } from "../../../kube/mirror.js";
 import type { Condition, Metadata } from "../../../kube/node.js";
 import type { Kind, KubeObject, Objects } from "../../../kube/objects.js";
@@ -13,11 +14,6 @@ import type { Sight } from "./sight.js";
 /** A PodPool's pods have a ConfigMap as their controller, and a CronJob leaves it to its Jobs to ask for pods. */
 const speaksForItself = (controller: string | undefined): boolean =>
   controller === undefined || controller === "ConfigMap" || controller === "CronJob";
-
-const endOfJob = (status: KubeObject["status"]): Condition | undefined =>
-  (status?.conditions as Condition[] | undefined)?.find(
-    (each) => /^(Complete|Failed)$/.test(each.type) && each.status === "True",
-  );
 
 const succeededIn = ({ status }: Pick<KubeObject, "status">): number => Number(status?.succeeded ?? 0);
 
@@ -132,7 +128,8 @@ export class Demand {
     if (workload === undefined) return;
     const { emit, clock } = this.sight;
     const { uid = "", name } = object.metadata;
-    const [at, before, end] = [clock.time(), this.countOf(workload), endOfJob(object.status)];
+    const [at, before] = [clock.time(), this.countOf(workload)];
+    const end = endOfJob(object.status?.conditions as Condition[] | undefined);
     if (end?.type === "Failed" && this.totals.get(workload)?.uids.has(uid))
       emit({ type: "job-failed", workload, job: name, reason: end.reason ?? "" });
     if (isGone || end) this.drop(uid, succeededIn(object));
