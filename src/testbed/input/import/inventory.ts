@@ -169,12 +169,10 @@ export class Inventory {
     return true;
   }
 
-  private addRunner(item: Item, template: RawTemplate, source: string): void {
+  private addRunner(item: Item, template: RawTemplate, id: string, where: string): void {
     const { kind, metadata, spec = {} } = item;
     const [name, namespace] = [metadata.name, metadata.namespace || "default"];
-    const id = `${kind}/${namespace}/${name}`;
     const launch = launchIn(template.spec?.containers);
-    const where = `${source}: ${kind} ${namespace}/${name}`;
     let isStopped = spec.replicas === 0;
     if (kind === "Pod") {
       const pod = podFactsOf(item, this.blueprints, where);
@@ -204,9 +202,9 @@ export class Inventory {
     const isBatch = typeof item.apiVersion !== "string" || item.apiVersion.startsWith("batch/");
     const shape = machineShape(item);
     if (shape) this.keep(this.machineShapes, id, essentialNode(shape, source, undefined), item);
-    else if (kind === "Pod") this.addRunner(item, item as RawTemplate, source);
+    else if (kind === "Pod") this.addRunner(item, item as RawTemplate, id, where);
     else if (/^(Deployment|StatefulSet|DaemonSet)$/.test(kind))
-      this.addRunner(item, spec.template as RawTemplate, source);
+      this.addRunner(item, spec.template as RawTemplate, id, where);
     else if (/^(Cron)?Job$/.test(kind) && isBatch)
       this.keep(this.jobs, id, jobFactsOf(item, this.blueprints, where), item);
     else if (kind === hpaKind) this.keep(this.hpas, id, hpaFactsOf(item, where), item);
