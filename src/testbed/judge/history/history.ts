@@ -4,6 +4,7 @@ import { Curve } from "./curve.js";
 import { Decisions } from "./decisions.js";
 import { Level } from "./level.js";
 import type { Span } from "./level.js";
+import { entryOf } from "./tallies.js";
 
 export interface StepRecord extends Omit<EventOf<"step">, "type"> {
   endedAt?: number;
@@ -117,8 +118,9 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   },
   traffic({ census, externalMetrics }, event) {
     const { series, isExternal } = event;
-    const curve = isExternal ? (externalMetrics.get(series) ?? new Curve()) : census.trafficOf(series).demand;
-    if (isExternal) externalMetrics.set(series, curve);
+    const curve = isExternal
+      ? entryOf(externalMetrics, series, () => new Curve())
+      : census.trafficOf(series).demand;
     curve.turn(event);
   },
   lag: ({ lags }, event) => lags.push(event),

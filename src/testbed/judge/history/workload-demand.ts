@@ -96,6 +96,11 @@ export class WorkloadDemand {
     };
   }
 
+  /** It was lost, or stood for one that was. */
+  private isOwed(pod: PodLife): boolean {
+    return pod.how !== "deleted" || this.successors.has(pod);
+  }
+
   private lose(pod: PodLife): void {
     if (pod.shape.controller === undefined) this.orphans.add(pod);
     else (pod.how === "stranded" ? this.stranded : this.missed).add(pod);
@@ -104,8 +109,7 @@ export class WorkloadDemand {
   /** No pod will be made in its place. In a rollout, one that is made already may take it. */
   private drop(pod: PodLife, from: Set<PodLife>, at: number): void {
     if (this.failure) return this.settle(pod, {});
-    const isOwed = from !== this.orphans && (pod.how !== "deleted" || this.successors.has(pod));
-    const successor = isOwed ? first(this.coming) : undefined;
+    const successor = from !== this.orphans && this.isOwed(pod) ? first(this.coming) : undefined;
     this.settle(pod, successor ? { successor } : { unwantedAt: at });
     if (!successor && pod.how !== "deleted") this.dropped.push({ pod, from });
   }
@@ -123,7 +127,7 @@ export class WorkloadDemand {
     Object.assign(pod, fate);
     if (fate.successor) {
       this.coming.delete(fate.successor);
-      if (pod.how !== "deleted" || this.successors.has(pod)) this.successors.add(fate.successor);
+      if (this.isOwed(pod)) this.successors.add(fate.successor);
     }
     for (const pods of [this.missed, this.stranded, this.orphans]) pods.delete(pod);
   }
