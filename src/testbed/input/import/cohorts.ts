@@ -14,7 +14,7 @@ import {
 } from "./evidence.js";
 import type { Inventory } from "./inventory.js";
 import type { NodeFacts } from "./node-facts.js";
-import { groupBy } from "./order.js";
+import { groupBy } from "../../../base/order.js";
 import { lastPart } from "./real-autoscaler.js";
 import type { CloudGroup, RealAutoscaler } from "./real-autoscaler.js";
 

@@ -7,7 +7,7 @@ import type { KubeNode } from "../../../kube/node.js";
 import type { Cohort } from "./cohorts.js";
 import { instanceGroupOf, stemOf, zoneNamedBy } from "./evidence.js";
 import type { Inventory } from "./inventory.js";
-import { sortedEntries, sortedValues } from "./order.js";
+import { sortedEntries, sortedValues } from "../../../base/order.js";
 import { lastPart } from "./real-autoscaler.js";
 
 /** The groups of a kwok provider, if the cluster has one. */

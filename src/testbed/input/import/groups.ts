@@ -15,7 +15,7 @@ import type { Machine } from "./machines.js";
 import type { Names } from "./names.js";
 import { isServerless } from "./node-facts.js";
 import type { NodeFacts } from "./node-facts.js";
-import { compareText, groupBy, sortedValues } from "./order.js";
+import { compareText, groupBy, sortedValues } from "../../../base/order.js";
 import { lastPart } from "./real-autoscaler.js";
 import type { Limits, RealAutoscaler } from "./real-autoscaler.js";
 

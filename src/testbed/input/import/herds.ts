@@ -6,7 +6,7 @@ import type { Controller, Inventory } from "./inventory.js";
 import type { JobFacts } from "./job-facts.js";
 import { isServerless } from "./node-facts.js";
 import type { Subject } from "./notes.js";
-import { groupBy, sortedValues } from "./order.js";
+import { groupBy, sortedValues } from "../../../base/order.js";
 import type { Blueprint, PodFacts } from "./pod-facts.js";
 
 /** The pods of one controller that are alike. */

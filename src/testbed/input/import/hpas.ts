@@ -8,7 +8,7 @@ import { requestsOf } from "../../../kube/pod-requests.js";
 import type { Container, PodResources } from "../../../kube/pod-requests.js";
 import type { Inventory } from "./inventory.js";
 import type { Names } from "./names.js";
-import { sortedValues } from "./order.js";
+import { sortedValues } from "../../../base/order.js";
 import { renameSelector } from "./rename-spec.js";
 
 const source = z.looseObject({ target: z.looseObject({}, "missing; dump it as autoscaling/v2") }).optional();

@@ -4,7 +4,7 @@ import { labelsInZone, zoneIn } from "../../../cloud/config/zones.js";
 import type { KubeNode, StringMap } from "../../../kube/node.js";
 import { capacityKey, nameOfKey, priceKeyOf } from "../prices/price-list.js";
 import type { Names } from "./names.js";
-import { compareText, groupBy } from "./order.js";
+import { compareText, groupBy } from "../../../base/order.js";
 
 /** One kind of node in a group, which becomes a template. All its names are those of the output. */
 export interface Machine {

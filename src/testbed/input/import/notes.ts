@@ -1,6 +1,6 @@
 import { someOf } from "../../../base/wording.js";
 import type { Names } from "./names.js";
-import { groupBy, sortedEntries, sortedValues } from "./order.js";
+import { groupBy, sortedEntries, sortedValues } from "../../../base/order.js";
 
 /** What a note is about. A kind in lower case is not an object's, but a group, a label, a flag or the like. */
 export interface Subject {

@@ -3,7 +3,7 @@ import type { PodTimes } from "../workload/pod-times.js";
 import { subjectOf } from "./herds.js";
 import type { Herd } from "./herds.js";
 import type { Inventory } from "./inventory.js";
-import { groupBy } from "./order.js";
+import { groupBy } from "../../../base/order.js";
 
 const yearMs = 365 * 86_400_000;
 

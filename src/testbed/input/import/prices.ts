@@ -7,7 +7,7 @@ import type { PriceList, PriceRow } from "../prices/price-list.js";
 import type { Machine } from "./machines.js";
 import type { Names } from "./names.js";
 import type { Notes } from "./notes.js";
-import { sortedValues } from "./order.js";
+import { sortedValues } from "../../../base/order.js";
 
 const spotDiscount = 0.6;
 

@@ -4,7 +4,7 @@ import { readFlags } from "../../../autoscaler/flags.js";
 import type { Flags } from "../../../autoscaler/flags.js";
 import type { Inventory } from "./inventory.js";
 import type { Subject } from "./notes.js";
-import { sortedEntries, sortedValues } from "./order.js";
+import { sortedEntries, sortedValues } from "../../../base/order.js";
 
 export interface Limits {
   min: number;

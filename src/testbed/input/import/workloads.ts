@@ -12,7 +12,7 @@ import type { Herd } from "./herds.js";
 import { importHpas } from "./hpas.js";
 import type { Inventory } from "./inventory.js";
 import type { Names } from "./names.js";
-import { compareText, groupBy, sortedValues } from "./order.js";
+import { compareText, groupBy, sortedValues } from "../../../base/order.js";
 import type { EssentialSpec } from "./pod-template.js";
 import { createTimer } from "./pod-times.js";
 import { renameSelector, renameSpec } from "./rename-spec.js";
