@@ -12,3 +12,6 @@ export function formatTime(seconds: number): string {
     ? `${Math.floor(whole / 60)} min${whole % 60 ? ` ${whole % 60} s` : ""}`
     : `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
 }
+
+export const formatDate = (unixSeconds: number): string =>
+  new Date(unixSeconds * 1000).toISOString().replace(".000", "");

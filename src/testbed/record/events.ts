@@ -70,6 +70,17 @@ export const instancesSchema = z.record(
   z.object({ booting: number, neverRegister: number, failed: amounts, examples: strings }),
 );
 
+/** What a real cluster had. Each count holds until the next, and a group has none before its first. */
+const observedNodes = {
+  /** The Unix time from which the others count, if it is known. */
+  date: number.optional(),
+  /** The times for which it is known. */
+  spans: z.array(z.object({ from: number, to: number })),
+  /** One without a group is the whole cluster's. */
+  counts: z.array(z.object({ group: text.optional(), points: z.array(z.tuple([number, number])) })),
+};
+export type ObservedNodes = z.output<z.ZodObject<typeof observedNodes>>;
+
 const event = <Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
   fields: Shape,
@@ -122,6 +133,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("job-failed", { workload: text, job: text, reason: text }),
   /** From now on the cores that a workload uses in all, or an external metric, are `value` and grow by `perSecond`. */
   event("traffic", { series: text, isExternal: flag.optional(), value: number, perSecond: number }),
+  /** Its times count from `at`. */
+  event("observed", observedNodes),
   /** A change of load was made this many seconds after its time. */
   event("lag", { seconds: number }),
   event("shape", { id: number, shape }),

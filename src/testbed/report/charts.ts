@@ -1,16 +1,20 @@
 import type { Result } from "../judge/result/result-schema.js";
 
+type Values = (number | null)[];
+
 /** What assets/report.js draws. Each line names its run, whose times it shares. */
 export interface Charts {
   times: number[][];
   marks: { at: number; kind: string; label: string }[];
-  charts: { title: string; lines: { label: string; run: number; values: number[] }[] }[];
+  charts: { title: string; lines: { label: string; run: number; values: Values }[] }[];
 }
 
 const mostMarks = 2000;
 
-function marksOf(prefix: string, { faults, decisions }: Result): Charts["marks"] {
+function marksOf(prefix: string, { faults, decisions, observed }: Result): Charts["marks"] {
+  const { worst } = observed ?? {};
   const marks = [
+    ...(worst ? [{ at: worst.from, kind: "fault", label: `${worst.group ?? "it"} differs most` }] : []),
     ...faults.map(({ at, label }) => ({ at, kind: "fault", label })),
     ...decisions
       .filter(({ kind }) => kind !== "eviction" && kind !== "rescale")
@@ -41,14 +45,21 @@ function marksOf(prefix: string, { faults, decisions }: Result): Charts["marks"]
 export function chartsOf(runs: [prefix: string, result: Result][]): Charts {
   const chart = (
     title: string,
-    pick: (timeline: Result["timeline"]) => [string, number[]][],
+    pick: (timeline: Result["timeline"]) => [string, Values][],
   ): Charts["charts"][number] => ({
     title,
     lines: runs.flatMap(([prefix, { timeline }], run) =>
       pick(timeline).map(([label, values]) => ({ label: prefix + label, run, values })),
     ),
   });
+  const against = (title: string, group: string | undefined): Charts["charts"][number] =>
+    chart(title, ({ observed }) => {
+      const { model, cluster } = observed?.find((each) => each.group === group) ?? {};
+      return model && cluster ? Object.entries({ model, cluster }) : [];
+    });
+  const [, ...groups] = runs[0]?.[1].timeline.observed ?? [];
   const charts = [
+    against("Nodes of the model and of the real cluster", undefined),
     chart("Traffic in cores, against the requests of Ready pods", ({ traffic }) =>
       Object.entries(traffic ?? {}),
     ),
@@ -57,6 +68,7 @@ export function chartsOf(runs: [prefix: string, result: Result][]): Charts {
     chart("CPU, requested against allocatable", ({ cpu }) => Object.entries(cpu ?? {})),
     chart("Memory in GiB, requested against allocatable", ({ memoryGiB }) => Object.entries(memoryGiB ?? {})),
     chart("Cost so far", ({ cost }) => [["cost", cost]]),
+    ...groups.map(({ group }) => against(`Nodes of ${group}, against the real cluster's`, group)),
   ];
   return {
     times: runs.map(([, { timeline }]) => timeline.at),

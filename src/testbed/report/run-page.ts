@@ -36,6 +36,8 @@ export function reportHtml(result: Result): string {
       partTable(result, "groups", [
         "peakNodes",
         "nodeHours",
+        "nodeHoursError",
+        "peakNodesError",
         "cost",
         "cpuUtilisation",
         "memoryUtilisation",

@@ -1,6 +1,7 @@
 import type { Source } from "../../record/events.js";
 import { unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
+import { modelError, mostNodes, nodeSeconds } from "./model-error.js";
 import { recoveryPart, recoveryTime } from "./recovery.js";
 import type { RecoveryPart } from "./recovery.js";
 import type { Part } from "./scope.js";
@@ -133,6 +134,12 @@ export const figureTable = {
   ),
   nodeHours: ofNodes("Node-hours", "amount", (view) => view.tally.nodes.area(view) / 3600),
   cost: ofNodes("Cost", "amount", (view) => view.tally.price.area(view) / 3600),
+  nodeHoursError: kind(["nodes"], ["groups"])("Node-hours, above the cluster's", "share", (view) =>
+    modelError(view, nodeSeconds),
+  ),
+  peakNodesError: kind(["nodes"], ["groups"])("Peak nodes, above the cluster's", "share", (view) =>
+    modelError(view, mostNodes),
+  ),
   failedLaunches: kind(["provider"], ["groups"])("Failed launches", "count", (view) =>
     view.tally.failedLaunches.growth(view),
   ),
@@ -157,6 +164,7 @@ export const figureNames = Object.keys(figureTable) as FigureName[];
 export const overTime: FigureName[] = [
   "cost",
   "nodeHours",
+  "nodeHoursError",
   "cpuUtilisation",
   "memoryUtilisation",
   "unavailablePodSeconds",
@@ -170,8 +178,11 @@ export const overTime: FigureName[] = [
 
 export const recoveryFigures = figureNames.filter((name) => name.startsWith("recovery"));
 
+/** How far the run is from what a real cluster did. */
+export const modelErrors: FigureName[] = ["nodeHoursError", "peakNodesError"];
+
 /** Most runs have nothing to say of these, so a table leaves them out when they are unseen. */
-export const occasional: FigureName[] = ["unservedCpuSeconds", ...recoveryFigures];
+export const occasional: FigureName[] = ["unservedCpuSeconds", ...recoveryFigures, ...modelErrors];
 
 /** Replacements that bind at once bring these down. */
 export const flatteredByChurn: FigureName[] = ["podWaitMean", "podWaitP50", "podWaitP90", "podWaitP99"];

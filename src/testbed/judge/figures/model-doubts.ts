@@ -1,8 +1,21 @@
+import { formatTime } from "../../../base/wording.js";
 import type { Doubter } from "./doubt.js";
-import { figureNames } from "./figures.js";
+import { figureNames, modelErrors } from "./figures.js";
+import { lengthOf } from "./model-error.js";
 
 /** What the run itself knew to differ from a cluster. */
 export const modelDoubts: Doubter =
   ({ doubts }) =>
   ({ reach }) =>
     doubts.filter(({ at }) => at <= reach.to).map(({ note }) => ({ note, figures: figureNames }));
+
+const leastCover = 0.8;
+
+/** A check of a small part of the time must not pass for one of the whole. */
+export const coverDoubts: Doubter =
+  ({ observed }) =>
+  (view) => {
+    const [known, whole] = [lengthOf(observed.within(view)), view.to - view.from];
+    const note = `The real cluster's nodes are known for only ${formatTime(known)} of ${formatTime(whole)}.`;
+    return known > 0 && known < leastCover * whole ? [{ note, figures: modelErrors }] : [];
+  };

@@ -3,7 +3,7 @@ import type { History } from "../history/history.js";
 import { firstWhere, Level, oncePerSpan, within } from "../history/level.js";
 import type { Doubt, Doubter } from "./doubt.js";
 import { isSeen } from "./figure.js";
-import { figureNames, recoveryFigures } from "./figures.js";
+import { figureNames, modelErrors, recoveryFigures } from "./figures.js";
 import type { FigureName, FigureSet } from "./figures.js";
 import { loopPace } from "./loop-pace.js";
 import type { View } from "./view.js";
@@ -20,7 +20,14 @@ const reactions: FigureName[] = [
   "podsNeverBound",
 ];
 const loopTimes: FigureName[] = ["loopMean", "loopProviderMean"];
-const use: FigureName[] = ["nodeHours", "cost", "cpuUtilisation", "memoryUtilisation", "peakNodes"];
+const use: FigureName[] = [
+  "nodeHours",
+  "cost",
+  "cpuUtilisation",
+  "memoryUtilisation",
+  "peakNodes",
+  ...modelErrors,
+];
 
 /** A delay of this share of a time is let pass. The aim is a fifth, and the delay is only an estimate. */
 const tolerance = 1 / 8;

@@ -17,6 +17,7 @@ const harmlessShare = 0.005;
 const sums: FigureName[] = [
   "cost",
   "nodeHours",
+  "nodeHoursError",
   "cpuUtilisation",
   "memoryUtilisation",
   "loops",

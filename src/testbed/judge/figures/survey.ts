@@ -8,7 +8,7 @@ import { doubted, exactly, isSeen, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import { figureIn, figuresOf, figureTable, notReached } from "./figures.js";
 import type { FigureName, FigureSet } from "./figures.js";
-import { modelDoubts } from "./model-doubts.js";
+import { coverDoubts, modelDoubts } from "./model-doubts.js";
 import { splitScope } from "./scope.js";
 import type { Part, Scope } from "./scope.js";
 import { blindness, endDoubts, gapDoubts } from "./sight-doubts.js";
@@ -30,7 +30,7 @@ function phasesOf({ steps, now }: History): (Span & { name: string })[] {
   });
 }
 
-const doubters = [endDoubts, stallDoubts, callDoubts, modelDoubts, gapDoubts, speedDoubts];
+const doubters = [endDoubts, stallDoubts, callDoubts, modelDoubts, coverDoubts, gapDoubts, speedDoubts];
 
 function measure(view: View, name: FigureName): Figure {
   const definition = figureTable[name];

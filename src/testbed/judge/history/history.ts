@@ -4,6 +4,7 @@ import { Curve } from "./curve.js";
 import { Decisions } from "./decisions.js";
 import { Level } from "./level.js";
 import type { Span } from "./level.js";
+import { Observed } from "./observed.js";
 import { entryOf } from "./tallies.js";
 
 export interface StepRecord extends Omit<EventOf<"step">, "type"> {
@@ -44,6 +45,7 @@ export class History {
   eventCount = 0;
   readonly census = new Census();
   readonly decisions = new Decisions();
+  readonly observed = new Observed();
   readonly steps: StepRecord[] = [];
   readonly loadChanges: EventOf<"load">[] = [];
   /** Each sample of the autoscaler's metrics in which loops had ended, with their time on the machine's clock. */
@@ -123,6 +125,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
       : census.trafficOf(series).demand;
     curve.turn(event);
   },
+  observed: ({ observed, census }, event) => observed.add(event, census),
   lag: ({ lags }, event) => lags.push(event),
   shape: ({ census }, { id, shape }) => census.shapes.set(id, shape),
   pod({ census, notes }, event) {

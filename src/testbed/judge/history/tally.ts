@@ -56,6 +56,8 @@ export interface NodeLife {
 const levelNames = [
   "nodes",
   "ready",
+  /** What the real cluster had. */
+  "observed",
   /** How many nodes have come so far. */
   "arrivals",
   /** How many have gone, and were not lost. */

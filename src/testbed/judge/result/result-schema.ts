@@ -12,6 +12,7 @@ const figureName = z.enum(figureNames);
 const figures = z.record(figureName, number.nullable().default(null));
 const byName = z.record(text, z.partialRecord(figureName, number.nullable())).default({});
 const use = z.object({ requested: numbers, allocatable: numbers }).optional();
+const both = z.object({ model: number, cluster: number });
 
 /** Keys that the first release did not write have defaults. */
 export const resultSchema = z.object({
@@ -67,6 +68,16 @@ export const resultSchema = z.object({
         verdict: verdict ?? (!rest.met ? "missed" : rest.trusted ? "met" : "inconclusive"),
       })),
   ),
+  /** The run against a real cluster, over the `seconds` for which that is known. */
+  observed: z
+    .object({
+      seconds: number,
+      nodeHours: both,
+      peakNodes: both,
+      /** Where they differ most. `nodes` is negative if the model had fewer. */
+      worst: z.object({ group: text.optional(), from: number, to: number, nodes: number }).optional(),
+    })
+    .optional(),
   faults: z.array(z.object({ at: number, label: text })),
   decisions: z
     .array(
@@ -86,6 +97,10 @@ export const resultSchema = z.object({
     pendingPods: numbers,
     cost: numbers,
     nodes: z.array(z.object({ group: text, counts: numbers })),
+    /** The total, and then the groups that differ most. The cluster's count is null where it is not known. */
+    observed: z
+      .array(z.object({ group: text.optional(), model: numbers, cluster: z.array(number.nullable()) }))
+      .optional(),
     cpu: use,
     memoryGiB: use,
     /** In cores, of the workloads that have traffic. */

@@ -9,6 +9,7 @@ import type { Measured } from "../figures/survey.js";
 import { judgeBounds } from "../gate/bounds.js";
 import { History } from "../history/history.js";
 import type { Tally } from "../history/tally.js";
+import { checkOf } from "./check.js";
 import { narrate } from "./narrative.js";
 import type { Result, Threshold } from "./result-schema.js";
 import { plainValues, storeFigures } from "./stored-figures.js";
@@ -70,6 +71,7 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     }),
   );
   const steps = stepsOf(history);
+  const { observed, sentences } = checkOf(history, figureIn(whole.figures, "nodeHoursError"));
   const result: Result = {
     version: 1,
     name: run.name,
@@ -92,9 +94,10 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     ...parts,
     fidelity: fidelityOf(whole),
     thresholds,
+    observed,
     faults: faultsOf(history),
     decisions: history.decisions.list(),
     timeline: timelineOf(history),
   };
-  return { ...result, summary: narrate(result, history) };
+  return { ...result, summary: [...sentences, ...narrate(result, history)] };
 }

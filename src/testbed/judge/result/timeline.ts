@@ -2,13 +2,16 @@ import { plural } from "../../../base/wording.js";
 import { unservedIn } from "../figures/unserved.js";
 import type { History } from "../history/history.js";
 import type { Level } from "../history/level.js";
+import type { Tally } from "../history/tally.js";
 import type { Result } from "./result-schema.js";
+
+type Compared = NonNullable<Result["timeline"]["observed"]>[number];
 
 const maxSamples = 2000;
 const maxLines = 100;
 
 /** Each sample of a count is the highest since the one before, so that no short peak falls between two. */
-export function timelineOf({ census, now, run }: History): Result["timeline"] {
+export function timelineOf({ census, now, run, observed }: History): Result["timeline"] {
   const count = Math.min(maxSamples, Math.ceil((now * 4) / run.speed)) || 1;
   const times = Array.from({ length: count + 1 }, (_, index) => (now * index) / count);
   const peaks = (level: Level): number[] =>
@@ -33,6 +36,18 @@ export function timelineOf({ census, now, run }: History): Result["timeline"] {
     group: plural(rest.length, "other group"),
     counts: rounded((time) => rest.reduce((sum, [, { nodes }]) => sum + nodes.at(time), 0)),
   };
+  const isKnown = times.map((time) => observed.spans.some(({ from, to }) => from <= time && time <= to));
+  const compared = ([group, tally]: [string | undefined, Tally]): Compared => ({
+    group,
+    model: peaks(tally.nodes),
+    cluster: peaks(tally.observed).map((count, index) => (isKnown[index] ? count : null)),
+  });
+  const gapOf = ({ model, cluster }: Compared): number =>
+    model.reduce((sum, count, index) => sum + Math.abs(count - (cluster[index] ?? count)), 0);
+  const groups = (observed.isByGroup ? [...census.byGroup] : [])
+    .filter(([, tally]) => tally.nodes.peak(whole) + tally.observed.peak(whole) > 0)
+    .map(compared)
+    .sort((a, b) => gapOf(b) - gapOf(a));
   return {
     at: times.map((time) => Number(time.toFixed(3))),
     pendingPods: peaks(total.pending),
@@ -43,6 +58,9 @@ export function timelineOf({ census, now, run }: History): Result["timeline"] {
         .map(([group, { nodes }]) => ({ group, counts: peaks(nodes) })),
       ...(rest.length > 0 ? [others] : []),
     ],
+    ...(observed.spans.length > 0 && {
+      observed: [compared([undefined, total]), ...groups.slice(0, maxLines)],
+    }),
     cpu: {
       requested: rounded((time) => total.usedCpu.at(time)),
       allocatable: rounded((time) => total.cpu.at(time)),

@@ -1,0 +1,117 @@
+import { formatDate, formatTime, plural } from "../../../base/wording.js";
+import type { Figure } from "../figures/figure.js";
+import { lengthOf, mostNodes, nodeSeconds } from "../figures/model-error.js";
+import type { History } from "../history/history.js";
+import type { Tally } from "../history/tally.js";
+import { stretchesOf } from "./mismatch.js";
+import type { Cause, Stretch } from "./mismatch.js";
+import type { Result } from "./result-schema.js";
+
+/** As "3% more node-hours than the cluster did". */
+export function describeError(share: number): string {
+  const percent = Number((Math.abs(share) * 100).toFixed(1));
+  return percent === 0
+    ? "as many node-hours as the cluster did"
+    : `${percent}% ${share > 0 ? "more" : "fewer"} node-hours than the cluster did`;
+}
+
+const timers = "scale-down-unneeded-time, scale-down-delay-after-add and scale-down-utilization-threshold";
+const causes: Record<Cause, [what: string, suspects: string]> = {
+  "slow-fall": ["came after falls in load, when the model kept nodes that the cluster removed", timers],
+  "fast-fall": [
+    "came after falls in load, when the model removed nodes that the cluster kept",
+    `${timers}, and for pods that block a drain or are slow to stop`,
+  ],
+  "more-added": [
+    "began as the model added nodes that the cluster had not",
+    "bootDelay, the expander and the groups' limits, and whether requests have grown since",
+  ],
+  "fewer-added": [
+    "began as the cluster added nodes that the model had not",
+    "bootDelay, the expander and the groups' limits, and for load that the scenario lacks, such as Jobs",
+  ],
+  removal: [
+    "began as one of them lost nodes while the load did not fall",
+    `${timers}, and for interruptions`,
+  ],
+  start: ["was there as the comparison began", "the groups' sizes at the start"],
+};
+/** A smaller share of the cluster's node-hours is not worth a search. */
+const notable = 0.05;
+
+/** What the model's autoscaler did in a group meanwhile. */
+function doings({ decisions }: History, group: string | undefined, tally: Tally, stretch: Stretch): string {
+  // What opened the stretch was decided a little before it.
+  const [from, to] = [stretch.from - 120, stretch.to];
+  const own = decisions.entries.filter(
+    (each) => each.group === (group ?? each.group) && each.at >= from && each.at <= to,
+  );
+  const of = (kind: string): typeof own => own.filter((each) => each.kind === kind);
+  const [asked, [removal], [failure]] = [of("scale-up"), of("scale-down"), of("failure")];
+  const marked = tally.unneeded.points(stretch).find(({ value }) => value > 0);
+  const said = [
+    asked.length > 0 &&
+      `asked for ${plural(
+        asked.reduce((sum, { count = 1 }) => sum + count, 0),
+        "node",
+      )}`,
+    failure && `saw a scale-up fail (${failure.reason})`,
+    marked && `had up to ${tally.unneeded.peak(stretch)} marked as unneeded from ${formatTime(marked.at)}`,
+    removal && `removed ${of("scale-down").length} from ${formatTime(removal.at)}`,
+  ].filter((text) => typeof text === "string");
+  return said.length > 0 ? new Intl.ListFormat("en").format(said) : "added and removed no node";
+}
+
+const sizeOf = (stretches: Stretch[]): number => stretches.reduce((sum, each) => sum + each.nodeSeconds, 0);
+
+function describeCause(stretches: Stretch[], realSeconds: number): string {
+  const sums = new Map<Cause, number>();
+  for (const { byCause } of stretches)
+    for (const [cause, seconds] of byCause) sums.set(cause, (sums.get(cause) ?? 0) + seconds);
+  const [[cause, seconds] = ["start" as const, 0]] = [...sums].sort((a, b) => b[1] - a[1]);
+  const [[what, suspects], whole] = [causes[cause], sizeOf(stretches)];
+  const [gross, part] = [(100 * whole) / realSeconds, (100 * seconds) / whole];
+  return `The gaps in both directions add up to ${Number(gross.toFixed(1))}% of the cluster's node-hours, and ${Math.round(part)}% of that ${what}.${seconds > notable * realSeconds ? ` Check ${suspects}.` : ""}`;
+}
+
+/** The run against the real cluster: result.json's `observed`, and the sentences that open its summary. */
+export function checkOf(
+  history: History,
+  error: Figure,
+): { observed?: Result["observed"]; sentences: string[] } {
+  const { observed, census, measuredFrom = Infinity, now } = history;
+  if (observed.spans.length === 0) return { sentences: [] };
+  if (error.kind !== "value") return { sentences: [`The model was not checked: ${error.reason}.`] };
+  const spans = observed.within({ from: measuredFrom, to: now });
+  const both = (gauge: typeof nodeSeconds, unit: number): { model: number; cluster: number } => ({
+    model: gauge(census.total.nodes, spans) / unit,
+    cluster: gauge(census.total.observed, spans) / unit,
+  });
+  const [nodeHours, peakNodes, seconds] = [both(nodeSeconds, 3600), both(mostNodes, 1), lengthOf(spans)];
+  const parts: [string | undefined, Tally][] = observed.isByGroup
+    ? [...census.byGroup]
+    : [[undefined, census.total]];
+  const ranked = parts
+    .map(([group, tally]) => ({ group, tally, stretches: spans.flatMap((span) => stretchesOf(tally, span)) }))
+    .sort((a, b) => sizeOf(b.stretches) - sizeOf(a.stretches));
+  const sentences = [
+    `The model used ${describeError(error.value)}, over ${formatTime(seconds)}${error.doubts.length > 0 ? ", though that figure is untrusted" : ""}.`,
+    `It had up to ${plural(peakNodes.model, "node")}, and the cluster ${peakNodes.cluster}.`,
+  ];
+  const [first] = ranked;
+  const [worst] = first?.stretches.toSorted((a, b) => b.nodeSeconds - a.nodeSeconds) ?? [];
+  if (!first || !worst) return { observed: { seconds, nodeHours, peakNodes }, sentences };
+
+  const { group, tally } = first;
+  const { from, to, most } = worst;
+  const date = observed.dateAt(from);
+  const size = Number(Math.abs(most).toFixed(1));
+  sentences.push(
+    `They differ most ${group === undefined ? "" : `in ${group}, `}from ${formatTime(from)}${date ? ` (${formatDate(date)})` : ""} to ${formatTime(to)}, when the model had up to ${size} ${most > 0 ? "more" : "fewer"}; its autoscaler ${doings(history, group, tally, worst)}.`,
+    describeCause(
+      ranked.flatMap(({ stretches }) => stretches),
+      nodeHours.cluster * 3600,
+    ),
+  );
+  return { observed: { seconds, nodeHours, peakNodes, worst: { group, from, to, nodes: most } }, sentences };
+}
