@@ -179,6 +179,7 @@ export async function performScenario(
         isSetup: step.isSetup,
         ...(unscaled.length > 0 && { unscaled }),
       });
+      if (step.observed) emit({ type: "observed", ...step.observed });
       let error: string | undefined;
       try {
         await perform(step.task, context);

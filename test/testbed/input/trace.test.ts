@@ -2,7 +2,7 @@ import { encode } from "@msgpack/msgpack";
 import { expect, test } from "vitest";
 import { loadScenario, resolveScenario } from "../../../src/testbed/input/scenario/scenario.js";
 import { replicaCounts } from "../../../src/testbed/input/scenario/steps/curve.js";
-import { readCurve } from "../../../src/testbed/input/trace/curve-file.js";
+import { readCurves } from "../../../src/testbed/input/trace/curve-file.js";
 import { readPodTrace } from "../../../src/testbed/input/trace/pod-trace.js";
 import { ScaledClock } from "../../../src/testbed/run/clock/scaled/scaled-clock.js";
 import { followTimetable } from "../../../src/testbed/run/steps/timetable.js";
@@ -100,14 +100,12 @@ test("a curve comes from CSV or from one series of a Prometheus range query", as
   const file = scratch({
     "a.csv": "time,replicas\n1m,4.2\n0,2\n",
     "a.json": reply(series),
-    "two.json": reply(series, series),
   });
   for (const name of ["a.csv", "a.json"])
-    expect(await readCurve(file(name), ofReplicas, silent)).toEqual([
+    expect((await readCurves(file(name), ofReplicas, silent)).curves[0].samples).toEqual([
       [0, 2],
       [60, 4.2],
     ]);
-  await expect(readCurve(file("two.json"), ofReplicas, silent)).rejects.toThrow(/exactly one series/);
 });
 
 test("a duration needs its unit if the start has one", () =>

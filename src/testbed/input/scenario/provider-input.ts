@@ -1,15 +1,17 @@
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
+import type { Progress } from "../../../base/progress.js";
 import { isFields } from "../../../base/yaml.js";
 import { zonesOf } from "../../../cloud/config/config.js";
 import type { Input } from "../../../cloud/config/documents.js";
 import { configOf, patched } from "../../../cloud/config/input.js";
+import { checkObservedGroups } from "./observed.js";
 import type { Scenario } from "./scenario.js";
 import { allSteps } from "./step.js";
 import { checkScopes } from "./thresholds.js";
 
 /** What the provider starts the scenario with. Each later change and each group name is checked here too. */
-export function startingInput(scenario: Scenario, base: Input): Input {
+export function startingInput(scenario: Scenario, base: Input, warn: Progress): Input {
   const { simulation, file } = scenario;
   const first = simulation ? patched(base, { simulation }, `${file}: provider`) : base;
   let input = first;
@@ -39,6 +41,7 @@ export function startingInput(scenario: Scenario, base: Input): Input {
   const thresholds = [...scenario.thresholds, ...scenario.relativeThresholds];
   checkScopes(thresholds, "groups", ids, `${file}: thresholds`);
   checkScopes(thresholds, "zones", known, `${file}: thresholds`);
+  checkObservedGroups(scenario.steps, ids, `${file}: observed`, (text) => warn(`warning: ${text}`));
   return first;
 }
 

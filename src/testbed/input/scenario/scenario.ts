@@ -13,6 +13,7 @@ import type { RelativeThreshold } from "../../judge/gate/relative.js";
 import { withPrices } from "../prices/apply-prices.js";
 import { figureNamesOf } from "../workload/workload.js";
 import { checkCaveats } from "./caveats.js";
+import { withObserved } from "./observed.js";
 import { overridesOf, withOverrides } from "./override.js";
 import type { OverrideOptions } from "./override.js";
 import { resolveScheduler } from "./scheduler.js";
@@ -132,8 +133,10 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   const early = allSteps(setup).find(({ restartsAutoscaler }) => restartsAutoscaler);
   if (early)
     throw new InputError(`${early.source}: the autoscaler has not started yet; move this under steps.`);
-  const measured = await resolveSteps(written.steps, `${file}: steps`, loading);
-  const { startAt, measureFrom, speed } = written;
+  const { startAt, measureFrom, speed, observed } = written;
+  const bare = await resolveSteps(written.steps, `${file}: steps`, loading);
+  const measured =
+    observed === undefined ? bare : await withObserved(bare, fileAt(observed), startAt, loading.warn);
   if (startAt !== undefined) setup.push(clockStep(startAt, [...setup, ...measured], file));
   const steps = [...setup.map((step) => ({ ...step, isSetup: true, changesLoad: false })), ...measured];
   const all = allSteps(steps);

@@ -110,6 +110,10 @@ export const scenarioSchema = strict({
     .describe("steps that run before the autoscaler starts, and are in no figure")
     .nullish(),
   steps: z.array(step).min(1).max(1000),
+  observed: z
+    .string()
+    .describe("CSV with time, group and nodes: what the real cluster did, to check the run against")
+    .optional(),
   measureFrom: z
     .string()
     .describe("the name of a step; the run's figures leave out what came before it")

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { formatDate } from "../../../base/wording.js";
 import type { Step } from "./step.js";
 import { unscaledIn } from "./unscaled.js";
 
@@ -23,6 +24,6 @@ export const clockStep = (ms: number, others: Step[], file: string): Step => ({
   type: "startAt",
   source: `${file}: startAt`,
   name: undefined,
-  title: `set the clock to ${new Date(ms).toISOString().replace(".000", "")}`,
+  title: `set the clock to ${formatDate(ms / 1000)}`,
   task: { do: "set-clock", ms, hasCronJobs: unscaledIn(others).includes("CronJob") },
 });

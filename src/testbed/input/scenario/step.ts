@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Progress } from "../../../base/progress.js";
 import type { Fields } from "../../../base/yaml.js";
 import type { Kind } from "../../../kube/objects.js";
+import type { ObservedNodes } from "../../record/events.js";
 import type { Workload } from "../workload/workload.js";
 import type { Task } from "./task.js";
 
@@ -34,11 +35,20 @@ export interface Action {
   zones?: string[];
   simulationPatch?: Fields;
   restartsAutoscaler?: boolean;
+  /** For curves: the Unix times in their files at which they begin, each once. */
+  replayed?: { dates: number[]; skipsStart: boolean };
   inner?: Step[];
   task: Task;
 }
 
-export type Step = Action & { type: string; source: string; name: string | undefined; isSetup?: boolean };
+export type Step = Action & {
+  type: string;
+  source: string;
+  name: string | undefined;
+  isSetup?: boolean;
+  /** The real cluster's nodes, in seconds from the step's start. */
+  observed?: ObservedNodes;
+};
 
 export interface StepKind<Schema extends z.ZodType = z.ZodType> {
   schema: Schema;

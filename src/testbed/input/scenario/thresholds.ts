@@ -4,7 +4,7 @@ import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import type { Progress } from "../../../base/progress.js";
 import { check, strict } from "../../../base/schema.js";
-import { figuresOf, figureTable } from "../../judge/figures/figures.js";
+import { figuresOf, figureTable, modelErrors } from "../../judge/figures/figures.js";
 import type { FigureName } from "../../judge/figures/figures.js";
 import { pathOf } from "../../judge/figures/scope.js";
 import type { Part } from "../../judge/figures/scope.js";
@@ -69,6 +69,23 @@ function parseRelative(
   };
 }
 
+const errorShare = z.union(
+  [
+    z.number(),
+    z
+      .string()
+      .regex(/^[+-]?\d+(\.\d+)? *%$/, "write a share such as 0.05 or 5%")
+      .transform((text) => Number.parseFloat(text) / 100),
+  ],
+  "write a share such as 0.05 or 5%",
+);
+
+/** An error's sign is its direction, and names no baseline. A lone `max` holds both ways, or a model far below would pass. */
+function errorBounds(written: unknown, source: string): Bounds {
+  const { min, max } = check(boundsOf(errorShare), written, source);
+  return { min: min ?? (max && max > 0 ? -max : undefined), max };
+}
+
 export interface Thresholds {
   absolute: (FigurePath & Bounds)[];
   relative: RelativeThreshold[];
@@ -81,6 +98,10 @@ function parseThresholds(
   const all: Thresholds = { absolute: [], relative: [] };
   for (const [path, { ...bounds }] of Object.entries(written)) {
     const target = parseFigurePath(path, source);
+    if (modelErrors.includes(target.figure)) {
+      all.absolute.push({ ...target, ...errorBounds(bounds, `${source}.${path}`) });
+      continue;
+    }
     const before = all.relative.length;
     for (const side of ["min", "max"] as const) {
       const value = bounds[side];
@@ -146,6 +167,11 @@ export function resolveThresholds(
   for (const { scope, figure, min = 0, max = 0 } of absolute)
     if (figureTable[figure].unit === "share" && Math.max(min, max) > 1)
       warn(`${source}.${pathOf(scope, figure)}: this is a share from 0 to 1; write 0.6 for 60%`);
+  const unchecked = absolute.find(({ figure }) => modelErrors.includes(figure));
+  if (unchecked && !steps.some(({ observed }) => observed))
+    throw new InputError(
+      `${source}.${unchecked.figure}: there is nothing to compare with; add observed: FILE.`,
+    );
   checkScopes(
     thresholds,
     "phases",

@@ -1,11 +1,10 @@
-import { z } from "zod";
 import { InputError } from "../../../base/errors.js";
-import { readJson } from "../../../base/json-file.js";
 import type { Progress } from "../../../base/progress.js";
-import { check } from "../../../base/schema.js";
 import { plural } from "../../../base/wording.js";
+import type { StringMap } from "../../../kube/node.js";
 import type { Column } from "./columns.js";
 import { readRows } from "./csv.js";
+import { readReply, sampleOf } from "./prometheus-reply.js";
 import { checkSpan, firstDateSeconds, RowOrder, TimeColumn } from "./times.js";
 
 /** What a curve's values are. */
@@ -28,6 +27,19 @@ export interface CurveFormat {
 
 type Sample = [seconds: number, value: number];
 
+/** The rows of a CSV file, or one series of a reply. */
+export interface FileCurve {
+  labels: StringMap;
+  samples: Sample[];
+}
+
+export interface CurveFile {
+  /** Each in order of time. */
+  curves: FileCurve[];
+  /** If its times are dates: the earliest, in Unix seconds, from which they now count. */
+  date: number | undefined;
+}
+
 const maxSamples = 500_000;
 
 async function fromCsv(
@@ -35,7 +47,7 @@ async function fromCsv(
   format: CurveFormat,
   time: TimeColumn,
   warn: Progress,
-): Promise<Sample[]> {
+): Promise<FileCurve[]> {
   const { column, header, values } = format;
   const { names, most } = values;
   const times = format.time?.from ? [format.time.from] : header ? ["time", "timestamp", "at"] : ["1"];
@@ -59,67 +71,59 @@ async function fromCsv(
     order.see(at, row.line);
   }
   order.check(file, time, warn);
-  return [...samples];
+  return [{ labels: {}, samples: [...samples] }];
 }
-
-const prometheusSchema = z.object(
-  {
-    data: z.object({
-      resultType: z.literal("matrix", "not the result of a range query; use /api/v1/query_range"),
-      result: z
-        .array(
-          z.object({
-            values: z
-              .array(z.unknown())
-              .max(maxSamples, `more than the limit of ${maxSamples} samples; use a longer step`),
-          }),
-        )
-        .min(1, "the query found no series; check its labels and its time range")
-        .max(1, "a curve takes exactly one series; narrow the query, or wrap it in sum()"),
-    }),
-  },
-  "not a reply of Prometheus; save the whole of what /api/v1/query_range gives",
-);
 
 async function fromPrometheus(
   file: string,
   most: number,
   time: TimeColumn,
   warn: Progress,
-): Promise<Sample[]> {
-  const reply = await readJson(file, "Save the reply of Prometheus's /api/v1/query_range.");
-  const values = check(prometheusSchema, reply, file).data.result[0]?.values ?? [];
-  const samples = values.map((each): Sample => {
-    const [at, count] = Array.isArray(each) ? (each as unknown[]) : [];
-    return [typeof at === "number" ? time.ofNumber(at) : NaN, /\d/.test(String(count)) ? Number(count) : NaN];
-  });
-  const isBad = ([at, count]: Sample): boolean => !(at >= 0 && count >= 0 && count <= most);
-  const first = samples.findIndex(isBad);
-  if (first >= 0)
+): Promise<FileCurve[]> {
+  const { series, partial } = await readReply(file);
+  if (series.length === 0)
     throw new InputError(
-      `${file}: data.result[0].values[${first}]: ${JSON.stringify(values[first])} is not a time and a number from 0 to ${most}; that goes for ${plural(samples.filter(isBad).length, "sample")} of ${samples.length}. For NaN and gaps, write the query as (QUERY >= 0) or vector(0).`,
+      `${file}: data.result: the query found no series; check its labels and its time range`,
     );
-  const back = samples.findIndex(([at], index) => at < (samples[index - 1]?.[0] ?? 0));
-  if (back >= 0)
-    warn(
-      `${file}: data.result[0].values[${back}]: its time is before the previous one, so the samples are put in order of time`,
-    );
-  return samples;
+  if (partial.length > 0)
+    warn(`${file}: the server says that this answer may be partial: ${partial.join("; ")}`);
+  return series.map(({ labels, values }, place) => {
+    const field = `${file}: data.result[${place}].values`;
+    if (values.length > maxSamples)
+      throw new InputError(`${field}: more than the limit of ${maxSamples} samples; use a longer step`);
+    const samples = values.map(sampleOf);
+    const isBad = ([at, count]: Sample): boolean => !(at >= 0 && count >= 0 && count <= most);
+    const first = samples.findIndex(isBad);
+    if (first >= 0)
+      throw new InputError(
+        `${field}[${first}]: ${JSON.stringify(values[first])} is not a time and a number from 0 to ${most}; that goes for ${plural(samples.filter(isBad).length, "sample")} of ${samples.length}. For NaN and gaps, write the query as (QUERY >= 0) or vector(0).`,
+      );
+    const back = samples.findIndex(([at], index) => at < (samples[index - 1]?.[0] ?? 0));
+    if (back >= 0)
+      warn(`${field}[${back}]: its time is before the previous one, so the samples are put in order of time`);
+    for (const sample of samples) sample[0] = time.ofNumber(sample[0]);
+    return { labels, samples };
+  });
 }
 
-/** In order of time. Dates count from the earliest. */
-export async function readCurve(file: string, format: CurveFormat, warn: Progress): Promise<Sample[]> {
+export async function readCurves(file: string, format: CurveFormat, warn: Progress): Promise<CurveFile> {
   const time = new TimeColumn("time", format.time);
-  const read = (): Promise<Sample[]> =>
+  const read = (): Promise<FileCurve[]> =>
     /\.json$/i.test(file)
       ? fromPrometheus(file, format.values.most, time, warn)
       : fromCsv(file, format, time, warn);
-  let samples = await read();
-  if (time.settle(file, warn)) samples = await read();
-  const first = samples.sort((a, b) => a[0] - b[0])[0]?.[0];
-  if (first === undefined) throw new InputError(`${file}: holds no sample.`);
-  const origin = first >= firstDateSeconds ? first : 0;
-  checkSpan(`${file}: the curve lasts`, (samples.at(-1)?.[0] ?? 0) - origin, warn);
-  // A spreadsheet's day numbers are a little off whole seconds.
-  return samples.map(([at, count]) => [Number((at - origin).toFixed(time.unit === "d" ? 0 : 6)), count]);
+  let curves = await read();
+  if (time.settle(file, warn)) curves = await read();
+  let [first, last] = [Infinity, 0];
+  for (const { samples } of curves) {
+    first = Math.min(first, samples.sort((a, b) => a[0] - b[0])[0]?.[0] ?? NaN);
+    last = Math.max(last, samples.at(-1)?.[0] ?? 0);
+  }
+  if (Number.isNaN(first))
+    throw new InputError(`${file}: holds no sample${curves[1] ? " for some series" : ""}.`);
+  const date = first >= firstDateSeconds ? first : undefined;
+  checkSpan(`${file}: the curve lasts`, last - (date ?? 0), warn);
+  for (const { samples } of curves)
+    for (const sample of samples) sample[0] = time.since(date ?? 0, sample[0]);
+  return { curves, date };
 }

@@ -10,7 +10,7 @@ const day = 86_400;
 const unitSeconds: Record<string, number> = { ns: 1e-9, us: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600, d: day };
 
 /** Milliseconds, in UTC unless the text says otherwise. NaN if it is no date. */
-function readDate(text: string): number {
+export function readDate(text: string): number {
   if (/^(\d\d?[- ][a-z]{3,9}[- ]|[a-z]{3,9} \d\d?, )\d{4}( [\d:]+( [AP]M)?)?$/i.test(text))
     return Date.parse(`${text} UTC`);
   const [, date = "", time = "0:00", hours = "+00", minutes = "00"] =
@@ -81,6 +81,12 @@ export class TimeColumn {
     this.hasLongFraction ||= Math.abs(number * 1e4 - Math.round(number * 1e4)) > 1e-3;
     const factor = unitSeconds[this.unit ?? "s"] ?? 1;
     return factor < 1 ? number / Math.round(1 / factor) : number * factor;
+  }
+
+  /** A spreadsheet's day numbers are a little off whole seconds. */
+  since(origin: number, seconds: number): number {
+    const parts = this.unit === "d" ? 1 : 1e6;
+    return Math.round((seconds - origin) * parts) / parts;
   }
 
   refuse(file: string, problem: string, unit: string): never {

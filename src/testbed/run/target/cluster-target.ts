@@ -135,7 +135,7 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
   const { templates, partitions } = installed.settings;
   const fixed = { configmap: { name: templates.configMap, key: templates.key }, partitions };
   const own = scenario.input && patched(scenario.input, fixed, scenario.input.config.source);
-  const whole = startingInput(scenario, own ?? installed);
+  const whole = startingInput(scenario, own ?? installed, options.progress);
   const input = own ? fitIntoConfigMaps(whole, configOf(whole)) : whole;
   const reshaped = await reshapedGroups(lender, scenario, installed, input);
   const runId = randomBytes(6).toString("hex");

@@ -47,7 +47,7 @@ export async function labInput(scenario: Scenario, progress: Progress): Promise<
     ({ crd }) => !given.some(({ name }) => name === crd),
   );
   if (lacking) throw new InputError(`${scenario.file}: autoscaler.flags: ${missingCrd(lacking)}`);
-  return checkForLab(startingInput(scenario, scenario.input ?? (await exampleInput())), progress);
+  return checkForLab(startingInput(scenario, scenario.input ?? (await exampleInput()), progress), progress);
 }
 
 export async function openLab(scenario: Scenario, options: LabTargetOptions): Promise<Target> {

@@ -4,6 +4,7 @@ export const secondsOf = (steps: Step[]): number => steps.reduce((sum, { seconds
 
 export function parallel(branches: Step[][]): Action {
   const inner = branches.flat();
+  const dates = new Set(branches.flatMap(([first]) => first?.replayed?.dates ?? []));
   return {
     title: `in parallel: ${inner
       .slice(0, 4)
@@ -11,6 +12,7 @@ export function parallel(branches: Step[][]): Action {
       .join("; ")}${inner.length > 4 ? "; ..." : ""}`,
     changesLoad: inner.some(({ changesLoad }) => changesLoad),
     seconds: Math.max(...branches.map(secondsOf)),
+    replayed: { dates: [...dates], skipsStart: false },
     inner,
     task: { do: "parallel", branches: branches.map((branch) => branch.map(({ task }) => task)) },
   };

@@ -11,12 +11,12 @@ import { columnName, timeColumn } from "../../trace/columns.js";
 import type { CurveValues } from "../../trace/curve-file.js";
 import { findNamed, idOf, podTemplateOf } from "../../workload/workload.js";
 import type { Workload } from "../../workload/workload.js";
-import { curveKeys, oneSource, pointsOf, resolvePoints } from "../points.js";
+import { curveKeys, oneSource, pointsOf, resolveCurves } from "../points.js";
 import { workloadName } from "../scalable.js";
 import { seriesName } from "../series.js";
 import { defineStep } from "../step.js";
-import type { Loading } from "../step.js";
-import type { ExternalSeries, Series } from "../task.js";
+import type { Action, Loading } from "../step.js";
+import type { ExternalSeries, Point } from "../task.js";
 
 const cores: CurveValues = { names: ["value", "cpu", "cores"], most: 1e6, isSum: true, read: readQuantity() };
 const readings: CurveValues = { names: ["value"], most: 1e15, isSum: true, read: readQuantity() };
@@ -72,6 +72,24 @@ function externalSeries(
   return series;
 }
 
+function follow(points: Point[], owner: Workload | ExternalSeries, title: string, source: string): Action {
+  const { most } = "metric" in owner ? readings : cores;
+  if (points.some(([, value]) => value > most))
+    throw new InputError(
+      `${source}: the traffic goes above the limit of ${most}; lower its values, or its scale.`,
+    );
+  if (!("metric" in owner) && !effectiveRequests(podTemplateOf(owner)?.spec ?? {}).get("cpu"))
+    throw new InputError(
+      `${source}: the pods of ${idOf(owner)} request no CPU, so none of its traffic would count as served; give them a request.`,
+    );
+  return {
+    title,
+    changesLoad: true,
+    seconds: points.at(-1)?.[0],
+    task: { do: "traffic", series: "metric" in owner ? owner : { workload: owner }, points },
+  };
+}
+
 export const traffic = defineStep({
   schema: strict({
     workload: workloadName.optional(),
@@ -86,31 +104,27 @@ export const traffic = defineStep({
     ...curveKeys,
   })
     .refine(...oneSource)
-    .refine(({ workload, metric }) => (workload ?? metric) !== undefined, "name a workload, or a metric")
+    .refine(
+      ({ workload, metric, file }) => (workload ?? metric ?? file) !== undefined,
+      "name a workload, or a metric",
+    )
     .refine(({ metric, labels }) => !labels || metric, "labels are a metric's; name one, or remove them")
     .describe("the cores that a workload uses in all, over time"),
-  async resolve(written, loading) {
+  resolve(written, loading) {
     const { metric, labels } = written;
     const workload = written.workload === undefined ? undefined : findServer(written.workload, loading);
-    const series: Series =
-      workload && metric === undefined
-        ? { workload }
-        : externalSeries(metric ?? "", labels, workload, loading);
-    const values = "workload" in series ? cores : readings;
-    const points = await resolvePoints(written, written.columns.value, values, loading);
-    if (points.some(([, value]) => value > values.most))
-      throw new InputError(
-        `${loading.source}: the traffic goes above the limit of ${values.most}; lower its values, or its scale.`,
-      );
-    if ("workload" in series && !effectiveRequests(podTemplateOf(series.workload)?.spec ?? {}).get("cpu"))
-      throw new InputError(
-        `${loading.source}: the pods of ${idOf(series.workload)} request no CPU, so none of its traffic would count as served; give them a request.`,
-      );
-    return {
-      title: metric === undefined ? `traffic to ${written.workload}` : `traffic on ${metric}`,
-      changesLoad: true,
-      seconds: points.at(-1)?.[0],
-      task: { do: "traffic", series, points },
-    };
+    const titleOf = (owner: Workload | ExternalSeries): string =>
+      "metric" in owner ? `traffic on ${metric}` : `traffic to ${written.workload ?? owner.name}`;
+    return resolveCurves(
+      written,
+      {
+        values: metric === undefined ? cores : readings,
+        column: written.columns.value,
+        subject: metric === undefined ? workload : externalSeries(metric, labels, workload, loading),
+        canFollow: canServe,
+        follow: (points, owner) => follow(points, owner, titleOf(owner), loading.source),
+      },
+      loading,
+    );
   },
 });
