@@ -6,19 +6,21 @@ import { importedFiles, importFiles } from "../testbed/input/import/files.js";
 import type { Imported } from "../testbed/input/import/files.js";
 import { Inventory } from "../testbed/input/import/inventory.js";
 import { readCluster } from "../testbed/input/import/live.js";
+import { replayFiles } from "../testbed/input/import/replay.js";
 import { readDump } from "../testbed/input/dump/read-dump.js";
 import { readPriceList } from "../testbed/input/prices/price-list.js";
 import { openOut, writeFiles } from "../testbed/report/out-directory.js";
 import { guarded } from "./guard.js";
+import { pastReader } from "./history.js";
+import type { HistoryOptions } from "./history.js";
 
-export interface ImportOptions {
+export interface ImportOptions extends HistoryOptions {
   /** Dumps, a /snapshotz, or the autoscaler's Helm values. Each is a file, a directory, or "-" for standard input. */
   files?: string[];
   /** A live cluster, which is only read. Files add to it. */
   kubeconfig?: string;
   context?: string;
   out: string;
-  groupBy?: string;
   /** Each is `GROUP=POOL` or `GROUP=LABEL=VALUE`. */
   match?: string[];
   /** A prices.csv. */
@@ -37,7 +39,9 @@ export function importCluster(options: ImportOptions): Promise<ImportSummary> {
     const isLive = (options.kubeconfig ?? options.context) !== undefined;
     if (files.length === 0 && !isLive)
       throw new InputError("Pass a dump with -f, or a live cluster with --kubeconfig.");
-    const existing = importedFiles.map((name) => join(out, name)).find((path) => existsSync(path));
+    const readPast = pastReader(options);
+    const names = [...importedFiles, ...(options.prometheus === undefined ? [] : replayFiles)];
+    const existing = names.map((name) => join(out, name)).find((path) => existsSync(path));
     if (existing && !options.force)
       throw new InputError(
         `${existing} exists, and may hold your edits. Choose another --out, or pass --force.`,
@@ -46,7 +50,7 @@ export function importCluster(options: ImportOptions): Promise<ImportSummary> {
     const inventory = new Inventory(options.groupBy);
     if (isLive) await withCluster(options, (client) => readCluster(client, inventory));
     for (const file of new Set(files)) await readDump(file, inventory);
-    const imported = importFiles(inventory, { ...options, priceList });
+    const imported = importFiles(inventory, { ...options, priceList, past: await readPast(inventory) });
     await openOut(out, []);
     await writeFiles(out, imported.files);
     return { ...imported, files: Object.keys(imported.files).map((name) => join(out, name)) };

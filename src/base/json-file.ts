@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { InputError, messageOf } from "./errors.js";
 
-const largestJsonBytes = 256 * 2 ** 20;
+export const largestJsonBytes = 256 * 2 ** 20;
 
 /** Reads a file that this program wrote. `fix` says which one was meant. */
 export async function readJson(file: string, fix: string): Promise<unknown> {

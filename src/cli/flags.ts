@@ -121,6 +121,16 @@ export function withOverrides(command: Command): Command {
     );
 }
 
+export function withHistory(command: Command): Command {
+  return command
+    .option("--from <time>", "where the history begins: a date, a Unix time, or now-7d")
+    .option("--to <time>", "where it ends (default: now)")
+    .option("--step <duration>", "the time between samples (default: 1m)")
+    .option("--selector <matchers>", `labels that every series must have, as in 'cluster="prod"'`)
+    .option("--query <name=promql>", "replace replicas, cpu, nodes, targets or total; repeatable", collect)
+    .option("--group-by <label>", "the node label that names a pool (default: that of a known cloud)");
+}
+
 export function withComponentArgs(command: Command, components: readonly string[]): Command {
   for (const component of components)
     command.option(`--${component}-arg <flag>`, `an extra flag for ${component}; repeatable`, collect);

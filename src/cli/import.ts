@@ -1,5 +1,6 @@
 import { importCluster } from "../api/import.js";
 import type { ImportOptions } from "../api/import.js";
+import { plural } from "../base/wording.js";
 import type { Totals } from "../testbed/input/import/comparison.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, progress, table } from "./output.js";
@@ -15,7 +16,7 @@ const totalLabels: Record<keyof Totals, string> = {
 };
 
 export async function importDump(flags: ImportOptions & OutputFlags & { file?: string[] }): Promise<void> {
-  const summary = await importCluster({ ...flags, files: flags.file });
+  const summary = await importCluster({ ...flags, files: flags.file, progress });
   printResult(flags, summary, () => {
     for (const note of summary.notes) progress(`note: ${note}`);
     const groups = table(
@@ -30,6 +31,10 @@ export async function importDump(flags: ImportOptions & OutputFlags & { file?: s
         return [label, real ?? 0, ours ?? 0, real === ours ? "" : "differs"];
       }),
     );
-    return `${groups}\n\n${totals}\n\n${summary.pods} pods. Wrote ${summary.files.join(", ")}.`;
+    const { history } = summary;
+    const replayed = history
+      ? `It replays ${history.from} to ${history.to}, and starts with ${plural(history.nodes, "node")}: the replicas of ${plural(history.byReplicas, "workload")}, and the CPU use of ${history.byCpu}.\n`
+      : "";
+    return `${groups}\n\n${totals}\n\n${replayed}${summary.pods} pods. Wrote ${summary.files.join(", ")}.`;
   });
 }

@@ -214,7 +214,7 @@ function addScenarioCommands(program: Command): void {
     .addOption(flags.strictOption())
     .action(lazy(() => import("./run.js"), "run"));
 
-  program
+  const importing = program
     .command("import")
     .description("write groups, workloads and a scenario from a cluster's dump, or from a live cluster")
     .addOption(
@@ -225,7 +225,6 @@ function addScenarioCommands(program: Command): void {
     .option("--kubeconfig <file>", "a live cluster, which is only read")
     .option("--context <name>", "the kubeconfig context")
     .requiredOption("--out <dir>", "where to write scenario.yaml and the files that it names")
-    .option("--group-by <label>", "the node label that names a pool (default: that of a known cloud)")
     .option(
       "--match <group=pool>",
       "say which pool, or LABEL=VALUE, a group of the autoscaler's is; may be repeated",
@@ -235,7 +234,17 @@ function addScenarioCommands(program: Command): void {
     .option("--anonymise", "replace every name with a stand-in", false)
     .option("--force", "overwrite an earlier import", false)
     .addOption(flags.outputOption())
+    .option("--prometheus <url|dir>", "add a time's load and nodes, from a server or its saved replies")
+    .option("--timeout <duration>", "for each request to Prometheus (default: 2m)")
     .action(lazy(() => import("./import.js"), "importDump"));
+  flags.withHistory(importing);
+
+  flags
+    .withHistory(
+      program.command("queries").requiredOption("--prometheus <url>", "the server, as curl reaches it"),
+    )
+    .description("print a script that saves Prometheus's replies, for `import --prometheus DIR`")
+    .action(lazy(() => import("./queries.js"), "queries"));
 
   program
     .command("report")

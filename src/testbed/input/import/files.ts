@@ -1,9 +1,12 @@
+import { formatDate } from "../../../base/wording.js";
 import { fitIntoConfigMaps } from "../../../cloud/config/config-map-form.js";
+import type { Config } from "../../../cloud/config/config.js";
 import { readFiles } from "../../../cloud/config/documents.js";
 import { configOf } from "../../../cloud/config/input.js";
 import { defaultConfigMap } from "../../../cloud/config/keys.js";
 import { priceListText } from "../prices/price-list.js";
 import type { PriceList } from "../prices/price-list.js";
+import type { Past } from "../prometheus/recording.js";
 import { placementText } from "../workload/placement.js";
 import type { PlacedNode } from "../workload/placement.js";
 import { autoscalerBlock } from "./autoscaler-block.js";
@@ -18,9 +21,13 @@ import type { Inventory } from "./inventory.js";
 import { createNames } from "./names.js";
 import type { Names } from "./names.js";
 import { importPrices } from "./prices.js";
+import type { Prices } from "./prices.js";
 import { realAutoscalerOf } from "./real-autoscaler.js";
 import type { RealAutoscaler } from "./real-autoscaler.js";
 import { renameSelector, renameSpec } from "./rename-spec.js";
+import { replayOf } from "./replay.js";
+import type { ReplaySummary } from "./replay.js";
+import type { Start } from "./rewind.js";
 import { asComment, toText } from "./text.js";
 import { importWorkloads } from "./workloads.js";
 import type { SelectedKeys } from "./workloads.js";
@@ -31,6 +38,8 @@ export interface Imported {
   /** Without those of DaemonSets. */
   pods: number;
   comparison: { dump: Totals; model: Totals };
+  /** The time that the scenario replays. */
+  history?: ReplaySummary;
   /** What was left out or guessed. */
   notes: string[];
 }
@@ -94,10 +103,19 @@ function placedNodes(
   );
 }
 
-/** The groups, their prices, the workloads, and a scenario that starts where the cluster is. */
+/** The groups' file, and the provider's view of it. */
+function checkedGroups(groups: ImportedGroup[], prices: Prices): { text: string; config: Config } {
+  const text = groupsText(groups, prices);
+  const input = readFiles([{ name: "the imported groups", text }], defaultConfigMap);
+  const config = configOf(input);
+  fitIntoConfigMaps(input, config);
+  return { text, config };
+}
+
+/** The groups, their prices, the workloads, and a scenario that starts where the cluster is, or was as the `past` began. */
 export function importFiles(
   inventory: Inventory,
-  options: { anonymise?: boolean; match?: string[]; priceList?: PriceList },
+  options: { anonymise?: boolean; match?: string[]; priceList?: PriceList; past?: Past },
 ): Imported {
   const { notes } = inventory;
   const names = createNames(options.anonymise ?? false);
@@ -111,22 +129,26 @@ export function importFiles(
     names,
     notes,
   );
-  const text = groupsText(all, prices);
-  const input = readFiles([{ name: "the imported groups", text }], defaultConfigMap);
-  const config = configOf(input);
-  fitIntoConfigMaps(input, config);
-
-  const { objects, podsByNode } = importWorkloads(inventory, herds, groups, selected, names);
+  const { written, ...workloads } = importWorkloads(inventory, herds, groups, selected, names);
+  const dumped: Start = { groups: all, ...workloads };
+  const today = checkedGroups(all, prices);
+  const comparison = {
+    dump: totalsOfDump(inventory, groups, prices),
+    model: totalsOfModel(today.config, dumped.objects),
+  };
+  const replay = options.past && replayOf(options.past, inventory, dumped, written, names);
+  const { objects, podsByNode, groups: starting } = replay?.start ?? dumped;
+  const { text } = replay ? checkedGroups(starting, prices) : today;
   const workloadFiles = inParts(objects.map((object) => toText(object, 4)));
-  const placement = placementText(groups.flatMap((group) => placedNodes(group, podsByNode, names)));
-  const comparison = { dump: totalsOfDump(inventory, groups, prices), model: totalsOfModel(config, objects) };
-  const { nodes, pods } = comparison.model;
+  const placement = placementText(starting.flatMap((group) => placedNodes(group, podsByNode, names)));
+  const { nodes } = replay?.summary ?? comparison.model;
   if (inventory.pods.size === 0)
     notes.add("the dump holds no Pod; add them with kubectl get pods -A -o json");
   notes.add(`a node's boot is guessed to take ${guessedBoot}; correct bootDelay in scenario.yaml`);
-  const isScheduled = objects.some(({ kind }) => kind === "CronJob") && inventory.latestMs > 0;
-  const startAt = isScheduled ? new Date(inventory.latestMs).toISOString().replace(".000", "") : undefined;
-  if (startAt)
+  const isScheduled = objects.some(({ kind }) => kind === "CronJob");
+  const dumpedAt = inventory.latestMs > 0 ? formatDate(inventory.latestMs / 1000) : undefined;
+  const startAt = isScheduled ? (replay?.summary.from ?? dumpedAt) : undefined;
+  if (startAt && !replay)
     notes.add("CronJobs go by startAt, which is the dump's time; set it to that at which your load begins");
   const scenario = {
     name: "imported cluster",
@@ -142,12 +164,13 @@ export function importFiles(
       { wait: { readyNodes: { min: nodes }, timeout: "30m" } },
       { place: { apply: Object.keys(workloadFiles), nodes: "placement.csv" } },
     ],
-    steps: [{ name: "today", sleep: "20s" }],
-    measureFrom: "today",
+    ...(replay
+      ? { steps: [replay.step], observed: "nodes.csv" }
+      : { steps: [{ name: "today", sleep: "20s" }], measureFrom: "today" }),
   };
   const lines = notes.lines(names, 5);
   const preface = [
-    'Add your load after the step "today". Left out or guessed (notes.txt names all):',
+    `${replay ? `It replays ${replay.summary.from} to ${replay.summary.to}.` : 'Add your load after the step "today".'} Left out or guessed (notes.txt names all):`,
     ...lines.map((line) => `- ${line}`),
   ];
   return {
@@ -157,14 +180,16 @@ export function importFiles(
       "scenario.yaml": asComment(preface.join("\n")) + toText(scenario, 3),
       "prices.csv": priceListText(prices.rows),
       "placement.csv": placement,
+      ...replay?.files,
       "notes.txt": notes
         .lines(names, Infinity)
         .map((line) => `${line}\n`)
         .join(""),
     },
     groups: groups.map(({ id, nodes: own, min, max }) => ({ id, nodes: own.length, min, max })),
-    pods,
+    pods: comparison.model.pods,
     comparison,
+    history: replay?.summary,
     notes: [...inventory.remarks.toSorted(), ...lines],
   };
 }

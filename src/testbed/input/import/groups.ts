@@ -23,6 +23,8 @@ export interface ImportedGroup extends Limits {
   id: string;
   /** The name that the cluster's autoscaler knows it by. */
   cloudName: string;
+  /** What its nodes' label calls it, if that is known. */
+  pool: string | undefined;
   nodes: NodeFacts[];
   taints: Taint[];
   /** Each with the name of its template. None if nothing tells its shape. */
@@ -165,6 +167,7 @@ export function importGroups(
     return {
       id,
       cloudName: cloud?.name ?? base ?? "",
+      pool: base,
       nodes,
       ...limitsOf(cohort, note),
       taints: taints.map(({ key, value, effect }) => ({

@@ -78,10 +78,10 @@ function suppliable(
   };
 }
 
-/** `written` has, by the id in the dump, the object that stands for each workload. */
+/** `written` has, by the id in the dump, the objects that stand for each workload. */
 export function importHpas(
   { hpas, notes }: Inventory,
-  written: Map<string, KubeObject>,
+  written: Map<string, KubeObject[]>,
   names: Names,
 ): KubeObject[] {
   return sortedValues(hpas).flatMap((hpa) => {
@@ -93,7 +93,7 @@ export function importHpas(
     const note = (what: string): void => notes.add(what, { kind: hpaKind, namespace, name });
     // The pods of any other kind of controller are under a Deployment.
     const kind = reference?.kind === "StatefulSet" ? "StatefulSet" : "Deployment";
-    const target = written.get(`${kind}/${namespace}/${reference?.name}`);
+    const target = written.get(`${kind}/${namespace}/${reference?.name}`)?.[0];
     if (!target) {
       note("left out, as what they scale is not imported");
       return [];

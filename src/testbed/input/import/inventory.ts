@@ -65,6 +65,8 @@ export class Inventory {
   /** With CronJobs, by `Kind/namespace/name`. */
   readonly jobs = new Map<string, JobFacts>();
   readonly hpas = new Map<string, HpaFacts>();
+  /** When each controller, Job and bare pod was made, by `Kind/namespace/name`. */
+  readonly createdMs = new Map<string, number>();
   /** The latest time on any pod or node, as from Date.now(), which is about when the dump was made. */
   latestMs = 0;
   readonly budgets = new Map<string, { metadata: Metadata; spec: Fields & { selector?: LabelSelector } }>();
@@ -200,6 +202,11 @@ export class Inventory {
     const [id, where] = [`${kind}/${namespace}/${name}`, `${source}: ${kind} ${namespace}/${name}`];
     // Batch schedulers have a Job of their own.
     const isBatch = typeof item.apiVersion !== "string" || item.apiVersion.startsWith("batch/");
+    if (/^(Deployment|StatefulSet|Job)$/.test(kind) || (kind === "Pod" && !metadata.ownerReferences?.length))
+      this.createdMs.set(
+        id,
+        Math.max(this.createdMs.get(id) ?? 0, Date.parse(metadata.creationTimestamp ?? "") || 0),
+      );
     const shape = machineShape(item);
     if (shape) this.keep(this.machineShapes, id, essentialNode(shape, source, undefined), item);
     else if (kind === "Pod") this.addRunner(item, item as RawTemplate, id, where);

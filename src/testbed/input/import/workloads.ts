@@ -81,7 +81,12 @@ export function importWorkloads(
   groups: ImportedGroup[],
   selected: SelectedKeys,
   names: Names,
-): { objects: KubeObject[]; podsByNode: Map<string, PlacedNode["pods"]> } {
+): {
+  objects: KubeObject[];
+  podsByNode: Map<string, PlacedNode["pods"]>;
+  /** By the id in the dump, the objects that stand for each workload. The first has its name. */
+  written: Map<string, KubeObject[]>;
+} {
   const { notes } = inventory;
   const podsByNode = new Map<string, PlacedNode["pods"]>();
   const objects = new Map<string, KubeObject>();
@@ -179,7 +184,7 @@ export function importWorkloads(
   }
 
   const uses = new Map<string, number>();
-  const written = new Map<string, KubeObject>();
+  const written = new Map<string, KubeObject[]>();
   const timesOf = createTimer(inventory);
   for (const herd of merged(herds, selected.pod)) {
     const { kind, template, pods } = herd;
@@ -248,7 +253,7 @@ export function importWorkloads(
     });
     add(object);
     const id = idOf(kind, herd.namespace, herd.name);
-    if (!written.has(id)) written.set(id, object);
+    if (!written.get(id)?.push(object)) written.set(id, [object]);
   }
 
   for (const { metadata, spec } of sortedValues(inventory.budgets)) {
@@ -271,5 +276,5 @@ export function importWorkloads(
   const rank = ({ kind, metadata }: KubeObject): number =>
     Number(metadata.annotations?.[keys.wave] ?? 0) * 100 + kindOrder.indexOf(kind);
   const ranked = [...objects.values()].sort((a, b) => rank(a) - rank(b));
-  return { objects: [...ranked, ...importHpas(inventory, written, names)], podsByNode };
+  return { objects: [...ranked, ...importHpas(inventory, written, names)], podsByNode, written };
 }

@@ -1,0 +1,138 @@
+import { InputError } from "../../../base/errors.js";
+import { groupBy } from "../../../base/order.js";
+import { formatDate } from "../../../base/wording.js";
+import { keys } from "../../../cloud/config/keys.js";
+import type { StringMap } from "../../../kube/node.js";
+import { endOf, timeAt } from "../prometheus/period.js";
+import { seriesLabelOf } from "../prometheus/queries.js";
+import type { Past, Recording, Track } from "../prometheus/recording.js";
+import type { ObservedRow } from "../trace/observed-file.js";
+import { poolKeys } from "./evidence.js";
+import type { ImportedGroup } from "./groups.js";
+import type { Inventory } from "./inventory.js";
+import type { Names } from "./names.js";
+import { lastPart } from "./real-autoscaler.js";
+
+/** Some of the real cluster's nodes over time. All its names are those of the output, and a group of "" is the total. */
+export interface Share {
+  group: string;
+  zone?: string;
+  type?: string;
+  values: Float32Array;
+}
+
+export interface PastNodes {
+  recording: Recording;
+  shares: Share[];
+}
+
+export const poolKeysFor = (key: string | undefined): string[] => (key ? [key] : poolKeys);
+
+/** Undefined unless the labels tell every group from the others. */
+function byLabels(
+  tracks: Track[],
+  groups: ImportedGroup[],
+  allKeys: string[],
+  names: Names,
+): Share[] | undefined {
+  const recorded = allKeys.filter((key) => tracks.some(({ labels }) => labels[seriesLabelOf(key)]));
+  if (tracks.length === 0 || (recorded.length === 0 && groups.length > 1)) return undefined;
+  const poolIn = (labels: StringMap, spell = (key: string): string => key): string | undefined =>
+    recorded.map((key) => labels[spell(key)]).find(Boolean);
+  const members = groups.flatMap((group) => {
+    const pools = group.nodes.map(({ metadata }) => poolIn(metadata.labels ?? {}));
+    return [...new Set(pools.length > 0 ? pools : [group.pool])].map((pool) => ({ pool, group }));
+  });
+  const byPool = groupBy(members, ({ pool }) => pool);
+  const shares = tracks.map(({ labels, values }): Share | undefined => {
+    const [zone, type] = [keys.zone, keys.instanceType].map((key) => {
+      const value = labels[seriesLabelOf(key)];
+      return value && names.value(key, value);
+    });
+    const pool = poolIn(labels, seriesLabelOf);
+    const tests = [
+      ({ machines }: ImportedGroup): boolean => machines.some(({ zones }) => zones.has(zone ?? "")),
+      ({ machines }: ImportedGroup): boolean =>
+        machines.some((each) => each.labels[keys.instanceType] === type),
+    ];
+    const [group, rival] = tests.reduce(
+      (left, test) => (left.some(test) ? left.filter(test) : left),
+      byPool.get(pool)?.map((each) => each.group) ?? [],
+    );
+    const foreign = pool === undefined ? "no-pool" : names.of("group", pool);
+    return rival ? undefined : { group: group?.id ?? foreign, zone, type, values };
+  });
+  return shares.every((share) => share !== undefined) ? shares : undefined;
+}
+
+/** Undefined unless some series is of a group of the dump's. */
+function byTargets({ period, targets }: Past, groups: ImportedGroup[], names: Names): Share[] | undefined {
+  const ids = new Map(groups.map(({ cloudName, id }) => [lastPart(cloudName), id]));
+  const named = targets.tracks.map(({ labels, values }) => ({
+    name: lastPart(labels.node_group ?? ""),
+    values,
+  }));
+  const lacking = groups.filter(({ cloudName }) => !named.some(({ name }) => name === lastPart(cloudName)));
+  // Only a group that the autoscaler does not scale may have no series.
+  if (lacking.length === groups.length || lacking.some(({ min, max }) => min !== max)) return undefined;
+  return [
+    ...named.map(({ name, values }) => ({ group: ids.get(name) ?? names.of("group", name), values })),
+    ...lacking.map(({ id, nodes }) => ({
+      group: id,
+      values: new Float32Array(period.points).fill(nodes.length),
+    })),
+  ];
+}
+
+/** From the first of three sources that has them. */
+export function pastNodes(
+  past: Past,
+  groups: ImportedGroup[],
+  inventory: Inventory,
+  names: Names,
+): PastNodes {
+  const allKeys = poolKeysFor(inventory.groupBy);
+  const labelled = byLabels(past.nodes.tracks, groups, allKeys, names);
+  if (labelled) return { recording: past.nodes, shares: labelled };
+
+  const used = allKeys.filter((key) =>
+    [...inventory.nodes.values()].some(({ metadata }) => metadata.labels?.[key]),
+  );
+  const allowed = [...used.map((key) => names.key(key)), keys.zone, keys.instanceType];
+  const fix = `kube_node_labels does not tell the groups apart; give kube-state-metrics --metric-labels-allowlist=nodes=[${allowed.join(",")}]`;
+  const targeted = byTargets(past, groups, names);
+  if (targeted) {
+    inventory.notes.add(
+      `the nodes are the autoscaler's targets, which also count those that boot, as ${fix}`,
+    );
+    return { recording: past.targets, shares: targeted };
+  }
+  const other =
+    "or, for cluster_autoscaler_node_group_target_count, give the autoscaler --emit-per-nodegroup-metrics";
+  if (past.total.tracks.length === 0)
+    throw new InputError(
+      `no query found the nodes from ${formatDate(past.period.from)} to ${formatDate(endOf(past.period))}. kube_node_info is missing, and needs nodes in the --resources of kube-state-metrics. ${fix}; ${other}.`,
+    );
+  inventory.notes.add(
+    `only the total of nodes is known, and the groups start in the dump's proportions, as ${fix}; ${other}`,
+  );
+  return { recording: past.total, shares: past.total.tracks.map(({ values }) => ({ group: "", values })) };
+}
+
+/** A row where a count changes, and for each group at the start and at the end. */
+export function observedRows({ recording, shares }: PastNodes, groups: ImportedGroup[]): ObservedRow[] {
+  const { period } = recording;
+  const byGroup = groupBy(shares, ({ group }) => group);
+  const ids = byGroup.has("") ? [""] : [...new Set([...groups.map(({ id }) => id), ...byGroup.keys()])];
+  const rows: ObservedRow[] = [];
+  const last = new Map<string, number | undefined>();
+  for (let index = 0; index < period.points; index++)
+    for (const group of ids) {
+      const sum = (byGroup.get(group) ?? []).reduce((total, { values }) => total + (values[index] || 0), 0);
+      const nodes = recording.isWholeAt(index) ? Math.round(sum) : undefined;
+      if (index === 0 || index === period.points - 1 || nodes !== last.get(group))
+        rows.push({ at: timeAt(period, index), group, nodes });
+      last.set(group, nodes);
+    }
+  return rows;
+}
