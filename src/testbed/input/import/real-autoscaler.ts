@@ -2,14 +2,11 @@ import { mergeValues } from "../../../autoscaler/clues.js";
 import type { Launch, Priorities } from "../../../autoscaler/clues.js";
 import { readFlags } from "../../../autoscaler/flags.js";
 import type { Flags } from "../../../autoscaler/flags.js";
+import { parseNodesFlag } from "../../../autoscaler/group-names.js";
+import type { Limits } from "../../../autoscaler/group-names.js";
 import type { Inventory } from "./inventory.js";
 import type { Subject } from "./notes.js";
 import { sortedEntries, sortedValues } from "../../../base/order.js";
-
-export interface Limits {
-  min: number;
-  max: number;
-}
 
 /** A group as the cluster's autoscaler knows it. */
 export interface CloudGroup {
@@ -67,14 +64,13 @@ export function realAutoscalerOf(inventory: Inventory): RealAutoscaler {
   const listed = new Set([...groups.keys()].map(lastPart));
   const subject = (name: string): Subject => ({ kind: "group", name });
   for (const text of flags?.all("nodes") ?? []) {
-    // Hetzner's has a type and a region before the name.
-    const [, min, max, name] = /^(\d+):(\d+):(?:[\w-]+:[\w-]+:)?(.+)$/.exec(text) ?? [];
+    const { name, limits } = parseNodesFlag(text) ?? {};
     if (!name)
       notes.add(
         "left out, as their minSize, maxSize or name is missing from --nodes or autoscalingGroups",
         subject(text),
       );
-    else if (!hasStatus) groups.set(name, { name, limits: { min: Number(min), max: Number(max) } });
+    else if (!hasStatus) groups.set(name, { name, limits });
     else if (!listed.has(lastPart(name)))
       notes.add("in --nodes but not in the autoscaler's status, and so left out", subject(name));
   }

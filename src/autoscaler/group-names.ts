@@ -1,0 +1,48 @@
+import type { Priorities } from "./clues.js";
+
+/** A lab's group, and the name that the real autoscaler knows it by. */
+export interface NamedGroup {
+  id: string;
+  cloudName: string;
+}
+
+export interface Limits {
+  min: number;
+  max: number;
+}
+
+/** A value of --nodes. Hetzner's has a type and a region before the name. */
+export function parseNodesFlag(text: string): { name: string; limits: Limits } | undefined {
+  const [, min, max, name] = /^(\d+):(\d+):(?:[\w-]+:[\w-]+:)?(.+)$/.exec(text) ?? [];
+  return name ? { name, limits: { min: Number(min), max: Number(max) } } : undefined;
+}
+
+function compile(pattern: string): RegExp | undefined {
+  try {
+    return new RegExp(pattern.replace("(?i)", ""), pattern.includes("(?i)") ? "i" : "");
+  } catch {
+    return undefined;
+  }
+}
+
+/** The real patterns match the cloud's names, which a lab's groups do not have. `unmatched` match none, or cannot be read. */
+export function prioritiesFor(
+  written: Priorities,
+  groups: NamedGroup[],
+): { priorities: Priorities; unmatched: [priority: string, pattern: string][] } {
+  const unmatched: [string, string][] = [];
+  const entries = Object.entries(written).map(([priority, patterns]): [string, string[]] => {
+    const matching = new Set<NamedGroup>();
+    for (const pattern of patterns) {
+      const expression = compile(pattern);
+      const own = groups.filter(({ cloudName }) => expression?.test(cloudName));
+      if (own.length === 0) unmatched.push([priority, pattern]);
+      for (const group of own) matching.add(group);
+    }
+    return [
+      priority,
+      groups.filter((each) => matching.has(each)).map(({ id }) => `^${id.replaceAll(".", "\\.")}$`),
+    ];
+  });
+  return { priorities: Object.fromEntries(entries), unmatched };
+}
