@@ -1,12 +1,10 @@
 import { join } from "node:path";
 import { InputError, messageOf } from "../base/errors.js";
-import type { Progress } from "../base/progress.js";
 import { withProvider } from "../cloud/grpc/connect.js";
 import type { ClientFlags } from "../cloud/grpc/connect.js";
 import { withCluster } from "../kube/connect.js";
-import type { OverrideOptions } from "../testbed/input/scenario/override.js";
 import { loadScenario } from "../testbed/input/scenario/scenario.js";
-import type { Scenario } from "../testbed/input/scenario/scenario.js";
+import type { LoadOptions, Scenario } from "../testbed/input/scenario/scenario.js";
 import { pathOf } from "../testbed/judge/figures/scope.js";
 import type { Result } from "../testbed/judge/result/result-schema.js";
 import { createLogWriter, logName } from "../testbed/record/log-file.js";
@@ -24,7 +22,7 @@ import { guarded, silent } from "./guard.js";
 export interface RunOptions
   extends
     StepListeners,
-    OverrideOptions,
+    LoadOptions,
     Partial<ClientFlags>,
     Omit<LabTargetOptions, "logs" | "progress">,
     Omit<ClusterTargetOptions, "client" | "provider" | "progress"> {
@@ -33,7 +31,6 @@ export interface RunOptions
   out?: string;
   /** Refuses a relative threshold, and has junit.xml fail on an inconclusive one. */
   strict?: boolean;
-  progress?: Progress;
   /** Told before the files are written and the cluster is cleaned up, so that a failure of either does not lose the figures. */
   onResult?(result: Result): void;
 }
@@ -74,10 +71,14 @@ export async function runLoaded(scenario: Scenario, options: RunOptions): Promis
   const { out, kubeconfig, address = "127.0.0.1:8086", progress = silent } = options;
   if (
     kubeconfig !== undefined &&
-    (options.autoscaler ?? options.autoscalerImage ?? options.autoscalerArgs ?? options.kubernetesVersion)
+    (options.autoscaler ??
+      options.autoscalerImage ??
+      options.autoscalerArgs ??
+      options.values ??
+      options.kubernetesVersion)
   )
     throw new InputError(
-      "--autoscaler, --autoscaler-image, --autoscaler-arg and --kubernetes-version set up a lab; drop them, or drop --kubeconfig.",
+      "--autoscaler, --autoscaler-image, --autoscaler-arg, --values and --kubernetes-version set up a lab; drop them, or drop --kubeconfig.",
     );
   if (kubeconfig === undefined && options.context)
     throw new InputError("--context needs --kubeconfig; without both, the scenario runs in a throwaway lab.");

@@ -18,6 +18,7 @@ import { discardRuns, finishedRuns } from "../testbed/sweep/resume.js";
 import { beginRun, endRun, writePlan } from "../testbed/sweep/store.js";
 import { summarise } from "../testbed/sweep/summary.js";
 import type { SweepResult } from "../testbed/sweep/sweep-result.js";
+import { withoutRuns } from "../testbed/sweep/values-gate.js";
 import { guarded, silent } from "./guard.js";
 import { runLoaded } from "./run.js";
 
@@ -108,6 +109,12 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
   return guarded(async () => {
     const { out, shard, restart, progress = silent } = options;
     const prepared = await prepare(file, { ...options, progress });
+    if (!("load" in prepared)) {
+      const result = withoutRuns(prepared.plan);
+      await openOut(out, sweepFiles);
+      await writeSweepFiles(out, result);
+      return result;
+    }
     const [full, collect] = [prepared.plan, createCollector(out)];
     if (shard && full.growth)
       throw new InputError(

@@ -177,6 +177,11 @@ function addSweepCommands(program: Command): void {
       flags.collect,
     )
     .addOption(flags.kubernetesVersionOption())
+    .option(
+      "--values <file>",
+      "the autoscaler chart's values; repeat it to compare, the baseline first; implies --strict",
+      flags.collect,
+    )
     .option("--jobs <count>", "how many labs run side by side", flags.parsePositive, 1)
     .option("--shard <i/n>", "take one of n fixed shares of the runs", flags.parseShard)
     .option("--restart", "discard the runs that the directory holds", false)
@@ -198,6 +203,7 @@ function addScenarioCommands(program: Command): void {
   const run = flags
     .withOverrides(program.command("run"))
     .option("--seed <number>", "override the simulation's seed", flags.parseCount)
+    .option("--values <file>", "the autoscaler chart's values, over the scenario's settings", flags.collect)
     .description("run a scenario in a throwaway lab, or in the cluster that --kubeconfig names");
   flags
     .withClient(flags.withInstalledProvider(flags.withComponentArgs(flags.withPrograms(run), ["autoscaler"])))

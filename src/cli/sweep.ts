@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { mergeSweeps, runSweep } from "../api/sweep.js";
 import type { SweepOptions } from "../api/sweep.js";
 import { describeOutcome } from "../testbed/judge/gate/verdict.js";
+import { leadOf } from "../testbed/report/gate-lead.js";
 import {
   describeSweep,
   headline,
@@ -21,7 +22,20 @@ function show(result: SweepResult, flags: OutputFlags & { out: string }): void {
       .filter(({ rows }) => rows.length > 0)
       .map(tableText);
     const last = `${result.name}: ${describeOutcome(result)}. Report: ${join(flags.out, "report.html")}`;
-    return [[describeSweep(result), ...result.notes].join("\n"), ...tables, last].join("\n\n");
+    const lead = leadOf(result);
+    const opening = lead
+      ? [
+          `Verdict: ${lead.verdict}`,
+          lead.changes.rows.length > 0 && tableText(lead.changes),
+          lead.costs.join("\n"),
+        ]
+      : [];
+    return [
+      ...opening.filter(Boolean),
+      [describeSweep(result), ...result.notes].join("\n"),
+      ...tables,
+      last,
+    ].join("\n\n");
   });
   process.exitCode = exitCodeOf(result, result.strict);
 }

@@ -8,6 +8,7 @@ export const keys = {
   unattached: "kwok-grpc-provider/unattached",
   price: "kwok-grpc-provider/price-per-hour",
   template: "kwok-grpc-provider/template",
+  cloudName: "kwok-grpc-provider/cloud-name",
   pool: "kwok.x-k8s.io/controller",
   poolKind: "kwok-grpc-provider/pool-kind",
   poolMember: "kwok-grpc-provider/pool-member",

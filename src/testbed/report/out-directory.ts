@@ -17,7 +17,7 @@ const beginnings = {
   "plan.json": ourJson("seeds"),
   "sweep.json": ourJson("outcome"),
   "sweep.csv": /^variant,figure,runs,mean,/,
-  "summary.md": /^### .*: \w+\n\n\d+ variants? by \d+ seed/,
+  "summary.md": /^### .*: \w+\n\n(\d+ variants? by \d+ seed|\*\*Verdict:\*\* )/,
   "junit.xml":
     /^<\?xml .*\n<testsuites>\n {2}<testsuite name="[^"]*" tests="\d+" failures="\d+" errors="0" time="[^"]*" timestamp=/,
   "report.html": ourPage,

@@ -5,6 +5,7 @@ import { figureNames, figureTable } from "../judge/figures/figures.js";
 import { formatFigure } from "../judge/figures/format.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
 import type { SweepResult } from "../sweep/sweep-result.js";
+import { leadOf } from "./gate-lead.js";
 import { suiteXml, thresholdCase } from "./junit.js";
 import { markdownTable, markdownText } from "./markup.js";
 import { writeFiles } from "./out-directory.js";
@@ -61,10 +62,14 @@ function csv({ variants }: SweepResult): string {
 }
 
 function markdown(result: SweepResult): string {
+  const lead = leadOf(result);
   const parts = [
     `### ${markdownText(result.name)}: ${describeOutcome(result)}`,
+    lead && `**Verdict:** ${markdownText(lead.verdict)}`,
+    lead && markdownTable(lead.changes),
+    ...(lead?.costs ?? []).map(markdownText),
     describeSweep(result),
-    result.notes.map((note) => `- ${markdownText(note)}`).join("\n"),
+    [...result.notes, ...(lead?.warnings ?? [])].map((note) => `- ${markdownText(note)}`).join("\n"),
     markdownTable(meansTable(result, headline)),
     markdownTable(thresholdsTable(result)),
     thresholdsTable(result).footnote,
@@ -102,10 +107,18 @@ function html(result: SweepResult): string {
     ]),
     links: result.runs.map(({ id, figures }) => (figures ? `runs/${id}/report.html` : undefined)),
   };
+  const lead = leadOf(result);
   const body = [
     outcomeHtml(describeOutcome(result)),
+    ...(lead
+      ? [
+          paragraph(`Verdict: ${lead.verdict}`),
+          ...lead.costs.map((text) => paragraph(text)),
+          tableHtml("Settings that differ", lead.changes, ' id="changes"'),
+        ]
+      : []),
     paragraph(describeSweep(result)),
-    ...result.notes.map((note) => paragraph(note, "note")),
+    ...[...result.notes, ...(lead?.warnings ?? [])].map((note) => paragraph(note, "note")),
     sweepPlot(result),
     tableHtml("Main figures", meansTable(result, headline), ' id="figures"'),
     tableHtml("Thresholds", thresholdsTable(result), ' id="thresholds"'),

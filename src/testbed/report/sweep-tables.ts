@@ -20,6 +20,7 @@ export const headline: FigureName[] = [
 ];
 
 export function describeSweep({ variants, seeds, looks, spanSeconds }: SweepResult): string {
+  if (seeds.length === 0) return "Only flags, priorities, groups' sizes and the minor version were compared.";
   const span = spanSeconds === null ? "" : `, each over ${formatTime(spanSeconds)} of simulated time`;
   const interval =
     seeds.length > 1

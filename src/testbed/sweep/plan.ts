@@ -28,6 +28,17 @@ export const planSchema = z.object({
     .max(100),
   /** Each run is held until it has measured this many simulated seconds. */
   spanSeconds: number,
+  /** Set if the variants have different files of the autoscaler chart's values. */
+  values: z
+    .object({
+      /** Each against the baseline. */
+      changes: z.array(
+        z.object({ variant: z.int(), setting: text, from: text, to: text, untried: text.optional() }),
+      ),
+      /** The scenario's, which the reader of a pull request would not see otherwise. */
+      warnings: z.array(text),
+    })
+    .optional(),
   thresholds: z.array(
     z.object({
       scope: text.optional(),

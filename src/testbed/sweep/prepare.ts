@@ -7,18 +7,23 @@ import { readScenarioDocument, resolveScenario } from "../input/scenario/scenari
 import type { Scenario } from "../input/scenario/scenario.js";
 import { allSteps } from "../input/scenario/step.js";
 import { secondsOf } from "../input/scenario/steps/parallel.js";
+import { yieldingTo } from "../input/scenario/values-option.js";
+import { modelErrors } from "../judge/figures/figures.js";
 import type { Programs } from "../run/install/programs.js";
 import { labInput, programsFor } from "../run/target/lab-target.js";
 import { inputsOf } from "./inputs.js";
 import { changedInputs } from "./plan.js";
 import type { Inputs, Plan, PlannedRun } from "./plan.js";
 import { fixedSecondsOf, heldTo } from "./span.js";
+import { compareValues, needsNoLab } from "./values-gate.js";
 import { gridOf, withSeed } from "./variants.js";
 import type { Variant } from "./variants.js";
 
 export interface PrepareOptions extends Omit<OverrideOptions, "seed"> {
   /** Paths or versions. More than one are compared, and the first is the baseline. */
   autoscaler?: string[];
+  /** Files of the autoscaler chart's values, each a variant. They go over the scenario, and imply `strict`. */
+  values?: string[];
   kubernetesVersion?: string;
   /** Any inconclusive threshold fails the gate. */
   strict?: boolean;
@@ -66,33 +71,33 @@ export function once(progress: Progress): Progress {
   };
 }
 
-/** Everything that can be refused is, before the first lab starts. */
-export async function prepare(file: string, options: PrepareOptions): Promise<Prepared> {
-  const progress = once(options.progress);
-  const grid = gridOf(await readScenarioDocument(file), file, overridesOf(options), options.autoscaler);
-  const { seeds, growth, variants } = grid;
-  const load = (variant: Variant, seed = seeds[0] ?? 1): Promise<Scenario> =>
-    loadVariant(variant, seed, file, progress);
+/** Only the baseline is meant to be like the real cluster. */
+const asVariant = (scenario: Scenario, index: number): Scenario =>
+  index === 0
+    ? scenario
+    : { ...scenario, thresholds: scenario.thresholds.filter(({ figure }) => !modelErrors.includes(figure)) };
 
-  const facts: {
-    programs: Programs;
-    scenario: Scenario;
-    warmUp: number;
-    fixed: number;
-    hasWaits: boolean;
-  }[] = [];
-  for (const variant of variants) {
-    const scenario = await load(variant);
-    const programs = await programsFor(scenario, { ...options, progress, autoscaler: variant.autoscaler });
-    if (programs.autoscaler)
-      await checkAutoscalerFlags(programs.autoscaler.binary, scenario.autoscalerFlags ?? []);
-    else if (variant.autoscaler)
-      throw new InputError(`--autoscaler: ${file} runs without one; remove "autoscaler: false".`);
+/** Everything that can be refused is, before the first lab starts. A sweep that needs none has only its plan. */
+export async function prepare(file: string, options: PrepareOptions): Promise<Prepared | { plan: Plan }> {
+  const warnings: string[] = [];
+  const progress = once((text) => {
+    if (text.startsWith("warning: ")) warnings.push(text.slice("warning: ".length));
+    options.progress(text);
+  });
+  const { values = [] } = options;
+  const document = await yieldingTo(values, await readScenarioDocument(file), file, progress);
+  const grid = gridOf(document, file, overridesOf(options), options.autoscaler, values);
+  const { seeds, growth, variants } = grid;
+  const load = async (index: number, seed = seeds[0] ?? 1): Promise<Scenario> =>
+    asVariant(await loadVariant(variants[index] as Variant, seed, file, progress), index);
+
+  const facts: { scenario: Scenario; warmUp: number; fixed: number; hasWaits: boolean }[] = [];
+  for (const index of variants.keys()) {
+    const scenario = await load(index);
     const fixed = fixedSecondsOf(scenario);
     const hasWaits = allSteps(scenario.steps).some(({ type }) => type === "wait");
     // Without its steps, which may hold a whole trace.
     facts.push({
-      programs,
       scenario: { ...scenario, steps: [] },
       warmUp: secondsOf(scenario.steps) - fixed,
       fixed,
@@ -100,24 +105,35 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
     });
   }
   const spanSeconds = Math.max(grid.spanSeconds, ...facts.map(({ fixed }) => fixed));
-  const at = (index: number): Variant & (typeof facts)[number] =>
-    ({ ...variants[index], ...facts[index] }) as Variant & (typeof facts)[number];
-  const inputsNow = (index: number): Promise<Inputs> =>
-    inputsOf(at(index), at(index).scenario, at(index).programs, spanSeconds);
-
-  const { name, relativeThresholds: thresholds } = at(0).scenario;
+  const scenarios = facts.map(({ scenario }) => scenario);
+  const { name, relativeThresholds: thresholds } = scenarios[0] as Scenario;
   const plan: Plan = {
     version: 1,
     name,
     seeds,
     growth,
-    strict: Boolean(options.strict || growth),
-    variants: [],
+    strict: Boolean(options.strict || growth || values.length > 0),
+    variants: variants.map(({ label, settings }) => ({ label, settings, inputs: {} })),
     spanSeconds,
+    values: compareValues(variants, scenarios, [...warnings]),
     thresholds,
   };
-  for (const [index, { label, settings }] of variants.entries())
-    plan.variants.push({ label, settings, inputs: await inputsNow(index) });
+  if (needsNoLab(plan)) return { plan };
+
+  const programs: Programs[] = [];
+  const at = (index: number): Variant & (typeof facts)[number] =>
+    ({ ...variants[index], ...facts[index] }) as Variant & (typeof facts)[number];
+  const inputsNow = (index: number): Promise<Inputs> =>
+    inputsOf(at(index), at(index).scenario, programs[index] as Programs, spanSeconds);
+  for (const [index, planned] of plan.variants.entries()) {
+    const { scenario, autoscaler } = at(index);
+    const own = await programsFor(scenario, { ...options, progress, autoscaler });
+    if (own.autoscaler) await checkAutoscalerFlags(own.autoscaler.binary, scenario.autoscalerFlags ?? []);
+    else if (autoscaler)
+      throw new InputError(`--autoscaler: ${file} runs without one; remove "autoscaler: false".`);
+    programs.push(own);
+    planned.inputs = await inputsNow(index);
+  }
   if (thresholds.length > 0 && Math.min(seeds.length, variants.length) === 1)
     progress(
       "warning: a relative threshold needs two seeds and two variants, and will fail the gate as inconclusive",
@@ -144,7 +160,7 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
           `${file}: ${changed.join(", ")} changed while the sweep ran. Undo that and run the same command, or start again with --restart.`,
         );
       return {
-        scenario: heldTo(await load(at(variant), seed), spanSeconds),
+        scenario: heldTo(await load(variant, seed), spanSeconds),
         autoscaler: at(variant).autoscaler,
         inputs,
       };

@@ -19,9 +19,11 @@ import { plainValues } from "../judge/result/stored-figures.js";
 import { timedBy } from "./collect.js";
 import type { Collect, EndedRun, Spans } from "./collect.js";
 import { isBeatenIn } from "./frontier.js";
+import { modelNotes } from "./model-notes.js";
 import { runsOf } from "./plan.js";
 import type { Plan, PlannedRun } from "./plan.js";
 import type { SweepFigure, SweepResult, SweepRun, SweepVariant } from "./sweep-result.js";
+import { untriedVerdicts } from "./values-gate.js";
 
 type Kept = NonNullable<EndedRun["result"]>;
 
@@ -200,6 +202,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
       ),
     ].map((verdict) => ({ variant, ...verdict })),
   );
+  thresholds.push(...untriedVerdicts(plan));
   const runs = runsOf(plan).map((run) => runOf(run, ended.get(run.id)));
   const flattered = relative.find(({ figure }) => flatteredByChurn.includes(figure));
   const churnNote =
@@ -231,10 +234,12 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     spanSeconds: spans.get(undefined)?.shortest ?? null,
     notes: [
       ...runNotes(runs, seeds),
+      ...modelNotes(variants),
       ...[...cuts].flatMap(([scope, note]) => (isCompared(scope) ? [note] : [])),
       ...churnNote,
       ...luckNote,
     ],
+    values: plan.values,
     plotted,
     variants,
     thresholds,

@@ -4,7 +4,7 @@ import type { Estimate } from "../judge/gate/estimate.js";
 import type { Difference } from "../judge/gate/pairing.js";
 import type { RelativeVerdict } from "../judge/gate/relative.js";
 import type { Result } from "../judge/result/result-schema.js";
-import type { PlannedRun } from "./plan.js";
+import type { Plan, PlannedRun } from "./plan.js";
 
 /** A mean over the seeds. */
 export type SweepFigure = SeenFigure &
@@ -53,6 +53,8 @@ export interface SweepResult {
   looks: number;
   spanSeconds: number | null;
   notes: string[];
+  /** If files of the autoscaler chart's values are compared: what differs. Without `runs`, nothing that a lab can try. */
+  values?: Plan["values"];
   /** What the cost is plotted against. */
   plotted: FigureName;
   /** The first is the baseline. */

@@ -4,6 +4,7 @@ import type { Fields } from "../../base/yaml.js";
 import { seedPath, withOverrides } from "../input/scenario/override.js";
 import type { Override } from "../input/scenario/override.js";
 import { scenarioSchema } from "../input/scenario/schema.js";
+import { valuesOption, valuesOverride } from "../input/scenario/values-option.js";
 import { labelsOf } from "./labels.js";
 import { firstSeeds } from "./plan.js";
 import type { Plan } from "./plan.js";
@@ -29,8 +30,14 @@ const binaries = "--autoscaler";
 
 const overlap = (a: string, b: string): boolean => a === b || a.startsWith(`${b}.`) || a.startsWith(`${b}[`);
 
-/** Every combination of the file's `vary` and of `autoscalers`. The one of each first value comes first. */
-export function gridOf(written: unknown, file: string, overrides: Override[], chosen: string[] = []): Grid {
+/** Every combination of the file's `vary` and of the autoscalers and files of values. The one of each first value comes first. */
+export function gridOf(
+  written: unknown,
+  file: string,
+  overrides: Override[],
+  chosen: string[] = [],
+  valueFiles: string[] = [],
+): Grid {
   const document = withOverrides(written, overrides);
   const {
     seeds = defaultSeeds,
@@ -43,6 +50,7 @@ export function gridOf(written: unknown, file: string, overrides: Override[], ch
   for (const [path] of axes) {
     const rival =
       overrides.find((override) => overlap(override.path, path))?.source ??
+      (overlap(path, "autoscaler.values") && valueFiles.length > 0 ? valuesOption : undefined) ??
       (path === "autoscaler.version" && autoscalers.length > 0 ? binaries : undefined);
     if (rival) throw new InputError(`${file}: sweep.vary: ${path} is also set by ${rival}; keep one.`);
     if (path === seedPath || /^(sweep|thresholds)\b/.test(path))
@@ -50,6 +58,10 @@ export function gridOf(written: unknown, file: string, overrides: Override[], ch
         `${file}: sweep.vary: ${path} cannot vary; ${path === seedPath ? "list them in sweep.seeds" : "it is the same for all variants"}.`,
       );
   }
+  const setter = valueFiles.length > 0 && overrides.find(({ path }) => overlap(path, "autoscaler.values"));
+  if (setter)
+    throw new InputError(`${valuesOption}: autoscaler.values is also set by ${setter.source}; keep one.`);
+  if (valueFiles.length > 0) axes.push([valuesOption, valueFiles]);
   if (autoscalers.length > 1) axes.push([binaries, autoscalers]);
 
   const growth = typeof seeds === "object" && "max" in seeds ? seeds : undefined;
@@ -70,7 +82,11 @@ export function gridOf(written: unknown, file: string, overrides: Override[], ch
     const settings = Object.fromEntries(pairs);
     const changes = pairs
       .filter(([path]) => path !== binaries)
-      .map(([path, value]) => ({ path, value, source: `${file}: sweep.vary.${path}` }));
+      .map(([path, value]) =>
+        path === valuesOption
+          ? valuesOverride(value as string, file)
+          : { path, value, source: `${file}: sweep.vary.${path}` },
+      );
     return {
       label: labels[index] ?? "",
       settings,

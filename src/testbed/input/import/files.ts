@@ -104,8 +104,15 @@ function placedNodes(
 }
 
 /** The groups' file, and the provider's view of it. */
-function checkedGroups(groups: ImportedGroup[], prices: Prices): { text: string; config: Config } {
-  const text = groupsText(groups, prices);
+function checkedGroups(
+  groups: ImportedGroup[],
+  prices: Prices,
+  names: Names,
+): { text: string; config: Config } {
+  const text = groupsText(
+    names.isAnonymous ? groups.map((group) => ({ ...group, cloudName: "" })) : groups,
+    prices,
+  );
   const input = readFiles([{ name: "the imported groups", text }], defaultConfigMap);
   const config = configOf(input);
   fitIntoConfigMaps(input, config);
@@ -131,14 +138,14 @@ export function importFiles(
   );
   const { written, ...workloads } = importWorkloads(inventory, herds, groups, selected, names);
   const dumped: Start = { groups: all, ...workloads };
-  const today = checkedGroups(all, prices);
+  const today = checkedGroups(all, prices, names);
   const comparison = {
     dump: totalsOfDump(inventory, groups, prices),
     model: totalsOfModel(today.config, dumped.objects),
   };
   const replay = options.past && replayOf(options.past, inventory, dumped, written, names);
   const { objects, podsByNode, groups: starting } = replay?.start ?? dumped;
-  const { text } = replay ? checkedGroups(starting, prices) : today;
+  const { text } = replay ? checkedGroups(starting, prices, names) : today;
   const workloadFiles = inParts(objects.map((object) => toText(object, 4)));
   const placement = placementText(starting.flatMap((group) => placedNodes(group, podsByNode, names)));
   const { nodes } = replay?.summary ?? comparison.model;

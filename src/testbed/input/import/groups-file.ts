@@ -12,11 +12,16 @@ export const isMixed = ({ machines: [first, second] }: ImportedGroup): boolean =
 type Described = Pick<Machine, "labels" | "allocatable"> & { name: string; capacity?: Machine["capacity"] };
 
 function templateOf(
-  { id, nodes, min, max, taints }: ImportedGroup,
+  { id, cloudName, nodes, min, max, taints }: ImportedGroup,
   { name, labels, allocatable, capacity }: Described,
   index = 0,
 ): object {
-  const sizes = { [keys.min]: String(min), [keys.max]: String(max), [keys.desired]: String(nodes.length) };
+  const sizes = {
+    [keys.min]: String(min),
+    [keys.max]: String(max),
+    [keys.desired]: String(nodes.length),
+    [keys.cloudName]: cloudName && cloudName !== id ? cloudName : undefined,
+  };
   return {
     apiVersion: "v1",
     kind: "Node",

@@ -1,6 +1,7 @@
 import { basename, dirname, extname, isAbsolute, join } from "node:path";
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
+import type { Progress } from "../../../base/progress.js";
 import { readSource } from "../../../base/read-source.js";
 import { check } from "../../../base/schema.js";
 import { parseDocuments } from "../../../base/yaml.js";
@@ -11,13 +12,16 @@ import { defaultConfigMap } from "../../../cloud/config/keys.js";
 import type { Bounds } from "../../judge/gate/bounds.js";
 import type { RelativeThreshold } from "../../judge/gate/relative.js";
 import { withPrices } from "../prices/apply-prices.js";
+import { applyValues } from "../values/apply-values.js";
+import type { AppliedValues } from "../values/apply-values.js";
+import { readValues } from "../values/values-file.js";
 import { figureNamesOf } from "../workload/workload.js";
 import { checkCaveats } from "./caveats.js";
 import { withObserved } from "./observed.js";
 import { overridesOf, withOverrides } from "./override.js";
 import type { OverrideOptions } from "./override.js";
 import { resolveScheduler } from "./scheduler.js";
-import { scenarioSchema } from "./schema.js";
+import { argsOf, scenarioSchema } from "./schema.js";
 import type { WrittenStep } from "./schema.js";
 import { checkBranches } from "./series.js";
 import { clockStep } from "./start-time.js";
@@ -28,6 +32,7 @@ import { parallel } from "./steps/parallel.js";
 import { place as placeStep } from "./steps/place.js";
 import { resolveThresholds } from "./thresholds.js";
 import type { FigurePath } from "./thresholds.js";
+import { valuesOverride, yieldingTo } from "./values-option.js";
 
 export interface Scenario {
   file: string;
@@ -40,6 +45,8 @@ export interface Scenario {
   autoscalerVersion: string | undefined;
   /** The priority expander's ConfigMap. */
   priorities: Record<string, string[]> | undefined;
+  /** Set if those three come from the autoscaler chart's values. */
+  values: AppliedValues | undefined;
   /** Its KubeSchedulerConfiguration, if that is not the stock one. */
   scheduler: Fields | undefined;
   /** Absent if the file names none. */
@@ -160,18 +167,21 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   );
 
   const autoscaler = written.autoscaler === false ? undefined : (written.autoscaler ?? {});
-  const flags = autoscaler && (autoscaler.flags ?? []);
-  const asArgs = ([name, value]: [string, string | string[]]): string[] =>
-    [value].flat().map((each) => `--${name.replace(/^-+/, "")}=${each}`);
+  const { version, priorities, values } = autoscaler ?? {};
+  const own = { flags: argsOf(autoscaler?.flags), version, priorities, input };
+  const configured =
+    values === undefined
+      ? { ...own, values }
+      : applyValues(await readValues(fileAt(values)), own, loading.warn);
   return {
     file,
     name: written.name ?? basename(file, extname(file)),
-    input,
+    input: configured.input,
     simulation,
-    autoscalerFlags:
-      flags === undefined || Array.isArray(flags) ? flags : Object.entries(flags).flatMap(asArgs),
-    autoscalerVersion: autoscaler?.version,
-    priorities: autoscaler?.priorities,
+    autoscalerFlags: autoscaler && configured.flags,
+    autoscalerVersion: configured.version,
+    priorities: configured.priorities,
+    values: configured.values,
     scheduler: await resolveScheduler(written.scheduler ?? {}, loading),
     speed,
     startAt,
@@ -186,6 +196,20 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   };
 }
 
-export async function loadScenario(file: string, options: OverrideOptions = {}): Promise<Scenario> {
-  return resolveScenario(withOverrides(await readScenarioDocument(file), overridesOf(options)), file);
+export interface LoadOptions extends OverrideOptions {
+  /** A file of the autoscaler chart's values. It goes over the scenario, and `set` over it. */
+  values?: string;
+  progress?: Progress;
+}
+
+export async function loadScenario(file: string, options: LoadOptions = {}): Promise<Scenario> {
+  const paths = [options.values ?? []].flat();
+  const document = await yieldingTo(
+    paths,
+    await readScenarioDocument(file),
+    file,
+    options.progress ?? (() => {}),
+  );
+  const overrides = [...paths.map((path) => valuesOverride(path, file)), ...overridesOf(options)];
+  return resolveScenario(withOverrides(document, overrides), file);
 }

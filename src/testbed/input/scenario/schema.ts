@@ -85,6 +85,10 @@ export const scenarioSchema = strict({
         z.literal(false),
         strict({
           version: z.string(versionHint).regex(versionPattern, versionHint).optional(),
+          values: z
+            .string()
+            .describe("the autoscaler chart's values; the keys beside this go over them")
+            .optional(),
           priorities: z
             .record(z.string().regex(/^-?\d+$/), z.array(z.string()), {
               error: (issue) =>
@@ -100,7 +104,7 @@ export const scenarioSchema = strict({
             .nullish(),
         }),
       ],
-      "write {version, flags, priorities}, or false to run without one",
+      "write {version, values, flags, priorities}, or false to run without one",
     )
     .nullish(),
   scheduler: schedulerSchema.nullish(),
@@ -150,6 +154,14 @@ export const scenarioSchema = strict({
     .partial()
     .nullish(),
 }).meta({ title: "kwok-grpc-provider scenario" });
+
+/** `autoscaler.flags`, as a command line. */
+export const argsOf = (flags: string[] | Record<string, string | string[]> | null | undefined): string[] =>
+  Array.isArray(flags)
+    ? flags
+    : Object.entries(flags ?? {}).flatMap(([name, value]) =>
+        [value].flat().map((each) => `--${name.replace(/^-+/, "")}=${each}`),
+      );
 
 /** A scenario file's content. */
 export type ScenarioFile = z.input<typeof scenarioSchema>;

@@ -1,0 +1,123 @@
+import type { Priorities } from "../../../autoscaler/clues.js";
+import { readFlags } from "../../../autoscaler/flags.js";
+import { parseNodesFlag, prioritiesFor } from "../../../autoscaler/group-names.js";
+import type { Limits, NamedGroup } from "../../../autoscaler/group-names.js";
+import { sortFlags } from "../../../autoscaler/lab-flags.js";
+import { lastKnownPatch } from "../../../autoscaler/releases.js";
+import { InputError } from "../../../base/errors.js";
+import type { Progress } from "../../../base/progress.js";
+import type { Input } from "../../../cloud/config/documents.js";
+import { lastPart } from "../import/real-autoscaler.js";
+import { namedGroups, withLimits } from "./limits.js";
+import type { ValuesFile } from "./values-file.js";
+
+/** What a scenario says of its autoscaler, and the groups that it scales. */
+export interface AutoscalerSetup {
+  flags: string[];
+  version: string | undefined;
+  priorities: Priorities | undefined;
+  input: Input | undefined;
+}
+
+/** What became of a file of values. */
+export interface AppliedValues {
+  file: string;
+  tag: string | undefined;
+  /** By group, as `MIN to MAX`. */
+  limits: Record<string, string>;
+  /** By name, the settings that may change decisions, and that the lab does not get. A value may be secret. */
+  untried: Record<string, { value: string; why: string }>;
+}
+
+type Leave = (name: string, value: unknown, why: string) => void;
+
+export const ignoredLabels = "balancing-ignore-label";
+const ownWins = "the scenario or --set goes over it";
+const whyDropped = {
+  crd: "it needs a CRD, in the setup, and a place in autoscaler.flags",
+  unknown: "it is not known, or needs what a lab lacks",
+  variable: "its value is a variable",
+};
+
+function flagsOf({ args }: ValuesFile, own: string[], leave: Leave): string[] {
+  const [flags, ownNames] = [readFlags(args), readFlags(own).names];
+  const { kept, dropped, hasGrpcExpander } = sortFlags(flags);
+  for (const [name, reason] of dropped)
+    if (reason !== "wiring") leave(name, flags.all(name), whyDropped[reason]);
+  if (hasGrpcExpander) leave("the gRPC expander", flags.all("expander"), "a lab has none");
+  // The scenario's ignored labels add to the values', as an import has some for the lab's own.
+  for (const name of ownNames.filter((each) => each !== ignoredLabels))
+    if (kept.delete(name)) leave(name, flags.all(name), ownWins);
+  const added = [...kept].flatMap(([name, values]) => values.map((value) => `--${name}=${value}`));
+  // The autoscaler refuses the two together.
+  return [
+    ...added,
+    ...own.filter((flag) => !kept.has("balancing-label") || !flag.includes(`-${ignoredLabels}=`)),
+  ];
+}
+
+function limitsOf({ args, file }: ValuesFile, groups: NamedGroup[], leave: Leave): Map<string, Limits> {
+  const limits = new Map<string, Limits>();
+  for (const text of readFlags(args).all("nodes")) {
+    const listed = parseNodesFlag(text);
+    if (!listed || listed.limits.min > listed.limits.max)
+      throw new InputError(
+        `${file}: autoscalingGroups or --nodes: "${text}" needs a minSize, a maxSize that is not below it, and a name.`,
+      );
+    const name = lastPart(listed.name);
+    const group =
+      groups.find(({ cloudName }) => lastPart(cloudName) === name) ?? groups.find(({ id }) => id === name);
+    if (group) limits.set(group.id, listed.limits);
+    else leave(`the group ${name}`, listed.limits, "the scenario has no such group");
+  }
+  return limits;
+}
+
+function prioritiesOf(
+  { priorities }: ValuesFile,
+  groups: NamedGroup[] | undefined,
+  leave: Leave,
+): Priorities | undefined {
+  if (!priorities || !groups) return priorities;
+  const mapped = prioritiesFor(priorities, groups);
+  for (const [priority, pattern] of mapped.unmatched)
+    leave(`the pattern ${pattern}`, priority, "it matches no group of the scenario, or cannot be read");
+  return mapped.priorities;
+}
+
+/** The values, with the scenario's own settings over them. */
+export function applyValues(
+  values: ValuesFile,
+  own: AutoscalerSetup,
+  warn: Progress,
+): AutoscalerSetup & { values: AppliedValues } {
+  const { file, tag, version, priorities, args } = values;
+  const untried: AppliedValues["untried"] = {};
+  const leave: Leave = (name, value, why) => {
+    untried[name] = { value: JSON.stringify(value), why };
+    warn(`the values' ${name.replace(/^the /, "")} is not used: ${why}`);
+  };
+  const groups = own.input && namedGroups(own.input);
+  const limits = limitsOf(values, groups ?? [], leave);
+  const isSupported = version !== undefined && lastKnownPatch(version) !== undefined;
+  if (tag !== undefined && !isSupported) leave("image.tag", tag, "it names no supported version");
+  else if (version && own.version) leave("image.tag", version, ownWins);
+  if (priorities && own.priorities) leave("expanderPriorities", priorities, ownWins);
+  if (values.isStopped) leave("replicaCount", 0, "a lab's autoscaler always runs");
+  // Most files have this, and it says nothing until it changes.
+  const discovery = [...readFlags(args).all("node-group-auto-discovery"), ...values.discovery];
+  if (discovery.length > 0)
+    untried.autoDiscovery = { value: JSON.stringify(discovery), why: "the lab's groups are the scenario's" };
+  return {
+    flags: flagsOf(values, own.flags, leave),
+    version: own.version ?? (isSupported ? version : undefined),
+    priorities: own.priorities ?? prioritiesOf(values, groups, leave),
+    input: own.input && withLimits(own.input, limits),
+    values: {
+      file,
+      tag,
+      limits: Object.fromEntries([...limits].map(([id, { min, max }]) => [id, `${min} to ${max}`])),
+      untried,
+    },
+  };
+}

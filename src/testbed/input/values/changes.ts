@@ -1,0 +1,80 @@
+import { defaultExpander, flagDefaults } from "../../../autoscaler/defaults.js";
+import { readFlags } from "../../../autoscaler/flags.js";
+import { takesKeys } from "../../../autoscaler/lab-flags.js";
+import { parseDuration } from "../../../base/duration.js";
+import type { AppliedValues, AutoscalerSetup } from "./apply-values.js";
+
+/** A setting in which two files of values differ. */
+export interface Change {
+  setting: string;
+  from: string;
+  to: string;
+  /** Why no lab can try it. */
+  untried?: string;
+}
+
+export type Configured = Omit<AutoscalerSetup, "input"> & { values: AppliedValues };
+
+const unset = "not set";
+const isRepeatable = (name: string): boolean =>
+  takesKeys.test(name) || /^(gpu-total|startup-taint-prefix|bypassed-scheduler-names)$/.test(name);
+
+/** The same for two ways to write one value. */
+function meaningOf(text: string): string {
+  const ms = /[a-z]$/.test(text) ? parseDuration(text) : undefined;
+  if (ms !== undefined) return `${ms}ms`;
+  if (/^(true|false|True|False|TRUE|FALSE)$/.test(text)) return text.toLowerCase();
+  return /^-?\d*\.\d+$/.test(text) ? String(Number(text)) : text;
+}
+
+function flagIn({ flags, version }: Configured, name: string): { shown: string; meaning: string } {
+  const given = readFlags(flags).all(name);
+  const text = isRepeatable(name) ? [...new Set(given)].sort().join(" ") : (given.at(-1) ?? "");
+  if (given.length > 0) return { shown: text, meaning: meaningOf(text) };
+  const standard = name === "expander" ? version && defaultExpander(version) : flagDefaults[name];
+  return standard
+    ? { shown: `${standard} (default)`, meaning: meaningOf(standard) }
+    : { shown: unset, meaning: unset };
+}
+
+function settingsOf({ version, priorities = {}, values }: Configured): Record<string, string | undefined> {
+  const plain = (pattern: string): string => pattern.replace(/^\^(.*)\$$/, "$1").replaceAll("\\.", ".");
+  return Object.fromEntries([
+    ["version", version],
+    ...Object.entries(priorities).map(([priority, patterns]) => [
+      `priority ${priority}`,
+      patterns.map(plain).sort().join(", ") || undefined,
+    ]),
+    ...Object.entries(values.limits).map(([id, limits]) => [`size of ${id}`, limits]),
+  ]) as Record<string, string | undefined>;
+}
+
+/** `isPinned` if an option names the program, whatever version the values have. */
+export function changesBetween(base: Configured, other: Configured, isPinned: boolean): Change[] {
+  const flags = [...new Set([base, other].flatMap((each) => readFlags(each.flags).names))]
+    .sort()
+    .flatMap((setting) => {
+      const [from, to] = [flagIn(base, setting), flagIn(other, setting)];
+      return from.meaning === to.meaning ? [] : [{ setting, from: from.shown, to: to.shown }];
+    });
+  const [before, after] = [settingsOf(base), settingsOf(other)];
+  const others = Object.keys({ ...before, ...after }).flatMap((setting): Change[] => {
+    const [from = unset, to = unset] = [before[setting], after[setting]];
+    const untried =
+      setting === "version" && isPinned
+        ? "--autoscaler goes over it"
+        : setting.startsWith("size of") && (from === unset || to === unset)
+          ? "the lab's groups are the scenario's"
+          : undefined;
+    return from === to ? [] : [{ setting, from, to, untried }];
+  });
+  const [left, right] = [base.values.untried, other.values.untried];
+  const untried = Object.entries({ ...left, ...right }).flatMap(([setting, { why }]): Change[] => {
+    const [from, to] = [left[setting], right[setting]];
+    if (from?.value === to?.value) return [];
+    return [
+      { setting, from: from ? "set" : unset, to: to ? (from ? "changed" : "set") : unset, untried: why },
+    ];
+  });
+  return [...flags, ...others, ...untried];
+}

@@ -1,0 +1,36 @@
+import { someOf } from "../../base/wording.js";
+import { describeError } from "../judge/result/check.js";
+import type { SweepVariant } from "./sweep-result.js";
+
+const percent = (share: number): string => `${Number((Math.abs(share) * 100).toFixed(1))}%`;
+
+/** Whether each change in cost is larger than the baseline's distance from the real cluster. */
+export function modelNotes([baseline, ...others]: SweepVariant[]): string[] {
+  const error = baseline?.figures.nodeHoursError;
+  if (!error) return [];
+  const unclear: string[] = [];
+  const changes = others.flatMap(({ label, figures: { cost } }) => {
+    const { mean = 0, baseline: base = 0, interval, verdict } = cost?.difference ?? {};
+    if (!base) return [];
+    if (verdict === "no clear difference") {
+      unclear.push(label);
+      return [];
+    }
+    const change = mean < 0 ? `saves ${percent(mean / base)}` : `costs ${percent(mean / base)} more`;
+    const least = Math.min(...(interval ?? [mean]).map(Math.abs)) / base;
+    const reading =
+      Math.abs(mean / base) <= Math.abs(error.mean)
+        ? "which is not larger than that error, so do not count on it"
+        : least > Math.abs(error.mean)
+          ? "which is larger than that error"
+          : "which is larger than that error, though the near end of its interval is not";
+    return `${label} ${change}, ${reading}.`;
+  });
+  return [
+    `The baseline used ${describeError(error.mean)}${error.doubts.length > 0 ? ", though that figure is untrusted" : ""}.`,
+    ...changes,
+    ...(unclear.length > 0
+      ? [`No clear change in cost is there to hold against that error for ${someOf(unclear)}.`]
+      : []),
+  ];
+}
