@@ -1,0 +1,183 @@
+import { expect, test } from "vitest";
+import { allSteps } from "../../../src/testbed/input/scenario/step.js";
+import { onCpu, onExternal } from "../../support/builders.js";
+import { controller, imported, pod, uuid } from "../../support/dumps.js";
+import { dateAt, inPool, of, reply, saved, shop, shopPast } from "../../support/history.js";
+
+async function replayed(changes = {}, dump = shop(), options = {}) {
+  const outcome = await imported(dump, { prometheus: saved({ ...shopPast, ...changes }), ...options });
+  const curves = Object.fromEntries(
+    allSteps(outcome.scenario.steps).flatMap(({ task }: any) =>
+      task.points
+        ? [[`${task.do} ${(task.workload ?? task.series.workload).name}`, task.points.join(" ")]]
+        : [],
+    ),
+  );
+  const sized = outcome.objects.filter(({ spec }) => spec?.replicas !== undefined);
+  return {
+    ...outcome,
+    curves,
+    replicas: Object.fromEntries(sized.map(({ metadata, spec }) => [metadata.name, spec.replicas])),
+    starts: outcome.config.groups.map(({ id, offerings, desired }) => `${id} ${desired} ${offerings.length}`),
+    observed: outcome.read("nodes.csv").trim().split("\n").slice(1),
+    kinds: outcome.objects.map(({ kind }) => kind),
+  };
+}
+
+test("a workload follows its replicas, or its CPU use under an HPA, and the lab starts at the sizes of that time", async () => {
+  const { curves, replicas, starts, observed, read, history, comparison, scenario } = await replayed();
+  expect(curves).toEqual({
+    "curve work": "0,5 0,5 120,5 120,1 180,1 180,1",
+    "traffic shop": "0,2 60,3 120,4 180,4",
+  });
+  expect([replicas, starts]).toEqual([{ shop: 4, work: 5 }, ["batch 3 1", "web 2 2"]]);
+  expect(read("groups.yaml")).toContain("desired: {a: 1, b: 1}");
+  // The fuller node of zone b stays, and the surplus comes off the fullest.
+  expect(read("placement.csv").match(/^web-\d|shop,\d/gm)).toEqual(["web-0", "shop,2", "web-1", "shop,2"]);
+  expect(observed).toEqual([
+    `${dateAt(0)},batch,3`,
+    `${dateAt(0)},web,2`,
+    `${dateAt(2)},web,3`,
+    `${dateAt(3)},batch,0`,
+    `${dateAt(3)},web,3`,
+  ]);
+  expect(history).toEqual({ from: dateAt(0), to: dateAt(3), byReplicas: 1, byCpu: 1, nodes: 5 });
+  expect(comparison.model).toEqual(comparison.dump);
+  expect(scenario.warnings.filter((text) => !text.includes("price"))).toEqual([]);
+});
+
+test("--from and --to cut saved replies, also in parts", async () => {
+  const parts = {
+    replicas: undefined,
+    "replicas-1": shopPast.replicas.map(([labels, values]: any) => [labels, values.slice(0, 2)]),
+    "replicas-2": shopPast.replicas.map(([labels, values]: any) => [
+      labels,
+      [null, null, ...values.slice(2)],
+    ]),
+  };
+  const { replicas, starts, curves } = await replayed(parts, shop(), { from: dateAt(2), to: dateAt(3) });
+  expect([replicas, starts, curves["traffic shop"]]).toEqual([
+    { shop: 8, work: 1 },
+    ["batch 3 1", "web 3 2"],
+    "0,4 60,4",
+  ]);
+});
+
+test.each([
+  [
+    "it has no CPU series",
+    { cpu: undefined },
+    [onCpu(50)],
+    /container_cpu_usage_seconds_total.*cadvisor.*acme\/shop/,
+  ],
+  [
+    "it also goes by a queue",
+    {},
+    [onCpu(50), onExternal("queue", "5")],
+    /goes by more than CPU: Deployment acme\/shop/,
+  ],
+])("an HPA gives way to the recorded replicas if %s", async (_, changes, metrics, note) => {
+  const { curves, kinds, notes } = await replayed(changes, shop(metrics));
+  expect(Object.keys(curves)).toEqual(["curve shop", "curve work"]);
+  expect(kinds).not.toContain("HorizontalPodAutoscaler");
+  expect(notes).toMatch(note);
+});
+
+test("a series that is missing had no pods, unless all are, which is a hole", async () => {
+  const replicas = [
+    [of("shop"), [4, null, 4, 4]],
+    [of("work"), [5, null, null, 1]],
+  ];
+  const nodes = shopPast.nodes.map(([labels]) => [labels, [1, null, 1, 1]]);
+  const { curves, notes, observed, scenario } = await replayed({ replicas, nodes });
+  expect(curves["curve work"]).toBe("0,5 0,5 120,5 120,0 180,0 180,1");
+  expect(notes).toContain(`"replicas" has no answer from ${dateAt(1)} to ${dateAt(2)}`);
+  expect(observed).toContain(`${dateAt(1)},web,`);
+  expect(scenario.steps.at(-1)?.observed?.spans).toEqual([
+    { from: 0, to: 60 },
+    { from: 120, to: 180 },
+  ]);
+});
+
+test("in a partial answer, a missing series is not taken for none", async () => {
+  const series = [shopPast.replicas[0], [of("work"), [5, null, null, 1]]];
+  const { curves, notes, text } = await replayed({
+    replicas: reply(series, { warnings: ["store hush is down"] }),
+  });
+  expect(curves["curve work"]).toBe("0,5 0,5 180,5 180,1");
+  expect(notes).toMatch(/may be partial: store hush is down[^]*has no whole answer/);
+  expect(text).not.toContain("hush");
+});
+
+test("what only the dump has, or only the history, is named", async () => {
+  const made = (object, minute) => ({
+    ...object,
+    metadata: { ...object.metadata, creationTimestamp: dateAt(minute) },
+  });
+  const dump = [
+    ...shop(),
+    made(controller("Deployment", "newer", 3), 60),
+    made(controller("Deployment", "unseen", 3), -60),
+    made(pod("bare", "web-0"), 2),
+  ];
+  const { notes, replicas, kinds, observed } = await replayed(
+    {
+      replicas: [...shopPast.replicas, [of("deleted"), [9, 9, null, null]]],
+      nodes: [...shopPast.nodes, [inPool("old"), [2, 2, null, null]]],
+      stray: "{}",
+    },
+    dump,
+  );
+  expect(replicas).toMatchObject({ newer: 0, unseen: 3 });
+  expect(kinds).not.toContain("Pod");
+  expect(observed).toContain(`${dateAt(0)},old,2`);
+  for (const name of ["acme/deleted", "acme/newer", "acme/unseen", "acme/bare", "group old", "stray.json"])
+    expect(notes).toContain(name);
+});
+
+test("without node labels it takes the autoscaler's targets, and then the total, and names the flags", async () => {
+  const targets = ["web", "batch"].map((pool) => [{ node_group: `eks-${pool}-${uuid}` }, [4, 4, 4, 4]]);
+  const total = [[{}, [10, 10, 9, 9]]];
+  const byTargets = await replayed({ nodes: [[{}, [8, 8, 8, 8]]], targets, total });
+  expect(byTargets.starts).toEqual(["batch 4 1", "web 4 2"]);
+  expect(byTargets.notes).toContain("--metric-labels-allowlist=nodes=[eks.amazonaws.com/nodegroup,");
+  const byTotal = await replayed({ nodes: undefined, total });
+  expect([byTotal.starts, byTotal.observed[0]]).toEqual([["batch 4 1", "web 6 2"], `${dateAt(0)},,10`]);
+  expect(byTotal.notes).toContain("--emit-per-nodegroup-metrics");
+});
+
+test("--anonymise covers the history too", async () => {
+  const { text, curves } = await replayed(
+    { nodes: [...shopPast.nodes, [inPool("acme"), [1, 1, 1, 1]]] },
+    shop(),
+    {
+      anonymise: true,
+    },
+  );
+  expect(Object.keys(curves)).toHaveLength(2);
+  expect(text).not.toMatch(/acme|shop|\bwork\b|\bweb\b|batch|eks-/);
+});
+
+const late = (values) => [...Array(9).fill(null), ...values];
+test.each([
+  [{ replicas: [] }, {}, /"replicas" found nothing.*kube-state-metrics/],
+  [{ nodes: [] }, {}, /kube_node_info is missing.*--metric-labels-allowlist.*--emit-per-nodegroup-metrics/],
+  [{ replicas: [[of("shop", "monitoring"), [1, 1]]] }, {}, /no workload of the dump's/],
+  [{ replicas: [[{}, [1, 1]]] }, {}, /needs the labels namespace/],
+  [
+    { replicas: [[of("shop"), late([1, 1])]] },
+    {},
+    /--from: the replicas are recorded only from 2026-03-02T00:09/,
+  ],
+  [{ nodes: ["a", "b"].map((cluster) => [{ cluster }, [1, 1]]) }, {}, /several clusters.*--selector/],
+  [{ nodes: reply(shopPast.nodes, { isPartial: true }) }, {}, /"nodes" has no whole answer/],
+  [{ cpu: '{"status":"error","error":"boom"}' }, {}, /cpu.json: the server refused this query \(boom\)/],
+  [{ cpu: "<html>Sign in" }, {}, /cpu.json: not JSON/],
+  [{}, { from: "yesterday" }, /--from yesterday: write a date/],
+  [{}, { from: dateAt(3), to: dateAt(1) }, /is not a step or more before/],
+  [{}, { from: dateAt(0), to: dateAt(60_000) }, /past the limit of 50000/],
+  [{}, { selector: 'a="b"' }, /--selector: saved replies/],
+  [{}, { prometheus: undefined, from: "now-1d" }, /--from: needs --prometheus/],
+])("%j with %j is refused", (changes, options, message) =>
+  expect(replayed(changes, shop(), options)).rejects.toThrow(message),
+);

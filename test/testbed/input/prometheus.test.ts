@@ -1,0 +1,143 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { withPrometheus } from "../../../bench/prometheus.js";
+import { cli, scratch } from "../../support/cli.js";
+import { dateAt, listen, reply, shop, t0 } from "../../support/history.js";
+import { needProgram } from "../../support/programs.js";
+
+const dump = { "d.json": JSON.stringify({ kind: "List", items: shop() }) };
+const importing = (file, out, url, flags = [] as string[], env = {}) =>
+  cli(["import", "-f", file("d.json"), "--out", file(out), "--prometheus", url, ...flags], { env });
+
+// More than a server answers at once.
+const minutes = 11_200;
+const span = ["--from", dateAt(0), "--to", dateAt(minutes)];
+
+/** Scraped twice, by two jobs. Halfway, a pod of shop and a node come, and work shrinks. */
+function samples() {
+  const series = (name, labels, valueAt) =>
+    ["one", "twin"].flatMap((job) =>
+      Array.from({ length: minutes + 6 }, (_, index) => index - 5).flatMap((at) =>
+        valueAt(at) === null
+          ? []
+          : `${name}{${labels},job="${job}",cluster="prod"} ${valueAt(at)} ${t0 + at * 60}\n`,
+      ),
+    );
+  const [always, later] = [() => 1, (at) => (at < 6000 ? null : 1)];
+  const pods = [always, later].flatMap((isThere, index) => {
+    const pod = `namespace="acme",pod="shop-5d8f-${index}"`;
+    const used = (at) => isThere(at) && (at + 5 - 6005 * index) * 90;
+    return [
+      series("kube_pod_owner", `${pod},owner_kind="ReplicaSet",owner_name="shop-5d8f"`, isThere),
+      // The second is the kubelet's sum for the whole pod.
+      series("container_cpu_usage_seconds_total", `${pod},container="main"`, used),
+      series("container_cpu_usage_seconds_total", pod, used),
+    ];
+  });
+  const pool = (name) => `label_eks_amazonaws_com_nodegroup="${name}"`;
+  return [
+    series("kube_deployment_spec_replicas", 'namespace="acme",deployment="shop"', always),
+    series("kube_deployment_spec_replicas", 'namespace="acme",deployment="work"', (at) =>
+      at < 6000 ? 7 : 2,
+    ),
+    series("kube_node_labels", `node="a",${pool("web")}`, always),
+    series("kube_node_labels", `node="b",${pool("web")}`, later),
+    series("kube_node_labels", `node="c",${pool("batch")}`, always),
+    series("kube_node_labels", 'node="fargate-x"', always),
+    ...pods,
+    "# EOF\n",
+  ]
+    .flat()
+    .join("");
+}
+
+test("eight days come from a real Prometheus, the same through a server with low limits and from saved replies", async (context) => {
+  needProgram(context, "curl");
+  const file = scratch({ ...dump, samples: samples() });
+  const create = ["tsdb", "create-blocks-from", "--max-block-duration=500h", "openmetrics"];
+  await execa(needProgram(context, "promtool"), [...create, file("samples"), file("data")]);
+  const contents = (out) =>
+    readdirSync(file(out)).map((name) => readFileSync(file(`${out}/${name}`), "utf8"));
+  const valuesIn = (path) => JSON.parse(readFileSync(file(path), "utf8")).data.result[0].values;
+
+  await withPrometheus(file("data"), async (url) => {
+    expect((await importing(file, "direct", url, span)).exitCode).toBe(0);
+    expect(valuesIn("direct/replicas.json")).toEqual([
+      [t0, "7"],
+      [t0 + 6000 * 60, "2"],
+      [t0 + minutes * 60, "2"],
+    ]);
+    const cores = valuesIn("direct/cpu.json").map(([, value]) => value);
+    expect([cores[0], cores.at(-1)]).toEqual(["1.5", "3"]);
+    expect(readFileSync(file("direct/nodes.csv"), "utf8").match(/\w+,\d$/gm)).toEqual([
+      "batch,1",
+      "web,1",
+      "web,2",
+      "batch,1",
+      "web,2",
+    ]);
+
+    const seen = new Set<string>();
+    const front = await listen(async ({ method, url: path, headers }, response) => {
+      const { pathname, searchParams } = new URL(path, url);
+      seen.add(`${method} ${pathname} ${headers.authorization} ${headers["x-scope-orgid"]}`);
+      if (Number(searchParams.get("end")) - Number(searchParams.get("start")) > 500 * 60)
+        return response.writeHead(400).end("exceeded maximum resolution of 500 points per timeseries");
+      response.end(await (await fetch(url + path.replace("/under", ""))).text());
+    });
+    const env = {
+      KWOK_GRPC_PROVIDER_PROMETHEUS_TOKEN: "hush-token\n",
+      KWOK_GRPC_PROVIDER_PROMETHEUS_HEADERS: "X-Scope-OrgID: hush-org",
+    };
+    await importing(file, "fronted", `${front}/under/`, [...span, "--selector", 'cluster="prod"'], env);
+    expect([...seen]).toEqual(["GET /under/api/v1/query_range Bearer hush-token hush-org"]);
+    expect(contents("fronted")).toEqual(contents("direct"));
+
+    const script = await cli(["queries", "--prometheus", url, ...span]);
+    mkdirSync(file("replies"));
+    await execa("sh", { input: script.stdout, cwd: file("replies"), env: { no_proxy: "*" } });
+    await importing(file, "saved", file("replies"));
+    expect(contents("saved")).toEqual(contents("direct"));
+
+    const doubled = `replicas=2 * max by (namespace, deployment) (kube_deployment_spec_replicas{job='twin'})`;
+    await importing(file, "replaced", url, [...span, "--query", doubled]);
+    expect(valuesIn("replaced/replicas.json")[0]).toEqual([t0, "14"]);
+    const broken = await importing(file, "broken", url, [...span, "--query", "nodes=sum("]);
+    expect(broken.stderr).toMatch(/the query "nodes": the server refused it: .*parse error/);
+  });
+});
+
+const answer =
+  (status, body, headers = {}) =>
+  (_, response) =>
+    response.writeHead(status, headers).end(body);
+
+test.each([
+  ["a refusal", answer(403, "no"), /access is refused \(HTTP 403\).*PROMETHEUS_TOKEN/],
+  ["silence", () => {}, /no answer within 1s. Raise --timeout/],
+  ["a body that stops", (_, response) => response.write("{"), /no answer within 1s/],
+  ["its own timeout", answer(503, '{"status":"error","error":"query timed out"}'), /gave up on it.*--step/],
+  ["an empty body", answer(200, ""), /the answer is empty/],
+  ["no series", answer(200, reply([])), /"replicas" found nothing/],
+  ["a login page", answer(200, "<!doctype html><h1>Sign in"), /a web page, perhaps for a login/],
+  [
+    "a redirect to one",
+    answer(302, "", { location: "/login" }),
+    /redirects \(HTTP 302\), perhaps to a login/,
+  ],
+  ["other JSON", answer(200, "{}"), /not a reply of Prometheus/],
+  ["a closed connection", ({ socket }) => socket.destroy(), /Check the URL/],
+  [
+    "an echo of the token",
+    answer(400, '{"status":"error","error":"bad hush-token"}'),
+    /refused it: bad \.\.\./,
+  ],
+])("%s is a clear error, and nothing is written", async (_, handle, message) => {
+  const [file, url] = [scratch(dump), (await listen(handle)).replace("//", "//me:hush@")];
+  const env = { KWOK_GRPC_PROVIDER_PROMETHEUS_TOKEN: "hush-token" };
+  const { stderr, exitCode } = await importing(file, "out", url, [...span, "--timeout", "1s"], env);
+  expect(stderr).toMatch(message);
+  expect(stderr).not.toContain("hush");
+  expect([exitCode > 0, existsSync(file("out"))]).toEqual([true, false]);
+});

@@ -1,0 +1,174 @@
+import { existsSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { configOf } from "../../../src/cloud/config/input.js";
+import { loadScenario } from "../../../src/testbed/input/scenario/scenario.js";
+import { changesBetween } from "../../../src/testbed/input/values/changes.js";
+import { writePlan } from "../../../src/testbed/sweep/store.js";
+import { yamlOf } from "../../support/builders.js";
+import { cli } from "../../support/cli.js";
+import { autoscaler, imported, uuid } from "../../support/dumps.js";
+import { shop } from "../../support/history.js";
+import { costs, merged, sweepOf } from "../../support/sweeps.js";
+
+const running = autoscaler([
+  "--scale-down-unneeded-time=3m",
+  "--scan-interval=20s",
+  "--balancing-ignore-label=own",
+]);
+const base = {
+  image: { tag: "v1.35.0" },
+  autoDiscovery: { clusterName: "acme" },
+  autoscalingGroups: [{ name: `eks-web-${uuid}`, minSize: 5, maxSize: 9 }],
+  extraArgs: {
+    "scale-down-unneeded-time": "5m",
+    expander: "priority",
+    v: 4,
+    "scale-down-utilization-threshold": 0.5,
+  },
+  expanderPriorities: "50:\n  - ^eks-web-.*\n10:\n  - .*\n",
+};
+const withArgs = (extra) => ({ ...base, extraArgs: { ...base.extraArgs, ...extra } });
+
+async function setUp(other = {}) {
+  const files = { "base.yaml": yamlOf(base), "new.yaml": typeof other === "string" ? other : yamlOf(other) };
+  const { file } = await imported([...shop(), running], {}, files);
+  const load = (options) => loadScenario(file("out/scenario.yaml"), options);
+  async function gate(...flags) {
+    const args = [
+      "sweep",
+      "out/scenario.yaml",
+      "--values",
+      "base.yaml",
+      "--values",
+      "new.yaml",
+      "--out",
+      "gate",
+    ];
+    const { exitCode, stdout, stderr } = await cli([...args, ...flags], { cwd: file() });
+    const summary = existsSync(file("gate/summary.md")) ? readFileSync(file("gate/summary.md"), "utf8") : "";
+    return { exitCode, stdout, stderr, summary, hasRuns: existsSync(file("gate/runs")) };
+  }
+  return { file, load, gate };
+}
+
+test("--values gives flags, version, priorities and limits, by the cloud's names, and goes over an import's", async () => {
+  const { file, load } = await setUp();
+  const scenario = await load({ values: file("base.yaml"), set: ["autoscaler.flags.expander=price"] });
+  expect(scenario.autoscalerFlags?.toSorted()).toEqual([
+    "--balancing-ignore-label=kwok-grpc-provider/group",
+    "--balancing-ignore-label=own",
+    "--expander=price",
+    "--scale-down-unneeded-time=5m",
+    "--scale-down-utilization-threshold=0.5",
+    "--scan-interval=20s",
+  ]);
+  expect([scenario.autoscalerVersion, scenario.priorities]).toEqual([
+    "1.35",
+    { 10: ["^batch$", "^web$"], 50: ["^web$"] },
+  ]);
+  expect(configOf(scenario.input as any).groups[1]).toMatchObject({ id: "web", min: 5, max: 9, desired: 3 });
+});
+
+test("a scenario's own keys go over its autoscaler.values, and say so", async () => {
+  const { autoscalerFlags, autoscalerVersion, warnings } = await (
+    await setUp()
+  ).load({
+    set: ["autoscaler.values=../base.yaml"],
+  });
+  expect([autoscalerVersion, autoscalerFlags?.filter((flag) => flag.includes("unneeded"))]).toEqual([
+    "1.33",
+    ["--scale-down-unneeded-time=3m"],
+  ]);
+  expect(warnings.join()).toContain(
+    "scale-down-unneeded-time is not used: the scenario or --set goes over it",
+  );
+});
+
+test("files that come to the same settings pass, and start no lab", async () => {
+  const { "scale-down-utilization-threshold": _, ...rest } = base.extraArgs;
+  const extraArgs = {
+    ...rest,
+    "scale-down-unneeded-time": "300s",
+    v: 2,
+    "scale-down-delay-after-add": "10m0s",
+  };
+  const values = {
+    ...base,
+    extraArgs,
+    resources: { limits: { cpu: 1 } },
+    expanderPriorities: { 10: [".*"], 50: [".*web.*"] },
+  };
+  const { gate } = await setUp({ "cluster-autoscaler": values });
+  // The second finds the files of the first.
+  for (const { exitCode, summary, stdout, hasRuns } of [await gate(), await gate()]) {
+    expect([exitCode, hasRuns]).toEqual([0, false]);
+    expect(summary).toMatch(
+      /^### imported cluster: passed\n\n\*\*Verdict:\*\* The files come to the same settings/,
+    );
+    expect(stdout).toContain("no lab was started");
+  }
+});
+
+test.each([
+  ["scale-down-uneeded-time", withArgs({ "scale-down-uneeded-time": "hush" }), []],
+  [
+    "scale-down-unneeded-time",
+    withArgs({ "scale-down-unneeded-time": "9m" }),
+    ["--set", "autoscaler.flags.scale-down-unneeded-time=1m"],
+  ],
+  ["version", { ...base, image: { tag: "v1.36.1" } }, ["--autoscaler", "auto"]],
+  ["autoDiscovery", { ...base, autoDiscovery: { clusterName: "acme", tags: ["x"] } }, []],
+  ["size of web", { ...base, autoscalingGroups: [] }, []],
+  ["replicaCount", { ...base, replicaCount: 0 }, []],
+])("a change in %s that no lab can try does not pass", async (setting, other, flags) => {
+  const { exitCode, summary, hasRuns } = await (await setUp(other)).gate(...flags);
+  expect([exitCode, hasRuns]).toEqual([4, false]);
+  expect(summary).toMatch(new RegExp(`\\| ${setting} \\|.*not tried`));
+  expect(summary).not.toContain("hush");
+});
+
+test.each([
+  ["", /new.yaml: holds no values of the autoscaler's chart/],
+  ["extraArgs: --v=4", /new.yaml: extraArgs: write a map/],
+  ["extraArgs:\n  v:\n    expander: price", /extraArgs.v: write one value/],
+  ["autoscalingGroups: [{name: web, minSize: 3}]", /needs a minSize, a maxSize/],
+])("the values %j are refused", async (text, message) => {
+  const { exitCode, stderr } = await (await setUp(text)).gate();
+  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(message)]);
+});
+
+test("a flag that a file removes goes back to its default, and not to the import's", async () => {
+  const { "scale-down-unneeded-time": _, ...extraArgs } = base.extraArgs;
+  const { exitCode, stderr } = await (
+    await setUp({ ...base, extraArgs })
+  ).gate("--set", "autoscaler.version=1.35");
+  // It goes on to look for an autoscaler, so it has found a difference.
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("cannot get autoscaler")]);
+  const side = (...flags) => ({
+    flags,
+    version: "1.35",
+    priorities: undefined,
+    values: { file: "", tag: "", limits: {}, untried: {} },
+  });
+  expect(
+    changesBetween(side("--scale-down-unneeded-time=5m", "--expander=least-waste"), side(), false),
+  ).toEqual([{ setting: "scale-down-unneeded-time", from: "5m", to: "10m (default)" }]);
+});
+
+test("the summary leads with the verdict, the settings that differ, and the cost per month", async () => {
+  const out = await sweepOf(
+    { old: costs(100, 101, 99), new: costs(115, 117, 113) },
+    { limits: ["cost<=+5%"] },
+  );
+  const changes = [{ variant: 1, setting: "expander", from: "price", to: "@all" }];
+  await writePlan(out, {
+    ...JSON.parse(readFileSync(`${out}/plan.json`, "utf8")),
+    values: { changes, warnings: ["guessed"] },
+  });
+  const [, verdict, table, cost, ...rest] = (await merged(out)).read("summary.md").split("\n\n");
+  expect(verdict).toMatch(/^\*\*Verdict:\*\* Missed: cost/);
+  expect(table).toContain("| expander | price | ` @all ` |");
+  // 0.1 in 200 s is 1,314 in 730 hours.
+  expect(cost).toBe("Cost per month with new: +197, from 1,314 to 1,511 (+15%; 95% interval +164 to +230).");
+  expect(rest.join()).toContain("Warning: guessed");
+});
