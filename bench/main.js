@@ -3,6 +3,7 @@ import { availableParallelism, cpus, totalmem } from "node:os";
 import { againstBuiltIn } from "./against-built-in.js";
 import { callsUnderLoad, serialCalls } from "./calls.js";
 import { growth } from "./growth.js";
+import { importHistory } from "./import-history.js";
 import { importing } from "./import.js";
 import { kills } from "./kills.js";
 import { loop } from "./loop.js";
@@ -32,6 +33,7 @@ const rows = {
   "speed-hpas": speedHpas,
   "speed-week": speedWeek,
   import: importing,
+  "import-history": importHistory,
   report,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(rows);
