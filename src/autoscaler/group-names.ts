@@ -11,6 +11,9 @@ export interface Limits {
   max: number;
 }
 
+/** GCE names a group by its URL. */
+export const lastPart = (name: string): string => name.slice(name.lastIndexOf("/") + 1);
+
 /** A value of --nodes. Hetzner's has a type and a region before the name. */
 export function parseNodesFlag(text: string): { name: string; limits: Limits } | undefined {
   const [, min, max, name] = /^(\d+):(\d+):(?:[\w-]+:[\w-]+:)?(.+)$/.exec(text) ?? [];

@@ -15,3 +15,6 @@ export function formatTime(seconds: number): string {
 
 export const formatDate = (unixSeconds: number): string =>
   new Date(unixSeconds * 1000).toISOString().replace(".000", "");
+
+/** Without its sign. */
+export const formatPercent = (share: number): string => `${Number((Math.abs(share) * 100).toFixed(1))}%`;

@@ -1,8 +1,6 @@
-import { someOf } from "../../base/wording.js";
+import { formatPercent, someOf } from "../../base/wording.js";
 import { describeError } from "../judge/result/check.js";
 import type { SweepVariant } from "./sweep-result.js";
-
-const percent = (share: number): string => `${Number((Math.abs(share) * 100).toFixed(1))}%`;
 
 /** Whether each change in cost is larger than the baseline's distance from the real cluster. */
 export function modelNotes([baseline, ...others]: SweepVariant[]): string[] {
@@ -16,7 +14,8 @@ export function modelNotes([baseline, ...others]: SweepVariant[]): string[] {
       unclear.push(label);
       return [];
     }
-    const change = mean < 0 ? `saves ${percent(mean / base)}` : `costs ${percent(mean / base)} more`;
+    const change =
+      mean < 0 ? `saves ${formatPercent(mean / base)}` : `costs ${formatPercent(mean / base)} more`;
     const least = Math.min(...(interval ?? [mean]).map(Math.abs)) / base;
     const reading =
       Math.abs(mean / base) <= Math.abs(error.mean)

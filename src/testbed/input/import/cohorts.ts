@@ -1,3 +1,4 @@
+import { lastPart } from "../../../autoscaler/group-names.js";
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import { someOf } from "../../../base/wording.js";
@@ -15,7 +16,6 @@ import {
 import type { Inventory } from "./inventory.js";
 import type { NodeFacts } from "./node-facts.js";
 import { groupBy } from "../../../base/order.js";
-import { lastPart } from "./real-autoscaler.js";
 import type { CloudGroup, RealAutoscaler } from "./real-autoscaler.js";
 
 /** The nodes of one group. */

@@ -1,3 +1,4 @@
+import { lastPart } from "../../../autoscaler/group-names.js";
 import { InputError } from "../../../base/errors.js";
 import { readFiles } from "../../../cloud/config/documents.js";
 import { configOf } from "../../../cloud/config/input.js";
@@ -8,7 +9,6 @@ import type { Cohort } from "./cohorts.js";
 import { instanceGroupOf, stemOf, zoneNamedBy } from "./evidence.js";
 import type { Inventory } from "./inventory.js";
 import { sortedEntries, sortedValues } from "../../../base/order.js";
-import { lastPart } from "./real-autoscaler.js";
 
 /** The groups of a kwok provider, if the cluster has one. */
 function providersShapes({ providerConfig, notes }: Inventory): Map<string, KubeNode[]> {

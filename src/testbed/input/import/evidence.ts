@@ -1,6 +1,6 @@
+import { lastPart } from "../../../autoscaler/group-names.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { KubeNode } from "../../../kube/node.js";
-import { lastPart } from "./real-autoscaler.js";
 
 export const gkePoolKey = "cloud.google.com/gke-nodepool";
 const kopsKey = "kops.k8s.io/instancegroup";

@@ -1,3 +1,4 @@
+import { lastPart } from "../../../autoscaler/group-names.js";
 import type { Limits } from "../../../autoscaler/group-names.js";
 import { InputError } from "../../../base/errors.js";
 import { parseAmounts } from "../../../base/quantity.js";
@@ -17,7 +18,6 @@ import type { Names } from "./names.js";
 import { isServerless } from "./node-facts.js";
 import type { NodeFacts } from "./node-facts.js";
 import { compareText, groupBy, sortedValues } from "../../../base/order.js";
-import { lastPart } from "./real-autoscaler.js";
 import type { RealAutoscaler } from "./real-autoscaler.js";
 
 export interface ImportedGroup extends Limits {

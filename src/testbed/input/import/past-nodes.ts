@@ -1,3 +1,4 @@
+import { lastPart } from "../../../autoscaler/group-names.js";
 import { InputError } from "../../../base/errors.js";
 import { groupBy } from "../../../base/order.js";
 import { formatDate } from "../../../base/wording.js";
@@ -11,7 +12,6 @@ import { poolKeys } from "./evidence.js";
 import type { ImportedGroup } from "./groups.js";
 import type { Inventory } from "./inventory.js";
 import type { Names } from "./names.js";
-import { lastPart } from "./real-autoscaler.js";
 
 /** Some of the real cluster's nodes over time. All its names are those of the output, and a group of "" is the total. */
 export interface Share {

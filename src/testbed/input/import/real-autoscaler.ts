@@ -2,7 +2,7 @@ import { mergeValues } from "../../../autoscaler/clues.js";
 import type { Launch, Priorities } from "../../../autoscaler/clues.js";
 import { readFlags } from "../../../autoscaler/flags.js";
 import type { Flags } from "../../../autoscaler/flags.js";
-import { parseNodesFlag } from "../../../autoscaler/group-names.js";
+import { lastPart, parseNodesFlag } from "../../../autoscaler/group-names.js";
 import type { Limits } from "../../../autoscaler/group-names.js";
 import type { Inventory } from "./inventory.js";
 import type { Subject } from "./notes.js";
@@ -28,8 +28,6 @@ export interface RealAutoscaler {
   /** It has no groups but those. */
   isComplete: boolean;
 }
-
-export const lastPart = (name: string): string => name.slice(name.lastIndexOf("/") + 1);
 
 /** What runs wins over what was meant to, and a controller over its pods. */
 function launchOf({ autoscalers, chartValues, notes }: Inventory): Launch | undefined {

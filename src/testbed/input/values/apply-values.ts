@@ -1,13 +1,12 @@
 import type { Priorities } from "../../../autoscaler/clues.js";
 import { readFlags } from "../../../autoscaler/flags.js";
-import { parseNodesFlag, prioritiesFor } from "../../../autoscaler/group-names.js";
+import { lastPart, parseNodesFlag, prioritiesFor } from "../../../autoscaler/group-names.js";
 import type { Limits, NamedGroup } from "../../../autoscaler/group-names.js";
 import { sortFlags } from "../../../autoscaler/lab-flags.js";
 import { lastKnownPatch } from "../../../autoscaler/releases.js";
 import { InputError } from "../../../base/errors.js";
 import type { Progress } from "../../../base/progress.js";
 import type { Input } from "../../../cloud/config/documents.js";
-import { lastPart } from "../import/real-autoscaler.js";
 import { namedGroups, withLimits } from "./limits.js";
 import type { ValuesFile } from "./values-file.js";
 

@@ -1,4 +1,4 @@
-import { formatDate, formatTime, plural } from "../../../base/wording.js";
+import { formatDate, formatPercent, formatTime, plural } from "../../../base/wording.js";
 import type { Figure } from "../figures/figure.js";
 import { lengthOf, mostNodes, nodeSeconds } from "../figures/model-error.js";
 import type { History } from "../history/history.js";
@@ -9,10 +9,10 @@ import type { Result } from "./result-schema.js";
 
 /** As "3% more node-hours than the cluster did". */
 export function describeError(share: number): string {
-  const percent = Number((Math.abs(share) * 100).toFixed(1));
-  return percent === 0
+  const percent = formatPercent(share);
+  return percent === "0%"
     ? "as many node-hours as the cluster did"
-    : `${percent}% ${share > 0 ? "more" : "fewer"} node-hours than the cluster did`;
+    : `${percent} ${share > 0 ? "more" : "fewer"} node-hours than the cluster did`;
 }
 
 const timers = "scale-down-unneeded-time, scale-down-delay-after-add and scale-down-utilization-threshold";
@@ -70,8 +70,7 @@ function describeCause(stretches: Stretch[], realSeconds: number): string {
     for (const [cause, seconds] of byCause) sums.set(cause, (sums.get(cause) ?? 0) + seconds);
   const [[cause, seconds] = ["start" as const, 0]] = [...sums].sort((a, b) => b[1] - a[1]);
   const [[what, suspects], whole] = [causes[cause], sizeOf(stretches)];
-  const [gross, part] = [(100 * whole) / realSeconds, (100 * seconds) / whole];
-  return `The gaps in both directions add up to ${Number(gross.toFixed(1))}% of the cluster's node-hours, and ${Math.round(part)}% of that ${what}.${seconds > notable * realSeconds ? ` Check ${suspects}.` : ""}`;
+  return `The gaps in both directions add up to ${formatPercent(whole / realSeconds)} of the cluster's node-hours, and ${Math.round((100 * seconds) / whole)}% of that ${what}.${seconds > notable * realSeconds ? ` Check ${suspects}.` : ""}`;
 }
 
 /** The run against the real cluster: result.json's `observed`, and the sentences that open its summary. */
