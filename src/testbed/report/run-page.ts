@@ -37,7 +37,7 @@ export function reportHtml(result: Result): string {
         "peakNodes",
         "nodeHours",
         "nodeHoursError",
-        "peakNodesError",
+        "nodeHoursGap",
         "cost",
         "cpuUtilisation",
         "memoryUtilisation",

@@ -6,6 +6,7 @@ import type { SweepVariant } from "./sweep-result.js";
 export function modelNotes([baseline, ...others]: SweepVariant[]): string[] {
   const error = baseline?.figures.nodeHoursError;
   if (!error) return [];
+  const gap = baseline.figures.nodeHoursGap?.mean ?? 0;
   const unclear: string[] = [];
   const changes = others.flatMap(({ label, figures: { cost } }) => {
     const { mean = 0, baseline: base = 0, interval, verdict } = cost?.difference ?? {};
@@ -20,13 +21,16 @@ export function modelNotes([baseline, ...others]: SweepVariant[]): string[] {
     const reading =
       Math.abs(mean / base) <= Math.abs(error.mean)
         ? "which is not larger than that error, so do not count on it"
-        : least > Math.abs(error.mean)
-          ? "which is larger than that error"
-          : "which is larger than that error, though the near end of its interval is not";
+        : Math.abs(mean / base) <= gap
+          ? "which is larger than that error, but not than those gaps"
+          : least > Math.abs(error.mean)
+            ? "which is larger than that error"
+            : "which is larger than that error, though the near end of its interval is not";
     return `${label} ${change}, ${reading}.`;
   });
+  const cancels = gap > Math.abs(error.mean) + 1e-6;
   return [
-    `The baseline used ${describeError(error.mean)}${error.doubts.length > 0 ? ", though that figure is untrusted" : ""}.`,
+    `The baseline used ${describeError(error.mean)}${error.doubts.length > 0 ? ", though that figure is untrusted" : ""}.${cancels ? ` Its gaps in both directions add up to ${formatPercent(gap)}.` : ""}`,
     ...changes,
     ...(unclear.length > 0
       ? [`No clear change in cost is there to hold against that error for ${someOf(unclear)}.`]

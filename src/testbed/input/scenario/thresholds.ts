@@ -81,9 +81,9 @@ const errorShare = z.union(
 );
 
 /** An error's sign is its direction, and names no baseline. A lone `max` holds both ways, or a model far below would pass. */
-function errorBounds(written: unknown, source: string): Bounds {
+function errorBounds(written: unknown, isSigned: boolean, source: string): Bounds {
   const { min, max } = check(boundsOf(errorShare), written, source);
-  return { min: min ?? (max && max > 0 ? -max : undefined), max };
+  return { min: min ?? (isSigned && max !== undefined && max >= 0 ? 0 - max : undefined), max };
 }
 
 export interface Thresholds {
@@ -99,7 +99,10 @@ function parseThresholds(
   for (const [path, { ...bounds }] of Object.entries(written)) {
     const target = parseFigurePath(path, source);
     if (modelErrors.includes(target.figure)) {
-      all.absolute.push({ ...target, ...errorBounds(bounds, `${source}.${path}`) });
+      all.absolute.push({
+        ...target,
+        ...errorBounds(bounds, target.figure !== "nodeHoursGap", `${source}.${path}`),
+      });
       continue;
     }
     const before = all.relative.length;

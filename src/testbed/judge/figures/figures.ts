@@ -1,7 +1,7 @@
 import type { Source } from "../../record/events.js";
 import { unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
-import { modelError, mostNodes, nodeSeconds } from "./model-error.js";
+import { modelError, modelGap, mostNodes, nodeSeconds } from "./model-error.js";
 import { recoveryPart, recoveryTime } from "./recovery.js";
 import type { RecoveryPart } from "./recovery.js";
 import type { Part } from "./scope.js";
@@ -137,6 +137,7 @@ export const figureTable = {
   nodeHoursError: kind(["nodes"], ["groups"])("Node-hours, above the cluster's", "share", (view) =>
     modelError(view, nodeSeconds),
   ),
+  nodeHoursGap: kind(["nodes"], ["groups"])("Gaps to the cluster, both ways", "share", modelGap),
   peakNodesError: kind(["nodes"], ["groups"])("Peak nodes, above the cluster's", "share", (view) =>
     modelError(view, mostNodes),
   ),
@@ -165,6 +166,7 @@ export const overTime: FigureName[] = [
   "cost",
   "nodeHours",
   "nodeHoursError",
+  "nodeHoursGap",
   "cpuUtilisation",
   "memoryUtilisation",
   "unavailablePodSeconds",
@@ -179,7 +181,7 @@ export const overTime: FigureName[] = [
 export const recoveryFigures = figureNames.filter((name) => name.startsWith("recovery"));
 
 /** How far the run is from what a real cluster did. */
-export const modelErrors: FigureName[] = ["nodeHoursError", "peakNodesError"];
+export const modelErrors: FigureName[] = ["nodeHoursError", "nodeHoursGap", "peakNodesError"];
 
 /** Most runs have nothing to say of these, so a table leaves them out when they are unseen. */
 export const occasional: FigureName[] = ["unservedCpuSeconds", ...recoveryFigures, ...modelErrors];

@@ -1,4 +1,5 @@
 import type { Level, Span } from "../history/level.js";
+import type { Tally } from "../history/tally.js";
 import { exactly, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import type { View } from "./view.js";
@@ -11,8 +12,20 @@ export const mostNodes: Gauge = (level, spans) =>
 
 export const lengthOf = (spans: Span[]): number => spans.reduce((sum, { from, to }) => sum + to - from, 0);
 
-/** The share by which the run is above the real cluster, over the time for which that is known. */
-export function modelError(view: View, gauge: Gauge): Figure {
+/** When the model's count or the cluster's changes. */
+export const changesIn = ({ nodes, observed }: Tally, span: Span): number[] =>
+  [...new Set([...nodes.points(span), ...observed.points(span)].map(({ at }) => at))].sort((a, b) => a - b);
+
+/** In node-seconds, whichever is higher. */
+const gapIn = (tally: Tally, span: Span): number =>
+  changesIn(tally, span).reduce(
+    (sum, at, index, all) =>
+      sum + Math.abs(tally.nodes.at(at) - tally.observed.at(at)) * ((all[index + 1] ?? span.to) - at),
+    0,
+  );
+
+/** `excess` as a share of what the real cluster had, over the time for which that is known. */
+function shareOfReal(view: View, gauge: Gauge, excess: (spans: Span[], real: number) => number): Figure {
   const { observed, census } = view.history;
   const spans = observed.within(view);
   if (spans.length === 0) return unseen("the real cluster's nodes are not given for this time");
@@ -20,5 +33,18 @@ export function modelError(view: View, gauge: Gauge): Figure {
     return unseen("only the total of the real cluster's nodes is given");
   const real = gauge(view.tally.observed, spans);
   if (real === 0) return unseen("the real cluster had no node");
-  return exactly(gauge(view.tally.nodes, spans) / real - 1);
+  return exactly(excess(spans, real) / real);
+}
+
+export const modelError = (view: View, gauge: Gauge): Figure =>
+  shareOfReal(view, gauge, (spans, real) => gauge(view.tally.nodes, spans) - real);
+
+/** Group by group, so that nothing cancels. */
+export function modelGap(view: View): Figure {
+  const { observed, census } = view.history;
+  const tallies =
+    view.tally === census.total && observed.isByGroup ? [...census.byGroup.values()] : [view.tally];
+  return shareOfReal(view, nodeSeconds, (spans) =>
+    tallies.flatMap((tally) => spans.map((span) => gapIn(tally, span))).reduce((sum, each) => sum + each, 0),
+  );
 }

@@ -18,6 +18,7 @@ const sums: FigureName[] = [
   "cost",
   "nodeHours",
   "nodeHoursError",
+  "nodeHoursGap",
   "cpuUtilisation",
   "memoryUtilisation",
   "loops",

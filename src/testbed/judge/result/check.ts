@@ -97,6 +97,13 @@ export function checkOf(
     `The model used ${describeError(error.value)}, over ${formatTime(seconds)}${error.doubts.length > 0 ? ", though that figure is untrusted" : ""}.`,
     `It had up to ${plural(peakNodes.model, "node")}, and the cluster ${peakNodes.cluster}.`,
   ];
+  const hasMoved = parts.some(([, tally]) =>
+    spans.some((span) => tally.observed.points({ ...span, to: span.to - 1e-3 }).length > 1),
+  );
+  if (!hasMoved)
+    sentences.push(
+      "The cluster added and removed no node in that time, so this says little about the flags.",
+    );
   const [first] = ranked;
   const [worst] = first?.stretches.toSorted((a, b) => b.nodeSeconds - a.nodeSeconds) ?? [];
   if (!first || !worst) return { observed: { seconds, nodeHours, peakNodes }, sentences };

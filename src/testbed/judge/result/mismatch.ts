@@ -1,3 +1,4 @@
+import { changesIn } from "../figures/model-error.js";
 import type { Span } from "../history/level.js";
 import type { Tally } from "../history/tally.js";
 
@@ -32,9 +33,7 @@ function causeAt(tally: Tally, at: number, span: Span, gap: number): Cause {
 /** Each node of a gap is put down to the move that opened it. */
 export function stretchesOf(tally: Tally, span: Span): Stretch[] {
   const { nodes, observed } = tally;
-  const times = [...new Set([...nodes.points(span), ...observed.points(span)].map(({ at }) => at))].sort(
-    (a, b) => a - b,
-  );
+  const times = changesIn(tally, span);
   const stretches: Stretch[] = [];
   let [open, before] = [new Map<Cause, number>(), 0];
   for (const [index, from] of times.entries()) {

@@ -4,7 +4,14 @@ export const secondsOf = (steps: Step[]): number => steps.reduce((sum, { seconds
 
 export function parallel(branches: Step[][]): Action {
   const inner = branches.flat();
-  const dates = new Set(branches.flatMap(([first]) => first?.replayed?.dates ?? []));
+  const dates = new Set(
+    branches.flatMap((branch) =>
+      branch.flatMap(
+        ({ replayed }, index) =>
+          replayed?.dates.map((date) => date - secondsOf(branch.slice(0, index))) ?? [],
+      ),
+    ),
+  );
   return {
     title: `in parallel: ${inner
       .slice(0, 4)
