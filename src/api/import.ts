@@ -53,6 +53,12 @@ export function importCluster(options: ImportOptions): Promise<ImportSummary> {
     const imported = importFiles(inventory, { ...options, priceList, past: await readPast(inventory) });
     await openOut(out, []);
     await writeFiles(out, imported.files);
+    // They may be the user's own by now, so they stay.
+    const stale = replayFiles.filter((name) => !(name in imported.files) && existsSync(join(out, name)));
+    if (stale.length > 0)
+      imported.notes.push(
+        `${out} still holds ${stale.join(", ")}, which this scenario does not use${options.anonymise ? ", and which may have the real names" : ""}`,
+      );
     return { ...imported, files: Object.keys(imported.files).map((name) => join(out, name)) };
   });
 }

@@ -172,7 +172,7 @@ export function importFiles(
       { place: { apply: Object.keys(workloadFiles), nodes: "placement.csv" } },
     ],
     ...(replay
-      ? { steps: [replay.step], observed: "nodes.csv" }
+      ? { steps: [replay.step], observed: replay.files["nodes.csv"] && "nodes.csv" }
       : { steps: [{ name: "today", sleep: "20s" }], measureFrom: "today" }),
   };
   const lines = notes.lines(names, 5);

@@ -103,7 +103,7 @@ export function pastNodes(
   const targeted = byTargets(past, groups, names);
   if (targeted) {
     inventory.notes.add(
-      `the nodes are the autoscaler's targets, which also count those that boot, as ${fix}`,
+      `the nodes are the autoscaler's targets, which also count those that boot, and other groups are taken to have kept their size, as ${fix}`,
     );
     return { recording: past.targets, shares: targeted };
   }
@@ -119,8 +119,12 @@ export function pastNodes(
   return { recording: past.total, shares: past.total.tracks.map(({ values }) => ({ group: "", values })) };
 }
 
-/** A row where a count changes, and for each group at the start and at the end. */
-export function observedRows({ recording, shares }: PastNodes, groups: ImportedGroup[]): ObservedRow[] {
+/** A row where a count changes, and for each group at the start and at the end. A hole in any of the `sources` is one in it. */
+export function observedRows(
+  { recording, shares }: PastNodes,
+  groups: ImportedGroup[],
+  sources: Recording[],
+): ObservedRow[] {
   const { period } = recording;
   const byGroup = groupBy(shares, ({ group }) => group);
   const ids = byGroup.has("") ? [""] : [...new Set([...groups.map(({ id }) => id), ...byGroup.keys()])];
@@ -129,7 +133,7 @@ export function observedRows({ recording, shares }: PastNodes, groups: ImportedG
   for (let index = 0; index < period.points; index++)
     for (const group of ids) {
       const sum = (byGroup.get(group) ?? []).reduce((total, { values }) => total + (values[index] || 0), 0);
-      const nodes = recording.isWholeAt(index) ? Math.round(sum) : undefined;
+      const nodes = sources.every((each) => each.isWholeAt(index)) ? Math.round(sum) : undefined;
       if (index === 0 || index === period.points - 1 || nodes !== last.get(group))
         rows.push({ at: timeAt(period, index), group, nodes });
       last.set(group, nodes);

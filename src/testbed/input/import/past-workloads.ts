@@ -3,7 +3,7 @@ import { formatDate, someOf } from "../../../base/wording.js";
 import { isOnCpu, metricsOf } from "../../../kube/hpa.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
-import { endOf, timeAt } from "../prometheus/period.js";
+import { endOf } from "../prometheus/period.js";
 import type { Past, Recording } from "../prometheus/recording.js";
 import { describeLabels, workloadIn } from "../trace/prometheus-reply.js";
 import { idOf, podTemplateOf } from "../workload/workload.js";
@@ -26,8 +26,6 @@ export interface PastLoads {
 
 /** With more of its CPU use missing, a workload follows its replicas. */
 const mostMissing = 0.1;
-/** For so long, the first sample stands for the sizes at the start. */
-const lateSeconds = 300;
 
 const subjectOf = (id: string): Subject => {
   const [kind = "", namespace, name = ""] = id.split("/");
@@ -72,10 +70,7 @@ function checkStart({ period, replicas }: Past): void {
     throw new InputError(
       `the query "replicas" found nothing from ${formatDate(period.from)} to ${formatDate(endOf(period))}. Check those times and any --selector, and that the server scrapes kube-state-metrics, whose --resources must have deployments and statefulsets.`,
     );
-  if (first * period.step > lateSeconds)
-    throw new InputError(
-      `--from: the replicas are recorded only from ${formatDate(timeAt(period, first))}; begin there.`,
-    );
+  replicas.checkStart(first);
 }
 
 /** `written` has, by the id in the dump, the objects that stand for each workload. */
@@ -123,7 +118,7 @@ export function pastLoads(past: Past, inventory: Inventory, written: Map<string,
       note(
         isLater
           ? "not started, as they were made after that time began"
-          : "as in the dump throughout, as no series has their replicas",
+          : `as in the dump throughout${hpas.has(id) ? ", without their HPA" : ""}, as no series has their replicas`,
       );
       continue;
     }

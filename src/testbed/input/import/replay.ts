@@ -71,12 +71,11 @@ function wishesOf(
 ): (group: ImportedGroup) => Wish[] {
   const { period, name } = recording;
   const first = Array.from({ length: period.points - 1 }).findIndex((_, index) => recording.isWholeAt(index));
-  if (first < 0 || first * period.step > 300)
+  if (first < 0)
     throw new InputError(
-      first < 0
-        ? `the query "${name}" has no whole answer${recording.partial.size > 0 ? ` (${[...recording.partial].join("; ")})` : ""}, so there is nothing to check against. Ask again, or for another time.`
-        : `--from: the nodes are recorded only from ${formatDate(timeAt(period, first))}; begin there.`,
+      `the query "${name}" has no whole answer${recording.partial.size > 0 ? ` (${[...recording.partial].join("; ")})` : ""}, so the groups' sizes are not known. Ask again, or for another time.`,
     );
+  recording.checkStart(first);
   const counted = shares.map((share) => ({ ...share, count: Math.round(share.values[first] || 0) }));
   if (counted[0]?.group !== "") return ({ id }) => counted.filter(({ group }) => group === id);
 
@@ -103,15 +102,17 @@ export function replayOf(
   const [{ period }, { notes }] = [past, inventory];
   const loads = pastLoads(past, inventory, written);
   const nodes = pastNodes(past, dumped.groups, inventory, names);
-  noteFlaws(past.replicas, "each workload that it lacks stays as it was", inventory);
-  if (loads.cpu.length > 0) noteFlaws(past.cpu, "each workload that it lacks stays as it was", inventory);
+  const loadSources = loads.cpu.length > 0 ? [past.replicas, past.cpu] : [past.replicas];
+  for (const source of loadSources)
+    noteFlaws(source, "each workload that it lacks stays as it was, and the model is not checked", inventory);
   noteFlaws(nodes.recording, "the model is not checked", inventory);
 
   const wishesFor = wishesOf(nodes, dumped.groups);
   const groups = dumped.groups.map((group) =>
     group.machines.length > 0 ? resizedGroup(group, wishesFor(group), dumped.podsByNode) : group,
   );
-  const rows = observedRows(nodes, groups);
+  const rows = observedRows(nodes, groups, [nodes.recording, ...loadSources]);
+  const isChecked = rows.some(({ at, nodes: count }) => count !== undefined && at < endOf(period));
   const byId = new Map(groups.map((group) => [group.id, group]));
   for (const { group: name, nodes: count = 0 } of rows.filter(
     ({ group, nodes: some }) => group && some !== undefined,
@@ -120,7 +121,7 @@ export function replayOf(
     if (!group?.machines.length) {
       if (count > 0)
         notes.add("they had nodes in that time, which the model will lack, as the dump has none", subject);
-    } else if (count > group.max || (count < group.min && group.min === group.max))
+    } else if (count > group.max || count < group.min)
       notes.add("their size in that time left the limits that they have in groups.yaml", subject);
   }
 
@@ -135,7 +136,7 @@ export function replayOf(
       ...Object.fromEntries(
         curves.map((each) => [each.file, curvesText(each.loads, period, each.hold ?? false)]),
       ),
-      "nodes.csv": observedText(rows),
+      ...(isChecked && { "nodes.csv": observedText(rows) }),
     },
     summary: {
       from: formatDate(period.from),

@@ -34,9 +34,11 @@ function standardQueries(selector: string, poolKeys: string[], step: number): Re
     `label_replace(${owners("ReplicaSet")},"deployment","$1","owner_name","(.+)-[^-]+")`,
     `label_replace(${owners("StatefulSet")},"statefulset","$1","owner_name","(.+)")`,
   ].join(" or ");
+  // Without honor_labels, a scrape puts its own namespace in place of the series'.
+  const where = "cluster,namespace,exported_namespace";
   const usage = series("container_cpu_usage_seconds_total", 'container!=""', 'container!="POD"');
   return {
-    replicas: `max by (cluster,namespace,deployment) (${series("kube_deployment_spec_replicas")}) or max by (cluster,namespace,statefulset) (${series("kube_statefulset_replicas")})`,
+    replicas: `max by (${where},deployment) (${series("kube_deployment_spec_replicas")}) or max by (${where},statefulset) (${series("kube_statefulset_replicas")})`,
     cpu: `sum by (cluster,namespace,deployment,statefulset) (max by (${pod},container) (rate(${usage}${window})) * on (${pod}) group_left (deployment,statefulset) max by (${pod},deployment,statefulset) (${workloads}))`,
     nodes: `count by (cluster,${kinds}) (max by (cluster,node,${kinds}) (${series("kube_node_labels", realNodes)}))`,
     targets: `max by (cluster,node_group) (${series("cluster_autoscaler_node_group_target_count")})`,

@@ -14,6 +14,8 @@ export interface Track {
   values: Float32Array;
 }
 
+const lateSeconds = 300;
+
 /** All the answers to one query. */
 export class Recording {
   readonly name: QueryName;
@@ -60,6 +62,14 @@ export class Recording {
   /** Then a series without a value did not exist. Otherwise the answer is empty there, or partial. */
   isWholeAt(index: number): boolean {
     return this.answered[index] === 1;
+  }
+
+  /** Refuses a first value that comes too late to stand for the start. */
+  checkStart(first: number): void {
+    if (first * this.period.step > lateSeconds)
+      throw new InputError(
+        `--from: the ${this.name === "replicas" ? "replicas" : "nodes"} are recorded only from ${formatDate(timeAt(this.period, first))}; begin there.`,
+      );
   }
 
   /** The times for which it is not whole, in words; empty if there are none. */

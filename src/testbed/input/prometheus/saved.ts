@@ -16,6 +16,11 @@ const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** A shell script that saves the replies for `readSaved`. Its arguments go to curl. */
 export function savingScript(address: string, queries: Record<QueryName, string>, period: Period): string {
+  const endpoint = quoted(endpointOf(address).href);
+  if (new URL(address).username)
+    throw new InputError(
+      "--prometheus: the script would hold the password; leave it out, and pass -u USER to the script.",
+    );
   const parts = split(period, pointsPerRequest);
   const lines = queryNames.flatMap((name) =>
     parts.map((part, index) => {
@@ -23,7 +28,7 @@ export function savingScript(address: string, queries: Record<QueryName, string>
         ([key, value]) => `--data-urlencode ${quoted(`${key}=${value}`)}`,
       );
       const file = `${name}${parts.length > 1 ? `-${index + 1}` : ""}.json`;
-      return `curl -fsSG "$@" ${quoted(endpointOf(address).href)} -o ${file} ${data.join(" ")}`;
+      return `curl -fsSG "$@" ${endpoint} -o ${file} ${data.join(" ")}`;
     }),
   );
   return ["set -e", ...lines].join("\n");

@@ -16,7 +16,9 @@ import type { Past, Recording } from "./recording.js";
 export const pointsPerRequest = 1440;
 
 /** How Prometheus, Thanos, Mimir and VictoriaMetrics say that a shorter range would do. */
-const tooMuch = /maximum resolution|too many (samples|points)|exceed\w* (the )?(max|limit)|limit exceeded/i;
+const tooMuch = /maximum resolution|too many (samples|points)|exceed\w* (the )?(max|limit)/i;
+
+const fewestPoints = 20;
 
 const credentials = `Put a bearer token in ${tokenVariable}, or headers in ${headersVariable}.`;
 
@@ -41,6 +43,7 @@ function problemWith(status: number, text: string, body: unknown): string | unde
   if (status === 401 || status === 403) return `access is refused (HTTP ${status}). ${credentials}`;
   if (status >= 300 && status < 400)
     return `it redirects (HTTP ${status}), perhaps to a login page. Give the API's own URL. ${credentials}`;
+  if (status === 429) return "the server limits requests (HTTP 429). Try later, or choose a longer --step.";
   if (status === 404) return "there is no such API (HTTP 404). Give the URL that comes before /api/v1.";
   if (status === 504 || /timed out|deadline exceeded/i.test(refusal ?? ""))
     return `the server gave up on it (${refusal ?? "HTTP 504"}). Choose a longer --step, or a cheaper --query.`;
@@ -82,7 +85,7 @@ export async function askServer(
       const response = await fetch(url, { dispatcher, headers, signal, redirect: "manual" });
       return {
         status: response.status,
-        text: withoutSecrets(await response.text(), response.ok ? {} : headers),
+        text: await response.text(),
       };
     } catch (cause) {
       const problem = signal.aborted
@@ -97,14 +100,19 @@ export async function askServer(
     for (let parts = split(period, pointsPerRequest); parts[0];) {
       const [part, ...later] = parts;
       const { status, text } = await get(query, part, source);
-      if (status !== 200 && tooMuch.test(text) && part.points > 1) {
+      if (status !== 200 && status !== 429 && tooMuch.test(text) && part.points > fewestPoints) {
         parts = parts.flatMap((each) => split(each, Math.ceil(part.points / 2)));
         continue;
       }
       const body = parsed(text);
       const problem = problemWith(status, text, body);
-      if (problem) throw new Error(`${source}: ${problem}`);
-      recording.add(parseReply(body, source), period.step, source);
+      if (problem) throw new Error(`${source}: ${withoutSecrets(problem, headers)}`);
+      const { series, partial } = parseReply(body, source);
+      recording.add(
+        { series, partial: partial.map((each) => withoutSecrets(each, headers)) },
+        period.step,
+        source,
+      );
       parts = later;
     }
   }
