@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { InputError, messageOf } from "../base/errors.js";
+import type { Progress } from "../base/progress.js";
 import { withProvider } from "../cloud/grpc/connect.js";
 import type { ClientFlags } from "../cloud/grpc/connect.js";
 import { withCluster } from "../kube/connect.js";
@@ -31,6 +32,7 @@ export interface RunOptions
   out?: string;
   /** Refuses a relative threshold, and has junit.xml fail on an inconclusive one. */
   strict?: boolean;
+  progress?: Progress;
   /** Told before the files are written and the cluster is cleaned up, so that a failure of either does not lose the figures. */
   onResult?(result: Result): void;
 }

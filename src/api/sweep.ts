@@ -110,10 +110,14 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
     const { out, shard, restart, progress = silent } = options;
     const prepared = await prepare(file, { ...options, progress });
     if (!("load" in prepared)) {
-      const result = withoutRuns(prepared.plan);
-      await openOut(out, sweepFiles);
-      await writeSweepFiles(out, result);
-      return result;
+      const { plan } = prepared;
+      await openOut(out, ["plan.json", ...sweepFiles]);
+      return withClaim(out, { plan, runs: [] }, async () => {
+        const result = withoutRuns(plan);
+        await writePlan(out, plan);
+        await writeSweepFiles(out, result);
+        return result;
+      });
     }
     const [full, collect] = [prepared.plan, createCollector(out)];
     if (shard && full.growth)

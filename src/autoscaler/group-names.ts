@@ -6,6 +6,9 @@ export interface NamedGroup {
   cloudName: string;
 }
 
+/** Stands for every cloud name in an import that hides them. */
+export const anonymousName = "(anonymised)";
+
 export interface Limits {
   min: number;
   max: number;
@@ -21,6 +24,8 @@ export function parseNodesFlag(text: string): { name: string; limits: Limits } |
 }
 
 function compile(pattern: string): RegExp | undefined {
+  // Go has no lookaround and no back-reference.
+  if (/\(\?<?[=!]|\\[1-9]/.test(pattern)) return undefined;
   try {
     return new RegExp(pattern.replace("(?i)", ""), pattern.includes("(?i)") ? "i" : "");
   } catch {

@@ -30,7 +30,9 @@ function verdictOf(result: SweepResult): string {
     return outcome === "passed"
       ? "The files come to the same settings, so no lab was started."
       : "Inconclusive. The files differ only in what a lab cannot try, so none was started.";
-  if (outcome === "inconclusive") return `Inconclusive. It is not known whether ${titles("inconclusive")}.`;
+  const untried = result.values?.changes.filter((each) => each.untried).map(({ setting }) => setting) ?? [];
+  if (untried.length > 0) return `Inconclusive, as a lab cannot try the change in ${someOf(untried)}.`;
+  if (outcome === "inconclusive") return `Inconclusive, as it is not shown that ${titles("inconclusive")}.`;
   return thresholds.some(({ variant }) => variant > 0)
     ? `Passed, with ${plural(thresholds.length, "threshold")} met.`
     : "None, as no threshold judges the change. Add one, such as cost: {max: +5%}.";

@@ -7,7 +7,7 @@ import { readScenarioDocument, resolveScenario } from "../input/scenario/scenari
 import type { Scenario } from "../input/scenario/scenario.js";
 import { allSteps } from "../input/scenario/step.js";
 import { secondsOf } from "../input/scenario/steps/parallel.js";
-import { yieldingTo } from "../input/scenario/values-option.js";
+import { valuesOverrides } from "../input/scenario/values-option.js";
 import { modelErrors } from "../judge/figures/figures.js";
 import type { Programs } from "../run/install/programs.js";
 import { labInput, programsFor } from "../run/target/lab-target.js";
@@ -79,14 +79,12 @@ const asVariant = (scenario: Scenario, index: number): Scenario =>
 
 /** Everything that can be refused is, before the first lab starts. A sweep that needs none has only its plan. */
 export async function prepare(file: string, options: PrepareOptions): Promise<Prepared | { plan: Plan }> {
-  const warnings: string[] = [];
-  const progress = once((text) => {
-    if (text.startsWith("warning: ")) warnings.push(text.slice("warning: ".length));
-    options.progress(text);
-  });
+  const progress = once(options.progress);
   const { values = [] } = options;
-  const document = await yieldingTo(values, await readScenarioDocument(file), file, progress);
-  const grid = gridOf(document, file, overridesOf(options), options.autoscaler, values);
+  const document = await readScenarioDocument(file);
+  const { byPath, warnings } = await valuesOverrides(values, document, file);
+  for (const warning of warnings) progress(`warning: ${warning}`);
+  const grid = gridOf(document, file, overridesOf(options), options.autoscaler, { paths: values, byPath });
   const { seeds, growth, variants } = grid;
   const load = async (index: number, seed = seeds[0] ?? 1): Promise<Scenario> =>
     asVariant(await loadVariant(variants[index] as Variant, seed, file, progress), index);
@@ -115,7 +113,7 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
     strict: Boolean(options.strict || growth || values.length > 0),
     variants: variants.map(({ label, settings }) => ({ label, settings, inputs: {} })),
     spanSeconds,
-    values: compareValues(variants, scenarios, [...warnings]),
+    values: compareValues(variants, scenarios, warnings),
     thresholds,
   };
   if (needsNoLab(plan)) return { plan };
@@ -138,6 +136,8 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
     progress(
       "warning: a relative threshold needs two seeds and two variants, and will fail the gate as inconclusive",
     );
+  if (plan.values && [thresholds, ...scenarios.slice(1).map((each) => each.thresholds)].flat().length === 0)
+    progress("warning: no threshold judges the change; add one, as in --set thresholds.cost.max=+5%");
   if (growth && thresholds.length === 0)
     progress(
       `warning: only a relative threshold adds seeds, and there is none, so there will be ${growth.min}`,

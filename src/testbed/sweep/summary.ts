@@ -23,7 +23,7 @@ import { modelNotes } from "./model-notes.js";
 import { runsOf } from "./plan.js";
 import type { Plan, PlannedRun } from "./plan.js";
 import type { SweepFigure, SweepResult, SweepRun, SweepVariant } from "./sweep-result.js";
-import { untriedVerdicts } from "./values-gate.js";
+import { needsNoLab, unjudgedVerdicts, untriedVerdicts, withoutRuns } from "./values-gate.js";
 
 type Kept = NonNullable<EndedRun["result"]>;
 
@@ -105,6 +105,7 @@ function outcomeOf(runs: SweepRun[], thresholds: Verdict[]): SweepResult["outcom
 }
 
 export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Collect>>): SweepResult {
+  if (needsNoLab(plan)) return withoutRuns(plan);
   const { seeds, growth } = plan;
   const looks = growth ? growth.max - growth.min + 1 : 1;
   const cuts = cutNotes(spans);
@@ -202,7 +203,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
       ),
     ].map((verdict) => ({ variant, ...verdict })),
   );
-  thresholds.push(...untriedVerdicts(plan));
+  thresholds.push(...unjudgedVerdicts(plan, thresholds), ...untriedVerdicts(plan));
   const runs = runsOf(plan).map((run) => runOf(run, ended.get(run.id)));
   const flattered = relative.find(({ figure }) => flatteredByChurn.includes(figure));
   const churnNote =

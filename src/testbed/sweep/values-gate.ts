@@ -28,9 +28,6 @@ export function compareValues(
   if (!base || others.length === 0 || !Object.keys(variants[0]?.settings ?? {}).some(isValuesKey))
     return undefined;
   const isPinned = variants[0]?.autoscaler !== undefined;
-  const patched = others.find(
-    (other) => other?.version === base.version && other?.values.tag !== base.values.tag,
-  );
   return {
     changes: others.flatMap((other, index) =>
       (other ? changesBetween(base, other, isPinned) : []).map((change) => ({
@@ -38,10 +35,7 @@ export function compareValues(
         ...change,
       })),
     ),
-    warnings: [
-      ...warnings,
-      ...(patched ? ["image.tag differs, but a lab tells only minor versions apart"] : []),
-    ],
+    warnings: [...new Set([...warnings, ...scenarios.flatMap((each) => each.warnings)])],
   };
 }
 
@@ -66,6 +60,25 @@ export const untriedVerdicts = ({ values }: Pick<Plan, "values">): SweepThreshol
       trusted: true,
       detail: `it is not, as ${untried}`,
     }));
+
+/** Thresholds that hold only for the baseline must not pass a change. */
+export function unjudgedVerdicts(
+  { values }: Pick<Plan, "values">,
+  others: SweepThreshold[],
+): SweepThreshold[] {
+  if (!values || others.length === 0 || others.some(({ variant }) => variant > 0)) return [];
+  const detail = "none does; add one, such as cost: {max: +5%}";
+  return [
+    {
+      variant: 1,
+      title: "a threshold judges the change",
+      verdict: "inconclusive",
+      met: false,
+      trusted: true,
+      detail,
+    },
+  ];
+}
 
 /** The result of a sweep that `needsNoLab`. */
 export function withoutRuns(plan: Plan): SweepResult {

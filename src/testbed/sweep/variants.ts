@@ -4,7 +4,7 @@ import type { Fields } from "../../base/yaml.js";
 import { seedPath, withOverrides } from "../input/scenario/override.js";
 import type { Override } from "../input/scenario/override.js";
 import { scenarioSchema } from "../input/scenario/schema.js";
-import { valuesOption, valuesOverride } from "../input/scenario/values-option.js";
+import { valuesOption } from "../input/scenario/values-option.js";
 import { labelsOf } from "./labels.js";
 import { firstSeeds } from "./plan.js";
 import type { Plan } from "./plan.js";
@@ -36,8 +36,9 @@ export function gridOf(
   file: string,
   overrides: Override[],
   chosen: string[] = [],
-  valueFiles: string[] = [],
+  values: { paths: string[]; byPath: Map<string, Override[]> } = { paths: [], byPath: new Map() },
 ): Grid {
+  const valueFiles = values.paths;
   const document = withOverrides(written, overrides);
   const {
     seeds = defaultSeeds,
@@ -66,31 +67,33 @@ export function gridOf(
 
   const growth = typeof seeds === "object" && "max" in seeds ? seeds : undefined;
   const list = Array.isArray(seeds) ? seeds : firstSeeds(typeof seeds === "number" ? seeds : seeds.max);
-  const count = axes.reduce((product, [, values]) => product * values.length, 1);
+  const count = axes.reduce((product, [, own]) => product * own.length, 1);
   if (count > mostVariants || count * list.length > mostRuns)
     throw new InputError(
       `${file}: sweep: ${count} variants by ${list.length} seeds is past the limits of ${mostVariants} variants and ${mostRuns} runs; vary less.`,
     );
 
   const combinations = axes.reduce<[string, unknown][][]>(
-    (earlier, [path, values]) =>
-      earlier.flatMap((pairs) => values.map((value): [string, unknown][] => [...pairs, [path, value]])),
+    (earlier, [path, own]) =>
+      earlier.flatMap((pairs) => own.map((value): [string, unknown][] => [...pairs, [path, value]])),
     [[]],
   );
   const labels = labelsOf(combinations.map((pairs) => Object.fromEntries(pairs)));
   const variants = combinations.map((pairs, index): Variant => {
     const settings = Object.fromEntries(pairs);
     const changes = pairs
-      .filter(([path]) => path !== binaries)
-      .map(([path, value]) =>
-        path === valuesOption
-          ? valuesOverride(value as string, file)
-          : { path, value, source: `${file}: sweep.vary.${path}` },
-      );
+      .filter(([path]) => path !== binaries && path !== valuesOption)
+      .map(([path, value]) => ({ path, value, source: `${file}: sweep.vary.${path}` }));
+    const first = values.byPath.get(settings[valuesOption] as string) ?? [];
     return {
       label: labels[index] ?? "",
       settings,
-      document: withOverrides(document, [...changes, { path: "sweep", value: null, source: file }]),
+      document: withOverrides(written, [
+        ...first,
+        ...overrides,
+        ...changes,
+        { path: "sweep", value: null, source: file },
+      ]),
       autoscaler: (settings[binaries] as string | undefined) ?? autoscalers[0],
     };
   });

@@ -98,6 +98,11 @@ test("observed goes by the dates of each curve, and otherwise from the first ste
   expect(plain.warnings).toContain("whatever a curve's from is");
 });
 
+test("a curve that is late in its branch dates the whole step", async () => {
+  const steps = [{ parallel: [[{ sleep: "1m" }, { curve: { file: "r.json", from: "2m" } }]] }];
+  expect((await observing(dated, steps)).observed[0]?.date).toBe(t0 + 60);
+});
+
 test("a group that only one side has is named", async () =>
   expect((await observing(dated.replaceAll("web", "wbe"))).warnings).toMatch(
     /"wbe" may mean "web"\n.*no row for web/,

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { importCluster } from "../../../src/api/import.js";
 import { allSteps } from "../../../src/testbed/input/scenario/step.js";
 import { onCpu, onExternal } from "../../support/builders.js";
 import { controller, imported, pod, uuid } from "../../support/dumps.js";
@@ -19,7 +20,10 @@ async function replayed(changes = {}, dump = shop(), options = {}) {
     curves,
     replicas: Object.fromEntries(sized.map(({ metadata, spec }) => [metadata.name, spec.replicas])),
     starts: outcome.config.groups.map(({ id, offerings, desired }) => `${id} ${desired} ${offerings.length}`),
-    observed: outcome.read("nodes.csv").trim().split("\n").slice(1),
+    observed: (outcome.files.some((name) => name.endsWith("nodes.csv")) ? outcome.read("nodes.csv") : "")
+      .trim()
+      .split("\n")
+      .slice(1),
     kinds: outcome.objects.map(({ kind }) => kind),
   };
 }
@@ -88,8 +92,7 @@ test("a series that is missing had no pods, unless all are, which is a hole", as
     [of("shop"), [4, null, 4, 4]],
     [of("work"), [5, null, null, 1]],
   ];
-  const nodes = shopPast.nodes.map(([labels]) => [labels, [1, null, 1, 1]]);
-  const { curves, notes, observed, scenario } = await replayed({ replicas, nodes });
+  const { curves, notes, observed, scenario } = await replayed({ replicas });
   expect(curves["curve work"]).toBe("0,5 0,5 120,5 120,0 180,0 180,1");
   expect(notes).toContain(`"replicas" has no answer from ${dateAt(1)} to ${dateAt(2)}`);
   expect(observed).toContain(`${dateAt(1)},web,`);
@@ -106,7 +109,7 @@ test("in a partial answer, a missing series is not taken for none", async () => 
   });
   expect(curves["curve work"]).toBe("0,5 0,5 180,5 180,1");
   expect(notes).toMatch(/may be partial: store hush is down[^]*has no whole answer/);
-  expect(text).not.toContain("hush");
+  expect(text).not.toMatch(/hush|observed:/);
 });
 
 test("what only the dump has, or only the history, is named", async () => {
@@ -144,6 +147,17 @@ test("without node labels it takes the autoscaler's targets, and then the total,
   const byTotal = await replayed({ nodes: undefined, total });
   expect([byTotal.starts, byTotal.observed[0]]).toEqual([["batch 4 1", "web 6 2"], `${dateAt(0)},,10`]);
   expect(byTotal.notes).toContain("--emit-per-nodegroup-metrics");
+});
+
+test("an earlier import's history is named, as it may not be anonymised", async () => {
+  const { file } = await replayed();
+  const { notes } = await importCluster({
+    files: [file("d.json")],
+    out: file("out"),
+    force: true,
+    anonymise: true,
+  });
+  expect(notes.at(-1)).toMatch(/still holds replicas.json, cpu.json, nodes.csv.*real names/);
 });
 
 test("--anonymise covers the history too", async () => {

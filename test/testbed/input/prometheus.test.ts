@@ -126,6 +126,8 @@ test.each([
     answer(302, "", { location: "/login" }),
     /redirects \(HTTP 302\), perhaps to a login/,
   ],
+  ["a rate limit", answer(429, "exceeded the limit of requests"), /limits requests/],
+  ["an echo with status 200", answer(200, '{"status":"error","error":"hush-token"}'), /refused it: \.\.\./],
   ["other JSON", answer(200, "{}"), /not a reply of Prometheus/],
   ["a closed connection", ({ socket }) => socket.destroy(), /Check the URL/],
   [

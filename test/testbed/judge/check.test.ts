@@ -92,6 +92,7 @@ test("errors that cancel are said to, and a group that the model lacks counts ag
     expect.closeTo(-1 / 3),
     -1,
   ]);
+  expect(figures.nodeHoursGap).toBeCloseTo(3600 / 17_100);
   expect(summary[3]).toContain("add up to 21.1% of the cluster's node-hours");
 });
 
@@ -110,6 +111,9 @@ test("a hole is in neither side's sum, and a check of too little does not pass",
   const unseen = hour({ thresholds: within, spans: [{ from: 4000, to: 5000 }] }).end(3600);
   expect([unseen.outcome, unseen.summary[0]]).toEqual(["missed", expect.stringContaining("was not checked")]);
 });
+
+test("a time in which the cluster stood still is said to show little", () =>
+  expect(hour({ observed: counts([[0, 4]]) }).end(3600).summary[2]).toContain("says little about the flags"));
 
 test("a total gives the run's error, and none for a group", () => {
   const { figures, unmeasured } = hour({

@@ -1,9 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { configOf } from "../../../src/cloud/config/input.js";
-import { loadScenario } from "../../../src/testbed/input/scenario/scenario.js";
-import { changesBetween } from "../../../src/testbed/input/values/changes.js";
+import { loadScenario, readScenarioDocument } from "../../../src/testbed/input/scenario/scenario.js";
+import { valuesOverrides } from "../../../src/testbed/input/scenario/values-option.js";
+import { loadVariant } from "../../../src/testbed/sweep/prepare.js";
 import { writePlan } from "../../../src/testbed/sweep/store.js";
+import { compareValues } from "../../../src/testbed/sweep/values-gate.js";
+import { gridOf } from "../../../src/testbed/sweep/variants.js";
 import { yamlOf } from "../../support/builders.js";
 import { cli } from "../../support/cli.js";
 import { autoscaler, imported, uuid } from "../../support/dumps.js";
@@ -29,10 +32,10 @@ const base = {
 };
 const withArgs = (extra) => ({ ...base, extraArgs: { ...base.extraArgs, ...extra } });
 
-async function setUp(other = {}) {
-  const files = { "base.yaml": yamlOf(base), "new.yaml": typeof other === "string" ? other : yamlOf(other) };
-  const { file } = await imported([...shop(), running], {}, files);
-  const load = (options) => loadScenario(file("out/scenario.yaml"), options);
+async function setUp(other = {}, first = base as any, options = {}) {
+  const files = { "base.yaml": yamlOf(first), "new.yaml": typeof other === "string" ? other : yamlOf(other) };
+  const { file } = await imported([...shop(), running], options, files);
+  const load = (given) => loadScenario(file("out/scenario.yaml"), given);
   async function gate(...flags) {
     const args = [
       "sweep",
@@ -119,6 +122,14 @@ test.each([
   ["version", { ...base, image: { tag: "v1.36.1" } }, ["--autoscaler", "auto"]],
   ["autoDiscovery", { ...base, autoDiscovery: { clusterName: "acme", tags: ["x"] } }, []],
   ["size of web", { ...base, autoscalingGroups: [] }, []],
+  ["image.tag", { ...base, image: { tag: "v1.35.2" } }, []],
+  ["image.repository", { ...base, image: { ...base.image, repository: "hush/fork" } }, []],
+  ["scan-interval", withArgs({ "scan-interval": "20s" }), []],
+  [
+    ".*the pattern.*",
+    { ...base, expanderPriorities: { 50: ["^eks-web-.*", "^(?!.*batch).*"], 10: [".*"] } },
+    [],
+  ],
   ["replicaCount", { ...base, replicaCount: 0 }, []],
 ])("a change in %s that no lab can try does not pass", async (setting, other, flags) => {
   const { exitCode, summary, hasRuns } = await (await setUp(other)).gate(...flags);
@@ -137,22 +148,47 @@ test.each([
   expect([exitCode, stderr]).toEqual([2, expect.stringMatching(message)]);
 });
 
-test("a flag that a file removes goes back to its default, and not to the import's", async () => {
-  const { "scale-down-unneeded-time": _, ...extraArgs } = base.extraArgs;
-  const { exitCode, stderr } = await (
-    await setUp({ ...base, extraArgs })
-  ).gate("--set", "autoscaler.version=1.35");
-  // It goes on to look for an autoscaler, so it has found a difference.
-  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("cannot get autoscaler")]);
-  const side = (...flags) => ({
-    flags,
-    version: "1.35",
-    priorities: undefined,
-    values: { file: "", tag: "", limits: {}, untried: {} },
+async function changesOf(first, other) {
+  const { file } = await setUp(other, first);
+  const values = [file("base.yaml"), file("new.yaml")];
+  const document = await readScenarioDocument(file("out/scenario.yaml"));
+  const { byPath } = await valuesOverrides(values, document, file("out/scenario.yaml"));
+  const { variants } = gridOf(document, file("out/scenario.yaml"), [], [], { paths: values, byPath });
+  const scenarios = await Promise.all(
+    variants.map((each) => loadVariant(each, 1, file("out/scenario.yaml"), () => {})),
+  );
+  return compareValues(variants, scenarios, [])?.changes.map(
+    ({ setting, from, to, untried }) => `${setting}: ${from} > ${to}${untried ? ", untried" : ""}`,
+  );
+}
+
+test("what only the new file has is compared with the scenario's, and what it drops with the default", async () => {
+  const bare = { extraArgs: { "scan-interval": "20s" } };
+  const other = { image: { tag: "v1.36.1" }, extraArgs: { "scale-down-unneeded-time": "10m" } };
+  expect(await changesOf(bare, other)).toEqual([
+    "scale-down-unneeded-time: 3m > 10m",
+    "scan-interval: 20s > 10s (default)",
+    "version: 1.33 > 1.36",
+  ]);
+  const release = (version) => ({
+    kind: "HelmRelease",
+    spec: { chart: { spec: { version } }, values: base },
   });
-  expect(
-    changesBetween(side("--scale-down-unneeded-time=5m", "--expander=least-waste"), side(), false),
-  ).toEqual([{ setting: "scale-down-unneeded-time", from: "5m", to: "10m (default)" }]);
+  expect(await changesOf(release("9.37.0"), release("9.54.0"))).toEqual([
+    "the chart's version: set > changed, untried",
+  ]);
+  expect(await changesOf(base, withArgs({ "balancing-label": "team" }))).toContain(
+    "the balancing-label team: not set > set, untried",
+  );
+});
+
+test("priorities are refused for anonymised groups, and shards that start no lab merge", async () => {
+  expect((await (await setUp(base, base, { anonymise: true })).gate()).stderr).toContain(
+    "groups are anonymised",
+  );
+  const { gate, file } = await setUp(base);
+  await gate("--shard", "1/2");
+  expect((await merged(file("gate"))).outcome).toBe("passed");
 });
 
 test("the summary leads with the verdict, the settings that differ, and the cost per month", async () => {

@@ -1,3 +1,4 @@
+import { anonymousName } from "../../../autoscaler/group-names.js";
 import { formatDate } from "../../../base/wording.js";
 import { fitIntoConfigMaps } from "../../../cloud/config/config-map-form.js";
 import type { Config } from "../../../cloud/config/config.js";
@@ -110,7 +111,7 @@ function checkedGroups(
   names: Names,
 ): { text: string; config: Config } {
   const text = groupsText(
-    names.isAnonymous ? groups.map((group) => ({ ...group, cloudName: "" })) : groups,
+    names.isAnonymous ? groups.map((group) => ({ ...group, cloudName: anonymousName })) : groups,
     prices,
   );
   const input = readFiles([{ name: "the imported groups", text }], defaultConfigMap);

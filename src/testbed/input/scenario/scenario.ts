@@ -1,7 +1,6 @@
 import { basename, dirname, extname, isAbsolute, join } from "node:path";
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
-import type { Progress } from "../../../base/progress.js";
 import { readSource } from "../../../base/read-source.js";
 import { check } from "../../../base/schema.js";
 import { parseDocuments } from "../../../base/yaml.js";
@@ -32,7 +31,7 @@ import { parallel } from "./steps/parallel.js";
 import { place as placeStep } from "./steps/place.js";
 import { resolveThresholds } from "./thresholds.js";
 import type { FigurePath } from "./thresholds.js";
-import { valuesOverride, yieldingTo } from "./values-option.js";
+import { valuesOverrides } from "./values-option.js";
 
 export interface Scenario {
   file: string;
@@ -199,17 +198,12 @@ export async function resolveScenario(document: unknown, file: string): Promise<
 export interface LoadOptions extends OverrideOptions {
   /** A file of the autoscaler chart's values. It goes over the scenario, and `set` over it. */
   values?: string;
-  progress?: Progress;
 }
 
 export async function loadScenario(file: string, options: LoadOptions = {}): Promise<Scenario> {
-  const paths = [options.values ?? []].flat();
-  const document = await yieldingTo(
-    paths,
-    await readScenarioDocument(file),
-    file,
-    options.progress ?? (() => {}),
-  );
-  const overrides = [...paths.map((path) => valuesOverride(path, file)), ...overridesOf(options)];
-  return resolveScenario(withOverrides(document, overrides), file);
+  const document = await readScenarioDocument(file);
+  const { byPath, warnings } = await valuesOverrides([options.values ?? []].flat(), document, file);
+  const overrides = [...[...byPath.values()].flat(), ...overridesOf(options)];
+  const scenario = await resolveScenario(withOverrides(document, overrides), file);
+  return { ...scenario, warnings: [...warnings, ...scenario.warnings] };
 }

@@ -1,62 +1,73 @@
 import { dirname, relative } from "node:path";
 import { readFlags } from "../../../autoscaler/flags.js";
+import type { Flags } from "../../../autoscaler/flags.js";
 import { sortFlags } from "../../../autoscaler/lab-flags.js";
 import { lastKnownPatch } from "../../../autoscaler/releases.js";
-import type { Progress } from "../../../base/progress.js";
 import { check } from "../../../base/schema.js";
 import { ignoredLabels } from "../values/apply-values.js";
+import { meaningOf } from "../values/changes.js";
 import { readValues } from "../values/values-file.js";
-import { withOverrides } from "./override.js";
+import type { ValuesFile } from "../values/values-file.js";
 import type { Override } from "./override.js";
 import { argsOf, scenarioSchema } from "./schema.js";
 
 export const valuesOption = "--values";
 
-/** `path` is from the working directory. */
-export const valuesOverride = (path: string, scenario: string): Override => ({
-  path: "autoscaler.values",
-  value: relative(dirname(scenario), path),
-  source: valuesOption,
-});
-
-/**
- * The scenario without each setting that one of the files has. An import holds the flags of its day, which would
- * otherwise hide a change, or stand in for one that a file removes.
- */
-export async function yieldingTo(
-  paths: string[],
-  document: unknown,
-  file: string,
-  warn: Progress,
-): Promise<unknown> {
-  if (paths.length === 0) return document;
-  const files = await Promise.all(paths.map(readValues));
-  const { autoscaler } = check(scenarioSchema.pick({ autoscaler: true }).loose(), document, file, {
-    keepNulls: true,
-  });
-  const [own, theirs] = [
-    readFlags(argsOf((autoscaler || {}).flags)),
-    readFlags(files.flatMap(({ args }) => args)),
-  ];
+/** The scenario's own settings, less each that one of the files has. */
+function leftBy(files: ValuesFile[], own: Flags): Record<string, unknown> {
+  const theirs = readFlags(files.flatMap(({ args }) => args));
   const { kept } = sortFlags(theirs);
-  const staying = own.names.filter((name) => !kept.has(name) && name !== ignoredLabels);
-  if (staying.length > 0)
-    warn(`warning: ${file}: these of its flags stay, as no file of values has them: ${staying.join(", ")}`);
-  const flags = [
-    ...staying.map((name) => [name, own.all(name)]),
-    [ignoredLabels, own.all(ignoredLabels).filter((key) => !theirs.all(ignoredLabels).includes(key))],
-  ];
-  const changes = {
-    flags: Object.fromEntries(flags) as unknown,
+  const flags = own.names.flatMap((name): [string, string[]][] =>
+    name === ignoredLabels
+      ? [[name, own.all(name).filter((key) => !theirs.all(name).includes(key))]]
+      : kept.has(name)
+        ? []
+        : [[name, own.all(name)]],
+  );
+  return {
+    flags: Object.fromEntries(flags),
     ...(files.some(({ version = "" }) => lastKnownPatch(version)) && { version: null }),
     ...(files.some(({ priorities }) => priorities) && { priorities: null }),
   };
-  return withOverrides(
-    document,
-    Object.entries(changes).map(([key, value]) => ({
-      path: `autoscaler.${key}`,
-      value,
-      source: valuesOption,
-    })),
+}
+
+function warningsOn(baseline: ValuesFile, own: Flags, file: string): string[] {
+  const theirs = readFlags(baseline.args);
+  const names = own.names.filter((name) => name !== ignoredLabels);
+  const staying = names.filter((name) => !theirs.names.includes(name));
+  const differing = names.filter(
+    (name) => !staying.includes(name) && meaningOf(own.text(name)) !== meaningOf(theirs.text(name)),
   );
+  return [
+    staying.length > 0 &&
+      `${file}: these of its flags stay, as ${baseline.file} lacks them: ${staying.join(", ")}`,
+    differing.length > 0 &&
+      `${baseline.file} differs from ${file} in ${differing.join(", ")}, so it is not the model that was imported`,
+  ].filter((text) => text !== false);
+}
+
+/**
+ * By path, the overrides that put each file of `--values` into the scenario. An import holds the flags of its day. They
+ * give way to the file's, and to the first file's, so that a flag which a later one drops is back at its default.
+ */
+export async function valuesOverrides(
+  paths: string[],
+  document: unknown,
+  file: string,
+): Promise<{ byPath: Map<string, Override[]>; warnings: string[] }> {
+  const files = await Promise.all(paths.map(readValues));
+  const [baseline] = files;
+  if (!baseline) return { byPath: new Map(), warnings: [] };
+  const { autoscaler } = check(scenarioSchema.pick({ autoscaler: true }).loose(), document, file, {
+    keepNulls: true,
+  });
+  const own = readFlags(argsOf((autoscaler || {}).flags));
+  const overridesOf = (values: ValuesFile): Override[] =>
+    Object.entries({ ...leftBy([baseline, values], own), values: relative(dirname(file), values.file) }).map(
+      ([key, value]) => ({ path: `autoscaler.${key}`, value, source: valuesOption }),
+    );
+  return {
+    byPath: new Map(files.map((values) => [values.file, overridesOf(values)])),
+    warnings: warningsOn(baseline, own, file),
+  };
 }

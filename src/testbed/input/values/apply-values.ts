@@ -1,6 +1,6 @@
 import type { Priorities } from "../../../autoscaler/clues.js";
 import { readFlags } from "../../../autoscaler/flags.js";
-import { lastPart, parseNodesFlag, prioritiesFor } from "../../../autoscaler/group-names.js";
+import { anonymousName, lastPart, parseNodesFlag, prioritiesFor } from "../../../autoscaler/group-names.js";
 import type { Limits, NamedGroup } from "../../../autoscaler/group-names.js";
 import { sortFlags } from "../../../autoscaler/lab-flags.js";
 import { lastKnownPatch } from "../../../autoscaler/releases.js";
@@ -22,6 +22,8 @@ export interface AutoscalerSetup {
 export interface AppliedValues {
   file: string;
   tag: string | undefined;
+  /** The names of those that it has. */
+  flags: string[];
   /** By group, as `MIN to MAX`. */
   limits: Record<string, string>;
   /** By name, the settings that may change decisions, and that the lab does not get. A value may be secret. */
@@ -73,11 +75,15 @@ function limitsOf({ args, file }: ValuesFile, groups: NamedGroup[], leave: Leave
 }
 
 function prioritiesOf(
-  { priorities }: ValuesFile,
+  { priorities, file }: ValuesFile,
   groups: NamedGroup[] | undefined,
   leave: Leave,
 ): Priorities | undefined {
   if (!priorities || !groups) return priorities;
+  if (groups.some(({ cloudName }) => cloudName === anonymousName))
+    throw new InputError(
+      `${file}: expanderPriorities: the scenario's groups are anonymised, so no pattern can be matched. Import without --anonymise, or give the priorities with --set 'autoscaler.priorities={50: [group-1]}'.`,
+    );
   const mapped = prioritiesFor(priorities, groups);
   for (const [priority, pattern] of mapped.unmatched)
     leave(`the pattern ${pattern}`, priority, "it matches no group of the scenario, or cannot be read");
@@ -103,10 +109,12 @@ export function applyValues(
   else if (version && own.version) leave("image.tag", version, ownWins);
   if (priorities && own.priorities) leave("expanderPriorities", priorities, ownWins);
   if (values.isStopped) leave("replicaCount", 0, "a lab's autoscaler always runs");
-  // Most files have this, and it says nothing until it changes.
-  const discovery = [...readFlags(args).all("node-group-auto-discovery"), ...values.discovery];
-  if (discovery.length > 0)
-    untried.autoDiscovery = { value: JSON.stringify(discovery), why: "the lab's groups are the scenario's" };
+  // Most files have these, and they say nothing until they change.
+  for (const [name, value] of Object.entries(values.fixtures))
+    untried[name] = { value, why: "a lab runs a stock release on the scenario's groups" };
+  for (const label of readFlags(args).all("balancing-label"))
+    if (!groups?.some(({ labels }) => label in labels))
+      leave(`the balancing-label ${label}`, "", "no group of the scenario has it");
   return {
     flags: flagsOf(values, own.flags, leave),
     version: own.version ?? (isSupported ? version : undefined),
@@ -115,6 +123,7 @@ export function applyValues(
     values: {
       file,
       tag,
+      flags: readFlags(args).names,
       limits: Object.fromEntries([...limits].map(([id, { min, max }]) => [id, `${min} to ${max}`])),
       untried,
     },

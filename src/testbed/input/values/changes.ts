@@ -20,7 +20,7 @@ const isRepeatable = (name: string): boolean =>
   takesKeys.test(name) || /^(gpu-total|startup-taint-prefix|bypassed-scheduler-names)$/.test(name);
 
 /** The same for two ways to write one value. */
-function meaningOf(text: string): string {
+export function meaningOf(text: string): string {
   const ms = /[a-z]$/.test(text) ? parseDuration(text) : undefined;
   if (ms !== undefined) return `${ms}ms`;
   if (/^(true|false|True|False|TRUE|FALSE)$/.test(text)) return text.toLowerCase();
@@ -53,9 +53,15 @@ function settingsOf({ version, priorities = {}, values }: Configured): Record<st
 export function changesBetween(base: Configured, other: Configured, isPinned: boolean): Change[] {
   const flags = [...new Set([base, other].flatMap((each) => readFlags(each.flags).names))]
     .sort()
-    .flatMap((setting) => {
+    .flatMap((setting): Change[] => {
       const [from, to] = [flagIn(base, setting), flagIn(other, setting)];
-      return from.meaning === to.meaning ? [] : [{ setting, from: from.shown, to: to.shown }];
+      const change = { setting, from: from.shown, to: to.shown };
+      if (from.meaning !== to.meaning) return [change];
+      // The scenario may be older than the baseline's file, which may have dropped the flag since.
+      const isBorrowed =
+        readFlags(base.flags).names.includes(setting) && !base.values.flags.includes(setting);
+      const untried = "the baseline has it only from the scenario; remove it there, or add it to both files";
+      return isBorrowed && other.values.flags.includes(setting) ? [{ ...change, untried }] : [];
     });
   const [before, after] = [settingsOf(base), settingsOf(other)];
   const others = Object.keys({ ...before, ...after }).flatMap((setting): Change[] => {
@@ -76,5 +82,11 @@ export function changesBetween(base: Configured, other: Configured, isPinned: bo
       { setting, from: from ? "set" : unset, to: to ? (from ? "changed" : "set") : unset, untried: why },
     ];
   });
-  return [...flags, ...others, ...untried];
+  const [from, to] = [base.values.tag, other.values.tag];
+  const isPatched =
+    from && to && from !== to && base.version === other.version && !(left["image.tag"] ?? right["image.tag"]);
+  const patch = isPatched
+    ? [{ setting: "image.tag", from, to, untried: "a lab tells only minor versions apart" }]
+    : [];
+  return [...flags, ...others, ...patch, ...untried];
 }

@@ -5,13 +5,13 @@ import type { Input } from "../../../cloud/config/documents.js";
 import { groupIdOf } from "../../../cloud/config/groups.js";
 import { configOf, patched } from "../../../cloud/config/input.js";
 import { keys } from "../../../cloud/config/keys.js";
-import type { Metadata } from "../../../kube/node.js";
+import type { Metadata, StringMap } from "../../../kube/node.js";
 
 const metadataOf = ({ value }: Document): Partial<Metadata> =>
   isFields(value) && isFields(value.metadata) ? value.metadata : {};
 
 /** An import keeps the cloud's name for a group on its first template. */
-export function namedGroups(input: Input): (NamedGroup & Limits)[] {
+export function namedGroups(input: Input): (NamedGroup & { labels: StringMap })[] {
   const cloudNames = new Map(
     input.templates
       .map(metadataOf)
@@ -21,10 +21,9 @@ export function namedGroups(input: Input): (NamedGroup & Limits)[] {
         metadata.annotations?.[keys.cloudName],
       ]),
   );
-  return configOf(input).groups.map(({ id, min, max }) => ({
+  return configOf(input).groups.map(({ id, template: { labels } }) => ({
     id,
-    min,
-    max,
+    labels,
     cloudName: String(cloudNames.get(id) ?? id),
   }));
 }

@@ -1,7 +1,9 @@
 import { findChartValues } from "../../../autoscaler/chart-values.js";
 import { launchOfValues, mergeValues } from "../../../autoscaler/clues.js";
 import type { Launch } from "../../../autoscaler/clues.js";
+import { readFlags } from "../../../autoscaler/flags.js";
 import { InputError } from "../../../base/errors.js";
+import { sortedEntries } from "../../../base/order.js";
 import { readSource } from "../../../base/read-source.js";
 import { isFields, parseDocuments } from "../../../base/yaml.js";
 import type { Fields } from "../../../base/yaml.js";
@@ -11,8 +13,8 @@ export interface ValuesFile extends Launch {
   /** As written. `version` has only its minor version. */
   tag: string | undefined;
   isStopped: boolean;
-  /** Its `autoDiscovery`, as text. */
-  discovery: string[];
+  /** By name, what chooses the program or its groups, in a form that only tells whether it has changed. */
+  fixtures: Record<string, string>;
 }
 
 const shapes: [key: string, isRight: (value: unknown) => boolean, fix: string][] = [
@@ -32,11 +34,34 @@ function checkShape(values: Fields, file: string): void {
       );
 }
 
+const at = (value: unknown, path: string): unknown =>
+  path.split(".").reduce((found, key) => (isFields(found) ? found[key] : undefined), value);
+
+const textOf = (value: unknown): string =>
+  JSON.stringify(value, (_, part: unknown) =>
+    isFields(part) ? sortedEntries(new Map(Object.entries(part))) : part,
+  );
+
+function fixturesOf(documents: Fields[], parts: Fields[], { args }: Launch): ValuesFile["fixtures"] {
+  const found = (list: unknown[], ...paths: string[]): unknown[] =>
+    list.flatMap((each) => paths.map((path) => at(each, path) ?? [])).flat();
+  // Flux's and Argo's. The chart has the default of image.tag.
+  const charts = found(documents, "spec.chart.spec", "spec.source", "spec.sources");
+  const all = {
+    autoDiscovery: [...found(parts, "autoDiscovery"), ...readFlags(args).all("node-group-auto-discovery")],
+    cloudProvider: found(parts, "cloudProvider"),
+    "image.repository": found(parts, "image.repository", "image.digest"),
+    "the chart's version": found(charts, "version", "targetRevision"),
+  };
+  return Object.fromEntries(
+    Object.entries(all).flatMap(([name, values]) => (values.length > 0 ? [[name, textOf(values)]] : [])),
+  );
+}
+
 /** The autoscaler chart's values, also under a parent chart or in a release's manifest. */
 export async function readValues(file: string): Promise<ValuesFile> {
-  const parts = parseDocuments(await readSource(file))
-    .filter(isFields)
-    .flatMap((document) => findChartValues(document));
+  const documents = parseDocuments(await readSource(file)).filter(isFields);
+  const parts = documents.flatMap((document) => findChartValues(document));
   for (const part of parts) checkShape(part, file);
   const launch = mergeValues(parts.map((part) => ({ ...launchOfValues(part, file), source: file })));
   if (!launch)
@@ -47,8 +72,11 @@ export async function readValues(file: string): Promise<ValuesFile> {
     isFields(image) && image.tag ? [image.tag as string | number] : [],
   );
   const isStopped = parts.some(({ replicaCount }) => replicaCount === 0 || replicaCount === "0");
-  const discovery = parts.flatMap(({ autoDiscovery }) =>
-    Object.entries(isFields(autoDiscovery) ? autoDiscovery : {}).map((entry) => JSON.stringify(entry)),
-  );
-  return { ...launch, discovery: discovery.sort(), file, tag: tags[0]?.toString(), isStopped };
+  return {
+    ...launch,
+    file,
+    tag: tags[0]?.toString(),
+    isStopped,
+    fixtures: fixturesOf(documents, parts, launch),
+  };
 }
