@@ -58,8 +58,10 @@ export function chartsOf(runs: [prefix: string, result: Result][]): Charts {
       return model && cluster ? Object.entries({ model, cluster }) : [];
     });
   const [, ...groups] = runs[0]?.[1].timeline.observed ?? [];
+  const byGroup = groups.map(({ group }) => against(`Nodes of ${group}, against the real cluster's`, group));
   const charts = [
     against("Nodes of the model and of the real cluster", undefined),
+    ...byGroup.slice(0, 3),
     chart("Traffic in cores, against the requests of Ready pods", ({ traffic }) =>
       Object.entries(traffic ?? {}),
     ),
@@ -68,7 +70,7 @@ export function chartsOf(runs: [prefix: string, result: Result][]): Charts {
     chart("CPU, requested against allocatable", ({ cpu }) => Object.entries(cpu ?? {})),
     chart("Memory in GiB, requested against allocatable", ({ memoryGiB }) => Object.entries(memoryGiB ?? {})),
     chart("Cost so far", ({ cost }) => [["cost", cost]]),
-    ...groups.map(({ group }) => against(`Nodes of ${group}, against the real cluster's`, group)),
+    ...byGroup.slice(3),
   ];
   return {
     times: runs.map(([, { timeline }]) => timeline.at),

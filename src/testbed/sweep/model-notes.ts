@@ -11,7 +11,7 @@ export function modelNotes([baseline, ...others]: SweepVariant[]): string[] {
   const changes = others.flatMap(({ label, figures: { cost } }) => {
     const { mean = 0, baseline: base = 0, interval, verdict } = cost?.difference ?? {};
     if (!base) return [];
-    if (verdict === "no clear difference") {
+    if (verdict === "no clear difference" || Math.abs(mean / base) < 0.0005) {
       unclear.push(label);
       return [];
     }
@@ -32,8 +32,6 @@ export function modelNotes([baseline, ...others]: SweepVariant[]): string[] {
   return [
     `The baseline used ${describeError(error.mean)}${error.doubts.length > 0 ? ", though that figure is untrusted" : ""}.${cancels ? ` Its gaps in both directions add up to ${formatPercent(gap)}.` : ""}`,
     ...changes,
-    ...(unclear.length > 0
-      ? [`No clear change in cost is there to hold against that error for ${someOf(unclear)}.`]
-      : []),
+    ...(unclear.length > 0 ? [`The cost does not clearly change with ${someOf(unclear)}.`] : []),
   ];
 }

@@ -34,6 +34,8 @@ const causes: Record<Cause, [what: string, suspects: string]> = {
     "began as one of them lost nodes while the load did not fall",
     `${timers}, and for interruptions`,
   ],
+  hole: ["was there after a time that is not compared", "what the cluster did in that time"],
+  lacked: ["is of groups that the model lacks", "groups.yaml, and the import's notes on it"],
   start: ["was there as the comparison began", "the groups' sizes at the start"],
 };
 /** A smaller share of the cluster's node-hours is not worth a search. */
@@ -90,8 +92,14 @@ export function checkOf(
   const parts: [string | undefined, Tally][] = observed.isByGroup
     ? [...census.byGroup]
     : [[undefined, census.total]];
+  const began = spans[0]?.from ?? 0;
+  const isLacked = (group: string | undefined): boolean => group !== undefined && !census.groups.has(group);
   const ranked = parts
-    .map(([group, tally]) => ({ group, tally, stretches: spans.flatMap((span) => stretchesOf(tally, span)) }))
+    .map(([group, tally]) => ({
+      group,
+      tally,
+      stretches: spans.flatMap((span) => stretchesOf(tally, span, began, isLacked(group))),
+    }))
     .sort((a, b) => sizeOf(b.stretches) - sizeOf(a.stretches));
   const sentences = [
     `The model used ${describeError(error.value)}, over ${formatTime(seconds)}${error.doubts.length > 0 ? ", though that figure is untrusted" : ""}.`,
@@ -104,6 +112,11 @@ export function checkOf(
     sentences.push(
       "The cluster added and removed no node in that time, so this says little about the flags.",
     );
+  const waiting = census.total.pending.before(began);
+  if (waiting > 0)
+    sentences.push(
+      `As it began, the model had no room for ${plural(waiting, "pod")}, which the cluster may have had.`,
+    );
   const [first] = ranked;
   const [worst] = first?.stretches.toSorted((a, b) => b.nodeSeconds - a.nodeSeconds) ?? [];
   if (!first || !worst) return { observed: { seconds, nodeHours, peakNodes }, sentences };
@@ -113,7 +126,7 @@ export function checkOf(
   const date = observed.dateAt(from);
   const size = Number(Math.abs(most).toFixed(1));
   sentences.push(
-    `They differ most ${group === undefined ? "" : `in ${group}, `}from ${formatTime(from)}${date ? ` (${formatDate(date)})` : ""} to ${formatTime(to)}, when the model had up to ${size} ${most > 0 ? "more" : "fewer"}; its autoscaler ${doings(history, group, tally, worst)}.`,
+    `They differ most ${group === undefined ? "" : `in ${group}, `}from ${formatTime(from)}${date ? ` (${formatDate(date)})` : ""} to ${formatTime(to)}, when the model had up to ${size} ${most > 0 ? "more" : "fewer"}; ${isLacked(group) ? "it has no such group" : `its autoscaler ${doings(history, group, tally, worst)}`}.`,
     describeCause(
       ranked.flatMap(({ stretches }) => stretches),
       nodeHours.cluster * 3600,

@@ -3,7 +3,15 @@ import type { Span } from "../history/level.js";
 import type { Tally } from "../history/tally.js";
 
 /** What opened a gap between the model's nodes and the cluster's. A removal is a "fall" if the load fell before it. */
-export type Cause = "start" | "slow-fall" | "fast-fall" | "more-added" | "fewer-added" | "removal";
+export type Cause =
+  | "start"
+  | "hole"
+  | "lacked"
+  | "slow-fall"
+  | "fast-fall"
+  | "more-added"
+  | "fewer-added"
+  | "removal";
 
 /** A time in which the model had more nodes than the cluster throughout, or fewer. */
 export interface Stretch extends Span {
@@ -21,17 +29,17 @@ function hasFallen({ usedCpu, usedMemory }: Tally, at: number, since: number): b
   return [usedCpu, usedMemory].some((level) => level.at(at) < 0.98 * level.peak(span));
 }
 
-function causeAt(tally: Tally, at: number, span: Span, gap: number): Cause {
+function causeAt(tally: Tally, at: number, span: Span, gap: number, began: number): Cause {
   const { nodes, observed } = tally;
-  if (at === span.from) return "start";
+  if (at === span.from) return span.from > began ? "hole" : "start";
   const lower = gap > 0 ? observed : nodes;
   if (lower.at(at) >= lower.before(at)) return gap > 0 ? "more-added" : "fewer-added";
-  if (!hasFallen(tally, at, span.from)) return "removal";
+  if (!hasFallen(tally, at, began)) return "removal";
   return gap > 0 ? "slow-fall" : "fast-fall";
 }
 
-/** Each node of a gap is put down to the move that opened it. */
-export function stretchesOf(tally: Tally, span: Span): Stretch[] {
+/** Each node of a gap is put down to the move that opened it. The comparison `began` at this span or before it. */
+export function stretchesOf(tally: Tally, span: Span, began: number, isLacked: boolean): Stretch[] {
   const { nodes, observed } = tally;
   const times = changesIn(tally, span);
   const stretches: Stretch[] = [];
@@ -45,7 +53,7 @@ export function stretchesOf(tally: Tally, span: Span): Stretch[] {
     }
     const growth = Math.abs(gap) - Math.abs(before);
     if (growth > 0) {
-      const cause = causeAt(tally, from, span, gap);
+      const cause = isLacked ? "lacked" : causeAt(tally, from, span, gap, began);
       open.set(cause, (open.get(cause) ?? 0) + growth);
     } else for (const [cause, count] of open) open.set(cause, (count * gap) / before);
     const stretch = stretches.at(-1) as Stretch;
