@@ -19,9 +19,16 @@ export async function importDump(flags: ImportOptions & OutputFlags & { file?: s
   const summary = await importCluster({ ...flags, files: flags.file, progress });
   printResult(flags, summary, () => {
     for (const note of summary.notes) progress(`note: ${note}`);
+    const { history } = summary;
     const groups = table(
-      ["GROUP", "NODES", "MIN", "MAX"],
-      summary.groups.map(({ id, nodes, min, max }) => [id, nodes, min, max]),
+      ["GROUP", "NODES", "MIN", "MAX", ...(history ? ["AT THE START"] : [])],
+      summary.groups.map(({ id, nodes, min, max }) => [
+        id,
+        nodes,
+        min,
+        max,
+        ...(history ? [history.sizes[id] ?? 0] : []),
+      ]),
     );
     const { dump, model } = summary.comparison;
     const totals = table(
@@ -31,7 +38,6 @@ export async function importDump(flags: ImportOptions & OutputFlags & { file?: s
         return [label, real ?? 0, ours ?? 0, real === ours ? "" : "differs"];
       }),
     );
-    const { history } = summary;
     const replayed = history
       ? `It replays ${history.from} to ${history.to}, and starts with ${plural(history.nodes, "node")}: the replicas of ${plural(history.byReplicas, "workload")}, and the CPU use of ${history.byCpu}.\n`
       : "";

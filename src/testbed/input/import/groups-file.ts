@@ -50,21 +50,23 @@ function behaviourOf(group: ImportedGroup, prices: Prices): object {
 }
 
 function toFillIn(group: ImportedGroup, others: ImportedGroup[]): string {
+  const { count = 0, type, zone } = group.earlier ?? {};
   const known = others[0]?.machines[0]?.labels ?? {};
   const labels = {
     "kubernetes.io/os": "linux",
     ...Object.fromEntries(
       ["kubernetes.io/arch", keys.instanceType, keys.zone]
         .filter((key) => key in known)
-        .map((key) => [key, "FILL IN"]),
+        .map((key) => [key, { [keys.instanceType]: type, [keys.zone]: zone }[key] ?? "FILL IN"]),
     ),
   };
   const allocatable = { cpu: "FILL IN", memory: "FILL IN", pods: "110" };
   const template = templateOf(group, { name: group.id, labels, allocatable }) as {
     metadata: { annotations: Record<string, string> };
   };
-  // It starts at its minimum.
-  delete template.metadata.annotations[keys.desired];
+  // Otherwise it starts at its minimum.
+  if (count > group.min) template.metadata.annotations[keys.desired] = String(Math.min(count, group.max));
+  else delete template.metadata.annotations[keys.desired];
   return `\n## The group ${group.id} has no node. Fill it in, add its taints and the labels that pods select, and take away one "# " from each line.\n${asComment(`---\n${toText(template)}`)}`;
 }
 

@@ -28,6 +28,8 @@ export interface ImportedGroup extends Limits {
   pool: string | undefined;
   nodes: NodeFacts[];
   taints: Taint[];
+  /** For one without a shape: what a history shows of its nodes. */
+  earlier?: { count: number; type?: string; zone?: string };
   /** Each with the name of its template. None if nothing tells its shape. */
   machines: (Machine & { name: string })[];
 }

@@ -12,15 +12,22 @@ export interface Subject {
 /** A Secret's name may say too much, and an Event's says nothing. */
 const onlyCounted = /^(Secret|Event)$/;
 
+const keyOf = ({ kind, namespace, name }: Subject): string => `${kind} ${namespace}/${name}`;
+
 /** What was left out or guessed. The text of a note holds nothing of the user's, so that only its subjects need stand-ins. */
 export class Notes {
   private readonly subjects = new Map<string, Map<string, Subject>>();
 
   readonly add = (what: string, ...about: Subject[]): void => {
     const known = this.subjects.get(what) ?? new Map<string, Subject>();
-    for (const each of about) known.set(`${each.kind} ${each.namespace}/${each.name}`, each);
+    for (const each of about) known.set(keyOf(each), each);
     this.subjects.set(what, known);
   };
+
+  forget(subject: Subject): void {
+    for (const [what, known] of this.subjects)
+      if (known.delete(keyOf(subject)) && known.size === 0) this.subjects.delete(what);
+  }
 
   /** One line each, with up to `most` subjects of each kind. */
   lines(names: Names, most: number): string[] {

@@ -12,6 +12,7 @@ import { poolKeys } from "./evidence.js";
 import type { ImportedGroup } from "./groups.js";
 import type { Inventory } from "./inventory.js";
 import type { Names } from "./names.js";
+import type { Notes } from "./notes.js";
 
 /** Some of the real cluster's nodes over time. All its names are those of the output, and a group of "" is the total. */
 export interface Share {
@@ -108,7 +109,7 @@ export function pastNodes(
     return { recording: past.targets, shares: targeted };
   }
   const other =
-    "or, for cluster_autoscaler_node_group_target_count, give the autoscaler --emit-per-nodegroup-metrics";
+    "or scrape cluster_autoscaler_node_group_target_count, which the autoscaler has with --emit-per-nodegroup-metrics";
   if (past.total.tracks.length === 0)
     throw new InputError(
       `no query found the nodes from ${formatDate(past.period.from)} to ${formatDate(endOf(past.period))}. kube_node_info is missing, and needs nodes in the --resources of kube-state-metrics. ${fix}; ${other}.`,
@@ -119,24 +120,46 @@ export function pastNodes(
   return { recording: past.total, shares: past.total.tracks.map(({ values }) => ({ group: "", values })) };
 }
 
+/** Its nodes at each moment. A group with a minimum that has none between two times with some has lost its series. */
+function countsOf(shares: Share[], points: number, hasMinimum: boolean): Float32Array {
+  const counts = new Float32Array(points).map((_, index) =>
+    Math.round(shares.reduce((sum, { values }) => sum + (values[index] || 0), 0)),
+  );
+  const [first, last] = [counts.findIndex(Boolean), counts.findLastIndex(Boolean)];
+  return counts.map((count, index) =>
+    hasMinimum && count === 0 && index > first && index < last ? NaN : count,
+  );
+}
+
 /** A row where a count changes, and for each group at the start and at the end. A hole in any of the `sources` is one in it. */
 export function observedRows(
-  { recording, shares }: PastNodes,
+  { recording: { period }, shares }: PastNodes,
   groups: ImportedGroup[],
   sources: Recording[],
+  notes: Notes,
 ): ObservedRow[] {
-  const { period } = recording;
   const byGroup = groupBy(shares, ({ group }) => group);
-  const ids = byGroup.has("") ? [""] : [...new Set([...groups.map(({ id }) => id), ...byGroup.keys()])];
+  const minima = new Map(groups.map(({ id, min }) => [id, min]));
+  const ids = byGroup.has("") ? [""] : [...new Set([...minima.keys(), ...byGroup.keys()])];
   const rows: ObservedRow[] = [];
-  const last = new Map<string, number | undefined>();
-  for (let index = 0; index < period.points; index++)
-    for (const group of ids) {
-      const sum = (byGroup.get(group) ?? []).reduce((total, { values }) => total + (values[index] || 0), 0);
-      const nodes = sources.every((each) => each.isWholeAt(index)) ? Math.round(sum) : undefined;
-      if (index === 0 || index === period.points - 1 || nodes !== last.get(group))
+  for (const group of ids) {
+    let last: number | undefined;
+    for (const [index, count] of countsOf(
+      byGroup.get(group) ?? [],
+      period.points,
+      Boolean(minima.get(group)),
+    ).entries()) {
+      const isWhole = sources.every((each) => each.isWholeAt(index));
+      if (isWhole && Number.isNaN(count))
+        notes.add("their nodes are missing from some answers, where the model is not checked", {
+          kind: "written group",
+          name: group,
+        });
+      const nodes = isWhole && count >= 0 ? count : undefined;
+      if (index === 0 || index === period.points - 1 || nodes !== last)
         rows.push({ at: timeAt(period, index), group, nodes });
-      last.set(group, nodes);
+      last = nodes;
     }
-  return rows;
+  }
+  return rows.sort((a, b) => a.at - b.at);
 }

@@ -1,9 +1,9 @@
 import { InputError } from "../../../base/errors.js";
 import { formatDate, someOf } from "../../../base/wording.js";
-import { isOnCpu, metricsOf } from "../../../kube/hpa.js";
+import { hpaKind, isOnCpu, metricsOf } from "../../../kube/hpa.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
-import { endOf } from "../prometheus/period.js";
+import { endOf, timeAt } from "../prometheus/period.js";
 import type { Past, Recording } from "../prometheus/recording.js";
 import { describeLabels, workloadIn } from "../trace/prometheus-reply.js";
 import { idOf, podTemplateOf } from "../workload/workload.js";
@@ -64,19 +64,22 @@ function filled(values: Float32Array, isGone: (index: number) => boolean): Float
   return known.map((value) => (last = value >= 0 ? value : last));
 }
 
-function checkStart({ period, replicas }: Past): void {
+function checkSpan({ period, replicas }: Past): void {
   const first = Math.min(...replicas.tracks.map(({ values }) => values.findIndex((value) => value >= 0)));
   if (first === Infinity)
     throw new InputError(
       `the query "replicas" found nothing from ${formatDate(period.from)} to ${formatDate(endOf(period))}. Check those times and any --selector, and that the server scrapes kube-state-metrics, whose --resources must have deployments and statefulsets.`,
     );
   replicas.checkStart(first);
+  replicas.checkEnd(
+    Math.max(...replicas.tracks.map(({ values }) => values.findLastIndex((value) => value >= 0))),
+  );
 }
 
 /** `written` has, by the id in the dump, the objects that stand for each workload. */
 export function pastLoads(past: Past, inventory: Inventory, written: Map<string, KubeObject[]>): PastLoads {
   const { notes, createdMs } = inventory;
-  checkStart(past);
+  checkSpan(past);
   const [counts, uses] = [tracksOf(past.replicas), tracksOf(past.cpu)];
   const strays = [...counts.keys()].filter((id) => !written.has(id));
   if (strays.length === counts.size)
@@ -98,9 +101,10 @@ export function pastLoads(past: Past, inventory: Inventory, written: Map<string,
     const { spec = {} } =
       podTemplateOf({ ...subjectOf(id), namespace: "", source: "", manifest: object }) ?? {};
     if (hpa && !metricsOf(hpa).every(isOnCpu)) return "it goes by more than CPU";
-    if (replicas.includes(0) || !effectiveRequests(spec).get("cpu"))
-      return "they had no pod at times, or request no CPU";
-    const missing = use?.filter((value) => Number.isNaN(value)).length ?? Infinity;
+    if (replicas.includes(0)) return "they had no pod at times";
+    if (!effectiveRequests(spec).get("cpu")) return "they request no CPU";
+    const missing =
+      use?.filter((value, index) => Number.isNaN(value) && past.replicas.isWholeAt(index)).length ?? Infinity;
     if (!use || missing > mostMissing * use.length)
       return "container_cpu_usage_seconds_total or kube_pod_owner is missing for them; scrape the kubelet's /metrics/cadvisor, and keep pods in the --resources of kube-state-metrics";
     if (missing > 0) notes.add("their CPU use has holes, in which it stays as it was", subjectOf(id));
@@ -122,7 +126,22 @@ export function pastLoads(past: Past, inventory: Inventory, written: Map<string,
       );
       continue;
     }
-    const values = filled(count, (index) => past.replicas.isWholeAt(index)).map(Math.round);
+    const madeAt = (createdMs.get(id) || Infinity) / 1000;
+    // A scrape or two may pass before a new one has a series.
+    const wasThere = (index: number): boolean => timeAt(past.period, index) > madeAt + 120;
+    if (
+      count.some((value, index) => Number.isNaN(value) && past.replicas.isWholeAt(index) && wasThere(index))
+    )
+      note("their replicas are missing from some answers, where they stay as they were");
+    const values = filled(count, (index) => past.replicas.isWholeAt(index) && !wasThere(index)).map(
+      Math.round,
+    );
+    const { replicas = 0, volumeClaimTemplates = [] } = object.spec as {
+      replicas?: number;
+      volumeClaimTemplates?: object[];
+    };
+    if (volumeClaimTemplates.length > 0 && values.some((value) => value > replicas))
+      note("their pods beyond the dump's get new volumes, in any zone");
     loads.sizes.set(object, values[0] ?? 0);
     for (const other of others) loads.sizes.set(other, 0);
     if (others.length > 0)
@@ -131,6 +150,12 @@ export function pastLoads(past: Past, inventory: Inventory, written: Map<string,
     if (typeof use === "string") note(`their HPA is left out and their replicas are replayed, as ${use}`);
     if (use instanceof Float32Array) loads.cpu.push({ object, values: use });
     else loads.replicas.push({ object, values });
+  }
+  // What the dump's HPAs were changed into says nothing of those that are left out.
+  const deciding = new Set(loads.cpu.map(({ object }) => object));
+  for (const [id, { namespace, name }] of hpas) {
+    const [object] = written.get(id) ?? [];
+    if (object && !deciding.has(object)) notes.forget({ kind: hpaKind, namespace, name });
   }
   return loads;
 }

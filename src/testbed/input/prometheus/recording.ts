@@ -14,7 +14,7 @@ export interface Track {
   values: Float32Array;
 }
 
-const lateSeconds = 300;
+const slackSeconds = 300;
 
 /** All the answers to one query. */
 export class Recording {
@@ -66,10 +66,12 @@ export class Recording {
 
   /** Refuses a first value that comes too late to stand for the start. */
   checkStart(first: number): void {
-    if (first * this.period.step > lateSeconds)
-      throw new InputError(
-        `--from: the ${this.name === "replicas" ? "replicas" : "nodes"} are recorded only from ${formatDate(timeAt(this.period, first))}; begin there.`,
-      );
+    if (first * this.period.step > slackSeconds) this.refuse("--from", "from", first, "begin");
+  }
+
+  checkEnd(last: number): void {
+    if ((this.period.points - 1 - last) * this.period.step > slackSeconds)
+      this.refuse("--to", "until", last, "end");
   }
 
   /** The times for which it is not whole, in words; empty if there are none. */
@@ -83,6 +85,13 @@ export class Recording {
       start = next < 0 ? -1 : answered.indexOf(0, next);
     }
     return someOf(holes, 5);
+  }
+
+  private refuse(flag: string, word: string, index: number, verb: string): never {
+    const what = this.name === "replicas" ? "replicas" : "nodes";
+    throw new InputError(
+      `${flag}: the ${what} are recorded only ${word} ${formatDate(timeAt(this.period, index))}; ${verb} there.`,
+    );
   }
 
   private trackOf(labels: StringMap, source: string): Track {

@@ -61,6 +61,13 @@ export async function readSaved(
       { cause },
     );
   });
+  const mixed = queryNames.find(
+    (name) => entries.includes(`${name}.json`) && entries.includes(`${name}-1.json`),
+  );
+  if (mixed)
+    throw new InputError(
+      `${directory}: has ${mixed}.json and ${mixed}-1.json, which are of two savings. Keep those of one.`,
+    );
   const files: ({ name: QueryName; file: string } & ReturnType<typeof extentOf>)[] = [];
   for (const entry of entries.sort()) {
     const file = join(directory, entry);

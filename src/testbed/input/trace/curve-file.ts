@@ -96,7 +96,7 @@ async function fromPrometheus(
     const first = samples.findIndex(isBad);
     if (first >= 0)
       throw new InputError(
-        `${field}[${first}]: ${JSON.stringify(values[first])} is not a time and a number from 0 to ${most}; that goes for ${plural(samples.filter(isBad).length, "sample")} of ${samples.length}. For NaN and gaps, write the query as (QUERY >= 0) or vector(0).`,
+        `${field}[${first}]: ${JSON.stringify(values[first])} is not a time and a number from 0 to ${most}; that goes for ${plural(samples.filter(isBad).length, "sample")} of ${samples.length}. For NaN and gaps, write the query as (QUERY >= 0)${series[1] ? "" : " or vector(0)"}.`,
       );
     const back = samples.findIndex(([at], index) => at < (samples[index - 1]?.[0] ?? 0));
     if (back >= 0)
