@@ -5,6 +5,21 @@ const ownKeys = ["autoscalingGroups", "autoscalingGroupsnamePrefix", "autoDiscov
 // Many charts have these.
 const commonKeys = ["extraArgs", "customArgs", "cloudProvider", "image"];
 
+/** Those that become flags, priorities or a version, and those that only say how its pod is run and watched. */
+const understood = new Set(
+  `autoscalingGroups autoscalingGroupsnamePrefix customArgs enabled expanderPriorities extraArgs image replicaCount
+  additionalLabels affinity containerSecurityContext deployment dnsConfig dnsPolicy envFromConfigMap envFromSecret
+  extraEnv extraEnvConfigMaps extraEnvSecrets extraVolumeMounts extraVolumeSecrets extraVolumes fullnameOverride
+  hostNetwork initContainers kubeTargetVersionOverride nameOverride nodeSelector podAnnotations podDisruptionBudget
+  podLabels priorityClassName priorityConfigMapAnnotations prometheusRule rbac resources revisionHistoryLimit
+  secretKeyRefNameOverride securityContext service serviceMonitor tolerations topologySpreadConstraints
+  updateStrategy vpa`.split(/\s+/),
+);
+
+/** The others choose its cloud and its groups, or are not the chart's. */
+export const otherKeysOf = (values: Fields): string[] =>
+  Object.keys(values).filter((key) => !understood.has(key));
+
 /** A flag that no other program has. */
 export const tellingFlag =
   /^--?(nodes=\d+:\d+:|node-group-auto-discovery|scale-down-(unneeded|utilization|delay)|expander\b|balance-similar-node|skip-nodes-with)/;

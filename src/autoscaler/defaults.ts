@@ -19,5 +19,7 @@ export const flagDefaults: Partial<Record<string, string>> = {
   "skip-nodes-with-local-storage": "true",
 };
 
+export const expanders = ["random", "most-pods", "least-waste", "least-nodes", "price", "priority", "grpc"];
+
 export const defaultExpander = (version: string | null | undefined): string =>
   version && compareVersions(version, "1.33") < 0 ? "random" : "least-waste";

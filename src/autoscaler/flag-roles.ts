@@ -1,6 +1,6 @@
 const setOf = (names: string): Set<string> => new Set(names.trim().split(/\s+/));
 
-const deciding = setOf(`
+export const decidingFlags = setOf(`
   async-node-groups balance-similar-node-groups balancing-ignore-label balancing-label
   blocking-system-pod-distruption-timeout bypassed-scheduler-names cluster-snapshot-parallelism
   cordon-node-before-terminating cores-total daemonset-eviction-for-empty-nodes
@@ -58,6 +58,6 @@ const demanding = setOf(`
 
 /** "deciding" shapes its decisions, and works in any lab. "wiring" ties it to its cloud, cluster and logs, and may hold secrets. */
 export function roleOfFlag(name: string): "deciding" | "wiring" | "demanding" | "unknown" {
-  if (deciding.has(name)) return "deciding";
+  if (decidingFlags.has(name)) return "deciding";
   return wiring.has(name) ? "wiring" : demanding.has(name) ? "demanding" : "unknown";
 }

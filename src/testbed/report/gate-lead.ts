@@ -16,23 +16,23 @@ const monthSeconds = 730 * 3600;
 
 function verdictOf(result: SweepResult): string {
   const { outcome, thresholds, runs, variants } = result;
-  const titles = (verdict: string): string =>
-    someOf(
-      thresholds
-        .filter((each) => each.verdict === verdict)
-        .map(({ title, variant }) =>
-          variant > 0 && variants.length === 2 ? title : `${title}, for ${labelOf(result, variant)}`,
-        ),
-    );
+  function listed(verdict: string): string {
+    const all = thresholds.filter((each) => each.verdict === verdict);
+    const said = all.slice(0, 3).map(({ title, detail, variant }) => {
+      const whose = variant > 0 && variants.length === 2 ? "" : ` of ${labelOf(result, variant)}`;
+      return `Wanted${whose}: ${title}. Seen: ${detail.replace(/\.$/, "")}.`;
+    });
+    return said.join(" ") + (all.length > 3 ? ` The table has ${all.length - 3} more.` : "");
+  }
   if (outcome === "failed" || outcome === "incomplete") return "None, as runs failed or are missing.";
-  if (outcome === "missed") return `Missed: ${titles("missed")}.`;
+  if (outcome === "missed") return `Missed. ${listed("missed")}`;
   if (runs.length === 0)
     return outcome === "passed"
       ? "The files come to the same settings, so no lab was started."
       : "Inconclusive. The files differ only in what a lab cannot try, so none was started.";
   const untried = result.values?.changes.filter((each) => each.untried).map(({ setting }) => setting) ?? [];
   if (untried.length > 0) return `Inconclusive, as a lab cannot try the change in ${someOf(untried)}.`;
-  if (outcome === "inconclusive") return `Inconclusive, as it is not shown that ${titles("inconclusive")}.`;
+  if (outcome === "inconclusive") return `Inconclusive. ${listed("inconclusive")}`;
   return thresholds.some(({ variant }) => variant > 0)
     ? `Passed, with ${plural(thresholds.length, "threshold")} met.`
     : "None, as no threshold judges the change. Add one, such as cost: {max: +5%}.";
@@ -42,7 +42,7 @@ const money = (amount: number): string =>
   amount.toLocaleString("en", { maximumFractionDigits: Math.abs(amount) < 10 ? 2 : 0 });
 const signed = (amount: number): string => (amount < 0 ? "" : "+") + money(amount);
 
-function costOf({ label, figures: { cost } }: SweepVariant, spanSeconds: number): string {
+function costOf({ label, figures: { cost, podsNeverBound } }: SweepVariant, spanSeconds: number): string {
   if (!cost?.difference) return `The cost of ${label} could not be compared.`;
   const { mean, baseline, interval, verdict } = cost.difference;
   const monthly = (amount: number): number => (amount * monthSeconds) / spanSeconds;
@@ -52,7 +52,9 @@ function costOf({ label, figures: { cost } }: SweepVariant, spanSeconds: number)
     verdict !== "higher" && verdict !== "lower" && verdict,
     !cost.trusted && "untrusted",
   ];
-  return `Cost per month with ${label}: ${signed(monthly(mean))}, from ${money(monthly(baseline))} to ${money(monthly(baseline + mean))} (${remarks.filter(Boolean).join("; ")}).`;
+  const unbound = podsNeverBound?.difference?.mean ?? 0;
+  const caveat = unbound > 0 ? ` It leaves ${Number(unbound.toPrecision(3))} more pods without a node.` : "";
+  return `Cost per month with ${label}: ${signed(monthly(mean))}, from ${money(monthly(baseline))} to ${money(monthly(baseline + mean))} (${remarks.filter(Boolean).join("; ")}).${caveat}`;
 }
 
 /** Undefined unless files of values are compared. */

@@ -44,23 +44,28 @@ const labSeconds = 15;
 /** Of the skipping clock, with a few dozen nodes. */
 const usualRate = 60;
 
-/** Checks a variant with every file that it names, and starts nothing. */
-export async function loadVariant(
-  variant: Variant,
-  seed: number,
-  file: string,
-  warn: Progress,
-): Promise<Scenario> {
+async function naming<Value>(variant: Variant, check: () => Promise<Value>): Promise<Value> {
   try {
-    const scenario = await resolveScenario(withSeed(variant, seed), file);
-    for (const warning of scenario.warnings) warn(`warning: ${warning}`);
-    await labInput(scenario, warn);
-    return scenario;
+    return await check();
   } catch (cause) {
     if (!(cause instanceof InputError) || Object.keys(variant.settings).length === 0) throw cause;
     throw new InputError(`in the variant ${variant.label}: ${cause.message}`, { cause });
   }
 }
+
+/** Checks a variant with every file that it names, and starts nothing. */
+export const loadVariant = (
+  variant: Variant,
+  seed: number,
+  file: string,
+  warn: Progress,
+): Promise<Scenario> =>
+  naming(variant, async () => {
+    const scenario = await resolveScenario(withSeed(variant, seed), file);
+    for (const warning of scenario.warnings) warn(`warning: ${warning}`);
+    await labInput(scenario, warn);
+    return scenario;
+  });
 
 /** Says each thing once, however many variants it is true of. */
 export function once(progress: Progress): Progress {
@@ -126,7 +131,8 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
   for (const [index, planned] of plan.variants.entries()) {
     const { scenario, autoscaler } = at(index);
     const own = await programsFor(scenario, { ...options, progress, autoscaler });
-    if (own.autoscaler) await checkAutoscalerFlags(own.autoscaler.binary, scenario.autoscalerFlags ?? []);
+    const { binary } = own.autoscaler ?? {};
+    if (binary) await naming(at(index), () => checkAutoscalerFlags(binary, scenario.autoscalerFlags ?? []));
     else if (autoscaler)
       throw new InputError(`--autoscaler: ${file} runs without one; remove "autoscaler: false".`);
     programs.push(own);

@@ -45,7 +45,14 @@ test("a workload follows its replicas, or its CPU use under an HPA, and the lab 
     `${dateAt(3)},batch,0`,
     `${dateAt(3)},web,3`,
   ]);
-  expect(history).toEqual({ from: dateAt(0), to: dateAt(3), byReplicas: 1, byCpu: 1, nodes: 5 });
+  expect(history).toEqual({
+    from: dateAt(0),
+    to: dateAt(3),
+    byReplicas: 1,
+    byCpu: 1,
+    nodes: 5,
+    sizes: { batch: 3, web: 2 },
+  });
   expect(comparison.model).toEqual(comparison.dump);
   expect(scenario.warnings.filter((text) => !text.includes("price"))).toEqual([]);
 });
@@ -99,6 +106,32 @@ test("a series that is missing had no pods, unless all are, which is a hole", as
   expect(scenario.steps.at(-1)?.observed?.spans).toEqual([
     { from: 0, to: 60 },
     { from: 120, to: 180 },
+  ]);
+});
+
+test("a series that drops out while its workload or group must have been there is a hole too", async () => {
+  const dump = shop().map((each) => ({
+    ...each,
+    metadata: { ...each.metadata, creationTimestamp: dateAt(-60) },
+  }));
+  const replicas = [shopPast.replicas[0], [of("work"), [5, null, null, 1]]];
+  const nodes = [[inPool("web"), [2, null, 2, 2]], shopPast.nodes[2]];
+  const { curves, notes, observed } = await replayed({ replicas, nodes }, dump);
+  expect([curves["curve work"], observed]).toEqual([
+    "0,5 0,5 180,5 180,1",
+    expect.arrayContaining([`${dateAt(1)},web,`]),
+  ]);
+  expect(notes).toMatch(
+    /nodes are missing from some.*group web[^]*replicas are missing from some.*acme\/work/,
+  );
+});
+
+test("a zone that only the history has is named, and a total is shared within the groups' limits", async () => {
+  const { notes } = await replayed({ nodes: [...shopPast.nodes, [inPool("web", "c"), [null, 1]]] });
+  expect(notes).toContain("add them as offerings: group web (c)");
+  expect((await replayed({ nodes: undefined, total: [[{}, [38, 38]]] })).starts).toEqual([
+    "batch 18 1",
+    "web 20 2",
   ]);
 });
 
@@ -187,6 +220,8 @@ test.each([
   [{ nodes: reply(shopPast.nodes, { isPartial: true }) }, {}, /"nodes" has no whole answer/],
   [{ cpu: '{"status":"error","error":"boom"}' }, {}, /cpu.json: the server refused this query \(boom\)/],
   [{ cpu: "<html>Sign in" }, {}, /cpu.json: not JSON/],
+  [{}, { to: dateAt(30) }, /--to: the replicas are recorded only until/],
+  [{ "cpu-1": shopPast.cpu }, {}, /are of two savings/],
   [{}, { from: "yesterday" }, /--from yesterday: write a date/],
   [{}, { from: dateAt(3), to: dateAt(1) }, /is not a step or more before/],
   [{}, { from: dateAt(0), to: dateAt(60_000) }, /past the limit of 50000/],

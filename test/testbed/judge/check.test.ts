@@ -115,6 +115,20 @@ test("a hole is in neither side's sum, and a check of too little does not pass",
 test("a time in which the cluster stood still is said to show little", () =>
   expect(hour({ observed: counts([[0, 4]]) }).end(3600).summary[2]).toContain("says little about the flags"));
 
+test("a gap after a hole, or in a group that the model lacks, is not blamed on the start", () => {
+  const spans = [
+    { from: 0, to: 1400 },
+    { from: 1600, to: 3600 },
+  ];
+  expect(hour({ removedAt: 2100, spans }).end(3600).summary[3]).toContain(
+    "100% of that was there after a time that is not compared",
+  );
+  const { summary } = hour({ observed: [...real, { group: "old", points: [[0, 3]] }] }).end(3600);
+  expect(summary.slice(2, 4).join(" ")).toMatch(
+    /it has no such group.*100% of that is of groups that the model lacks/,
+  );
+});
+
 test("a total gives the run's error, and none for a group", () => {
   const { figures, unmeasured } = hour({
     observed: [

@@ -130,7 +130,9 @@ test.each([
     { ...base, expanderPriorities: { 50: ["^eks-web-.*", "^(?!.*batch).*"], 10: [".*"] } },
     [],
   ],
-  ["replicaCount", { ...base, replicaCount: 0 }, []],
+  ["awsRegion", { ...base, awsRegion: "hush" }, []],
+  ["extraArg", { ...base, extraArg: { v: 1 } }, []],
+  ["replicaCount: 0", { ...base, replicaCount: 0 }, []],
 ])("a change in %s that no lab can try does not pass", async (setting, other, flags) => {
   const { exitCode, summary, hasRuns } = await (await setUp(other)).gate(...flags);
   expect([exitCode, hasRuns]).toEqual([4, false]);
@@ -140,6 +142,7 @@ test.each([
 
 test.each([
   ["", /new.yaml: holds no values of the autoscaler's chart/],
+  ["extraArgs: {expander: least-wast}", /new.yaml: expander: .*the nearest is "least-waste"/],
   ["extraArgs: --v=4", /new.yaml: extraArgs: write a map/],
   ["extraArgs:\n  v:\n    expander: price", /extraArgs.v: write one value/],
   ["autoscalingGroups: [{name: web, minSize: 3}]", /needs a minSize, a maxSize/],
@@ -169,6 +172,9 @@ test("what only the new file has is compared with the scenario's, and what it dr
     "scale-down-unneeded-time: 3m > 10m",
     "scan-interval: 20s > 10s (default)",
     "version: 1.33 > 1.36",
+  ]);
+  expect(await changesOf({ "cluster-autoscaler": base }, { "cluster-autoscalar": base })).toEqual([
+    "the parent chart's key: cluster-autoscaler > cluster-autoscalar, untried",
   ]);
   const release = (version) => ({
     kind: "HelmRelease",
@@ -202,7 +208,7 @@ test("the summary leads with the verdict, the settings that differ, and the cost
     values: { changes, warnings: ["guessed"] },
   });
   const [, verdict, table, cost, ...rest] = (await merged(out)).read("summary.md").split("\n\n");
-  expect(verdict).toMatch(/^\*\*Verdict:\*\* Missed: cost/);
+  expect(verdict).toMatch(/^\*\*Verdict:\*\* Missed. Wanted: cost.*Seen: \+15/);
   expect(table).toContain("| expander | price | ` @all ` |");
   // 0.1 in 200 s is 1,314 in 730 hours.
   expect(cost).toBe("Cost per month with new: +197, from 1,314 to 1,511 (+15%; 95% interval +164 to +230).");

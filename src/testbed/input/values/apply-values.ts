@@ -1,10 +1,13 @@
 import type { Priorities } from "../../../autoscaler/clues.js";
+import { expanders } from "../../../autoscaler/defaults.js";
+import { decidingFlags, roleOfFlag } from "../../../autoscaler/flag-roles.js";
 import { readFlags } from "../../../autoscaler/flags.js";
 import { anonymousName, lastPart, parseNodesFlag, prioritiesFor } from "../../../autoscaler/group-names.js";
 import type { Limits, NamedGroup } from "../../../autoscaler/group-names.js";
 import { sortFlags } from "../../../autoscaler/lab-flags.js";
 import { lastKnownPatch } from "../../../autoscaler/releases.js";
 import { InputError } from "../../../base/errors.js";
+import { nearest } from "../../../base/nearest.js";
 import type { Progress } from "../../../base/progress.js";
 import type { Input } from "../../../cloud/config/documents.js";
 import { namedGroups, withLimits } from "./limits.js";
@@ -22,6 +25,7 @@ export interface AutoscalerSetup {
 export interface AppliedValues {
   file: string;
   tag: string | undefined;
+  parentKey: string | undefined;
   /** The names of those that it has. */
   flags: string[];
   /** By group, as `MIN to MAX`. */
@@ -40,11 +44,21 @@ const whyDropped = {
   variable: "its value is a variable",
 };
 
-function flagsOf({ args }: ValuesFile, own: string[], leave: Leave): string[] {
+function flagsOf({ args, file }: ValuesFile, own: string[], leave: Leave): string[] {
   const [flags, ownNames] = [readFlags(args), readFlags(own).names];
   const { kept, dropped, hasGrpcExpander } = sortFlags(flags);
-  for (const [name, reason] of dropped)
-    if (reason !== "wiring") leave(name, flags.all(name), whyDropped[reason]);
+  for (const [name, reason] of dropped) {
+    const hint = roleOfFlag(name) === "unknown" ? `; the nearest is ${nearest(name, decidingFlags)}` : "";
+    if (reason !== "wiring") leave(name, flags.all(name), whyDropped[reason] + hint);
+  }
+  // The autoscaler checks this one only as it starts.
+  const stray = (kept.get("expander") ?? [])
+    .flatMap((each) => each.split(","))
+    .find((each) => !expanders.includes(each));
+  if (stray !== undefined)
+    throw new InputError(
+      `${file}: expander: there is no "${stray}"; the nearest is "${nearest(stray, expanders)}".`,
+    );
   if (hasGrpcExpander) leave("the gRPC expander", flags.all("expander"), "a lab has none");
   // The scenario's ignored labels add to the values', as an import has some for the lab's own.
   for (const name of ownNames.filter((each) => each !== ignoredLabels))
@@ -63,7 +77,7 @@ function limitsOf({ args, file }: ValuesFile, groups: NamedGroup[], leave: Leave
     const listed = parseNodesFlag(text);
     if (!listed || listed.limits.min > listed.limits.max)
       throw new InputError(
-        `${file}: autoscalingGroups or --nodes: "${text}" needs a minSize, a maxSize that is not below it, and a name.`,
+        `${file}: autoscalingGroups or --nodes: the entry that comes to "${text}" needs a minSize, a maxSize that is not below it, and a name.`,
       );
     const name = lastPart(listed.name);
     const group =
@@ -108,10 +122,16 @@ export function applyValues(
   if (tag !== undefined && !isSupported) leave("image.tag", tag, "it names no supported version");
   else if (version && own.version) leave("image.tag", version, ownWins);
   if (priorities && own.priorities) leave("expanderPriorities", priorities, ownWins);
-  if (values.isStopped) leave("replicaCount", 0, "a lab's autoscaler always runs");
+  const short =
+    groups?.filter(({ id, desired }) => desired < (limits.get(id)?.min ?? 0)).map(({ id }) => id) ?? [];
+  if (short.length > 0 && !readFlags([...args, ...own.flags]).isOn("enforce-node-group-min-size"))
+    warn(
+      `${file}: minSize is above the starting size of ${short.join(", ")}, and adds no node without enforce-node-group-min-size`,
+    );
+  if (values.isStopped) leave("replicaCount: 0", 0, "a lab's autoscaler always runs");
   // Most files have these, and they say nothing until they change.
   for (const [name, value] of Object.entries(values.fixtures))
-    untried[name] = { value, why: "a lab runs a stock release on the scenario's groups" };
+    untried[name] = { value, why: "a lab has no use for it, or it is no key of the chart's" };
   for (const label of readFlags(args).all("balancing-label"))
     if (!groups?.some(({ labels }) => label in labels))
       leave(`the balancing-label ${label}`, "", "no group of the scenario has it");
@@ -123,6 +143,7 @@ export function applyValues(
     values: {
       file,
       tag,
+      parentKey: values.parentKey,
       flags: readFlags(args).names,
       limits: Object.fromEntries([...limits].map(([id, { min, max }]) => [id, `${min} to ${max}`])),
       untried,

@@ -88,5 +88,17 @@ export function changesBetween(base: Configured, other: Configured, isPinned: bo
   const patch = isPatched
     ? [{ setting: "image.tag", from, to, untried: "a lab tells only minor versions apart" }]
     : [];
-  return [...flags, ...others, ...patch, ...untried];
+  const [above, below] = [base.values.parentKey, other.values.parentKey];
+  const moved =
+    above && below && above !== below
+      ? [
+          {
+            setting: "the parent chart's key",
+            from: above,
+            to: below,
+            untried: "only Helm knows which it reads",
+          },
+        ]
+      : [];
+  return [...flags, ...others, ...patch, ...moved, ...untried];
 }

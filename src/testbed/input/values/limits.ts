@@ -11,7 +11,7 @@ const metadataOf = ({ value }: Document): Partial<Metadata> =>
   isFields(value) && isFields(value.metadata) ? value.metadata : {};
 
 /** An import keeps the cloud's name for a group on its first template. */
-export function namedGroups(input: Input): (NamedGroup & { labels: StringMap })[] {
+export function namedGroups(input: Input): (NamedGroup & { labels: StringMap; desired: number })[] {
   const cloudNames = new Map(
     input.templates
       .map(metadataOf)
@@ -21,8 +21,9 @@ export function namedGroups(input: Input): (NamedGroup & { labels: StringMap })[
         metadata.annotations?.[keys.cloudName],
       ]),
   );
-  return configOf(input).groups.map(({ id, template: { labels } }) => ({
+  return configOf(input).groups.map(({ id, desired, template: { labels } }) => ({
     id,
+    desired,
     labels,
     cloudName: String(cloudNames.get(id) ?? id),
   }));

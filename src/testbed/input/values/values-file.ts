@@ -1,4 +1,4 @@
-import { findChartValues } from "../../../autoscaler/chart-values.js";
+import { findChartValues, otherKeysOf } from "../../../autoscaler/chart-values.js";
 import { launchOfValues, mergeValues } from "../../../autoscaler/clues.js";
 import type { Launch } from "../../../autoscaler/clues.js";
 import { readFlags } from "../../../autoscaler/flags.js";
@@ -13,7 +13,9 @@ export interface ValuesFile extends Launch {
   /** As written. `version` has only its minor version. */
   tag: string | undefined;
   isStopped: boolean;
-  /** By name, what chooses the program or its groups, in a form that only tells whether it has changed. */
+  /** Its key in a parent chart's values. */
+  parentKey: string | undefined;
+  /** By name, what chooses the program, its cloud or its groups, in a form that only tells whether it has changed. */
   fixtures: Record<string, string>;
 }
 
@@ -48,8 +50,8 @@ function fixturesOf(documents: Fields[], parts: Fields[], { args }: Launch): Val
   // Flux's and Argo's. The chart has the default of image.tag.
   const charts = found(documents, "spec.chart.spec", "spec.source", "spec.sources");
   const all = {
+    ...Object.fromEntries(parts.flatMap((part) => otherKeysOf(part).map((key) => [key, [part[key]]]))),
     autoDiscovery: [...found(parts, "autoDiscovery"), ...readFlags(args).all("node-group-auto-discovery")],
-    cloudProvider: found(parts, "cloudProvider"),
     "image.repository": found(parts, "image.repository", "image.digest"),
     "the chart's version": found(charts, "version", "targetRevision"),
   };
@@ -66,14 +68,16 @@ export async function readValues(file: string): Promise<ValuesFile> {
   const launch = mergeValues(parts.map((part) => ({ ...launchOfValues(part, file), source: file })));
   if (!launch)
     throw new InputError(
-      `${file}: holds no values of the autoscaler's chart, such as extraArgs or autoDiscovery, or turns it off. For its defaults, write extraArgs: {}.`,
+      `${file}: holds no values of the autoscaler's chart, such as extraArgs or autoDiscovery, or has enabled: false. Pass the file that does; for the defaults, it needs only extraArgs: {}.`,
     );
   const tags = parts.flatMap(({ image }) =>
     isFields(image) && image.tag ? [image.tag as string | number] : [],
   );
   const isStopped = parts.some(({ replicaCount }) => replicaCount === 0 || replicaCount === "0");
+  const parentKey = documents.flatMap((each) => Object.keys(each).filter((key) => each[key] === parts[0]))[0];
   return {
     ...launch,
+    parentKey,
     file,
     tag: tags[0]?.toString(),
     isStopped,

@@ -105,9 +105,8 @@ export function checkOf(
     `The model used ${describeError(error.value)}, over ${formatTime(seconds)}${error.doubts.length > 0 ? ", though that figure is untrusted" : ""}.`,
     `It had up to ${plural(peakNodes.model, "node")}, and the cluster ${peakNodes.cluster}.`,
   ];
-  const hasMoved = parts.some(([, tally]) =>
-    spans.some((span) => tally.observed.points({ ...span, to: span.to - 1e-3 }).length > 1),
-  );
+  const compared = { from: began, to: (spans.at(-1)?.to ?? 0) - 1e-3 };
+  const hasMoved = parts.some(([, tally]) => tally.observed.points(compared).length > 1);
   if (!hasMoved)
     sentences.push(
       "The cluster added and removed no node in that time, so this says little about the flags.",
