@@ -11,6 +11,7 @@ import { memory } from "./memory.js";
 import { nodePool } from "./node-pool.js";
 import { report } from "./report.js";
 import { speed, speedDay, speedDayBusy, speedHpas, speedLarge, speedTroubles, speedWeek } from "./speed.js";
+import { standIn } from "./stand-in.js";
 import { start } from "./start.js";
 import { writes } from "./writes.js";
 
@@ -34,6 +35,7 @@ const rows = {
   "speed-week": speedWeek,
   import: importing,
   "import-history": importHistory,
+  "stand-in": standIn,
   report,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(rows);
