@@ -71,7 +71,7 @@ test("one that keeps nodes too long misses, and the summary points at the fall i
   expect(summary.slice(0, 4)).toEqual([
     "The model used 11.8% more node-hours than the cluster did, over 60 min.",
     "It had up to 6 nodes, and the cluster 6.",
-    "They differ most in web, from 25 min (2026-03-02T00:25:00Z) to 35 min, when the model had up to 3 more; its autoscaler had up to 3 marked as unneeded from 25 min and removed 3 from 35 min.",
+    "They differ most in web, from 25 min (2026-03-02T00:25:00Z) to 35 min, when the model had up to 3 more; its autoscaler had up to 3 marked as unneeded and removed 3 from 35 min.",
     expect.stringMatching(
       /100% of that came after falls in load, when the model kept nodes.*Check scale-down-unneeded-time/,
     ),

@@ -58,7 +58,8 @@ function doings({ decisions }: History, group: string | undefined, tally: Tally,
         "node",
       )}`,
     failure && `saw a scale-up fail (${failure.reason})`,
-    marked && `had up to ${tally.unneeded.peak(stretch)} marked as unneeded from ${formatTime(marked.at)}`,
+    marked &&
+      `had up to ${tally.unneeded.peak(stretch)} marked as unneeded${marked.at > stretch.from ? ` from ${formatTime(marked.at)}` : ""}`,
     removal && `removed ${of("scale-down").length} from ${formatTime(removal.at)}`,
   ].filter((text) => typeof text === "string");
   return said.length > 0 ? new Intl.ListFormat("en").format(said) : "added and removed no node";
