@@ -15,7 +15,7 @@ import type { Past, Recording } from "./recording.js";
 /** Prometheus takes 11,000. A day of minutes keeps each reply small, and the server's memory with it. */
 export const pointsPerRequest = 1440;
 
-/** How Prometheus, Thanos, Mimir and VictoriaMetrics say that a shorter range would do. */
+/** How Prometheus, and servers like it, say that a shorter range would do. */
 const tooMuch = /maximum resolution|too many (samples|points)|exceed\w* (the )?(max|limit)/i;
 
 const fewestPoints = 20;
