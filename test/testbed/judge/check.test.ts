@@ -58,7 +58,7 @@ const within = [{ figure: "nodeHoursError", min: -0.05, max: 0.05 }];
 test("a model that does as the cluster did has no error", () => {
   const { figures, summary, outcome } = hour({ thresholds: within }).end(3600);
   expect([figures.nodeHoursError, figures.peakNodesError, outcome]).toEqual([0, 0, "passed"]);
-  expect(summary[0]).toBe("The model used as many node-hours as the cluster did, over 60 min.");
+  expect(summary[0]).toBe("The model used as many node-hours as the cluster did, over 1 h.");
 });
 
 test("one that keeps nodes too long misses, and the summary points at the fall in load", () => {
@@ -69,7 +69,7 @@ test("one that keeps nodes too long misses, and the summary points at the fall i
   expect([groups.web?.nodeHoursError, groups.base?.nodeHoursError]).toEqual([expect.closeTo(1800 / 8100), 0]);
   expect([outcome, observed?.worst]).toEqual(["missed", { group: "web", from: 1500, to: 2100, nodes: 3 }]);
   expect(summary.slice(0, 4)).toEqual([
-    "The model used 11.8% more node-hours than the cluster did, over 60 min.",
+    "The model used 11.8% more node-hours than the cluster did, over 1 h.",
     "It had up to 6 nodes, and the cluster 6.",
     "They differ most in web, from 25 min (2026-03-02T00:25:00Z) to 35 min, when the model had up to 3 more; its autoscaler had up to 3 marked as unneeded and removed 3 from 35 min.",
     expect.stringMatching(
