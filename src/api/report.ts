@@ -4,7 +4,7 @@ import { createConfigSource } from "../cloud/provider/config-source.js";
 import { findInstallation, locateProvider } from "../cloud/provider/installation.js";
 import { readStatus, stateRef } from "../cloud/state/store.js";
 import { withCluster } from "../kube/connect.js";
-import { explainSubject } from "../testbed/judge/explain/explain.js";
+import { explainSubject } from "../testbed/judge/explain/subject.js";
 import type { Explanation } from "../testbed/judge/explain/explanation.js";
 import { historyOf } from "../testbed/judge/history/history.js";
 import type { Result } from "../testbed/judge/result/result-schema.js";
@@ -26,7 +26,7 @@ export function rebuildReport(directory: string): Promise<Result> {
   });
 }
 
-/** `subject` is `pod/NAMESPACE/NAME`, `node/NAME` or `group/ID`. Without one, all that was waiting or still there at the run's end. */
+/** `subject` is `deployment/NAME`, `pod/NAMESPACE/NAME`, `node/NAME` or `group/ID`. Without one, all that was waiting or still there at the run's end. */
 export function explainRun(directory: string, subject?: string): Promise<Explanation[]> {
   return guarded(async () => explainSubject(await historyOf(readLog(join(directory, logName))), subject));
 }

@@ -16,6 +16,8 @@ export const flagDefaults: Partial<Record<string, string>> = {
   "unremovable-node-recheck-timeout": "5m",
   "skip-nodes-with-custom-controller-pods": "true",
   "skip-nodes-with-system-pods": "true",
+  "blocking-system-pod-distruption-timeout": "1h",
+  "max-bulk-soft-taint-count": "10",
   "skip-nodes-with-local-storage": "true",
 };
 

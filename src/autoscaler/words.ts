@@ -198,6 +198,7 @@ const rules: Rule[] = [
     /^Skipping scale down of (\S+) in this batch - (.*)/,
     ([, name, message = ""]) => note(`node/${name}`, "resource-minimum", message),
   ],
+  [/^[Nn]ode (\S+) may be removed/, ([, name]) => note(`node/${name}`, "unneeded", "it may be removed")],
   [/^(\S+) (was unneeded for .*)/, ([, name, message = ""]) => note(`node/${name}`, "unneeded", message)],
   [
     /^Skipping scale down for \d+ nodes from node group (.+), (all .*)/,
@@ -220,4 +221,19 @@ export function understand(message: string, channel: Channel, subject?: string):
     if (match) return [read(match, channel, subject)].flat();
   }
   return [];
+}
+
+/** The pod for which a line of its log finds no node. If that was in a trial drain, the verdict on the node comes next. */
+export const unplacedPodIn = (message: string): string | undefined =>
+  /^failed to find place for ([^\s:]+)/.exec(message)?.[1];
+
+/** Why a line of its log says that a new node of a group would not take a pod. */
+export function turnDownIn(line: string): { pod: string; group: string; message: string } | undefined {
+  const [, pod, group, error = ""] =
+    /^Pod (\S+\/\S+) can't be scheduled on (.+?), predicate checking error: (.*)/.exec(line) ?? [];
+  if (!pod || !group) return undefined;
+  // From 1.32, and before.
+  const [, now, before] =
+    /predicateReasons=\[(.*?)\](?:;|\)$)|; reasons: (.*?); debugInfo=/.exec(error) ?? [];
+  return { pod, group, message: now || before || error.replace(/;? debugInfo=.*/, "") };
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { explainCluster, explainRun } from "../api/report.js";
 import { InputError } from "../base/errors.js";
 import { describeExplanation } from "../testbed/judge/explain/explanation.js";
+import { isSubject } from "../testbed/judge/explain/subject.js";
 import type { InstalledProviderFlags, OutputFlags } from "./flags.js";
 import { printResult } from "./output.js";
 
@@ -10,8 +11,8 @@ export async function explain(
   second: string | undefined,
   flags: InstalledProviderFlags & OutputFlags & { file?: string[] },
 ): Promise<void> {
-  const isSubject = first === undefined || (/^(pod|node|group)s?\//.test(first) && !existsSync(first));
-  const isLive = flags.kubeconfig !== undefined || isSubject;
+  const isLive =
+    flags.kubeconfig !== undefined || first === undefined || (isSubject(first) && !existsSync(first));
   if (isLive && second !== undefined)
     throw new InputError("Name a run's directory or pass --kubeconfig, not both; and at most one subject.");
   const explanations = await (isLive

@@ -267,7 +267,7 @@ function addScenarioCommands(program: Command): void {
     .argument("[dir]", "a run's directory; leave it out for a live cluster")
     .argument(
       "[subject]",
-      "pod/NAMESPACE/NAME, node/NAME or group/ID (default: all that is waiting or still there)",
+      "deployment/NAME, pod/NAMESPACE/NAME, node/NAME or group/ID (default: all that is waiting or still there)",
     )
     .addOption(flags.fileOption("the provider's files, if it was started with -f"))
     .addOption(flags.outputOption())

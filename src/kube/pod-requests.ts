@@ -11,6 +11,7 @@ export interface Container {
   name?: string;
   resources?: Resources;
   restartPolicy?: string;
+  ports?: { hostPort?: number }[];
 }
 
 export interface PodResources {

@@ -1,5 +1,6 @@
 import type { Condition, Metadata, OwnerReference, StringMap } from "./node.js";
 import type { PodResources } from "./pod-requests.js";
+import type { LabelSelector, Requirement } from "./selector.js";
 
 export interface Toleration {
   key?: string;
@@ -9,15 +10,18 @@ export interface Toleration {
   tolerationSeconds?: number;
 }
 
-export interface Requirement {
-  key: string;
-  operator: string;
-  values?: string[];
-}
-
 export interface SelectorTerm {
   matchExpressions?: Requirement[];
   matchFields?: Requirement[];
+}
+
+interface PodAffinity {
+  requiredDuringSchedulingIgnoredDuringExecution?: {
+    topologyKey: string;
+    labelSelector?: LabelSelector;
+    namespaces?: string[];
+    namespaceSelector?: LabelSelector;
+  }[];
 }
 
 export interface PodSpec extends PodResources {
@@ -27,7 +31,14 @@ export interface PodSpec extends PodResources {
   priority?: number;
   schedulingGates?: { name: string }[];
   resourceClaims?: object[];
-  volumes?: { name: string; hostPath?: object; emptyDir?: { medium?: string } }[];
+  volumes?: {
+    name: string;
+    hostPath?: object;
+    emptyDir?: { medium?: string };
+    persistentVolumeClaim?: object;
+    ephemeral?: object;
+  }[];
+  topologySpreadConstraints?: { topologyKey: string; whenUnsatisfiable?: string }[];
   nodeSelector?: StringMap;
   tolerations?: Toleration[];
   terminationGracePeriodSeconds?: number;
@@ -35,6 +46,8 @@ export interface PodSpec extends PodResources {
     nodeAffinity?: {
       requiredDuringSchedulingIgnoredDuringExecution?: { nodeSelectorTerms?: SelectorTerm[] };
     };
+    podAffinity?: PodAffinity;
+    podAntiAffinity?: PodAffinity;
   };
 }
 

@@ -1,5 +1,10 @@
 import type { StringMap } from "./node.js";
-import type { Requirement } from "./pod.js";
+
+export interface Requirement {
+  key: string;
+  operator: string;
+  values?: string[];
+}
 
 export interface LabelSelector {
   matchLabels?: StringMap;

@@ -120,6 +120,67 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
     );
   });
 
+  test("nodes that anti-affinity, spread or a volume holds are put down to that, by explain and by doctor", async (context) => {
+    const zone = "topology.kubernetes.io/zone";
+    const pools = ["apart", "spread", "volume"];
+    const templates = pools.flatMap((kind) =>
+      ["a", "b"].map((each) => template(`${kind}-${each}`, { desired: 1, labels: { kind, [zone]: each } })),
+    );
+    const lab = await startRealLab(context, { templates, flags: ["--scale-down-unneeded-time=1h"] });
+    const small = (name, extra, replicas = 2) =>
+      deployment(name, replicas, { requests: { cpu: "100m" }, ...extra, nodeSelector: { kind: name } });
+    await lab.client.text("POST", "/api/v1/namespaces/default/persistentvolumeclaims", {
+      body: {
+        metadata: { name: "c" },
+        spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } },
+      },
+    });
+    const labelSelector = { matchLabels: { app: "spread" } };
+    const constraint = {
+      maxSkew: 1,
+      minDomains: 2,
+      topologyKey: zone,
+      whenUnsatisfiable: "DoNotSchedule",
+      labelSelector,
+    };
+    await lab.deploy(small("apart", { alone: true }));
+    await lab.deploy(small("spread", { topologySpreadConstraints: [constraint] }));
+    await lab.deploy(
+      small("volume", { volumes: [{ name: "v", persistentVolumeClaim: { claimName: "c" } }] }, 1),
+    );
+    const { kubeconfig } = lab.info;
+    for (const [name, code] of [
+      ["apart", "anti-affinity"],
+      ["spread", "spread"],
+      ["volume", "volume"],
+    ])
+      await context.expect
+        .poll(async () => said((await explainCluster({ kubeconfig }, `deployment/${name}`)).at(-1) as any), {
+          interval: 2000,
+        })
+        .toEqual(["autoscaler no-place-to-move", `inference ${code}`]);
+    const { findings } = await cliJson(["doctor", "--kubeconfig", kubeconfig]);
+    context.expect(findings.map(({ check }) => check)).toEqual(Array(3).fill("stuck-node"));
+    context.expect(findings.at(-1).problem).toMatch(/a month[^]*found no other node for default\/volume-/);
+  });
+
+  test("a timeout names the DaemonSet that leaves a pod no room, beside the autoscaler's words", async (context) => {
+    const { spec, ...agent } = deployment("agent", undefined, { requests: { cpu: "1" } });
+    const { error } = await run(context, {
+      templates: [template("web")],
+      steps: [
+        { apply: { ...agent, spec, kind: "DaemonSet" } },
+        { apply: deployment("big", 1, { requests: { cpu: "3500m" } }) },
+        { wait: { runningPods: 1, timeout: "70s" } },
+      ],
+    });
+    context
+      .expect(error)
+      .toMatch(
+        /new node of web would not take it: Insufficient cpu[^]*DaemonSet default\/agent takes 1 core/,
+      );
+  });
+
   test("a timeout names the cooldown that keeps a node", async (context) => {
     const steps = [
       { apply: deployment("app", 1) },

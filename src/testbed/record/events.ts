@@ -62,6 +62,17 @@ const shape = z.object({
   hasDeviceClaims: flag.optional(),
   gate: text.optional(),
   scheduler: text.optional(),
+  /** Its required anti-affinity. A term without `namespaces` is about all of them. */
+  antiAffinity: z
+    .array(
+      z.object({ topologyKey: text, selector: z.array(requirement), namespaces: z.array(text).optional() }),
+    )
+    .optional(),
+  /** The topology keys of its required pod affinity, and of its spreads that must hold. */
+  affinityKeys: z.array(text).optional(),
+  spreadKeys: z.array(text).optional(),
+  hasVolumeClaims: flag.optional(),
+  hasHostPorts: flag.optional(),
 });
 export type PodShape = z.output<typeof shape>;
 
@@ -169,6 +180,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     matchExpressions: z.array(requirement).optional(),
     allowed: number.nullable(),
   }),
+  /** Without a shape, it is gone. */
+  event("daemon-set", { id: text, shape: shape.optional() }),
   event("fault", { label: text }),
   /** Something that the autoscaler, or an HPA, said it did. Several of its channels may tell of the same thing. */
   event("decision", {
@@ -186,7 +199,11 @@ export const eventSchema = z.discriminatedUnion("type", [
     subject: text,
     reason: text,
     message: text,
+    /** Of a node: the pod for which no other was found. */
+    pod: text.optional(),
   }),
+  /** Why the autoscaler would not add a node of that group for a pod that went on waiting. */
+  event("turned-down", { pod: text, group: text, message: text }),
   event("status", {
     isHalted: flag,
     groups: z.record(text, z.object({ isHealthy: flag, backoff: text.optional() })),

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
-import { explainSubject } from "../../../src/testbed/judge/explain/explain.js";
+import { explainSubject } from "../../../src/testbed/judge/explain/subject.js";
 import { checkStuck } from "../../../src/testbed/run/doctor/stuck.js";
 import { groupFacts, story } from "../../support/events.js";
 
 const codes = ({ history }, subject) => explainSubject(history, subject)[0].reasons.map(({ code }) => code);
+const marked = { taints: ["DeletionCandidateOfClusterAutoscaler"] };
 const small = { requests: { cpu: 0.1 } };
 
 test.each<any>([
@@ -55,7 +56,7 @@ test.each<any>([
 ])("a node is kept by %s", (code, { id = "default/p", pod, node, group, flags = [], event }) => {
   const run = story({ autoscalerFlags: flags, groups: [groupFacts("web", group)] });
   run.node(0, "other");
-  run.node(0, "n", node);
+  run.node(0, "n", { ...marked, ...node });
   run.pod(1, id, { ...small, ...pod });
   run.bind(1, id, "n");
   if (event) run.emit(2, event[0], event[1]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { explainSubject } from "../../../src/testbed/judge/explain/explain.js";
+import { explainSubject } from "../../../src/testbed/judge/explain/subject.js";
 import { groupFacts, story } from "../../support/events.js";
 
 const zone = "topology.kubernetes.io/zone";

@@ -4,7 +4,7 @@ import type { Config } from "../../../cloud/config/config.js";
 import { nodePricePerHour } from "../../../cloud/fleet/pricing.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
-import { misfit } from "../../judge/explain/fit.js";
+import { placeMisfits } from "../../judge/explain/fit.js";
 import { wantedBy } from "../workload/workload.js";
 import type { ImportedGroup } from "./groups.js";
 import type { Inventory } from "./inventory.js";
@@ -85,7 +85,7 @@ export function totalsOfModel({ groups, settings }: Config, objects: KubeObject[
       kinds
         .filter(
           ({ offering: { template } }) =>
-            !misfit(shape, { ...template, allocatable: {} }, settings.partitions, () => false),
+            placeMisfits(shape, template, settings.partitions, () => false).length === 0,
         )
         .reduce((sum, each) => sum + each.count, 0);
     addPods(totals, wanted === undefined ? "daemonPods" : "pods", count, effectiveRequests(spec));

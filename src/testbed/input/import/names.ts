@@ -2,7 +2,7 @@ import { roleOfFlag } from "../../../autoscaler/flag-roles.js";
 import { namesZone } from "../../../cloud/config/zones.js";
 import type { StringMap } from "../../../kube/node.js";
 import { conditionTaint } from "../../../kube/node.js";
-import type { Requirement } from "../../../kube/pod.js";
+import type { Requirement } from "../../../kube/selector.js";
 import { capacityKey } from "../prices/price-list.js";
 import type { Subject } from "./notes.js";
 

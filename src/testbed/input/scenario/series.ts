@@ -1,5 +1,5 @@
 import { InputError } from "../../../base/errors.js";
-import type { Requirement } from "../../../kube/pod.js";
+import type { Requirement } from "../../../kube/selector.js";
 import { holds } from "../../../kube/selector.js";
 import { idOf } from "../workload/workload.js";
 import { allSteps } from "./step.js";

@@ -1,20 +1,48 @@
-import type { Flags } from "../../../autoscaler/flags.js";
+import { compareVersions } from "../../../base/versions.js";
+import { formatTime } from "../../../base/wording.js";
 import { holds, requirementsOf } from "../../../kube/selector.js";
 import type { History } from "../history/history.js";
-import type { NodeLife, PodLife } from "../history/tally.js";
-import { lasting } from "./explanation.js";
+import type { PodLife } from "../history/tally.js";
+import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
-import { misfit } from "./fit.js";
 
 const knownControllers = /^(ReplicaSet|ReplicationController|StatefulSet|Job)$/;
 const annotate = 'annotate it cluster-autoscaler.kubernetes.io/safe-to-evict: "true"';
 
-/** Why the autoscaler would not evict a pod, by its drain rules and in their order. */
-export function blockerOf(
-  { budgets }: History,
-  { id, shape, isDaemon }: PodLife,
-  flags: Flags,
+/** From 1.33 such a pod blocks only until it is an hour old, and then no later rule is asked. */
+function systemPodReason(
+  { tuning: { flags, version }, now }: History,
+  { id, bornAt }: PodLife,
 ): Reason | undefined {
+  const what = `${id} is in kube-system and has no PodDisruptionBudget`;
+  const fix = "Give it one, or pass --skip-nodes-with-system-pods=false.";
+  const timeout = flags.seconds("blocking-system-pod-distruption-timeout");
+  if (version === undefined)
+    return lasting(
+      "system-pod",
+      `${what}. The autoscaler's version is not known; from 1.33 that blocks only until the pod is ${formatTime(timeout)} old`,
+      fix,
+    );
+  if (compareVersions(version, "1.33") < 0) return lasting("system-pod", what, fix);
+  const left = bornAt + timeout - now;
+  return left > 0
+    ? passing(
+        "system-pod",
+        `${what}, which blocks a drain for another ${formatTime(left)}, until it is ${formatTime(timeout)} old`,
+        fix,
+      )
+    : undefined;
+}
+
+/** Why the autoscaler would not evict a pod, by its drain rules and in their order. */
+export function blockerOf(history: History, pod: PodLife): Reason | undefined {
+  const [
+    {
+      budgets,
+      tuning: { flags },
+    },
+    { id, shape, isDaemon },
+  ] = [history, pod];
   const { controller, safeToEvict, localVolume, labels = {} } = shape;
   if (isDaemon || controller === "Node") return undefined;
   const namespace = id.split("/")[0];
@@ -50,11 +78,7 @@ export function blockerOf(
       `Pass --skip-nodes-with-custom-controller-pods=false, or ${annotate}.`,
     );
   if (namespace === "kube-system" && covering.length === 0 && flags.isOn("skip-nodes-with-system-pods"))
-    return lasting(
-      "system-pod",
-      `${id} is in kube-system and has no PodDisruptionBudget`,
-      "Give it one, or pass --skip-nodes-with-system-pods=false.",
-    );
+    return systemPodReason(history, pod);
   if (safeToEvict === "false")
     return lasting(
       "not-safe-to-evict",
@@ -68,38 +92,4 @@ export function blockerOf(
       `Pass --skip-nodes-with-local-storage=false, or ${annotate}.`,
     );
   return byBudget;
-}
-
-export function requestedOn(
-  { pods }: NodeLife,
-  resource: string,
-  counts: (pod: PodLife) => boolean = () => true,
-): number {
-  let sum = 0;
-  for (const pod of pods) if (counts(pod)) sum += pod.shape.requests[resource] ?? 0;
-  return sum;
-}
-
-/** A pod of the node that no other node has room for. Affinity and spread may rule out more than this sees. */
-export function homelessPod({ census, run }: History, node: NodeLife): PodLife | undefined {
-  const hasRoom = (other: NodeLife, { shape }: PodLife): boolean => {
-    if (other === node || !other.isReady) return false;
-    const group = census.groups.get(other.group ?? "");
-    if (
-      !Object.entries(shape.requests).every(
-        ([name, amount]) => requestedOn(other, name) + amount <= (other.allocatable[name] ?? 0) + 1e-9,
-      )
-    )
-      return false;
-    const offering = group?.offerings?.find(({ place }) => place === other.place);
-    return (
-      !group ||
-      !misfit(shape, { ...group, ...offering }, run.partitions, ({ key }) => !other.taints.includes(key))
-    );
-  };
-  return [...node.pods].find((pod) => {
-    if (pod.isDaemon) return false;
-    for (const other of census.nodes.values()) if (hasRoom(other, pod)) return false;
-    return true;
-  });
 }

@@ -1,15 +1,16 @@
-import { InputError } from "../../../base/errors.js";
-import { nearest } from "../../../base/nearest.js";
-import { plural } from "../../../base/wording.js";
+import { groupBy } from "../../../base/order.js";
+import { formatMoney, plural } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
+import type { NodeLife, PodLife } from "../history/tally.js";
 import { saidOf } from "./explanation.js";
-import type { Explanation } from "./explanation.js";
+import type { Explanation, Reason } from "./explanation.js";
 import { avoidsFakeNodes } from "./fit.js";
 import { explainGroup, liveNodes } from "./group.js";
 import { explainNode } from "./node.js";
 import { explainPod } from "./pod.js";
+import { createRoomFinder } from "./room.js";
 
-const mostKinds = 20;
+const mostKinds = 50;
 
 /** One explanation for each kind of item, the commonest first. */
 function byKind<Item>(
@@ -18,14 +19,9 @@ function byKind<Item>(
   explain: (item: Item) => Explanation,
   noun: string,
 ): Explanation[] {
-  const kinds = new Map<string, Item[]>();
-  for (const item of items) {
-    const kind = kindOf(item);
-    if (!kinds.get(kind)?.push(item)) kinds.set(kind, [item]);
-  }
-  const sorted = [...kinds.values()].sort((a, b) => b.length - a.length);
+  const sorted = [...groupBy(items, kindOf).values()].sort((a, b) => b.length - a.length);
   const explained = sorted.slice(0, mostKinds).map((alike) => {
-    const explanation = explain(alike[0] as Item);
+    const explanation = explain(alike[0]);
     return alike.length > 1
       ? {
           ...explanation,
@@ -46,17 +42,22 @@ function byKind<Item>(
     : explained;
 }
 
-/** The pods that wait for a node, those that wait to run, and those that a controller cannot make. */
-export function explainWaitingPods(history: History, { isRunOnly = false } = {}): Explanation[] {
-  const { pods, total } = history.census;
-  const waiting = [...pods.values()].filter(
+/** A DaemonSet's pod counts once the scheduler has turned it down, as each new node has some on their way. */
+export const waitingPods = ({ census, notes }: History): PodLife[] =>
+  [...census.pods.values()].filter(
     (pod) =>
       pod.runningAt === undefined &&
       pod.endedAt === undefined &&
-      !pod.isDaemon &&
-      !avoidsFakeNodes(pod.shape) &&
-      (!isRunOnly || pod.workload !== undefined),
+      (pod.isDaemon ? !pod.node && notes.has(`pod/${pod.id}`) : !avoidsFakeNodes(pod.shape)),
   );
+
+/** The pods that wait for a node, those that wait to run, and those that a controller cannot make. */
+export function explainWaitingPods(
+  history: History,
+  isWanted: (pod: PodLife) => boolean = () => true,
+): Explanation[] {
+  const { total } = history.census;
+  const waiting = waitingPods(history).filter(isWanted);
   const explained = byKind(
     waiting,
     ({ workload, id, node }) => `${workload ?? id} ${node === undefined}`,
@@ -71,18 +72,30 @@ export function explainWaitingPods(history: History, { isRunOnly = false } = {})
   ];
 }
 
-/** Why the provider's nodes, or one group's, are still there. */
-export function explainRemainingNodes(history: History, group?: string): Explanation[] {
-  const nodes = liveNodes(history).filter(
-    (node) => node.group !== undefined && node.group === (group ?? node.group),
-  );
-  const explained = nodes.map((node) => ({ group: node.group, explanation: explainNode(history, node) }));
-  const kindOf = (each: (typeof explained)[number]): string =>
-    `${each.group} ${each.explanation.reasons
-      .filter(({ at }) => at === undefined)
-      .map(({ code }) => code)
-      .join()}`;
-  return byKind(explained, kindOf, ({ explanation }) => explanation, "node");
+const isStuck = ({ reasons }: Explanation): boolean => reasons.some(({ isLasting }) => isLasting);
+export const costOf = ({ nodes = [] }: Explanation): number =>
+  nodes.reduce((sum, { costPerMonth }) => sum + costPerMonth, 0);
+/** Of a node. What was said of it comes first, and its cause is the first of the rest. */
+export const causeOf = ({ reasons }: Explanation): Reason | undefined =>
+  reasons.find(({ isLasting }) => isLasting) ?? reasons.find(({ at }) => at === undefined);
+
+/** Why the provider's nodes, or some of them, are still there: by cause, with those that are stuck first, and then the dearest. */
+export function explainRemainingNodes(
+  history: History,
+  isWanted: (node: NodeLife) => boolean = () => true,
+): Explanation[] {
+  const findRoom = createRoomFinder(history);
+  const each = liveNodes(history)
+    .filter((node) => node.group !== undefined && isWanted(node))
+    .map((node) => explainNode(history, node, findRoom))
+    .sort((a, b) => costOf(b) - costOf(a));
+  return [...groupBy(each, (one) => `${causeOf(one)?.code} ${isStuck(one)}`).values()]
+    .map(([dearest, ...others]) => {
+      const all = { ...dearest, nodes: [dearest, ...others].flatMap(({ nodes = [] }) => nodes) };
+      const more = ` The same cause keeps ${plural(others.length, "more node")}, for ${formatMoney(costOf(all))} a month in all.`;
+      return { ...all, summary: dearest.summary + (others.length > 0 ? more : "") };
+    })
+    .sort((a, b) => Number(isStuck(b)) - Number(isStuck(a)) || costOf(b) - costOf(a));
 }
 
 export function explainGroups(history: History, only?: string): Explanation[] {
@@ -90,37 +103,13 @@ export function explainGroups(history: History, only?: string): Explanation[] {
   return byKind(
     groups,
     ({ id }) => id,
-    (group) => explainGroup(history, group),
+    (group) => {
+      const explanation = explainGroup(history, group);
+      // The expander's rule is the same for all.
+      const isNew = ({ by, code }: Reason): boolean =>
+        group === groups[0] || by !== "inference" || code !== "expander";
+      return { ...explanation, reasons: explanation.reasons.filter(isNew) };
+    },
     "group",
   );
-}
-
-/** `pod/NAMESPACE/NAME`, `node/NAME` or `group/ID`; without one, everything that is waiting or still there. */
-export function explainSubject(history: History, subject: string | undefined): Explanation[] {
-  if (subject === undefined)
-    return [...explainWaitingPods(history), ...explainRemainingNodes(history), ...explainGroups(history)];
-  const { pods, nodes, groups } = history.census;
-  const [, kind, name = ""] = /^(pod|node|group)s?\/(.+)$/s.exec(subject) ?? [];
-  if (!kind) throw new InputError(`"${subject}": write pod/NAMESPACE/NAME, node/NAME or group/ID.`);
-  const [pod, node, group] = [
-    pods.get(name) ?? pods.get(`default/${name}`),
-    nodes.get(name),
-    groups.get(name),
-  ];
-  if (kind === "pod" && pod) return [explainPod(history, pod)];
-  if (kind === "node" && node) return [explainNode(history, node)];
-  if (kind === "group" && group) return [explainGroup(history, group)];
-  const instance = name.replace(/^kwok:/, "");
-  const fate = Object.values(history.instances).find(({ examples }) => Object.hasOwn(examples, instance))
-    ?.examples[instance];
-  if (kind === "node" && fate)
-    return [
-      {
-        subject,
-        summary: `Instance ${instance} has no Node.`,
-        reasons: [{ by: "provider", code: "no-node", message: fate }],
-      },
-    ];
-  const close = nearest(name, (kind === "pod" ? pods : kind === "node" ? nodes : groups).keys());
-  throw new InputError(`No ${kind} "${name}" was seen${close ? `; the nearest is ${kind}/${close}` : ""}.`);
 }

@@ -1,4 +1,4 @@
-import { formatTime } from "../../../base/wording.js";
+import { formatMoney, formatTime, plural } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 
 export interface Reason {
@@ -17,6 +17,8 @@ export interface Explanation {
   subject: string;
   summary: string;
   reasons: Reason[];
+  /** For nodes: all that stay for this cause, dearest first. The reasons are the first one's. */
+  nodes?: { name: string; group: string | undefined; costPerMonth: number; why: string }[];
 }
 
 export const passing = (code: string, message: string, fix?: string): Reason => ({
@@ -37,9 +39,10 @@ export const when = (at: number): string => (at < 0 ? `${formatTime(-at)} ago` :
 
 /** The latest note of each program on a subject, and the autoscaler's last decisions about it. */
 export function saidOf({ notes, decisions }: History, subject: string): Reason[] {
-  const decided = decisions
-    .about(subject)
-    .filter(({ kind }) => kind !== "eviction")
+  const all = decisions.about(subject).filter(({ kind }) => kind !== "eviction");
+  const decided = all
+    // It repeats a refusal every five minutes.
+    .filter(({ kind, message }, index) => kind !== "refusal" || message !== all[index + 1]?.message)
     .slice(-8)
     .map(({ at, kind, message }): Reason => ({
       by: "autoscaler",
@@ -61,6 +64,20 @@ export function describeReason({ by, message, at, fix }: Reason): string {
   return fix ? `${text}. ${fix}` : text;
 }
 
-export function describeExplanation({ summary, reasons }: Explanation): string {
-  return [summary, ...reasons.map((reason) => `  ${describeReason(reason)}`)].join("\n");
+const mostListed = 30;
+
+/** A line for each further node that is held for good. */
+export function describeOtherNodes({ reasons, nodes = [] }: Explanation): string[] {
+  if (!reasons.some(({ isLasting }) => isLasting)) return [];
+  const lines = nodes
+    .slice(1, mostListed)
+    .map(({ name, costPerMonth, why }) => `also ${name}, ${formatMoney(costPerMonth)} a month: ${why}`);
+  return nodes.length > mostListed
+    ? [...lines, `and ${plural(nodes.length - mostListed, "more node")}, which explain -o json lists`]
+    : lines;
+}
+
+export function describeExplanation(explanation: Explanation): string {
+  const { summary, reasons } = explanation;
+  return [summary, ...reasons.map(describeReason), ...describeOtherNodes(explanation)].join("\n  ");
 }

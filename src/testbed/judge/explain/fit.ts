@@ -1,6 +1,7 @@
+import { allOf, plural, someOf } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { StringMap, Taint } from "../../../kube/node.js";
-import type { Requirement } from "../../../kube/pod.js";
+import type { Requirement } from "../../../kube/selector.js";
 import { holds } from "../../../kube/selector.js";
 import type { GroupFacts, PodShape } from "../../record/events.js";
 
@@ -16,33 +17,102 @@ export function tolerates({ tolerations = [] }: PodShape, taint: Taint): boolean
   );
 }
 
-function labelMisfit({ nodeSelector = {}, terms = [] }: PodShape, labels: StringMap): string | undefined {
-  const selector = Object.entries(nodeSelector).find(([key, value]) => labels[key] !== value);
-  if (selector) return `no label ${selector.join("=")}`;
+/** One thing that keeps a pod off a kind of node. The larger its `distance`, the less such nodes were meant for the pod. */
+export interface Misfit {
+  text: string;
+  distance: number;
+}
+
+function labelMisfits({ nodeSelector = {}, terms = [] }: PodShape, labels: StringMap): Misfit[] {
   const isAllowed = terms.some(
     ({ matchExpressions = [], matchFields }) =>
       !matchFields && matchExpressions.every((each) => holds(each, labels)),
   );
-  return isAllowed || terms.length === 0 ? undefined : "node affinity does not match";
+  return [
+    ...Object.entries(nodeSelector).flatMap(([key, value]) =>
+      labels[key] === value ? [] : `no label ${key}=${value}`,
+    ),
+    ...(isAllowed || terms.length === 0 ? [] : ["node affinity does not match"]),
+  ].map((text) => ({ text, distance: 3 }));
 }
 
-/** Why an empty node of this kind could not take the pod. Taints that `isIgnored` picks are left aside. */
-export function misfit(
+/** By taints and labels. Taints that `isIgnored` picks are left aside. */
+export function placeMisfits(
   shape: PodShape,
-  group: Pick<GroupFacts, "taints" | "labels" | "allocatable">,
+  kind: Pick<GroupFacts, "taints" | "labels">,
   partitions: string[],
   isIgnored: (taint: Taint) => boolean,
-): string | undefined {
-  const taint = group.taints.find((each) => !isIgnored(each) && !tolerates(shape, each));
-  if (taint) return `taint ${taint.key} is not tolerated`;
-  const byPartition = partitions.map((partition) =>
-    labelMisfit(shape, { ...group.labels, [keys.partition]: partition }),
-  );
-  if (byPartition.length > 0 && byPartition.every(Boolean)) return byPartition[0];
-  const short = Object.entries(shape.requests).find(
-    ([name, amount]) => amount > (group.allocatable[name] ?? 0) + 1e-9,
-  );
-  return short && `too little ${short[0]}`;
+): Misfit[] {
+  const [byLabels = []] = partitions
+    .map((partition) => labelMisfits(shape, { ...kind.labels, [keys.partition]: partition }))
+    .sort((a, b) => a.length - b.length);
+  return [
+    ...kind.taints
+      .filter((taint) => !isIgnored(taint) && !tolerates(shape, taint))
+      .map(({ key }) => ({ text: `taint ${key} is not tolerated`, distance: 2 })),
+    ...byLabels,
+  ];
+}
+
+function amountOf(resource: string, amount: number): string {
+  const isBytes = /memory|storage|hugepages/.test(resource);
+  const number = Number((isBytes ? amount / 2 ** 30 : amount).toFixed(3));
+  return isBytes ? `${number} GiB` : resource === "cpu" ? plural(number, "core") : String(number);
+}
+
+/** By what is left of an empty node once the DaemonSets have their pods on it. */
+export function sizeMisfits(
+  { requests }: PodShape,
+  allocatable: GroupFacts["allocatable"],
+  daemonSets: [id: string, shape: PodShape][],
+): Misfit[] {
+  return Object.entries(requests).flatMap(([resource, asked]) => {
+    const whole = allocatable[resource] ?? 0;
+    const takers = daemonSets.filter(([, shape]) => shape.requests[resource]);
+    const taken = takers.reduce((sum, [, shape]) => sum + (shape.requests[resource] ?? 0), 0);
+    if (asked === 0 || asked <= whole - taken + 1e-9) return [];
+    if (whole === 0) return { text: `no ${resource}`, distance: 10 };
+    const has =
+      asked > whole
+        ? `a node has ${amountOf(resource, whole)}`
+        : `the ${takers.length > 1 ? "DaemonSets" : "DaemonSet"} ${someOf(takers.map(([id]) => id))} ${takers.length > 1 ? "take" : "takes"} ${amountOf(resource, taken)} of a node's ${amountOf(resource, whole)}`;
+    return {
+      text: `too little ${resource}, as it asks for ${amountOf(resource, asked)} and ${has}`,
+      distance: 1 - Math.max(0, whole - taken) / asked,
+    };
+  });
+}
+
+/** Its hard rules whose effect we do not work out, each as the words after "its". */
+export function uncheckedRules(shape: PodShape): { code: string; text: string; fix: string }[] {
+  const rules = [
+    shape.hasVolumeClaims && {
+      code: "volume",
+      text: "volume (if that is tied to a zone or a node)",
+      fix: "Leave room for it on another node of that zone, or give it a volume that any zone can use.",
+    },
+    shape.spreadKeys && {
+      code: "spread",
+      text: `topology spread over ${allOf(shape.spreadKeys)}`,
+      fix: "Raise its maxSkew, or set whenUnsatisfiable: ScheduleAnyway.",
+    },
+    shape.affinityKeys && {
+      code: "pod-affinity",
+      text: `required pod affinity over ${allOf(shape.affinityKeys)}`,
+      fix: "Make the affinity preferred.",
+    },
+    shape.hasHostPorts && {
+      code: "host-port",
+      text: "host port",
+      fix: "Use a Service in place of the host port.",
+    },
+    shape.hasDeviceClaims && {
+      code: "device",
+      text: "device claim",
+      fix: "Leave a device free on another node.",
+    },
+  ];
+  return rules.filter((rule) => typeof rule === "object");
 }
 
 /** Such a pod, the provider's own for one, is not waiting for us. */

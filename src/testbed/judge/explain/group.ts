@@ -1,5 +1,4 @@
 import { defaultExpander } from "../../../autoscaler/defaults.js";
-import { readFlags } from "../../../autoscaler/flags.js";
 import { plural, someOf } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts } from "../../record/events.js";
@@ -133,7 +132,7 @@ const neverCompared =
   /^(kubernetes\.io\/hostname|(topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)|kops\.k8s\.io\/instancegroup|beta\.kubernetes\.io\/fluentd-ds-ready)$/;
 
 function balanceReasons(history: History, group: GroupFacts): Reason[] {
-  const flags = readFlags(history.run.autoscalerFlags);
+  const { flags } = history.tuning;
   const amounts = ({ allocatable }: GroupFacts): string =>
     JSON.stringify(Object.entries(allocatable).sort(([a], [b]) => a.localeCompare(b)));
   const twins = [...history.census.groups.values()].filter(
@@ -147,11 +146,10 @@ function balanceReasons(history: History, group: GroupFacts): Reason[] {
         `it has the same shape as ${someOf(twins.map(({ id }) => id))}, but without --balance-similar-node-groups each scale-up goes to one group`,
       ),
     ];
-  const only = flags.all("balancing-label");
+  // Then the labels that keep groups apart were chosen to.
+  if (flags.all("balancing-label").length > 0) return [];
   const isCompared = (key: string): boolean =>
-    only.length > 0
-      ? only.includes(key)
-      : !neverCompared.test(key) && !flags.all("balancing-ignore-label").includes(key);
+    !neverCompared.test(key) && !flags.all("balancing-ignore-label").includes(key);
   const differing = (other: GroupFacts): string[] =>
     Object.keys({ ...group.labels, ...other.labels }).filter(
       (key) => isCompared(key) && group.labels[key] !== other.labels[key],
@@ -172,9 +170,8 @@ function balanceReasons(history: History, group: GroupFacts): Reason[] {
   ];
 }
 
-function choiceReason({ run, census }: History, { id, pricePerHour }: GroupFacts): Reason {
-  const expander =
-    readFlags(run.autoscalerFlags).text("expander") || defaultExpander(run.versions.autoscaler);
+function choiceReason({ tuning, census }: History, { id, pricePerHour }: GroupFacts): Reason {
+  const expander = tuning.flags.text("expander") || defaultExpander(tuning.version);
   const cheaper = [...census.groups.values()]
     .filter((other) => other.pricePerHour < pricePerHour)
     .map((other) => other.id);

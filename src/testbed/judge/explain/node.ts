@@ -1,89 +1,76 @@
-import { readFlags } from "../../../autoscaler/flags.js";
-import type { Flags } from "../../../autoscaler/flags.js";
-import { formatTime, plural } from "../../../base/wording.js";
+import { formatMoney, hoursPerMonth, plural } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
-import type { AutoscalingOptions } from "../../../cloud/config/simulation.js";
 import type { GroupFacts } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import { candidateTaint, deletionTaint } from "../history/tally.js";
 import type { NodeLife } from "../history/tally.js";
+import { busyResourceOf } from "../history/utilisation.js";
 import { standstillReasons } from "./cluster.js";
-import { blockerOf, homelessPod, requestedOn } from "./drain.js";
+import { blockerOf } from "./drain.js";
 import { lasting, passing, saidOf, when } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
 import { sizeOf } from "./group.js";
+import { certainObstacles, likelyObstacle, tenantsOf } from "./moves.js";
+import { createRoomFinder } from "./room.js";
+import type { RoomFinder } from "./room.js";
+import { cooldownReason, lastHurdles } from "./timers.js";
 
 const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
-function utilisationReason(node: NodeLife, options: AutoscalingOptions, flags: Flags): Reason | undefined {
-  const gpu = Object.keys(node.allocatable).find((name) => name.endsWith("/gpu") && node.allocatable[name]);
-  const name = gpu ? "scale-down-gpu-utilization-threshold" : "scale-down-utilization-threshold";
-  const threshold =
-    (gpu ? options.scaleDownGpuUtilizationThreshold : options.scaleDownUtilizationThreshold) ??
-    flags.number(name);
-  const ignoresDaemons = options.ignoreDaemonSetsUtilization ?? flags.isOn("ignore-daemonsets-utilization");
-  for (const resource of gpu ? [gpu] : ["cpu", "memory"]) {
-    const ignored = ignoresDaemons ? requestedOn(node, resource, ({ isDaemon }) => isDaemon) : 0;
-    const share = (requestedOn(node, resource) - ignored) / ((node.allocatable[resource] ?? 0) - ignored);
-    if (share >= threshold)
-      return passing(
-        "utilisation",
-        `${percent(share)} of its ${resource} is requested, and only a node under ${percent(threshold)} is looked at`,
-        `See --${name}.`,
-      );
-  }
-  return undefined;
-}
+/** Blocks that only the autoscaler checks, with their fixes. */
+const toldOnly: Record<string, string> = {
+  "min-replica-count": "Add replicas, or lower --min-replica-count.",
+  "controller-not-found": "Delete the pod, or restore its controller.",
+  blocked: "Act on what the autoscaler says.",
+};
 
-function cooldownReason(
-  { decisions, now, gauges }: History,
-  group: string,
-  flags: Flags,
-): Reason | undefined {
-  const isLocal = flags.isOn("scale-down-delay-type-local");
-  for (const [kind, flag] of [
-    ["scale-up", "scale-down-delay-after-add"],
-    ["scale-down", "scale-down-delay-after-delete"],
-  ] as const) {
-    const last = decisions.entries.findLast(
-      (each) => each.kind === kind && (!isLocal || each.group === group),
+/** For a node that is underused. A timer is named only once the autoscaler calls the node unneeded, or it is empty. */
+function drainReasons(history: History, node: NodeLife, group: GroupFacts, findRoom: RoomFinder): Reason[] {
+  const {
+    now,
+    run,
+    notes,
+    tuning: { flags },
+  } = history;
+  const [tenants, word] = [tenantsOf(node), notes.get(`node/${node.name}`)?.get("autoscaler")];
+  const loop = flags.seconds("scan-interval");
+  // It says so in every loop, of which one in 30 s is kept.
+  const isUnneeded = word
+    ? word.reason === "unneeded" && now - word.at < 60 * run.speed + 2 * loop
+    : node.taints.includes(candidateTaint);
+  const blockers = tenants.flatMap((pod) => blockerOf(history, pod) ?? []);
+  const found =
+    word && isUnneeded
+      ? blockers.filter(({ code }) => code === "on-completion")
+      : [...blockers, ...certainObstacles(node, findRoom)];
+  const fix = tenants.length > 0 && toldOnly[word?.reason ?? ""];
+  if (word && fix) found.push({ ...lasting(word.reason, word.message, fix), by: "autoscaler" });
+  const lastingOnes = found.filter(({ isLasting }) => isLasting);
+  const reasons = lastingOnes.length > 0 ? lastingOnes : found;
+  if (reasons.length > 0) return [...new Map(reasons.map((reason) => [reason.code, reason])).values()];
+  if (isUnneeded || tenants.length === 0) {
+    const wasBlocked = /budget|controller|evict|storage|system|replica|place|blocked/.test(
+      word?.reason ?? "",
     );
-    const left = (last?.at ?? -Infinity) + flags.seconds(flag) - now;
-    if (last && left > 0)
-      return passing(
-        "cooldown",
-        `no node is removed for another ${formatTime(left)}, after the ${kind} ${when(last.at)}`,
-        `See --${flag}.`,
-      );
+    return lastHurdles(history, node, group, wasBlocked);
   }
-  if (!gauges.get("cooldown")) return undefined;
-  return {
-    by: "autoscaler",
-    code: "cooldown",
-    message:
-      "scale-down is in cooldown: after its own start, a scale-up or a failed scale-down, or while pods are about to be scheduled",
-  };
+  const settledAt = Math.max(
+    ...tenants.map(({ boundAt = now }) => boundAt),
+    now > 0 ? node.changedAt : -Infinity,
+  );
+  // Without its log, the only sign is the taint, which it does not set during a cooldown.
+  const isOverdue =
+    !word &&
+    now - settledAt > flags.seconds("unremovable-node-recheck-timeout") + 3 * loop &&
+    flags.number("max-bulk-soft-taint-count") > 0 &&
+    !cooldownReason(history, group.id);
+  const unplaced = word?.reason === "no-place-to-move" ? word : undefined;
+  return [likelyObstacle(history, node, findRoom, { unplaced, isOverdue })];
 }
 
-function clusterMinimumReason({ census }: History, node: NodeLife, flags: Flags): Reason | undefined {
-  for (const [flag, resource, unit] of [
-    ["cores-total", "cpu", 1],
-    ["memory-total", "memory", 2 ** 30],
-  ] as const) {
-    const least = Number(flags.text(flag).split(":")[0]) * unit;
-    if (least > 0 && census.total[resource].value - (node.allocatable[resource] ?? 0) < least)
-      return passing(
-        "resource-minimum",
-        `without it the cluster would have less ${resource} than --${flag} asks for`,
-      );
-  }
-  return undefined;
-}
-
-/** The autoscaler's checks, in its order. It stops at the first that holds, and so does this until only timers are left. */
-function keepingReasons(history: History, node: NodeLife, group: GroupFacts): Reason[] {
-  const flags = readFlags(history.run.autoscalerFlags);
-  const options = (group.behaviour.autoscalingOptions ?? {}) as AutoscalingOptions;
+/** The autoscaler's checks, in its order. It stops at the first that holds, and so does this. */
+function keepingReasons(history: History, node: NodeLife, group: GroupFacts, findRoom: RoomFinder): Reason[] {
+  const { flags } = history.tuning;
   if (node.taints.includes(deletionTaint))
     return [
       passing(
@@ -118,56 +105,22 @@ function keepingReasons(history: History, node: NodeLife, group: GroupFacts): Re
         "Turn that on.",
       ),
     ];
-  const busy = utilisationReason(node, options, flags);
-  if (busy) return [busy];
-  const blockers = new Map(
-    [...node.pods]
-      .flatMap((pod) => blockerOf(history, pod, flags) ?? [])
-      .map((reason) => [reason.code, reason]),
-  );
-  if (blockers.size > 0) return [...blockers.values()];
-  const homeless = homelessPod(history, node);
-  if (homeless) return [passing("no-place-to-move", `no other node has room for ${homeless.id}`)];
-
-  const [flag, own] = node.isReady
-    ? (["scale-down-unneeded-time", options.scaleDownUnneededTime] as const)
-    : (["scale-down-unready-time", options.scaleDownUnreadyTime] as const);
-  const needed = own === undefined ? flags.seconds(flag) : own / 1000;
-  const isCandidate = node.taints.includes(candidateTaint);
-  const isWaiting = isCandidate || history.now - node.changedAt < needed;
-  const recheck = flags.seconds("unremovable-node-recheck-timeout");
-  const reasons = [
-    isWaiting &&
-      passing(
-        node.isReady ? "not-unneeded-long-enough" : "not-unready-long-enough",
-        `it must first be ${node.isReady ? "unneeded" : "unneeded and unready"} for ${formatTime(needed)}`,
-        `See --${flag}.`,
-      ),
-    cooldownReason(history, group.id, flags),
-    clusterMinimumReason(history, node, flags),
-    options.zeroOrMaxNodeScaling &&
-      passing("atomic", `${group.id} has zeroOrMaxNodeScaling, so its nodes go only all at once`),
-    !isCandidate &&
-      /budget|controller|evict|storage|system|replica|place|blocked/.test(
-        history.notes.get(`node/${node.name}`)?.get("autoscaler")?.reason ?? "",
-      ) &&
-      passing(
-        "recently-unremovable",
-        `a node that was found unremovable is looked at again only after ${formatTime(recheck)}`,
-        "See --unremovable-node-recheck-timeout.",
-      ),
-  ].filter((reason) => typeof reason === "object");
-  if (reasons.length > 0) return reasons;
+  const busy = busyResourceOf(node, group, history.tuning);
+  if (!busy) return drainReasons(history, node, group, findRoom);
   return [
     passing(
-      "unknown",
-      "nothing that we can see keeps it; pod affinity, spread, a volume's zone, --min-replica-count or --max-scale-down-parallelism may",
-      "The autoscaler's log says which, from --v=2.",
+      "utilisation",
+      `${percent(busy.share)} of its ${busy.resource} is requested, and only a node under ${percent(busy.threshold)} is looked at`,
+      `See --${busy.flag}.`,
     ),
   ];
 }
 
-export function explainNode(history: History, node: NodeLife): Explanation {
+export function explainNode(
+  history: History,
+  node: NodeLife,
+  findRoom = createRoomFinder(history),
+): Explanation {
   const { name, goneAt, bornAt, tenants, marks } = node;
   const subject = `node/${name}`;
   const said = saidOf(history, subject);
@@ -201,11 +154,19 @@ export function explainNode(history: History, node: NodeLife): Explanation {
       message: "its ResourceSlices are not made yet; if this lasts, the provider's log says why",
     });
   const inferred = group
-    ? keepingReasons(history, node, group)
+    ? keepingReasons(history, node, group, findRoom)
     : [passing("not-autoscaled", "it is in no group that can scale, so the autoscaler leaves it alone")];
+  const costPerMonth = node.pricePerHour * hoursPerMonth;
   return {
     subject,
-    summary: `Node ${name} is still here, with ${plural(tenants, "pod")}.`,
-    reasons: [...said, ...own, ...inferred],
+    summary: `Node ${name} is still here, with ${plural(tenants, "pod")}${group ? `, and costs ${formatMoney(costPerMonth)} a month` : ""}.`,
+    reasons: [
+      ...said.filter((each) => !inferred.some(({ message }) => message === each.message)),
+      ...own,
+      ...inferred,
+    ],
+    nodes: [
+      { name, group: node.group, costPerMonth, why: inferred.map(({ message }) => message).join("; ") },
+    ],
   };
 }

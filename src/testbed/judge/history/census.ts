@@ -147,6 +147,7 @@ export class Census extends Tallies {
     });
     Object.assign(node, { isReady, taints, marks, wasInterrupted: node.wasInterrupted || isNoticed });
     if (isReady) node.readyAt ??= at;
+    if (isNoticed) node.noticedAt = at;
   }
 
   removeNode({ at, name }: EventOf<"node-gone">): void {
@@ -182,6 +183,8 @@ export class Census extends Tallies {
       marks: {},
       wasInterrupted: false,
       pods: new Set<PodLife>(),
+      requested: {},
+      daemonRequested: {},
       tenants: 0,
       stopping: 0,
       isEmpty: true,
@@ -237,6 +240,9 @@ export class Census extends Tallies {
   private place(pod: PodLife, node: NodeLife, sign: 1 | -1, at: number): void {
     node.pods[sign > 0 ? "add" : "delete"](pod);
     if (node.goneAt !== undefined) return;
+    for (const sums of pod.isDaemon ? [node.requested, node.daemonRequested] : [node.requested])
+      for (const [name, amount] of Object.entries(pod.shape.requests))
+        sums[name] = (sums[name] ?? 0) + sign * amount;
     const { cpu = 0, memory = 0 } = pod.shape.requests;
     if (pod.workload !== undefined)
       this.changeGroup(node, at, { usedCpu: sign * cpu, usedMemory: sign * memory });

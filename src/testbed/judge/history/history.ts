@@ -1,4 +1,5 @@
-import type { EventOf, RunEvent, Source } from "../../record/events.js";
+import { readFlags } from "../../../autoscaler/flags.js";
+import type { EventOf, PodShape, RunEvent, Source } from "../../record/events.js";
 import { Census } from "./census.js";
 import { Curve } from "./curve.js";
 import { Decisions } from "./decisions.js";
@@ -6,6 +7,7 @@ import { Level } from "./level.js";
 import type { Span } from "./level.js";
 import { Observed } from "./observed.js";
 import { entryOf } from "./tallies.js";
+import type { Tuning } from "./utilisation.js";
 
 export interface StepRecord extends Omit<EventOf<"step">, "type"> {
   endedAt?: number;
@@ -33,9 +35,15 @@ const blankRun: EventOf<"run"> = {
   thresholds: [],
 };
 
+const tuningOf = ({ autoscalerFlags, versions }: EventOf<"run">): Tuning => ({
+  flags: readFlags(autoscalerFlags),
+  version: versions.autoscaler ?? undefined,
+});
+
 /** Everything that a log's events add up to. A running scenario and `report` build it the same way. */
 export class History {
   run = blankRun;
+  tuning = tuningOf(blankRun);
   /** The time of the latest event. */
   now = 0;
   hasEnded = false;
@@ -60,6 +68,9 @@ export class History {
   readonly gaps: Gap[] = [];
   readonly externalMetrics = new Map<string, Curve>();
   readonly budgets = new Map<string, EventOf<"budget">>();
+  readonly daemonSets = new Map<string, PodShape>();
+  /** By the pod's shape, as the autoscaler tries one of each kind; then by group. */
+  readonly turnDowns = new Map<PodShape, Map<string, EventOf<"turned-down">>>();
   /** By subject, then by author. */
   readonly notes = new Map<string, Map<string, EventOf<"note">>>();
   readonly firstSampleAt: Partial<Record<Source, number>> = {};
@@ -101,6 +112,7 @@ const podOf = ({ census }: History, subject: string | undefined): ReturnType<Cen
 const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<Type>) => void } = {
   run(history, event) {
     history.run = event;
+    history.tuning = tuningOf(event);
     history.decisions.speed = event.speed;
   },
   groups: ({ census }, event) => census.setGroups(event),
@@ -110,6 +122,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   },
   "autoscaler-started"(history, { version = null }) {
     history.run = { ...history.run, versions: { ...history.run.versions, autoscaler: version } };
+    history.tuning = tuningOf(history.run);
   },
   "step-end": ({ steps }, { at, error }) => Object.assign(steps.at(-1) ?? {}, { endedAt: at, error }),
   load: ({ loadChanges }, event) => loadChanges.push(event),
@@ -159,6 +172,12 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   "node-gone": ({ census }, event) => census.removeNode(event),
   budget: ({ budgets }, event) =>
     event.allowed === null ? budgets.delete(event.id) : budgets.set(event.id, event),
+  "daemon-set": ({ daemonSets }, { id, shape }) =>
+    shape ? daemonSets.set(id, shape) : daemonSets.delete(id),
+  "turned-down"({ census, turnDowns }, event) {
+    const shape = census.pods.get(event.pod)?.shape;
+    if (shape) entryOf(turnDowns, shape, () => new Map()).set(event.group, event);
+  },
   fault: ({ faults }, event) => faults.push(event),
   decision(history, event) {
     const node = event.subject?.startsWith("node/")

@@ -3,7 +3,7 @@ import { Curve } from "./curve.js";
 import { createTally } from "./tally.js";
 import type { LevelName, NodeLife, Tally, Traffic } from "./tally.js";
 
-export function entryOf<Value>(map: Map<string, Value>, key: string, create: () => Value): Value {
+export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
   if (!map.has(key)) map.set(key, create());
   return map.get(key) as Value;
 }

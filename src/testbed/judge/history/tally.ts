@@ -41,8 +41,12 @@ export interface NodeLife {
   taints: string[];
   marks: Record<string, string>;
   wasInterrupted: boolean;
+  noticedAt?: number;
   /** Those that are on it now. */
   pods: Set<PodLife>;
+  /** What they request in all, and what those of DaemonSets do. */
+  requested: Record<string, number>;
+  daemonRequested: Record<string, number>;
   /** How many of them are not a DaemonSet's. */
   tenants: number;
   /** How many of those have ended, and are still stopping. */

@@ -1,5 +1,5 @@
 import { explainRemainingNodes, explainWaitingPods } from "../../judge/explain/explain.js";
-import { describeReason } from "../../judge/explain/explanation.js";
+import { describeOtherNodes, describeReason } from "../../judge/explain/explanation.js";
 import type { Explanation, Reason } from "../../judge/explain/explanation.js";
 import type { History } from "../../judge/history/history.js";
 import type { Finding } from "./finding.js";
@@ -7,14 +7,15 @@ import type { Finding } from "./finding.js";
 // Past the autoscaler's default provision time, waiting longer will not help.
 const patienceSeconds = 15 * 60;
 
-function findingOf(check: Finding["check"], { summary, reasons }: Explanation, causes: Reason[]): Finding {
-  const lines = [...reasons.filter(({ at }) => at !== undefined).slice(-2), ...causes].map(
-    (reason) => `\n  ${describeReason({ ...reason, fix: undefined })}`,
+function findingOf(check: Finding["check"], explanation: Explanation, causes: Reason[]): Finding {
+  const { summary, reasons } = explanation;
+  const lines = [...reasons.filter(({ at }) => at !== undefined).slice(-2), ...causes].map((reason) =>
+    describeReason({ ...reason, fix: undefined }),
   );
   const fixes = new Set(causes.flatMap(({ fix }) => fix ?? []));
   return {
     check,
-    problem: summary + lines.join(""),
+    problem: [summary, ...lines, ...describeOtherNodes(explanation)].join("\n  "),
     fix: [...fixes].join(" ") || "Act on what the autoscaler says above, or read its log.",
   };
 }

@@ -2,7 +2,8 @@ import { parseQuantity } from "../../../base/quantity.js";
 import type { StringMap } from "../../../kube/node.js";
 import { lastingContainers, requestsOf } from "../../../kube/pod-requests.js";
 import type { Resources } from "../../../kube/pod-requests.js";
-import type { Pod, Requirement } from "../../../kube/pod.js";
+import type { Pod } from "../../../kube/pod.js";
+import type { Requirement } from "../../../kube/selector.js";
 import { holds } from "../../../kube/selector.js";
 import { keyOf } from "../../../kube/watch.js";
 

@@ -1,7 +1,6 @@
 import { understand } from "../../../autoscaler/words.js";
 import { mirror } from "../../../kube/mirror.js";
-import type { Metadata, StringMap } from "../../../kube/node.js";
-import type { Requirement } from "../../../kube/pod.js";
+import type { Metadata } from "../../../kube/node.js";
 import { keyOf } from "../../../kube/watch.js";
 import { watchSight } from "./sight.js";
 import type { Sight } from "./sight.js";
@@ -72,22 +71,4 @@ export async function observeEvents(
       message: `${kind} ${name}: ${message}`,
     }),
   );
-}
-
-interface Budget {
-  metadata: Metadata;
-  spec?: { selector?: { matchLabels?: StringMap; matchExpressions?: Requirement[] } };
-  status?: { disruptionsAllowed?: number };
-}
-
-export async function observeBudgets({ client, emit, signal }: Sight): Promise<void> {
-  await mirror<Budget, string>(client, {
-    path: "/apis/policy/v1/poddisruptionbudgets",
-    signal,
-    // One without a selector matches no pod.
-    keep: ({ spec, status }) =>
-      spec?.selector && JSON.stringify({ ...spec.selector, allowed: status?.disruptionsAllowed ?? 0 }),
-    onChange: (text, _, id) =>
-      emit({ type: "budget", id, allowed: null, ...(JSON.parse(text ?? "{}") as object) }),
-  });
 }

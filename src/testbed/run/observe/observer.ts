@@ -6,7 +6,8 @@ import type { ConfigMap, ObjectRef } from "../../../kube/config-maps.js";
 import { mirror } from "../../../kube/mirror.js";
 import { autoscalerLogReader } from "./autoscaler-log.js";
 import { followStatus } from "./autoscaler-status.js";
-import { observeBudgets, observeEvents } from "./cluster-events.js";
+import { observeEvents } from "./cluster-events.js";
+import { observeBudgets, observeDaemonSets } from "./constraints.js";
 import { followFailedCalls } from "./failed-calls.js";
 import { followMetrics } from "./metrics.js";
 import type { MetricsSource, Scrape } from "./metrics.js";
@@ -58,6 +59,7 @@ export async function observe(
   // Figures can do without these, and a user may lack the right to read them.
   await Promise.all([
     observeBudgets(sight),
+    observeDaemonSets(sight),
     observeEvents(sight, { withPast: options.withPast, hasLog: logFile !== undefined }),
   ]).catch((error: unknown) => emit({ type: "gap", source: "events", reason: messageOf(error), since: 0 }));
 

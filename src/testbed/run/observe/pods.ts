@@ -1,44 +1,12 @@
-import { blockingVolume } from "../../../autoscaler/local-storage.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { mirror } from "../../../kube/mirror.js";
 import type { Condition } from "../../../kube/node.js";
-import { conditionTaint } from "../../../kube/node.js";
-import { effectiveRequests } from "../../../kube/pod-requests.js";
-import { controllerOf } from "../../../kube/pod.js";
 import type { Pod } from "../../../kube/pod.js";
 import { keyOf } from "../../../kube/watch.js";
-import type { EventOf, PodShape } from "../../record/events.js";
+import type { EventOf } from "../../record/events.js";
+import { shapeOf } from "./pod-shape.js";
 import { watchSight } from "./sight.js";
 import type { Sight } from "./sight.js";
-
-const perPodLabel =
-  /pod-name$|pod-index$|job-completion-index$|job-name$|controller-uid$|^kwok-grpc-provider\//;
-
-export function shapeOf(pod: Pod): PodShape {
-  const { metadata, spec } = pod;
-  return {
-    requests: Object.fromEntries(effectiveRequests(spec)),
-    labels: Object.fromEntries(
-      Object.entries(metadata.labels ?? {}).filter(([key]) => !perPodLabel.test(key)),
-    ),
-    controller: controllerOf(pod)?.kind,
-    nodeSelector: spec.nodeSelector,
-    // A DaemonSet's pod names its own node there.
-    terms:
-      controllerOf(pod)?.kind === "DaemonSet"
-        ? undefined
-        : spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms,
-    tolerations: spec.tolerations
-      ?.filter(({ key = "" }) => !conditionTaint.test(key))
-      .map(({ key, operator, value, effect }) => ({ key, operator, value, effect })),
-    priority: spec.priority || undefined,
-    safeToEvict: metadata.annotations?.[keys.safeToEvict],
-    localVolume: blockingVolume(pod),
-    hasDeviceClaims: spec.resourceClaims?.length ? true : undefined,
-    gate: spec.schedulingGates?.[0]?.name,
-    scheduler: spec.schedulerName === "default-scheduler" ? undefined : spec.schedulerName,
-  };
-}
 
 const conditionOf = ({ status }: Pod, type: string): Condition | undefined =>
   status?.conditions?.find((each) => each.type === type);

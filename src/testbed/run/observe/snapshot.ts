@@ -1,6 +1,7 @@
 import type { Config } from "../../../cloud/config/config.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
 import { controllerOf } from "../../../kube/pod.js";
+import type { Pod } from "../../../kube/pod.js";
 import { History } from "../../judge/history/history.js";
 import type { Emit, RunEvent } from "../../record/events.js";
 import { Clock } from "../clock/clock.js";
@@ -15,6 +16,13 @@ class Moment extends Clock {
   override time(wallMs = this.atMs): number {
     return Math.min(0, (wallMs - this.atMs) / 1000);
   }
+}
+
+/** A Deployment's pods go by its name, and not by their ReplicaSet's. */
+function workloadOf(pod: Pod): string {
+  const { namespace, name, labels } = pod.metadata;
+  const [owner, suffix] = [controllerOf(pod)?.name ?? name, `-${labels?.["pod-template-hash"]}`];
+  return `${namespace}/${owner.endsWith(suffix) ? owner.slice(0, -suffix.length) : owner}`;
 }
 
 /** A live cluster as the history of a run that has only just begun, so that it is explained by the same code. */
@@ -34,7 +42,7 @@ export async function snapshot(client: DirectClient, setting: Setting, config: C
   emit({ type: "groups", groups: groupFacts(config, setting.owner) });
   await observe({ client, emit, clock: new Moment(), signal: done.signal }, setting, {
     withPast: true,
-    workloadOf: (pod) => `${pod.metadata.namespace}/${controllerOf(pod)?.name ?? pod.metadata.name}`,
+    workloadOf,
   }).finally(() => done.abort());
   return history;
 }

@@ -47,8 +47,8 @@ function timeoutMessage(wait: Wait, history: History): string {
     ({ name, value, bounds }) => name !== "failedLaunches" && (value ?? 0) > (bounds.max ?? Infinity),
   );
   const explanations = [
-    ...explainWaitingPods(history, { isRunOnly: true }),
-    ...(hasTooMany ? explainRemainingNodes(history, wait.group) : []),
+    ...explainWaitingPods(history, ({ workload }) => workload !== undefined),
+    ...(hasTooMany ? explainRemainingNodes(history, ({ group }) => group === (wait.group ?? group)) : []),
     ...(ofNodes.length > 0 && (wait.group !== undefined || !hasTooMany)
       ? explainGroups(history, wait.group)
       : []),

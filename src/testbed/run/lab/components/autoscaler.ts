@@ -14,6 +14,8 @@ export const labTuning = [
   "--leader-elect=false",
   // From 2 its log names what keeps a node.
   "--v=2",
+  // This adds the pod that it cannot move. All of level 4 would add a line for every node in every loop.
+  "--vmodule=klogx=4",
   "--kube-client-qps=1000",
   "--kube-client-burst=2000",
   `--balancing-ignore-label=${keys.partition}`,

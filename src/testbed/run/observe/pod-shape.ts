@@ -1,0 +1,70 @@
+import { blockingVolume } from "../../../autoscaler/local-storage.js";
+import { keys } from "../../../cloud/config/keys.js";
+import { conditionTaint } from "../../../kube/node.js";
+import { effectiveRequests, lastingContainers } from "../../../kube/pod-requests.js";
+import { controllerOf } from "../../../kube/pod.js";
+import type { Pod } from "../../../kube/pod.js";
+import { requirementsOf } from "../../../kube/selector.js";
+import type { PodShape } from "../../record/events.js";
+
+const perPodLabel =
+  /pod-name$|pod-index$|job-completion-index$|job-name$|controller-uid$|^kwok-grpc-provider\//;
+
+const unlessEmpty = <Item>(items: Item[] | undefined): Item[] | undefined =>
+  items?.length ? items : undefined;
+
+/** Namespaces that a selector picks by their labels are not known, so such a term rules out less than it would. */
+function antiAffinityOf({ metadata, spec }: Pod): PodShape["antiAffinity"] {
+  return spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.flatMap(
+    ({ topologyKey, labelSelector, namespaces = [], namespaceSelector }) => {
+      if (!labelSelector) return [];
+      const isEverywhere = namespaceSelector && requirementsOf(namespaceSelector).length === 0;
+      const listed = namespaces.length > 0 || namespaceSelector ? namespaces : [metadata.namespace ?? ""];
+      return {
+        topologyKey,
+        selector: requirementsOf(labelSelector),
+        namespaces: isEverywhere ? undefined : listed,
+      };
+    },
+  );
+}
+
+export function shapeOf(pod: Pod): PodShape {
+  const { metadata, spec } = pod;
+  return {
+    requests: Object.fromEntries(effectiveRequests(spec)),
+    labels: Object.fromEntries(
+      Object.entries(metadata.labels ?? {}).filter(([key]) => !perPodLabel.test(key)),
+    ),
+    controller: controllerOf(pod)?.kind,
+    nodeSelector: spec.nodeSelector,
+    // A DaemonSet's pod names its own node there.
+    terms:
+      controllerOf(pod)?.kind === "DaemonSet"
+        ? undefined
+        : spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms,
+    tolerations: spec.tolerations
+      ?.filter(({ key = "" }) => !conditionTaint.test(key))
+      .map(({ key, operator, value, effect }) => ({ key, operator, value, effect })),
+    priority: spec.priority || undefined,
+    safeToEvict: metadata.annotations?.[keys.safeToEvict],
+    localVolume: blockingVolume(pod),
+    hasDeviceClaims: spec.resourceClaims?.length ? true : undefined,
+    gate: spec.schedulingGates?.[0]?.name,
+    scheduler: spec.schedulerName === "default-scheduler" ? undefined : spec.schedulerName,
+    antiAffinity: unlessEmpty(antiAffinityOf(pod)),
+    affinityKeys: unlessEmpty(
+      spec.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.map(
+        (each) => each.topologyKey,
+      ),
+    ),
+    spreadKeys: unlessEmpty(
+      spec.topologySpreadConstraints?.flatMap((each) =>
+        each.whenUnsatisfiable === "ScheduleAnyway" ? [] : each.topologyKey,
+      ),
+    ),
+    hasVolumeClaims: spec.volumes?.some((each) => each.persistentVolumeClaim ?? each.ephemeral) || undefined,
+    hasHostPorts:
+      lastingContainers(spec).some(({ ports }) => ports?.some(({ hostPort }) => hostPort)) || undefined,
+  };
+}
