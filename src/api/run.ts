@@ -37,7 +37,9 @@ export interface RunOptions
   onResult?(result: Result): void;
 }
 
-async function runOn(target: Target, scenario: Scenario, options: RunOptions): Promise<Result> {
+type OwnOptions = RunOptions & { variant?: string };
+
+async function runOn(target: Target, scenario: Scenario, options: OwnOptions): Promise<Result> {
   const { out, progress = silent } = options;
   let logProblem: unknown;
   try {
@@ -69,7 +71,7 @@ async function runOn(target: Target, scenario: Scenario, options: RunOptions): P
   }
 }
 
-export async function runLoaded(scenario: Scenario, options: RunOptions): Promise<Result> {
+export async function runLoaded(scenario: Scenario, options: OwnOptions): Promise<Result> {
   const { out, kubeconfig, address = "127.0.0.1:8086", progress = silent } = options;
   if (
     kubeconfig !== undefined &&

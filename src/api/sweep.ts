@@ -40,7 +40,8 @@ async function perform(prepared: Prepared, run: PlannedRun, options: SweepOption
 
   try {
     const { signal, kubernetesVersion } = options;
-    const result = await runLoaded(scenario, { out, autoscaler, kubernetesVersion, signal });
+    const variant = prepared.plan.variants[run.variant]?.label;
+    const result = await runLoaded(scenario, { out, variant, autoscaler, kubernetesVersion, signal });
     signal?.throwIfAborted();
     await endRun(out, { inputs });
     const error = result.steps.at(-1)?.error?.split("\n")[0];

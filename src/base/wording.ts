@@ -1,6 +1,8 @@
 export const plural = (count: number, noun: string): string =>
   `${count} ${noun}${count === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** As "a, b and c". */
 export const allOf = (parts: string[], type: Intl.ListFormatType = "conjunction"): string =>
   new Intl.ListFormat("en-GB", { type }).format(parts);
@@ -9,7 +11,7 @@ export function someOf(names: string[], most = 3): string {
   return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 }
 
-/** Pages run this function's own text, so it may use nothing outside itself. */
+/** Pages run the text of this function and of the next, so they may use nothing outside themselves. */
 export function formatTime(seconds: number): string {
   const whole = Math.round(seconds);
   if (whole < 120) return `${seconds < 10 ? Number(seconds.toFixed(1)) : whole} s`;
@@ -25,7 +27,7 @@ export function formatMoney(amount: number): string {
   const digits =
     size >= 100 || size < 1e-9
       ? { maximumFractionDigits: 0 }
-      : size >= 1
+      : size >= 0.1
         ? { minimumFractionDigits: 2, maximumFractionDigits: 2 }
         : { maximumSignificantDigits: 3 };
   return `${amount <= -1e-9 ? "-" : ""}$${size.toLocaleString("en", digits).replace(/\.\d$/, "$&0")}`;

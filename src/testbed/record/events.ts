@@ -120,6 +120,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     measureFrom: text.optional(),
     hasSetup: flag.optional(),
     strict: flag.optional(),
+    /** The label of its variant, for a run in the directory of a sweep. */
+    variant: text.optional(),
   }),
   event("groups", { groups: z.array(group) }),
   event("step", {

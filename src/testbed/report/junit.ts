@@ -1,7 +1,7 @@
 import { isSeen } from "../judge/figures/figure.js";
 import { describeFigure, remarksOn } from "../judge/figures/format.js";
 import { pathOf } from "../judge/figures/scope.js";
-import { describeThreshold } from "../judge/gate/bounds.js";
+import { titleOfBounds } from "../judge/gate/bounds.js";
 import { failsGate } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 import type { Result } from "../judge/result/result-schema.js";
@@ -16,7 +16,7 @@ export interface TestCase {
 }
 
 /** An inconclusive threshold that does not fail the gate is skipped, and never a pass. */
-export function thresholdCase(threshold: Verdict, isStrict: boolean): TestCase {
+export function thresholdCase(threshold: Omit<Verdict, "label">, isStrict: boolean): TestCase {
   const { title, verdict, trusted, detail } = threshold;
   const text = verdict === "inconclusive" ? `inconclusive: ${detail}` : detail;
   return {
@@ -64,10 +64,7 @@ export function junitXml(result: Result): string {
       const detail = isSeen(figure)
         ? [`${path} is ${describeFigure(threshold.figure, figure)}`, ...remarksOn(figure)].join("; ")
         : `${path} was not measured: ${figure.reason}`;
-      return thresholdCase(
-        { ...threshold, title: `${path} is ${describeThreshold(threshold)}`, detail },
-        result.strict,
-      );
+      return thresholdCase({ ...threshold, title: titleOfBounds(threshold), detail }, result.strict);
     }),
   ]);
 }

@@ -55,7 +55,7 @@ function outlookOf({ census }: History, clock: Clock): Outlook {
 export async function performScenario(
   scenario: Scenario,
   target: Target,
-  listeners: StepListeners & { strict?: boolean; progress?: Progress },
+  listeners: StepListeners & { strict?: boolean; variant?: string; progress?: Progress },
 ): Promise<Result> {
   const { client, input, setting, runId, clock } = target;
   const [history, ending] = [new History(), new AbortController()];
@@ -103,6 +103,7 @@ export async function performScenario(
       measureFrom: scenario.measureFrom,
       hasSetup: scenario.steps[0]?.isSetup,
       strict: listeners.strict,
+      variant: listeners.variant,
     });
     emit({ type: "groups", groups: groupFacts(config, setting.owner) });
     for (const note of scenario.doubts) emit({ type: "doubt", note });

@@ -1,15 +1,17 @@
-import { formatTime } from "../../base/wording.js";
+import { groupBy } from "../../base/order.js";
+import { formatTime, plural } from "../../base/wording.js";
 import { doubted } from "../judge/figures/figure.js";
 import type { Figure } from "../judge/figures/figure.js";
 import { figureIn, figureNames, flatteredByChurn, overTime } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
-import { pathOf, roundsOf, splitScope } from "../judge/figures/scope.js";
+import { nameInWords } from "../judge/figures/format.js";
+import { roundsOf, splitScope } from "../judge/figures/scope.js";
 import type { Scope } from "../judge/figures/scope.js";
-import { describeThreshold } from "../judge/gate/bounds.js";
+import { labelOfBounds, titleOfBounds } from "../judge/gate/bounds.js";
 import { meanOf } from "../judge/gate/mean.js";
 import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Pair, Pairing } from "../judge/gate/pairing.js";
-import { judgeSeeds, titleOf, withWholePhase } from "../judge/gate/relative.js";
+import { judgeSeeds, namesOf, withWholePhase } from "../judge/gate/relative.js";
 import type { RelativeThreshold, RelativeVerdict } from "../judge/gate/relative.js";
 import { dependsOnLength, differInLength } from "../judge/gate/spans.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
@@ -46,18 +48,23 @@ function runOf(run: PlannedRun, { result, error }: EndedRun = {}): SweepRun {
 
 function runNotes(runs: SweepRun[], seeds: number[]): string[] {
   const count = (isOne: (run: SweepRun) => boolean): number => runs.filter(isOne).length;
-  const notes: [number, string][] = [
-    [count(({ outcome }) => outcome === "missing"), "are missing"],
-    [count(({ outcome }) => outcome === "failed"), "failed, and are in no mean"],
+  const notes: [number, one: string, several: string][] = [
+    [count(({ outcome }) => outcome === "missing"), "is missing", "are missing"],
+    [count(({ outcome }) => outcome === "failed"), "failed, and is in no mean", "failed, and are in no mean"],
     [
       count(({ outcome, untrusted }) => outcome !== "failed" && untrusted.length > 0),
+      "has figures that may be wrong, as its own report explains; a mean that holds one is marked untrusted",
       "have figures that may be wrong, as their own reports explain; a mean that holds one is marked untrusted",
     ],
   ];
   return [
-    ...notes.filter(([some]) => some > 0).map(([some, text]) => `${some} of ${runs.length} runs ${text}.`),
+    ...notes
+      .filter(([some]) => some > 0)
+      .map(
+        ([some, one, several]) => `${some} of ${plural(runs.length, "run")} ${some === 1 ? one : several}.`,
+      ),
     ...(seeds.length === 1
-      ? ["One seed gives no interval, so any difference may be luck. Raise sweep.seeds."]
+      ? ["One seed gives no interval, so any difference may be luck. Give the sweep more seeds."]
       : []),
   ];
 }
@@ -68,28 +75,28 @@ function cutNotes(spans: Spans): Map<Scope, string> {
   return new Map(
     deep.map(([scope, { shortest, longest }]) => [
       scope,
-      `${scope ? `In ${scope}, the` : "The"} runs measured from ${formatTime(shortest)} to ${formatTime(longest)}. Cost and the other figures over time count the first ${formatTime(shortest)} of each, and may miss what came later. ${scope ? "A wait makes a phase unequal, and so does a step that the machine was slow to perform." : `Set sweep.span to ${Math.ceil(longest * 1.1)}s.`}`,
+      `${scope ? `In the phase "${splitScope(scope)[1]}", the` : "The"} runs measured from ${formatTime(shortest)} to ${formatTime(longest)}. Cost and the other figures over time count the first ${formatTime(shortest)} of each, and may miss what came later. ${scope ? "A wait makes a phase unequal, and so does a step that the machine was slow to perform." : `Give the sweep a span of ${Math.ceil(longest * 1.1)}s.`}`,
     ]),
   );
 }
 
 /** A bound on the figure itself must hold in every run. */
 function judgeAbsolute(results: Kept[], seeds: number): Verdict[] {
-  const byTitle = new Map<string, Threshold[]>();
-  for (const threshold of results.flatMap(({ thresholds }) => thresholds)) {
-    const title = `${pathOf(threshold.scope, threshold.figure)} is ${describeThreshold(threshold)}`;
-    if (!byTitle.get(title)?.push(threshold)) byTitle.set(title, [threshold]);
-  }
+  const byTitle = groupBy(
+    results.flatMap(({ thresholds }) => thresholds),
+    titleOfBounds,
+  );
   return [...byTitle].map(([title, all]) => {
     const count = (verdict: Threshold["verdict"]): number =>
       all.filter((each) => each.verdict === verdict).length;
     const [met, open] = [count("met"), count("inconclusive")];
     return {
       title,
+      label: labelOfBounds(all[0]),
       verdict: count("missed") > 0 ? "missed" : met === seeds ? "met" : "inconclusive",
       met: count("missed") === 0,
       trusted: all.every(({ trusted }) => trusted),
-      detail: `inside it in ${met + open} of ${seeds} runs${open > 0 ? `, but untrusted or unfinished in ${open}` : ""}`,
+      detail: `inside it in ${met + open} of ${plural(seeds, "run")}${open > 0 ? `, but untrusted or unfinished in ${open}` : ""}`,
     };
   });
 }
@@ -124,7 +131,8 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     const results = [...(bySeed[variant] ?? [])];
     const doubts = [
       isCut && dependsOnLength(name) && cuts.get(timedBy(scope)),
-      results.length < seeds.length && `Only ${results.length} of ${seeds.length} seeds have a result.`,
+      results.length < seeds.length &&
+        `Only ${results.length} of ${seeds.length} seeds ${results.length === 1 ? "has" : "have"} a result.`,
     ].filter((note) => typeof note === "string");
     return new Map(
       results.map(([seed, { figures, uncut }]) => [
@@ -209,18 +217,18 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
   const churnNote =
     flattered && means.some(({ figures }) => figures.replacements?.mean)
       ? [
-          `${flattered.figure} counts replacement pods, so more evictions can improve it. They cannot improve waitPerNewPod.`,
+          `The ${nameInWords(flattered.figure)} counts replacement pods, so more evictions can improve it. They cannot improve the wait per new pod.`,
         ]
       : [];
   // Seeds that happen to agree give a narrow interval, whatever the next would have shown.
   const hiddenShare = 1 - 0.05 ** (1 / seeds.length);
   const hasMet = thresholds.some(
-    ({ title, verdict }) => verdict === "met" && relative.some((each) => titleOf(each) === title),
+    ({ title, verdict }) => verdict === "met" && relative.some((each) => namesOf(each).title === title),
   );
   const luckNote =
     hasMet && seeds.length < 9
       ? [
-          `${seeds.length} seeds can miss trouble that strikes up to ${Math.round(hiddenShare * 100)}% of runs, and no interval allows for that. A gate on such trouble needs 9 seeds or more.`,
+          `${plural(seeds.length, "seed")} can miss trouble that strikes up to ${Math.round(hiddenShare * 100)}% of runs, and no interval allows for that. A gate on such trouble needs 9 seeds or more.`,
         ]
       : [];
   const isCompared = (scope: Scope): boolean =>

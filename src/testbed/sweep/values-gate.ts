@@ -48,13 +48,15 @@ export const needsNoLab = ({
   values.changes.every(({ untried }) => untried) &&
   variants.every(({ settings }) => Object.keys(settings).every(isValuesKey));
 
+const named = (title: string): Pick<SweepThreshold, "title" | "label"> => ({ title, label: title });
+
 /** A change that was not tried must not pass. */
 export const untriedVerdicts = ({ values }: Pick<Plan, "values">): SweepThreshold[] =>
   (values?.changes ?? [])
     .filter(({ untried }) => untried)
     .map(({ variant, setting, untried }) => ({
       variant,
-      title: `the change in ${setting} is tried`,
+      ...named(`the change in ${setting} is tried`),
       verdict: "inconclusive",
       met: false,
       trusted: true,
@@ -71,7 +73,7 @@ export function unjudgedVerdicts(
   return [
     {
       variant: 1,
-      title: "a threshold judges the change",
+      ...named("a threshold judges the change"),
       verdict: "inconclusive",
       met: false,
       trusted: true,
@@ -89,7 +91,7 @@ export function withoutRuns(plan: Plan): SweepResult {
       : [
           {
             variant,
-            title: "the settings are the baseline's",
+            ...named("the settings are the baseline's"),
             verdict: "met",
             met: true,
             trusted: true,

@@ -166,7 +166,7 @@ test("the page draws the cluster's nodes over the model's, in total and by group
   }).end(3600);
   const { page, problems } = await openPage(context, scratch({ "r.html": reportHtml(result) })("r.html"));
   expect(
-    (await page.locator("#charts h2").allTextContents()).filter((title) => title.includes("real")),
+    (await page.locator("#charts h3").allTextContents()).filter((title) => title.includes("real")),
   ).toEqual([
     "Nodes of the model and of the real cluster",
     "Nodes of web, against the real cluster's",

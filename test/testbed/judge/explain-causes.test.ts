@@ -181,6 +181,7 @@ test("a DaemonSet's pod is listed once the scheduler turns it down", () => {
     message: "Too many pods",
   });
   expect(text(run)).toMatch(/logs-x[^]*adds no node for a DaemonSet's pod/);
+  expect(run.end(9).summary.join(" ")).toContain("1 pod of logs had no room");
   expect(text(run, "ds/logs")).toContain("0 pods on nodes, and 1 waiting");
 });
 

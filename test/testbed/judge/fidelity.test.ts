@@ -38,7 +38,7 @@ test("loops that overrun put the waits in doubt but not the cost, and a slower s
 
 test("a late load is doubted at any speed, and a timer that cannot be scaled only above 1", () => {
   expect(runAt(1, 0.1, (run) => run.emit(90, "lag", { seconds: 40 })).fidelity.notes).toEqual([
-    "The load came up to 40 s late.",
+    "The load came up to 40 s late. Run it again on a machine that is less busy.",
   ]);
   const fail = (run) => run.emit(90, "metrics", { source: "provider", values: { "failedLaunches web": 1 } });
   expect([runAt(1, 0.1, fail).fidelity.trusted, runAt(10, 0.1, fail).fidelity.suggestedSpeed]).toEqual([

@@ -238,8 +238,8 @@ test("the summary counts decisions over the same time as the figures", () => {
   run.step(100, "day");
   decide(150, "scale-down", "c");
   const summary = run.end(200).summary.join(" ");
-  expect(summary).toMatch(/^This counts from the step "day", at 100 s\..*It removed 1 node\.$/);
-  expect(summary).not.toContain("asked for nodes");
+  expect(summary).toMatch(/^This counts from the step "day", at 100 s\..*The autoscaler removed 1 node\.$/);
+  expect(summary).not.toContain("asked for");
 });
 
 test.each([

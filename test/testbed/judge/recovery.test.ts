@@ -55,7 +55,7 @@ test("recovery counts from the loss of the node, where a wait counts from the re
   ).toEqual([265, null, 265, null, 265]);
   expect(lowerBounds.recoveryTime).toBeUndefined();
   expect(summary.join(" ")).toContain(
-    "down for up to 4 min 25 s: 50 s until the loss was noticed, 10 s until a node",
+    "The slowest took 4 min 25 s: 50 s until the loss was noticed, 10 s until a node",
   );
 });
 
@@ -78,7 +78,7 @@ test("a drained pod is down from its own eviction, and the autoscaler is not sai
   run.emit(230, "decision", { channel: "log", kind: "scale-down", reason: "", message: "" });
   const { figures, summary } = run.end(300);
   expect([figures.recoveryTime, figures.recoveryNoticing, figures.evictions]).toEqual([40, 0, 2]);
-  expect(summary).toContain("It removed 1 node.");
+  expect(summary).toContain("The autoscaler removed 1 node.");
 });
 
 test("an eviction for a scale-down is no loss, and a threshold on a recovery that was never seen is missed", () => {

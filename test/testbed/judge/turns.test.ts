@@ -79,7 +79,9 @@ test("a node whose pods are still stopping is yet to go", () => {
   run.emit(300, "pod-ended", { id: "p-a2", how: "evicted", isStopping: true });
   const { lowerBounds, summary } = run.end(500);
   expect(lowerBounds.scaleDown100.value).toBe(400);
-  expect(summary).toContain("It removed 1 node, was still draining 1, and evicted 1 pod for that.");
+  expect(summary).toContain(
+    "The autoscaler removed 1 node, was still draining 1, and evicted 1 pod for that.",
+  );
 });
 
 test("a fall in one workload does not end a rise whose pods still wait", () => {

@@ -146,10 +146,11 @@ function balanceReasons(history: History, group: GroupFacts): Reason[] {
         `it has the same shape as ${someOf(twins.map(({ id }) => id))}, but without --balance-similar-node-groups each scale-up goes to one group`,
       ),
     ];
-  // Then the labels that keep groups apart were chosen to.
-  if (flags.all("balancing-label").length > 0) return [];
+  const only = flags.all("balancing-label");
   const isCompared = (key: string): boolean =>
-    !neverCompared.test(key) && !flags.all("balancing-ignore-label").includes(key);
+    only.length > 0
+      ? only.includes(key)
+      : !neverCompared.test(key) && !flags.all("balancing-ignore-label").includes(key);
   const differing = (other: GroupFacts): string[] =>
     Object.keys({ ...group.labels, ...other.labels }).filter(
       (key) => isCompared(key) && group.labels[key] !== other.labels[key],
@@ -158,6 +159,8 @@ function balanceReasons(history: History, group: GroupFacts): Reason[] {
   const labels = [...new Set(unlike.flatMap(differing))];
   if (unlike.length === 0) return [];
   const message = `it is not balanced with ${someOf(unlike.map(({ id }) => id))}, as the label ${someOf(labels)} makes the groups unlike`;
+  // The two flags exclude each other, and these labels were chosen to keep groups apart.
+  if (only.length > 0) return [passing("unlike-labels", message, "See --balancing-label.")];
   return [
     lasting(
       "unlike-labels",

@@ -64,7 +64,7 @@ export function likelyObstacle(
   const rules = allOf(suspect?.rules.map(({ text }) => `its ${text}`) ?? [], "disjunction");
   if (suspect?.rules[0] && (unplaced ?? isOverdue))
     return lasting(
-      suspect.rules[0].code,
+      suspect.rules.length > 1 ? "placement-rules" : suspect.rules[0].code,
       `${unplaced?.pod ? `the autoscaler found no other node for ${suspect.id}, though one has room` : `the autoscaler keeps the node, though another has room for ${suspect.id}`}. The likely cause, which we do not simulate, is ${rules}; no timer would end that`,
       suspect.rules.map(({ fix }) => fix).join(" "),
     );

@@ -10,6 +10,7 @@ export const callDoubts: Doubter = ({ failedCalls }) => {
       ? [
           {
             note: `A call failed that the scenario did not ask to, ${formatTime(first.since) === formatTime(first.at) ? "at" : `between ${formatTime(first.since)} and`} ${formatTime(first.at)}. The ${first.program} says: ${first.message.replace(/\.$/, "")}.`,
+            advice: "Run it again, undisturbed.",
             figures: figureNames,
           },
         ]

@@ -10,7 +10,7 @@ import type { View, Wait } from "./view.js";
 import { meanWait, noPods, percentileWait } from "./waits.js";
 import { slowestWave } from "./wave-times.js";
 
-export type Unit = "seconds" | "count" | "share" | "amount";
+export type Unit = "seconds" | "count" | "share" | "amount" | "money";
 
 interface Definition {
   label: string;
@@ -53,26 +53,31 @@ const ofWaves = kind(["nodes", "pods", "workloads"], ["groups"]);
 const ofNodes = kind(["nodes"], ["groups", "zones"]);
 const ofUse = kind(["nodes", "pods"], ["groups", "zones"]);
 
-const wait = (label: string, percent: number): Definition =>
-  ofPods(`Pod wait, ${label}`, "seconds", ({ waits }) => percentileWait(waits, percent));
-const noNewPods = unseen("no new pod was seen");
-const ofNew = ({ waits }: View): Wait[] => waits.filter(({ isReplacement }) => !isReplacement);
-const ofReplacements = ({ waits }: View): Wait[] => waits.filter(({ isReplacement }) => isReplacement);
 const sawPods = (view: View): boolean =>
   hadPods(view) || view.tally.usedCpu.peak(view) > 0 || view.pods.length > 0;
+const noWaits = (view: View): Figure =>
+  sawPods(view) ? unseen("no pod needed a node in that time") : noPods;
+const wait = (label: string, percent: number): Definition =>
+  ofPods(`Pod wait, ${label}`, "seconds", (view) => percentileWait(view.waits, percent, noWaits(view)));
+const noNewPods = unseen("no new pod came in that time");
+const ofNew = ({ waits }: View): Wait[] => waits.filter(({ isReplacement }) => !isReplacement);
+const ofReplacements = ({ waits }: View): Wait[] => waits.filter(({ isReplacement }) => isReplacement);
 const up = (percent: number): Definition =>
-  ofWaves(`Up to ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "up", percent));
+  ofWaves(`Scale-up time, ${percent}%`, "seconds", (view) => slowestWave(view, "up", percent));
 const down = (percent: number): Definition =>
-  ofWaves(`Down by ${percent}% of nodes`, "seconds", (view) => slowestWave(view, "down", percent));
+  ofWaves(`Scale-down time, ${percent}%`, "seconds", (view) => slowestWave(view, "down", percent));
 const ofRecovery = (label: string, part: RecoveryPart): Definition =>
-  ofChange(`Recovery: ${label}`, "seconds", ({ outages }) => recoveryPart(outages, part));
+  ofChange(`Recovery, ${label}`, "seconds", ({ outages }) => recoveryPart(outages, part));
 const growth = (view: View, counter: string): number => view.history.counter(counter).growth(view);
 const perLoop = (counter: string) => (view: View) =>
   ratio(growth(view, counter), growth(view, "loops"), "no loop ended");
 
 /** Every figure of a run. The keys are those of result.json and of thresholds. */
 export const figureTable = {
-  pods: ofPods("Pods", "count", ({ pods }) => pods.length),
+  peakPods: kind(["pods", "nodes"], ["workloads"])("Peak pods on nodes", "count", (view) =>
+    hadPods(view) ? view.tally.bound.peak(view) : noPods,
+  ),
+  pods: ofPods("Pods that needed a node", "count", ({ pods }) => pods.length),
   podsNeverBound: ofDemand("Pods never bound", "count", (view) => {
     const { pods, tally, to, history } = view;
     // What is still to be created when a phase ends is the next one's.
@@ -81,7 +86,7 @@ export const figureTable = {
       ? pods.filter(({ boundAt }) => boundAt === undefined).length + uncreated
       : noPods;
   }),
-  podWaitMean: ofPods("Pod wait, mean", "seconds", ({ waits }) => meanWait(waits)),
+  podWaitMean: ofPods("Pod wait, mean", "seconds", (view) => meanWait(view.waits, undefined, noWaits(view))),
   podWaitP50: wait("p50", 50),
   podWaitP90: wait("p90", 90),
   podWaitP99: wait("p99", 99),
@@ -133,7 +138,10 @@ export const figureTable = {
     ratio(view.tally.usedMemory.area(view), view.tally.memory.area(view), "there was no node"),
   ),
   nodeHours: ofNodes("Node-hours", "amount", (view) => view.tally.nodes.area(view) / 3600),
-  cost: ofNodes("Cost", "amount", (view) => view.tally.price.area(view) / 3600),
+  cost: ofNodes("Cost", "money", (view) => view.tally.price.area(view) / 3600),
+  costPerHour: ofNodes("Cost per hour", "money", (view) =>
+    ratio(view.tally.price.area(view), view.to - view.from, "no time was measured"),
+  ),
   nodeHoursError: kind(["nodes"], ["groups"])("Node-hours, above the cluster's", "share", (view) =>
     modelError(view, nodeSeconds),
   ),
@@ -164,6 +172,7 @@ export const figureNames = Object.keys(figureTable) as FigureName[];
 /** The figures that grow with time, or are averages over it. The others are about single pods and waves. */
 export const overTime: FigureName[] = [
   "cost",
+  "costPerHour",
   "nodeHours",
   "nodeHoursError",
   "nodeHoursGap",

@@ -1,14 +1,36 @@
+import { formatMoney, formatTime } from "../../../base/wording.js";
 import { isSeen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import { figureTable } from "./figures.js";
 import type { FigureName } from "./figures.js";
+import { splitScope } from "./scope.js";
+import type { Scope } from "./scope.js";
+
+/** As thresholds' titles have it, by which programs know them. */
+export function formatPlainly(name: FigureName, value: number): string {
+  const short = Math.abs(value) >= 1000 ? String(Math.round(value)) : String(Number(value.toPrecision(3)));
+  const { unit } = figureTable[name];
+  return unit === "seconds" ? `${short} s` : unit === "share" ? `${(value * 100).toFixed(1)}%` : short;
+}
 
 export function formatFigure(name: FigureName, value: number | null | undefined): string {
   if (value === null || value === undefined) return "-";
-  const short = Math.abs(value) >= 1000 ? String(Math.round(value)) : String(Number(value.toPrecision(3)));
-  return { seconds: `${short} s`, count: short, share: `${(value * 100).toFixed(1)}%`, amount: short }[
-    figureTable[name].unit
-  ];
+  const [{ unit }, size] = [figureTable[name], Math.abs(value)];
+  if (unit === "money") return formatMoney(value);
+  if (unit === "seconds" && size >= 120) return (value < 0 ? "-" : "") + formatTime(size);
+  return size >= 1000 && unit !== "share"
+    ? Math.round(value).toLocaleString("en")
+    : formatPlainly(name, value);
+}
+
+/** For a sentence, as "pod wait (max) of the workload web". */
+export function nameInWords(name: FigureName, scope?: Scope): string {
+  const words = figureTable[name].label
+    .replace(/, (.*)/, " ($1)")
+    .replace(/^[A-Z](?![A-Z])/, (first) => first.toLowerCase());
+  if (!scope) return words;
+  const [part, own] = splitScope(scope);
+  return part === "phases" ? `${words} in the phase "${own}"` : `${words} of the ${part.slice(0, -1)} ${own}`;
 }
 
 /** With ">=" before a lower bound. */

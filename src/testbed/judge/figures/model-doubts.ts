@@ -7,7 +7,13 @@ import { lengthOf } from "./model-error.js";
 export const modelDoubts: Doubter =
   ({ doubts }) =>
   ({ reach }) =>
-    doubts.filter(({ at }) => at <= reach.to).map(({ note }) => ({ note, figures: figureNames }));
+    doubts
+      .filter(({ at }) => at <= reach.to)
+      .map(({ note }) => ({
+        note,
+        figures: figureNames,
+        advice: "Change that in the scenario, and run it again.",
+      }));
 
 const leastCover = 0.8;
 
@@ -17,5 +23,7 @@ export const coverDoubts: Doubter =
   (view) => {
     const [known, whole] = [lengthOf(observed.within(view)), view.to - view.from];
     const note = `The real cluster's nodes are known for only ${formatTime(known)} of ${formatTime(whole)}.`;
-    return known > 0 && known < leastCover * whole ? [{ note, figures: modelErrors }] : [];
+    return known > 0 && known < leastCover * whole
+      ? [{ note, figures: modelErrors, advice: "Choose a time that the history covers." }]
+      : [];
   };

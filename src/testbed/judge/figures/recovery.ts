@@ -9,6 +9,7 @@ export type RecoveryPart = (typeof recoveryParts)[number];
 
 /** The time for which one pod was down, from the loss of its node. */
 export interface Outage extends Span {
+  pod: PodLife;
   isOver: boolean;
   /** Set if it ended with a pod that runs. They add up to its length. */
   parts?: Record<RecoveryPart, number>;
@@ -41,9 +42,15 @@ function outageOf(lost: PodLife, from: number, now: number): Outage {
   let last = lost;
   while (last.successor && (last === lost || last.runningAt === undefined)) last = last.successor;
   if (lost.successor && last.runningAt !== undefined)
-    return { from, to: last.runningAt, isOver: true, parts: partsOf(from, lost.successor.bornAt, last) };
+    return {
+      pod: lost,
+      from,
+      to: last.runningAt,
+      isOver: true,
+      parts: partsOf(from, lost.successor.bornAt, last),
+    };
   const to = last.unwantedAt ?? (last.how === "succeeded" ? last.endedAt : undefined);
-  return { from, to: to ?? now, isOver: to !== undefined };
+  return { pod: lost, from, to: to ?? now, isOver: to !== undefined };
 }
 
 /** Those that began in the span, longest first. One at its very start belongs to the span before. */

@@ -28,7 +28,7 @@ export function blindness({ history, from, to }: View, source: Source): string |
     return source === "autoscaler" && !history.run.hasAutoscaler
       ? "no autoscaler ran"
       : `the ${source}'s metrics were not read`;
-  return first > from ? `the ${source}'s metrics were first read at ${Math.round(first)} s` : undefined;
+  return first > from ? `the ${source}'s metrics were first read at ${formatTime(first)}` : undefined;
 }
 
 /** These tell new pods from replacements, which takes all that came before. */
@@ -53,8 +53,8 @@ export const gapDoubts: Doubter = ({ gaps, now }) => {
   function doubtOf(source: Source, own: Gap[], effect: string, figures: FigureName[]): Doubt[] {
     if (!own[0]) return [];
     const seconds = own.reduce((sum, { from, to }) => sum + Math.min(to, now) - from, 0);
-    const note = `The run could not read the ${sourceNames[source]} for ${Math.round(seconds)} s, from ${Math.round(own[0].from)} s (${own[0].reason}). ${effect}`;
-    return [{ note, figures }];
+    const note = `The run could not read the ${sourceNames[source]} for ${formatTime(seconds)}, from ${formatTime(own[0].from)} (${own[0].reason}). ${effect}`;
+    return [{ note, figures, advice: "Mend that, and run it again." }];
   }
   return (view) =>
     sources.flatMap((source) => {
@@ -84,6 +84,7 @@ export const endDoubts: Doubter = ({ steps, damage, now }) => {
     const problem =
       damage ??
       (failed && reach.to >= failed.at && `the run stopped at ${formatTime(now)}, as a step failed`);
-    return problem ? [{ note: `The figures are incomplete: ${problem}.`, figures: figureNames }] : [];
+    const advice = damage ? "Run it again." : "Mend the step, and run it again.";
+    return problem ? [{ note: `The figures are incomplete: ${problem}.`, advice, figures: figureNames }] : [];
   };
 };

@@ -18,11 +18,13 @@ const reactions: FigureName[] = [
   "unavailablePodSeconds",
   "unservedCpuSeconds",
   "podsNeverBound",
+  "peakPods",
 ];
 const loopTimes: FigureName[] = ["loopMean", "loopProviderMean"];
 const use: FigureName[] = [
   "nodeHours",
   "cost",
+  "costPerHour",
   "cpuUtilisation",
   "memoryUtilisation",
   "peakNodes",
@@ -129,7 +131,7 @@ export const speedDoubts: Doubter = (history) => {
     if (lag > 10) {
       const late = delayed(lag / 2, [...times, ...lives], `The load came up to ${short(lag)} s late.`);
       // A short peak may have been over before its pods were made.
-      doubts.push({ ...late, figures: [...late.figures, "pods"] });
+      doubts.push({ ...late, figures: [...late.figures, "pods", "peakPods"] });
     }
     // The doubts about loop times weigh least, as few ask for those.
     const isLight = ({ figures: names }: Doubt): number => Number(names === loopTimes);
@@ -147,7 +149,8 @@ function timerDoubts(history: History): (Doubt & { since: number })[] {
   const step = history.steps.find(({ unscaled }) => unscaled);
   if (step)
     doubts.push({
-      note: `A ${step.unscaled?.join(" or a ")} keeps the machine's time, so it acted too seldom. Try speed auto.`,
+      note: `A ${step.unscaled?.join(" or a ")} keeps the machine's time, so it acted too seldom.`,
+      advice: "Try speed auto.",
       figures: figureNames,
       since: step.at,
     });

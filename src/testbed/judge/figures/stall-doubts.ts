@@ -16,6 +16,7 @@ const harmlessSeconds = 5;
 const harmlessShare = 0.005;
 const sums: FigureName[] = [
   "cost",
+  "costPerHour",
   "nodeHours",
   "nodeHoursError",
   "nodeHoursGap",
@@ -78,7 +79,8 @@ export const stallDoubts: Doubter = (history) => {
     const isSlight = seconds < (view.to - view.from) * harmlessShare;
     return [
       {
-        note: `The ${programs} stood still for ${formatTime(seconds)}, from ${formatTime(earlier[0].from)}. Run it again, undisturbed.`,
+        note: `The ${programs} stood still for ${formatTime(seconds)}, from ${formatTime(earlier[0].from)}.`,
+        advice: "Run it again, undisturbed.",
         figures: figureNames.filter((name) => !isSlight || !sums.includes(name)),
       },
     ];

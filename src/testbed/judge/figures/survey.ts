@@ -3,6 +3,7 @@ import { firstWhere, oncePerSpan } from "../history/level.js";
 import type { Span } from "../history/level.js";
 import type { PodLife, Tally } from "../history/tally.js";
 import { callDoubts } from "./call-doubts.js";
+import { wholeNote } from "./doubt.js";
 import type { Doubt } from "./doubt.js";
 import { doubted, exactly, isSeen, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
@@ -109,11 +110,11 @@ export function surveyOf(history: History): Survey {
           // A doubt about the speed is worth a note only if some figure is off for it.
           if (figures.length === 0) return [];
           return doubt.speed < run.speed
-            ? [{ note: `${doubt.note} Try speed auto, or ${doubt.speed}.`, figures, speed: doubt.speed }]
-            : [{ note: doubt.note, figures }];
+            ? [{ ...doubt, figures, advice: `Try speed auto, or ${doubt.speed}.` }]
+            : [{ note: doubt.note, figures, advice: "Run it again on a machine that is less busy." }];
         });
       const notesOn = (each: FigureName): string[] =>
-        doubts.filter(({ figures }) => figures.includes(each)).map(({ note }) => note);
+        doubts.filter(({ figures }) => figures.includes(each)).map(wholeNote);
       return { figures: setOf((each) => doubted(figureIn(bare, each), notesOn(each))), doubts };
     },
   };

@@ -1,7 +1,8 @@
 import { plainValue } from "../figures/figure.js";
 import type { Figure } from "../figures/figure.js";
 import type { FigureName } from "../figures/figures.js";
-import { formatFigure } from "../figures/format.js";
+import { formatFigure, formatPlainly, nameInWords } from "../figures/format.js";
+import { pathOf } from "../figures/scope.js";
 import type { Judgement } from "./verdict.js";
 
 export interface Bounds {
@@ -21,10 +22,21 @@ export function describeBounds({ min, max }: Bounds): string {
   return min === undefined ? `at most ${max}` : max === undefined ? `at least ${min}` : `${min} to ${max}`;
 }
 
-export function describeThreshold({ figure, min, max }: Bounds & { figure: FigureName }): string {
+type Bounded = Bounds & { scope?: string; figure: FigureName };
+
+export const titleOfBounds = (threshold: Bounded): string =>
+  `${pathOf(threshold.scope, threshold.figure)} is ${describeThreshold(threshold, formatPlainly)}`;
+
+export const labelOfBounds = (threshold: Bounded): string =>
+  `${nameInWords(threshold.figure, threshold.scope)} ${describeThreshold(threshold)}`;
+
+export function describeThreshold(
+  { figure, min, max }: Bounded,
+  format: typeof formatPlainly = formatFigure,
+): string {
   const bounds = [
-    min !== undefined && `at least ${formatFigure(figure, min)}`,
-    max !== undefined && `at most ${formatFigure(figure, max)}`,
+    min !== undefined && `at least ${format(figure, min)}`,
+    max !== undefined && `at most ${format(figure, max)}`,
   ];
   return bounds.filter(Boolean).join(" and ");
 }

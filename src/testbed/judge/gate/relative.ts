@@ -1,5 +1,6 @@
 import { plainValue } from "../figures/figure.js";
 import type { FigureName } from "../figures/figures.js";
+import { formatPlainly, nameInWords } from "../figures/format.js";
 import { pathOf } from "../figures/scope.js";
 import { countToDecide, estimate, mostSeeds } from "./estimate.js";
 import { boundOf, describeDifference, formatChange, formatShare } from "./pairing.js";
@@ -15,9 +16,19 @@ export interface RelativeThreshold {
   isShare: boolean;
 }
 
-export function titleOf({ scope, figure, side, amount, isShare }: RelativeThreshold): string {
-  const limit = isShare ? formatShare(amount) : formatChange(figure, amount);
-  return `${pathOf(scope, figure)} is at ${side === "max" ? "most" : "least"} ${limit} against the baseline`;
+export function namesOf({
+  scope,
+  figure,
+  side,
+  amount,
+  isShare,
+}: RelativeThreshold): Pick<Verdict, "title" | "label"> {
+  const limit = (plain: string): string =>
+    `at ${side === "max" ? "most" : "least"} ${isShare ? formatShare(amount) : plain} against the baseline`;
+  return {
+    title: `${pathOf(scope, figure)} is ${limit((amount < 0 ? "" : "+") + formatPlainly(figure, amount))}`,
+    label: `${nameInWords(figure, scope)} ${limit(formatChange(figure, amount))}`,
+  };
 }
 
 export interface RelativeVerdict extends Verdict {
@@ -57,14 +68,14 @@ const haveNumbers = ({ baseline, own }: Pairing): boolean =>
 
 /** Met only if the whole interval is inside the limit, and missed only if it is wholly past it. */
 export function judgeSeeds(threshold: RelativeThreshold, pairing: Pairing | string): RelativeVerdict {
-  const title = titleOf(threshold);
+  const names = namesOf(threshold);
   const verdict = "inconclusive";
   if (typeof pairing === "string")
-    return { title, verdict, met: false, trusted: true, detail: `cannot be judged: ${pairing}` };
+    return { ...names, verdict, met: false, trusted: true, detail: `cannot be judged: ${pairing}` };
   const { excesses, seen, mayWorsen, mayImprove } = weigh(threshold, pairing);
   const { mean, interval } = estimate(excesses, pairing.looks);
   const [doubt] = doubtsIn(pairing);
-  const about = { title, trusted: doubt === undefined };
+  const about = { ...names, trusted: doubt === undefined };
   if (!interval)
     return {
       ...about,
@@ -97,15 +108,15 @@ export function judgeSeeds(threshold: RelativeThreshold, pairing: Pairing | stri
 
 /** Two single runs have no interval, so they are judged as one run is against its bounds. */
 export function judgeSingles(threshold: RelativeThreshold, pairing: Pairing | string): Verdict {
-  const title = titleOf(threshold);
+  const names = namesOf(threshold);
   if (typeof pairing === "string")
-    return { title, verdict: "missed", met: false, trusted: true, detail: pairing };
+    return { ...names, verdict: "missed", met: false, trusted: true, detail: pairing };
   const { excesses, seen, mayWorsen } = weigh(threshold, pairing);
   const doubts = doubtsIn(pairing);
   const met = excesses.every((excess) => excess <= pairing.dust) && (!mayWorsen || haveNumbers(pairing));
   const trusted = doubts.length === 0;
   const verdict = !met ? "missed" : trusted && !mayWorsen ? "met" : "inconclusive";
-  return { title, verdict, met, trusted, detail: [seen, ...doubts.slice(0, 1)].join(". ") };
+  return { ...names, verdict, met, trusted, detail: [seen, ...doubts.slice(0, 1)].join(". ") };
 }
 
 /**

@@ -11,7 +11,10 @@ export interface Judgement {
 
 /** With its threshold, and what was seen, in words. */
 export interface Verdict extends Judgement {
+  /** With the figure's key. */
   title: string;
+  /** The same for a sentence. */
+  label: string;
   detail: string;
 }
 

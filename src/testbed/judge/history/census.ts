@@ -23,6 +23,11 @@ export class Census extends Tallies {
   private readonly demands = new Map<string, WorkloadDemand>();
   private readonly emptyNodes = new Map<string, number>();
 
+  /** `onNode` is told whenever a node comes, goes, or changes in its state or its pods. */
+  constructor(private readonly onNode: (node: NodeLife, at: number) => void) {
+    super();
+  }
+
   setGroups({ at, groups }: EventOf<"groups">): void {
     for (const group of groups) {
       this.groups.set(group.id, group);
@@ -129,6 +134,7 @@ export class Census extends Tallies {
       }),
     );
     this.countNode(node, 1, node.bornAt);
+    this.onNode(node, node.bornAt);
     for (const pod of early) {
       this.place(pod, node, 1, at);
       if (pod.workload !== undefined && !pod.isDaemon)
@@ -148,6 +154,7 @@ export class Census extends Tallies {
     Object.assign(node, { isReady, taints, marks, wasInterrupted: node.wasInterrupted || isNoticed });
     if (isReady) node.readyAt ??= at;
     if (isNoticed) node.noticedAt = at;
+    this.onNode(node, at);
   }
 
   removeNode({ at, name }: EventOf<"node-gone">): void {
@@ -165,6 +172,7 @@ export class Census extends Tallies {
         : { removals: 1 }),
     });
     Object.assign(node, { goneAt: at, isReady: false });
+    this.onNode(node, at);
   }
 
   /** The time that a pod spent waiting during the setup is in no figure. */
@@ -247,6 +255,7 @@ export class Census extends Tallies {
     if (pod.workload !== undefined)
       this.changeGroup(node, at, { usedCpu: sign * cpu, usedMemory: sign * memory });
     if (!pod.isDaemon) this.countTenants(node, at, sign, pod.endedAt === undefined ? 0 : sign);
+    this.onNode(node, at);
   }
 
   private countTenants(node: NodeLife, at: number, tenants: number, stopping: number): void {

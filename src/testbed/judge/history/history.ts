@@ -6,7 +6,10 @@ import { Decisions } from "./decisions.js";
 import { Level } from "./level.js";
 import type { Span } from "./level.js";
 import { Observed } from "./observed.js";
+import { Spending } from "./spending.js";
 import { entryOf } from "./tallies.js";
+import type { NodeLife } from "./tally.js";
+import { busyResourceOf } from "./utilisation.js";
 import type { Tuning } from "./utilisation.js";
 
 export interface StepRecord extends Omit<EventOf<"step">, "type"> {
@@ -51,7 +54,8 @@ export class History {
   /** What is wrong with the log, as far as it has been read. */
   damage: string | undefined = "the log ends here: the run was killed, or its disk was full";
   eventCount = 0;
-  readonly census = new Census();
+  readonly census = new Census((node, at) => this.account(node, at));
+  readonly spending = new Spending();
   readonly decisions = new Decisions();
   readonly observed = new Observed();
   readonly steps: StepRecord[] = [];
@@ -99,6 +103,12 @@ export class History {
     return last?.to === Infinity ? last : undefined;
   }
 
+  account(node: NodeLife, at: number): void {
+    if (node.group === undefined) return;
+    const isBusy = busyResourceOf(node, this.census.groups.get(node.group), this.tuning) !== undefined;
+    this.spending.see(node, at, isBusy, this.notes.get(`node/${node.name}`)?.get("autoscaler")?.reason);
+  }
+
   apply(event: RunEvent): void {
     this.now = Math.max(this.now, event.at);
     this.eventCount++;
@@ -106,6 +116,8 @@ export class History {
   }
 }
 
+const nodeOf = ({ census }: History, subject: string | undefined): NodeLife | undefined =>
+  subject?.startsWith("node/") ? census.nodes.get(subject.slice(5)) : undefined;
 const podOf = ({ census }: History, subject: string | undefined): ReturnType<Census["pods"]["get"]> =>
   subject?.startsWith("pod/") ? census.pods.get(subject.slice(4)) : undefined;
 
@@ -180,18 +192,16 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   },
   fault: ({ faults }, event) => faults.push(event),
   decision(history, event) {
-    const node = event.subject?.startsWith("node/")
-      ? history.census.nodes.get(event.subject.slice(5))
-      : undefined;
+    const node = nodeOf(history, event.subject);
     const pod = podOf(history, event.subject);
     if (pod || !event.subject?.startsWith("pod/"))
       history.decisions.add({ ...event, group: event.group ?? node?.group }, pod);
   },
-  note: ({ notes }, event) =>
-    notes.set(
-      event.subject,
-      (notes.get(event.subject) ?? new Map<string, EventOf<"note">>()).set(event.by, event),
-    ),
+  note(history, event) {
+    entryOf(history.notes, event.subject, () => new Map()).set(event.by, event);
+    const node = nodeOf(history, event.subject);
+    if (node) history.account(node, event.at);
+  },
   status: (history, event) => (history.status = event),
   instances(history, { at, groups }) {
     history.instances = groups;

@@ -1,4 +1,4 @@
-import { formatDate, formatPercent, formatTime, plural } from "../../../base/wording.js";
+import { allOf, formatDate, formatPercent, formatTime, plural } from "../../../base/wording.js";
 import type { Figure } from "../figures/figure.js";
 import { lengthOf, mostNodes, nodeSeconds } from "../figures/model-error.js";
 import type { History } from "../history/history.js";
@@ -62,7 +62,7 @@ function doings({ decisions }: History, group: string | undefined, tally: Tally,
       `had up to ${tally.unneeded.peak(stretch)} marked as unneeded${marked.at > stretch.from ? ` from ${formatTime(marked.at)}` : ""}`,
     removal && `removed ${of("scale-down").length} from ${formatTime(removal.at)}`,
   ].filter((text) => typeof text === "string");
-  return said.length > 0 ? new Intl.ListFormat("en").format(said) : "added and removed no node";
+  return said.length > 0 ? allOf(said) : "added and removed no node";
 }
 
 const sizeOf = (stretches: Stretch[]): number => stretches.reduce((sum, each) => sum + each.nodeSeconds, 0);

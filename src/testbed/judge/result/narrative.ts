@@ -1,15 +1,31 @@
-import { formatTime, plural, someOf } from "../../../base/wording.js";
+import { groupBy } from "../../../base/order.js";
+import {
+  allOf,
+  formatMoney,
+  formatPercent,
+  formatTime,
+  hoursPerMonth,
+  plural,
+  someOf,
+} from "../../../base/wording.js";
+import { waitingPods } from "../explain/explain.js";
 import type { FigureName } from "../figures/figures.js";
 import { formatFigure } from "../figures/format.js";
-import { pathOf } from "../figures/scope.js";
+import { recoveryParts } from "../figures/recovery.js";
+import type { RecoveryPart } from "../figures/recovery.js";
 import type { Decision, Decisions } from "../history/decisions.js";
 import { History } from "../history/history.js";
-import type { Result, Threshold } from "./result-schema.js";
+import type { Result } from "./result-schema.js";
 
-function groupsIn(decisions: Decision[]): string {
-  const totals = new Map<string, number>();
-  for (const { group = "?", count = 1 } of decisions) totals.set(group, (totals.get(group) ?? 0) + count);
-  return someOf([...totals].sort((a, b) => b[1] - a[1]).map(([group, count]) => `${count} in ${group}`));
+function describeGrowth(ups: Decision[]): string {
+  const totals = [...groupBy(ups, ({ group = "?" }) => group)]
+    .map(([group, own]) => ({ group, count: own.reduce((sum, { count = 1 }) => sum + count, 0) }))
+    .sort((a, b) => b.count - a.count);
+  const sumOf = (some: typeof totals): number => some.reduce((sum, { count }) => sum + count, 0);
+  const [first, rest] = totals.length > 4 ? [totals.slice(0, 3), totals.slice(3)] : [totals, []];
+  const parts = first.map(({ group, count }) => `${count} in ${group}`);
+  if (rest.length > 0) parts.push(`${sumOf(rest)} in ${rest.length} other groups`);
+  return `The autoscaler asked for ${plural(sumOf(totals), "node")} in ${plural(ups.length, "scale-up")}: ${allOf(parts)}.`;
 }
 
 const often = ({ length }: Decision[]): string => (length === 1 ? "once" : `${length} times`);
@@ -32,30 +48,74 @@ function troubles(decisions: Decision[], known: Decisions): string[] {
   });
 }
 
-function recovery({ figures, lowerBounds }: Result): string | undefined {
-  if (figures.recoveryTime === null) return undefined;
-  const time = formatTime(figures.recoveryTime);
-  if (lowerBounds.recoveryTime)
-    return `Pods that lost their node were down for ${time} or more, and some still are.`;
-  const parts = [
-    [figures.recoveryNoticing, "until the loss was noticed"],
-    [figures.recoveryDeciding, "until a node was asked for"],
-    [figures.recoveryBooting, "for it to boot"],
-    [figures.recoveryScheduling, "to be scheduled"],
-    [figures.recoveryStarting, "to start"],
-  ] as const;
-  const said = parts.flatMap(([seconds, what]) =>
-    seconds && seconds >= 1 ? `${formatTime(seconds)} ${what}` : [],
+const recoveryWords: Record<RecoveryPart, string> = {
+  noticing: "until the loss was noticed",
+  deciding: "until a node was asked for",
+  booting: "for it to boot",
+  scheduling: "to be scheduled",
+  starting: "to start",
+};
+
+/** The one that kept a pod down longest. */
+function describeOutage(outages: Result["outages"]): string[] {
+  const [worst] = outages.toSorted((a, b) => (b.down?.longest ?? -1) - (a.down?.longest ?? -1));
+  if (!worst) return [];
+  const { noticeAt, lostAt, nodes, groups, pods, down } = worst;
+  const which = `${plural(nodes, "node")}${groups.length > 0 ? ` of ${someOf(groups)}` : ""}`;
+  const notice =
+    noticeAt !== undefined && (lostAt ?? Infinity) - noticeAt >= 1 && `notice at ${formatTime(noticeAt)}`;
+  const loss =
+    lostAt === undefined
+      ? `${which} got ${notice}, and had not gone by the end.`
+      : `At ${formatTime(lostAt)}, ${which} ${nodes === 1 ? "was" : "were"} lost${notice ? `, after ${notice}` : ""}.`;
+  const opening = outages.length > 1 ? [`There were ${outages.length} outages; this was the worst.`] : [];
+  if (!down) return [[...opening, loss, "No running pod was lost."].join(" ")];
+  const parts = recoveryParts.flatMap((part) => {
+    const seconds = down.parts?.[part] ?? 0;
+    return seconds >= 1 ? `${formatTime(seconds)} ${recoveryWords[part]}` : [];
+  });
+  const were = `${plural(pods, "pod")} ${pods === 1 ? "was" : "were"} down${Math.abs(down.from - (lostAt ?? -1)) < 1 ? "" : ` from ${formatTime(down.from)}`}`;
+  const recovery = down.isOver
+    ? `${were} until ${formatTime(down.to)}. The slowest took ${formatTime(down.longest)}${parts.length > 0 ? `: ${allOf(parts)}` : ""}.`
+    : `${were}, for ${formatTime(down.longest)} or more, and some still are.`;
+  return [[...opening, loss, recovery].join(" ")];
+}
+
+function describeCost({
+  figures: { peakNodes, cost, costPerHour, duration, cpuUtilisation },
+}: Result): string | false {
+  if (peakNodes === null || cost === null) return false;
+  const rate = costPerHour
+    ? `: ${formatMoney(costPerHour)} an hour, or ${formatMoney(costPerHour * hoursPerMonth)} a month`
+    : "";
+  const use = cpuUtilisation === null ? "" : ` Pods requested ${formatPercent(cpuUtilisation)} of their CPU.`;
+  return peakNodes === 0
+    ? "There was no node."
+    : `Up to ${plural(peakNodes, "node")} cost ${formatMoney(cost)} in ${formatTime(duration ?? 0)}${rate}.${use}`;
+}
+
+function describeStuck({ stuck }: Result): string | false {
+  const nodes = stuck.flatMap((each) => each.nodes).length;
+  const cost = formatMoney(stuck.reduce((sum, { costPerMonth }) => sum + costPerMonth, 0));
+  return (
+    nodes > 0 &&
+    `At the end, ${plural(nodes, "underused node")} ${nodes === 1 ? "was" : "were"} stuck, at ${cost} a month.`
   );
-  return `Pods that lost their node were down for up to ${time}${said.length > 0 ? `: ${said.join(", ")}` : ""}.`;
+}
+
+function describeDaemons(history: History): string | false {
+  const pods = waitingPods(history).filter(({ isDaemon, workload }) => isDaemon && workload !== undefined);
+  const names = someOf([...new Set(pods.map(({ workload = "" }) => workload))]);
+  return (
+    pods.length > 0 &&
+    `At the end, ${plural(pods.length, "pod")} of ${names} had no room; the autoscaler adds no node for a DaemonSet's pod.`
+  );
 }
 
 /** A few plain sentences on what happened, all about the time that the figures cover. */
-export function narrate(
-  result: Result,
-  { run, measuredFrom = Infinity, decisions: known, failedJobs, census }: History,
-): string[] {
-  const { figures, thresholds, steps, fidelity, lowerBounds } = result;
+export function narrate(result: Result, history: History): string[] {
+  const { run, measuredFrom = Infinity, decisions: known, failedJobs, census } = history;
+  const { figures, lowerBounds } = result;
   const shown = (name: FigureName): string => formatFigure(name, figures[name]);
   const decisions = result.decisions.filter(({ at }) => run.measureFrom === undefined || at >= measuredFrom);
   const of = (kind: Decision["kind"]): Decision[] => decisions.filter((each) => each.kind === kind);
@@ -70,22 +130,19 @@ export function narrate(
   // These two may still hold from the warm-up.
   const halt = result.decisions.find(({ kind }) => kind === "halt");
   const refusal = result.decisions.findLast(({ kind }) => kind === "refusal");
-  const failed = steps.find(({ error }) => error);
-  function listed(title: string, verdict: Threshold["verdict"]): string | false {
-    const paths = thresholds
-      .filter((each) => each.verdict === verdict)
-      .map(({ scope, figure }) => pathOf(scope, figure));
-    return paths.length > 0 && `${title}: ${someOf(paths, 5)}.`;
-  }
   const sentences = [
     measuredFrom > 0 &&
       measuredFrom < Infinity &&
       `This counts from ${run.measureFrom === undefined ? "the end of the setup" : `the step "${run.measureFrom}"`}, at ${formatTime(measuredFrom)}.`,
+    ...describeOutage(result.outages.filter(({ to }) => to > measuredFrom)),
     figures.unservedCpuSeconds !== null &&
       (figures.unservedCpuSeconds > 0
         ? `Traffic was above the requests of Ready pods by ${shown("unservedCpuSeconds")} CPU-seconds in all.`
         : "The requests of Ready pods covered all the traffic."),
     rescales.length > 0 && `HPAs changed a workload's size ${often(rescales)}.`,
+    figures.pods === 0 &&
+      figures.peakPods &&
+      `No pod needed a node in that time; up to ${figures.peakPods} had one.`,
     figures.pods &&
       figures.podWaitMean !== null &&
       (lowerBounds.podWaitMean
@@ -96,21 +153,16 @@ export function narrate(
       `${figures.replacements} of them replaced others; all the waiting comes to ${lowerBounds.waitPerNewPod ? "at least " : ""}${formatTime(figures.waitPerNewPod)} for each new pod.`,
     figures.podsNeverBound &&
       `${plural(figures.podsNeverBound, "pod")} never got one${refusal ? `; the autoscaler last said: ${refusal.reason}` : ""}.`,
-    figures.peakNodes !== null &&
-      `There were up to ${plural(figures.peakNodes, "node")}, which cost ${shown("cost")} in ${formatTime(figures.duration ?? 0)}${figures.cpuUtilisation === null ? "" : `, with ${shown("cpuUtilisation")} of their CPU requested`}.`,
-    ups.length > 0 && `The autoscaler asked for nodes ${often(ups)}: ${groupsIn(ups)}.`,
+    describeDaemons(history),
+    describeCost(result),
+    describeStuck(result),
+    ups.length > 0 && describeGrowth(ups),
     ...troubles(decisions, known),
-    figures.interruptions && `Interruptions took ${plural(figures.interruptions, "node")}.`,
-    recovery(result),
     failedJobs.length > 0 &&
       `${plural(failedJobs.length, "Job")} failed: ${someOf(failedJobs.map(({ job, reason }) => `${job} (${reason})`))}.`,
-    halt && `At ${formatTime(halt.at)} it halted: ${halt.message}.`,
+    halt && `At ${formatTime(halt.at)} the autoscaler halted: ${halt.message}.`,
     downs.length > 0 &&
-      `It removed ${plural(downs.length - draining, "node")}${draining ? `, was still draining ${draining}` : ""}${evicted ? `, and evicted ${plural(evicted, "pod")} for that` : ""}.`,
-    failed && `The step "${failed.title}" failed.`,
-    listed("Missed", "missed"),
-    listed("Inconclusive", "inconclusive"),
-    !fidelity.trusted && `Do not rely on ${someOf(fidelity.figures, 6)}; see the notes on fidelity.`,
+      `The autoscaler removed ${plural(downs.length - draining, "node")}${draining ? `, was still draining ${draining}` : ""}${evicted ? `, and evicted ${plural(evicted, "pod")} for that` : ""}.`,
   ];
   return sentences.filter((sentence) => typeof sentence === "string");
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { decisionKinds } from "../../../autoscaler/decision-kinds.js";
 import { clockKinds, thresholdSchema } from "../../record/events.js";
 import { figureNames } from "../figures/figures.js";
+import { recoveryParts } from "../figures/recovery.js";
 import { verdicts } from "../gate/verdict.js";
 
 const [text, number] = [z.string(), z.number()];
@@ -26,6 +27,8 @@ export const resultSchema = z.object({
   /** Whether an inconclusive threshold fails the gate. */
   strict: z.boolean().default(false),
   summary: z.array(text).default([]),
+  /** For a run of a sweep. */
+  variant: text.optional(),
   seed: number,
   /** What divided the timers. */
   speed: number.default(1),
@@ -52,6 +55,8 @@ export const resultSchema = z.object({
       /** The figures that may be wrong. */
       figures: z.array(figureName).default([]),
       suggestedSpeed: number.optional(),
+      /** The weightiest of the notes, and what to do about it. */
+      chief: z.object({ note: text, advice: text.optional() }).optional(),
     })
     .default({ trusted: true, notes: [], figures: [] }),
   thresholds: z.array(
@@ -78,6 +83,44 @@ export const resultSchema = z.object({
       worst: z.object({ group: text.optional(), from: number, to: number, nodes: number }).optional(),
     })
     .optional(),
+  /** The measured cost, by what it bought. */
+  spending: z.array(z.object({ use: text, cost: number })).default([]),
+  /** The nodes that were held for good at the end, by cause, dearest first. */
+  stuck: z
+    .array(
+      z.object({
+        cause: text,
+        message: text,
+        fix: text.optional(),
+        nodes: z.array(text),
+        costPerMonth: number,
+      }),
+    )
+    .default([]),
+  /** Each time that nodes were lost, from the first notice until the last pod ran again. */
+  outages: z
+    .array(
+      z.object({
+        from: number,
+        to: number,
+        noticeAt: number.optional(),
+        lostAt: number.optional(),
+        nodes: number,
+        groups: z.array(text),
+        pods: number,
+        /** Absent if no pod was down. `parts` are those of the `longest` that one was. */
+        down: z
+          .object({
+            from: number,
+            to: number,
+            isOver: z.boolean(),
+            longest: number,
+            parts: z.record(z.enum(recoveryParts), number).optional(),
+          })
+          .optional(),
+      }),
+    )
+    .default([]),
   faults: z.array(z.object({ at: number, label: text })),
   decisions: z
     .array(
@@ -95,7 +138,10 @@ export const resultSchema = z.object({
   timeline: z.object({
     at: numbers,
     pendingPods: numbers,
+    /** Those that lost their node, until others ran in their place. */
+    podsDown: numbers.optional(),
     cost: numbers,
+    totalNodes: numbers.optional(),
     nodes: z.array(z.object({ group: text, counts: numbers })),
     /** The total, and then the groups that differ most. The cluster's count is null where it is not known. */
     observed: z
@@ -115,3 +161,11 @@ export type Threshold = Result["thresholds"][number];
 /** As a scenario would write it. */
 export const speedOf = ({ clock, speed }: Result): string =>
   clock?.kind === "skipping" ? "auto" : String(speed);
+
+export const endOf = ({ timeline }: Result): number => timeline.at.at(-1) ?? 0;
+
+/** The time that the run's figures cover. Undefined if it did not get that far. */
+export function measuredSpanOf(result: Result): { from: number; to: number } | undefined {
+  const [to, { duration }] = [endOf(result), result.figures];
+  return duration === null ? undefined : { from: Math.max(0, Number((to - duration).toFixed(2))), to };
+}

@@ -1,4 +1,5 @@
 import { clockKindAt } from "../../record/events.js";
+import { wholeNote } from "../figures/doubt.js";
 import { plainValue } from "../figures/figure.js";
 import { figureIn, figureNames } from "../figures/figures.js";
 import type { FigureName, FigureSet } from "../figures/figures.js";
@@ -10,7 +11,10 @@ import { judgeBounds } from "../gate/bounds.js";
 import { History } from "../history/history.js";
 import type { Tally } from "../history/tally.js";
 import { checkOf } from "./check.js";
+import { spendingOf, stuckNodesOf } from "./money.js";
 import { narrate } from "./narrative.js";
+import { outagesOf } from "./outages.js";
+import { describeTrouble, doubtsOf } from "./outcome.js";
 import type { Result, Threshold } from "./result-schema.js";
 import { plainValues, storeFigures } from "./stored-figures.js";
 import { faultsOf, timelineOf } from "./timeline.js";
@@ -29,11 +33,13 @@ function stepsOf({ steps, now, damage }: History): Result["steps"] {
 
 function fidelityOf({ doubts }: Measured): Result["fidelity"] {
   const figures = figureNames.filter((name) => doubts.some((doubt) => doubt.figures.includes(name)));
+  const chief = doubts.find((doubt) => doubt.figures.length > 0) ?? doubts[0];
   return {
     trusted: figures.length === 0,
-    notes: doubts.map(({ note }) => note),
+    notes: doubts.map(wholeNote),
     figures,
     suggestedSpeed: doubts.find(({ speed }) => speed)?.speed,
+    chief: chief && { note: chief.note, advice: chief.advice },
   };
 }
 
@@ -83,6 +89,7 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
         : "missed",
     strict: run.strict ?? false,
     summary: [],
+    variant: run.variant,
     seed: run.seed,
     speed: run.speed,
     clock: { kind: run.clock ?? clockKindAt(run.speed), realSeconds: history.realSeconds },
@@ -95,9 +102,14 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     fidelity: fidelityOf(whole),
     thresholds,
     observed,
+    spending: spendingOf(history, plainValue(figureIn(whole.figures, "cost"))),
+    stuck: stuckNodesOf(history),
+    outages: outagesOf(history),
     faults: faultsOf(history),
     decisions: history.decisions.list(),
     timeline: timelineOf(history),
   };
-  return { ...result, summary: [...sentences, ...narrate(result, history)] };
+  const doubts = doubtsOf(result);
+  const summary = [...sentences, ...narrate(result, history), ...describeTrouble(result)];
+  return { ...result, summary: doubts ? [...summary, doubts.note] : summary };
 }

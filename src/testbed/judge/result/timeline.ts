@@ -3,6 +3,7 @@ import { unservedIn } from "../figures/unserved.js";
 import type { History } from "../history/history.js";
 import type { Level } from "../history/level.js";
 import type { Tally } from "../history/tally.js";
+import { podsDownIn } from "./outages.js";
 import type { Result } from "./result-schema.js";
 
 type Compared = NonNullable<Result["timeline"]["observed"]>[number];
@@ -11,7 +12,8 @@ const maxSamples = 2000;
 const maxLines = 100;
 
 /** Each sample of a count is the highest since the one before, so that no short peak falls between two. */
-export function timelineOf({ census, now, run, observed }: History): Result["timeline"] {
+export function timelineOf(history: History): Result["timeline"] {
+  const { census, now, run, observed } = history;
   const count = Math.min(maxSamples, Math.ceil((now * 4) / run.speed)) || 1;
   const times = Array.from({ length: count + 1 }, (_, index) => (now * index) / count);
   const peaks = (level: Level): number[] =>
@@ -23,7 +25,7 @@ export function timelineOf({ census, now, run, observed }: History): Result["tim
     );
   const rounded = (read: (time: number) => number): number[] =>
     times.map((time) => Number(read(time).toPrecision(6)));
-  const { total } = census;
+  const [{ total }, down] = [census, podsDownIn(history)];
   const traffic = [...total.traffic.values()];
   const whole = { from: 0, to: now };
   const used = [...census.byGroup].filter(([, { nodes }]) => nodes.peak(whole) > 0);
@@ -51,6 +53,8 @@ export function timelineOf({ census, now, run, observed }: History): Result["tim
   return {
     at: times.map((time) => Number(time.toFixed(3))),
     pendingPods: peaks(total.pending),
+    podsDown: down && peaks(down),
+    totalNodes: peaks(total.nodes),
     cost: rounded((to) => total.price.area({ from: 0, to }) / 3600),
     nodes: [
       ...ranked

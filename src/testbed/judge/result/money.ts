@@ -1,0 +1,28 @@
+import { causeOf, costOf, explainRemainingNodes } from "../explain/explain.js";
+import type { History } from "../history/history.js";
+import type { Result } from "./result-schema.js";
+
+/** The parts of `cost`, dearest first. A node that was reported late counts from a little later here, so they are scaled to it. */
+export function spendingOf(
+  { spending, measuredFrom, now }: History,
+  cost: number | null,
+): Result["spending"] {
+  if (measuredFrom === undefined || !cost) return [];
+  const parts = [...spending.parts].map(([use, level]) => ({
+    use,
+    area: level.area({ from: measuredFrom, to: now }),
+  }));
+  const whole = parts.reduce((sum, { area }) => sum + area, 0);
+  return parts
+    .filter(({ area }) => area > whole * 1e-9)
+    .map(({ use, area }) => ({ use, cost: (cost * area) / whole }))
+    .sort((a, b) => b.cost - a.cost);
+}
+
+export function stuckNodesOf(history: History): Result["stuck"] {
+  return explainRemainingNodes(history).flatMap((explanation) => {
+    const { code: cause = "", message = "", fix, isLasting } = causeOf(explanation) ?? {};
+    const nodes = (explanation.nodes ?? []).map(({ name }) => name);
+    return isLasting ? { cause, message, fix, nodes, costPerMonth: costOf(explanation) } : [];
+  });
+}

@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { story } from "../../support/events.js";
+
+test("each part of a node's life is put down to what kept it then, and the parts add up to the cost", () => {
+  const run = story();
+  const say = (at, reason) =>
+    run.emit(at, "note", { by: "autoscaler", subject: "node/n", reason, message: "" });
+  const end = (at, id) => run.emit(at, "pod-ended", { id, how: "deleted" });
+  run.node(0, "n");
+  run.pod(0, "small", { requests: { cpu: 0.1, memory: 2 * 2 ** 30 } });
+  run.bind(0, "small", "n");
+  say(100, "local-storage");
+  // A busy node is held by nothing, whatever was last said of it.
+  run.pod(300, "big", { requests: { cpu: 2.9 } });
+  run.bind(300, "big", "n");
+  end(400, "big");
+  end(400, "small");
+  say(400, "unneeded");
+  run.emit(700, "node-gone", { name: "n" });
+  const { spending, figures } = run.end(1000);
+  expect(Object.fromEntries(spending.map(({ use, cost }) => [use, Math.round(cost * 1000)]))).toEqual({
+    requested: 0.25 * 300 + 0.75 * 100,
+    idle: 0.75 * 100 + 0.25 * 100,
+    "local-storage": 0.75 * 200,
+    unneeded: 300,
+  });
+  expect([figures.cost, figures.costPerHour]).toEqual([expect.closeTo(0.7), expect.closeTo(2.52)]);
+});
+
+test("losses far apart are two outages, and one that lasts is not said to be over", () => {
+  const run = story();
+  for (const name of ["a", "b"]) {
+    run.node(0, name);
+    run.pod(0, name, { workload: name });
+    run.bind(0, name, name);
+  }
+  run.emit(100, "node-gone", { name: "a" });
+  run.pod(110, "a2", { workload: "a" });
+  run.node(120, "c");
+  run.bind(120, "a2", "c");
+  run.emit(500, "node-gone", { name: "b" });
+  const { outages, summary, timeline } = run.end(900);
+  expect(outages).toMatchObject([
+    { lostAt: 100, pods: 1, down: { to: 120, isOver: true } },
+    { lostAt: 500, pods: 1, down: { longest: 400, isOver: false } },
+  ]);
+  expect([summary[0], timeline.podsDown?.at(-1)]).toEqual([
+    expect.stringMatching(/^There were 2 outages.*some still are/),
+    1,
+  ]);
+});
