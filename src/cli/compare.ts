@@ -1,20 +1,13 @@
 import { join } from "node:path";
 import { parseComparison } from "../testbed/input/scenario/thresholds.js";
-import { describeOutcome, describeVerdict } from "../testbed/judge/gate/verdict.js";
-import {
-  comparisonHtml,
-  differences,
-  differencesTable,
-  judgePair,
-  settingDifferences,
-  settingsTable,
-  singleRuns,
-} from "../testbed/report/comparison.js";
+import { comparisonHtml } from "../testbed/report/comparison-page.js";
+import { comparisonStory, singleRuns } from "../testbed/report/comparison-story.js";
+import { differences, judgePair, settingDifferences } from "../testbed/report/comparison.js";
 import { readResult } from "../testbed/report/files.js";
 import { openOut, writeFiles } from "../testbed/report/out-directory.js";
 import { exitCodeOf } from "./exit-code.js";
 import type { OutputFlags } from "./flags.js";
-import { printResult, progress, tableText } from "./output.js";
+import { printResult, storyText } from "./output.js";
 
 export async function compare(
   first: string,
@@ -25,30 +18,22 @@ export async function compare(
   const [a, b] = [await readResult(first), await readResult(second)];
   await openOut(flags.out, ["compare.html"]);
   const thresholds = judgePair(a, b, limits);
+  const story = comparisonStory(a, b, thresholds);
   printResult(
     flags,
     {
       a: a.name,
       b: b.name,
+      outcome: story.outcome,
+      verdict: story.verdict,
       differences: differences(a, b),
       settings: settingDifferences(a, b),
       thresholds,
       note: singleRuns,
     },
-    () => {
-      const tables = [settingsTable(a, b), differencesTable(a, b)].map((each) =>
-        each.rows.length > 0 ? tableText(each) : "No flag or setting differs.",
-      );
-      const verdicts = thresholds.map((each) => `${each.title}: ${describeVerdict(each)} (${each.detail})`);
-      return [
-        `A: ${a.name} (${describeOutcome(a)})\nB: ${b.name} (${describeOutcome(b)})`,
-        ...tables,
-        [...verdicts, singleRuns].join("\n"),
-      ].join("\n\n");
-    },
+    () => storyText(story, join(flags.out, "compare.html")),
   );
 
   await writeFiles(flags.out, { "compare.html": comparisonHtml(a, b, thresholds) });
-  progress(`Timelines: ${join(flags.out, "compare.html")}`);
   process.exitCode = exitCodeOf({ thresholds }, flags.strict);
 }

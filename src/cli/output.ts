@@ -1,4 +1,6 @@
-import type { Table } from "../testbed/report/tables.js";
+import type { Story } from "../testbed/report/story.js";
+import { textOf } from "../testbed/report/table.js";
+import type { Table } from "../testbed/report/table.js";
 import type { OutputFlags } from "./flags.js";
 
 // Names come from users' files and clusters; control characters in them must not reach a terminal.
@@ -27,8 +29,29 @@ export function table(header: string[], rows: (string | number)[][]): string {
     .join("\n");
 }
 
-export const tableText = ({ header, rows, footnote }: Table): string =>
-  [table(header, rows), footnote].filter(Boolean).join("\n\n");
+function tableText({ title, header, rows, footnote }: Table): string {
+  const text = table(
+    header,
+    rows.map((row) => row.map(textOf)),
+  );
+  return [`${title}:`, text, footnote].filter(Boolean).join("\n");
+}
+
+/** It ends with the outcome, which is what stays on the screen. */
+export function storyText(
+  { title, outcome, verdict, cautions, sentences, tables }: Story,
+  report: string,
+): string {
+  return [
+    verdict.map((text, index) => (index === 0 ? `Verdict: ${text}` : text)).join("\n"),
+    cautions.join("\n"),
+    sentences.join("\n"),
+    ...tables.filter(({ rows }) => rows.length > 0).map(tableText),
+    `${title}: ${outcome}. Report: ${report}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
 
 export function printResult({ output }: OutputFlags, value: unknown, asText: () => string): void {
   print(output === "json" ? JSON.stringify(value, null, 2) : asText());

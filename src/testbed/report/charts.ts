@@ -1,80 +1,125 @@
+import type { Span } from "../judge/history/level.js";
+import { measuredSpanOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
+import { marksOf } from "./marks.js";
+import type { Mark } from "./marks.js";
 
 type Values = (number | null)[];
 
-/** What assets/report.js draws. Each line names its run, whose times it shares. */
-export interface Charts {
-  times: number[][];
-  marks: { at: number; kind: string; label: string }[];
-  charts: { title: string; lines: { label: string; run: number; values: Values }[] }[];
+interface Line {
+  label: string;
+  /** The index of the run whose times it shares. */
+  run: number;
+  values: Values;
+  /** The lines of groups are stacked. */
+  group?: string;
+  /** Lines of one number have one colour. Without one, it has that of the text. */
+  colour?: number;
 }
 
-const mostMarks = 2000;
+interface Chart {
+  title: string;
+  lines: Line[];
+  isMoney?: boolean;
+  /** It is shown only while this group is chosen. */
+  onlyFor?: string;
+}
 
-function marksOf(prefix: string, { faults, decisions, observed }: Result): Charts["marks"] {
-  const { worst } = observed ?? {};
-  const marks = [
-    ...(worst ? [{ at: worst.from, kind: "fault", label: `${worst.group ?? "it"} differs most` }] : []),
-    ...faults.map(({ at, label }) => ({ at, kind: "fault", label })),
-    ...decisions
-      .filter(({ kind }) => kind !== "eviction" && kind !== "rescale")
-      .map(({ at, kind, group, count, reason }) => ({
-        at,
-        kind,
-        label:
-          kind === "scale-up"
-            ? `${group} +${count}`
-            : kind === "failure"
-              ? `${group} ${reason}`
-              : `${kind} ${group ?? ""}`.trim(),
-      })),
-  ];
-  // Routine marks are thinned out; trouble never gives way to them.
-  const isRoutine = ({ kind }: { kind: string }): boolean => kind.startsWith("scale-");
-  const thinned = (list: typeof marks): typeof marks =>
-    list.filter((_, index) => index % Math.ceil(list.length / mostMarks) === 0);
-  return [...thinned(marks.filter((mark) => !isRoutine(mark))), ...thinned(marks.filter(isRoutine))].map(
-    ({ at, kind, label }) => ({
-      at: Number(at.toFixed(2)),
-      kind,
-      label: (prefix + label).slice(0, 60),
-    }),
+/** What assets/charts.js draws. */
+export interface Charts {
+  times: number[][];
+  /** The rest is shaded. Absent if nothing was measured. */
+  measured?: Span;
+  marks: Mark[];
+  charts: Chart[];
+}
+
+type Named = [name: string, result: Result];
+
+const sumOf = (values: number[]): number => values.reduce((sum, value) => sum + value, 0);
+
+const totalNodesOf = ({ timeline: { totalNodes, at, nodes } }: Result): number[] =>
+  totalNodes ?? at.map((_, index) => sumOf(nodes.map(({ counts }) => counts[index] ?? 0)));
+
+/** From where the measuring began, so that it ends at the run's figure. */
+function measuredCost(result: Result): Values {
+  const [{ at, cost }, span] = [result.timeline, measuredSpanOf(result)];
+  const before = (cost.at(-1) ?? 0) - (result.figures.cost ?? 0);
+  return cost.map((value, index) =>
+    span && result.figures.cost !== null && (at[index] ?? 0) >= span.from
+      ? Number(Math.max(0, value - before).toPrecision(6))
+      : null,
   );
 }
 
-export function chartsOf(runs: [prefix: string, result: Result][]): Charts {
-  const chart = (
+/** The largest group lies lowest, and has one colour in all runs. */
+function stacks(runs: Named[]): Chart[] {
+  const ranked = runs.map(([, { timeline }]) =>
+    timeline.nodes.toSorted((a, b) => sumOf(b.counts) - sumOf(a.counts)),
+  );
+  const order = [...new Set(ranked.flat().map(({ group }) => group))];
+  return runs.map(([name, result], run) => ({
+    title: name ? `Nodes by group in ${name}` : "Nodes by group",
+    lines: [
+      { label: "total", run, values: totalNodesOf(result) },
+      ...(ranked[run] ?? [])
+        .map(({ group, counts }) => ({
+          label: group,
+          run,
+          values: counts,
+          group,
+          colour: order.indexOf(group),
+        }))
+        .sort((a, b) => a.colour - b.colour),
+    ],
+  }));
+}
+
+/** Of one run, whose name is then empty, or of two. */
+export function chartsOf(runs: Named[]): Charts {
+  const prefixOf = (name: string): string => name && `${name}: `;
+  function chart(
     title: string,
-    pick: (timeline: Result["timeline"]) => [string, Values][],
-  ): Charts["charts"][number] => ({
-    title,
-    lines: runs.flatMap(([prefix, { timeline }], run) =>
-      pick(timeline).map(([label, values]) => ({ label: prefix + label, run, values })),
-    ),
-  });
-  const against = (title: string, group: string | undefined): Charts["charts"][number] =>
-    chart(title, ({ observed }) => {
-      const { model, cluster } = observed?.find((each) => each.group === group) ?? {};
-      return model && cluster ? Object.entries({ model, cluster }) : [];
+    pick: (result: Result) => Record<string, Values | undefined> | undefined,
+  ): Chart {
+    const lines = runs.flatMap(([name, result], run) => {
+      const own = Object.entries(pick(result) ?? {});
+      return own.flatMap(([label, values], index) =>
+        values ? { label: prefixOf(name) + label, run, values, colour: run * own.length + index } : [],
+      );
+    });
+    return { title, lines };
+  }
+  const against = (title: string, group: string | undefined): Chart =>
+    chart(title, ({ timeline }) => {
+      const { model, cluster } = timeline.observed?.find((each) => each.group === group) ?? {};
+      return { model, cluster };
     });
   const [, ...groups] = runs[0]?.[1].timeline.observed ?? [];
-  const byGroup = groups.map(({ group }) => against(`Nodes of ${group}, against the real cluster's`, group));
+  const isPair = runs.length > 1;
   const charts = [
     against("Nodes of the model and of the real cluster", undefined),
-    ...byGroup.slice(0, 3),
-    chart("Traffic in cores, against the requests of Ready pods", ({ traffic }) =>
-      Object.entries(traffic ?? {}),
-    ),
-    chart("Pending pods", ({ pendingPods }) => [["pending", pendingPods]]),
-    chart("Nodes by group", ({ nodes }) => nodes.map(({ group, counts }) => [group, counts])),
-    chart("CPU, requested against allocatable", ({ cpu }) => Object.entries(cpu ?? {})),
-    chart("Memory in GiB, requested against allocatable", ({ memoryGiB }) => Object.entries(memoryGiB ?? {})),
-    chart("Cost so far", ({ cost }) => [["cost", cost]]),
-    ...byGroup.slice(3),
+    ...groups.map(({ group }, index) => ({
+      ...against(`Nodes of ${group}, against the real cluster's`, group),
+      onlyFor: index < 3 ? undefined : group,
+    })),
+    ...(isPair ? [chart("Nodes", (result) => ({ nodes: totalNodesOf(result) }))] : stacks(runs)),
+    chart("Pods down after the loss of their node", ({ timeline }) => ({ down: timeline.podsDown })),
+    chart("Pods waiting for a node", ({ timeline }) => ({ waiting: timeline.pendingPods })),
+    chart("Traffic in cores, against the requests of Ready pods", ({ timeline }) => timeline.traffic),
+    ...(isPair ? stacks(runs) : []),
+    chart("CPU in cores, requested against allocatable", ({ timeline }) => timeline.cpu),
+    chart("Memory in GiB, requested against allocatable", ({ timeline }) => timeline.memoryGiB),
+    { ...chart("Measured cost so far", (result) => ({ cost: measuredCost(result) })), isMoney: true },
   ];
+  const spans = runs.flatMap(([, result]) => measuredSpanOf(result) ?? []);
   return {
     times: runs.map(([, { timeline }]) => timeline.at),
-    marks: runs.flatMap(([prefix, result]) => marksOf(prefix, result)),
-    charts: charts.filter(({ lines }) => lines.length > 0),
+    measured: spans[0] && {
+      from: Math.min(...spans.map(({ from }) => from)),
+      to: Math.max(...spans.map(({ to }) => to)),
+    },
+    marks: runs.flatMap(([name, result]) => marksOf(prefixOf(name), result)),
+    charts: charts.filter(({ lines }) => lines.some(({ values }) => values.some((value) => value !== null))),
   };
 }

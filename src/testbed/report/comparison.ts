@@ -1,28 +1,22 @@
 import { readFlags } from "../../autoscaler/flags.js";
 import { formatTime } from "../../base/wording.js";
-import { doubted, plainValue, isSeen } from "../judge/figures/figure.js";
-import { figureNames, figureTable, occasional } from "../judge/figures/figures.js";
+import { doubted, plainValue } from "../judge/figures/figure.js";
+import { figureNames } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
-import { describeFigure } from "../judge/figures/format.js";
 import { roundsOf } from "../judge/figures/scope.js";
 import type { Scope } from "../judge/figures/scope.js";
-import { describeDifference, differenceOf, formatShare, pairUp } from "../judge/gate/pairing.js";
+import { pairUp } from "../judge/gate/pairing.js";
 import type { Pair } from "../judge/gate/pairing.js";
 import { judgeSingles } from "../judge/gate/relative.js";
 import type { RelativeThreshold } from "../judge/gate/relative.js";
 import { dependsOnLength, differInLength } from "../judge/gate/spans.js";
-import { describeVerdict } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 import { speedOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
-import { chartsOf } from "./charts.js";
-import { page, paragraph, tableHtml } from "./page.js";
-import { setupTable } from "./tables.js";
-import type { Table } from "./tables.js";
 
 /** Returns a function that gives one figure of both runs. What adds up over time is in doubt if they measured for different times. */
-function pairsOf(first: Result, second: Result): (name: FigureName, scope?: Scope) => Pair {
+export function pairsOf(first: Result, second: Result): (name: FigureName, scope?: Scope) => Pair {
   const [inFirst, inSecond] = [figuresIn(first), figuresIn(second)];
   return (name, scope) => {
     const spanScope = scope?.startsWith("phases.") ? scope : undefined;
@@ -78,46 +72,6 @@ export function settingDifferences(first: Result, second: Result): SettingDiffer
     .filter((row) => row.a !== row.b);
 }
 
-export function differencesTable(first: Result, second: Result): Table {
-  const all = differences(first, second).filter(
-    ({ figure, figures }) => !occasional.includes(figure) || figures.some(isSeen),
-  );
-  const rows = all.map(({ figure, figures }) => {
-    const pairing = pairUp([figures], 1);
-    const difference = typeof pairing === "string" ? undefined : differenceOf(pairing);
-    const share =
-      difference?.baseline && difference.mean
-        ? ` (${formatShare(difference.mean / difference.baseline)})`
-        : "";
-    return [
-      figureTable[figure].label,
-      ...figures.map((each) => describeFigure(figure, each)),
-      difference ? describeDifference(figure, difference, false) + share : "-",
-      figures.some(({ doubts }) => doubts.length > 0) ? "untrusted" : "",
-    ];
-  });
-  const notes = new Set(
-    all.flatMap(({ figures }) =>
-      figures.flatMap(({ doubts }, side) => doubts.map((note) => `${side ? "B" : "A"}: ${note}`)),
-    ),
-  );
-  return { header: ["Figure", "A", "B", "B - A", ""], rows, footnote: [...notes].sort().join("\n") };
-}
-
-export function settingsTable(first: Result, second: Result): Table {
-  return {
-    header: ["Setting", "A", "B"],
-    rows: settingDifferences(first, second).map(({ setting, a, b }) => [
-      setting,
-      a ?? "(not set)",
-      b ?? "(not set)",
-    ]),
-  };
-}
-
-export const singleRuns =
-  "These are two single runs, so a difference may be luck. `sweep` repeats them and gives an interval.";
-
 /** A figure that either run lacks, or a run that failed, meets nothing. */
 export function judgePair(first: Result, second: Result, thresholds: RelativeThreshold[]): Verdict[] {
   const pairOf = pairsOf(first, second);
@@ -131,31 +85,5 @@ export function judgePair(first: Result, second: Result, thresholds: RelativeThr
         failed ?? pairUp([pairOf(threshold.figure, scope)], 1, ["A", "B"]),
       ),
     ),
-  );
-}
-
-export function comparisonHtml(a: Result, b: Result, thresholds: Verdict[] = []): string {
-  const body = [
-    paragraph(`${singleRuns} B's lines are dashed.`),
-    tableHtml(
-      "Thresholds",
-      {
-        header: ["Threshold", "Verdict", "Seen"],
-        rows: thresholds.map((each) => [each.title, describeVerdict(each), each.detail]),
-      },
-      ' id="thresholds"',
-    ),
-    tableHtml("Flags and settings that differ", settingsTable(a, b), ' id="settings"') ||
-      paragraph("No flag or setting differs."),
-    `<main><section id="charts"></section><section>${tableHtml("Differences", differencesTable(a, b))}</section></main>`,
-    tableHtml("Set-up", setupTable(["", "A", "B"], [a, b])),
-  ];
-  return page(
-    `${a.name} (A) and ${b.name} (B)`,
-    body.join("\n"),
-    chartsOf([
-      ["A: ", a],
-      ["B: ", b],
-    ]),
   );
 }

@@ -1,74 +1,67 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { packageFile } from "../../base/package-files.js";
-import { escapeMarkup } from "./markup.js";
-import type { Table } from "./tables.js";
+import { formatMoney, formatTime } from "../../base/wording.js";
+import type { Charts } from "./charts.js";
+import { escapeMarkup, paragraph } from "./markup.js";
+import { headlines } from "./story.js";
+import type { Story } from "./story.js";
 
-export const asset = (file: string): string => readFileSync(packageFile(`assets/${file}`), "utf8");
+const asset = (file: string): string => readFileSync(packageFile(`assets/${file}`), "utf8");
 const uplot = (file: string): string =>
   readFileSync(createRequire(import.meta.url).resolve(`uplot/dist/${file}`), "utf8");
 
-const mostRows = 2000;
+/** A page is one file, so its modules are joined, each after those that it imports. */
+const script = (modules: string[]): string =>
+  [
+    formatTime,
+    formatMoney,
+    ...modules.map((name) => asset(`${name}.js`).replace(/^import .*\n|^export /gm, "")),
+  ].join("\n");
 
-/** `attributes` is markup of our own. */
-export function tableHtml(
-  title: string,
-  { header, rows, links = [], footnote }: Table,
-  attributes = "",
-): string {
-  if (rows.length === 0) return "";
-  function cell(text: string, link: string | undefined): string {
-    const shown = escapeMarkup(text.length > 2000 ? `${text.slice(0, 2000)}...` : text);
-    const style = /^(MISSED|inconclusive|failed|missing|untrusted)/.test(text) ? ' class="bad"' : "";
-    return `<td${style}>${link ? `<a href="${escapeMarkup(link)}">${shown}</a>` : shown}</td>`;
-  }
-  const head = header.map((text) => `<th>${escapeMarkup(text)}</th>`).join("");
-  const body = rows
-    .slice(0, mostRows)
-    .map(
-      (row, index) =>
-        `<tr>${row.map((text, column) => cell(text, column === 0 ? links[index] : undefined)).join("")}</tr>`,
-    )
-    .join("\n");
-  const rest =
-    rows.length > mostRows
-      ? `<p>The first ${mostRows} of ${rows.length} rows; the JSON file has them all.</p>`
-      : "";
-  return `<h2>${escapeMarkup(title)}</h2><div class="table"${attributes}><table><thead><tr>${head}</tr></thead><tbody>\n${body}</tbody></table></div>${rest}${
-    footnote
-      ? footnote
-          .split("\n")
-          .map((line) => paragraph(line, "note"))
-          .join("")
-      : ""
-  }`;
-}
-
-export function paragraph(text: string, style?: "good" | "bad" | "note"): string {
-  return `<p${style ? ` class="${style}"` : ""}>${escapeMarkup(text)}</p>`;
-}
-
-const headlines = {
-  passed: ["Passed", "good"],
-  finished: ["Finished; no threshold was checked", undefined],
-  inconclusive: ["Inconclusive: a threshold could not be decided", "bad"],
-  missed: ["A threshold was missed", "bad"],
-  failed: ["Failed", "bad"],
-  incomplete: ["Incomplete", "bad"],
-} as const;
-
-export function outcomeHtml(outcome: keyof typeof headlines): string {
-  const [text, style] = headlines[outcome];
-  return paragraph(text, style);
-}
-
-/** One self-contained page. With `charts`, assets/report.js draws them into the element #charts. */
-export function page(title: string, body: string, charts?: object): string {
-  const scripts = charts
-    ? `<script type="application/json" id="data">${JSON.stringify(charts).replaceAll("<", "\\u003c")}</script>
-<script>${uplot("uPlot.iife.min.js")}</script>
-<script>${asset("report.js")}</script>`
+export const listHtml = (items: string[], id: string): string =>
+  items.length > 0
+    ? `<ul id="${id}">${items.map((item) => `<li>${escapeMarkup(item)}</li>`).join("\n")}</ul>`
     : "";
+
+export const cautionsHtml = (cautions: string[], more = ""): string =>
+  cautions.length > 0
+    ? `<div id="cautions">${cautions.map((text) => paragraph(text)).join("")}${more}</div>`
+    : "";
+
+/** Where assets/charts.js draws. */
+export function chartsHtml(remark: string): string {
+  const buttons = { in: "Zoom in", out: "Zoom out", earlier: "Earlier", later: "Later", reset: "Reset" };
+  return `<section id="timelines"><h2>Over time</h2>${paragraph(remark, "small")}
+<p class="small controls" id="hint">Drag across a chart to zoom. With the focus on the charts, + and - zoom, the left and right arrows move, and 0 resets. Choose a group, or a time in a table, to see it here.</p>
+<div id="toolbar"><span class="controls">${Object.entries(buttons)
+    .map(([action, text]) => `<button data-action="${action}">${text}</button>`)
+    .join(
+      " ",
+    )} <button id="back" hidden>Back to the table</button></span> <span id="showing" role="status"></span></div>
+<div id="charts" role="group" tabindex="0" aria-label="Charts" aria-describedby="hint"></div></section>`;
+}
+
+export interface PageParts {
+  /** Markup, under the title. */
+  subtitle?: string;
+  /** Markup, after the verdict. */
+  body: string[];
+  charts?: Charts;
+}
+
+/** One self-contained page that opens with the story's verdict. */
+export function page({ title, outcome, verdict }: Story, { subtitle = "", body, charts }: PageParts): string {
+  const chartScripts = charts
+    ? `<script type="application/json" id="data">${JSON.stringify(charts).replaceAll("<", "\\u003c")}</script>
+<script>${uplot("uPlot.iife.min.js")}</script>`
+    : "";
+  const modules = [
+    "state",
+    "tables",
+    "filter",
+    ...(charts ? ["colours", "marks", "legend", "charts", "controls"] : []),
+  ];
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -76,9 +69,14 @@ export function page(title: string, body: string, charts?: object): string {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
 <title>${escapeMarkup(title)}</title>
 <style>${uplot("uPlot.min.css")}\n${asset("report.css")}</style>
+<main>
 <h1>${escapeMarkup(title)}</h1>
-${body}
-${scripts}
+${subtitle}
+<div id="verdict" data-outcome="${outcome}">${paragraph(headlines[outcome], "outcome")}${verdict.map((text) => paragraph(text)).join("")}</div>
+${body.filter(Boolean).join("\n")}
+</main>
+${chartScripts}
+<script type="module">${script(modules)}</script>
 </html>
 `;
 }

@@ -1,100 +1,95 @@
-import { formatTime } from "../../base/wording.js";
-import { describeOutcome } from "../judge/gate/verdict.js";
+import { formatMoney, formatTime, hoursPerMonth } from "../../base/wording.js";
+import { isSeen } from "../judge/figures/figure.js";
+import { figureTable } from "../judge/figures/figures.js";
+import type { FigureName } from "../judge/figures/figures.js";
+import { describeFigure } from "../judge/figures/format.js";
+import { doubtsOf } from "../judge/result/outcome.js";
+import { measuredSpanOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
+import { figuresIn } from "../judge/result/stored-figures.js";
 import { chartsOf } from "./charts.js";
-import { escapeMarkup } from "./markup.js";
-import { outcomeHtml, page, paragraph, tableHtml } from "./page.js";
-import { fidelityNotes, figuresTable, partTable, setupTable } from "./tables.js";
-import type { Table } from "./tables.js";
+import { partTables } from "./figure-tables.js";
+import { happeningsTable, outagesTable } from "./happenings.js";
+import { escapeMarkup, paragraph } from "./markup.js";
+import { stuckTable } from "./money-tables.js";
+import { cautionsHtml, chartsHtml, listHtml, page } from "./page.js";
+import { describeMeasured, runStory } from "./run-story.js";
+import { setupTable } from "./setup-table.js";
+import { tableHtml } from "./table-html.js";
 
-function happenings({ steps, faults, decisions }: Result): Table {
-  const all = [
-    ...steps.map(({ at, title, seconds }) => ({
-      at,
-      cells: ["step", "", `${title} (${formatTime(seconds)})`],
-    })),
-    ...faults.map(({ at, label }) => ({ at, cells: ["fault", "", label] })),
-    ...decisions.map(({ at, kind, group = "", message }) => ({ at, cells: [kind, group, message] })),
-  ];
-  return {
-    header: ["At", "Kind", "Group", "What"],
-    rows: all.sort((a, b) => a.at - b.at).map(({ at, cells }) => [formatTime(at), ...cells]),
-  };
+const onTiles: FigureName[] = [
+  "cost",
+  "nodeHoursError",
+  "peakNodes",
+  "peakPods",
+  "recoveryTime",
+  "unservedCpuSeconds",
+  "podWaitMax",
+  "cpuUtilisation",
+  "evictions",
+];
+
+function tilesHtml(result: Result): string {
+  const [figureAt, { costPerHour }] = [figuresIn(result), result.figures];
+  const tiles = onTiles
+    .filter((name) => isSeen(figureAt(name)))
+    .slice(0, 6)
+    .map((name) => {
+      const figure = figureAt(name);
+      const remarks = [
+        name === "cost" && costPerHour && `${formatMoney(costPerHour)} an hour`,
+        name === "cost" && costPerHour && `${formatMoney(costPerHour * hoursPerMonth)} a month`,
+        figure.doubts.length > 0 && "may be wrong",
+      ].flatMap((text) => (text ? `<dd class="small">${text}</dd>` : []));
+      return `<div><dt>${escapeMarkup(figureTable[name].label)}</dt><dd>${escapeMarkup(describeFigure(name, figure))}</dd>${remarks.join("")}</div>`;
+    });
+  return tiles.length > 0 ? `<dl id="tiles">${tiles.join("")}</dl>` : "";
+}
+
+function subtitleOf(result: Result): string {
+  const { variant, seed } = result;
+  const span = measuredSpanOf(result);
+  const measured = `Measured ${describeMeasured(result)}${span && span.from > 0 ? `, which is ${formatTime(span.to - span.from)}` : ""}.`;
+  const place =
+    variant === undefined
+      ? ""
+      : `<p id="variant">Variant <b>${escapeMarkup(variant)}</b>, seed ${seed}. <a href="../../report.html">Back to the sweep</a></p>`;
+  return place + paragraph(measured, "small");
 }
 
 export function reportHtml(result: Result): string {
-  const { summary } = result;
+  const story = runStory(result);
   const error = result.steps.find((step) => step.error)?.error;
-  const body = [
-    outcomeHtml(describeOutcome(result)),
-    `<p id="summary">${escapeMarkup(summary.join(" "))}</p>`,
-    error ? `<pre>${escapeMarkup(error)}</pre>` : "",
-    ...fidelityNotes(result).map((note) => paragraph(`Fidelity: ${note}`, "note")),
-    `<main><section id="charts"></section><section>${tableHtml("Figures", figuresTable(result))}</section></main>`,
-    tableHtml(
-      "Groups",
-      partTable(result, "groups", [
-        "peakNodes",
-        "nodeHours",
-        "nodeHoursError",
-        "nodeHoursGap",
-        "cost",
-        "cpuUtilisation",
-        "memoryUtilisation",
-        "pods",
-        "podWaitMean",
-        "failedLaunches",
-        "interruptions",
-        "evictions",
-      ]),
-    ),
-    Object.keys(result.zones).length > 1
-      ? tableHtml(
-          "Zones",
-          partTable(result, "zones", [
-            "peakNodes",
-            "nodeHours",
-            "cost",
-            "cpuUtilisation",
-            "pods",
-            "podWaitMean",
-            "interruptions",
-            "evictions",
-          ]),
-        )
-      : "",
-    tableHtml(
-      "Workloads",
-      partTable(result, "workloads", [
-        "pods",
-        "podsNeverBound",
-        "waitPerNewPod",
-        "podWaitMean",
-        "podWaitP90",
-        "podWaitMax",
-        "unavailablePodSeconds",
-        "unservedCpuSeconds",
-        "recoveryTime",
-        "evictions",
-      ]),
-    ),
-    tableHtml(
-      "Phases",
-      partTable(result, "phases", [
-        "duration",
-        "pods",
-        "podWaitMean",
-        "podWaitMax",
-        "unservedCpuSeconds",
-        "recoveryTime",
-        "scaleUp100",
-        "scaleDown100",
-        "peakNodes",
-        "cost",
-      ]),
-    ),
-    tableHtml("Steps, faults and decisions", happenings(result), ' id="happenings"'),
-    tableHtml("Set-up", setupTable(["", ""], [result])),
-  ];
-  return page(result.name, body.join("\n"), chartsOf([["", result]]));
+  const { all = [] } = doubtsOf(result) ?? {};
+  const [thresholds, spending, ...figures] = story.tables.map(tableHtml);
+  const isWhole = measuredSpanOf(result)?.from === 0;
+  const parts = (["groups", "zones", "workloads", "phases"] as const)
+    .filter((part) => part !== "zones" || Object.keys(result.zones).length > 1)
+    .flatMap((part) => partTables(result, part));
+  return page(story, {
+    subtitle: subtitleOf(result),
+    body: [
+      error?.includes("\n") ? `<pre>${escapeMarkup(error)}</pre>` : "",
+      cautionsHtml(
+        story.cautions,
+        all.length > 1
+          ? `<details><summary>All ${all.length} doubts</summary>${listHtml(all, "doubts")}</details>`
+          : "",
+      ),
+      tilesHtml(result),
+      listHtml(story.sentences, "summary"),
+      thresholds ?? "",
+      tableHtml(outagesTable(result)),
+      chartsHtml(
+        `Times count from the first step.${isWhole ? "" : " The shaded time is not measured, and sets no chart's scale."}`,
+      ),
+      spending ?? "",
+      tableHtml(stuckTable(result)),
+      tableHtml(happeningsTable(result)),
+      ...parts.map(tableHtml),
+      ...figures,
+      tableHtml(setupTable(["Value"], [result])),
+    ],
+    charts: chartsOf([["", result]]),
+  });
 }

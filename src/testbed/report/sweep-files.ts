@@ -1,25 +1,14 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
-import { figureNames, figureTable } from "../judge/figures/figures.js";
-import { formatFigure } from "../judge/figures/format.js";
-import { describeOutcome } from "../judge/gate/verdict.js";
+import { figureNames } from "../judge/figures/figures.js";
 import type { SweepResult } from "../sweep/sweep-result.js";
-import { leadOf } from "./gate-lead.js";
 import { suiteXml, thresholdCase } from "./junit.js";
-import { markdownTable, markdownText } from "./markup.js";
+import { markdownOf } from "./markdown.js";
 import { writeFiles } from "./out-directory.js";
-import { outcomeHtml, page, paragraph, tableHtml } from "./page.js";
-import { sweepPlot } from "./sweep-plot.js";
-import {
-  describeSweep,
-  headline,
-  labelOf,
-  meansTable,
-  thresholdsTable,
-  troubleOf,
-  troubleTable,
-} from "./sweep-tables.js";
+import { sweepHtml } from "./sweep-page.js";
+import { sweepStory } from "./sweep-story.js";
+import { labelOf } from "./sweep-tables.js";
 
 function csv({ variants }: SweepResult): string {
   const header =
@@ -61,23 +50,6 @@ function csv({ variants }: SweepResult): string {
   });
 }
 
-function markdown(result: SweepResult): string {
-  const lead = leadOf(result);
-  const parts = [
-    `### ${markdownText(result.name)}: ${describeOutcome(result)}`,
-    lead && `**Verdict:** ${markdownText(lead.verdict)}`,
-    lead && markdownTable(lead.changes),
-    ...(lead?.costs ?? []).map(markdownText),
-    describeSweep(result),
-    [...result.notes, ...(lead?.warnings ?? [])].map((note) => `- ${markdownText(note)}`).join("\n"),
-    markdownTable(meansTable(result, headline)),
-    markdownTable(thresholdsTable(result)),
-    thresholdsTable(result).footnote,
-    markdownTable(troubleTable(result)),
-  ];
-  return `${parts.filter(Boolean).join("\n\n")}\n`;
-}
-
 function junit(result: SweepResult): string {
   const { name, outcome, notes, runs, thresholds } = result;
   const cases = [
@@ -93,53 +65,12 @@ function junit(result: SweepResult): string {
   return suiteXml(name, new Date().toISOString(), [...cases, whole]);
 }
 
-function html(result: SweepResult): string {
-  const runs = {
-    header: ["Run", "Variant", "Outcome", "Cost", figureTable[result.plotted].label, "Remarks"],
-    rows: result.runs.map((run) => [
-      run.id,
-      labelOf(result, run.variant),
-      run.reading,
-      ...["cost" as const, result.plotted].map(
-        (name) => (name in run.lowerBounds ? ">= " : "") + formatFigure(name, run.figures?.[name]),
-      ),
-      troubleOf(run),
-    ]),
-    links: result.runs.map(({ id, figures }) => (figures ? `runs/${id}/report.html` : undefined)),
-  };
-  const lead = leadOf(result);
-  const body = [
-    outcomeHtml(describeOutcome(result)),
-    ...(lead
-      ? [
-          paragraph(`Verdict: ${lead.verdict}`),
-          ...lead.costs.map((text) => paragraph(text)),
-          tableHtml("Settings that differ", lead.changes, ' id="changes"'),
-        ]
-      : []),
-    paragraph(describeSweep(result)),
-    ...[...result.notes, ...(lead?.warnings ?? [])].map((note) => paragraph(note, "note")),
-    sweepPlot(result),
-    tableHtml("Main figures", meansTable(result, headline), ' id="figures"'),
-    tableHtml("Thresholds", thresholdsTable(result), ' id="thresholds"'),
-    tableHtml("Runs", runs, ' id="runs"'),
-    tableHtml(
-      "Other figures",
-      meansTable(
-        result,
-        figureNames.filter((name) => !headline.includes(name)),
-      ),
-    ),
-  ];
-  return page(result.name, body.join("\n"));
-}
-
 const renderers = {
   "sweep.json": (result: SweepResult): string => `${JSON.stringify(result)}\n`,
   "sweep.csv": csv,
-  "summary.md": markdown,
+  "summary.md": (result: SweepResult): string => markdownOf(sweepStory(result)),
   "junit.xml": junit,
-  "report.html": html,
+  "report.html": sweepHtml,
 };
 
 export const sweepFiles = Object.keys(renderers) as (keyof typeof renderers)[];

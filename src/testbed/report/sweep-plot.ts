@@ -1,10 +1,10 @@
+import { formatMoney, hoursPerMonth } from "../../base/wording.js";
 import { figureTable } from "../judge/figures/figures.js";
+import { formatFigure, nameInWords } from "../judge/figures/format.js";
 import type { SweepFigure, SweepResult } from "../sweep/sweep-result.js";
-import { escapeMarkup } from "./markup.js";
-import { paragraph } from "./page.js";
+import { escapeMarkup, paragraph } from "./markup.js";
 
-const frame = { left: 64, right: 620, top: 16, bottom: 340 };
-const colours = ["#1f6fd0", "#d9661f", "#2c9a5b", "#b0389a", "#7a5ac8", "#0e8f99", "#9a7b16", "#c23a3a"];
+const frame = { left: 104, right: 500, top: 24, bottom: 290 };
 
 interface Axis {
   place(value: number): string;
@@ -16,11 +16,17 @@ const endsOf = ({ mean, interval }: SweepFigure): [number, number] => [
   interval?.[1] ?? mean,
 ];
 
+const perMonth = (figure: SweepFigure): SweepFigure => ({
+  ...figure,
+  mean: figure.mean * hoursPerMonth,
+  interval: figure.interval && [figure.interval[0] * hoursPerMonth, figure.interval[1] * hoursPerMonth],
+});
+
 function axisOf(figures: SweepFigure[], start: number, end: number): Axis {
   const values = figures.flatMap(endsOf);
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const margin = (most - least || most || 1) * 0.1;
-  const rough = (most - least + 2 * margin) / 7;
+  const rough = (most - least + 2 * margin) / 4;
   const unit = 10 ** Math.floor(Math.log10(rough));
   const step = unit * ([1, 2, 5].find((factor) => factor * unit >= rough) ?? 10);
   const [first, last] = [Math.max(0, Math.floor((least - margin) / step)), Math.ceil((most + margin) / step)];
@@ -32,15 +38,14 @@ function axisOf(figures: SweepFigure[], start: number, end: number): Axis {
   };
 }
 
-/** Each variant's mean cost and mean pod wait, with their intervals. */
+/** Each variant's mean cost, against what pods feel of it, with their intervals. */
 export function sweepPlot({ variants, seeds, plotted }: SweepResult): string {
-  const points = variants.flatMap(({ label, unbeaten, figures: { cost, [plotted]: wait } }, index) =>
-    cost && wait
-      ? [{ label, unbeaten, cost, wait, number: index + 1, colour: colours[index % colours.length] }]
-      : [],
+  const points = variants.flatMap(
+    ({ label, unbeaten, figures: { costPerHour: cost, [plotted]: wait } }, index) =>
+      cost && wait ? [{ label, unbeaten, cost: perMonth(cost), wait, number: index + 1 }] : [],
   );
-  const against = plotted === "unservedCpuSeconds" ? "unserved demand" : "pod wait";
-  if (points.length === 0) return paragraph("No variant has both a cost and a pod wait to plot.");
+  const against = nameInWords(plotted);
+  if (points.length === 0) return paragraph(`No variant has figures for both cost and ${against} to plot.`);
   const { left, right, top, bottom } = frame;
   const x = axisOf(
     points.map(({ cost }) => cost),
@@ -55,31 +60,31 @@ export function sweepPlot({ variants, seeds, plotted }: SweepResult): string {
   const grid = [
     ...x.ticks.map(
       (tick) =>
-        `<path d="M${x.place(tick)} ${top}V${bottom}"/><text x="${x.place(tick)}" y="${bottom + 18}" text-anchor="middle">${tick}</text>`,
+        `<path d="M${x.place(tick)} ${top}V${bottom}"/><text x="${x.place(tick)}" y="${bottom + 25}" text-anchor="middle">${formatMoney(tick)}</text>`,
     ),
     ...y.ticks.map(
       (tick) =>
-        `<path d="M${left} ${y.place(tick)}H${right}"/><text x="${left - 8}" y="${y.place(tick)}" dy="4" text-anchor="end">${tick}</text>`,
+        `<path d="M${left} ${y.place(tick)}H${right}"/><text x="${left - 8}" y="${y.place(tick)}" dy="4" text-anchor="end">${formatFigure(plotted, tick)}</text>`,
     ),
-    `<text x="${(left + right) / 2}" y="${bottom + 38}" text-anchor="middle">Cost</text>`,
-    `<text transform="translate(14 ${(top + bottom) / 2}) rotate(-90)" text-anchor="middle">${figureTable[plotted].label}${figureTable[plotted].unit === "seconds" ? ", in seconds" : ""}</text>`,
+    `<text x="${(left + right) / 2}" y="${bottom + 45}" text-anchor="middle">Cost per month</text>`,
+    `<text transform="translate(14 ${(top + bottom) / 2}) rotate(-90)" text-anchor="middle">${figureTable[plotted].label}</text>`,
   ];
-  const marks = points.map(({ label, unbeaten, cost, wait, number, colour }) => {
+  const marks = points.map(({ label, unbeaten, cost, wait, number }) => {
     const [atX, atY] = [x.place(cost.mean), y.place(wait.mean)];
     const [across, up] = [endsOf(cost).map((end) => x.place(end)), endsOf(wait).map((end) => y.place(end))];
-    return `<g class="variant${unbeaten ? " unbeaten" : ""}" color="${colour}"><title>${escapeMarkup(label)}</title>
+    return `<g class="variant${unbeaten ? " unbeaten" : ""}"><title>${escapeMarkup(label)}</title>
 <path d="M${across.join(` ${atY}H`)}M${atX} ${up.join("V")}"/><circle cx="${atX}" cy="${atY}" r="6"/><text x="${atX}" y="${atY}" dx="9" dy="-8">${number}</text></g>`;
   });
-  const legend = points.map(({ label, unbeaten, cost, wait, number, colour }) => {
+  const legend = points.map(({ label, unbeaten, cost, wait, number }) => {
     const remarks = [
       number === 1 && "baseline",
       !(cost.trusted && wait.trusted) && "untrusted",
-      wait.kind === "at-least" && "its wait is a lower bound",
+      wait.kind === "at-least" && "a lower bound for pods",
     ]
       .filter(Boolean)
       .join(", ");
-    return `<li><b style="color:${colour}">${unbeaten ? "●" : "○"} ${number}</b> ${escapeMarkup(label)}${remarks && ` (${remarks})`}</li>`;
+    return `<li><b>${unbeaten ? "●" : "○"} ${number}</b> ${escapeMarkup(label)}${remarks && ` (${remarks})`}</li>`;
   });
-  return `<h2>Cost against ${against}</h2><figure id="plot"><svg viewBox="0 0 640 390" role="img" aria-label="Cost against ${against}"><g class="grid">${grid.join("\n")}</g>${marks.join("\n")}</svg>
-<figcaption><ul>${legend.join("")}</ul>${paragraph(`A point is filled unless another is better on one figure and as good on the other.${seeds.length > 1 ? " Lines are 95% intervals of the means." : ""}`)}</figcaption></figure>`;
+  return `<section><h2>Cost against ${against}</h2><figure id="plot"><svg viewBox="0 0 540 340" role="img" aria-label="Cost against ${against}"><g class="grid">${grid.join("\n")}</g>${marks.join("\n")}</svg>
+<figcaption><ul>${legend.join("")}</ul>${paragraph(`A point is filled unless another is better on one figure and as good on the other.${seeds.length > 1 ? " Lines are 95% intervals of the means." : ""}`, "small")}</figcaption></figure></section>`;
 }

@@ -1,23 +1,11 @@
-import { formatTime, plural } from "../../base/wording.js";
+import { formatMoney, formatTime, hoursPerMonth, plural, someOf } from "../../base/wording.js";
 import { figureTable } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
-import { describeFigure } from "../judge/figures/format.js";
+import { describeFigure, formatFigure, nameInWords } from "../judge/figures/format.js";
 import { describeDifference } from "../judge/gate/pairing.js";
-import { describeVerdict } from "../judge/gate/verdict.js";
-import type { SweepResult, SweepRun } from "../sweep/sweep-result.js";
-import type { Table } from "./tables.js";
-
-export const headline: FigureName[] = [
-  "cost",
-  "nodeHours",
-  "unservedCpuSeconds",
-  "waitPerNewPod",
-  "newPodWaitP90",
-  "podsNeverBound",
-  "unavailablePodSeconds",
-  "recoveryTime",
-  "evictions",
-];
+import type { SweepFigure, SweepResult, SweepRun } from "../sweep/sweep-result.js";
+import { thresholdsTable } from "./table.js";
+import type { Cell, RichCell, Table } from "./table.js";
 
 export function describeSweep({ variants, seeds, looks, spanSeconds }: SweepResult): string {
   if (seeds.length === 0) return "Only flags, priorities, groups' sizes and the minor version were compared.";
@@ -26,12 +14,68 @@ export function describeSweep({ variants, seeds, looks, spanSeconds }: SweepResu
     seeds.length > 1
       ? `, paired by seed, with its 95% interval${looks > 1 ? `, widened for up to ${looks} looks as seeds were added` : ""}`
       : "";
-  return `${plural(variants.length, "variant")} by ${plural(seeds.length, "seed")}${span}. A difference is from the baseline${interval}.`;
+  return `${plural(variants.length, "variant")} by ${plural(seeds.length, "seed")}${span}. A difference is from the baseline${interval}. A month is ${hoursPerMonth} hours like that time, at the scenario's prices.`;
 }
 
 export const labelOf = ({ variants }: SweepResult, index: number): string => variants[index]?.label ?? "";
 
-export function meansTable({ variants, seeds, runs }: SweepResult, names: FigureName[]): Table {
+const meanCell = (name: FigureName, figure: SweepFigure | null): RichCell => ({
+  text: figure ? describeFigure(name, figure) : "-",
+  value: figure?.mean ?? null,
+});
+
+function changeCell(name: FigureName, figure: SweepFigure | null, asShare: boolean): RichCell {
+  const { difference } = figure ?? {};
+  if (!difference || (asShare && !difference.baseline)) return { text: "", value: null };
+  return {
+    text: describeDifference(name, difference, asShare),
+    value: difference.mean / (asShare ? Math.abs(difference.baseline) : 1),
+  };
+}
+
+/** The baseline, and then the cheapest first. */
+export function variantsTable({ variants, plotted, runs, thresholds }: SweepResult): Table {
+  const rows = variants.map(({ label, figures: { costPerHour: cost, [plotted]: felt } }, index) => {
+    const own = runs.filter(({ variant }) => variant === index);
+    const remarks = [
+      index === 0 && "baseline",
+      own.some(({ outcome }) => outcome === "failed") && "runs failed",
+      own.some(({ outcome }) => outcome === "missing") && "runs are missing",
+      thresholds.some(({ variant, verdict }) => variant === index && verdict === "missed") &&
+        "misses a threshold",
+      (cost?.trusted === false || felt?.trusted === false) && "untrusted",
+    ].filter(Boolean);
+    const monthly = cost && cost.mean * hoursPerMonth;
+    const cells: Cell[] = [
+      label,
+      { text: monthly === null ? "-" : formatMoney(monthly), value: monthly },
+      changeCell("costPerHour", cost, true),
+      meanCell(plotted, felt),
+      changeCell(plotted, felt, false),
+      { text: remarks.join("; "), isBad: remarks.length > Number(index === 0) },
+    ];
+    return { cells, rank: index === 0 ? -1 : (monthly ?? Number.MAX_VALUE) };
+  });
+  return {
+    title: "Variants",
+    id: "variants",
+    header: [
+      "Variant",
+      "Cost per month",
+      "Change in cost",
+      figureTable[plotted].label,
+      "Change in that",
+      "Remarks",
+    ],
+    rows: runs.length > 0 ? rows.sort((a, b) => a.rank - b.rank).map(({ cells }) => cells) : [],
+  };
+}
+
+export function meansTable(
+  { variants, seeds, runs }: SweepResult,
+  title: string,
+  names: FigureName[],
+): Table {
   const measured = names.filter((name) =>
     runs.some(({ figures, lowerBounds }) => (figures?.[name] ?? lowerBounds[name]) !== undefined),
   );
@@ -46,27 +90,21 @@ export function meansTable({ variants, seeds, runs }: SweepResult, names: Figure
         figure && used < seeds.length && `${used} of ${seeds.length} seeds`,
       ];
       return [
-        index === 0 ? figureTable[name].label : "",
+        figureTable[name].label,
         label,
-        figure ? describeFigure(name, figure) : "-",
-        difference ? describeDifference(name, difference, false) : "",
-        difference?.baseline ? describeDifference(name, difference, true) : "",
-        remarks.filter(Boolean).join("; "),
+        meanCell(name, figure),
+        changeCell(name, figure, false),
+        changeCell(name, figure, true),
+        { text: remarks.filter(Boolean).join("; "), isBad: !trusted },
       ];
     }),
   );
-  return { header: ["Figure", "Variant", "Mean", "Difference", "Relative", "Reading"], rows };
+  return { title, header: ["Figure", "Variant", "Mean", "Difference", "Relative", "Reading"], rows };
 }
 
-export function thresholdsTable(result: SweepResult): Table {
+export function sweepThresholdsTable(result: SweepResult): Table {
   return {
-    header: ["Threshold", "Variant", "Verdict", "Seen"],
-    rows: result.thresholds.map((each) => [
-      each.title,
-      labelOf(result, each.variant),
-      describeVerdict(each),
-      each.detail,
-    ]),
+    ...thresholdsTable(result.thresholds, ({ variant }) => labelOf(result, variant)),
     footnote:
       result.seeds.length > 1 && result.thresholds.some(({ title }) => title.includes("% against"))
         ? "A limit in percent is taken of each seed's own baseline, so its interval differs a little from the figure's."
@@ -74,15 +112,47 @@ export function thresholdsTable(result: SweepResult): Table {
   };
 }
 
-export const troubleOf = ({ error, untrusted }: SweepRun): string =>
-  error?.split("\n")[0] ?? (untrusted.length > 0 ? `untrusted: ${untrusted.join(", ")}` : "");
-
-/** The runs that are missing, failed or untrusted. */
-export function troubleTable(result: SweepResult): Table {
+/** Of the files of values. */
+export function changesTable(result: SweepResult): Table {
+  const isPair = result.variants.length === 2;
   return {
-    header: ["Run", "Variant", "Outcome", "Remarks"],
-    rows: result.runs
-      .filter((run) => run.outcome === "missing" || troubleOf(run))
-      .map((run) => [run.id, labelOf(result, run.variant), run.reading, troubleOf(run)]),
+    title: "Settings that differ",
+    id: "changes",
+    header: ["Setting", labelOf(result, 0), isPair ? labelOf(result, 1) : "Becomes", "Remarks"],
+    rows: (result.values?.changes ?? []).map(({ variant, setting, from, to, untried }) => [
+      setting,
+      from,
+      to,
+      [!isPair && `in ${labelOf(result, variant)}`, untried && `not tried: ${untried}`]
+        .filter(Boolean)
+        .join("; "),
+    ]),
+  };
+}
+
+const troubleOf = ({ error, untrusted }: SweepRun): string =>
+  error?.split("\n")[0] ??
+  (untrusted.length > 0 ? `untrusted: ${someOf(untrusted.map((name) => nameInWords(name)))}` : "");
+export const isInTrouble = (run: SweepRun): boolean => run.outcome === "missing" || troubleOf(run) !== "";
+
+export function runsTable(result: SweepResult, title: string, runs: SweepRun[]): Table {
+  const shown = ["cost" as const, result.plotted];
+  return {
+    title,
+    header: ["Run", "Variant", "Outcome", ...shown.map((name) => figureTable[name].label), "Remarks"],
+    rows: runs.map((run) => [
+      { text: run.id, href: run.figures ? `runs/${run.id}/report.html` : undefined },
+      labelOf(result, run.variant),
+      { text: run.reading, isBad: run.reading !== "passed" && run.reading !== "finished" },
+      ...shown.map((name) => {
+        // What a failed run measured is of another span.
+        const value = run.outcome === "failed" ? null : (run.figures?.[name] ?? null);
+        return {
+          text: (value !== null && name in run.lowerBounds ? ">= " : "") + formatFigure(name, value),
+          value,
+        };
+      }),
+      troubleOf(run),
+    ]),
   };
 }

@@ -1,0 +1,117 @@
+import { formatTime, hoursPerMonth, plural } from "../../base/wording.js";
+import type { FigureName } from "../judge/figures/figures.js";
+import { remarksOn } from "../judge/figures/format.js";
+import { describeDifference, differenceOf, pairUp } from "../judge/gate/pairing.js";
+import type { Difference } from "../judge/gate/pairing.js";
+import { differInLength } from "../judge/gate/spans.js";
+import { describeOutcome } from "../judge/gate/verdict.js";
+import type { Verdict } from "../judge/gate/verdict.js";
+import { describeFailure, describeTrouble, describeUnmet, doubtsOf } from "../judge/result/outcome.js";
+import type { Result } from "../judge/result/result-schema.js";
+import { pairsOf, settingDifferences } from "./comparison.js";
+import { figureTables } from "./figure-tables.js";
+import { describeMeasured } from "./run-story.js";
+import type { Story } from "./story.js";
+import { figureCell, thresholdsTable } from "./table.js";
+import type { RichCell, Table } from "./table.js";
+import { describeCostChange, describePodsPrice } from "./trade-off.js";
+
+export const singleRuns =
+  "These are two single runs, so a difference may be luck. A sweep repeats them and gives an interval.";
+
+const mostSettingsShown = 12;
+
+function settingsTable(a: Result, b: Result): Table {
+  const rows = settingDifferences(a, b).map((row) => [
+    row.setting,
+    row.a ?? "(not set)",
+    row.b ?? "(not set)",
+  ]);
+  return {
+    title: `${plural(rows.length, "setting")} that ${rows.length === 1 ? "differs" : "differ"}`,
+    id: "settings",
+    header: ["Setting", "A", "B"],
+    rows,
+    isFolded: rows.length > mostSettingsShown,
+  };
+}
+
+function describeCosts(a: Result, b: Result, isTrusted: boolean): string {
+  const [before, after] = [a, b].map(({ figures: { cost, duration } }) =>
+    cost !== null && duration ? (cost / duration) * 3600 * hoursPerMonth : undefined,
+  );
+  return before === undefined || after === undefined
+    ? "The costs cannot be compared, as one was not measured."
+    : `Against A, B ${describeCostChange(before, after, isTrusted)}.`;
+}
+
+export function comparisonStory(a: Result, b: Result, thresholds: Verdict[]): Story {
+  const [sides, pairOf] = [Object.entries({ A: a, B: b }), pairsOf(a, b)];
+  const failures = sides.flatMap(([side, result]) =>
+    result.outcome === "failed"
+      ? `${side} failed, so the runs are not compared. ${describeFailure(result) ?? ""}`.trim()
+      : [],
+  );
+  function changeIn(name: FigureName): Difference | undefined {
+    const pairing = pairUp([pairOf(name)], 1);
+    return failures.length > 0 || typeof pairing === "string" ? undefined : differenceOf(pairing);
+  }
+  const isDoubted = (name: FigureName): boolean => pairOf(name).some(({ doubts }) => doubts.length > 0);
+  function changeCell(name: FigureName, asShare: boolean): RichCell {
+    const change = changeIn(name);
+    return change && (!asShare || change.baseline)
+      ? {
+          text: describeDifference(name, change, asShare),
+          value: change.mean / (asShare ? Math.abs(change.baseline) : 1),
+        }
+      : { text: "-", value: null };
+  }
+  const [shorter = 0, longer = 0] = [a, b].map(({ figures }) => figures.duration ?? 0).sort((x, y) => x - y);
+  const settings = settingsTable(a, b);
+  const nameOf = ({ name, variant }: Result): string =>
+    variant === undefined ? name : `${name}, ${variant}`;
+  const [figures, ...folded] = figureTables(["A", "B", "B - A", "Relative", "Remarks"], pairOf, (name) => [
+    ...pairOf(name).map((figure) => figureCell(name, figure)),
+    changeCell(name, false),
+    changeCell(name, true),
+    { text: [...new Set(pairOf(name).flatMap(remarksOn))].join("; "), isBad: isDoubted(name) },
+  ]);
+  const isMissed = thresholds.some(({ verdict }) => verdict === "missed");
+  return {
+    title: `${nameOf(a)} (A) and ${nameOf(b)} (B)`,
+    outcome: describeOutcome({
+      outcome: failures.length > 0 ? "failed" : isMissed ? "missed" : "passed",
+      thresholds,
+    }),
+    verdict:
+      failures.length > 0
+        ? failures
+        : [
+            ...describeUnmet(thresholds),
+            describeCosts(a, b, !isDoubted("cost")),
+            describePodsPrice(changeIn),
+            ...sides.flatMap(([side, result]) =>
+              describeTrouble(result)
+                .slice(0, 1)
+                .map((text) => `Of ${side}'s own thresholds: ${text}`),
+            ),
+            singleRuns,
+          ],
+    cautions: [
+      ...sides.flatMap(([side, result]) => {
+        const doubts = result.outcome === "failed" ? undefined : doubtsOf(result);
+        return doubts ? `In ${side}: ${doubts.note}` : [];
+      }),
+      ...(failures.length === 0 && differInLength(shorter, longer)
+        ? [
+            `One run measured ${formatTime(shorter)} and the other ${formatTime(longer)}, so what adds up over time is untrusted. A sweep compares over a common span.`,
+          ]
+        : []),
+    ],
+    sentences: [
+      `A measured ${describeMeasured(a)}, and B ${describeMeasured(b)}. A month is ${hoursPerMonth} hours like that time, at the scenario's prices.`,
+      ...(settings.rows.length > 0 ? [] : ["No flag or setting differs."]),
+    ],
+    tables: [thresholdsTable(thresholds), figures as Table, ...folded, settings],
+  };
+}

@@ -1,0 +1,78 @@
+import { capitalised, formatMoney, formatPercent, hoursPerMonth, someOf } from "../../base/wording.js";
+import type { Result } from "../judge/result/result-schema.js";
+import type { RichCell, Table } from "./table.js";
+
+/** By the codes of the autoscaler's words and of explanations. */
+const holders: Record<string, string> = {
+  "min-size": "a group's minimum size",
+  "resource-minimum": "the cluster's minimum of cores or memory",
+  "scale-down-disabled": "the annotation that disables scale-down",
+  "unready-disabled": "the flag that keeps unready nodes",
+  "disruption-budget": "a PodDisruptionBudget",
+  "no-controller": "a pod without a known controller",
+  "controller-not-found": "a pod whose controller is gone",
+  "min-replica-count": "a workload with too few replicas",
+  "not-safe-to-evict": "a pod that is not safe to evict",
+  "on-completion": "a pod that must finish first",
+  "local-storage": "a pod with local storage",
+  "system-pod": "a kube-system pod",
+  "no-place-to-move": "a pod that fits no other node",
+  "anti-affinity": "anti-affinity",
+  spread: "topology spread, most likely",
+  volume: "a volume's zone, most likely",
+  "pod-affinity": "pod affinity, most likely",
+  "host-port": "a host port, most likely",
+  device: "a device claim, most likely",
+  "placement-rules": "one of a pod's placement rules, most likely",
+  halted: "the autoscaler's halt",
+};
+const holderOf = (code: string): string => holders[code] ?? "something else that the autoscaler names";
+
+const uses: Record<string, string> = {
+  requested: "Requested by pods",
+  idle: "Idle",
+  unneeded: "Unneeded, and waiting to be removed",
+};
+
+export const moneyCell = (value: number): RichCell => ({ text: formatMoney(value), value });
+
+export function spendingTable({ spending, figures: { cost, duration }, fidelity }: Result): Table {
+  const perMonth = (hoursPerMonth * 3600) / (duration ?? Infinity);
+  return {
+    title: "Where the money goes",
+    id: "spending",
+    header: ["Spent on", "Share", "Measured", "Per month"],
+    sortedBy: 2,
+    rows: spending.map(({ use, cost: part }) => {
+      const share = part / (cost ?? part);
+      return [
+        uses[use] ?? `Held by ${holderOf(use)}`,
+        { text: formatPercent(share), value: share, bar: share },
+        moneyCell(part),
+        moneyCell(part * perMonth),
+      ];
+    }),
+    footnote: [
+      fidelity.figures.includes("cost") && "These may be wrong, as the cost may be.",
+      `A month is ${hoursPerMonth} hours like the measured time, at the scenario's prices.`,
+      "A node counts as requested as far as its fullest resource is. The rest is held if the node is underused and the autoscaler's log names what keeps it, which only a lab can read.",
+    ]
+      .filter(Boolean)
+      .join(" "),
+  };
+}
+
+export const stuckTable = ({ stuck }: Result): Table => ({
+  title: "Nodes that were stuck at the end",
+  id: "stuck",
+  header: ["Held by", "Nodes", "Per month", "Which", "Why, for the first"],
+  sortedBy: 2,
+  rows: stuck.map(({ cause, nodes, costPerMonth, message, fix = "" }) => [
+    capitalised(holderOf(cause)),
+    { text: String(nodes.length), value: nodes.length },
+    moneyCell(costPerMonth),
+    someOf(nodes),
+    `${message}. ${fix}`,
+  ]),
+  footnote: "This is the whole price of those nodes. The explain command lists each.",
+});

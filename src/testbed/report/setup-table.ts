@@ -1,0 +1,19 @@
+import { describeOutcome } from "../judge/gate/verdict.js";
+import { speedOf } from "../judge/result/result-schema.js";
+import type { Result } from "../judge/result/result-schema.js";
+import type { Table } from "./table.js";
+
+export function setupTable(names: string[], results: Result[]): Table {
+  const row = (label: string, cell: (result: Result) => string): string[] => [label, ...results.map(cell)];
+  const programs = [...new Set(results.flatMap(({ versions }) => Object.keys(versions)))];
+  const rows = [
+    row("Scenario", ({ name }) => name),
+    row("Outcome", describeOutcome),
+    row("Started", ({ startedAt }) => startedAt),
+    row("Seed", ({ seed }) => String(seed)),
+    row("Speed", speedOf),
+    ...programs.map((program) => row(program, ({ versions }) => versions[program] ?? "-")),
+    row("Autoscaler flags", ({ autoscalerFlags }) => autoscalerFlags.join("\n")),
+  ];
+  return { title: "Set-up", header: ["Setting", ...names], rows, isFolded: true };
+}

@@ -1,0 +1,41 @@
+import type { FigureName } from "../judge/figures/figures.js";
+import { describeOutcome } from "../judge/gate/verdict.js";
+import type { SweepResult } from "../sweep/sweep-result.js";
+import type { Story } from "./story.js";
+import { conclusionOf } from "./sweep-conclusion.js";
+import {
+  changesTable,
+  describeSweep,
+  isInTrouble,
+  meansTable,
+  runsTable,
+  sweepThresholdsTable,
+  variantsTable,
+} from "./sweep-tables.js";
+
+export const mainFigures: FigureName[] = [
+  "cost",
+  "nodeHours",
+  "unservedCpuSeconds",
+  "waitPerNewPod",
+  "newPodWaitP90",
+  "podsNeverBound",
+  "unavailablePodSeconds",
+  "recoveryTime",
+  "evictions",
+];
+
+export const sweepStory = (result: SweepResult): Story => ({
+  title: result.name,
+  outcome: describeOutcome(result),
+  verdict: conclusionOf(result),
+  cautions: [...result.notes, ...(result.values?.warnings ?? []).map((text) => `Warning: ${text}`)],
+  sentences: [describeSweep(result)],
+  tables: [
+    changesTable(result),
+    variantsTable(result),
+    sweepThresholdsTable(result),
+    runsTable(result, "Runs that failed, are missing or may be wrong", result.runs.filter(isInTrouble)),
+    { ...meansTable(result, "Main figures", mainFigures), id: "figures" },
+  ],
+});
