@@ -1,4 +1,5 @@
 import { pathToFileURL } from "node:url";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { needProgram } from "./programs.js";
 
@@ -37,5 +38,18 @@ export async function openPage(context, file) {
           .map((other) => [text, other.text]),
       );
     });
-  return { page, problems, overlaps };
+
+  /** What the accessibility checker finds. */
+  async function barriers() {
+    await page.evaluate(axe.source);
+    const { violations } = await page.evaluate(() => (globalThis as any).axe.run());
+    return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
+  }
+
+  /** The texts of a table's cells, without the rows that are hidden. */
+  const rowsOf = (selector) =>
+    page.$$eval(`${selector} tbody tr:not([hidden])`, (rows: any[]) =>
+      rows.map(({ cells }) => [...cells].map(({ textContent }) => textContent)),
+    );
+  return { page, problems, overlaps, barriers, rowsOf };
 }

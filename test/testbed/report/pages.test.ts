@@ -1,71 +1,159 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { comparisonHtml } from "../../../src/testbed/report/comparison.js";
-import { readResult } from "../../../src/testbed/report/files.js";
-import { reportHtml } from "../../../src/testbed/report/run-page.js";
+import { writeResultFiles } from "../../../src/testbed/report/files.js";
 import { openPage } from "../../support/browser.js";
-import { scratch } from "../../support/cli.js";
-import { groupFacts, story } from "../../support/events.js";
+import { cli, scratch } from "../../support/cli.js";
+import { names } from "../../support/events.js";
+import { openInFirefox } from "../../support/firefox.js";
+import { largeRun } from "../../support/large-run.js";
+import { sweepOf } from "../../support/sweeps.js";
 
-const hostile = "</script><img src=x onerror=alert(1)>";
+const limit = (max) => [{ scope: "workloads.app-30", figure: "recoveryTime", max }];
+const settings = (value) => Object.fromEntries(names("groups.pool.setting", 295).map((key) => [key, value]));
+const seeds = (options, spread = 10) =>
+  [0, 1, 2].map((seed) => largeRun({ ...options, spareUntil: (options.spareUntil ?? 1500) - seed * spread }));
 
-function busyRun(flags) {
-  const run = story({
-    name: hostile,
-    groups: [groupFacts("web"), groupFacts(hostile)],
-    autoscalerFlags: flags,
-  });
-  run.step(0, hostile, "up");
-  for (let index = 0; index < 60; index++) {
-    const group = index % 2 ? "web" : hostile;
-    run.pod(index, `p${index}`);
-    run.node(index + 0.5, `n${index}`, { group });
-    run.bind(index + 0.6, `p${index}`, `n${index}`);
-    const kind = index % 20 === 7 ? "backoff" : "scale-up";
-    run.emit(index + 0.7, "decision", {
-      channel: "log",
-      kind,
-      group,
-      count: index,
-      reason: "r",
-      message: `decision ${index}.`,
-    });
-  }
-  return run.end(70);
+async function directoryOf(options) {
+  const out = scratch()();
+  await writeResultFiles(out, largeRun(options).result);
+  return out;
 }
+const run = (options) => async () => ({ file: `${await directoryOf(options)}/report.html` });
+const comparison =
+  (b, ...flags) =>
+  async () => {
+    const out = scratch()();
+    const sides = [
+      await directoryOf({ settings: settings("a") }),
+      await directoryOf({ settings: settings("b"), ...b }),
+    ];
+    return {
+      file: `${out}/compare.html`,
+      told: [(await cli(["compare", ...sides, "--out", out, ...flags])).stdout],
+    };
+  };
+const sweep =
+  (variants, ...limits) =>
+  async () => {
+    const out = scratch()();
+    const { stdout } = await cli(["sweep", "merge", await sweepOf(variants(), { limits }), "--out", out]);
+    return {
+      file: `${out}/report.html`,
+      told: [stdout, readFileSync(`${out}/summary.md`, "utf8").replaceAll("\\$", "$")],
+    };
+  };
+const lean = { spareUntil: 800, downFor: 150 };
 
-test("the report draws its charts, keeps labels apart and text as text, and filters its list", async (context) => {
-  const { page, problems, overlaps } = await openPage(
-    context,
-    scratch({ "r.html": reportHtml(busyRun([])) })("r.html"),
-  );
-  expect([
-    await page.locator("canvas").count(),
-    await page.locator("img").count(),
-    await page.textContent("h1"),
-  ]).toEqual([5, 0, hostile]);
-  expect(await page.textContent("#summary")).toContain("60 pods waited");
-  for (const width of [1300, 500]) {
-    await page.setViewportSize({ width, height: 900 });
-    await expect.poll(() => page.locator(".mark").count()).toBeGreaterThan(2);
-    expect(await overlaps(".mark")).toEqual([]);
-  }
-  const shown = () => page.locator("#happenings tbody tr:visible").count();
-  expect(await shown()).toBe(61);
-  await page.selectOption("select", "backoff");
-  expect(await shown()).toBe(3);
-  await page.fill("input", "DECISION 27.");
-  expect(await shown()).toBe(1);
-  expect(problems).toEqual([]);
+const pages: Record<string, [make: () => Promise<{ file: string; told?: string[] }>, verdict: RegExp]> = {
+  "a run that passed": [run({ thresholds: limit(200) }), /^Passed$/],
+  "a run that missed": [
+    run({ thresholds: limit(60) }),
+    /Missed: recovery time of the workload app-30 at most 60 s. Seen: 2 min\./,
+  ],
+  "a run that failed": [run({ failsAt: 312 }), /^Failed The step "steady" failed: timed out/],
+  "an inconclusive run": [
+    run({ thresholds: limit(200), stalls: true }),
+    /Inconclusive: recovery time.*untrusted/,
+  ],
+  "a sweep with a cheaper variant": [
+    sweep(() => ({ stock: seeds({}), lean: seeds(lean, 20) })),
+    /lean saves \$1,949 a month \(1.6%\).*Pods pay with a rise in recovery time from 2 min to 2 min 30 s.*Over 3 seeds.*more than luck/,
+  ],
+  "a sweep that missed": [
+    sweep(() => ({ stock: seeds({}), lean: seeds(lean) }), "recoveryTime<=+10s"),
+    /No variant is clearly better.*lean is cheaper, but misses a threshold.*Missed: recovery time at most \+10 s/,
+  ],
+  "an inconclusive sweep of one seed": [
+    sweep(() => ({ stock: [largeRun()], lean: [largeRun(lean)] }), "cost<=+1%"),
+    /^Inconclusive.*lean may save.*With one seed, any of this may be luck/,
+  ],
+  "a sweep that failed": [
+    sweep(() => ({ stock: seeds({}), lean: seeds({ failsAt: 312 }) })),
+    /^Failed No conclusion, as runs of lean failed/,
+  ],
+  "an incomplete sweep": [
+    sweep(() => ({ stock: seeds({}), lean: [largeRun(lean), null, null] })),
+    /^Incomplete No conclusion/,
+  ],
+  "a comparison that missed": [
+    comparison(lean, "--threshold", "recoveryTime<=+10%"),
+    /Missed: recovery time at most \+10% against the baseline. Seen: \+25%.*B saves \$1,927 a month.*Pods pay/,
+  ],
+  "a comparison with a failed run": [
+    comparison({ failsAt: 312 }),
+    /^Failed B failed, so the runs are not compared[^%]*$/,
+  ],
+  "an inconclusive comparison": [
+    comparison({ ...lean, stalls: true }, "--threshold", "cost<=+5%"),
+    /^Inconclusive.*B may save/,
+  ],
+};
+
+test.for(Object.entries(pages))(
+  "%s opens with its verdict, reads well, and is accessible in light, dark, narrow and print",
+  async ([, [make, verdict]], context) => {
+    const { file, told = [] } = await make();
+    const { page, problems, barriers } = await openPage(context, file);
+    const said = await page.locator("#verdict p").allTextContents();
+    expect(said.join(" ")).toMatch(verdict);
+    expect((await page.locator("#verdict").boundingBox())?.y).toBeLessThan(120);
+    for (const text of told) for (const sentence of said.slice(1)) expect(text).toContain(sentence);
+    const prose = await page
+      .locator("main :is(p, li, h2, h3, summary, th, dt):not(.controls)")
+      .allTextContents();
+    expect(
+      prose.filter((text) =>
+        /`|(?<![\d.,])\b1 [a-z]{3,}s\b|\b(?!gRPC)[a-z]+[A-Z]\w*|undefined|NaN/.test(text),
+      ),
+    ).toEqual([]);
+    expect(await barriers()).toEqual([]);
+
+    const background = () => page.$eval("body", (body) => getComputedStyle(body).backgroundColor);
+    await page.emulateMedia({ colorScheme: "dark" });
+    await page.setViewportSize({ width: 390, height: 800 });
+    await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+    expect([await background(), await barriers()]).toEqual(["rgb(20, 23, 28)", []]);
+
+    await page.setViewportSize({ width: 700, height: 1000 });
+    await page.emulateMedia({ media: "print" });
+    await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
+    const cut = await page.$$eval(".table, figure > div, details:not([open])", (all) =>
+      all
+        .filter(
+          (each) =>
+            each.matches("details") ||
+            each.scrollWidth > each.clientWidth + 1 ||
+            each.scrollHeight > each.clientHeight + 1,
+        )
+        .map(({ ariaLabel }) => ariaLabel),
+    );
+    expect([cut, await background(), problems]).toEqual([[], "rgb(255, 255, 255)", []]);
+  },
+);
+
+test.for(["a run that missed", "a sweep that missed", "a comparison that missed"])(
+  "%s loads in Firefox",
+  async (name, context) => {
+    const { page, problems } = await openInFirefox(context, (await pages[name][0]()).file);
+    await expect.poll(async () => (await page.$$("canvas, svg")).length).toBeGreaterThan(0);
+    expect([(await page.$$("th button")).length > 5, problems]).toEqual([true, []]);
+  },
+);
+
+test("a comparison has its figures before 295 folded settings, and gives a failed run no percentage", async (context) => {
+  const { page, rowsOf } = await openPage(context, (await comparison({ failsAt: 312 })()).file);
+  expect((await page.locator("#figures").boundingBox())?.y).toBeLessThan(500);
+  expect((await rowsOf("#figures"))[0]).toEqual(["Cost", "$56.94", "$0.58", "-", "-", "untrusted"]);
+  expect([await page.textContent("#settings summary"), await page.isVisible("#settings table")]).toEqual([
+    "295 settings that differ",
+    false,
+  ]);
 });
 
-test("the comparison shows the flags that differ, also against a result of the first release", async (context) => {
-  const file = scratch({
-    "new.html": comparisonHtml(busyRun(["--v=2", "--expander=price"]), busyRun(["--v=2"])),
-    "old.html": comparisonHtml(await readResult("test/fixtures/result-v1.json"), busyRun([])),
-  });
-  const { page, problems, overlaps } = await openPage(context, file("new.html"));
-  expect(await page.locator("#settings td").allTextContents()).toEqual(["--expander", "price", "(not set)"]);
-  expect(await overlaps(".mark")).toEqual([]);
-  await page.goto(`file://${file("old.html")}`);
-  expect([await page.locator("canvas").count(), problems]).toEqual([5, []]);
+test("a result of the first release can be compared", async (context) => {
+  const out = await directoryOf({ autoscalerFlags: ["--expander=price"] });
+  await cli(["compare", "test/fixtures/result-v1.json", out, "--out", out]);
+  const { page, problems, rowsOf } = await openPage(context, `${out}/compare.html`);
+  expect(await rowsOf("#settings")).toContainEqual(["--expander", expect.any(String), "price"]);
+  expect([await page.textContent("#verdict"), problems]).toEqual([expect.stringContaining("a month"), []]);
 });

@@ -145,7 +145,9 @@ test("phases are compared over a common span", async () => {
   expect(thresholds).toMatchObject([
     { met: false, verdict: "inconclusive", detail: expect.stringMatching(/^\+100% /) },
   ]);
-  expect(notes).toEqual([expect.stringMatching(/^In phases.busy, the runs measured from 100 s to 5 min/)]);
+  expect(notes).toEqual([
+    expect.stringMatching(/^In the phase "busy", the runs measured from 100 s to 5 min/),
+  ]);
 });
 
 test("compare doubts the cost of two phases of different lengths", async () => {
@@ -155,9 +157,11 @@ test("compare doubts the cost of two phases of different lengths", async () => {
     await writeResultFiles(file(name), result);
   }
   const args = ["compare", file("a"), file("b"), "--out", file(), "--threshold", "phases.busy.cost<=+2%"];
-  expect((await cli(args)).stdout).toContain("inconclusive; untrusted (-33.3%. A measured 5 min and B 100 s");
+  expect((await cli(args)).stdout).toMatch(/inconclusive; untrusted +-33.3%. A measured 5 min and B 100 s/);
   expect((await cli([...args, "--strict"])).exitCode).toBe(4);
-  expect(readFileSync(file("compare.html"), "utf8")).toMatch(/phases.busy.cost is at most.*inconclusive/);
+  expect(readFileSync(file("compare.html"), "utf8")).toMatch(
+    /Cost in the phase .*busy.* at most.*inconclusive/,
+  );
 });
 
 test("a relative threshold takes the trust of its own phase, and holds for each round of it", async () => {
@@ -208,7 +212,7 @@ test("a run whose log was cut short is named, and lowers no mean", async () => {
   expect(variants[0].figures.cost).toMatchObject({ count: 2, mean: expect.closeTo(0.15), trusted: false });
   expect([outcome, notes, runs[1].error]).toEqual([
     "failed",
-    ["1 of 3 runs failed, and are in no mean."],
+    ["1 of 3 runs failed, and is in no mean."],
     expect.stringMatching(/the log ends here.*Delete its directory/),
   ]);
 });
@@ -249,7 +253,7 @@ test("evictions improve neither the plotted wait nor a gate on it", async () => 
   expect([thresholds.map(({ verdict }) => verdict), notes]).toEqual([
     ["missed", "met"],
     [
-      expect.stringContaining("podWaitMean counts replacement pods"),
+      expect.stringContaining("pod wait (mean) counts replacement pods"),
       expect.stringContaining("2 seeds can miss trouble that strikes up to 78% of runs"),
     ],
   ]);

@@ -18,14 +18,14 @@ test("a failed run is listed and in no mean, and an untrusted one marks its mean
   });
   expect(sweep.variants[0].figures.cost.trusted).toBe(true);
   expect(sweep.read("summary.md")).toMatch(
-    /untrusted; no clear difference; 2 of 3 seeds[^]*variant-2-seed-1 .* failed .*timed out[^]*variant-2-seed-2 .*untrusted/,
+    /variant-2-seed-1 .* failed .*timed out[^]*variant-2-seed-2 .*untrusted[^]*untrusted; no clear difference; 2 of 3 seeds/,
   );
 });
 
 test("a run that ends sooner is no cheaper for it", async () => {
   const lasting = (seconds) => [1, 2].map(() => ({ seconds, nodeSeconds: Infinity }));
   const { variants, spanSeconds, notes } = await merged(sweepOf({ long: lasting(400), short: lasting(200) }));
-  expect([spanSeconds, notes]).toEqual([200, [expect.stringContaining("Set sweep.span to 44")]]);
+  expect([spanSeconds, notes]).toEqual([200, [expect.stringContaining("a span of 44")]]);
   expect(variants[1].figures.cost).toMatchObject({ trusted: false, difference: { mean: 0 } });
   expect(variants[1].figures.podWaitMean.trusted).toBe(true);
 });
@@ -40,7 +40,7 @@ test("merge names missing, repeated and foreign runs", async () => {
   expect([outcome, runs.map((run) => run.outcome)]).toEqual(["failed", ["passed", "passed", "missing"]]);
   expect(variants[0].figures.cost).toMatchObject({ count: 2, mean: expect.closeTo(0.1) });
   expect(notes).toEqual([
-    "1 of 3 runs are missing.",
+    "1 of 3 runs is missing.",
     `${other}/runs/variant-1-seed-3 is foreign, and was left out: it differs in the file day.csv.`,
     expect.stringContaining(`${again}/runs/variant-1-seed-1 is repeated`),
   ]);
@@ -90,6 +90,6 @@ test("compare --threshold judges two single runs, and says that they are single"
   );
   expect([missed.exitCode, met.exitCode, unseen.exitCode, unsigned.exitCode]).toEqual([3, 0, 3, 2]);
   expect(missed.stdout).toMatch(
-    /cost is at most \+5% against the baseline: MISSED \(\+10%\)\nThese are two single runs/,
+    /^Verdict: Missed: cost at most \+5% against the baseline. Seen: \+10%[^]*These are two single runs/,
   );
 });

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { parseDocuments } from "../../../src/base/yaml.js";
 import { withClaim } from "../../../src/testbed/sweep/claim.js";
+import { openPage } from "../../support/browser.js";
 import { settings, template, yamlOf } from "../../support/builders.js";
 import { cli, cliJson, scratch } from "../../support/cli.js";
 import { markSlow } from "../../support/slow.js";
@@ -19,7 +20,7 @@ const files = (seeds) => ({
   }),
 });
 
-test("killed and resumed, a sweep holds each run once, and it notices changed inputs", async () => {
+test("killed and resumed, a sweep holds each run once, and it notices changed inputs", async (context) => {
   const file = scratch(files(1));
   const args = ["sweep", file("scenario.yaml"), "--out", file("out")];
   const options = { env: { TMPDIR: file() } };
@@ -38,6 +39,11 @@ test("killed and resumed, a sweep holds each run once, and it notices changed in
     [1, 3].map((nodes) => [nodes, expect.closeTo(spanSeconds)]),
   );
   expect(spanSeconds).toBeGreaterThanOrEqual(2);
+  const { page } = await openPage(context, file("out/report.html"));
+  await page.click("#runs >> text=variant-2-seed-1");
+  expect(await page.textContent("#variant")).toContain("Variant to=3, seed 1.");
+  await page.click("text=Back to the sweep");
+  expect(await page.locator("#runs a").count()).toBe(2);
 
   writeFileSync(file("groups.yaml"), yamlOf(settings(), template("web", { max: 9 })));
   expect(await cli(args)).toMatchObject({

@@ -207,10 +207,15 @@ test("the summary leads with the verdict, the settings that differ, and the cost
     ...JSON.parse(readFileSync(`${out}/plan.json`, "utf8")),
     values: { changes, warnings: ["guessed"] },
   });
-  const [, verdict, table, cost, ...rest] = (await merged(out)).read("summary.md").split("\n\n");
-  expect(verdict).toMatch(/^\*\*Verdict:\*\* Missed. Wanted: cost.*Seen: \+15/);
-  expect(table).toContain("| expander | price | ` @all ` |");
+  const [, verdict, cost, , luck, ...rest] = (await merged(out))
+    .read("summary.md")
+    .replaceAll("\\$", "$")
+    .split("\n\n");
+  expect(verdict).toMatch(/^\*\*Verdict:\*\* Missed: cost.*Seen: \+15/);
   // 0.1 in 200 s is 1,314 in 730 hours.
-  expect(cost).toBe("Cost per month with new: +197, from 1,314 to 1,511 (+15%; 95% interval +164 to +230).");
-  expect(rest.join()).toContain("Warning: guessed");
+  expect([cost, luck]).toEqual([
+    "new costs $197 more a month (15%), from $1,314 to $1,511.",
+    expect.stringContaining("+$164 to +$230 a month"),
+  ]);
+  expect(rest.join()).toMatch(/Warning: guessed[^]*\| expander \| price \| ` @all ` \|/);
 });
