@@ -1,3 +1,4 @@
+import { plural } from "../base/wording.js";
 import type { DecisionKind } from "./decision-kinds.js";
 
 type Channel = "event" | "log";
@@ -25,7 +26,7 @@ const note = (subject: string, reason: string, message: string): Said => ({
 });
 
 function scaleUp(channel: Channel, group: string, from: string, to: string, subject?: string): Said {
-  const message = `${group} from ${from} to ${to} nodes`;
+  const message = `${group} from ${from} to ${plural(Number(to), "node")}`;
   return {
     type: "decision",
     channel,
@@ -94,7 +95,7 @@ const rules: Rule[] = [
             group,
             count,
             reason,
-            message: `${count} launches of ${group} failed with ${reason}`,
+            message: `${plural(count, "launch")} of ${group} failed with ${reason}`,
           };
     },
   ],
@@ -145,7 +146,7 @@ const rules: Rule[] = [
       reason: "DeleteUnregistered",
       message: name
         ? `removed ${name}, which never registered`
-        : `removed ${count} instances of ${group} that never registered`,
+        : `removed ${plural(Number(count), "instance")} of ${group} that never registered`,
     }),
   ],
   [
@@ -206,7 +207,7 @@ const rules: Rule[] = [
   ],
   [
     /^Expanding Node Group (.+) (would waste .*)/,
-    ([, group, message = ""]) => note(`group/${group}`, "expander", message),
+    ([, group, message = ""]) => note(`group/${group}`, "expander", `growing it ${message}`),
   ],
   [
     /^priority expander: (.+) (chosen as the highest available)/,

@@ -108,6 +108,9 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
       `pod/default/${(await lab.pods(app)).find(({ spec }) => !spec.nodeName).metadata.name}`;
     await expectWhy(await waiting("full"), "autoscaler refusal", "inference max-size");
     await expectWhy(await waiting("out"), "autoscaler backoff", "provider capacity");
+    expect((await cli(["explain", "--kubeconfig", kubeconfig, "deployment/full"])).stdout).not.toContain(
+      "at 0 s",
+    );
     await expectWhy(await waiting("claim"), "scheduler Unschedulable", "inference unbound-claim");
 
     const { findings } = await cliJson(["doctor", "--kubeconfig", kubeconfig]);

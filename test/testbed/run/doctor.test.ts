@@ -143,7 +143,7 @@ test.each<any>([
   ["missing-toleration", /\/plain[^]*key: kwok-provider/, ({ pod }) => pod("plain", { tolerations: [] })],
   [
     "fits-no-group",
-    /\/huge[^]*web: too little cpu; gpu: taint gpu/,
+    /\/huge[^]*web: too little cpu.*; gpu: taint gpu/,
     ({ pod }) => pod("huge", { requests: { cpu: "64" } }),
   ],
   ["fits-no-group", /web: no label disk=ssd/, ({ pod }) => pod("picky", { nodeSelector: { disk: "ssd" } })],
@@ -176,7 +176,7 @@ test("a pod that fits, and a kwok known only by its leases, are no problem", asy
   expect((await findings({ name: "other" })).map(({ check }) => check)).toContain("provider-not-running");
 });
 
-test("a kwokctl cluster, and a DaemonSet's pending pod, are no problem", async () => {
+test("a kwokctl cluster, and a DaemonSet's pod that has only just been made, are no problem", async () => {
   const { world, kwok } = await healthy();
   await kwok.remove();
   const { spec } = deployment("agent", 1, { nodeSelector: { disk: "ssd" } }).spec.template;

@@ -56,7 +56,7 @@ export function blockerOf(history: History, pod: PodLife): Reason | undefined {
     lasting(
       "disruption-budget",
       `the PodDisruptionBudget ${spent.id} allows no eviction of ${id}`,
-      "Loosen the budget, or add replicas.",
+      "Loosen the budget, so that it allows one.",
     );
   if (safeToEvict === "true") return byBudget;
   if (safeToEvict === "on-completion")

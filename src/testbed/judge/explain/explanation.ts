@@ -17,6 +17,8 @@ export interface Explanation {
   subject: string;
   summary: string;
   reasons: Reason[];
+  /** For a waiting pod: how many of its workload's wait, itself included. */
+  pods?: number;
   /** For nodes: all that stay for this cause, dearest first. The reasons are the first one's. */
   nodes?: { name: string; group: string | undefined; costPerMonth: number; why: string }[];
 }
@@ -64,11 +66,11 @@ export function describeReason({ by, message, at, fix }: Reason): string {
   return fix ? `${text}. ${fix}` : text;
 }
 
-const mostListed = 30;
+export const isStuck = ({ reasons }: Explanation): boolean => reasons.some(({ isLasting }) => isLasting);
 
-/** A line for each further node that is held for good. */
-export function describeOtherNodes({ reasons, nodes = [] }: Explanation): string[] {
-  if (!reasons.some(({ isLasting }) => isLasting)) return [];
+/** A line for each further node. */
+export function describeOtherNodes(explanation: Explanation): string[] {
+  const [{ nodes = [] }, mostListed] = [explanation, isStuck(explanation) ? 30 : 4];
   const lines = nodes
     .slice(1, mostListed)
     .map(({ name, costPerMonth, why }) => `also ${name}, ${formatMoney(costPerMonth)} a month: ${why}`);

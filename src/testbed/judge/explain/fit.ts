@@ -24,6 +24,9 @@ export interface Misfit {
 }
 
 function labelMisfits({ nodeSelector = {}, terms = [] }: PodShape, labels: StringMap): Misfit[] {
+  const unmetKeys = terms.flatMap(({ matchExpressions = [], matchFields = [] }) =>
+    [...matchExpressions.filter((each) => !holds(each, labels)), ...matchFields].map(({ key }) => key),
+  );
   const isAllowed = terms.some(
     ({ matchExpressions = [], matchFields }) =>
       !matchFields && matchExpressions.every((each) => holds(each, labels)),
@@ -32,7 +35,9 @@ function labelMisfits({ nodeSelector = {}, terms = [] }: PodShape, labels: Strin
     ...Object.entries(nodeSelector).flatMap(([key, value]) =>
       labels[key] === value ? [] : `no label ${key}=${value}`,
     ),
-    ...(isAllowed || terms.length === 0 ? [] : ["node affinity does not match"]),
+    ...(isAllowed || terms.length === 0
+      ? []
+      : [`its node affinity on ${someOf([...new Set(unmetKeys)])} does not match`]),
   ].map((text) => ({ text, distance: 3 }));
 }
 

@@ -1,5 +1,5 @@
 import { defaultExpander } from "../../../autoscaler/defaults.js";
-import { plural, someOf } from "../../../base/wording.js";
+import { formatMoney, plural, someOf } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts } from "../../record/events.js";
 import type { History } from "../history/history.js";
@@ -71,7 +71,7 @@ export function growthReasons(history: History, group: GroupFacts): Reason[] {
       by: "autoscaler",
       code: "backoff",
       message: `${id} is in backoff after ${backoff}`,
-      fix: "It lasts --initial-node-group-backoff-duration at first.",
+      fix: "Mend that cause, or add a group that can take over. A first backoff lasts --initial-node-group-backoff-duration.",
     });
   if (!isHealthy)
     reasons.push({
@@ -158,14 +158,14 @@ function balanceReasons(history: History, group: GroupFacts): Reason[] {
   const unlike = twins.filter((other) => differing(other).length > 0);
   const labels = [...new Set(unlike.flatMap(differing))];
   if (unlike.length === 0) return [];
-  const message = `it is not balanced with ${someOf(unlike.map(({ id }) => id))}, as the label ${someOf(labels)} makes the groups unlike`;
+  const message = `it is not balanced with ${someOf(unlike.map(({ id }) => id))}, which ${unlike.length > 1 ? "differ" : "differs"} in the ${labels.length > 1 ? "labels" : "label"} ${someOf(labels)}`;
   // The two flags exclude each other, and these labels were chosen to keep groups apart.
   if (only.length > 0) return [passing("unlike-labels", message, "See --balancing-label.")];
   return [
     lasting(
       "unlike-labels",
       message,
-      `Pass ${labels
+      `If they are meant to be balanced, pass ${labels
         .slice(0, 5)
         .map((key) => `--balancing-ignore-label=${key}`)
         .join(" ")}.`,
@@ -184,7 +184,7 @@ function choiceReason({ tuning, census }: History, { id, pricePerHour }: GroupFa
     "most-pods": "picks the one that takes the most pods",
     "least-nodes": "picks the one that needs the fewest nodes",
     priority: "picks the one with the highest priority",
-    price: `weighs price against node size; ${id} costs ${Number(pricePerHour.toPrecision(3))} an hour, and ${cheaper.length > 0 ? `${someOf(cheaper)} less` : "none costs less"}`,
+    price: `weighs price against node size; ${id} costs ${formatMoney(pricePerHour)} an hour, and ${cheaper.length > 0 ? `the cheaper groups are ${someOf(cheaper)}` : "none is cheaper"}`,
   };
   const rule = expander
     .split(",")
@@ -222,13 +222,13 @@ export function explainGroup(history: History, group: GroupFacts): Explanation {
   if (history.run.hasAutoscaler) {
     const first = history.decisions.about(`group/${id}`).find(({ kind }) => kind === "scale-up");
     const failedBefore = history.decisions.entries.filter(
-      (each) => each.kind === "backoff" && each.group !== id && first && each.at <= first.at,
+      (each) => each.kind === "failure" && first && history.decisions.fallbackAfter(each) === first,
     );
     if (failedBefore.length > 0)
       reasons.push(
         passing(
           "fallback",
-          `it was first chosen after ${someOf([...new Set(failedBefore.map((each) => each.group ?? ""))])} went into backoff`,
+          `it was first chosen after ${someOf([...new Set(failedBefore.map((each) => each.group ?? ""))])} had failed for the same pods`,
         ),
       );
     if (history.census.groups.size > 1)

@@ -3,12 +3,13 @@ import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import { candidateTaint, deletionTaint } from "../history/tally.js";
-import type { NodeLife } from "../history/tally.js";
+import type { NodeLife, PodLife } from "../history/tally.js";
 import { busyResourceOf } from "../history/utilisation.js";
 import { standstillReasons } from "./cluster.js";
 import { blockerOf } from "./drain.js";
 import { lasting, passing, saidOf, when } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
+import { uncheckedRules } from "./fit.js";
 import { sizeOf } from "./group.js";
 import { certainObstacles, likelyObstacle, tenantsOf } from "./moves.js";
 import { createRoomFinder } from "./room.js";
@@ -24,6 +25,29 @@ const toldOnly: Record<string, string> = {
   blocked: "Act on what the autoscaler says.",
 };
 
+/** One reason of each kind. A node whose pods have no room elsewhere is needed, so mending what else keeps it saves nothing. */
+function weighed(found: Reason[], tenants: PodLife[]): Reason[] {
+  const kinds = [...new Map(found.map((reason) => [reason.code, reason])).values()];
+  const needed = kinds.find(({ code }) => code === "no-place-to-move");
+  if (needed)
+    return [
+      needed,
+      ...kinds
+        .filter((each) => each !== needed)
+        .map(({ by, code, message }) => ({ by, code, message: `besides, ${message}` })),
+    ];
+  if (kinds.some(({ isLasting }) => isLasting)) return kinds.filter(({ isLasting }) => isLasting);
+  const rules = tenants.flatMap(({ id, shape }) =>
+    uncheckedRules(shape).map(({ text }) => `for ${id} its ${text}`),
+  );
+  return rules[0]
+    ? [
+        ...kinds,
+        passing("unknown", `whether it can go after that is not known, as we do not check ${rules[0]}`),
+      ]
+    : kinds;
+}
+
 /** For a node that is underused. A timer is named only once the autoscaler calls the node unneeded, or it is empty. */
 function drainReasons(history: History, node: NodeLife, group: GroupFacts, findRoom: RoomFinder): Reason[] {
   const {
@@ -38,16 +62,23 @@ function drainReasons(history: History, node: NodeLife, group: GroupFacts, findR
   const isUnneeded = word
     ? word.reason === "unneeded" && now - word.at < 60 * run.speed + 2 * loop
     : node.taints.includes(candidateTaint);
-  const blockers = tenants.flatMap((pod) => blockerOf(history, pod) ?? []);
+  // The pod that the autoscaler named speaks for its kind.
+  const isNamed = ({ id }: PodLife): number =>
+    Number(word?.message.endsWith(id.replace(/.*\//, "")) === true);
+  const blockers = tenants
+    .toSorted((a, b) => isNamed(a) - isNamed(b))
+    .flatMap((pod) => blockerOf(history, pod) ?? []);
   const found =
     word && isUnneeded
       ? blockers.filter(({ code }) => code === "on-completion")
       : [...blockers, ...certainObstacles(node, findRoom)];
+  if (node.marks[keys.scaleDownDisabled] === "true")
+    found.unshift(
+      lasting("scale-down-disabled", `it is annotated ${keys.scaleDownDisabled}`, "Remove the annotation."),
+    );
   const fix = tenants.length > 0 && toldOnly[word?.reason ?? ""];
   if (word && fix) found.push({ ...lasting(word.reason, word.message, fix), by: "autoscaler" });
-  const lastingOnes = found.filter(({ isLasting }) => isLasting);
-  const reasons = lastingOnes.length > 0 ? lastingOnes : found;
-  if (reasons.length > 0) return [...new Map(reasons.map((reason) => [reason.code, reason])).values()];
+  if (found.length > 0) return weighed(found, tenants);
   if (isUnneeded || tenants.length === 0) {
     const wasBlocked = /budget|controller|evict|storage|system|replica|place|blocked/.test(
       word?.reason ?? "",
@@ -68,7 +99,7 @@ function drainReasons(history: History, node: NodeLife, group: GroupFacts, findR
   return [likelyObstacle(history, node, findRoom, { unplaced, isOverdue })];
 }
 
-/** The autoscaler's checks, in its order. It stops at the first that holds, and so does this. */
+/** The autoscaler's checks, up to the first that holds. */
 function keepingReasons(history: History, node: NodeLife, group: GroupFacts, findRoom: RoomFinder): Reason[] {
   const { flags } = history.tuning;
   if (node.taints.includes(deletionTaint))
@@ -93,10 +124,6 @@ function keepingReasons(history: History, node: NodeLife, group: GroupFacts, fin
   const standstill = standstillReasons(history);
   if (standstill.length > 0) return standstill;
   if (!flags.isOn("scale-down-enabled")) return [passing("scale-down-off", "--scale-down-enabled is false")];
-  if (node.marks[keys.scaleDownDisabled] === "true")
-    return [
-      lasting("scale-down-disabled", `it is annotated ${keys.scaleDownDisabled}`, "Remove the annotation."),
-    ];
   if (!node.isReady && !flags.isOn("scale-down-unready-enabled"))
     return [
       lasting(

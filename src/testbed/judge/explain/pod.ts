@@ -4,10 +4,10 @@ import type { PodLife } from "../history/tally.js";
 import { standstillReasons } from "./cluster.js";
 import { lasting, passing, saidOf, when } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
-import { scaleUpReasons } from "./scale-up.js";
+import { groupsFitting, scaleUpReasons } from "./scale-up.js";
 
 /** Why neither the scheduler nor the autoscaler would even look for a node for it. */
-function ownReasons(history: History, { id, shape, bornAt }: PodLife): Reason[] {
+function ownReasons(history: History, { id, shape, bornAt, isExpendable }: PodLife): Reason[] {
   const { flags } = history.tuning;
   const verdict = history.notes.get(`pod/${id}`)?.get("scheduler")?.message ?? "";
   const cutoff = flags.number("expendable-pods-priority-cutoff");
@@ -28,8 +28,8 @@ function ownReasons(history: History, { id, shape, bornAt }: PodLife): Reason[] 
       ),
       lasting(
         "unbound-claim",
-        "one of its claims has no volume, and no new node would change that",
-        "Give it a volume, or a storage class that waits for its first consumer.",
+        "one of its claims is missing or has no volume, and no new node would change that",
+        "Create the claim, with a volume or a storage class that waits for its first consumer.",
       ),
     ],
     [
@@ -37,7 +37,7 @@ function ownReasons(history: History, { id, shape, bornAt }: PodLife): Reason[] 
       lasting("missing-claim", "its ResourceClaim or DeviceClass does not exist", "Create it."),
     ],
     [
-      (shape.priority ?? 0) < cutoff,
+      isExpendable,
       lasting(
         "expendable",
         `its priority of ${shape.priority} is below ${cutoff}, so it never causes a scale-up`,
@@ -58,7 +58,7 @@ function waitingReasons(history: History, pod: PodLife): Reason[] {
       lasting(
         "daemon-set",
         "the autoscaler adds no node for a DaemonSet's pod, which belongs on one certain node",
-        "Make room on that node, or give the DaemonSet a priority class that lets it preempt.",
+        "Free on that node what the scheduler finds lacking, or give the DaemonSet a priority class that lets it preempt.",
       ),
     ];
   const own = ownReasons(history, pod);
@@ -68,9 +68,11 @@ function waitingReasons(history: History, pod: PodLife): Reason[] {
 }
 
 /** What filled the time between its creation and its binding. */
-function pastReasons(history: History, { bornAt, boundAt = 0, node }: PodLife): Reason[] {
+function pastReasons(history: History, pod: PodLife): Reason[] {
+  const [{ bornAt, boundAt = 0, node }, fitting] = [pod, groupsFitting(history, pod)];
   const troubles = history.decisions.entries
     .filter(({ at, kind }) => at >= bornAt && at <= boundAt && /failure|backoff|halt/.test(kind))
+    .filter(({ group }) => group === undefined || fitting.includes(group))
     .slice(0, 6);
   const reasons = troubles.map(({ at, kind, message }): Reason => ({
     by: "autoscaler",
@@ -93,10 +95,14 @@ function pastReasons(history: History, { bornAt, boundAt = 0, node }: PodLife): 
     ...reasons,
     passing(
       "waited-for-node",
-      `it waited for the new node ${origin}, which registered ${when(node.bornAt)} and was Ready ${when(readyAt)}`,
+      `it waited for the new node ${origin}, which ${node.launchedAt === undefined ? "" : `was asked for ${when(node.launchedAt)}, `}registered ${when(node.bornAt)} and was Ready ${when(readyAt)}`,
     ),
   ];
 }
+
+/** What was said, by its time, and then what holds now. */
+const inOrder = (reasons: Reason[]): Reason[] =>
+  reasons.sort((a, b) => (a.at ?? Infinity) - (b.at ?? Infinity) || 0);
 
 const ends = {
   succeeded: "finished",
@@ -117,12 +123,10 @@ export function explainPod(history: History, pod: PodLife): Explanation {
     return {
       subject,
       summary: `Pod ${id} ${how ? `waited ${waited} and got no node.` : `has waited ${waited} for a node.`}${end}`,
-      reasons: [...said, ...waitingReasons(history, pod)],
+      reasons: inOrder([...said, ...waitingReasons(history, pod)]),
     };
   }
-  const reasons = [...said, ...pastReasons(history, pod)].sort(
-    (a, b) => (a.at ?? Infinity) - (b.at ?? Infinity) || 0,
-  );
+  const reasons = inOrder([...said, ...pastReasons(history, pod)]);
   const anyRan = history.census.total.running.peak({ from: 0, to: Infinity }) > 0;
   if (runningAt === undefined && !how && !anyRan && !history.run.versions.kwok)
     reasons.push(

@@ -1,35 +1,53 @@
 import { groupBy } from "../../../base/order.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { StringMap } from "../../../kube/node.js";
-import { holds } from "../../../kube/selector.js";
 import type { PodShape } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import { entryOf } from "../history/tallies.js";
 import { deletionTaint } from "../history/tally.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
 import { placeMisfits } from "./fit.js";
+import { createClashFinder, namespaceOf } from "./repulsion.js";
+import type { Clash } from "./repulsion.js";
 
-/** Where a pod could go from its node. A node is ruled out only for certain, so both lists may be too long, and never too short. */
+/** Where a pod could go from its node. A node is ruled out only for certain, so there may be less room than this, and never more. */
 export interface Room {
   /** Whether another node has room for it, and the labels and taints that it needs. */
   exists: boolean;
-  /** Whether one of those is left by anti-affinity, and passes the test. */
-  someAllowed: (test?: (other: NodeLife) => boolean) => boolean;
-  /** The anti-affinity that rules nodes out: its own, or that of the pod `id`. */
-  repellent?: { id: string; topologyKey: string };
+  /** The first of those that anti-affinity leaves, and that passes the test. */
+  find: (test?: (other: NodeLife) => boolean) => NodeLife | undefined;
+  /** An anti-affinity that has ruled a node out. */
+  clash: () => Clash | undefined;
 }
 export type RoomFinder = (pod: PodLife, node: NodeLife) => Room;
-
-type Term = NonNullable<PodShape["antiAffinity"]>[number];
-const namespaceOf = ({ id }: PodLife): string => id.split("/")[0] ?? "";
-const repels = ({ selector, namespaces }: Term, pod: PodLife): boolean =>
-  (!namespaces || namespaces.includes(namespaceOf(pod))) &&
-  selector.every((each) => holds(each, pod.shape.labels ?? {}));
 
 /** Undefined for a node that is not the provider's. */
 export function labelsOf({ census }: History, node: NodeLife): StringMap | undefined {
   const group = census.groups.get(node.group ?? "");
   return (group?.offerings?.find(({ place }) => place === node.place) ?? group)?.labels;
+}
+
+/** With `guests` on it too. */
+export const hasRoom = ({ pods, requested, allocatable }: NodeLife, guests: PodShape[]): boolean =>
+  pods.size + guests.length <= (allocatable.pods ?? Infinity) &&
+  Object.keys(guests.at(-1)?.requests ?? {}).every(
+    (name) =>
+      guests.reduce((sum, { requests }) => sum + (requests[name] ?? 0), requested[name] ?? 0) <=
+      (allocatable[name] ?? 0) + 1e-6,
+  );
+
+/** Returns a search that draws no more items than it needs, and each only once. */
+function searchOf<Item>(items: Iterator<Item>): (test: (item: Item) => boolean) => Item | undefined {
+  const drawn: Item[] = [];
+  return (test) => {
+    const known = drawn.find(test);
+    if (known) return known;
+    for (let next = items.next(); !next.done; next = items.next()) {
+      drawn.push(next.value);
+      if (test(next.value)) return next.value;
+    }
+    return undefined;
+  };
 }
 
 /** Works each kind of pod out once, for the cluster as it is now. */
@@ -43,82 +61,65 @@ export function createRoomFinder(history: History): RoomFinder {
   const byPlace = [
     ...groupBy(open, ({ group, place, taints }) => `${group} ${place} ${taints.join()}`).values(),
   ];
-  const residents = [
-    ...groupBy(
-      live.flatMap(({ pods }) => [...pods]),
-      ({ shape }) => shape,
-    ).values(),
-  ].flatMap((alike) => [...groupBy(alike, namespaceOf).values()]);
-  const repelling = residents.filter(([{ shape }]) => shape.antiAffinity);
+  const clashesOf = createClashFinder(
+    live.flatMap(({ pods }) => [...pods]).filter(({ isExpendable }) => !isExpendable),
+  );
   const domainOf = (node: NodeLife, key: string): string | undefined =>
     key === "kubernetes.io/hostname" ? node.name : labelsOf(history, node)?.[key];
 
-  function isRightPlace(shape: PodShape, node: NodeLife): boolean {
-    const [group, labels] = [census.groups.get(node.group ?? ""), labelsOf(history, node)];
+  function* fitting(shape: PodShape): Generator<NodeLife> {
     // What names a single node is not among its group's labels.
-    const namesNodes = JSON.stringify([shape.nodeSelector, shape.terms]).match(/hostname|matchFields/);
-    if (!group || !labels || namesNodes) return true;
-    const isGone = ({ key }: { key: string }): boolean =>
-      key === keys.providerTaint || !node.taints.includes(key);
-    return placeMisfits(shape, { ...group, labels }, run.partitions, isGone).length === 0;
+    const namesNodes = /hostname|matchFields/.test(JSON.stringify([shape.nodeSelector, shape.terms]));
+    for (const nodes of byPlace) {
+      const [{ group: id = "", taints }] = nodes;
+      const [group, labels] = [census.groups.get(id), labelsOf(history, nodes[0])];
+      const isGone = ({ key }: { key: string }): boolean =>
+        key === keys.providerTaint || !taints.includes(key);
+      if (
+        group &&
+        labels &&
+        !namesNodes &&
+        placeMisfits(shape, { ...group, labels }, run.partitions, isGone).length > 0
+      )
+        continue;
+      for (const node of nodes) if (hasRoom(node, [shape])) yield node;
+    }
   }
 
-  const hasRoom = ({ requests }: PodShape, { pods, requested, allocatable }: NodeLife): boolean =>
-    pods.size < (allocatable.pods ?? Infinity) &&
-    Object.entries(requests).every(
-      ([name, amount]) => (requested[name] ?? 0) + amount <= (allocatable[name] ?? 0) + 1e-6,
-    );
-
-  function survey(pod: PodLife): {
-    fitting: NodeLife[];
+  function survey(pod: PodLife): (own: NodeLife) => Room {
+    let met: Clash | undefined;
     /** `unless` is the one node whose pods close it, and which is no obstacle to its own drain. */
-    allowed: { node: NodeLife; unless?: NodeLife }[];
-    repellent?: Room["repellent"];
-  } {
-    const { shape } = pod;
-    const fitting = byPlace
-      .filter(([node]) => isRightPlace(shape, node))
-      .flatMap((nodes) => nodes.filter((node) => hasRoom(shape, node)));
-    const clashes = [
-      ...(shape.antiAffinity ?? []).flatMap((term) =>
-        residents.filter(([other]) => repels(term, other)).map((pods) => ({ id: "", term, pods })),
-      ),
-      ...repelling.flatMap((pods) =>
-        (pods[0].shape.antiAffinity ?? [])
-          .filter((term) => repels(term, pod))
-          .map((term) => ({ id: pods[0].id, term, pods })),
-      ),
-    ].map(({ id, term: { topologyKey }, pods }) => ({
-      id,
-      topologyKey,
-      nodesByDomain: groupBy(new Set(pods.flatMap(({ node }) => node ?? [])), (node) =>
-        domainOf(node, topologyKey),
-      ),
-    }));
-    let repellent: Room["repellent"];
-    const allowed = fitting.flatMap((node) => {
-      const closers = new Set<NodeLife>();
-      for (const { id, topologyKey, nodesByDomain } of clashes) {
-        const domain = domainOf(node, topologyKey);
-        const there = (domain !== undefined && nodesByDomain.get(domain)) || [];
-        if (there.length > 0) repellent ??= { id, topologyKey };
-        for (const closer of there.slice(0, 2)) closers.add(closer);
+    function* allowed(): Generator<{ node: NodeLife; unless?: NodeLife }> {
+      const clashes = clashesOf(pod).map((clash) => ({
+        clash,
+        byDomain: groupBy(new Set(clash.pods.flatMap(({ node }) => node ?? [])), (node) =>
+          domainOf(node, clash.topologyKey),
+        ),
+      }));
+      for (const node of fitting(pod.shape)) {
+        const closers = new Set<NodeLife>();
+        for (const { clash, byDomain } of clashes) {
+          const domain = domainOf(node, clash.topologyKey);
+          const there = (domain !== undefined && byDomain.get(domain)) || [];
+          if (there.length > 0) met ??= clash;
+          for (const closer of there.slice(0, 2)) closers.add(closer);
+        }
+        const [unless, second] = closers;
+        if (!second && unless !== node) yield { node, unless };
       }
-      const [unless, second] = closers;
-      return second || unless === node ? [] : { node, unless };
+    }
+    const [findFitting, findAllowed] = [searchOf(fitting(pod.shape)), searchOf(allowed())];
+    return (own) => ({
+      exists: findFitting((node) => node !== own) !== undefined,
+      find: (test = () => true) =>
+        findAllowed(({ node, unless = own }) => node !== own && unless === own && test(node))?.node,
+      clash: () => met,
     });
-    return { fitting, allowed, repellent };
   }
 
   const surveys = new Map<PodShape, Map<string, ReturnType<typeof survey>>>();
   return (pod, own) => {
     const byNamespace = entryOf(surveys, pod.shape, () => new Map<string, ReturnType<typeof survey>>());
-    const { fitting, allowed, repellent } = entryOf(byNamespace, namespaceOf(pod), () => survey(pod));
-    return {
-      exists: fitting.some((node) => node !== own),
-      someAllowed: (test = () => true) =>
-        allowed.some(({ node, unless = own }) => node !== own && unless === own && test(node)),
-      repellent: repellent && { ...repellent, id: repellent.id || pod.id },
-    };
+    return entryOf(byNamespace, namespaceOf(pod), () => survey(pod))(own);
   };
 }

@@ -61,6 +61,10 @@ function trialsOf(history: History, { id, shape }: PodLife): Trial[] {
   return trials.sort((a, b) => distanceOf(a.misfits) - distanceOf(b.misfits));
 }
 
+/** By its requests, selectors and tolerations. */
+export const groupsFitting = (history: History, pod: PodLife): string[] =>
+  trialsOf(history, pod).flatMap(({ group, misfits }) => (misfits.length === 0 ? group.id : []));
+
 const wordsOn = ({ turnDown }: Trial): Reason[] =>
   turnDown
     ? [
@@ -86,7 +90,9 @@ function noGroupReasons(trials: Trial[]): Reason[] {
     lasting(
       "fits-no-group",
       `it fits no group. ${lines.join("; ")}`,
-      "Change what the pods ask for, or add a template that fits them.",
+      shown[0]?.misfits.length === 0
+        ? "Loosen the rule that the autoscaler names, or add a group in which it can hold."
+        : "Change what the pods ask for, or add a template that fits them.",
     ),
   ];
 }

@@ -23,8 +23,13 @@ export class Census extends Tallies {
   private readonly demands = new Map<string, WorkloadDemand>();
   private readonly emptyNodes = new Map<string, number>();
 
-  /** `onNode` is told whenever a node comes, goes, or changes in its state or its pods. */
-  constructor(private readonly onNode: (node: NodeLife, at: number) => void) {
+  constructor(
+    private readonly watcher: {
+      /** Told whenever a node comes, goes, or changes in its state or its pods. */
+      onNode(node: NodeLife, at: number): void;
+      isExpendable(shape: PodShape): boolean;
+    },
+  ) {
     super();
   }
 
@@ -52,6 +57,7 @@ export class Census extends Tallies {
       shape,
       workload,
       isDaemon: shape.controller === "DaemonSet",
+      isExpendable: this.watcher.isExpendable(shape),
       bornAt: since ?? at,
     };
     const before = this.pods.get(id);
@@ -134,7 +140,7 @@ export class Census extends Tallies {
       }),
     );
     this.countNode(node, 1, node.bornAt);
-    this.onNode(node, node.bornAt);
+    this.watcher.onNode(node, node.bornAt);
     for (const pod of early) {
       this.place(pod, node, 1, at);
       if (pod.workload !== undefined && !pod.isDaemon)
@@ -154,7 +160,7 @@ export class Census extends Tallies {
     Object.assign(node, { isReady, taints, marks, wasInterrupted: node.wasInterrupted || isNoticed });
     if (isReady) node.readyAt ??= at;
     if (isNoticed) node.noticedAt = at;
-    this.onNode(node, at);
+    this.watcher.onNode(node, at);
   }
 
   removeNode({ at, name }: EventOf<"node-gone">): void {
@@ -172,7 +178,7 @@ export class Census extends Tallies {
         : { removals: 1 }),
     });
     Object.assign(node, { goneAt: at, isReady: false });
-    this.onNode(node, at);
+    this.watcher.onNode(node, at);
   }
 
   /** The time that a pod spent waiting during the setup is in no figure. */
@@ -248,14 +254,19 @@ export class Census extends Tallies {
   private place(pod: PodLife, node: NodeLife, sign: 1 | -1, at: number): void {
     node.pods[sign > 0 ? "add" : "delete"](pod);
     if (node.goneAt !== undefined) return;
-    for (const sums of pod.isDaemon ? [node.requested, node.daemonRequested] : [node.requested])
+    if (sign < 0) node.freedAt = at;
+    for (const sums of pod.isExpendable
+      ? []
+      : pod.isDaemon
+        ? [node.requested, node.daemonRequested]
+        : [node.requested])
       for (const [name, amount] of Object.entries(pod.shape.requests))
         sums[name] = (sums[name] ?? 0) + sign * amount;
     const { cpu = 0, memory = 0 } = pod.shape.requests;
     if (pod.workload !== undefined)
       this.changeGroup(node, at, { usedCpu: sign * cpu, usedMemory: sign * memory });
     if (!pod.isDaemon) this.countTenants(node, at, sign, pod.endedAt === undefined ? 0 : sign);
-    this.onNode(node, at);
+    this.watcher.onNode(node, at);
   }
 
   private countTenants(node: NodeLife, at: number, tenants: number, stopping: number): void {

@@ -8,6 +8,8 @@ export interface Decision {
   group?: string;
   subject?: string;
   count?: number;
+  /** Those of the pods that it was about. */
+  workloads?: string[];
   reason: string;
   message: string;
 }
@@ -79,6 +81,7 @@ export class Decisions {
       // The autoscaler tells a pod of one scale-up in five minutes at most.
       return {
         ...decision,
+        workloads: [...new Set([...pods].flatMap(({ workload }) => workload ?? []))],
         message: `${decision.message}, for ${decision.kind === "scale-up" ? "at least " : ""}${describePods([...pods])}`,
       };
     });

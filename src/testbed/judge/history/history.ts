@@ -54,7 +54,11 @@ export class History {
   /** What is wrong with the log, as far as it has been read. */
   damage: string | undefined = "the log ends here: the run was killed, or its disk was full";
   eventCount = 0;
-  readonly census = new Census((node, at) => this.account(node, at));
+  readonly census = new Census({
+    onNode: (node, at) => this.account(node, at),
+    isExpendable: ({ priority = 0 }) =>
+      priority < this.tuning.flags.number("expendable-pods-priority-cutoff"),
+  });
   readonly spending = new Spending();
   readonly decisions = new Decisions();
   readonly observed = new Observed();

@@ -11,6 +11,8 @@ export interface PodLife {
   /** Absent for a pod that is not the run's. */
   workload: string | undefined;
   isDaemon: boolean;
+  /** Its priority is so low that the autoscaler takes it as absent. */
+  isExpendable: boolean;
   /** It took the place of one that was lost. */
   isReplacement?: boolean;
   bornAt: number;
@@ -44,7 +46,7 @@ export interface NodeLife {
   noticedAt?: number;
   /** Those that are on it now. */
   pods: Set<PodLife>;
-  /** What they request in all, and what those of DaemonSets do. */
+  /** What they request in all, without the expendable ones, and what those of DaemonSets do. */
   requested: Record<string, number>;
   daemonRequested: Record<string, number>;
   /** How many of them are not a DaemonSet's. */
@@ -55,6 +57,8 @@ export interface NodeLife {
   isEmpty: boolean;
   /** When a pod last came or went. */
   changedAt: number;
+  /** When one last went. */
+  freedAt?: number;
 }
 
 const levelNames = [

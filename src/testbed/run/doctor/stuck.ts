@@ -6,6 +6,8 @@ import type { Finding } from "./finding.js";
 
 // Past the autoscaler's default provision time, waiting longer will not help.
 const patienceSeconds = 15 * 60;
+// A DaemonSet's pod may be turned down while its node starts, or while it preempts.
+const daemonPatienceSeconds = 2 * 60;
 
 function findingOf(check: Finding["check"], explanation: Explanation, causes: Reason[]): Finding {
   const { summary, reasons } = explanation;
@@ -25,7 +27,7 @@ export function checkStuck(history: History): Finding[] {
   const pods = explainWaitingPods(history).flatMap((explanation) => {
     const { reasons, subject } = explanation;
     const pod = history.census.pods.get(subject.slice("pod/".length));
-    if (!pod || pod.node) return [];
+    if (!pod || pod.node || (pod.isDaemon && history.now - pod.bornAt < daemonPatienceSeconds)) return [];
     const causes = reasons.filter(({ isLasting }) => isLasting);
     const named = causes.flatMap((cause) =>
       cause.code === "missing-toleration" || cause.code === "fits-no-group"

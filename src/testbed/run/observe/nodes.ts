@@ -11,11 +11,13 @@ import type { Sight } from "./sight.js";
 /** The annotations that an explanation may need. */
 const marks = [keys.readyAt, keys.liftAt, keys.unequipped, keys.scaleDownDisabled];
 
-/** Follows every node, since pods may also run on those that are not the provider's. */
-export async function observeNodes(sight: Sight, owner: string): Promise<void> {
+/** Follows every node, since pods may also run on those that are not the provider's. With `withPast`, those that are there already keep their age. */
+export async function observeNodes(sight: Sight, owner: string, withPast = false): Promise<void> {
   const { emit, clock } = sight;
   const watch = watchSight(sight, "nodes");
   const seen = new Map<string, { uid: string | undefined; state: string }>();
+
+  const timeOf = (stamp = ""): number => clock.time(Date.parse(stamp) || undefined);
 
   function update(node: KubeNode): true {
     const { name, uid, annotations = {}, creationTimestamp } = node.metadata;
@@ -30,7 +32,11 @@ export async function observeNodes(sight: Sight, owner: string): Promise<void> {
         place: placeIn(node.metadata),
         pricePerHour: Number(annotations[keys.price]) || 0,
         allocatable: Object.fromEntries(parseAmounts(node.status?.allocatable)),
-        since: clock.time() === 0 ? undefined : watch.backdate(creationTimestamp),
+        since: withPast
+          ? timeOf(creationTimestamp)
+          : clock.time() === 0
+            ? undefined
+            : watch.backdate(creationTimestamp),
         launchedAt: launchedMs ? clock.time(launchedMs) : undefined,
       });
     }
@@ -42,7 +48,14 @@ export async function observeNodes(sight: Sight, owner: string): Promise<void> {
       ),
     };
     const text = JSON.stringify(state);
-    if (earlier?.uid !== uid || earlier?.state !== text) emit({ type: "node-state", name, ...state });
+    const ready = node.status?.conditions?.find(({ type }) => type === "Ready");
+    if (earlier?.uid !== uid || earlier?.state !== text)
+      emit({
+        type: "node-state",
+        name,
+        ...state,
+        at: withPast ? timeOf(ready?.lastTransitionTime) : undefined,
+      });
     seen.set(name, { uid, state: text });
     return true;
   }

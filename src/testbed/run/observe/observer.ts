@@ -54,7 +54,7 @@ export async function observe(
 ): Promise<Observer> {
   const { client, clock, emit, signal } = sight;
   const { logFile, logs } = vantage;
-  await observeNodes(sight, vantage.owner);
+  await observeNodes(sight, vantage.owner, options.withPast);
   await observePods(sight, options);
   // Figures can do without these, and a user may lack the right to read them.
   await Promise.all([

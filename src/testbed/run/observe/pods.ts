@@ -100,6 +100,10 @@ export async function observePods(sight: Sight, listeners: PodListeners): Promis
       state.verdict = verdict.replace(/\d+/g, "");
       emit({
         type: "note",
+        at:
+          clock.time() === 0
+            ? clock.time(Date.parse(scheduled?.lastTransitionTime ?? "") || undefined)
+            : undefined,
         by: "scheduler",
         subject: `pod/${id}`,
         reason: scheduled?.reason ?? "",
