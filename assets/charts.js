@@ -111,7 +111,7 @@ function drawPanel(panel, width, theme) {
   panel.area.dataset.highest = highest;
   const options = {
     width,
-    height: isStack ? 240 : 140,
+    height: isStack || panel === panels[0] ? 240 : 140,
     padding: [8, 28, 0, 0],
     legend: { show: false },
     cursor: {

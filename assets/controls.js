@@ -49,12 +49,15 @@ function show(button) {
   const { at, group } = button.dataset;
   const { min, max } = viewOf(state);
   const what = button.closest("#happenings tr")?.lastElementChild.textContent.slice(0, 160);
-  setState({
-    at,
-    group,
-    what,
-    ...(Number(at) < min || Number(at) > max ? viewAround(Number(at), max - min) : {}),
-  });
+  setState(
+    {
+      at,
+      group,
+      what,
+      ...(Number(at) < min || Number(at) > max ? viewAround(Number(at), max - min) : {}),
+    },
+    true,
+  );
   back.hidden = false;
   back.onclick = () => {
     back.hidden = true;

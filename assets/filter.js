@@ -4,7 +4,9 @@ function addFilter(list) {
   const rows = [...list.querySelectorAll("tbody tr")].map((row) => ({
     row,
     kind: row.cells[1].textContent,
-    text: [...row.cells].map(({ textContent }) => textContent.toLowerCase()).join(" "),
+    text: [...row.cells]
+      .map(({ textContent, dataset }) => `${textContent} ${dataset.words ?? ""}`.toLowerCase())
+      .join(" "),
   }));
   const kinds = make("select", { ariaLabel: "Kind", oninput: () => setState({ kind: kinds.value }) });
   kinds.append(

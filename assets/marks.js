@@ -51,7 +51,12 @@ export function placeLabels(plot, lane, marks) {
       (other) =>
         (other.label === label || (kind === "phase" && other.kind === kind)) && Math.abs(other.x - x) < size,
     );
-    if (row < 0 || from < -left || isRepeat) continue;
+    if (row < 0 || from < -left || isRepeat) {
+      if (kind !== "routine") continue;
+      // Some of them would pass for all.
+      for (const other of lane.querySelectorAll(".routine")) other.remove();
+      break;
+    }
     rows[row].push({ from, to: from + size });
     placed.push({ label, kind, x });
     const text = lane.appendChild(

@@ -14,13 +14,13 @@ export function onState(listener) {
   listener();
 }
 
-/** An empty value removes its key. */
-export function setState(changes) {
+/** An empty value removes its key. Back undoes a change that `isStep`. */
+export function setState(changes, isStep = false) {
   for (const [key, value] of Object.entries(changes))
     if (value === undefined || value === "") delete state[key];
     else state[key] = String(value);
   for (const listener of listeners) listener();
-  history.replaceState(null, "", `#${new URLSearchParams(state).toString()}`);
+  history[isStep ? "pushState" : "replaceState"](null, "", `#${new URLSearchParams(state).toString()}`);
 }
 
 export const make = (tag, properties) => Object.assign(document.createElement(tag), properties);

@@ -18,7 +18,7 @@ export async function compare(
   const [a, b] = [await readResult(first), await readResult(second)];
   await openOut(flags.out, ["compare.html"]);
   const thresholds = judgePair(a, b, limits);
-  const story = comparisonStory(a, b, thresholds);
+  const story = comparisonStory(a, b, thresholds, [first, second]);
   printResult(
     flags,
     {
@@ -34,6 +34,6 @@ export async function compare(
     () => storyText(story, join(flags.out, "compare.html")),
   );
 
-  await writeFiles(flags.out, { "compare.html": comparisonHtml(a, b, thresholds) });
+  await writeFiles(flags.out, { "compare.html": comparisonHtml(a, b, story) });
   process.exitCode = exitCodeOf({ thresholds }, flags.strict);
 }

@@ -29,7 +29,8 @@ export function table(header: string[], rows: (string | number)[][]): string {
     .join("\n");
 }
 
-function tableText({ title, header, rows, footnote }: Table): string {
+function tableText({ title, header, rows, footnote, isFolded }: Table): string {
+  if (isFolded && rows.length > 20) return `${title}: see the report.`;
   const text = table(
     header,
     rows.map((row) => row.map(textOf)),

@@ -1,17 +1,19 @@
 import { formatMoney, hoursPerMonth } from "../../base/wording.js";
-import type { Verdict } from "../judge/gate/verdict.js";
+
 import type { Result } from "../judge/result/result-schema.js";
 import { chartsOf } from "./charts.js";
-import { comparisonStory } from "./comparison-story.js";
+
 import { paragraph } from "./markup.js";
-import { moneyCell } from "./money-tables.js";
+
 import { cautionsHtml, chartsHtml, page } from "./page.js";
 import { setupTable } from "./setup-table.js";
+import type { Story } from "./story.js";
 import { tableHtml } from "./table-html.js";
+import { moneyCell } from "./table.js";
 import type { Table } from "./table.js";
 
 /** The largest change first. */
-function groupsTable(a: Result, b: Result): Table {
+function groupsTable(a: Result, b: Result, story: Story): Table {
   const monthly = ({ groups, figures }: Result, group: string): number =>
     ((groups[group]?.cost ?? 0) / (figures.duration ?? Infinity)) * 3600 * hoursPerMonth;
   const canCompare = [a, b].every(
@@ -31,21 +33,20 @@ function groupsTable(a: Result, b: Result): Table {
       moneyCell(after),
       { text: (after - before > 1e-9 ? "+" : "") + formatMoney(after - before), value: after - before },
     ]),
-    footnote: "These are no better known than the cost of each run.",
+    footnote: story.cautions.length > 0 ? "The doubts above hold for these too." : undefined,
   };
 }
 
-export function comparisonHtml(a: Result, b: Result, thresholds: Verdict[] = []): string {
-  const story = comparisonStory(a, b, thresholds);
+export function comparisonHtml(a: Result, b: Result, story: Story): string {
   return page(story, {
     body: [
       cautionsHtml(story.cautions),
       ...story.sentences.map((text) => paragraph(text, "small")),
       ...story.tables.map(tableHtml),
       chartsHtml(
-        "Times count from each run's first step, and B's lines are dashed. Time that neither run measured is shaded.",
+        "Times count from each run's start, and B's lines are dashed. Time that neither run measured is shaded.",
       ),
-      tableHtml(groupsTable(a, b)),
+      tableHtml(groupsTable(a, b, story)),
       tableHtml(setupTable(["A", "B"], [a, b])),
     ],
     charts: chartsOf(Object.entries({ A: a, B: b })),

@@ -1,7 +1,7 @@
-import { formatTime, hoursPerMonth, plural } from "../../base/wording.js";
+import { allOf, formatTime, hoursPerMonth, plural } from "../../base/wording.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { remarksOn } from "../judge/figures/format.js";
-import { describeDifference, differenceOf, pairUp } from "../judge/gate/pairing.js";
+import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Difference } from "../judge/gate/pairing.js";
 import { differInLength } from "../judge/gate/spans.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
@@ -12,8 +12,8 @@ import { pairsOf, settingDifferences } from "./comparison.js";
 import { figureTables } from "./figure-tables.js";
 import { describeMeasured } from "./run-story.js";
 import type { Story } from "./story.js";
-import { figureCell, thresholdsTable } from "./table.js";
-import type { RichCell, Table } from "./table.js";
+import { changeCell, figureCell, thresholdsTable } from "./table.js";
+import type { Table } from "./table.js";
 import { describeCostChange, describePodsPrice } from "./trade-off.js";
 
 export const singleRuns =
@@ -36,6 +36,15 @@ function settingsTable(a: Result, b: Result): Table {
   };
 }
 
+/** A few are worth a sentence, since the table comes after the figures. */
+function describeSettings(a: Result, b: Result): string[] {
+  const all = settingDifferences(a, b).map(
+    (row) => `${row.setting} (${row.a ?? "not set"} against ${row.b ?? "not set"})`,
+  );
+  if (all.length === 0) return ["No flag or setting differs."];
+  return all.length <= 3 && all.join().length < 300 ? [`They differ in ${allOf(all)}.`] : [];
+}
+
 function describeCosts(a: Result, b: Result, isTrusted: boolean): string {
   const [before, after] = [a, b].map(({ figures: { cost, duration } }) =>
     cost !== null && duration ? (cost / duration) * 3600 * hoursPerMonth : undefined,
@@ -45,7 +54,13 @@ function describeCosts(a: Result, b: Result, isTrusted: boolean): string {
     : `Against A, B ${describeCostChange(before, after, isTrusted)}.`;
 }
 
-export function comparisonStory(a: Result, b: Result, thresholds: Verdict[]): Story {
+/** `places` say where each came from. */
+export function comparisonStory(
+  a: Result,
+  b: Result,
+  thresholds: Verdict[],
+  places = [a.name, b.name],
+): Story {
   const [sides, pairOf] = [Object.entries({ A: a, B: b }), pairsOf(a, b)];
   const failures = sides.flatMap(([side, result]) =>
     result.outcome === "failed"
@@ -57,23 +72,14 @@ export function comparisonStory(a: Result, b: Result, thresholds: Verdict[]): St
     return failures.length > 0 || typeof pairing === "string" ? undefined : differenceOf(pairing);
   }
   const isDoubted = (name: FigureName): boolean => pairOf(name).some(({ doubts }) => doubts.length > 0);
-  function changeCell(name: FigureName, asShare: boolean): RichCell {
-    const change = changeIn(name);
-    return change && (!asShare || change.baseline)
-      ? {
-          text: describeDifference(name, change, asShare),
-          value: change.mean / (asShare ? Math.abs(change.baseline) : 1),
-        }
-      : { text: "-", value: null };
-  }
   const [shorter = 0, longer = 0] = [a, b].map(({ figures }) => figures.duration ?? 0).sort((x, y) => x - y);
   const settings = settingsTable(a, b);
   const nameOf = ({ name, variant }: Result): string =>
     variant === undefined ? name : `${name}, ${variant}`;
   const [figures, ...folded] = figureTables(["A", "B", "B - A", "Relative", "Remarks"], pairOf, (name) => [
     ...pairOf(name).map((figure) => figureCell(name, figure)),
-    changeCell(name, false),
-    changeCell(name, true),
+    changeCell(name, changeIn(name), false),
+    changeCell(name, changeIn(name), true),
     { text: [...new Set(pairOf(name).flatMap(remarksOn))].join("; "), isBad: isDoubted(name) },
   ]);
   const isMissed = thresholds.some(({ verdict }) => verdict === "missed");
@@ -109,8 +115,8 @@ export function comparisonStory(a: Result, b: Result, thresholds: Verdict[]): St
         : []),
     ],
     sentences: [
-      `A measured ${describeMeasured(a)}, and B ${describeMeasured(b)}. A month is ${hoursPerMonth} hours like that time, at the scenario's prices.`,
-      ...(settings.rows.length > 0 ? [] : ["No flag or setting differs."]),
+      `A is ${places[0]}, and measured ${describeMeasured(a)}. B is ${places[1]}, and measured ${describeMeasured(b)}. A month is ${hoursPerMonth} hours like that time, at the scenario's prices.`,
+      ...describeSettings(a, b),
     ],
     tables: [thresholdsTable(thresholds), figures as Table, ...folded, settings],
   };

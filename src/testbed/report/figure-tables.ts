@@ -163,7 +163,12 @@ export function partTables(result: Result, part: "phases" | Part): Table[] {
         nameCell(name),
         ...columns.map((column) => figureCell(column, figureOf(name, column), "*")),
       ]),
-      footnote: hasDoubts ? "* May be wrong; result.json says why, under doubts." : undefined,
+      footnote: [
+        hasDoubts && "* May be wrong; result.json says why, under doubts.",
+        part === "zones" && "Nodes without a zone are in no row.",
+      ]
+        .filter(Boolean)
+        .join("\n"),
     };
     const key = order.find((name) => columns.includes(name));
     return key ? sortedBy(columns.indexOf(key) + 1, plain) : plain;

@@ -3,6 +3,7 @@ import { recoveryParts } from "../judge/figures/recovery.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { isRoutine, otherFaults, outageMarks, thinned } from "./marks.js";
 import { mostRows } from "./table-html.js";
+import { countCell } from "./table.js";
 import type { RichCell, Table } from "./table.js";
 
 const timeCell = (value: number | undefined): RichCell => ({
@@ -13,28 +14,33 @@ const momentCell = (at: number | undefined, group?: string): RichCell => ({
   ...timeCell(at),
   shows: at === undefined ? undefined : { at: Number(at.toFixed(2)), group },
 });
-const countCell = (value: number): RichCell => ({ text: String(value), value });
 
-export function outagesTable({ outages }: Result): Table {
+export function outagesTable({ outages, fidelity }: Result): Table {
   return {
     title: "Outages",
     id: "outages",
+    footnote: fidelity.figures.includes("recoveryTime")
+      ? "These may be wrong, as the recovery time may be."
+      : undefined,
     header: [
       "Notice at",
       "Lost at",
       "Nodes",
       "Groups",
       "Pods down",
-      "All back at",
+      "Over at",
       "Longest down",
       ...recoveryParts.map((part) => `Of that, ${part}`),
     ],
-    rows: outages.map(({ noticeAt, lostAt, nodes, groups, pods, down }) => [
+    rows: outages.map(({ noticeAt, lost, groups, down }) => [
       momentCell(noticeAt),
-      momentCell(lostAt),
-      countCell(nodes),
+      momentCell(lost?.from),
+      countCell(lost?.nodes ?? 0),
       someOf(groups),
-      countCell(pods),
+      {
+        ...countCell(down?.pods ?? 0),
+        ...(down?.givenUp && { text: `${down.pods}, ${down.givenUp} given up` }),
+      },
       down?.isOver === false ? { text: "not by the end", value: null, isBad: true } : momentCell(down?.to),
       {
         ...timeCell(down?.longest),
@@ -44,6 +50,17 @@ export function outagesTable({ outages }: Result): Table {
     ]),
   };
 }
+
+export const waitingTable = ({ waiting }: Result): Table => ({
+  title: "Pods that had no node at the end",
+  id: "waiting",
+  header: ["One of them", "Pods", "Why"],
+  rows: waiting.map(({ subject, pods, message, fix = "" }) => [
+    subject.replace(/^pod\/|^cluster$/, ""),
+    countCell(pods),
+    `${message.replace(/\.$/, "")}. ${fix}`,
+  ]),
+});
 
 /** If there are too many rows, routine ones give way. */
 export function happeningsTable(result: Result): Table {
@@ -55,8 +72,14 @@ export function happeningsTable(result: Result): Table {
     })),
     ...otherFaults(result).map(({ at, label }) => ({ at, kind: "fault", what: label })),
     ...outageMarks(result).map(({ at, label }) => ({ at, kind: "outage", what: label })),
-    ...result.decisions.map(({ at, kind, group, message }) => ({ at, kind, group, what: message })),
-  ] as { at: number; kind: string; group?: string; what: string }[];
+    ...result.decisions.map(({ at, kind, group, message, workloads }) => ({
+      at,
+      kind,
+      group,
+      what: message,
+      workloads,
+    })),
+  ] as { at: number; kind: string; group?: string; what: string; workloads?: string[] }[];
   const trouble = thinned(
     all.filter(({ kind }) => !isRoutine(kind)),
     mostRows,
@@ -74,7 +97,12 @@ export function happeningsTable(result: Result): Table {
     header: ["At", "Kind", "Group", "What"],
     rows: kept
       .sort((a, b) => a.at - b.at)
-      .map(({ at, kind, group, what }) => [momentCell(at, group), kind, group ?? "", what]),
+      .map(({ at, kind, group, what, workloads = [] }) => [
+        momentCell(at, group),
+        kind,
+        group ?? "",
+        { text: what, words: workloads.length > 3 ? workloads.slice(3, 200).join(" ") : undefined },
+      ]),
     footnote:
       kept.length < all.length
         ? `This is a sample of ${kept.length} of the ${all.length} rows, with trouble kept before routine. result.json has them all.`

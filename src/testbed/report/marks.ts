@@ -1,4 +1,6 @@
+import { groupBy } from "../../base/order.js";
 import { plural } from "../../base/wording.js";
+import { warningOf } from "../judge/result/outage-words.js";
 import type { Result } from "../judge/result/result-schema.js";
 
 /** A moment on the charts. Trouble gets a line and a label; the rest gives way to it. */
@@ -12,12 +14,23 @@ export interface Mark {
 const mostOfAKind = 2000;
 
 export function outageMarks({ outages }: Result): Mark[] {
-  return outages.flatMap(({ noticeAt, lostAt, nodes, pods, down }) => {
-    const isWarned = noticeAt !== undefined && (lostAt ?? Infinity) - noticeAt >= 1;
+  return outages.flatMap((outage) => {
+    const [{ nodes, lost, down }, noticeAt] = [outage, warningOf(outage)];
     const marks: (Mark | false | undefined)[] = [
-      lostAt !== undefined && { at: lostAt, kind: "trouble", label: `${plural(nodes, "node")} lost` },
-      down?.isOver && { at: down.to, kind: "recovery", label: `${plural(pods, "pod")} back` },
-      isWarned && { at: noticeAt, kind: "trouble", label: `notice to ${plural(nodes, "node")}` },
+      lost && { at: lost.from, kind: "trouble", label: `${plural(lost.nodes, "node")} lost` },
+      down?.isOver &&
+        (down.givenUp > 0
+          ? {
+              at: down.to,
+              kind: "trouble",
+              label: `${down.pods - down.givenUp} back, ${down.givenUp} given up`,
+            }
+          : { at: down.to, kind: "recovery", label: `${plural(down.pods, "pod")} back` }),
+      noticeAt !== undefined && {
+        at: noticeAt,
+        kind: "trouble",
+        label: `notice to ${plural(nodes, "node")}`,
+      },
     ];
     return marks.filter((mark) => typeof mark === "object");
   });
@@ -37,18 +50,22 @@ export const isRoutine = (kind: string): boolean => /^(scale-|refusal|eviction|r
 export function marksOf(prefix: string, result: Result): Mark[] {
   const { decisions, observed, phases } = result;
   const { worst } = observed ?? {};
-  const decided = decisions
-    .filter(({ kind }) => kind !== "eviction" && kind !== "rescale")
-    .map(({ at, kind, group, count = 1, reason }): Mark => {
-      const what =
-        { "scale-up": `+${count}`, "scale-down": `-${count}`, failure: reason }[kind as string] ?? kind;
-      return {
-        at,
-        kind: isRoutine(kind) ? "routine" : "trouble",
-        group,
-        label: `${group ?? ""} ${what}`.trim(),
-      };
-    });
+  const shown = decisions.filter(({ kind }) => kind !== "eviction" && kind !== "rescale");
+  // Each node's removal is a decision, and one loop makes several.
+  const decided = [
+    ...groupBy(shown, ({ at, kind, group }) => `${Math.round(at / 5)} ${kind} ${group}`).values(),
+  ].map((alike): Mark => {
+    const [{ at, kind, group, reason }] = alike;
+    const count = alike.reduce((sum, each) => sum + (each.count ?? 1), 0);
+    const what =
+      { "scale-up": `+${count}`, "scale-down": `-${count}`, failure: reason }[kind as string] ?? kind;
+    return {
+      at,
+      kind: isRoutine(kind) ? "routine" : "trouble",
+      group,
+      label: `${group ?? ""} ${what}`.trim(),
+    };
+  });
   const kinds: Mark[][] = [
     outageMarks(result),
     worst ? [{ at: worst.from, kind: "trouble", label: `${worst.group ?? "it"} differs most` }] : [],

@@ -1,6 +1,7 @@
-import { capitalised, formatMoney, formatPercent, hoursPerMonth, someOf } from "../../base/wording.js";
+import { capitalised, formatPercent, hoursPerMonth, someOf } from "../../base/wording.js";
 import type { Result } from "../judge/result/result-schema.js";
-import type { RichCell, Table } from "./table.js";
+import { countCell, moneyCell } from "./table.js";
+import type { Table } from "./table.js";
 
 /** By the codes of the autoscaler's words and of explanations. */
 const holders: Record<string, string> = {
@@ -24,7 +25,6 @@ const holders: Record<string, string> = {
   "host-port": "a host port, most likely",
   device: "a device claim, most likely",
   "placement-rules": "one of a pod's placement rules, most likely",
-  halted: "the autoscaler's halt",
 };
 const holderOf = (code: string): string => holders[code] ?? "something else that the autoscaler names";
 
@@ -33,8 +33,6 @@ const uses: Record<string, string> = {
   idle: "Idle",
   unneeded: "Unneeded, and waiting to be removed",
 };
-
-export const moneyCell = (value: number): RichCell => ({ text: formatMoney(value), value });
 
 export function spendingTable({ spending, figures: { cost, duration }, fidelity }: Result): Table {
   const perMonth = (hoursPerMonth * 3600) / (duration ?? Infinity);
@@ -53,7 +51,8 @@ export function spendingTable({ spending, figures: { cost, duration }, fidelity 
       ];
     }),
     footnote: [
-      fidelity.figures.includes("cost") && "These may be wrong, as the cost may be.",
+      fidelity.figures.some((name) => name === "cost" || name === "cpuUtilisation") &&
+        "These may be wrong, as the cost or the utilisation may be.",
       `A month is ${hoursPerMonth} hours like the measured time, at the scenario's prices.`,
       "A node counts as requested as far as its fullest resource is. The rest is held if the node is underused and the autoscaler's log names what keeps it, which only a lab can read.",
     ]
@@ -69,10 +68,11 @@ export const stuckTable = ({ stuck }: Result): Table => ({
   sortedBy: 2,
   rows: stuck.map(({ cause, nodes, costPerMonth, message, fix = "" }) => [
     capitalised(holderOf(cause)),
-    { text: String(nodes.length), value: nodes.length },
+    countCell(nodes.length),
     moneyCell(costPerMonth),
     someOf(nodes),
     `${message}. ${fix}`,
   ]),
-  footnote: "This is the whole price of those nodes. The explain command lists each.",
+  footnote:
+    "This is the whole price of those nodes, and so the most that freeing them could save. The explain command lists each.",
 });

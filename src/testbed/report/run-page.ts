@@ -9,7 +9,7 @@ import type { Result } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
 import { chartsOf } from "./charts.js";
 import { partTables } from "./figure-tables.js";
-import { happeningsTable, outagesTable } from "./happenings.js";
+import { happeningsTable, outagesTable, waitingTable } from "./happenings.js";
 import { escapeMarkup, paragraph } from "./markup.js";
 import { stuckTable } from "./money-tables.js";
 import { cautionsHtml, chartsHtml, listHtml, page } from "./page.js";
@@ -79,9 +79,10 @@ export function reportHtml(result: Result): string {
       tilesHtml(result),
       listHtml(story.sentences, "summary"),
       thresholds ?? "",
+      tableHtml(waitingTable(result)),
       tableHtml(outagesTable(result)),
       chartsHtml(
-        `Times count from the first step.${isWhole ? "" : " The shaded time is not measured, and sets no chart's scale."}`,
+        `Times count from the start of the run.${isWhole ? "" : " The shaded time is not measured, and sets no chart's scale."}`,
       ),
       spending ?? "",
       tableHtml(stuckTable(result)),

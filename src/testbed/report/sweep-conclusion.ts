@@ -32,30 +32,38 @@ function describeCost(variant: SweepVariant): string {
   return `${variant.label} ${describeCostChange(before, before + change.mean * hoursPerMonth, isSure)}.`;
 }
 
-function describeSureness(variant: SweepVariant): string {
+/** A doubt on either side counts. A lower bound is no doubt, as the sentences say "or more". */
+const arePodsDoubted = ({ variants: [baseline] }: SweepResult, variant: SweepVariant): boolean =>
+  podFigures.some((name) => [baseline, variant].some((each) => each?.figures[name]?.doubts.length));
+
+function describeSureness(result: SweepResult, variant: SweepVariant): string {
   const { interval, count = 0, verdict } = costChangeOf(variant) ?? {};
   const signed = (perHour: number): string => (perHour > 0 ? "+" : "") + formatMoney(perHour * hoursPerMonth);
-  const luck = interval
-    ? `Over ${plural(count, "seed")}, the 95% interval of the change in cost is ${interval.map(signed).join(" to ")} a month, so it ${verdict === "no clear difference" ? "may be" : "is more than"} luck.`
-    : "With one seed, any of this may be luck.";
+  const luck = !isTrusted(variant, "costPerHour")
+    ? ""
+    : interval
+      ? `Over ${plural(count, "seed")}, the 95% interval of the change in cost is ${interval.map(signed).join(" to ")} a month, so it ${verdict === "no clear difference" ? "may be" : "is more than"} luck.`
+      : "With one seed, any of this may be luck.";
   const doubt = !isTrusted(variant, "costPerHour")
-    ? " The cost is untrusted, so do not act on it."
-    : podFigures.some((name) => variant.figures[name]?.doubts.length)
-      ? " What pods pay is untrusted."
+    ? "The cost is untrusted, so do not act on it."
+    : arePodsDoubted(result, variant)
+      ? " What pods pay or gain is untrusted."
       : "";
   return count > 0 ? luck + doubt : "";
 }
 
-const describeVariant = (variant: SweepVariant): string[] =>
-  [describeCost(variant), describePodsPrice(differencesOf(variant)), describeSureness(variant)].filter(
-    Boolean,
-  );
+const describeVariant = (result: SweepResult, variant: SweepVariant): string[] =>
+  [
+    describeCost(variant),
+    describePodsPrice(differencesOf(variant)),
+    describeSureness(result, variant),
+  ].filter(Boolean);
 
 /** Why a variant cannot be the answer, however cheap it is. */
 function objectionTo({ thresholds, variants }: SweepResult, variant: SweepVariant): string | undefined {
   if (thresholds.some((each) => variants[each.variant] === variant && each.verdict === "missed"))
     return "misses a threshold";
-  return /higher/.test(directionOf(differencesOf(variant)("podsNeverBound"), 0) ?? "")
+  return directionOf(differencesOf(variant)("podsNeverBound"), 0) === "higher"
     ? "leaves more pods without a node"
     : undefined;
 }
@@ -67,32 +75,34 @@ function choose(result: SweepResult, rivals: SweepVariant[]): string[] {
     (a, b) => (costChangeOf(a)?.mean ?? Infinity) - (costChangeOf(b)?.mean ?? Infinity),
   );
   const fit = byCost.filter((variant) => !objectionTo(result, variant));
+  const trusted = fit.filter((variant) => isTrusted(variant, "costPerHour"));
   const helpsPods = (variant: SweepVariant): boolean =>
+    !arePodsDoubted(result, variant) &&
     podFiguresGoing(differencesOf(variant), "lower").length > 0 &&
     podFiguresGoing(differencesOf(variant), "higher").length === 0;
   const best =
-    fit.find((variant) => costDirection(variant) === "lower") ??
-    fit.find((variant) => helpsPods(variant) && costChangeOf(variant) && !costDirection(variant));
+    trusted.find((variant) => costDirection(variant) === "lower") ??
+    trusted.find((variant) => helpsPods(variant) && costChangeOf(variant) && !costDirection(variant));
   const passedOver = byCost
     .slice(0, best && byCost.indexOf(best))
     .filter((variant) => /lower/.test(costDirection(variant) ?? "") && variant !== best)
     .slice(0, 2);
   const nearest = best
     ? undefined
-    : (fit.find((variant) => costDirection(variant) === "maybe lower") ?? fit.find(helpsPods));
+    : (fit.find((variant) => /lower/.test(costDirection(variant) ?? "")) ?? fit.find(helpsPods));
   const others = passedOver
     .filter((variant) => variant !== nearest)
     .map(
       (variant) =>
-        `${variant.label} ${best ? "is cheaper still" : "is cheaper"}, but ${objectionTo(result, variant) ?? "that may be luck"}.`,
+        `${describeCost(variant).slice(0, -1)}, but ${objectionTo(result, variant) ?? (isTrusted(variant, "costPerHour") ? "that may be luck" : "that is untrusted")}.`,
     );
   if (best) {
-    const [cost = "", ...rest] = describeVariant(best);
+    const [cost = "", ...rest] = describeVariant(result, best);
     const isOpen = result.thresholds.some(
       (each) => result.variants[each.variant] === best && each.verdict !== "met",
     );
     return [
-      `Against ${baseline}, ${cost}`,
+      `${cost.slice(0, -1)}, against ${baseline}.`,
       ...rest,
       ...(isOpen ? ["One of its thresholds could not be decided."] : []),
       ...others,
@@ -107,7 +117,7 @@ function choose(result: SweepResult, rivals: SweepVariant[]): string[] {
       : "";
   return [
     `No variant is clearly better than ${baseline}${how}.`,
-    ...(nearest ? describeVariant(nearest) : []),
+    ...(nearest ? describeVariant(result, nearest) : []),
     ...others,
   ];
 }
@@ -156,7 +166,11 @@ export function conclusionOf(result: SweepResult): string[] {
     return isWhole(0) && rivals.length > 0 && broken.length > 0 && !values
       ? [`${capitalised(trouble)}, so this is about the other variants only.`, ...choose(result, rivals)]
       : [`No conclusion, as ${trouble}.`];
-  if (values) return [...gateVerdict(result), ...(runs.length > 0 ? rivals.flatMap(describeVariant) : [])];
+  if (values)
+    return [
+      ...gateVerdict(result),
+      ...(runs.length > 0 ? rivals.flatMap((variant) => describeVariant(result, variant)) : []),
+    ];
   if (rivals.length > 0) return [...choose(result, rivals), ...unmetIn(result)];
   const cost = variants[0]?.figures.costPerHour;
   const price = cost

@@ -2,9 +2,9 @@ import { formatMoney, formatTime, hoursPerMonth, plural, someOf } from "../../ba
 import { figureTable } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { describeFigure, formatFigure, nameInWords } from "../judge/figures/format.js";
-import { describeDifference } from "../judge/gate/pairing.js";
+
 import type { SweepFigure, SweepResult, SweepRun } from "../sweep/sweep-result.js";
-import { thresholdsTable } from "./table.js";
+import { changeCell, thresholdsTable } from "./table.js";
 import type { Cell, RichCell, Table } from "./table.js";
 
 export function describeSweep({ variants, seeds, looks, spanSeconds }: SweepResult): string {
@@ -24,15 +24,6 @@ const meanCell = (name: FigureName, figure: SweepFigure | null): RichCell => ({
   value: figure?.mean ?? null,
 });
 
-function changeCell(name: FigureName, figure: SweepFigure | null, asShare: boolean): RichCell {
-  const { difference } = figure ?? {};
-  if (!difference || (asShare && !difference.baseline)) return { text: "", value: null };
-  return {
-    text: describeDifference(name, difference, asShare),
-    value: difference.mean / (asShare ? Math.abs(difference.baseline) : 1),
-  };
-}
-
 /** The baseline, and then the cheapest first. */
 export function variantsTable({ variants, plotted, runs, thresholds }: SweepResult): Table {
   const rows = variants.map(({ label, figures: { costPerHour: cost, [plotted]: felt } }, index) => {
@@ -49,9 +40,9 @@ export function variantsTable({ variants, plotted, runs, thresholds }: SweepResu
     const cells: Cell[] = [
       label,
       { text: monthly === null ? "-" : formatMoney(monthly), value: monthly },
-      changeCell("costPerHour", cost, true),
+      changeCell("costPerHour", cost?.difference, true),
       meanCell(plotted, felt),
-      changeCell(plotted, felt, false),
+      changeCell(plotted, felt?.difference, false),
       { text: remarks.join("; "), isBad: remarks.length > Number(index === 0) },
     ];
     return { cells, rank: index === 0 ? -1 : (monthly ?? Number.MAX_VALUE) };
@@ -64,7 +55,7 @@ export function variantsTable({ variants, plotted, runs, thresholds }: SweepResu
       "Cost per month",
       "Change in cost",
       figureTable[plotted].label,
-      "Change in that",
+      `Change in ${nameInWords(plotted)}`,
       "Remarks",
     ],
     rows: runs.length > 0 ? rows.sort((a, b) => a.rank - b.rank).map(({ cells }) => cells) : [],
@@ -93,8 +84,8 @@ export function meansTable(
         figureTable[name].label,
         label,
         meanCell(name, figure),
-        changeCell(name, figure, false),
-        changeCell(name, figure, true),
+        changeCell(name, figure?.difference, false),
+        changeCell(name, figure?.difference, true),
         { text: remarks.filter(Boolean).join("; "), isBad: !trusted },
       ];
     }),

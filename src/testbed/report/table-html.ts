@@ -9,7 +9,7 @@ const attribute = (name: string, value: string | number | null | undefined): str
   value === undefined || value === null ? "" : ` ${name}="${escapeMarkup(String(value))}"`;
 
 function cellHtml(cell: Cell, isNumber: boolean): string {
-  const { text, value, href, isBad, shows, bar } = richCell(cell);
+  const { text, value, href, isBad, shows, bar, words } = richCell(cell);
   const shown = escapeMarkup(text.length > longestText ? `${text.slice(0, longestText)}...` : text);
   const content = href
     ? `<a${attribute("href", href)}>${shown}</a>`
@@ -21,7 +21,7 @@ function cellHtml(cell: Cell, isNumber: boolean): string {
       ? ""
       : `<span class="bar"><span style="width:${(100 * bar).toFixed(1)}%"></span></span>`;
   const classes = [isNumber && "number", isBad && "bad"].filter(Boolean).join(" ") || undefined;
-  return `<td${attribute("class", classes)}${attribute("data-value", value && Number(value.toPrecision(9)))}>${drawn}${content}</td>`;
+  return `<td${attribute("class", classes)}${attribute("data-words", words)}${attribute("data-value", value && Number(value.toPrecision(9)))}>${drawn}${content}</td>`;
 }
 
 /** Nothing for one without rows. */

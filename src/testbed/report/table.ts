@@ -1,8 +1,10 @@
-import { capitalised } from "../../base/wording.js";
+import { capitalised, formatMoney } from "../../base/wording.js";
 import { isSeen } from "../judge/figures/figure.js";
 import type { Figure } from "../judge/figures/figure.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { describeFigure } from "../judge/figures/format.js";
+import { describeDifference } from "../judge/gate/pairing.js";
+import type { Difference } from "../judge/gate/pairing.js";
 import { describeVerdict } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 
@@ -15,6 +17,8 @@ export interface RichCell {
   isBad?: boolean;
   /** What choosing it shows on the charts. */
   shows?: { at?: number; group?: string };
+  /** More words by which the filter finds it. */
+  words?: string;
   /** From 0 to 1, drawn beside it. */
   bar?: number;
 }
@@ -36,6 +40,20 @@ export interface Table {
 export const richCell = (cell: Cell | undefined = ""): RichCell =>
   typeof cell === "string" ? { text: cell } : cell;
 export const textOf = (cell: Cell): string => richCell(cell).text;
+
+export const countCell = (value: number): RichCell => ({ text: String(value), value });
+export const moneyCell = (value: number): RichCell => ({ text: formatMoney(value), value });
+
+/** A percentage of next to nothing says nothing. */
+export function changeCell(
+  name: FigureName,
+  change: Difference | null | undefined,
+  asShare: boolean,
+): RichCell {
+  const value = change && change.mean / (asShare ? Math.abs(change.baseline) : 1);
+  if (!change || (asShare && !(Math.abs(value ?? NaN) < 100))) return { text: "-", value: null };
+  return { text: describeDifference(name, change, asShare), value };
+}
 
 export function sortedBy(column: number, table: Table): Table {
   const valueOf = (row: Cell[]): number => richCell(row[column]).value ?? -Number.MAX_VALUE;

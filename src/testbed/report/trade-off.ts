@@ -68,10 +68,7 @@ export function describePodsPrice(differenceOf: DifferenceOf): string {
     listed("They may pay, though that is not clear, with a rise in", "maybe higher"),
   ].filter(Boolean);
   const isUnfinished = compared.some((name) => /least|unknown/.test(differenceOf(name)?.bound ?? ""));
-  const none = `No harm to pods shows in ${allOf(
-    compared.map((name) => nameInWords(name)),
-    "disjunction",
-  )}${isUnfinished ? ", though some were still waiting or down at the end" : ""}.`;
+  const none = `Pods pay nothing that these runs show${isUnfinished ? ", though some were still waiting or down at the end" : ""}.`;
   return [...(worse.length > 0 ? worse : [none]), listed("They gain by a fall in", "lower")]
     .filter(Boolean)
     .join(" ")

@@ -132,6 +132,7 @@ test.each([
 
 test("stuck nodes are listed by cause, dearest first, each with its cost", () => {
   const run = story();
+  run.node(0, "roomy", { group: "other" });
   const holders = {
     cheap: { localVolume: "v" },
     dear: { safeToEvict: "false" },
@@ -181,7 +182,9 @@ test("a DaemonSet's pod is listed once the scheduler turns it down", () => {
     message: "Too many pods",
   });
   expect(text(run)).toMatch(/logs-x[^]*adds no node for a DaemonSet's pod/);
-  expect(run.end(9).summary.join(" ")).toContain("1 pod of logs had no room");
+  run.emit(200, "tick");
+  expect(checkStuck(run.history)).toHaveLength(1);
+  expect(run.end(200).summary.join(" ")).toContain("1 pod of the DaemonSet logs could not be scheduled");
   expect(text(run, "ds/logs")).toContain("0 pods on nodes, and 1 waiting");
 });
 
@@ -212,4 +215,78 @@ test("a workload is found as kubectl would name it, and a mistyped one gets the 
     expect(() => text(run, subject)).toThrow("the nearest is deployment/default/web");
   run.pod(5, "shop/x", shape({}, "web", "shop"));
   expect(() => text(run, "deployment/web")).toThrow(/ambiguous.*deployment\/shop\/web/);
+});
+
+test("a rule is not blamed if the room came after the autoscaler's verdict, or is too little for all the pods", () => {
+  const late = threeNodes(volume);
+  say(late, 10, "no-place-to-move", "default/a");
+  for (const id of ["default/b", "default/c"]) late.emit(100, "pod-ended", { id, how: "deleted" });
+  const tight = story();
+  for (const node of ["a", "b"]) tight.node(0, node);
+  for (const [id, node, cpu] of [
+    ["x", "a", 0.9],
+    ["y", "a", 0.9],
+    ["z", "b", 3],
+  ]) {
+    tight.pod(1, `default/${id}`, { requests: { cpu }, hasVolumeClaims: true } as any);
+    tight.bind(1, `default/${id}`, node);
+  }
+  say(tight, 10, "no-place-to-move", "default/y");
+  expect([inferred(late, "node/a"), inferred(tight, "node/a")]).toEqual([
+    ["no-place-to-move"],
+    ["no-place-to-move"],
+  ]);
+});
+
+test.each<any>([
+  ["its pod has nowhere to go", { safeToEvict: "false" }, {}],
+  [
+    "it is busy",
+    { requests: { cpu: 4 } },
+    { "cluster-autoscaler.kubernetes.io/scale-down-disabled": "true" },
+  ],
+  ["the autoscaler has halted", {}, {}, true],
+])("a node is not priced as stuck if %s", (_, pod, marks, isHalted = false) => {
+  const run = story();
+  run.node(0, "a", { marks });
+  run.pod(1, "default/p", { requests: { cpu: 0.1 }, ...pod });
+  run.bind(1, "default/p", "a");
+  run.emit(2, "status", { isHalted, groups: {} });
+  expect(run.end(9).stuck).toEqual([]);
+});
+
+test("an expendable pod takes no room and blocks no drain", () => {
+  const run = threeNodes({});
+  for (const node of ["a", "b", "c"]) {
+    run.pod(2, `default/pad-${node}`, {
+      requests: { cpu: 3.9 },
+      priority: -100,
+      safeToEvict: "false",
+    } as any);
+    run.bind(2, `default/pad-${node}`, node);
+  }
+  expect(inferred(run, "node/a")).toEqual(["unknown"]);
+});
+
+test("one workload's troubles are not another's, and the result lists each waiting workload with its own cause", () => {
+  const run = threeNodes({});
+  run.emit(2, "wanted", { workload: "other", count: 5 });
+  run.pod(2, "default/zonal", { workload: "zonal", nodeSelector: { [zone]: "a" } } as any);
+  run.pod(2, "default/huge", { workload: "huge", requests: { cpu: 99 } } as any);
+  run.pod(2, "default/gated", { workload: "gated", gate: "quota" } as any);
+  const decide = (at, kind, group, subject?) =>
+    run.emit(at, "decision", {
+      channel: "event",
+      kind,
+      group,
+      subject,
+      reason: "STOCKOUT",
+      message: `${group} STOCKOUT`,
+    });
+  decide(5, "failure", "b");
+  decide(500, "scale-up", "a", "pod/default/zonal");
+  run.bind(510, "default/zonal", "a");
+  expect(text(run, "deployment/web") + text(run, "deployment/zonal")).not.toMatch(/not created|b STOCKOUT/);
+  expect(inferred(run, "group/a")).not.toContain("fallback");
+  expect(run.end(600).waiting.map(({ cause }) => cause)).toEqual(["fits-no-group", "gated"]);
 });

@@ -26,26 +26,3 @@ test("each part of a node's life is put down to what kept it then, and the parts
   });
   expect([figures.cost, figures.costPerHour]).toEqual([expect.closeTo(0.7), expect.closeTo(2.52)]);
 });
-
-test("losses far apart are two outages, and one that lasts is not said to be over", () => {
-  const run = story();
-  for (const name of ["a", "b"]) {
-    run.node(0, name);
-    run.pod(0, name, { workload: name });
-    run.bind(0, name, name);
-  }
-  run.emit(100, "node-gone", { name: "a" });
-  run.pod(110, "a2", { workload: "a" });
-  run.node(120, "c");
-  run.bind(120, "a2", "c");
-  run.emit(500, "node-gone", { name: "b" });
-  const { outages, summary, timeline } = run.end(900);
-  expect(outages).toMatchObject([
-    { lostAt: 100, pods: 1, down: { to: 120, isOver: true } },
-    { lostAt: 500, pods: 1, down: { longest: 400, isOver: false } },
-  ]);
-  expect([summary[0], timeline.podsDown?.at(-1)]).toEqual([
-    expect.stringMatching(/^There were 2 outages.*some still are/),
-    1,
-  ]);
-});

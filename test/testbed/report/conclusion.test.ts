@@ -18,16 +18,22 @@ function runOf(nodeSeconds, wait: number | null = 10, isBlind = false) {
 }
 const three = (seconds, wait?, isBlind?) => [0, 1, 2].map((luck) => runOf(seconds + luck, wait, isBlind));
 
+test("a doubt about the baseline's pods is in the conclusion", async () => {
+  const result = await merged(sweepOf({ base: three(100, 30), low: three(80) }));
+  result.variants[0].figures.waitPerNewPod.doubts.push("A watch was broken.");
+  expect(conclusionOf(result).join(" ")).toContain("What pods pay or gain is untrusted");
+});
+
 test.each<any>([
   [
     "the cheapest",
     { mid: three(90), low: three(80, 20) },
-    /^Against the baseline, base, low saves \$263 a month.*wait per new pod from 10 s to 20 s/,
+    /^low saves \$263 a month.*against the baseline, base.*wait per new pod from 10 s to 20 s/,
   ],
   [
     "one that strands no pod",
     { low: three(50, null), mid: three(90) },
-    /mid saves.*No harm to pods.*low is cheaper still, but leaves more pods without a node/,
+    /mid saves.*Pods pay nothing.*low saves .*, but leaves more pods without a node/,
   ],
   [
     "one that is kinder for the same cost",
@@ -52,7 +58,17 @@ test.each<any>([
   [
     "no untrusted saving as a fact",
     { blind: three(80, 10, true) },
-    /blind may save.*untrusted, so do not act on it/,
+    /^No variant is clearly.*blind may save.*untrusted, so do not act on it/,
+  ],
+  [
+    "a trusted saving before a larger one that is not",
+    { blind: three(60, 10, true), mid: three(80) },
+    /^mid saves.*blind may save.*that is untrusted/,
+  ],
+  [
+    "one that strands a pod only by luck, and says so",
+    { low: [runOf(50), runOf(51), runOf(52, null)] },
+    /^low saves.*may pay.*pods never bound/,
   ],
   [
     "among the variants that are whole",

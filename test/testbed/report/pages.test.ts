@@ -61,7 +61,7 @@ const pages: Record<string, [make: () => Promise<{ file: string; told?: string[]
   ],
   "a sweep that missed": [
     sweep(() => ({ stock: seeds({}), lean: seeds(lean) }), "recoveryTime<=+10s"),
-    /No variant is clearly better.*lean is cheaper, but misses a threshold.*Missed: recovery time at most \+10 s/,
+    /No variant is clearly better.*lean saves.*, but misses a threshold.*Missed: recovery time at most \+10 s/,
   ],
   "an inconclusive sweep of one seed": [
     sweep(() => ({ stock: [largeRun()], lean: [largeRun(lean)] }), "cost<=+1%"),
@@ -103,7 +103,9 @@ test.for(Object.entries(pages))(
       .allTextContents();
     expect(
       prose.filter((text) =>
-        /`|(?<![\d.,])\b1 [a-z]{3,}s\b|\b(?!gRPC)[a-z]+[A-Z]\w*|undefined|NaN/.test(text),
+        /`|(?<![\d.,])\b1 [a-z]{3,}s\b|\b(?!gRPC)[a-z]+[A-Z]\w*|undefined|NaN/.test(
+          text.replaceAll(/\S*kgp-\w+/g, ""),
+        ),
       ),
     ).toEqual([]);
     expect(await barriers()).toEqual([]);

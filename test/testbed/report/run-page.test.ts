@@ -105,7 +105,9 @@ test("16 groups are stacked in 16 colours under a total, and choosing one shows 
     [chosen, expect.any(String)],
     expect.stringContaining("Group pool-7"),
   ]);
-  await page.click("[aria-pressed=true]");
+  await page.goBack();
+  await expect.poll(() => bands(page)).toEqual(swatches);
+  for (const _ of ["on", "off"]) await page.click(".legend button");
   expect(await bands(page)).toEqual(swatches);
 });
 
@@ -183,8 +185,9 @@ test("the filter takes several words, says when nothing matches, and survives Ba
 test("doubts come as one note with one piece of advice", async (context) => {
   const { page } = await open(context, largeRun({ stalls: true }).result);
   expect(await page.locator("#cautions > p").allTextContents()).toEqual([
-    "Every figure may be wrong. The scheduler stood still for 60 s, from 5 min 40 s. Run it again, undisturbed.",
+    "Every figure may be wrong. The scheduler stood still for 60 s, from 5 min 40 s. The report lists 1 more doubt. Run it again, undisturbed.",
   ]);
+  expect(await page.textContent("#outages")).toContain("may be wrong");
   expect([await page.locator("#doubts li").count(), await page.textContent("#tiles div")]).toEqual([
     2,
     expect.stringContaining("may be wrong"),
@@ -216,4 +219,27 @@ test("users' text stays text, and a long list keeps its trouble", async (context
     1,
     expect.stringContaining(`Group ${hostile}.`),
   ]);
+});
+
+test("the page says why pods were left waiting, and the filter finds a workload that a row does not name", async (context) => {
+  const run = story();
+  for (const workload of names("app-", 9)) {
+    run.pod(1, `default/${workload}`, { workload, requests: { cpu: 9 } } as any);
+    run.emit(2, "decision", {
+      channel: "event",
+      kind: "scale-up",
+      group: "web",
+      subject: `pod/default/${workload}`,
+      reason: "r",
+      message: "m",
+    });
+  }
+  const { page, rowsOf } = await open(context, run.end(60));
+  expect((await rowsOf("#waiting"))[8]).toEqual([
+    "default/app-8",
+    "1",
+    expect.stringContaining("fits no group"),
+  ]);
+  await page.fill("input", "app-7");
+  expect(await rowsOf("#happenings")).toHaveLength(1);
 });

@@ -29,7 +29,7 @@ test("a scenario without an autoscaler runs in a throwaway lab; a missed thresho
   const { exitCode, stdout, stderr } = await child;
   expect(stderr).toContain("[8/8] wait for boundPods 0, nodes 0");
   expect(stderr).not.toContain("\r");
-  expect(stdout).toMatch(/Peak nodes +4 +MISSED: at most 3/);
+  expect(stdout).toMatch(/Peak nodes at most 3 +MISSED +4/);
   expect(exitCode).toBe(3);
   const { figures, faults, timeline } = result();
   expect(result()).toMatchObject({

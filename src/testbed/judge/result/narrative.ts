@@ -11,10 +11,10 @@ import {
 import { waitingPods } from "../explain/explain.js";
 import type { FigureName } from "../figures/figures.js";
 import { formatFigure } from "../figures/format.js";
-import { recoveryParts } from "../figures/recovery.js";
-import type { RecoveryPart } from "../figures/recovery.js";
+
 import type { Decision, Decisions } from "../history/decisions.js";
 import { History } from "../history/history.js";
+import { describeWorstOutage } from "./outage-words.js";
 import type { Result } from "./result-schema.js";
 
 function describeGrowth(ups: Decision[]): string {
@@ -48,39 +48,6 @@ function troubles(decisions: Decision[], known: Decisions): string[] {
   });
 }
 
-const recoveryWords: Record<RecoveryPart, string> = {
-  noticing: "until the loss was noticed",
-  deciding: "until a node was asked for",
-  booting: "for it to boot",
-  scheduling: "to be scheduled",
-  starting: "to start",
-};
-
-/** The one that kept a pod down longest. */
-function describeOutage(outages: Result["outages"]): string[] {
-  const [worst] = outages.toSorted((a, b) => (b.down?.longest ?? -1) - (a.down?.longest ?? -1));
-  if (!worst) return [];
-  const { noticeAt, lostAt, nodes, groups, pods, down } = worst;
-  const which = `${plural(nodes, "node")}${groups.length > 0 ? ` of ${someOf(groups)}` : ""}`;
-  const notice =
-    noticeAt !== undefined && (lostAt ?? Infinity) - noticeAt >= 1 && `notice at ${formatTime(noticeAt)}`;
-  const loss =
-    lostAt === undefined
-      ? `${which} got ${notice}, and had not gone by the end.`
-      : `At ${formatTime(lostAt)}, ${which} ${nodes === 1 ? "was" : "were"} lost${notice ? `, after ${notice}` : ""}.`;
-  const opening = outages.length > 1 ? [`There were ${outages.length} outages; this was the worst.`] : [];
-  if (!down) return [[...opening, loss, "No running pod was lost."].join(" ")];
-  const parts = recoveryParts.flatMap((part) => {
-    const seconds = down.parts?.[part] ?? 0;
-    return seconds >= 1 ? `${formatTime(seconds)} ${recoveryWords[part]}` : [];
-  });
-  const were = `${plural(pods, "pod")} ${pods === 1 ? "was" : "were"} down${Math.abs(down.from - (lostAt ?? -1)) < 1 ? "" : ` from ${formatTime(down.from)}`}`;
-  const recovery = down.isOver
-    ? `${were} until ${formatTime(down.to)}. The slowest took ${formatTime(down.longest)}${parts.length > 0 ? `: ${allOf(parts)}` : ""}.`
-    : `${were}, for ${formatTime(down.longest)} or more, and some still are.`;
-  return [[...opening, loss, recovery].join(" ")];
-}
-
 function describeCost({
   figures: { peakNodes, cost, costPerHour, duration, cpuUtilisation },
 }: Result): string | false {
@@ -108,7 +75,7 @@ function describeDaemons(history: History): string | false {
   const names = someOf([...new Set(pods.map(({ workload = "" }) => workload))]);
   return (
     pods.length > 0 &&
-    `At the end, ${plural(pods.length, "pod")} of ${names} had no room; the autoscaler adds no node for a DaemonSet's pod.`
+    `At the end, ${plural(pods.length, "pod")} of the DaemonSet ${names} could not be scheduled; the autoscaler adds no node for those.`
   );
 }
 
@@ -127,14 +94,15 @@ export function narrate(result: Result, history: History): string[] {
   const evicted = of("eviction")
     .filter(({ reason }) => reason !== "Interrupted")
     .reduce((sum, { count = 0 }) => sum + count, 0);
-  // These two may still hold from the warm-up.
+  // This may still hold from the warm-up.
   const halt = result.decisions.find(({ kind }) => kind === "halt");
-  const refusal = result.decisions.findLast(({ kind }) => kind === "refusal");
+  const [cause] =
+    result.waiting.length === 1 && result.waiting[0]?.pods === figures.podsNeverBound ? result.waiting : [];
   const sentences = [
     measuredFrom > 0 &&
       measuredFrom < Infinity &&
       `This counts from ${run.measureFrom === undefined ? "the end of the setup" : `the step "${run.measureFrom}"`}, at ${formatTime(measuredFrom)}.`,
-    ...describeOutage(result.outages.filter(({ to }) => to > measuredFrom)),
+    describeWorstOutage(result.outages.filter(({ to }) => to > measuredFrom)),
     figures.unservedCpuSeconds !== null &&
       (figures.unservedCpuSeconds > 0
         ? `Traffic was above the requests of Ready pods by ${shown("unservedCpuSeconds")} CPU-seconds in all.`
@@ -152,7 +120,7 @@ export function narrate(result: Result, history: History): string[] {
       figures.waitPerNewPod !== null &&
       `${figures.replacements} of them replaced others; all the waiting comes to ${lowerBounds.waitPerNewPod ? "at least " : ""}${formatTime(figures.waitPerNewPod)} for each new pod.`,
     figures.podsNeverBound &&
-      `${plural(figures.podsNeverBound, "pod")} never got one${refusal ? `; the autoscaler last said: ${refusal.reason}` : ""}.`,
+      `${plural(figures.podsNeverBound, "pod")} never got one${cause ? `: ${cause.message}` : result.waiting.length > 1 ? `, for reasons that the report lists by workload` : ""}.`,
     describeDaemons(history),
     describeCost(result),
     describeStuck(result),

@@ -3,36 +3,48 @@ import { outagesIn } from "../figures/recovery.js";
 import type { Outage } from "../figures/recovery.js";
 import type { History } from "../history/history.js";
 import { Level } from "../history/level.js";
-import type { Span } from "../history/level.js";
+
 import type { NodeLife } from "../history/tally.js";
 import type { Result } from "./result-schema.js";
 
-type Episode = Span & { nodes: NodeLife[]; pods: Outage[] };
+interface Loss {
+  node: NodeLife;
+  /** Its notice, or else its end. */
+  at: number;
+  pods: Outage[];
+}
 
-/** Nodes that are taken together do not all go in the same instant. */
+/** Nodes that are taken together do not all get their notice in the same instant. */
 const togetherSeconds = 10;
 
 const podOutages = ({ census, now }: History): Outage[] =>
   outagesIn(census.total, { from: -Infinity, to: now }, now);
-const least = (times: number[]): number | undefined => times.toSorted((a, b) => a - b)[0];
+const rising = (times: (number | undefined)[]): number[] =>
+  times.flatMap((time) => time ?? []).sort((a, b) => a - b);
 
-function describe({ from, to, nodes, pods }: Episode): Result["outages"][number] {
-  const lost = nodes.filter(({ goneAt }) => goneAt !== undefined);
+function describe(losses: Loss[], now: number): Result["outages"][number] {
+  const [nodes, pods] = [losses.map(({ node }) => node), losses.flatMap((loss) => loss.pods)];
+  const [gone, began, ended] = [
+    rising(nodes.map(({ goneAt }) => goneAt)),
+    rising(pods.map(({ from }) => from)),
+    rising(pods.map(({ to }) => to)),
+  ];
   const [longest] = pods.toSorted((a, b) => b.to - b.from - (a.to - a.from));
   const isOver = pods.every((each) => each.isOver);
   return {
-    from,
-    to,
-    noticeAt: least(nodes.flatMap(({ noticedAt }) => noticedAt ?? [])),
-    lostAt: least(lost.flatMap(({ goneAt }) => goneAt ?? [])),
+    from: losses[0]?.at ?? 0,
+    to: Math.max(gone.length < nodes.length ? now : (gone.at(-1) ?? 0), ended.at(-1) ?? 0),
+    noticeAt: rising(nodes.map(({ noticedAt }) => noticedAt))[0],
     nodes: nodes.length,
+    lost: gone[0] === undefined ? undefined : { nodes: gone.length, from: gone[0], to: gone.at(-1) ?? 0 },
     groups: [...groupBy(nodes, ({ group }) => group)]
       .sort(([, a], [, b]) => b.length - a.length)
       .flatMap(([group]) => group ?? []),
-    pods: pods.length,
     down: longest && {
-      from: least(pods.map((each) => each.from)) ?? from,
-      to: pods.reduce((last, each) => Math.max(last, each.to), from),
+      pods: pods.length,
+      givenUp: pods.filter((each) => each.isOver && !each.parts).length,
+      from: began[0] ?? 0,
+      to: ended.at(-1) ?? 0,
       isOver,
       longest: longest.to - longest.from,
       parts: isOver ? longest.parts : undefined,
@@ -40,30 +52,23 @@ function describe({ from, to, nodes, pods }: Episode): Result["outages"][number]
   };
 }
 
-/** Losses whose notices, or whose pods' times down, overlap are one outage. */
+/** Nodes that were taken at one time are one outage, however long others' pods are still down. */
 export function outagesOf(history: History): Result["outages"] {
   const { census, now } = history;
   const podsByNode = groupBy(podOutages(history), ({ pod }) => pod.node as NodeLife);
   const interrupted = [...census.nodes.values()].filter(({ wasInterrupted }) => wasInterrupted);
-  const losses = [...new Set([...interrupted, ...podsByNode.keys()])].map((node): Episode => {
-    const [pods = [], goneAt] = [podsByNode.get(node), node.goneAt ?? now];
-    return {
-      from: Math.min(node.noticedAt ?? goneAt, ...pods.map(({ from }) => from)),
-      to: Math.max(goneAt, ...pods.map(({ to }) => to)),
-      nodes: [node],
-      pods: [...pods],
-    };
-  });
-  const episodes: Episode[] = [];
-  for (const loss of losses.sort((a, b) => a.from - b.from)) {
-    const last = episodes.at(-1);
-    if (last && loss.from <= last.to + togetherSeconds) {
-      last.to = Math.max(last.to, loss.to);
-      last.nodes.push(...loss.nodes);
-      last.pods.push(...loss.pods);
-    } else episodes.push(loss);
-  }
-  return episodes.map(describe);
+  const losses = [...new Set([...interrupted, ...podsByNode.keys()])]
+    .map((node): Loss => ({
+      node,
+      at: node.noticedAt ?? node.goneAt ?? now,
+      pods: podsByNode.get(node) ?? [],
+    }))
+    .sort((a, b) => a.at - b.at);
+  const together: Loss[][] = [];
+  for (const [index, loss] of losses.entries())
+    if (loss.at - (losses[index - 1]?.at ?? -Infinity) <= togetherSeconds) together.at(-1)?.push(loss);
+    else together.push([loss]);
+  return together.map((each) => describe(each, now));
 }
 
 /** Undefined if no pod was ever down. */

@@ -83,6 +83,11 @@ export function doubtsOf(result: Result): { note: string; all: string[] } | unde
   );
   const all = [...notes, ...scoped.slice(0, 20)];
   if (all.length === 0) return undefined;
-  const parts = [whatIsDoubted(result), chief?.note ?? all[0], chief?.advice];
+  const parts = [
+    whatIsDoubted(result),
+    chief?.note ?? all[0],
+    all.length > 1 && `The report lists ${plural(all.length - 1, "more doubt")}.`,
+    chief?.advice,
+  ];
   return { note: parts.filter(Boolean).join(" "), all };
 }

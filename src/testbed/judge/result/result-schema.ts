@@ -97,6 +97,10 @@ export const resultSchema = z.object({
       }),
     )
     .default([]),
+  /** The pods that had no node at the end, by workload, with the cause for one of them. */
+  waiting: z
+    .array(z.object({ subject: text, pods: number, cause: text, message: text, fix: text.optional() }))
+    .default([]),
   /** Each time that nodes were lost, from the first notice until the last pod ran again. */
   outages: z
     .array(
@@ -104,13 +108,17 @@ export const resultSchema = z.object({
         from: number,
         to: number,
         noticeAt: number.optional(),
-        lostAt: number.optional(),
         nodes: number,
+        /** Absent if none had gone by the end. */
+        lost: z.object({ nodes: number, from: number, to: number }).optional(),
         groups: z.array(text),
-        pods: number,
+
         /** Absent if no pod was down. `parts` are those of the `longest` that one was. */
         down: z
           .object({
+            pods: number,
+            /** Those that never ran again, as they were no longer wanted. */
+            givenUp: number,
             from: number,
             to: number,
             isOver: z.boolean(),
@@ -130,6 +138,7 @@ export const resultSchema = z.object({
         group: text.optional(),
         subject: text.optional(),
         count: number.optional(),
+        workloads: z.array(text).optional(),
         reason: text,
         message: text,
       }),

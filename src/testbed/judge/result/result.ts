@@ -11,11 +11,12 @@ import { judgeBounds } from "../gate/bounds.js";
 import { History } from "../history/history.js";
 import type { Tally } from "../history/tally.js";
 import { checkOf } from "./check.js";
-import { spendingOf, stuckNodesOf } from "./money.js";
+import { stuckNodesOf, waitingPodsOf } from "./leftovers.js";
 import { narrate } from "./narrative.js";
 import { outagesOf } from "./outages.js";
 import { describeTrouble, doubtsOf } from "./outcome.js";
 import type { Result, Threshold } from "./result-schema.js";
+import { spendingOf } from "./spending.js";
 import { plainValues, storeFigures } from "./stored-figures.js";
 import { faultsOf, timelineOf } from "./timeline.js";
 
@@ -104,6 +105,7 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     observed,
     spending: spendingOf(history, plainValue(figureIn(whole.figures, "cost"))),
     stuck: stuckNodesOf(history),
+    waiting: waitingPodsOf(history),
     outages: outagesOf(history),
     faults: faultsOf(history),
     decisions: history.decisions.list(),

@@ -1,4 +1,3 @@
-import { causeOf, costOf, explainRemainingNodes } from "../explain/explain.js";
 import type { History } from "../history/history.js";
 import type { Result } from "./result-schema.js";
 
@@ -17,12 +16,4 @@ export function spendingOf(
     .filter(({ area }) => area > whole * 1e-9)
     .map(({ use, area }) => ({ use, cost: (cost * area) / whole }))
     .sort((a, b) => b.cost - a.cost);
-}
-
-export function stuckNodesOf(history: History): Result["stuck"] {
-  return explainRemainingNodes(history).flatMap((explanation) => {
-    const { code: cause = "", message = "", fix, isLasting } = causeOf(explanation) ?? {};
-    const nodes = (explanation.nodes ?? []).map(({ name }) => name);
-    return isLasting ? { cause, message, fix, nodes, costPerMonth: costOf(explanation) } : [];
-  });
 }
