@@ -79,11 +79,12 @@ export function reportHtml(result: Result): string {
       tilesHtml(result),
       listHtml(story.sentences, "summary"),
       thresholds ?? "",
-      tableHtml(waitingTable(result)),
+
       tableHtml(outagesTable(result)),
       chartsHtml(
         `Times count from the start of the run.${isWhole ? "" : " The shaded time is not measured, and sets no chart's scale."}`,
       ),
+      tableHtml(waitingTable(result)),
       spending ?? "",
       tableHtml(stuckTable(result)),
       tableHtml(happeningsTable(result)),
