@@ -125,9 +125,17 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
 
   test("nodes that anti-affinity, spread or a volume holds are put down to that, by explain and by doctor", async (context) => {
     const zone = "topology.kubernetes.io/zone";
+    // Room that stays: the autoscaler moves no pod to a node that is itself to go.
+    const spare = { min: 1, taints: [{ key: "spare", effect: "PreferNoSchedule" }] };
     const pools = ["apart", "spread", "volume"];
     const templates = pools.flatMap((kind) =>
-      ["a", "b"].map((each) => template(`${kind}-${each}`, { desired: 1, labels: { kind, [zone]: each } })),
+      ["a", "b"].map((each) =>
+        template(`${kind}-${each}`, {
+          desired: 1,
+          labels: { kind, [zone]: each },
+          ...(kind === "volume" && each === "b" && spare),
+        }),
+      ),
     );
     const lab = await startRealLab(context, { templates, flags: ["--scale-down-unneeded-time=1h"] });
     const small = (name, extra, replicas = 2) =>

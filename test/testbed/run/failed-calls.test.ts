@@ -39,7 +39,7 @@ test.each(["real", "scaled", "skipping"])(
     expect(result.thresholds.map(({ verdict }) => verdict)).toEqual(["met", "inconclusive", "inconclusive"]);
     expect(result.fidelity.notes).toEqual([
       expect.stringMatching(
-        /between 2 min.* and 2 min 30 s\. The autoscaler says: context deadline exceeded\.$/,
+        /between 2 min.* and 2 min 30 s\. The autoscaler says: context deadline exceeded\. Run it again, undisturbed\.$/,
       ),
     ]);
   },
