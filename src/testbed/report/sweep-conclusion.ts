@@ -1,63 +1,17 @@
 import { capitalised, formatMoney, hoursPerMonth, plural, someOf } from "../../base/wording.js";
-import type { FigureName } from "../judge/figures/figures.js";
-import type { Difference } from "../judge/gate/pairing.js";
 import { describeUnmet } from "../judge/result/outcome.js";
 import type { SweepResult, SweepVariant } from "../sweep/sweep-result.js";
 import { labelOf } from "./sweep-tables.js";
 import {
-  describeCostChange,
-  describePodsPrice,
-  directionOf,
-  noticeable,
-  podFigures,
-  podFiguresGoing,
-} from "./trade-off.js";
-import type { DifferenceOf } from "./trade-off.js";
-
-const differencesOf =
-  ({ figures }: SweepVariant): DifferenceOf =>
-  (name) =>
-    figures[name]?.difference;
-const costChangeOf = (variant: SweepVariant): Difference | null | undefined =>
-  differencesOf(variant)("costPerHour");
-const costDirection = (variant: SweepVariant): ReturnType<typeof directionOf> =>
-  directionOf(costChangeOf(variant), noticeable.cost);
-const isTrusted = ({ figures }: SweepVariant, name: FigureName): boolean => figures[name]?.trusted !== false;
-
-function describeCost(variant: SweepVariant): string {
-  const change = costChangeOf(variant);
-  if (!change) return `The cost of ${variant.label} could not be compared.`;
-  const isSure = /^(higher|lower)$/.test(change.verdict) && isTrusted(variant, "costPerHour");
-  const before = change.baseline * hoursPerMonth;
-  return `${variant.label} ${describeCostChange(before, before + change.mean * hoursPerMonth, isSure)}.`;
-}
-
-/** A doubt on either side counts. A lower bound is no doubt, as the sentences say "or more". */
-const arePodsDoubted = ({ variants: [baseline] }: SweepResult, variant: SweepVariant): boolean =>
-  podFigures.some((name) => [baseline, variant].some((each) => each?.figures[name]?.doubts.length));
-
-function describeSureness(result: SweepResult, variant: SweepVariant): string {
-  const { interval, count = 0, verdict } = costChangeOf(variant) ?? {};
-  const signed = (perHour: number): string => (perHour > 0 ? "+" : "") + formatMoney(perHour * hoursPerMonth);
-  const luck = !isTrusted(variant, "costPerHour")
-    ? ""
-    : interval
-      ? `Over ${plural(count, "seed")}, the 95% interval of the change in cost is ${interval.map(signed).join(" to ")} a month, so it ${verdict === "no clear difference" ? "may be" : "is more than"} luck.`
-      : "With one seed, any of this may be luck.";
-  const doubt = !isTrusted(variant, "costPerHour")
-    ? "The cost is untrusted, so do not act on it."
-    : arePodsDoubted(result, variant)
-      ? " What pods pay or gain is untrusted."
-      : "";
-  return count > 0 ? luck + doubt : "";
-}
-
-const describeVariant = (result: SweepResult, variant: SweepVariant): string[] =>
-  [
-    describeCost(variant),
-    describePodsPrice(differencesOf(variant)),
-    describeSureness(result, variant),
-  ].filter(Boolean);
+  arePodsDoubted,
+  costChangeOf,
+  costDirection,
+  describeCost,
+  describeVariant,
+  differencesOf,
+  isTrusted,
+} from "./sweep-variant.js";
+import { directionOf, podFiguresGoing } from "./trade-off.js";
 
 /** Why a variant cannot be the answer, however cheap it is. */
 function objectionTo({ thresholds, variants }: SweepResult, variant: SweepVariant): string | undefined {
@@ -68,47 +22,46 @@ function objectionTo({ thresholds, variants }: SweepResult, variant: SweepVarian
     : undefined;
 }
 
+const looksCheaper = (variant: SweepVariant): boolean => costDirection(variant)?.endsWith("lower") === true;
+
+const helpsPods = (result: SweepResult, variant: SweepVariant): boolean =>
+  !arePodsDoubted(result, variant) &&
+  podFiguresGoing(differencesOf(variant), "lower").length > 0 &&
+  podFiguresGoing(differencesOf(variant), "higher").length === 0;
+
+/** Why the first two of them that look cheaper are not the answer. */
+const passedOver = (result: SweepResult, variants: SweepVariant[]): string[] =>
+  variants
+    .filter(looksCheaper)
+    .slice(0, 2)
+    .map((variant) => {
+      const doubt = isTrusted(variant, "costPerHour") ? "that may be luck" : "that is untrusted";
+      return `${describeCost(variant)}, but ${objectionTo(result, variant) ?? doubt}.`;
+    });
+
 /** The cheapest that is clearly cheaper; or else one that serves pods better for no more. */
 function choose(result: SweepResult, rivals: SweepVariant[]): string[] {
+  if (!rivals.some(costChangeOf)) return ["No conclusion, as the costs could not be compared."];
   const baseline = `the baseline, ${labelOf(result, 0)}`;
   const byCost = rivals.toSorted(
     (a, b) => (costChangeOf(a)?.mean ?? Infinity) - (costChangeOf(b)?.mean ?? Infinity),
   );
   const fit = byCost.filter((variant) => !objectionTo(result, variant));
-  const trusted = fit.filter((variant) => isTrusted(variant, "costPerHour"));
-  const helpsPods = (variant: SweepVariant): boolean =>
-    !arePodsDoubted(result, variant) &&
-    podFiguresGoing(differencesOf(variant), "lower").length > 0 &&
-    podFiguresGoing(differencesOf(variant), "higher").length === 0;
+  const trusted = fit.filter((variant) => costChangeOf(variant) && isTrusted(variant, "costPerHour"));
   const best =
     trusted.find((variant) => costDirection(variant) === "lower") ??
-    trusted.find((variant) => helpsPods(variant) && costChangeOf(variant) && !costDirection(variant));
-  const passedOver = byCost
-    .slice(0, best && byCost.indexOf(best))
-    .filter((variant) => /lower/.test(costDirection(variant) ?? "") && variant !== best)
-    .slice(0, 2);
-  const nearest = best
-    ? undefined
-    : (fit.find((variant) => /lower/.test(costDirection(variant) ?? "")) ?? fit.find(helpsPods));
-  const others = passedOver
-    .filter((variant) => variant !== nearest)
-    .map(
-      (variant) =>
-        `${describeCost(variant).slice(0, -1)}, but ${objectionTo(result, variant) ?? (isTrusted(variant, "costPerHour") ? "that may be luck" : "that is untrusted")}.`,
-    );
+    trusted.find((variant) => helpsPods(result, variant) && !costDirection(variant));
   if (best) {
-    const [cost = "", ...rest] = describeVariant(result, best);
     const isOpen = result.thresholds.some(
       (each) => result.variants[each.variant] === best && each.verdict !== "met",
     );
     return [
-      `${cost.slice(0, -1)}, against ${baseline}.`,
-      ...rest,
+      ...describeVariant(result, best, `, against ${baseline}`),
       ...(isOpen ? ["One of its thresholds could not be decided."] : []),
-      ...others,
+      ...passedOver(result, byCost.slice(0, byCost.indexOf(best))),
     ];
   }
-  if (!rivals.some(costChangeOf)) return ["No conclusion, as the costs could not be compared."];
+  const nearest = fit.find(looksCheaper) ?? fit.find((variant) => helpsPods(result, variant));
   const isDoubted = rivals.some((variant) => !isTrusted(variant, "costPerHour"));
   const how = isDoubted
     ? ", by figures that are untrusted"
@@ -118,7 +71,10 @@ function choose(result: SweepResult, rivals: SweepVariant[]): string[] {
   return [
     `No variant is clearly better than ${baseline}${how}.`,
     ...(nearest ? describeVariant(result, nearest) : []),
-    ...others,
+    ...passedOver(
+      result,
+      byCost.filter((variant) => variant !== nearest),
+    ),
   ];
 }
 
