@@ -1,5 +1,6 @@
-import { formatMoney, hoursPerMonth } from "../../base/wording.js";
+import { formatMoney } from "../../base/wording.js";
 
+import { perMonthOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { chartsOf } from "./charts.js";
 
@@ -14,8 +15,8 @@ import type { Table } from "./table.js";
 
 /** The largest change first. */
 function groupsTable(a: Result, b: Result, story: Story): Table {
-  const monthly = ({ groups, figures }: Result, group: string): number =>
-    ((groups[group]?.cost ?? 0) / (figures.duration ?? Infinity)) * 3600 * hoursPerMonth;
+  const monthly = (result: Result, group: string): number =>
+    perMonthOf(result, result.groups[group]?.cost ?? 0);
   const canCompare = [a, b].every(
     ({ outcome, figures, groups }) => outcome !== "failed" && figures.cost && Object.keys(groups).length > 0,
   );

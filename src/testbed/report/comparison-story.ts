@@ -7,8 +7,10 @@ import { differInLength } from "../judge/gate/spans.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 import { describeFailure, describeTrouble, describeUnmet, doubtsOf } from "../judge/result/outcome.js";
+import { perMonthOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { pairsOf, settingDifferences } from "./comparison.js";
+import type { SettingDifference } from "./comparison.js";
 import { figureTables } from "./figure-tables.js";
 import { describeMeasured } from "./run-story.js";
 import type { Story } from "./story.js";
@@ -21,12 +23,8 @@ export const singleRuns =
 
 const mostSettingsShown = 12;
 
-function settingsTable(a: Result, b: Result): Table {
-  const rows = settingDifferences(a, b).map((row) => [
-    row.setting,
-    row.a ?? "(not set)",
-    row.b ?? "(not set)",
-  ]);
+function settingsTable(settings: SettingDifference[]): Table {
+  const rows = settings.map((row) => [row.setting, row.a ?? "(not set)", row.b ?? "(not set)"]);
   return {
     title: `${plural(rows.length, "setting")} that ${rows.length === 1 ? "differs" : "differ"}`,
     id: "settings",
@@ -37,17 +35,17 @@ function settingsTable(a: Result, b: Result): Table {
 }
 
 /** A few are worth a sentence, since the table comes after the figures. */
-function describeSettings(a: Result, b: Result): string[] {
-  const all = settingDifferences(a, b).map(
-    (row) => `${row.setting} (${row.a ?? "not set"} against ${row.b ?? "not set"})`,
-  );
+function describeSettings(settings: SettingDifference[]): string[] {
+  const all = settings.map((row) => `${row.setting} (${row.a ?? "not set"} against ${row.b ?? "not set"})`);
   if (all.length === 0) return ["No flag or setting differs."];
   return all.length <= 3 && all.join().length < 300 ? [`They differ in ${allOf(all)}.`] : [];
 }
 
 function describeCosts(a: Result, b: Result, isTrusted: boolean): string {
-  const [before, after] = [a, b].map(({ figures: { cost, duration } }) =>
-    cost !== null && duration ? (cost / duration) * 3600 * hoursPerMonth : undefined,
+  const [before, after] = [a, b].map((result) =>
+    result.figures.cost !== null && result.figures.duration
+      ? perMonthOf(result, result.figures.cost)
+      : undefined,
   );
   return before === undefined || after === undefined
     ? "The costs cannot be compared, as one was not measured."
@@ -59,7 +57,7 @@ export function comparisonStory(
   a: Result,
   b: Result,
   thresholds: Verdict[],
-  places = [a.name, b.name],
+  places: [string, string],
 ): Story {
   const [sides, pairOf] = [Object.entries({ A: a, B: b }), pairsOf(a, b)];
   const failures = sides.flatMap(([side, result]) =>
@@ -73,7 +71,7 @@ export function comparisonStory(
   }
   const isDoubted = (name: FigureName): boolean => pairOf(name).some(({ doubts }) => doubts.length > 0);
   const [shorter = 0, longer = 0] = [a, b].map(({ figures }) => figures.duration ?? 0).sort((x, y) => x - y);
-  const settings = settingsTable(a, b);
+  const settings = settingDifferences(a, b);
   const nameOf = ({ name, variant }: Result): string =>
     variant === undefined ? name : `${name}, ${variant}`;
   const [figures, ...folded] = figureTables(["A", "B", "B - A", "Relative", "Remarks"], pairOf, (name) => [
@@ -116,8 +114,8 @@ export function comparisonStory(
     ],
     sentences: [
       `A is ${places[0]}, and measured ${describeMeasured(a)}. B is ${places[1]}, and measured ${describeMeasured(b)}. A month is ${hoursPerMonth} hours like that time, at the scenario's prices.`,
-      ...describeSettings(a, b),
+      ...describeSettings(settings),
     ],
-    tables: [thresholdsTable(thresholds), figures as Table, ...folded, settings],
+    tables: [thresholdsTable(thresholds), figures as Table, ...folded, settingsTable(settings)],
   };
 }

@@ -1,4 +1,5 @@
 import { capitalised, formatPercent, hoursPerMonth, someOf } from "../../base/wording.js";
+import { perMonthOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { countCell, moneyCell } from "./table.js";
 import type { Table } from "./table.js";
@@ -34,20 +35,20 @@ const uses: Record<string, string> = {
   unneeded: "Unneeded, and waiting to be removed",
 };
 
-export function spendingTable({ spending, figures: { cost, duration }, fidelity }: Result): Table {
-  const perMonth = (hoursPerMonth * 3600) / (duration ?? Infinity);
+export function spendingTable(result: Result): Table {
+  const { spending, figures, fidelity } = result;
   return {
     title: "Where the money goes",
     id: "spending",
     header: ["Spent on", "Share", "Measured", "Per month"],
     sortedBy: 2,
     rows: spending.map(({ use, cost: part }) => {
-      const share = part / (cost ?? part);
+      const share = part / (figures.cost ?? part);
       return [
         uses[use] ?? `Held by ${holderOf(use)}`,
         { text: formatPercent(share), value: share, bar: share },
         moneyCell(part),
-        moneyCell(part * perMonth),
+        moneyCell(perMonthOf(result, part)),
       ];
     }),
     footnote: [

@@ -7,6 +7,7 @@ import { entryOf } from "../history/tallies.js";
 import { deletionTaint } from "../history/tally.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
 import { placeMisfits } from "./fit.js";
+import { liveNodes } from "./group.js";
 import { createClashFinder, namespaceOf } from "./repulsion.js";
 import type { Clash } from "./repulsion.js";
 
@@ -53,7 +54,7 @@ function searchOf<Item>(items: Iterator<Item>): (test: (item: Item) => boolean) 
 /** Works each kind of pod out once, for the cluster as it is now. */
 export function createRoomFinder(history: History): RoomFinder {
   const { census, run } = history;
-  const live = [...census.nodes.values()].filter(({ goneAt }) => goneAt === undefined);
+  const live = liveNodes(history);
   const open = live.filter(
     ({ isReady, taints }) =>
       isReady && !taints.includes(deletionTaint) && !taints.includes("node.kubernetes.io/unschedulable"),

@@ -1,4 +1,3 @@
-import { readFlags } from "../../../autoscaler/flags.js";
 import type { History } from "../history/history.js";
 import { firstWhere, Level, oncePerSpan, within } from "../history/level.js";
 import type { Doubt, Doubter } from "./doubt.js";
@@ -77,8 +76,8 @@ function firstUnnoticedFailure({ census, decisions, run, now }: History): number
 
 /** What the machine's own delays, multiplied by the speed, and the timers that no flag sets may have distorted. */
 export const speedDoubts: Doubter = (history) => {
-  const { speed, autoscalerFlags } = history.run;
-  const scan = readFlags(autoscalerFlags).seconds("scan-interval");
+  const { speed } = history.run;
+  const scan = history.tuning.flags.seconds("scan-interval");
   const ofTimers = speed > 1 ? timerDoubts(history) : [];
   const paceIn = oncePerSpan((span) => loopPace(history, span));
   const lagIn = oncePerSpan((span) =>

@@ -1,4 +1,3 @@
-import { readFlags } from "../../../autoscaler/flags.js";
 import { formatTime } from "../../../base/wording.js";
 import { History } from "../history/history.js";
 import type { Span } from "../history/level.js";
@@ -28,11 +27,11 @@ const sums: FigureName[] = [
 ];
 
 /** Times in which the autoscaler served its metrics, and yet did not loop. */
-function silences({ run, loopSamples, firstSampleAt, gaps, now }: History): Stall[] {
+function silences({ run, tuning, loopSamples, firstSampleAt, gaps, now }: History): Stall[] {
   const start = firstSampleAt.autoscaler;
   if (start === undefined || run.autoscalerFlags.length === 0) return [];
   // Its counters are read about once a second.
-  const patience = Math.max(60, 3 * readFlags(run.autoscalerFlags).seconds("scan-interval")) + 2 * run.speed;
+  const patience = Math.max(60, 3 * tuning.flags.seconds("scan-interval")) + 2 * run.speed;
   return [...loopSamples, { at: now, loops: 1, seconds: 0 }].flatMap(({ at: to, loops, seconds }, index) => {
     const from = loopSamples[index - 1]?.at ?? start;
     const isSilent = to - from - seconds * run.speed > loops * patience;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { decisionKinds } from "../../../autoscaler/decision-kinds.js";
+import { hoursPerMonth } from "../../../base/wording.js";
 import { clockKinds, thresholdSchema } from "../../record/events.js";
 import { figureNames } from "../figures/figures.js";
 import { recoveryParts } from "../figures/recovery.js";
@@ -178,3 +179,7 @@ export function measuredSpanOf(result: Result): { from: number; to: number } | u
   const [to, { duration }] = [endOf(result), result.figures];
   return duration === null ? undefined : { from: Math.max(0, Number((to - duration).toFixed(2))), to };
 }
+
+/** A cost of the measured time, over a month like it. */
+export const perMonthOf = ({ figures }: Result, cost: number): number =>
+  (cost / (figures.duration ?? Infinity)) * 3600 * hoursPerMonth;
