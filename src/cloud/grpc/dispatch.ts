@@ -8,7 +8,7 @@ import type { Refusal } from "../fleet/fleet-error.js";
 import { diceFor, drawMs, happens } from "../fleet/random.js";
 import type { Call } from "./call.js";
 import type { Handlers } from "./handlers.js";
-import type { Answer } from "./shortcut.js";
+import type { Answer } from "./shortcut/shortcut.js";
 
 export interface DispatchOptions {
   handlers: Handlers;

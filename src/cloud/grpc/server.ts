@@ -14,7 +14,7 @@ import type { DispatchOptions } from "./dispatch.js";
 import { listen } from "./listen.js";
 import { definition, serviceName } from "./schema.js";
 import type { Handshake } from "./server-tls.js";
-import { createShortcut } from "./shortcut.js";
+import { createShortcut } from "./shortcut/shortcut.js";
 
 export interface GrpcServer {
   address: string;

@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../../../src/cloud/grpc/listen.js";
-import { createShortcut } from "../../../src/cloud/grpc/shortcut.js";
+import { createShortcut } from "../../../src/cloud/grpc/shortcut/shortcut.js";
 
 const hot = "/some.v1.Service/HotCall";
 
