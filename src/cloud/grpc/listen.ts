@@ -45,15 +45,25 @@ export async function listen(address: Address, accept: (socket: Socket) => void)
     await bind({ path: address.socket });
     return { address, close };
   }
-  // `localhost` may name an address of each family, and a machine may lack one of the two.
+  const hosts = new Set((await lookup(address.host, { all: true })).map((found) => found.address));
   let { port } = address;
-  let failure: unknown;
-  for (const { address: host } of await lookup(address.host, { all: true })) {
-    await bind({ host, port }).then(
-      (server) => ({ port } = server.address() as AddressInfo),
-      (error: unknown) => (failure = error),
-    );
+  let lack: unknown;
+  for (const host of hosts) {
+    try {
+      ({ port } = (await bind({ host, port })).address() as AddressInfo);
+    } catch (error) {
+      const { code = "" } = error as NodeJS.ErrnoException;
+      // `localhost` may name an address of each family, and a machine may lack one of the two.
+      if (/^(EADDRNOTAVAIL|EAFNOSUPPORT)$/.test(code)) {
+        lack = error;
+        continue;
+      }
+      await close(0);
+      // The port that was picked for the first address is taken at another.
+      if (code === "EADDRINUSE" && address.port === 0 && port !== 0) return listen(address, accept);
+      throw error;
+    }
   }
-  if (servers.length === 0) throw failure;
+  if (servers.length === 0) throw lack;
   return { address: { ...address, port }, close };
 }
