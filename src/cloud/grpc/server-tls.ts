@@ -2,9 +2,11 @@ import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { createSecureContext, createServer } from "node:tls";
+import type { TLSSocket } from "node:tls";
 import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
 import { InputError, messageOf } from "../../base/errors.js";
+import { throttledWarning } from "../../base/throttled-warning.js";
 
 export interface TlsFiles {
   cert: string;
@@ -46,6 +48,23 @@ function readMaterial({ cert, key, clientCa }: TlsFiles): Material {
   });
 }
 
+const advice: Record<string, string> = {
+  ERR_SSL_PEER_DID_NOT_RETURN_A_CERTIFICATE: "it sent no certificate",
+  ERR_SSL_WRONG_VERSION_NUMBER:
+    "it speaks plaintext; set cert, key and cacert in the autoscaler's cloud config",
+  ERR_SSL_TLSV1_ALERT_UNKNOWN_CA: "it does not trust the CA of --tls-cert",
+  ERR_SSL_SSLV3_ALERT_BAD_CERTIFICATE: "it rejects --tls-cert; check its cacert, and the name in its address",
+  ECONNRESET: "it hung up; it may not trust --tls-cert",
+};
+
+function whyRefused(error: NodeJS.ErrnoException, { authorizationError }: TLSSocket): string {
+  if (authorizationError)
+    return `its certificate fails the check against --tls-client-ca (${String(authorizationError)})`;
+  // OpenSSL words one code in two ways.
+  const code = (error.code ?? "").replace("SSL/TLS_ALERT", "SSLV3_ALERT");
+  return advice[code] ? `${advice[code]} (${code})` : code || error.message;
+}
+
 /** Mutual TLS from files that may be replaced at any time. Broken ones leave the last good ones in force. */
 export function rotatingTls(files: TlsFiles, logger: Logger, signal: AbortSignal): Handshake {
   let material = readMaterial(files);
@@ -58,6 +77,17 @@ export function rotatingTls(files: TlsFiles, logger: Logger, signal: AbortSignal
     requestCert: true,
     rejectUnauthorized: true,
     ALPNProtocols: ["h2"],
+  });
+
+  const warn = throttledWarning(logger, "a TLS client was refused");
+  const clients = new WeakMap<Socket, string | undefined>();
+  server.on("tlsClientError", (error, secured) => {
+    // A closed socket has forgotten its peer, and Node offers no other way to the one beneath.
+    const { _parent: socket } = secured as TLSSocket & { _parent: Socket };
+    // A probe of the port sends nothing.
+    if (socket.bytesRead > 0) warn(whyRefused(error, secured), { client: clients.get(socket) });
+    // Node leaves one that timed out open.
+    secured.destroy();
   });
 
   const timer = setInterval(() => {
@@ -78,6 +108,9 @@ export function rotatingTls(files: TlsFiles, logger: Logger, signal: AbortSignal
 
   return (serve) => {
     server.on("secureConnection", serve);
-    return (socket) => void server.emit("connection", socket);
+    return (socket) => {
+      clients.set(socket, socket.remoteAddress);
+      server.emit("connection", socket);
+    };
   };
 }

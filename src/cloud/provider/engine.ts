@@ -2,6 +2,7 @@ import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { messageOf } from "../../base/errors.js";
+import { throttledWarning } from "../../base/throttled-warning.js";
 import { backoffMs, isServerWide } from "../../kube/api-error.js";
 import { retrying } from "../../kube/retry.js";
 import type { ThreadClient } from "../../kube/thread-client.js";
@@ -20,7 +21,7 @@ import { createNodeWriter } from "../state/node-writer.js";
 import { parseRequest, requestKey } from "../state/requests.js";
 import { NameTakenError } from "../state/store.js";
 import type { ProviderStatus, StateStore } from "../state/store.js";
-import { createEventLog, throttledWarning } from "./event-log.js";
+import { createEventLog } from "./event-log.js";
 import type { Metrics } from "./metrics.js";
 import type { Rests } from "./rests.js";
 

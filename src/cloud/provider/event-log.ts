@@ -43,13 +43,3 @@ export function createEventLog(logger: Logger): EventLog {
     },
   };
 }
-
-/** Logs a recurring kind of trouble at most once in 10 s. */
-export function throttledWarning(logger: Logger, message: string): (reason: string) => void {
-  let loggedAt = 0;
-  return (reason) => {
-    if (Date.now() - loggedAt < 10_000) return;
-    loggedAt = Date.now();
-    logger.warn({ reason }, message);
-  };
-}

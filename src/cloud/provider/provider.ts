@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { InputError, messageOf } from "../../base/errors.js";
 import { packageVersion } from "../../base/package-files.js";
+import { throttledWarning } from "../../base/throttled-warning.js";
 import { hasStatus, isTransient } from "../../kube/api-error.js";
 import type { ClusterAccess } from "../../kube/client.js";
 import { getConfigMap } from "../../kube/config-maps.js";
@@ -17,7 +18,6 @@ import type { ProviderStatus } from "../state/store.js";
 import { createConfigSource } from "./config-source.js";
 import type { Loaded } from "./config-source.js";
 import { loadEngine } from "./engine.js";
-import { throttledWarning } from "./event-log.js";
 import { startHttpServer } from "./http-server.js";
 import { createMetrics } from "./metrics.js";
 import { followEdits } from "./reload.js";
