@@ -33,6 +33,7 @@ function addProviderCommands(program: Command): void {
     .option("--tls-key <file>", "its key")
     .option("--tls-client-ca <file>", "the CA that client certificates must come from")
     .option("--insecure", "allow plaintext on an address other than loopback", false)
+    .option("--no-shortcut", "send every call through grpc-js, which is slower")
     .addOption(new Option("--in-lab").hideHelp())
     .addOption(
       new Option("--log-level <level>", "debug logs every call")

@@ -27,6 +27,12 @@ test("pods scale groups from zero and run, a GPU pod picks the GPU group, and al
   await Promise.all(workloads(0).map(lab.deploy));
   await lab.until(lab.sizes).toEqual({ web: 0, gpu: 0 });
   expect(await lab.nodes()).toEqual([]);
+
+  const metrics = await lab.providerMetrics();
+  const sum = (series) =>
+    [...metrics.matchAll(series)].reduce((total, [, count]) => total + Number(count), 0);
+  const perNode = sum(/_grpc_calls_total\{method="NodeGroup(?:ForNode|GetOptions|TargetSize)".*\} (\d+)/g);
+  expect(sum(/_grpc_shortcut_calls_total (\d+)/g) / perNode).toBeGreaterThan(0.8);
 });
 
 test(

@@ -12,6 +12,8 @@ export const limits = {
   // What the autoscaler's gRPC client accepts.
   replyBytes: 4 * 1024 * 1024,
   requestBytes: 64 * 1024 * 1024,
+  // Of one connection.
+  callsInFlight: 1_000,
 } as const;
 
 export const defaultMaxNodes = 50_000;

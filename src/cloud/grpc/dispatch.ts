@@ -8,7 +8,7 @@ import type { Refusal } from "../fleet/fleet-error.js";
 import { diceFor, drawMs, happens } from "../fleet/random.js";
 import type { Call } from "./call.js";
 import type { Handlers } from "./handlers.js";
-import type { Answer } from "./shortcut/shortcut.js";
+import type { Answer } from "./shortcut/router.js";
 
 export interface DispatchOptions {
   handlers: Handlers;
@@ -17,6 +17,8 @@ export interface DispatchOptions {
   onCall(method: Method, code: keyof typeof status, seconds: number, error?: unknown): void;
   /** Told of a call that broke, met one of our limits or missed its deadline, unless the simulation asked for that. */
   onMishap?(method: Method): void;
+  /** Told of a call that the shortcut answered. */
+  onShortcut?(): void;
 }
 
 const codes: Record<Refusal, keyof typeof status> = {
@@ -90,13 +92,15 @@ export function dispatch(method: Method, options: DispatchOptions): handleUnaryC
 /** What the autoscaler asks for each node in each loop. */
 export const perNodeMethods = ["NodeGroupForNode", "NodeGroupGetOptions", "NodeGroupTargetSize"] as const;
 
-/** For the shortcut. A call that fails, or has a simulated fault, is left to `dispatch`. */
+/** For the shortcut. A call that fails, has a simulated fault or needs more room is left to `dispatch`. */
 export function answerAtOnce(method: (typeof perNodeMethods)[number], options: DispatchOptions): Answer {
-  return (request) => {
+  return (request, mostBytes) => {
     if (options.simulation().calls[method]) return undefined;
     const startedAt = performance.now();
     try {
       const reply = options.handlers[method]({ request });
+      if (reply.length > mostBytes) return undefined;
+      options.onShortcut?.();
       options.onCall(method, "OK", (performance.now() - startedAt) / 1000);
       return reply;
     } catch {

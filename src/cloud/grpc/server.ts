@@ -9,12 +9,20 @@ import { methods } from "../config/simulation.js";
 import type { Method } from "../config/simulation.js";
 import { formatAddress } from "./address.js";
 import type { Address } from "./address.js";
+import { ignoreClosedStreams } from "./closed-streams.js";
 import { answerAtOnce, dispatch, perNodeMethods } from "./dispatch.js";
 import type { DispatchOptions } from "./dispatch.js";
 import { listen } from "./listen.js";
 import { definition, serviceName } from "./schema.js";
 import type { Handshake } from "./server-tls.js";
-import { createShortcut } from "./shortcut/shortcut.js";
+import { shortcut } from "./shortcut/shortcut.js";
+
+export interface GrpcServerOptions extends DispatchOptions {
+  address: Address;
+  handshake?: Handshake;
+  /** False sends every call through grpc-js. */
+  shortcut: boolean;
+}
 
 export interface GrpcServer {
   address: string;
@@ -25,17 +33,17 @@ const pathOf = (method: Method): string => `/${serviceName}/${method}`;
 // Long enough for a call that is waiting on its write.
 const graceMs = 5000;
 
-export async function startGrpcServer(
-  address: Address,
-  handshake: Handshake | undefined,
-  options: DispatchOptions,
-): Promise<GrpcServer> {
+export async function startGrpcServer(options: GrpcServerOptions): Promise<GrpcServer> {
+  const { address, handshake } = options;
   // The library would print failures a second time, outside our JSON log.
   if (!process.env.GRPC_VERBOSITY) setLogVerbosity(logVerbosity.NONE);
   const server = new Server({
     "grpc.max_receive_message_length": limits.requestBytes,
+    // Each unanswered call holds memory. A client waits with any further ones.
+    "grpc.max_concurrent_streams": limits.callsInFlight,
     "grpc.enable_channelz": 0,
   });
+  ignoreClosedStreams(server);
   const asIs = (bytes: Buffer): Buffer => bytes;
   for (const method of methods)
     server.register(pathOf(method), dispatch(method, options), asIs, asIs, "unary");
@@ -45,12 +53,12 @@ export async function startGrpcServer(
 
   // The shortcut reads plaintext, so TLS ends before it.
   const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
-  const shortcut = createShortcut(
-    Object.fromEntries(perNodeMethods.map((method) => [pathOf(method), answerAtOnce(method, options)])),
-  );
+  const answers = new Map(perNodeMethods.map((method) => [pathOf(method), answerAtOnce(method, options)]));
   let isStopping = false;
   const serve = (socket: Socket): void =>
-    isStopping ? void socket.destroy() : injector.injectConnection(shortcut(socket));
+    isStopping
+      ? void socket.destroy()
+      : injector.injectConnection(options.shortcut ? shortcut(socket, answers) : socket);
   const listener = await listen(address, handshake?.(serve) ?? serve).catch((cause: unknown) => {
     server.forceShutdown();
     throw new Error(

@@ -8,6 +8,7 @@ export interface Metrics {
   watchFleet(fleet: Fleet): void;
   report(event: FleetEvent): void;
   call: RecordCall;
+  shortcut(): void;
   mishap(method: string): void;
   apiError(code: string): void;
   watchRestart(reason: string): void;
@@ -50,6 +51,14 @@ export function createMetrics({ withRuntime }: { withRuntime: boolean }): Metric
       "method",
     ),
   );
+  let shortcutCalls = 0;
+  new Counter({
+    ...named("grpc_shortcut_calls_total", "Those of the calls that were answered without grpc-js."),
+    collect() {
+      this.reset();
+      this.inc(shortcutCalls);
+    },
+  });
   const apiErrors = new Counter(
     named("api_errors_total", "Failed Kubernetes requests, by HTTP status or `network`.", "code"),
   );
@@ -95,6 +104,7 @@ export function createMetrics({ withRuntime }: { withRuntime: boolean }): Metric
       else if (event.type === "interrupted") interruptions.inc({ group });
     },
     call: createCallMetrics(registry),
+    shortcut: () => shortcutCalls++,
     mishap: (method) => mishaps.inc({ method }),
     apiError: (code) => apiErrors.inc({ code }),
     watchRestart: (reason) => watchRestarts.inc({ reason }),

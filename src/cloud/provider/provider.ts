@@ -35,6 +35,8 @@ export interface ProviderOptions extends ClusterAccess {
   maxNodes: number;
   tls?: TlsFiles;
   insecure: boolean;
+  /** False sends every call through grpc-js. */
+  shortcut?: boolean;
   /** Its API server is on this machine, and allows everything: it then watches where it would poll. */
   inLab?: boolean;
   logger: Logger;
@@ -131,7 +133,11 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
 
     const [{ createHandlers }, { startGrpcServer }] = await grpc;
     // Listening comes before the first write to a node, so that a mistake in --listen changes nothing.
-    const server = await startGrpcServer(listen, handshake, {
+    const server = await startGrpcServer({
+      address: listen,
+      handshake,
+      shortcut: options.shortcut ?? true,
+      onShortcut: () => metrics.shortcut(),
       handlers: createHandlers({ fleet, committer, onCleanup: options.onCleanup, onRefresh }),
       simulation: () => fleet.config.settings.simulation,
       onMishap: (method) => metrics.mishap(method),

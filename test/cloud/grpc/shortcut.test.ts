@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../../../src/cloud/grpc/listen.js";
-import { createShortcut } from "../../../src/cloud/grpc/shortcut/shortcut.js";
+import { shortcut } from "../../../src/cloud/grpc/shortcut/shortcut.js";
 
 const hot = "/some.v1.Service/HotCall";
 
@@ -22,7 +22,7 @@ function framed(text, compressed = 0) {
 const replyTo = (request, letter) => letter.repeat(Number.parseInt(request.toString()));
 
 /** node:http2 stands on both sides, as it hangs up on any breach of HTTP/2, its flow control included. */
-async function start({ settings = {}, pieceBytes = Infinity }: any = {}) {
+async function start({ settings = {}, pieceBytes = Infinity, windowBytes = 2 ** 17 }: any = {}) {
   const behind = createServer().on("stream", (stream) => {
     buffer(stream.on("error", () => {})).then(
       (request) => {
@@ -34,9 +34,10 @@ async function start({ settings = {}, pieceBytes = Infinity }: any = {}) {
       () => {},
     );
   });
-  const shortcut = createShortcut({
-    [hot]: (request) => (request.includes("decline") ? undefined : Buffer.from(replyTo(request, "s"))),
-  });
+  const answer = (request, mostBytes) => {
+    const reply = Buffer.from(replyTo(request, "s"));
+    return request.includes("decline") || reply.length > mostBytes ? undefined : reply;
+  };
   const listener = await listen({ host: "127.0.0.1", port: 0 }, (socket) => {
     const emit = socket.emit.bind(socket);
     socket.emit = (event, ...args) => {
@@ -45,7 +46,7 @@ async function start({ settings = {}, pieceBytes = Infinity }: any = {}) {
         emit(event, args[0].subarray(at, at + pieceBytes));
       return true;
     };
-    behind.emit("connection", shortcut(socket));
+    behind.emit("connection", shortcut(socket, new Map([[hot, answer]])));
   });
   const { port }: any = listener.address;
   const session = connectHttp2(`http://127.0.0.1:${port}`, { settings }).on("error", () => {});
@@ -54,10 +55,11 @@ async function start({ settings = {}, pieceBytes = Infinity }: any = {}) {
     return listener.close(0);
   };
   await once(session, "localSettings");
+  session.setLocalWindowSize(windowBytes);
 
   // The first call tells the server behind that the client's header table is gone.
   const open = (path = hot, headers = {}) =>
-    session.request({ ":method": "POST", ":path": path, ...headers });
+    session.request({ ":method": "POST", ":path": path, "content-type": "application/grpc", ...headers });
   async function finish(stream) {
     const [[trailers], reply] = await Promise.all([once(stream, "trailers"), buffer(stream)]);
     expect([trailers["grpc-status"], reply.readUInt32BE(1)]).toEqual(["0", reply.length - 5]);
@@ -79,6 +81,13 @@ test("a plain call is answered beneath the server, and any other by it", async (
   const { call } = await startForTest();
   expect({
     plain: await call("2"),
+    withTimeout: await call("2", hot, {
+      "grpc-timeout": "4999987u",
+      ":authority": "[::1]:8086",
+      te: "trailers",
+    }),
+    asHtml: await call("2", hot, { "content-type": "text/html" }),
+    asPut: await call("2", hot, { ":method": "PUT" }),
     withMetadata: await call("2", hot, { "x-note": "hello", authorization: "secret" }),
     otherPath: await call("2", `${hot}s`),
     declined: await call("2 decline"),
@@ -90,7 +99,10 @@ test("a plain call is answered beneath the server, and any other by it", async (
     plainAgain: await call("2"),
   }).toEqual({
     plain: "ss",
-    withMetadata: "ss",
+    withTimeout: "ss",
+    withMetadata: "bb",
+    asHtml: "bb",
+    asPut: "bb",
     otherPath: "bb",
     declined: "bb",
     compressed: "bb",
@@ -103,38 +115,12 @@ test("a plain call is answered beneath the server, and any other by it", async (
 });
 
 test("it goes on answering after both windows have been used many times over", async () => {
-  const { call } = await startForTest();
-  const letters = new Set();
-  for (let n = 0; n < 400; n++) letters.add((await call("2000".padEnd(2000)))[0]);
-  expect([...letters]).toEqual(["s"]);
+  const { call } = await startForTest({ windowBytes: 65_535 });
+  let letters = "";
+  for (let n = 0; n < 400; n++) letters += (await call("2000".padEnd(2000)))[0];
+  // It has no window of its own until the client has given some back.
+  expect(letters).toMatch(/^b{10,20}s+$/);
   expect(await call("300000".padEnd(300_000), "/other")).toHaveLength(300_000);
-});
-
-// node:http2 widens its window too soon to notice an overrun, so this client is written by hand.
-test("a large reply waits for the window that small ones have used", async () => {
-  const { port } = await startForTest();
-  const socket = connect(port, "127.0.0.1");
-  onTestFinished(() => void socket.destroy());
-  const chunks: Buffer[] = [];
-  socket.on("data", (chunk) => chunks.push(chunk));
-  const received = (letter) => Buffer.concat(chunks).filter((byte) => byte === letter.charCodeAt(0)).length;
-  function send(type, flags, stream, payload) {
-    const head = Buffer.from([0, payload.length >> 8, payload.length & 255, type, flags, 0, 0, 0, stream]);
-    socket.write(Buffer.concat([head, Buffer.from(payload)]));
-  }
-  function call(stream, path, request) {
-    send(1, 4, stream, [0x83, 0x86, 1, 1, 0x78, 4, path.length, ...Buffer.from(path)]);
-    send(0, 1, stream, framed(request));
-  }
-  socket.write("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n");
-  send(4, 0, 0, [0, 4, 0, 16, 0, 0]);
-  for (const stream of [1, 3, 5]) call(stream, hot, "10000");
-  call(7, "/other", "90000");
-  await expect.poll(() => received("b")).toBeGreaterThan(16_000);
-  expect(received("s")).toBeGreaterThanOrEqual(30_000);
-  expect(received("s") + received("b")).toBeLessThan(65_535);
-  send(8, 0, 0, [0, 1, 0, 0]);
-  await expect.poll(() => received("b")).toBeGreaterThanOrEqual(90_000);
 });
 
 test.each([{ headerTableSize: 0 }, { initialWindowSize: 3 }])(
@@ -203,12 +189,4 @@ test("any mix of calls, cut into any pieces, gets its own replies", async () => 
   );
   await fc.assert(property, { seed: 1, numRuns: 25 });
   expect([...letters]).toEqual(expect.arrayContaining(["s", "b"]));
-});
-
-test("a host name is served on its addresses, and a port in use is refused", async () => {
-  const listener = await listen({ host: "localhost", port: 0 }, (socket) => socket.end("hello"));
-  onTestFinished(() => listener.close(0));
-  const { port }: any = listener.address;
-  expect(String(await buffer(connect(port, "127.0.0.1")))).toBe("hello");
-  await expect(listen({ host: "127.0.0.1", port }, () => {})).rejects.toMatchObject({ code: "EADDRINUSE" });
 });
