@@ -2,6 +2,7 @@
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { againstBuiltIn } from "./against-built-in.js";
 import { callsUnderLoad, serialCalls } from "./calls.js";
+import { floods } from "./floods.js";
 import { growth } from "./growth.js";
 import { importHistory } from "./import-history.js";
 import { importing } from "./import.js";
@@ -22,6 +23,7 @@ const rows = {
   "built-in": againstBuiltIn,
   calls: serialCalls,
   "calls-under-load": callsUnderLoad,
+  floods,
   start,
   growth,
   memory,

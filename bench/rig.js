@@ -111,7 +111,7 @@ export async function withRig(
       return { now: read("VmRSS"), peak: read("VmHWM") };
     },
     /** Replaces the provider with a new one, of any release, and returns the seconds until that listens. */
-    async serve(main = packageFile("dist/cli/main.js")) {
+    async serve(main = packageFile("dist/cli/main.js"), flags = []) {
       await processes.stop("provider");
       const args = [
         main,
@@ -119,6 +119,7 @@ export async function withRig(
         `--kubeconfig=${kubeconfig}`,
         `--listen=${address}`,
         `--http-listen=${httpAddress}`,
+        ...flags,
       ];
       return seconds(async () => {
         processes.start("provider", { file: process.execPath, args });
