@@ -3,6 +3,7 @@ import { basename, dirname } from "node:path";
 import { InputError } from "../base/errors.js";
 import { isAlive } from "../base/process-id.js";
 import { createKubeClient } from "../kube/direct-client.js";
+import type { Page } from "../kube/list.js";
 import { gatherPrograms } from "../testbed/run/install/programs.js";
 import type { ProgramChoices } from "../testbed/run/install/programs.js";
 import { logFile, tailOf } from "../testbed/run/lab/processes.js";
@@ -25,8 +26,10 @@ interface LabSummary {
 async function countNodes(kubeconfig: string): Promise<number | null> {
   const client = createKubeClient({ kubeconfig });
   try {
-    type Page = { items: unknown[]; metadata: { remainingItemCount?: number } };
-    const page = await client.json<Page>("GET", "/api/v1/nodes", { query: { limit: "1" }, timeoutMs: 5000 });
+    const page = await client.json<Page<unknown>>("GET", "/api/v1/nodes", {
+      query: { limit: "1" },
+      timeoutMs: 5000,
+    });
     return page.items.length + (page.metadata.remainingItemCount ?? 0);
   } catch {
     return null;

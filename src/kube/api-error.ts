@@ -1,3 +1,5 @@
+import type { V1Status } from "@kubernetes/client-node";
+
 /** A reply from the API server that was not a success. */
 export class ApiError extends Error {
   readonly status: number;
@@ -12,7 +14,7 @@ export class ApiError extends Error {
 
 function messageIn(body: string): string {
   try {
-    return (JSON.parse(body) as { message?: string }).message ?? body.slice(0, 200);
+    return (JSON.parse(body) as V1Status).message ?? body.slice(0, 200);
   } catch {
     // Proxies answer in plain text or HTML.
     return body.slice(0, 200).trim();

@@ -1,14 +1,12 @@
-import type { Fields } from "../base/yaml.js";
+import type { V1ConfigMap } from "@kubernetes/client-node";
 import { orMissing } from "./api-error.js";
 import { apply } from "./apply.js";
 import { path } from "./client.js";
 import type { KubeClient, RequestOptions } from "./client.js";
-import type { Metadata, StringMap } from "./node.js";
+import type { Metadata, Named } from "./model.js";
+import type { StringMap } from "./node.js";
 
-export interface ConfigMap {
-  metadata: Metadata;
-  data?: Fields;
-}
+export type ConfigMap = Named<V1ConfigMap>;
 
 export interface ObjectRef {
   namespace: string;

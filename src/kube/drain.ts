@@ -2,6 +2,7 @@ import { inParallel } from "../base/in-parallel.js";
 import { hasStatus, orMissing } from "./api-error.js";
 import { mergePatch, metadataOnly, path } from "./client.js";
 import type { KubeClient } from "./client.js";
+import type { Page } from "./list.js";
 import { controllerOf } from "./pod.js";
 import type { Pod } from "./pod.js";
 
@@ -19,7 +20,7 @@ export async function drainOnce(client: KubeClient, node: string): Promise<boole
   if ((await orMissing(client.text("PATCH", path`/api/v1/nodes/${node}`, cordon))) === undefined) return true;
   // From the server's cache, which has them by node. A paged list may read every pod.
   const query = { fieldSelector: `spec.nodeName=${node}`, resourceVersion: "0" };
-  const { items: pods } = await client.json<{ items: Pod[] }>("GET", "/api/v1/pods", { query });
+  const { items: pods } = await client.json<Page<Pod>>("GET", "/api/v1/pods", { query });
   let isDone = true;
   await inParallel(pods.filter(isToEvict), async ({ metadata: { name, namespace = "", uid } }) => {
     // A StatefulSet's next pod has the same name.

@@ -1,6 +1,8 @@
+import type { CoreV1Event } from "@kubernetes/client-node";
 import { path } from "./client.js";
 import type { KubeClient } from "./client.js";
 import type { ObjectRef } from "./config-maps.js";
+import type { Json } from "./model.js";
 
 export interface ConfigMapEvent {
   type: "Normal" | "Warning";
@@ -23,6 +25,6 @@ export async function recordEvent(
     firstTimestamp: now,
     lastTimestamp: now,
     count: 1,
-  };
+  } satisfies Json<CoreV1Event>;
   await client.text("POST", path`/api/v1/namespaces/${about.namespace}/events`, { body });
 }

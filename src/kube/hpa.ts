@@ -1,53 +1,26 @@
-import type { Condition, Metadata } from "./node.js";
-import type { LabelSelector } from "./selector.js";
+import type {
+  V1HorizontalPodAutoscalerSpec,
+  V2ContainerResourceMetricSource,
+  V2ContainerResourceMetricStatus,
+  V2ExternalMetricSource,
+  V2HorizontalPodAutoscaler,
+  V2HorizontalPodAutoscalerSpec,
+  V2MetricSpec,
+} from "@kubernetes/client-node";
+import type { Json, Named } from "./model.js";
 
 export const hpaKind = "HorizontalPodAutoscaler";
 
-interface Amount {
-  type?: string;
-  averageUtilization?: number;
-  averageValue?: string;
-  value?: string;
-}
+type Sources = V2ContainerResourceMetricSource & V2ContainerResourceMetricStatus & V2ExternalMetricSource;
+/** What any kind of metric may hold: `target` in a spec, and `current` in a status. */
+export type MetricSource = Partial<Json<Sources>>;
 
-/** `target` in a spec, and `current` in a status. */
-export interface MetricSource {
-  /** Of a resource. */
-  name?: string;
-  container?: string;
-  metric?: { name: string; selector?: LabelSelector };
-  target?: Amount;
-  current?: Amount;
-}
+export type Metric = { type: string } & Partial<Record<Exclude<keyof V2MetricSpec, "type">, MetricSource>>;
 
-export interface Metric {
-  type: string;
-  resource?: MetricSource;
-  containerResource?: MetricSource;
-  external?: MetricSource;
-  pods?: MetricSource;
-  object?: MetricSource;
-}
-
-export interface Hpa {
-  metadata: Metadata;
-  spec?: {
-    scaleTargetRef?: { kind: string; name: string };
-    minReplicas?: number;
-    maxReplicas?: number;
-    metrics?: Metric[];
-    behavior?: object;
-    /** Of autoscaling/v1. */
-    targetCPUUtilizationPercentage?: number;
-  };
-  status?: {
-    currentReplicas?: number;
-    desiredReplicas?: number;
-    lastScaleTime?: string;
-    currentMetrics?: Metric[] | null;
-    conditions?: Condition[];
-  };
-}
+/** A user's manifest may be of either version, and may lack any field. */
+export type Hpa = Omit<Named<V2HorizontalPodAutoscaler>, "spec"> & {
+  spec?: Partial<Json<V2HorizontalPodAutoscalerSpec & V1HorizontalPodAutoscalerSpec>>;
+};
 
 export const sourceOf = (each: Metric): MetricSource =>
   each.resource ?? each.containerResource ?? each.external ?? each.pods ?? each.object ?? {};

@@ -1,7 +1,7 @@
-export interface Lease {
-  metadata: { name: string; namespace: string };
-  spec?: { renewTime?: string; leaseDurationSeconds?: number };
-}
+import type { V1Lease } from "@kubernetes/client-node";
+import type { Named } from "./model.js";
+
+export type Lease = Named<V1Lease>;
 
 export function isHeld({ spec }: Lease): boolean {
   return Date.parse(spec?.renewTime ?? "") + (spec?.leaseDurationSeconds ?? 0) * 1000 > Date.now();

@@ -1,8 +1,10 @@
+import type { V1ListMeta } from "@kubernetes/client-node";
 import type { KubeClient, Query } from "./client.js";
+import type { Json, With } from "./model.js";
 import { retrying } from "./retry.js";
 
 export interface Page<Item> {
-  metadata: { resourceVersion: string; continue?: string };
+  metadata: With<Json<V1ListMeta>, "resourceVersion">;
   items: Item[];
 }
 

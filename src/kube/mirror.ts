@@ -1,5 +1,5 @@
 import type { DirectClient } from "./direct-client.js";
-import type { Metadata } from "./node.js";
+import type { Metadata } from "./model.js";
 import { keyOf, listAndWatch } from "./watch.js";
 import type { WatchOptions } from "./watch.js";
 

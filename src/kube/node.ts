@@ -1,63 +1,31 @@
+import type {
+  V1Node,
+  V1NodeCondition,
+  V1NodeStatus,
+  V1NodeSystemInfo,
+  V1OwnerReference,
+  V1Taint,
+} from "@kubernetes/client-node";
+import type { Json, Named } from "./model.js";
+
 export type StringMap = Record<string, string>;
 
-export interface Taint {
-  key: string;
-  value?: string;
-  effect: string;
-}
+export type Taint = Json<V1Taint>;
 
 /** A node has at most one taint of each id. */
 export const taintId = ({ key, effect }: Taint): string => `${key}:${effect}`;
 
-export interface Condition {
-  type: string;
-  status: string;
-  reason?: string;
-  message?: string;
-  lastHeartbeatTime?: string;
-  lastTransitionTime?: string;
-}
+export type Condition = Json<V1NodeCondition>;
+export type OwnerReference = Json<V1OwnerReference>;
 
-export interface OwnerReference {
-  apiVersion: string;
-  kind: string;
-  name: string;
-  uid: string;
-  controller?: boolean;
-}
-
-export interface Metadata {
-  name: string;
-  namespace?: string;
-  uid?: string;
-  resourceVersion?: string;
-  creationTimestamp?: string;
-  deletionTimestamp?: string;
-  generation?: number;
-  finalizers?: string[];
-  ownerReferences?: OwnerReference[];
-  labels?: StringMap;
-  annotations?: StringMap;
-}
-
-export interface NodeStatus {
-  capacity?: StringMap;
-  allocatable?: StringMap;
-  phase?: string;
-  conditions?: Condition[];
-  nodeInfo?: Record<string, unknown>;
+/** A template may give any part of `nodeInfo`. */
+export type NodeStatus = Omit<Json<V1NodeStatus>, "nodeInfo"> & {
+  nodeInfo?: Partial<Json<V1NodeSystemInfo>>;
+  /** From Kubernetes 1.35, which the models predate. */
   declaredFeatures?: string[];
-  [field: string]: unknown;
-}
+};
 
-/** A Node as the API server sends and takes it. */
-export interface KubeNode {
-  apiVersion?: string;
-  kind?: string;
-  metadata: Metadata;
-  spec?: { providerID?: string; taints?: Taint[] };
-  status?: NodeStatus;
-}
+export type KubeNode = Omit<Named<V1Node>, "status"> & { status?: NodeStatus };
 
 export function isReady(node: KubeNode): boolean {
   return node.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false;

@@ -1,10 +1,11 @@
+import type { V1APIResource, V1APIResourceList } from "@kubernetes/client-node";
 import { InputError, messageOf } from "../base/errors.js";
 import { hasStatus, orMissing } from "./api-error.js";
 import { apply } from "./apply.js";
 import { path } from "./client.js";
 import type { KubeClient } from "./client.js";
 import { listAll } from "./list.js";
-import type { Metadata } from "./node.js";
+import type { Metadata } from "./model.js";
 import { retrying } from "./retry.js";
 
 export interface Kind {
@@ -16,12 +17,6 @@ export interface KubeObject extends Kind {
   metadata: Metadata;
   spec?: Record<string, unknown>;
   status?: Record<string, unknown> & { phase?: string };
-}
-
-interface Resource {
-  name: string;
-  kind: string;
-  namespaced: boolean;
 }
 
 /** Objects of any kind, addressed through the API server's discovery. */
@@ -53,13 +48,13 @@ const asRefusal =
   };
 
 export function createObjects(client: KubeClient): Objects {
-  const known = new Map<string, Resource>();
+  const known = new Map<string, V1APIResource>();
 
   async function collectionPath({ apiVersion, kind }: Kind, namespace: string | undefined): Promise<string> {
     const [group = "", version] = apiVersion.split("/");
     const base = version === undefined ? path`/api/${group}` : path`/apis/${group}/${version}`;
     if (!known.has(`${base} ${kind}`)) {
-      const found = await retrying(() => orMissing(client.json<{ resources: Resource[] }>("GET", base)));
+      const found = await retrying(() => orMissing(client.json<V1APIResourceList>("GET", base)));
       for (const resource of found?.resources ?? [])
         if (!resource.name.includes("/")) known.set(`${base} ${resource.kind}`, resource);
     }

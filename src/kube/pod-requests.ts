@@ -1,24 +1,15 @@
+import type { V1Container, V1PodSpec, V1ResourceRequirements } from "@kubernetes/client-node";
 import { parseAmounts } from "../base/quantity.js";
 import type { Amounts } from "../base/quantity.js";
-import type { StringMap } from "./node.js";
+import type { Json } from "./model.js";
 
-export interface Resources {
-  requests?: StringMap;
-  limits?: StringMap;
-}
+export type Resources = Json<V1ResourceRequirements>;
+/** The autoscaler sends us only a part of a pod. */
+export type Container = Partial<Json<V1Container>>;
 
-export interface Container {
-  name?: string;
-  resources?: Resources;
-  restartPolicy?: string;
-  ports?: { hostPort?: number }[];
-}
-
-export interface PodResources {
+export interface PodResources extends Pick<Json<V1PodSpec>, "overhead" | "resources"> {
   containers?: Container[];
   initContainers?: Container[];
-  overhead?: StringMap;
-  resources?: Resources;
 }
 
 function combine(into: Amounts, other: Amounts, pick: (a: number, b: number) => number): Amounts {

@@ -1,63 +1,13 @@
-import type { Condition, Metadata, OwnerReference, StringMap } from "./node.js";
-import type { PodResources } from "./pod-requests.js";
-import type { LabelSelector, Requirement } from "./selector.js";
+import type { V1NodeSelectorTerm, V1Pod, V1PodSpec, V1Toleration } from "@kubernetes/client-node";
+import type { Json, Named, With } from "./model.js";
+import type { OwnerReference } from "./node.js";
 
-export interface Toleration {
-  key?: string;
-  operator?: string;
-  value?: string;
-  effect?: string;
-  tolerationSeconds?: number;
-}
+export type Toleration = Json<V1Toleration>;
+export type SelectorTerm = Json<V1NodeSelectorTerm>;
+export type PodSpec = Json<V1PodSpec>;
+export type Pod = With<Named<V1Pod>, "spec">;
 
-export interface SelectorTerm {
-  matchExpressions?: Requirement[];
-  matchFields?: Requirement[];
-}
-
-interface PodAffinity {
-  requiredDuringSchedulingIgnoredDuringExecution?: {
-    topologyKey: string;
-    labelSelector?: LabelSelector;
-    namespaces?: string[];
-    namespaceSelector?: LabelSelector;
-  }[];
-}
-
-export interface PodSpec extends PodResources {
-  nodeName?: string;
-  schedulerName?: string;
-  restartPolicy?: string;
-  priority?: number;
-  schedulingGates?: { name: string }[];
-  resourceClaims?: object[];
-  volumes?: {
-    name: string;
-    hostPath?: object;
-    emptyDir?: { medium?: string };
-    persistentVolumeClaim?: object;
-    ephemeral?: object;
-  }[];
-  topologySpreadConstraints?: { topologyKey: string; whenUnsatisfiable?: string }[];
-  nodeSelector?: StringMap;
-  tolerations?: Toleration[];
-  terminationGracePeriodSeconds?: number;
-  affinity?: {
-    nodeAffinity?: {
-      requiredDuringSchedulingIgnoredDuringExecution?: { nodeSelectorTerms?: SelectorTerm[] };
-    };
-    podAffinity?: PodAffinity;
-    podAntiAffinity?: PodAffinity;
-  };
-}
-
-export interface Pod {
-  metadata: Metadata;
-  spec: PodSpec;
-  status?: { phase?: string; startTime?: string; conditions?: Condition[] };
-}
-
-export function requiredTerms(spec: PodSpec): SelectorTerm[] {
+export function requiredTerms(spec: Pick<PodSpec, "affinity">): SelectorTerm[] {
   const terms =
     spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
   return terms?.length ? terms : [{}];

@@ -1,15 +1,9 @@
+import type { V1LabelSelector, V1LabelSelectorRequirement } from "@kubernetes/client-node";
+import type { Json } from "./model.js";
 import type { StringMap } from "./node.js";
 
-export interface Requirement {
-  key: string;
-  operator: string;
-  values?: string[];
-}
-
-export interface LabelSelector {
-  matchLabels?: StringMap;
-  matchExpressions?: Requirement[];
-}
+export type Requirement = Json<V1LabelSelectorRequirement>;
+export type LabelSelector = Json<V1LabelSelector>;
 
 export function holds({ key, operator, values = [] }: Requirement, labels: StringMap): boolean {
   const value = labels[key];

@@ -3,7 +3,7 @@ import { ApiError, backoffMs, hasStatus, isTransient } from "./api-error.js";
 import type { Query } from "./client.js";
 import type { DirectClient } from "./direct-client.js";
 import { listPages } from "./list.js";
-import type { Metadata } from "./node.js";
+import type { Metadata } from "./model.js";
 import { retrying } from "./retry.js";
 
 export interface WatchOptions<Item> {

@@ -1,6 +1,6 @@
 import { InputError } from "../../base/errors.js";
 import { nearest } from "../../base/nearest.js";
-import type { Metadata } from "../../kube/node.js";
+import type { Metadata } from "../../kube/model.js";
 import type { Equipment } from "./equipment.js";
 import type { Shape, Shapes } from "./groups.js";
 import { keys } from "./keys.js";

@@ -1,4 +1,5 @@
-import type { Metadata, OwnerReference } from "../../kube/node.js";
+import type { Metadata } from "../../kube/model.js";
+import type { OwnerReference } from "../../kube/node.js";
 import type { Equipment } from "../config/equipment.js";
 import { keys } from "../config/keys.js";
 

@@ -1,23 +1,12 @@
+import type { V1Deployment } from "@kubernetes/client-node";
 import { InputError } from "../../base/errors.js";
 import type { KubeClient } from "../../kube/client.js";
 import { listAll } from "../../kube/list.js";
+import type { Named, With } from "../../kube/model.js";
 import type { StringMap } from "../../kube/node.js";
 import { defaultConfigMap } from "../config/keys.js";
 
-interface Deployment {
-  metadata: { name: string; namespace: string };
-  spec: {
-    replicas: number;
-    selector: { matchLabels?: StringMap };
-    template: {
-      spec: {
-        serviceAccountName?: string;
-        containers: { image: string; command?: string[]; args?: string[] }[];
-      };
-    };
-  };
-  status?: { readyReplicas?: number };
-}
+type Deployment = With<Named<V1Deployment>, "spec">;
 
 /** One container of a Deployment that is meant to run. */
 export interface Program {
@@ -51,12 +40,12 @@ export function imageVersion({ image }: Program): string | undefined {
 export async function findInstallation(client: KubeClient): Promise<Installation> {
   const deployments = await listAll<Deployment>(client, "/apis/apps/v1/deployments");
   const programs = deployments
-    .filter(({ spec }) => spec.replicas > 0)
-    .flatMap(({ metadata: { name, namespace }, spec, status }) =>
-      spec.template.spec.containers.map(({ image, command = [], args = [] }) => ({
+    .filter(({ spec }) => spec.replicas !== 0)
+    .flatMap(({ metadata: { name, namespace = "" }, spec, status }) =>
+      (spec.template.spec?.containers ?? []).map(({ image = "", command = [], args = [] }) => ({
         name,
         namespace,
-        serviceAccount: spec.template.spec.serviceAccountName ?? "default",
+        serviceAccount: spec.template.spec?.serviceAccountName ?? "default",
         podLabels: spec.selector.matchLabels ?? {},
         image,
         args: [...command, ...args],

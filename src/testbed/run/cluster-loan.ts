@@ -83,7 +83,7 @@ export async function borrowCluster(
 /** Changes keys of a ConfigMap. Before the first change, its content is copied to another. */
 export async function changeConfigMap(lender: Lender, name: string, data: StringMap): Promise<void> {
   const before = await retrying(() => getConfigMap(lender.client, { namespace: lender.namespace, name }));
-  const { managedFields } = (before?.metadata ?? {}) as { managedFields?: unknown };
+  const managedFields = before?.metadata.managedFields;
   const metadata = {
     name: `kwok-grpc-provider-backup-${name}`.slice(0, 253),
     labels: { [backupLabel]: lender.owner },

@@ -1,4 +1,5 @@
-import type { Metadata, StringMap } from "../../../kube/node.js";
+import type { Metadata } from "../../../kube/model.js";
+import type { StringMap } from "../../../kube/node.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import type { Herd } from "./herds.js";
 

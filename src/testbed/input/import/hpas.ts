@@ -2,7 +2,7 @@ import { z } from "zod";
 import { check } from "../../../base/schema.js";
 import { hpaKind, isOnCpu, metricsOf, sourceOf } from "../../../kube/hpa.js";
 import type { Hpa, Metric } from "../../../kube/hpa.js";
-import type { Metadata } from "../../../kube/node.js";
+import type { Metadata } from "../../../kube/model.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import { requestsOf } from "../../../kube/pod-requests.js";
 import type { Container, PodResources } from "../../../kube/pod-requests.js";

@@ -1,3 +1,4 @@
+import type { V1PersistentVolumeSpec } from "@kubernetes/client-node";
 import { findChartValues } from "../../../autoscaler/chart-values.js";
 import { launchIn, launchOfValues, prioritiesIn, priorityConfigMap } from "../../../autoscaler/clues.js";
 import type { Launch, Priorities } from "../../../autoscaler/clues.js";
@@ -8,7 +9,8 @@ import { isFields } from "../../../base/yaml.js";
 import type { Fields } from "../../../base/yaml.js";
 import { defaultConfigMap, defaultTemplatesConfigMap, keys } from "../../../cloud/config/keys.js";
 import { hpaKind } from "../../../kube/hpa.js";
-import type { Condition, KubeNode, Metadata, StringMap } from "../../../kube/node.js";
+import type { Metadata } from "../../../kube/model.js";
+import type { Condition, KubeNode, StringMap } from "../../../kube/node.js";
 import type { SelectorTerm } from "../../../kube/pod.js";
 import type { LabelSelector } from "../../../kube/selector.js";
 import { keyOf } from "../../../kube/watch.js";
@@ -227,10 +229,7 @@ export class Inventory {
     else if (kind === "PodDisruptionBudget")
       this.keep(this.budgets, `${namespace}/${name}`, { metadata: { name, namespace }, spec }, item);
     else if (kind === "PersistentVolume" && isFields(spec.claimRef)) {
-      const { csi, nodeAffinity } = spec as {
-        csi?: { driver: string };
-        nodeAffinity?: { required?: { nodeSelectorTerms: SelectorTerm[] } };
-      };
+      const { csi, nodeAffinity } = spec as V1PersistentVolumeSpec;
       const facts = { driver: csi?.driver, terms: nodeAffinity?.required?.nodeSelectorTerms };
       this.keep(this.volumes, keyOf(spec.claimRef as unknown as Metadata), facts, item);
     } else if (kind === "ConfigMap") return this.addConfigMap(item, source);

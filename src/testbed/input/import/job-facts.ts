@@ -2,7 +2,7 @@ import { z } from "zod";
 import { check } from "../../../base/schema.js";
 import type { Fields } from "../../../base/yaml.js";
 import { endOfJob } from "../../../kube/job.js";
-import type { Metadata } from "../../../kube/node.js";
+import type { Metadata } from "../../../kube/model.js";
 import { controllerOf } from "../../../kube/pod.js";
 import { dumpLimits } from "../dump/limits.js";
 import type { Blueprint, Blueprints } from "./pod-facts.js";

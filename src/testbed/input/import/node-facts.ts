@@ -2,8 +2,9 @@ import type { Fields } from "../../../base/yaml.js";
 import { InputError } from "../../../base/errors.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { parseNode } from "../../../cloud/config/template.js";
+import type { Metadata } from "../../../kube/model.js";
 import { isReady } from "../../../kube/node.js";
-import type { KubeNode, Metadata } from "../../../kube/node.js";
+import type { KubeNode } from "../../../kube/node.js";
 import type { NodeState } from "../workload/placement.js";
 
 export interface NodeFacts extends KubeNode {

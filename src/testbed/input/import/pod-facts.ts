@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Amounts } from "../../../base/quantity.js";
 import { check } from "../../../base/schema.js";
 import { quantity } from "../../../cloud/config/template.js";
-import type { Metadata } from "../../../kube/node.js";
+import type { Metadata } from "../../../kube/model.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
 import { controllerOf, daemonsNodeOf } from "../../../kube/pod.js";
 import type { Pod } from "../../../kube/pod.js";
@@ -95,11 +95,7 @@ function timesOf({ phase, conditions = [] }: Pod["status"] = {}): Pick<
 }
 
 export function podFactsOf(value: object, blueprints: Blueprints, where: string): PodFacts {
-  const pod = value as RawTemplate & {
-    metadata: Metadata;
-    spec?: { nodeName?: string };
-    status?: Pod["status"];
-  };
+  const pod = value as Omit<Pod, "spec"> & Pick<RawTemplate, "spec">;
   const { metadata, spec, status } = pod;
   const owner = ownerOf(metadata);
   // Each pod of a DaemonSet names its node there, in place of the set's own rule.

@@ -1,75 +1,29 @@
+import type { V1Affinity, V1PodAffinity, V1PodAffinityTerm } from "@kubernetes/client-node";
 import { keys } from "../../../cloud/config/keys.js";
+import type { Json, Metadata } from "../../../kube/model.js";
 import type { StringMap } from "../../../kube/node.js";
 import { conditionTaint } from "../../../kube/node.js";
-import type { Resources } from "../../../kube/pod-requests.js";
-import type { SelectorTerm, Toleration } from "../../../kube/pod.js";
-import type { LabelSelector } from "../../../kube/selector.js";
+import type { Container, Resources } from "../../../kube/pod-requests.js";
+import type { PodSpec, SelectorTerm, Toleration } from "../../../kube/pod.js";
 import { defaultGraceSeconds } from "../workload/pod-times.js";
 
 /** A rule that selects other pods: a spread constraint, or a term of pod affinity. */
-export interface PodRule {
-  labelSelector?: LabelSelector;
-  namespaceSelector?: LabelSelector;
-  namespaces?: string[];
-  topologyKey: string;
-  matchLabelKeys?: string[];
-  mismatchLabelKeys?: string[];
-}
+export type PodRule = Json<V1PodAffinityTerm>;
+export type PodAffinity = Json<V1PodAffinity>;
+export type Affinity = Json<V1Affinity>;
 
-export interface PodAffinity {
-  requiredDuringSchedulingIgnoredDuringExecution?: PodRule[];
-  preferredDuringSchedulingIgnoredDuringExecution?: { weight: number; podAffinityTerm: PodRule }[];
-}
-
-export interface Affinity {
-  nodeAffinity?: {
-    requiredDuringSchedulingIgnoredDuringExecution?: { nodeSelectorTerms: SelectorTerm[] };
-    preferredDuringSchedulingIgnoredDuringExecution?: { weight: number; preference: SelectorTerm }[];
-  };
-  podAffinity?: PodAffinity;
-  podAntiAffinity?: PodAffinity;
-}
-
-interface Container {
-  name?: string;
-  image?: string;
-  resources?: Resources;
-  restartPolicy?: string;
-  ports?: { containerPort?: number; hostPort?: number; protocol?: string }[];
-}
-
-interface Volume {
-  name: string;
-  emptyDir?: { medium?: string };
-  hostPath?: object;
-  persistentVolumeClaim?: { claimName: string };
-  ephemeral?: object;
-}
-
-export interface EssentialSpec {
+export interface EssentialSpec extends Pick<
+  PodSpec,
+  "resources" | "nodeSelector" | "affinity" | "tolerations" | "volumes" | "terminationGracePeriodSeconds"
+> {
   containers: Container[];
   initContainers?: Container[];
-  resources?: Resources;
-  nodeSelector?: StringMap;
-  affinity?: Affinity;
   topologySpreadConstraints?: PodRule[];
-  tolerations?: Toleration[];
-  volumes?: Volume[];
-  terminationGracePeriodSeconds?: number;
 }
 
 export interface RawTemplate {
-  metadata?: { labels?: StringMap; annotations?: StringMap };
-  spec?: Partial<EssentialSpec> & {
-    overhead?: StringMap;
-    priority?: number;
-    priorityClassName?: string;
-    preemptionPolicy?: string;
-    schedulerName?: string;
-    restartPolicy?: string;
-    resourceClaims?: object[];
-    schedulingGates?: object[];
-  };
+  metadata?: Partial<Metadata>;
+  spec?: Partial<PodSpec>;
 }
 
 /** All that scheduling and draining depend on, and nothing else. */
@@ -107,7 +61,7 @@ function essentialResources(resources: Resources | undefined): Resources | undef
 function essentialContainer(name: string, { resources, restartPolicy, ports }: Container): Container {
   const hostPorts = ports
     ?.filter(({ hostPort }) => hostPort)
-    .map(({ hostPort, protocol }) => ({ containerPort: hostPort, hostPort, protocol }));
+    .map(({ hostPort = 0, protocol }) => ({ containerPort: hostPort, hostPort, protocol }));
   return {
     name,
     image: "pause",

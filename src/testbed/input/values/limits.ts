@@ -5,7 +5,8 @@ import type { Input } from "../../../cloud/config/documents.js";
 import { groupIdOf } from "../../../cloud/config/groups.js";
 import { configOf, patched } from "../../../cloud/config/input.js";
 import { keys } from "../../../cloud/config/keys.js";
-import type { Metadata, StringMap } from "../../../kube/node.js";
+import type { Metadata } from "../../../kube/model.js";
+import type { StringMap } from "../../../kube/node.js";
 
 const metadataOf = ({ value }: Document): Partial<Metadata> =>
   isFields(value) && isFields(value.metadata) ? value.metadata : {};

@@ -4,7 +4,7 @@ import { nearest } from "../../../base/nearest.js";
 import { check } from "../../../base/schema.js";
 import { someOf } from "../../../base/wording.js";
 import { isFields } from "../../../base/yaml.js";
-import type { Metadata } from "../../../kube/node.js";
+import type { Metadata } from "../../../kube/model.js";
 import type { Kind, KubeObject } from "../../../kube/objects.js";
 import type { PodSpec } from "../../../kube/pod.js";
 import { asWritten } from "./manifest.js";

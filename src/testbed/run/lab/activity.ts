@@ -1,8 +1,9 @@
 import type { Progress } from "../../../base/progress.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
 import { mirror } from "../../../kube/mirror.js";
+import type { Metadata } from "../../../kube/model.js";
 import { isReady } from "../../../kube/node.js";
-import type { KubeNode, Metadata } from "../../../kube/node.js";
+import type { KubeNode } from "../../../kube/node.js";
 import type { Pod } from "../../../kube/pod.js";
 
 /** Says how many pods and nodes there are whenever that changes, at most once a second. */

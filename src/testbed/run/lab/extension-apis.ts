@@ -2,7 +2,9 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createSecureServer } from "node:http2";
 import type { AddressInfo } from "node:net";
+import type { V1APIService } from "@kubernetes/client-node";
 import { apply } from "../../../kube/apply.js";
+import type { Named } from "../../../kube/model.js";
 import type { Condition } from "../../../kube/node.js";
 import { waitFor } from "../../../base/wait-for.js";
 import type { Site } from "./site.js";
@@ -63,8 +65,7 @@ export async function serveExtensionApis(site: Site, apis: ExtensionApis): Promi
     let state: Condition | undefined;
     await waitFor(
       async () => {
-        state = (await client.json<{ status?: { conditions?: Condition[] } }>("GET", target)).status
-          ?.conditions?.[0];
+        state = (await client.json<Named<V1APIService>>("GET", target)).status?.conditions?.[0];
         return state?.status === "True";
       },
       {

@@ -1,17 +1,12 @@
+import type { CoreV1Event } from "@kubernetes/client-node";
 import { understand } from "../../../autoscaler/words.js";
 import { mirror } from "../../../kube/mirror.js";
-import type { Metadata } from "../../../kube/node.js";
+import type { Named } from "../../../kube/model.js";
 import { keyOf } from "../../../kube/watch.js";
 import { watchSight } from "./sight.js";
 import type { Sight } from "./sight.js";
 
-interface KubeEvent {
-  metadata: Metadata;
-  involvedObject: { kind: string; name: string; namespace?: string };
-  message?: string;
-  count?: number;
-  lastTimestamp?: string;
-}
+type KubeEvent = Named<CoreV1Event> & { involvedObject: { kind: string; name: string } };
 
 /** Follows the autoscaler's Events, and those of controllers that cannot make their pods. With `withPast`, earlier ones count too. */
 export async function observeEvents(

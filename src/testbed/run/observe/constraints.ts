@@ -1,18 +1,12 @@
+import type { V1DaemonSet, V1PodDisruptionBudget } from "@kubernetes/client-node";
 import { mirror } from "../../../kube/mirror.js";
-import type { Metadata } from "../../../kube/node.js";
+import type { Named } from "../../../kube/model.js";
 import type { Pod } from "../../../kube/pod.js";
-import type { LabelSelector } from "../../../kube/selector.js";
 import { shapeOf } from "./pod-shape.js";
 import type { Sight } from "./sight.js";
 
-interface Budget {
-  metadata: Metadata;
-  spec?: { selector?: LabelSelector };
-  status?: { disruptionsAllowed?: number };
-}
-
 export async function observeBudgets({ client, emit, signal }: Sight): Promise<void> {
-  await mirror<Budget, string>(client, {
+  await mirror<Named<V1PodDisruptionBudget>, string>(client, {
     path: "/apis/policy/v1/poddisruptionbudgets",
     signal,
     // One without a selector matches no pod.
@@ -25,7 +19,7 @@ export async function observeBudgets({ client, emit, signal }: Sight): Promise<v
 
 /** Their pods take room on every new node, also in a group that has none yet. */
 export async function observeDaemonSets({ client, emit, signal }: Sight): Promise<void> {
-  await mirror<{ metadata: Metadata; spec: { template: Pod } }, string>(client, {
+  await mirror<Named<V1DaemonSet> & { spec: { template: Pod } }, string>(client, {
     path: "/apis/apps/v1/daemonsets",
     signal,
     keep: ({ metadata, spec }) => JSON.stringify({ shape: shapeOf({ ...spec.template, metadata }) }),

@@ -1,7 +1,8 @@
 import { hpaKind } from "../../../kube/hpa.js";
 import { endOfJob } from "../../../kube/job.js";
 import { mirror } from "../../../kube/mirror.js";
-import type { Condition, Metadata } from "../../../kube/node.js";
+import type { Metadata } from "../../../kube/model.js";
+import type { Condition } from "../../../kube/node.js";
 import type { Kind, KubeObject, Objects } from "../../../kube/objects.js";
 import { controllerOf } from "../../../kube/pod.js";
 import { wantedBy } from "../../input/workload/workload.js";

@@ -6,26 +6,23 @@ import { keyOf } from "../../../kube/watch.js";
 import type { NewEvent } from "../../record/events.js";
 import type { Sight } from "./sight.js";
 
-function describeAmount({ averageUtilization, averageValue, value }: MetricSource["target"] = {}): string {
+function describeAmount({ averageUtilization, averageValue, value }: MetricSource["current"] = {}): string {
   if (averageUtilization !== undefined) return `${averageUtilization}%`;
   const amount = Number(parseQuantity(averageValue ?? value ?? "")?.toPrecision(4));
   return averageValue === undefined ? String(amount) : `${amount} a pod`;
 }
 
 function decisionOf(hpa: Hpa): NewEvent {
-  const {
-    metadata,
-    spec,
-    status: { currentReplicas: from = 0, desiredReplicas: to = 0, ...status } = {},
-  } = hpa;
+  const { metadata, spec, status } = hpa;
+  const [from, to] = [status?.currentReplicas ?? 0, status?.desiredReplicas ?? 0];
   const target = spec?.scaleTargetRef;
   // The status lists them in the order of the spec.
   const readings = metricsOf(hpa).flatMap((metric, index) => {
-    const { current } = sourceOf(status.currentMetrics?.[index] ?? { type: "" });
+    const { current } = sourceOf(status?.currentMetrics?.[index] ?? { type: "" });
     const goal = describeAmount(sourceOf(metric).target);
     return current ? `${metricName(metric)} is ${describeAmount(current)}, for a target of ${goal}` : [];
   });
-  const limit = status.conditions?.find((each) => each.type === "ScalingLimited" && each.status === "True");
+  const limit = status?.conditions?.find((each) => each.type === "ScalingLimited" && each.status === "True");
   const why = [
     ...readings,
     ...(readings.length > 0 ? (limit?.message ? [limit.message] : []) : ["that is within its bounds"]),

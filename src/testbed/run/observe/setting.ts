@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import type { VersionInfo } from "@kubernetes/client-node";
 import { readFlags } from "../../../autoscaler/flags.js";
 import { flagOf } from "../../../cloud/provider/installation.js";
 import type { Installation, Program, ProviderLocation } from "../../../cloud/provider/installation.js";
@@ -73,7 +74,7 @@ export async function discoverSetting(
   const { installation, location, status } = found;
   const autoscaler = ourAutoscaler(installation);
   const lab = await readLabMarker(client);
-  const { gitVersion } = await client.json<{ gitVersion: string }>("GET", "/version");
+  const { gitVersion } = await client.json<VersionInfo>("GET", "/version");
   const tagOf = (program: Program | undefined): string | undefined =>
     /:v?([^:/@]+)(@.*)?$/.exec(program?.image ?? "")?.[1];
   const args =

@@ -1,7 +1,8 @@
 import { digestOf } from "../../../base/digest.js";
 import { inParallel } from "../../../base/in-parallel.js";
 import { keys } from "../../../cloud/config/keys.js";
-import type { Metadata, StringMap } from "../../../kube/node.js";
+import type { Metadata } from "../../../kube/model.js";
+import type { StringMap } from "../../../kube/node.js";
 import type { KubeObject, Objects } from "../../../kube/objects.js";
 import { keyOf } from "../../../kube/watch.js";
 import { labelled } from "../../input/workload/manifest.js";

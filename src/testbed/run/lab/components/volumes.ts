@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { V1PersistentVolume, V1PersistentVolumeClaim, V1StorageClass } from "@kubernetes/client-node";
 import { messageOf } from "../../../../base/errors.js";
 import { keys } from "../../../../cloud/config/keys.js";
 import { hasStatus, orMissing } from "../../../../kube/api-error.js";
@@ -6,7 +7,8 @@ import { apply } from "../../../../kube/apply.js";
 import { mergePatch, path } from "../../../../kube/client.js";
 import type { KubeClient } from "../../../../kube/client.js";
 import { mirror } from "../../../../kube/mirror.js";
-import type { KubeNode, Metadata } from "../../../../kube/node.js";
+import type { Named, With } from "../../../../kube/model.js";
+import type { KubeNode } from "../../../../kube/node.js";
 import { createWorkQueue } from "../../../../kube/work-queue.js";
 import type { Component } from "../site.js";
 
@@ -14,22 +16,8 @@ export const labDriver = "disk.kwok-grpc-provider";
 const restMs = 100;
 const provisionedBy = "pv.kubernetes.io/provisioned-by";
 
-interface Claim {
-  metadata: Metadata;
-  spec: {
-    volumeName?: string;
-    storageClassName?: string;
-    accessModes?: string[];
-    volumeMode?: string;
-    resources: { requests: object };
-  };
-}
-
-interface Volume {
-  metadata: Metadata;
-  spec: { persistentVolumeReclaimPolicy?: string };
-  status?: { phase?: string };
-}
+type Claim = With<Named<V1PersistentVolumeClaim>, "spec">;
+type Volume = With<Named<V1PersistentVolume>, "spec">;
 
 const selectedNode = ({ metadata }: Claim): string | undefined =>
   metadata.annotations?.["volume.kubernetes.io/selected-node"];
@@ -47,7 +35,7 @@ async function provision(client: KubeClient, claim: Claim): Promise<void> {
     await orMissing(client.text("PATCH", target, { body, contentType: mergePatch }));
     return;
   }
-  const storageClass = await client.json<{ reclaimPolicy: string }>(
+  const storageClass = await client.json<V1StorageClass>(
     "GET",
     path`/apis/storage.k8s.io/v1/storageclasses/${storageClassName}`,
   );
@@ -60,7 +48,7 @@ async function provision(client: KubeClient, claim: Claim): Promise<void> {
     accessModes,
     volumeMode,
     storageClassName,
-    capacity: resources.requests,
+    capacity: resources?.requests,
     claimRef: { name, namespace, uid },
     persistentVolumeReclaimPolicy: storageClass.reclaimPolicy,
     csi: { driver: provisioner.replaceAll("/", "."), volumeHandle: uid },
