@@ -1,12 +1,13 @@
 import { inParallel } from "../../base/in-parallel.js";
 import { waitFor } from "../../base/wait-for.js";
 import { hasStatus, orMissing } from "../../kube/api-error.js";
-import { mergePatch, path } from "../../kube/client.js";
+import { path } from "../../kube/client.js";
 import type { KubeClient } from "../../kube/client.js";
-import { configMapPath, getConfigMap } from "../../kube/config-maps.js";
+import { getConfigMap } from "../../kube/config-maps.js";
 import type { ObjectRef } from "../../kube/config-maps.js";
+import { loadApi } from "../../kube/library.js";
 import { listAll } from "../../kube/list.js";
-import type { KubeNode, StringMap } from "../../kube/node.js";
+import type { KubeNode } from "../../kube/node.js";
 import { retrying } from "../../kube/retry.js";
 import { keys } from "../config/keys.js";
 import { isOwnedBy } from "../fleet/ownership.js";
@@ -50,7 +51,8 @@ export async function cleanUp(
       // An install without that right has made none.
       if (!hasStatus(error, 403)) throw error;
     });
-    if (state) await retrying(() => orMissing(client.text("DELETE", configMapPath(ref))));
+    const core = await loadApi(client, "CoreV1Api");
+    if (state) await retrying(() => orMissing(core.deleteNamespacedConfigMap(ref)));
   }
   return [
     ...nodes.map(({ metadata }) => `node/${metadata.name}`),
@@ -60,18 +62,16 @@ export async function cleanUp(
 
 /** Scales a Deployment to zero and waits for its pods to go, so that a provider cannot replace what is deleted next. */
 export async function stopDeployment(client: KubeClient, { namespace, name }: ObjectRef): Promise<void> {
-  const target = path`/apis/apps/v1/namespaces/${namespace}/deployments/${name}/scale`;
-  const options = { body: { spec: { replicas: 0 } }, contentType: mergePatch };
-  const scale = await retrying(() => orMissing(client.json<{ status: StringMap }>("PATCH", target, options)));
-  if (!scale) return;
-  const query = { labelSelector: scale.status.selector };
-  await waitFor(
-    async () => (await listAll(client, path`/api/v1/namespaces/${namespace}/pods`, query)).length === 0,
-    {
-      timeoutMs: 120_000,
-      everyMs: 500,
-      onTimeout: () =>
-        `Deployment ${namespace}/${name} still has pods after 2 minutes; delete them and retry.`,
-    },
+  const [apps, core] = await Promise.all([loadApi(client, "AppsV1Api"), loadApi(client, "CoreV1Api")]);
+  const body = [{ op: "add", path: "/spec/replicas", value: 0 }];
+  const scale = await retrying(() =>
+    orMissing(apps.patchNamespacedDeploymentScale({ namespace, name, body })),
   );
+  if (!scale) return;
+  const query = { namespace, labelSelector: scale.status?.selector };
+  await waitFor(async () => (await retrying(() => core.listNamespacedPod(query))).items.length === 0, {
+    timeoutMs: 120_000,
+    everyMs: 500,
+    onTimeout: () => `Deployment ${namespace}/${name} still has pods after 2 minutes; delete them and retry.`,
+  });
 }

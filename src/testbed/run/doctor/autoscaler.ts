@@ -7,6 +7,7 @@ import type { ProviderStatus } from "../../../cloud/state/store.js";
 import type { KubeClient } from "../../../kube/client.js";
 import { isHeld } from "../../../kube/lease.js";
 import type { Lease } from "../../../kube/lease.js";
+import { loadApi } from "../../../kube/library.js";
 import { listAll } from "../../../kube/list.js";
 import { wasCalledLately } from "../observe/setting.js";
 import type { Finding } from "./finding.js";
@@ -52,7 +53,7 @@ export async function checkAutoscalers(client: KubeClient, autoscalers: Program[
     });
   }
 
-  const { gitVersion } = await client.json<{ gitVersion: string }>("GET", "/version");
+  const { gitVersion } = await (await loadApi(client, "VersionApi")).getCode();
   const minor = minorOf(gitVersion);
   for (const program of autoscalers) {
     const version = imageVersion(program);

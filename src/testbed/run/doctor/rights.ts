@@ -1,17 +1,10 @@
+import type { V1ResourceAttributes } from "@kubernetes/client-node";
 import type { Config } from "../../../cloud/config/config.js";
 import type { ProviderLocation } from "../../../cloud/provider/installation.js";
 import { stateRef } from "../../../cloud/state/store.js";
 import type { KubeClient } from "../../../kube/client.js";
+import { loadApi } from "../../../kube/library.js";
 import type { Finding } from "./finding.js";
-
-interface Right {
-  verb: string;
-  group?: string;
-  resource: string;
-  subresource?: string;
-  namespace?: string;
-  name?: string;
-}
 
 /** Checks a service account's rights or, without one, the caller's own. */
 export async function checkRights(
@@ -22,7 +15,7 @@ export async function checkRights(
   account: string | undefined = program?.serviceAccount,
 ): Promise<Finding[]> {
   const state = { resource: "configmaps", ...stateRef(namespace, owner) };
-  const rights: Right[] = [
+  const rights: V1ResourceAttributes[] = [
     ...["get", "list", "watch", "create", "patch", "delete"].map((verb) => ({ verb, resource: "nodes" })),
     { verb: "patch", resource: "nodes", subresource: "status" },
     ...configMaps.map((name) => ({ verb: "get", resource: "configmaps", namespace, name })),
@@ -48,12 +41,14 @@ export async function checkRights(
   const home = program?.namespace ?? namespace;
   const groups = ["system:authenticated", "system:serviceaccounts", `system:serviceaccounts:${home}`];
   const subject = account ? { user: `system:serviceaccount:${home}:${account}`, groups } : undefined;
-  const target = `/apis/authorization.k8s.io/v1/${subject ? "" : "self"}subjectaccessreviews`;
+  const api = await loadApi(client, "AuthorizationV1Api");
   const missing: string[] = [];
   for (const right of rights) {
     const body = { spec: { ...subject, resourceAttributes: right } };
-    const { status } = await client.json<{ status: { allowed: boolean } }>("POST", target, { body });
-    if (!status.allowed)
+    const { status } = await (subject
+      ? api.createSubjectAccessReview({ body })
+      : api.createSelfSubjectAccessReview({ body }));
+    if (!status?.allowed)
       missing.push(
         `${right.verb} ${[right.resource, right.subresource, right.name].filter(Boolean).join("/")}`,
       );
