@@ -94,9 +94,7 @@ function readFile(path: string): KubeconfigFile {
   return file;
 }
 
-const accountDirectory = "/var/run/secrets/kubernetes.io/serviceaccount";
-
-function serviceAccount(): Connection | undefined {
+function serviceAccount(accountDirectory: string): Connection | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = process.env;
   const file = (base: string): string => join(accountDirectory, base);
   if (!host || !port || !existsSync(file("token"))) return undefined;
@@ -111,14 +109,17 @@ function serviceAccount(): Connection | undefined {
 }
 
 /** Follows kubectl: of several files, the first to set a value or define a name wins, and a missing one is skipped. */
-export function loadConnection({ kubeconfig, context: wanted }: ClusterAccess): Connection {
+export function loadConnection(
+  { kubeconfig, context: wanted }: ClusterAccess,
+  accountDirectory = "/var/run/secrets/kubernetes.io/serviceaccount",
+): Connection {
   const searched = (process.env.KUBECONFIG || join(homedir(), ".kube", "config")).split(delimiter);
   const paths = kubeconfig ? [kubeconfig] : searched.filter((path) => existsSync(path));
   const files = paths.map(readFile);
   const source = paths.join(delimiter);
   const contexts = files.flatMap((file) => file.contexts);
   const current = wanted || files.map((file) => file["current-context"]).find(Boolean);
-  const account = current || kubeconfig ? undefined : serviceAccount();
+  const account = current || kubeconfig ? undefined : serviceAccount(accountDirectory);
   if (account) return account;
   if (paths.length === 0) {
     throw new InputError(

@@ -2,53 +2,13 @@ import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import http from "node:http";
 import { connect, createServer } from "node:net";
-import { execa } from "execa";
 import { afterEach, expect, inject, onTestFinished, test, vi } from "vitest";
-import { parse } from "yaml";
 import { loopbackHosts, proxyFor } from "../../src/base/proxy.js";
 import { createKubeClient } from "../../src/kube/direct-client.js";
-import { yamlOf } from "../support/builders.js";
 import { cli, scratch } from "../support/cli.js";
-import { needProgram } from "../support/programs.js";
+import { ca, cluster, config, identity, nowhere, review, reviews, token } from "../support/kubeconfigs.js";
 
 afterEach(() => void vi.unstubAllEnvs());
-
-const real = parse(readFileSync(inject("kubeconfig" as never), "utf8"));
-const [{ cluster }, { token }] = [real.clusters[0], real.users[0].user];
-const ca = Buffer.from(cluster["certificate-authority-data"], "base64");
-const nowhere = { server: "https://127.0.0.1:1" };
-
-const config = (name, user, own: object = cluster, extra = {}) =>
-  yamlOf({
-    apiVersion: "v1",
-    kind: "Config",
-    clusters: [{ name, cluster: own }],
-    users: [{ name, user }],
-    contexts: [{ name, context: { cluster: name, user: name, namespace: `in-${name}` } }],
-    "current-context": name,
-    ...extra,
-  });
-
-const reviews = "/apis/authentication.k8s.io/v1/selfsubjectreviews";
-const review = { apiVersion: "authentication.k8s.io/v1", kind: "SelfSubjectReview" };
-
-/** Who the real API server takes us for, having checked that kubectl is taken for the same with these files. */
-async function identity(context, paths) {
-  needProgram(context, "kubectl");
-  vi.stubEnv("KUBECONFIG", paths.join(":"));
-  const kubectl = async (args, input = "") =>
-    JSON.parse((await execa("kubectl", ["--cache-dir", scratch()(), ...args], { input })).stdout);
-  const theirs = await kubectl(["create", "--raw", reviews, "-f", "-"], JSON.stringify(review));
-  const view = await kubectl(["config", "view", "--minify", "-o", "json"]);
-  const client = createKubeClient({});
-  const ours = await client.json<any>("POST", reviews, { body: review }).finally(() => client.close());
-  expect([ours.status, client.context, client.namespace]).toEqual([
-    theirs.status,
-    view["current-context"],
-    view.contexts[0].context.namespace,
-  ]);
-  return { ...ours.status.userInfo, context: client.context };
-}
 
 async function listening(server) {
   const sockets = new Set<any>();
