@@ -4,17 +4,24 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 
-/** Calls one function of the library in a process of its own, and measures that call's CPU time and the peak memory. */
-export async function callAlone(name, argument) {
+/** Runs code in a process of its own, and measures the CPU time of `action` and the peak memory. */
+export async function measureAlone(preparation, action) {
   const program = `
-    const library = await import(${JSON.stringify(new URL("../dist/index.js", import.meta.url))});
+    ${preparation};
     const before = process.cpuUsage();
-    await library.${name}(${JSON.stringify(argument)});
+    ${action};
     const { user, system } = process.cpuUsage(before);
     console.log(JSON.stringify({ seconds: (user + system) / 1e6, megabytes: process.resourceUsage().maxRSS / 1000 }));`;
   const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", program]);
   return JSON.parse(stdout);
 }
+
+/** The same for one function of our library. */
+export const callAlone = (name, argument) =>
+  measureAlone(
+    `const library = await import(${JSON.stringify(new URL("../dist/index.js", import.meta.url))})`,
+    `await library.${name}(${JSON.stringify(argument)})`,
+  );
 
 export async function inScratch(use) {
   const directory = mkdtempSync(join(tmpdir(), "kgp-bench-"));

@@ -7,6 +7,7 @@ import { growth } from "./growth.js";
 import { importHistory } from "./import-history.js";
 import { importing } from "./import.js";
 import { kills } from "./kills.js";
+import { libraries } from "./libraries.js";
 import { loop } from "./loop.js";
 import { memory } from "./memory.js";
 import { nodePool } from "./node-pool.js";
@@ -28,6 +29,7 @@ const rows = {
   growth,
   memory,
   kills,
+  libraries,
   speed,
   "speed-troubles": speedTroubles,
   "speed-day": speedDay,
