@@ -1,14 +1,14 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { autoscalerReleases, lastKnownPatch } from "../../../autoscaler/releases.js";
+import { autoscalerReleases } from "../../../autoscaler/releases.js";
 import { InputError, messageOf } from "../../../base/errors.js";
-import { compareVersions, minorOf, versionPattern } from "../../../base/versions.js";
+import { minorOf, versionPattern } from "../../../base/versions.js";
 import { onPath } from "./cache.js";
 import type { InstallContext } from "./cache.js";
 import { HttpError, isOffline } from "./download.js";
 import { officialImage, parseImageName } from "./image-name.js";
-import { cachedImage, cachedTags, copyFromEngine, pullImage } from "./image.js";
-import { createRegistryClient } from "./registry-client.js";
+import { cachedImage, copyFromEngine, pullImage } from "./image.js";
+import { lastPatchOf } from "./last-patch.js";
 
 /** A binary, with the release or image that it came from. */
 export interface Autoscaler {
@@ -17,7 +17,7 @@ export interface Autoscaler {
   image?: string;
 }
 
-export const howToSupplyAutoscaler =
+const howToSupplyAutoscaler =
   "Pass --autoscaler PATH for a binary of your own, or --autoscaler auto for the one in CLUSTER_AUTOSCALER.";
 
 export function executableAt(path: string, source: string): Autoscaler {
@@ -40,28 +40,6 @@ export function findAutoscaler(): Autoscaler | undefined {
 export function kindOfChoice(choice: string): "path" | "version" | "auto" {
   if (statSync(choice, { throwIfNoEntry: false })?.isFile()) return "path";
   return choice === "auto" ? "auto" : versionPattern.test(choice) ? "version" : "path";
-}
-
-/** The newest patch that is cached or else in the registry, and never one older than the last that we know of. */
-async function lastPatchOf(minor: string, context: InstallContext): Promise<string> {
-  const floor = lastKnownPatch(minor) ?? `${minor}.1`;
-  const newest = (tags: string[]): string | undefined =>
-    tags
-      .filter(
-        (tag) => /^v[\d.]+$/.test(tag) && minorOf(tag) === minor && compareVersions(tag.slice(1), floor) >= 0,
-      )
-      .sort(compareVersions)
-      .at(-1)
-      ?.slice(1);
-  const listed = (): Promise<string[]> =>
-    createRegistryClient(officialImage, context)
-      .tags()
-      .catch((error: unknown) => {
-        // A mirror need not list tags.
-        if (error instanceof HttpError) return [];
-        throw error;
-      });
-  return newest(await cachedTags(officialImage)) ?? newest(await listed()) ?? floor;
 }
 
 /** An official release, such as 1.35 or v1.35.2. */

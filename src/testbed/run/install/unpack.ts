@@ -1,4 +1,4 @@
-import { createWriteStream } from "node:fs";
+import { createReadStream, createWriteStream } from "node:fs";
 import { posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 
@@ -11,15 +11,13 @@ export async function unpackOne(
   member: string,
   target: string,
 ): Promise<"found" | "absent" | "removed"> {
-  const { list } = await import("tar");
+  const { Parser } = await import("tar");
   const escapes = (path: string): boolean => path.split("/").includes("..");
   let outcome: "found" | "absent" | "removed" = "absent";
   let problem: string | undefined;
   let written = Promise.resolve();
-  await list({
-    file: archive,
+  const parser = new Parser({
     strict: true,
-    noResume: true,
     onReadEntry(entry) {
       const { type, linkpath = "" } = entry;
       const path = posix.normalize(`/${entry.path}`).slice(1);
@@ -38,6 +36,16 @@ export async function unpackOne(
         outcome = "removed";
       entry.resume();
     },
+  });
+  await new Promise((resolve, reject) => {
+    let isClosed = false;
+    parser.on("eof", () => (isClosed = true)).on("end", resolve);
+    // To the library, an archive that is closed before any entry is none. Docker's empty layer is such a one.
+    parser.on(
+      "error",
+      (error: Error) => (isClosed && /Unrecognized archive/.test(error.message)) || reject(error),
+    );
+    createReadStream(archive).on("error", reject).pipe(parser);
   });
   await written;
   if (problem) throw new Error(problem);

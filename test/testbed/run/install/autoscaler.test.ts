@@ -58,6 +58,36 @@ test("a minor version is its last patch: one file of one layer is kept, and then
   expect([await release("1.35"), await release("1.35.0")]).toEqual(["v1.35.10", "v1.35.0"]);
 });
 
+test.for(["lists its tags", "lists none"])(
+  "if a registry that %s lacks the last patch, the highest that it has is taken, with a warning",
+  async (kind, context) => {
+    const { registry, release, lines } = await machine(context);
+    if (kind === "lists none")
+      registry.tamper = (url, _, response) => {
+        if (url.endsWith("/tags/list")) response.statusCode = 404;
+      };
+    const push = (tag) => registry.push(tag, [autoscalerLayer(tag)]);
+    for (const tag of ["v1.33.0", "v1.33.4", "v1.34.5", "v1.36.0"]) await push(tag);
+    expect([await release("1.33"), await release("1.36")]).toEqual(["v1.33.4", "v1.36.0"]);
+    expect(lines.filter((line) => line.startsWith("warning"))).toEqual([
+      expect.stringMatching(/1.33.6 .* 1.33.4 is used.$/),
+      expect.stringMatching(/1.36.1 .* 1.36.0 is used. A .0 release has known faults/),
+    ]);
+    await push("v1.36.1");
+    expect(await release("1.36")).toBe("v1.36.1");
+    vi.stubEnv("KWOK_GRPC_PROVIDER_OFFLINE", "1");
+    expect(await release("1.33")).toBe("v1.33.4");
+  },
+);
+
+test("empty layers above the binary are passed over", async (context) => {
+  const { registry, release } = await machine(context);
+  // What Docker adds for a step that changes no file, and the same without compression.
+  const standard = Buffer.from("H4sIAAAJbogA/2IYBaNgFIxYAAgAAP//Lq+17wAEAAA=", "base64");
+  await registry.push("v1.35.2", [autoscalerLayer("beneath"), standard, Buffer.alloc(1024), layer()]);
+  expect(await release("1.35.2")).toBe("beneath");
+});
+
 const good = [autoscalerLayer("x".repeat(5000))];
 const inBlob = (change) => (url, body, response) =>
   url.includes("/blobs/") ? change(body, response) : undefined;
@@ -117,6 +147,11 @@ test.for<[string, any, RegExp]>([
     "a file that a later layer removes",
     { layers: [...good, layer({ path: ".wh.cluster-autoscaler" })] },
     /has no file \/cluster-autoscaler/,
+  ],
+  [
+    "a short layer that is no archive",
+    { layers: [...good, Buffer.from("junk")] },
+    /layer sha256:\w+ is refused/,
   ],
   ["a layer that is no archive", { layers: [Buffer.alloc(2000, "junk")] }, /layer sha256:\w+ is refused/],
 ])("%s is refused, and nothing is left", async ([, given, message], context) => {
