@@ -1,4 +1,5 @@
 import { describe, test } from "vitest";
+import { compareVersions } from "../../src/base/versions.js";
 import { explainCluster, explainRun, runScenario } from "../../src/index.js";
 import { deployment, settings, template, yamlOf } from "../support/builders.js";
 import { cli, cliJson, scratch } from "../support/cli.js";
@@ -223,20 +224,21 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
     context.expect(error).toMatch(/Nodes by group: \w 4, \w 0[^]*--balancing-ignore-label=pool/);
   });
 
-  test("a timeout says that instances never register, and whether the autoscaler backs off", async (context) => {
-    const { error, decisions } = await run(context, {
-      templates: [template("web")],
-      simulation: { defaults: { neverRegisterRate: 1 } },
-      flags: ["--max-node-provision-time=50s"],
-      steps: [{ apply: deployment("app", 1) }, { wait: { runningPods: 1, timeout: "250s" } }],
-    });
-    context.expect(error).toContain("provider: instances of web never register");
-    // From 1.36 either can happen, by the loop in which its two deadlines fall.
-    const retried =
-      decisions.filter(({ kind }) => kind === "scale-up").length > 1 &&
-      !decisions.some(({ kind }) => kind === "backoff");
-    context.expect(error).toMatch(retried ? /times with no backoff/ : /web is in backoff/);
-  });
+  // With loops every 10 s, no deadline is near one.
+  test.for(["30s", "0s"])(
+    "a timeout says that instances never register, and whether the autoscaler backs off, with a listDelay of %s",
+    async (listDelay, context) => {
+      const { error, versions } = await run(context, {
+        templates: [template("web")],
+        simulation: { defaults: { neverRegisterRate: 1, listDelay } },
+        flags: ["--max-node-provision-time=55s"],
+        steps: [{ apply: deployment("app", 1) }, { wait: { runningPods: 1, timeout: "250s" } }],
+      });
+      const retries = listDelay === "0s" && compareVersions(versions.autoscaler ?? "", "1.36") >= 0;
+      context.expect(error).toContain("provider: instances of web never register");
+      context.expect(error).toMatch(retries ? /times with no backoff/ : /web is in backoff/);
+    },
+  );
 
   test("a drain is a scale-down and an eviction", async (context) => {
     const steps = [

@@ -45,7 +45,12 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
 
   test("listed at once, a never-registering node has its group picked again from 1.36, with no backoff", async (context) => {
     const config = priced({ neverRegisterRate: 1, autoscalingOptions: { maxNodeProvisionTime: "15s" } });
-    const lab = await startRealLab(context, { templates: pair, config, flags });
+    // Both deadlines then fall well between two loops.
+    const lab = await startRealLab(context, {
+      templates: pair,
+      config,
+      flags: [...flags, "--scan-interval=6s"],
+    });
     await lab.deploy(deployment("app", 1));
     const increases = async () =>
       /NodeGroupIncreaseSize",code="OK"} (\d+)/.exec(await lab.providerMetrics())?.[1];

@@ -148,7 +148,7 @@ test.for(["run", "lab up"])("after SIGKILL of %s, its lab's processes and direct
   const child = cli(args, { all: true, env: { TMPDIR: file("tmp"), XDG_STATE_HOME: file() } });
   let printed = "";
   child.all.on("data", (chunk) => (printed += chunk));
-  await expect.poll(() => printed).toMatch(/sleep|Ctrl-C/);
+  await expect.poll(() => printed).toContain(command === "run" ? "sleep" : "Ctrl-C");
   const pids = readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, "utf8").trim().split(" ");
   const processes = await Promise.all(pids.map((pid) => identify(Number(pid))));
   expect(processes.length).toBeGreaterThan(5);
