@@ -16,7 +16,7 @@ async function checks(title, set, target) {
 }
 
 /** With the seeds and thresholds of the example workflow. */
-export async function gates(name, from, to, expected) {
+async function gates(name, from, to, expected) {
   const changed = `${out}/${name}.yaml`;
   writeFileSync(changed, readFileSync(values, "utf8").replace(from, to));
   const set = [

@@ -28,14 +28,27 @@ jobs:
           echo "CLUSTER_AUTOSCALER=$(path cluster-autoscaler)" >> "$GITHUB_ENV"
           dirname "$(path kube-apiserver)" >> "$GITHUB_PATH"
       - run: npx vitest run test/e2e
+      - if: matrix.minor == '1.36'
+        uses: actions/checkout@v4
+        with:
+          repository: kubernetes/autoscaler
+          ref: cluster-autoscaler-chart-9.59.0
+          sparse-checkout: cluster-autoscaler/charts
+          path: upstream
+      - if: matrix.minor == '1.36'
+        env:
+          AUTOSCALER_CHART: upstream/cluster-autoscaler/charts/cluster-autoscaler
+        run: npx vitest run test/deploy/install.test.ts -t "the upstream chart"
   slow:
     runs-on: ubuntu-latest
+    # .ci/run takes the browsers, docker-registry and Prometheus from Debian.
+    container: { image: "node:20-bookworm", options: --init }
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with: { node-version: 24, cache: npm }
-      - run: npm ci
-      - run: sudo apt-get update && sudo apt-get install --yes prometheus
-      - run: node dist/cli/main.js lab install
-      - run: SLOW_TESTS=1 npm test
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: actions/setup-go@v5
+        with: { go-version: stable, cache: false }
+      - uses: mamba-org/setup-micromamba@v2
+        with: { init-shell: none }
+      - run: .ci/run

@@ -18,7 +18,7 @@ const pools = {
   data: { types: ["r5.xlarge"], sizes: [3, 9, 3] },
 };
 
-export const flags = {
+const flags = {
   "scale-down-unneeded-time": "3m",
   "scale-down-delay-after-add": "2m",
   "scale-down-utilization-threshold": "0.6",

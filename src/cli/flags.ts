@@ -30,7 +30,7 @@ function parseOwner(text: string): string {
   throw new InvalidArgumentError("Use up to 63 lower-case letters, digits, and inner hyphens and dots.");
 }
 
-export function parseKubernetesVersion(text: string): string {
+function parseKubernetesVersion(text: string): string {
   if (versionPattern.test(text)) return text.replace("v", "");
   throw new InvalidArgumentError("Write a version such as 1.33 or 1.34.3.");
 }

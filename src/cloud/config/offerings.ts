@@ -25,7 +25,7 @@ export interface Offering {
 export type Place = string;
 
 export const placeOf = (template = "", zone = ""): Place => `${template}/${zone}`;
-export const templateOf = (place: Place): string => place.slice(0, place.lastIndexOf("/"));
+const templateOf = (place: Place): string => place.slice(0, place.lastIndexOf("/"));
 export const zoneOf = (place: Place): string => place.slice(place.lastIndexOf("/") + 1);
 
 export const placeIn = ({ labels, annotations }: Pick<Metadata, "labels" | "annotations">): Place =>

@@ -157,7 +157,6 @@ const callFault = strict({
   errorRate: share.default(0),
   errorCode: z.enum(errorCodes).default("UNAVAILABLE"),
 });
-export type CallFault = z.output<typeof callFault>;
 
 const rates = strict({
   cpuPerHour: price.default(0.03),

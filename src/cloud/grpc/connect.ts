@@ -12,7 +12,7 @@ export interface ClientFlags {
   tlsServerName?: string;
 }
 
-export async function connect(flags: ClientFlags): Promise<ProviderClient> {
+async function connect(flags: ClientFlags): Promise<ProviderClient> {
   const address = formatAddress(parseAddress(flags.address, "--address"));
   const files = [flags.tlsCa, flags.tlsCert, flags.tlsKey].filter((file) => file !== undefined);
   if (files.length % 3 !== 0)

@@ -76,7 +76,7 @@ const shape = z.object({
 });
 export type PodShape = z.output<typeof shape>;
 
-export const instancesSchema = z.record(
+const instancesSchema = z.record(
   text,
   z.object({ booting: number, neverRegister: number, failed: amounts, examples: strings }),
 );

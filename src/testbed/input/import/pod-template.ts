@@ -1,4 +1,4 @@
-import type { V1Affinity, V1PodAffinity, V1PodAffinityTerm } from "@kubernetes/client-node";
+import type { V1PodAffinity, V1PodAffinityTerm } from "@kubernetes/client-node";
 import { keys } from "../../../cloud/config/keys.js";
 import type { Json, Metadata } from "../../../kube/model.js";
 import type { StringMap } from "../../../kube/node.js";
@@ -10,7 +10,6 @@ import { defaultGraceSeconds } from "../workload/pod-times.js";
 /** A rule that selects other pods: a spread constraint, or a term of pod affinity. */
 export type PodRule = Json<V1PodAffinityTerm>;
 export type PodAffinity = Json<V1PodAffinity>;
-export type Affinity = Json<V1Affinity>;
 
 export interface EssentialSpec extends Pick<
   PodSpec,

@@ -31,7 +31,7 @@ export interface FigurePath {
 }
 
 /** `cost`, `phases.morning.podWaitP99`, `groups.spot.cost` or `zones.a.peakNodes`. A name may hold dots. */
-export function parseFigurePath(path: string, source: string): FigurePath {
+function parseFigurePath(path: string, source: string): FigurePath {
   const [, part, name, written = path] =
     /^(?:(phases|workloads|groups|zones)\.(.+)\.)?([^.]*)$/s.exec(path) ?? [];
   const known = figuresOf(part === "phases" ? undefined : (part as Part | undefined));

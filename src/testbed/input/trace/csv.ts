@@ -5,7 +5,7 @@ import { InputError, messageOf } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import { plural, someOf } from "../../../base/wording.js";
 
-export const maxRows = 5_000_000;
+const maxRows = 5_000_000;
 const headerWithinLines = 20;
 
 export interface Row {

@@ -35,7 +35,7 @@ export interface TracePod {
   gpu: number;
 }
 
-export const maxTracePods = 500_000;
+const maxTracePods = 500_000;
 
 export interface TraceFormat {
   columns: z.output<typeof podColumns>;

@@ -30,7 +30,7 @@ export const titleOfBounds = (threshold: Bounded): string =>
 export const labelOfBounds = (threshold: Bounded): string =>
   `${nameInWords(threshold.figure, threshold.scope)} ${describeThreshold(threshold)}`;
 
-export function describeThreshold(
+function describeThreshold(
   { figure, min, max }: Bounded,
   format: typeof formatPlainly = formatFigure,
 ): string {

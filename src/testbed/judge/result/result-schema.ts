@@ -172,7 +172,7 @@ export type Threshold = Result["thresholds"][number];
 export const speedOf = ({ clock, speed }: Result): string =>
   clock?.kind === "skipping" ? "auto" : String(speed);
 
-export const endOf = ({ timeline }: Result): number => timeline.at.at(-1) ?? 0;
+const endOf = ({ timeline }: Result): number => timeline.at.at(-1) ?? 0;
 
 /** The time that the run's figures cover. Undefined if it did not get that far. */
 export function measuredSpanOf(result: Result): { from: number; to: number } | undefined {

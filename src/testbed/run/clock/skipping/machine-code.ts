@@ -10,7 +10,7 @@ export interface MachineCode {
   epollCalls: string[];
 }
 
-export const dataBytes = 24;
+const dataBytes = 24;
 const codeOf = (lines: string[]): Buffer =>
   Buffer.concat([Buffer.alloc(dataBytes), Buffer.from(lines.join(""), "hex")]);
 

@@ -12,7 +12,7 @@ import type { KubeNode } from "../../../../kube/node.js";
 import { createWorkQueue } from "../../../../kube/work-queue.js";
 import type { Component } from "../site.js";
 
-export const labDriver = "disk.kwok-grpc-provider";
+const labDriver = "disk.kwok-grpc-provider";
 const restMs = 100;
 const provisionedBy = "pv.kubernetes.io/provisioned-by";
 
