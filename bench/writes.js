@@ -1,9 +1,10 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { connect } from "node:http2";
 import { metadataOnly } from "../dist/kube/client.js";
 import { loadConnection } from "../dist/kube/kubeconfig.js";
 import { until, withRig } from "./rig.js";
-import { row, seconds } from "./table.js";
+import { mean, median, row, seconds } from "./table.js";
 
 const size = 5000;
 const warmUp = 1000;
@@ -33,8 +34,29 @@ function countEvents(session, common, resourceVersion) {
   return seen;
 }
 
+/** Does `count` writes, and gives the seconds for each: on the clock, and of each program's CPU. */
+async function measure({ processes: { pids } }, count, action) {
+  const cpuOf = (pid) => {
+    const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+    return (Number(fields[11]) + Number(fields[12])) / 100;
+  };
+  const used = () => ({
+    server: cpuOf(pids.apiserver) + cpuOf(pids.etcd),
+    client: cpuOf(process.pid) + (pids.provider ? cpuOf(pids.provider) : 0),
+  });
+  const before = used();
+  const clock = await seconds(action);
+  const after = used();
+  return {
+    clock: clock / count,
+    server: (after.server - before.server) / count,
+    client: (after.client - before.client) / count,
+  };
+}
+
 /** The least a client can do: 32 requests at a time on one connection, and a watch on another. */
-async function bareLoop({ info, client }, node, count) {
+async function bareLoop(rig, node, count) {
+  const { info, client } = rig;
   const { server, cluster, user } = loadConnection({ kubeconfig: info.kubeconfig });
   const windowBytes = 2 ** 24;
   const [session, watching] = [{}, { initialWindowSize: windowBytes }].map((settings) =>
@@ -65,7 +87,7 @@ async function bareLoop({ info, client }, node, count) {
     const expected = seen.events + count;
     const all = () =>
       Promise.all([...Array.from({ length: 32 }, worker), until(() => seen.events >= expected)]);
-    return count / (await seconds(all));
+    return measure(rig, count, all);
   }
   const create = await forEachNode((name) =>
     session
@@ -92,12 +114,12 @@ async function bareLoop({ info, client }, node, count) {
 
 async function throughProvider(rig, count) {
   return {
-    create: count / (await seconds(() => rig.scale(count))),
-    remove: count / (await seconds(() => rig.scale(0))),
+    create: await measure(rig, count, () => rig.scale(count)),
+    remove: await measure(rig, count, () => rig.scale(0)),
   };
 }
 
-export function writes() {
+function oneRun() {
   return withRig({}, async (rig) => {
     await rig.scale(1000);
     const [node] = (await rig.client.json("GET", "/api/v1/nodes", { query: { limit: "1" } })).items;
@@ -120,11 +142,28 @@ export function writes() {
     };
     // The API server slows as its history grows, so neither side always goes first.
     for (const turn of ["ours", "bare", "bare", "ours", "bare", "ours", "ours", "bare"]) await turns[turn]();
-    const rate = (runs, key) => runs.length / runs.reduce((sum, run) => sum + 1 / run[key], 0);
-    const compare = (measure, key) => row(measure, "/s", rate(ours, key), rate(bare, key), { atLeast: 0.9 });
-    return [
-      compare("Creating 5,000 nodes; bare `node:http2` loop", "create"),
-      compare("Deleting 5,000 nodes; bare `node:http2` loop", "remove"),
-    ];
+    return { ours, bare };
   });
+}
+
+export async function writes() {
+  const runs = [];
+  while (runs.length < Number(process.env.BENCH_WRITE_RUNS ?? 5)) runs.push(await oneRun());
+  /** Both sides of the run whose ratio is the median. */
+  function middle(verb, key, convert) {
+    const pairs = runs.map(({ ours, bare }) =>
+      [ours, bare].map((turns) => convert(mean(turns.map((turn) => turn[verb][key])))),
+    );
+    const ratios = pairs.map(([ours, bare]) => ours / bare);
+    console.error(`${verb}, ${key}: ${ratios.map((ratio) => ratio.toFixed(2)).join(", ")}`);
+    return pairs[ratios.indexOf(median(ratios))];
+  }
+  const rates = (verb) => middle(verb, "clock", (each) => 1 / each);
+  const micros = (key) => middle("remove", key, (each) => each * 1e6);
+  return [
+    row("Creating 5,000 nodes; bare `node:http2` loop", "/s", ...rates("create"), { atLeast: 0.9 }),
+    row("Deleting 5,000 nodes; bare `node:http2` loop", "/s", ...rates("remove"), { atLeast: 0.9 }),
+    row("The client's CPU for each deletion; the same", "µs", ...micros("client")),
+    row("That of the API server and etcd; the same", "µs", ...micros("server")),
+  ];
 }

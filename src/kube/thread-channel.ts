@@ -42,15 +42,16 @@ function unpack({ kind, fields }: SentError): Error {
   return Object.assign(blank, fields);
 }
 
-/** Calls across a thread boundary. Those of one turn of the event loop go together, so they cost one wake-up. */
+/** Calls across a thread boundary. Those that come before `schedule` sends them go together, so they cost one wake-up. */
 export function openChannel<Remote extends object>(
   port: MessagePort | Worker,
   local: ThreadCalls | ThreadEvents,
+  schedule: (send: () => void) => void = setImmediate,
 ): BirpcReturn<Remote, object> {
   const outbox: unknown[] = [];
   return createBirpc<Remote, object>(local, {
     post(message) {
-      if (outbox.push(message) === 1) setImmediate(() => port.postMessage(outbox.splice(0)));
+      if (outbox.push(message) === 1) schedule(() => port.postMessage(outbox.splice(0)));
     },
     on: (receive) => port.on("message", (batch: unknown[]) => batch.forEach((message) => receive(message))),
     serialize: (message: { e?: unknown }) => (message.e ? { ...message, e: pack(message.e) } : message),

@@ -7,7 +7,7 @@ import type { Connection } from "./kubeconfig.js";
 import { mirror } from "./mirror.js";
 import type { KubeNode } from "./node.js";
 import { openChannel } from "./thread-channel.js";
-import type { ThreadEvents } from "./thread-channel.js";
+import type { ThreadCalls, ThreadEvents } from "./thread-channel.js";
 import { createTransport } from "./transport.js";
 import type { DirectClient } from "./transport.js";
 import { listAndWatch } from "./watch.js";
@@ -29,7 +29,11 @@ let isInLab = false;
 // The watches end with the thread.
 const { signal } = new AbortController();
 
-const parent = openChannel<ThreadEvents>(parentPort, {
+let inFlight = 0;
+// With this many requests out, the server has work for longer than the pause, and waking the other thread for each reply would take CPU from it.
+const schedule = (send: () => void): unknown => (inFlight >= 16 ? setTimeout(send, 10) : setImmediate(send));
+
+const calls: ThreadCalls = {
   connect(connection, inLab) {
     isInLab = inLab;
     const transport = createTransport(connection, {
@@ -41,7 +45,11 @@ const parent = openChannel<ThreadEvents>(parentPort, {
   text(verb, target, options) {
     // A lab's clock skips no further than our next timer, so this one keeps it from skipping during a request.
     const pulse = isInLab ? setInterval(() => {}, 4) : undefined;
-    return client.text(verb, target, options).finally(() => clearInterval(pulse));
+    inFlight++;
+    return client.text(verb, target, options).finally(() => {
+      inFlight--;
+      clearInterval(pulse);
+    });
   },
   async watchConfigMaps(namespace): Promise<void> {
     await mirror<ConfigMap, string | undefined>(client, {
@@ -61,4 +69,5 @@ const parent = openChannel<ThreadEvents>(parentPort, {
       listed: (names, version) => void parent.$callEvent("listed", names, version),
       onRestart: (reason, error) => void parent.$callEvent("watchRestarted", reason, messageOf(error)),
     }),
-});
+};
+const parent = openChannel<ThreadEvents>(parentPort, calls, schedule);
