@@ -37,6 +37,12 @@ async function bareEnvironment(...extraPath) {
   return { PATH: [...extraPath, dirname(etcd), dirname(apiServer)].join(":"), XDG_CACHE_HOME: scratch()() };
 }
 
+test("--no-autoscaler leaves out the one in CLUSTER_AUTOSCALER", async () => {
+  const { lab, record } = labHome({ CLUSTER_AUTOSCALER: "/bin/false" });
+  expect(await lab("up", "own", "--no-autoscaler")).toMatchObject({ exitCode: 0 });
+  expect(record("own").info.hasAutoscaler).toBe(false);
+});
+
 test("offline and without kwok, npm start's lab says what it lacks, scales, refuses strangers, and leaves nothing after Ctrl-C", async () => {
   const { lab, record, nodes, file } = labHome(await bareEnvironment());
   const child = lab("up", "--autoscaler=auto");
