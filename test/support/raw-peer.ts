@@ -21,7 +21,8 @@ export function connectPeer(path) {
     window: 65_535,
   };
 
-  function note({ type, flags, stream, payload }) {
+  function note(frame) {
+    const { type, flags, stream, payload } = h2.partsOf(frame);
     if (type === h2.PING && payload.toString("latin1", 0, 4) === "sync")
       return (answeredProbe = Math.max(answeredProbe, payload.readUInt32BE(4)));
     // Each side gives window back at its own pace, and a reset without an error only follows an early reply.
@@ -38,12 +39,14 @@ export function connectPeer(path) {
       seen.window -= payload.length;
       return (outcome.body += payload.toString("latin1"));
     }
-    headers.write(payload);
+    // A long message comes with CONTINUATION frames.
+    for (let at = 0; at < frame.length; at += 9 + frame.readUIntBE(at, 3))
+      headers.write(frame.subarray(at + 9, at + 9 + frame.readUIntBE(at, 3)));
     headers.execute();
     for (let field; (field = headers.read());)
       if (/^(:|grpc-)status$/.test(field.name)) outcome[field.name] = field.value;
   }
-  const split = createSplitter((frame) => note(h2.partsOf(frame)));
+  const split = createSplitter(note);
   socket.on("data", (chunk) => (split(chunk), wake()));
   socket.on("close", () => ((seen.isEnded = true), wake()));
 
