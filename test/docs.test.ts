@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
+import { parse, parseAllDocuments } from "yaml";
 import { autoscalerReleases } from "../src/autoscaler/releases.js";
 import { minorOf } from "../src/base/versions.js";
 import { configOf, namedTemplate, template } from "./support/builders.js";
@@ -28,7 +28,9 @@ test.each(pages)("the links in %s lead somewhere", (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-const recipes = [...read("docs/simulation.md").matchAll(/```yaml\n([^]*?)```/g)].map(([, text]) => text);
+const recipes = [...read("docs/simulation.md").matchAll(/```yaml\n([^]*?)```/g)]
+  .map(([, text]) => text)
+  .filter((text) => !text.startsWith("# examples/"));
 
 test.each(recipes)("simulation recipe %# is accepted", (text) => {
   const written = parse(text);
@@ -38,6 +40,18 @@ test.each(recipes)("simulation recipe %# is accepted", (text) => {
     { simulation },
   );
   expect(groups.map(({ id }) => id)).toContain("on-demand");
+});
+
+test("the README lists every page", () => {
+  const listed = [...read("README.md").matchAll(/^\| \[.*?\]\((.*?)\)/gm)].map(([, page]) => page);
+  expect(["README.md", ...listed].sort()).toEqual(pages.toSorted());
+});
+
+test("an example that a page shows is the file that it names", () => {
+  const shown = pages.flatMap((page) => [...read(page).matchAll(/```yaml\n# (examples\/\S+)\n([^]*?)```/g)]);
+  const valuesOf = (text) => parseAllDocuments(text).map((document) => document.toJS());
+  expect(shown.length).toBeGreaterThan(4);
+  for (const [, file, text] of shown) expect(valuesOf(text), file).toEqual(valuesOf(read(file)));
 });
 
 test("the workflow and the chart's notes name every supported autoscaler", () => {

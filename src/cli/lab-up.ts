@@ -67,7 +67,8 @@ function describe(name: string, info: LabInfo, isForeground: boolean): string {
 function choicesOf(flags: UpFlags, kept: LabSettings | undefined): ProgramChoices {
   const kubernetesVersion = flags.kubernetesVersion ?? kept?.kubernetesVersion;
   const { autoscaler, autoscalerImage } = flags;
-  if ((autoscaler ?? autoscalerImage) !== undefined) return { kubernetesVersion, autoscaler, autoscalerImage };
+  if ((autoscaler ?? autoscalerImage) !== undefined)
+    return { kubernetesVersion, autoscaler, autoscalerImage };
   const { image, version, binary } = kept?.autoscaler ?? {};
   return { kubernetesVersion, autoscalerImage: image, autoscaler: image ? undefined : (version ?? binary) };
 }

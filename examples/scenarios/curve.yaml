@@ -1,0 +1,3 @@
+steps:
+  - pods: { name: web, count: 4, cpu: 1 }
+  - curve: { workload: web, file: curve.csv }
