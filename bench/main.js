@@ -42,7 +42,10 @@ const rows = {
   "stand-in": standIn,
   report,
 };
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(rows);
+// "performance" stands for the rows of that page.
+const expand = (name) =>
+  name === "performance" ? Object.keys(rows).filter((each) => !/^(speed|stand-in)/.test(each)) : name;
+const chosen = process.argv.length > 2 ? process.argv.slice(2).flatMap(expand) : Object.keys(rows);
 const unknown = chosen.find((name) => !Object.hasOwn(rows, name));
 if (unknown) {
   console.error(`There is no row "${unknown}"; there are: ${Object.keys(rows).join(", ")}.`);
