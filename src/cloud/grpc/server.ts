@@ -13,6 +13,7 @@ import { ignoreClosedStreams } from "./closed-streams.js";
 import { answerAtOnce, dispatch, perNodeMethods } from "./dispatch.js";
 import type { DispatchOptions } from "./dispatch.js";
 import { listen } from "./listen.js";
+import { relay } from "./relay.js";
 import { definition, serviceName } from "./schema.js";
 import type { Handshake } from "./server-tls.js";
 import { shortcut } from "./shortcut/shortcut.js";
@@ -55,10 +56,11 @@ export async function startGrpcServer(options: GrpcServerOptions): Promise<GrpcS
   const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
   const answers = new Map(perNodeMethods.map((method) => [pathOf(method), answerAtOnce(method, options)]));
   let isStopping = false;
-  const serve = (socket: Socket): void =>
-    isStopping
-      ? void socket.destroy()
-      : injector.injectConnection(options.shortcut ? shortcut(socket, answers) : socket);
+  function serve(socket: Socket): void {
+    if (isStopping) socket.destroy();
+    else if (options.shortcut) injector.injectConnection(shortcut(socket, answers));
+    else injector.injectConnection(handshake ? relay(socket) : socket);
+  }
   const listener = await listen(address, handshake?.(serve) ?? serve).catch((cause: unknown) => {
     server.forceShutdown();
     throw new Error(
