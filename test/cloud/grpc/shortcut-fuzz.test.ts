@@ -42,7 +42,7 @@ async function compare(script, [ours, plain]) {
   const view = ({ seen: { streams, pings, settingsAcks } }) => ({
     pings,
     settingsAcks,
-    streams: [...streams]
+    streams: (isStarved() ? [] : [...streams])
       .filter(([id]) => !raced.has(id) && !isExpired(id))
       .sort(([a], [b]) => a - b)
       // Of two faults in one call, grpc-js may name either.
@@ -72,7 +72,7 @@ async function compare(script, [ours, plain]) {
       if (!wasStarved) expect(excused).toEqual(expect.arrayContaining(answered(ours.seen)));
       return true;
     }
-    if (!isStarved()) expect(view(ours)).toEqual(view(plain));
+    expect(view(ours)).toEqual(view(plain));
   }
   return false;
 }

@@ -123,6 +123,13 @@ test("it goes on answering after both windows have been used many times over", a
   expect(await call("300000".padEnd(300_000), "/other")).toHaveLength(300_000);
 });
 
+test("it goes on answering a client whose window is large, and so seldom given back", async () => {
+  const { call } = await startForTest({ windowBytes: 2 ** 20 });
+  let letters = "";
+  for (let n = 0; n < 200; n++) letters += (await call("10000"))[0];
+  expect(letters).toBe("s".repeat(200));
+});
+
 test.each([{ headerTableSize: 0 }, { initialWindowSize: 3 }])(
   "a client with the settings %j is left to the server",
   async (settings) => {

@@ -1,7 +1,7 @@
 import { Breach, size } from "./frames.js";
 
-// Clients give window back by the time that half of it is used, so this much lasts until they do.
-const mostKept = 49_152;
+// Clients give window back by the time that half of it is used, so this share lasts until they do.
+const ourShare = 0.75;
 
 /**
  * What the client lets us send on the connection, split between grpc-js and the shortcut. grpc-js learns only of
@@ -18,7 +18,8 @@ export class SharedWindow {
 
   /** Moves what we can spare to grpc-js, and everything once it has run out. Returns how much that is. */
   handOver(): number {
-    const spare = Math.max(0, this.ours - (this.theirs > 0 ? mostKept : 0));
+    const kept = Math.ceil(ourShare * Math.max(size.window, this.ours + this.theirs));
+    const spare = Math.max(0, this.ours - (this.theirs > 0 ? kept : 0));
     this.ours -= spare;
     this.theirs += spare;
     return spare;
