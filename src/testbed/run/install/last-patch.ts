@@ -8,20 +8,22 @@ import { createRegistryClient } from "./registry-client.js";
 
 function newestOf(tags: string[], minor: string): string | undefined {
   const versions = tags
-    .filter((tag) => /^v[\d.]+$/.test(tag) && minorOf(tag) === minor)
+    .filter((tag) => /^v\d+\.\d+\.\d+$/.test(tag) && minorOf(tag) === minor)
     .map((tag) => tag.slice(1));
   return versions.sort(compareVersions).at(-1);
 }
 
-/** A mirror need not list tags. It is then asked for each patch, from `known` down. */
+const patchOf = (version: string): number => Number(version.split(".")[2]);
+
+/** A mirror may list no tags, or only those that it has cached. So it is also asked for each patch from `known` down. */
 async function newestInRegistry(known: string, context: InstallContext): Promise<string | undefined> {
   const [registry, minor] = [createRegistryClient(officialImage, context), minorOf(known)];
-  try {
-    return newestOf(await registry.tags(), minor);
-  } catch (error) {
-    if (!(error instanceof HttpError)) throw error;
-  }
-  for (let patch = Number(known.split(".")[2]); patch >= 0; patch--) {
+  const tags = await registry.tags().catch((error: unknown) => {
+    if (error instanceof HttpError) return [];
+    throw error;
+  });
+  const listed = newestOf(tags, minor);
+  for (let patch = patchOf(known); patch > (listed ? patchOf(listed) : -1); patch--) {
     try {
       await registry.image(`v${minor}.${patch}`);
       return `${minor}.${patch}`;
@@ -29,7 +31,7 @@ async function newestInRegistry(known: string, context: InstallContext): Promise
       if (!(error instanceof HttpError) || error.status !== 404) throw error;
     }
   }
-  return undefined;
+  return listed;
 }
 
 /** The newest patch that is cached or else in the registry. An image can come later than its release, so that may be an older one. */

@@ -80,6 +80,13 @@ test.for(["lists its tags", "lists none"])(
   },
 );
 
+test("a mirror that lists only what it has cached is still asked for the last patch", async (context) => {
+  const { registry, release } = await machine(context);
+  for (const tag of ["v1.36.0", "v1.36.1"]) await registry.push(tag, [autoscalerLayer(tag)]);
+  registry.tamper = (url) => (url.endsWith("/tags/list") ? '{"tags": ["v1.36.0"]}' : undefined);
+  expect(await release("1.36")).toBe("v1.36.1");
+});
+
 test("empty layers above the binary are passed over", async (context) => {
   const { registry, release } = await machine(context);
   // What Docker adds for a step that changes no file, and the same without compression.
