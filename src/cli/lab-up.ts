@@ -69,6 +69,7 @@ function choicesOf(flags: UpFlags, kept: LabSettings | undefined): ProgramChoice
   const { autoscaler, autoscalerImage } = flags;
   if ((autoscaler ?? autoscalerImage) !== undefined)
     return { kubernetesVersion, autoscaler, autoscalerImage };
+  if (kept?.refusesAutoscaler) return { kubernetesVersion, autoscaler: false };
   const { image, version, binary } = kept?.autoscaler ?? {};
   return { kubernetesVersion, autoscalerImage: image, autoscaler: image ? undefined : (version ?? binary) };
 }
@@ -91,8 +92,9 @@ export async function up(givenName: string | undefined, flags: UpFlags): Promise
   const input = written && checkForLab(written, progress);
   const signal = interruptSignal();
   const isDownloading = flags.autoscaler && kindOfChoice(flags.autoscaler) !== "path";
+  const choices = choicesOf(flags, kept);
   const programs = await gatherPrograms({
-    ...choicesOf(flags, kept),
+    ...choices,
     hasCluster: hasData,
     kwok: isDownloading ? "download" : "find",
     isAutoscalerOptional: true,
@@ -101,7 +103,15 @@ export async function up(givenName: string | undefined, flags: UpFlags): Promise
   });
   if (earlier) await stopLab(name, { keep: true });
 
-  const plan = { name, programs, args, input, hasData, hasPools: flags.pools ?? kept?.hasPools };
+  const plan = {
+    name,
+    programs,
+    args,
+    input,
+    hasData,
+    hasPools: flags.pools ?? kept?.hasPools,
+    refusesAutoscaler: choices.autoscaler === false || undefined,
+  };
   if (givenName !== undefined && !flags.foreground) {
     progress(`starting lab "${name}"`);
     return print(describe(name, await detach(plan, signal), false));

@@ -97,7 +97,11 @@ function addLabCommands(program: Command): void {
     )
     .addArgument(name())
     .addOption(flags.fileOption("the provider's configuration (default: three example groups)"))
-    .option("--no-autoscaler", "start none, even if one is in CLUSTER_AUTOSCALER or on PATH")
+    .addOption(
+      new Option("--no-autoscaler", "start none, even if one is in CLUSTER_AUTOSCALER or on PATH").conflicts(
+        "autoscalerImage",
+      ),
+    )
     .option("--pools", "also run `pools serve`, so that kubectl can apply pools")
     .option("--foreground", "stay attached; Ctrl-C removes the lab", false)
     .option("--keep", "in the foreground, keep the lab's data on Ctrl-C", false)

@@ -19,6 +19,8 @@ export interface LabSettings {
   autoscaler?: Partial<Autoscaler> & { engine?: string };
   args: ExtraArgs;
   hasPools?: boolean;
+  /** It starts no autoscaler, even if one is found. */
+  refusesAutoscaler?: boolean;
 }
 
 /** `lab.json` in a lab's directory. Only the lab's supervisor writes it while that runs. */

@@ -17,6 +17,7 @@ export interface LabPlan {
   programs: Programs;
   args: ExtraArgs;
   hasPools: boolean | undefined;
+  refusesAutoscaler?: boolean;
   input: Input | undefined;
   hasData: boolean;
 }
@@ -47,6 +48,7 @@ export async function supervise(options: SupervisorOptions): Promise<void> {
       autoscaler: programs.autoscaler,
       args,
       hasPools: options.hasPools,
+      refusesAutoscaler: options.refusesAutoscaler,
     },
     hasData: options.hasData,
     supervisor,

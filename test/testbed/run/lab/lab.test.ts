@@ -37,10 +37,14 @@ async function bareEnvironment(...extraPath) {
   return { PATH: [...extraPath, dirname(etcd), dirname(apiServer)].join(":"), XDG_CACHE_HOME: scratch()() };
 }
 
-test("--no-autoscaler leaves out the one in CLUSTER_AUTOSCALER", async () => {
+test("--no-autoscaler leaves out the one in CLUSTER_AUTOSCALER, also when the lab is resumed", async () => {
   const { lab, record } = labHome({ CLUSTER_AUTOSCALER: "/bin/false" });
-  expect(await lab("up", "own", "--no-autoscaler")).toMatchObject({ exitCode: 0 });
-  expect(record("own").info.hasAutoscaler).toBe(false);
+  expect(await lab("up", "own", "--no-autoscaler", "--autoscaler-image=x")).toMatchObject({ exitCode: 2 });
+  for (const flags of [["--no-autoscaler"], []]) {
+    expect(await lab("up", "own", ...flags)).toMatchObject({ exitCode: 0 });
+    expect(record("own").info.hasAutoscaler).toBe(false);
+    await lab("down", "own", "--keep");
+  }
 });
 
 test("offline and without kwok, npm start's lab says what it lacks, scales, refuses strangers, and leaves nothing after Ctrl-C", async () => {
