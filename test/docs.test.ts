@@ -28,6 +28,19 @@ test.each(pages)("the links in %s lead somewhere", (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
+const contributorPages = ["docs/architecture.md", "docs/development.md"];
+
+test("the users' pages link only to what the package holds", () => {
+  const packed = [...JSON.parse(read("package.json")).files, "README.md"];
+  const targets = pages
+    .filter((page) => !contributorPages.includes(page))
+    .flatMap((page) =>
+      [...read(page).matchAll(/\]\((?!https:)([^)#]+)/g)].map(([, target]) => join(dirname(page), target)),
+    );
+  expect(targets).toContain("examples/groups.yaml");
+  expect(targets.filter((target) => !packed.includes(target.split("/")[0]))).toEqual([]);
+});
+
 const recipes = [...read("docs/simulation.md").matchAll(/```yaml\n([^]*?)```/g)]
   .map(([, text]) => text)
   .filter((text) => !text.startsWith("# examples/"));
