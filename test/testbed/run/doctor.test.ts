@@ -173,7 +173,12 @@ test("a pod that fits, and a kwok known only by its leases, are no problem", asy
   const [node] = await world.settled("web", 1);
   await create("/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases", lease(node.metadata.name));
   expect(await findings()).toEqual([]);
-  expect((await findings({ name: "other" })).map(({ check }) => check)).toContain("provider-not-running");
+  expect(await findings({ name: "other" })).toContainEqual(
+    expect.objectContaining({
+      check: "provider-not-running",
+      fix: expect.stringContaining(`another provider of this namespace: --name ${world.name}.`),
+    }),
+  );
 });
 
 test("a kwokctl cluster, and a DaemonSet's pod that has only just been made, are no problem", async () => {

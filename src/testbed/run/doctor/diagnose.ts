@@ -20,7 +20,7 @@ import type { Finding } from "./finding.js";
 import { checkGroups } from "./groups.js";
 import { checkKwok } from "./kwok.js";
 import { checkRights } from "./rights.js";
-import { checkKilledRun, checkNamesakes, checkState } from "./state.js";
+import { checkKilledRun, checkNamesakes, checkState, listProviders, withOtherProviders } from "./state.js";
 import { checkStuck } from "./stuck.js";
 
 export interface DoctorOptions {
@@ -98,7 +98,8 @@ export async function diagnose(client: DirectClient, options: DoctorOptions): Pr
     const isUnreadable = ofState[0]?.check === "corrupt-state";
     return [...ofState, ...(isUnreadable ? [] : checkCalled(status, installation.autoscalers))];
   });
-  await run(() => checkNamesakes(client, owner));
+  const providers = (await attempt(() => listProviders(client))) ?? [];
+  findings.push(...checkNamesakes(providers, owner));
   await run(() => checkKilledRun(client, provider));
   await run(() => checkAutoscalers(client, installation.autoscalers));
   if (config) {
@@ -118,5 +119,5 @@ export async function diagnose(client: DirectClient, options: DoctorOptions): Pr
     });
     await run(async () => checkStuck(await snapshot(client, await discover(), loaded)));
   }
-  return { name: owner, namespace, findings };
+  return { name: owner, namespace, findings: withOtherProviders(findings, providers, provider) };
 }

@@ -1,4 +1,5 @@
 import { InputError } from "../../../base/errors.js";
+import { someOf } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { ProviderLocation } from "../../../cloud/provider/installation.js";
 import { parseHolder } from "../../../cloud/state/holder.js";
@@ -46,14 +47,31 @@ export async function checkState(
   return { status, findings };
 }
 
-/** The lock is per namespace, but the name marks nodes in the whole cluster. */
-export async function checkNamesakes(client: KubeClient, owner: string): Promise<Finding[]> {
-  const states = await listAll<ConfigMap>(client, "/api/v1/configmaps", {
-    labelSelector: `${keys.owner}=${owner}`,
-  });
-  const held = states
+type Named = Pick<ProviderLocation, "owner" | "namespace">;
+
+/** The providers that have state in the cluster, and have not stopped. */
+export async function listProviders(client: KubeClient): Promise<Named[]> {
+  const states = await listAll<ConfigMap>(client, "/api/v1/configmaps", { labelSelector: keys.owner });
+  return states
     .filter(({ data }) => !parseHolder(data?.holder)?.released)
-    .map(({ metadata }) => metadata.namespace);
+    .map(({ metadata: { labels, namespace = "" } }) => ({ owner: labels?.[keys.owner] ?? "", namespace }));
+}
+
+/** A provider that nothing calls, or that is not there, may not be the one that was meant. */
+export function withOtherProviders(findings: Finding[], providers: Named[], asked: Named): Finding[] {
+  const others = providers
+    .filter(({ owner, namespace }) => namespace === asked.namespace && owner !== asked.owner)
+    .map(({ owner }) => `--name ${owner}`);
+  return findings.map((finding) =>
+    others.length > 0 && (finding.check === "no-autoscaler" || finding.check === "provider-not-running")
+      ? { ...finding, fix: `${finding.fix} To check another provider of this namespace: ${someOf(others)}.` }
+      : finding,
+  );
+}
+
+/** The lock is per namespace, but the name marks nodes in the whole cluster. */
+export function checkNamesakes(providers: Named[], owner: string): Finding[] {
+  const held = providers.filter((each) => each.owner === owner).map(({ namespace }) => namespace);
   if (held.length < 2) return [];
   return [
     {
