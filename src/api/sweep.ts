@@ -99,7 +99,7 @@ function describeWork(
     Math.max(1, Math.min(jobs, todo.length));
   return (
     `${plural(plan.variants.length, "variant")} by ${plural(plan.seeds.length, "seed")}: ${plural(total, "run")}${shard ? ` in shard ${shard.index}/${shard.count}` : ""}` +
-    `${todo.length < total ? `, ${total - todo.length} of them done` : ""}. Expected time: about ${formatTime(Math.round(seconds))}${prepared.hasWaits ? ", and what the wait steps take" : ""}.`
+    `${todo.length < total ? `, ${total - todo.length} of them done` : ""}. Expected time: about ${formatTime(Math.round(seconds))}${prepared.hasWaits ? ", and what the wait steps take" : ""}; a busy cluster takes longer.`
   );
 }
 

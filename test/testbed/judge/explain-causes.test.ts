@@ -290,3 +290,13 @@ test("one workload's troubles are not another's, and the result lists each waiti
   expect(inferred(run, "group/a")).not.toContain("fallback");
   expect(run.end(600).waiting.map(({ cause }) => cause)).toEqual(["fits-no-group", "gated"]);
 });
+
+test.each([
+  [1, "1 pod never got one: it fits no group."],
+  [2, "2 pods never got one. The cause, for each: it fits no group."],
+])("the summary gives the one cause of %i waiting pods", (count, sentence) => {
+  const run = threeNodes({});
+  for (const id of names("default/huge", count))
+    run.pod(2, id, { workload: "huge", requests: { cpu: 99 } } as any);
+  expect(run.end(600).summary.join(" ")).toContain(sentence);
+});

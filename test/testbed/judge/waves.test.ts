@@ -67,6 +67,7 @@ test("a scale-up that brought no node is not hidden by a later one, and one that
   expect([lowerBounds.scaleUp100.value, lowerBounds["phases.rise again.scaleUp100"].value]).toEqual([
     2900, 100,
   ]);
+  expect(lowerBounds.scaleUp100.reason).toBe("pods still waited for nodes");
 });
 
 test("replacements that wait after an interruption do not reopen a scale-up that had finished", () => {

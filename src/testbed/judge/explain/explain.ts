@@ -76,7 +76,7 @@ export function explainRemainingNodes(
   return [...groupBy(each, (one) => `${causeOf(one)?.code} ${isStuck(one)}`).values()]
     .map(([dearest, ...others]) => {
       const all = { ...dearest, nodes: [dearest, ...others].flatMap(({ nodes = [] }) => nodes) };
-      const more = ` ${causeOf(all)?.code === "unknown" ? "No cause is known for" : "A like cause keeps"} ${plural(others.length, "more node")}, for ${formatMoney(costOf(all))} a month in all.`;
+      const more = ` ${causeOf(all)?.code === "unknown" ? "No cause is known for" : "The same kind of cause keeps"} ${plural(others.length, "more node")}, for ${formatMoney(costOf(all))} a month in all.`;
       return { ...all, summary: dearest.summary + (others.length > 0 ? more : "") };
     })
     .sort((a, b) => Number(isStuck(b)) - Number(isStuck(a)) || costOf(b) - costOf(a));

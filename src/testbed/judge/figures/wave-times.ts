@@ -79,9 +79,10 @@ export function slowestWave(view: View, direction: Direction, percent: number): 
   if (moving.length === 0) return unseen(`no node ${isUp ? "came" : "went"}`);
   const slowest = moving.reduce((a, b) => (b.seconds > a.seconds ? b : a));
   if (moving.every(({ isFinished }) => isFinished)) return exactly(slowest.seconds);
+  const lack = view.history.run.hasAutoscaler ? "pods still waited for nodes" : "more nodes were due";
   return atLeast(
     slowest.seconds,
-    isUp ? "more nodes were due" : "the empty nodes had not gone yet",
+    isUp ? lack : "the empty nodes had not gone yet",
     moving.some(({ isReached }) => isReached) && (isUp || all.at(-1)?.isReached !== false),
   );
 }

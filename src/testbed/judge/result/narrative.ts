@@ -55,7 +55,10 @@ function describeCost({
   const rate = costPerHour
     ? `: ${formatMoney(costPerHour)} an hour, or ${formatMoney(costPerHour * hoursPerMonth)} a month`
     : "";
-  const use = cpuUtilisation === null ? "" : ` Pods requested ${formatPercent(cpuUtilisation)} of their CPU.`;
+  const use =
+    cpuUtilisation === null
+      ? ""
+      : ` Over that time, pods requested ${formatPercent(cpuUtilisation)} of the nodes' CPU.`;
   return peakNodes === 0
     ? "There was no node."
     : `Up to ${plural(peakNodes, "node")} cost ${formatMoney(cost)} in ${formatTime(duration ?? 0)}${rate}.${use}`;
@@ -120,7 +123,7 @@ export function narrate(result: Result, history: History): string[] {
       figures.waitPerNewPod !== null &&
       `${figures.replacements} of them replaced others; all the waiting comes to ${lowerBounds.waitPerNewPod ? "at least " : ""}${formatTime(figures.waitPerNewPod)} for each new pod.`,
     figures.podsNeverBound &&
-      `${plural(figures.podsNeverBound, "pod")} never got one${cause ? `: ${cause.message}` : result.waiting.length > 1 ? `, for reasons that the report lists by workload` : ""}.`,
+      `${plural(figures.podsNeverBound, "pod")} never got one${cause ? `${figures.podsNeverBound > 1 ? ". The cause, for each" : ""}: ${cause.message}` : result.waiting.length > 1 ? `, for reasons that the report lists by workload` : ""}.`,
     describeDaemons(history),
     describeCost(result),
     describeStuck(result),
