@@ -35,6 +35,15 @@ test("a scale-down that the run's end cuts short has no time for its last nodes"
   ]);
 });
 
+test("the bound for all of a fall's nodes is no less than the time for half of them", () => {
+  const run = busy(4);
+  run.fall(100, names("a", 4));
+  run.step(696, "rise", "up");
+  run.remove(700, ["a0", "a1"]);
+  const { figures, lowerBounds } = run.end(800);
+  expect([figures.scaleDown50, lowerBounds.scaleDown100.value]).toEqual([600, 600]);
+});
+
 test("a scale-down that never ended is not hidden by a later, quick one", () => {
   const run = story({ thresholds: [600, 3600].map((max) => ({ figure: "scaleDown100", max })) });
   run.node(0, "a");

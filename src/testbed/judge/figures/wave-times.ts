@@ -66,7 +66,9 @@ function progressOf(
   const reached = points
     .slice(best.start)
     .find(({ value }) => value - base >= Math.ceil((size * percent) / 100));
-  return reached ? { seconds: reached.at - wave.from, isReached: true, isFinished: !isOpen } : soFar;
+  if (reached) return { seconds: reached.at - wave.from, isReached: true, isFinished: !isOpen };
+  // A share that was not reached takes no less than a smaller one that was.
+  return { ...soFar, seconds: Math.max(soFar.seconds, best.endsAt - wave.from) };
 }
 
 /** The slowest wave's time until a share of its nodes had come or gone. While any is unfinished, that is a lower bound. */
