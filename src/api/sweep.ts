@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import PQueue from "p-queue";
 import { InputError, messageOf } from "../base/errors.js";
 import type { Progress } from "../base/progress.js";
+import { reportingOn } from "../base/progress.js";
 import { formatTime, plural } from "../base/wording.js";
 import type { OverrideOptions } from "../testbed/input/scenario/override.js";
 import { describeOutcome } from "../testbed/judge/gate/verdict.js";
@@ -71,7 +72,7 @@ async function performAll(
     if (signal.aborted) return;
     const title = `${prepared.plan.variants[run.variant]?.label}, seed ${run.seed}`;
     progress(`starting ${title}`);
-    const verdict = await perform(prepared, run, { ...options, signal });
+    const verdict = await reportingOn(perform(prepared, run, { ...options, signal }), title, progress);
     const left = ((performance.now() - startedMs) / 1000 / Math.max(++ended, jobs)) * (todo.length - ended);
     progress(
       `[${total - todo.length + ended}/${total}] ${title}: ${verdict}${left > 0 ? `; about ${formatTime(Math.round(left))} left` : ""}`,
