@@ -38,5 +38,11 @@ export async function isKnownGone(other: Holder, self: Holder): Promise<boolean>
   return other.released === true || (other.pidSpace === self.pidSpace && !(await isAlive(other.process)));
 }
 
+/** Whether the provider that wrote this entry has stopped in good order, or ran on this machine and runs no more. */
+export async function isGone(entry: unknown): Promise<boolean> {
+  const holder = parseHolder(entry);
+  return holder !== undefined && isKnownGone(holder, await newHolder());
+}
+
 export const describeHolder = ({ host, process }: Holder): string =>
   `process ${process?.pid ?? "?"} on ${host}`;

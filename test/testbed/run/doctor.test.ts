@@ -1,8 +1,11 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { newHolder } from "../../../src/cloud/state/holder.js";
+import { stateRef } from "../../../src/cloud/state/store.js";
+import { configMapPath } from "../../../src/kube/config-maps.js";
 import { mergePatch } from "../../../src/kube/client.js";
 import { diagnose } from "../../../src/testbed/run/doctor/diagnose.js";
-import { deployment, resourceSlice, template } from "../../support/builders.js";
-import { cli } from "../../support/cli.js";
+import { deployment, resourceSlice, settings, template, yamlOf } from "../../support/builders.js";
+import { cli, scratch } from "../../support/cli.js";
 import { startCluster } from "../../support/cluster.js";
 import { createWorld } from "../../support/world.js";
 
@@ -139,6 +142,31 @@ test.each<any>([
           labels: { "kwok-grpc-provider/owner": world.name },
         },
       }),
+  ],
+  [
+    "provider-not-running",
+    /has stopped/,
+    async ({ world }) => {
+      await world.provider.stop();
+      const holder = { ...(await newHolder()), process: { pid: process.pid, startedAt: "another time" } };
+      await cluster.client.text("PATCH", configMapPath(stateRef(world.name, world.name)), {
+        body: { data: { holder: JSON.stringify(holder) } },
+        contentType: mergePatch,
+      });
+    },
+  ],
+  [
+    "other-config",
+    /Pass the -f/,
+    async ({ world, pod }) => {
+      await world.provider.stop();
+      const file = scratch({ "groups.yaml": yamlOf(settings(), template("ci")) });
+      await world.start({ files: [file("groups.yaml")] });
+      await world.rpc.call("Refresh");
+      await pod("for-ci", { nodeSelector: { pool: "ci" } });
+      const ask = { name: world.name, namespace: world.name, files: [file("groups.yaml")] };
+      await expect.poll(async () => (await diagnose(cluster.client, ask)).findings).toEqual([]);
+    },
   ],
   ["missing-toleration", /\/plain[^]*key: kwok-provider/, ({ pod }) => pod("plain", { tolerations: [] })],
   [

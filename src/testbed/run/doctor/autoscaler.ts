@@ -17,7 +17,7 @@ export function checkCalled(status: ProviderStatus | undefined, autoscalers: Pro
   if (wasCalledLately(status)) return [];
   const ours = autoscalers.find((program) => flagOf(program, "--cloud-provider") === "externalgrpc");
   let fix =
-    "Install the autoscaler's chart with deploy/autoscaler-values.yaml, or start one with --cloud-provider=externalgrpc and --cloud-config.";
+    "Install the autoscaler's chart with deploy/autoscaler-values.yaml, or start one with --cloud-provider=externalgrpc and --cloud-config. If one runs, check its address and certificates; the provider logs a refused one.";
   if (ours && !flagOf(ours, "--cloud-config")) {
     fix = `Give ${ours.namespace}/${ours.name} a --cloud-config through extraArgs; its chart ignores cloudConfigPath.`;
   } else if (ours) {

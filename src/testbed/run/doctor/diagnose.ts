@@ -1,7 +1,7 @@
 import { InputError } from "../../../base/errors.js";
-import type { Config } from "../../../cloud/config/config.js";
 import { defaultMaxNodes } from "../../../cloud/config/limits.js";
 import { createConfigSource } from "../../../cloud/provider/config-source.js";
+import type { Loaded } from "../../../cloud/provider/config-source.js";
 import {
   findInstallation,
   flagOf,
@@ -20,7 +20,14 @@ import type { Finding } from "./finding.js";
 import { checkGroups } from "./groups.js";
 import { checkKwok } from "./kwok.js";
 import { checkRights } from "./rights.js";
-import { checkKilledRun, checkNamesakes, checkState, listProviders, withOtherProviders } from "./state.js";
+import {
+  checkKilledRun,
+  checkNamesakes,
+  checkSameConfig,
+  checkState,
+  listProviders,
+  withOtherProviders,
+} from "./state.js";
 import { checkStuck } from "./stuck.js";
 
 export interface DoctorOptions {
@@ -66,11 +73,11 @@ export async function diagnose(client: DirectClient, options: DoctorOptions): Pr
   const provider = locateProvider(installation, options, client.namespace);
   const { owner, namespace, program } = provider;
   const maxNodes = Number((program && flagOf(program, "--max-nodes")) ?? defaultMaxNodes);
-  let config: Config | undefined;
+  let loaded: Loaded | undefined;
   try {
-    config = (
-      await attempt(() => createConfigSource(client, { ...provider, files: options.files, maxNodes }).load())
-    )?.config;
+    loaded = await attempt(() =>
+      createConfigSource(client, { ...provider, files: options.files, maxNodes }).load(),
+    );
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const fix =
@@ -78,6 +85,7 @@ export async function diagnose(client: DirectClient, options: DoctorOptions): Pr
     findings.push({ check: error.kind ?? "invalid-config", problem: error.message, fix });
   }
 
+  const config = loaded?.config;
   const templates =
     config?.settings.readNodesFrom === "configmap" ? [config.settings.templates.configMap] : [];
   await run(() =>
@@ -102,8 +110,12 @@ export async function diagnose(client: DirectClient, options: DoctorOptions): Pr
   findings.push(...checkNamesakes(providers, owner));
   await run(() => checkKilledRun(client, provider));
   await run(() => checkAutoscalers(client, installation.autoscalers));
-  if (config) {
-    const loaded = config;
+  const isGuessed = !program && options.files.length === 0;
+  const isRunning = status && !findings.some(({ check }) => check === "provider-not-running");
+  const mismatch =
+    loaded && isGuessed && isRunning ? await checkSameConfig(client, provider, loaded.input) : [];
+  findings.push(...mismatch);
+  if (config && mismatch.length === 0) {
     await run(async () => {
       const nodes = await listOwnedNodes(client, owner);
       const { versions, autoscalerFlags } = await discover();
@@ -113,11 +125,11 @@ export async function diagnose(client: DirectClient, options: DoctorOptions): Pr
         flags: autoscalerFlags,
       };
       return [
-        ...(await checkKwok(client, nodes, loaded, installation.kwoks)),
-        ...checkGroups(loaded, nodes, known),
+        ...(await checkKwok(client, nodes, config, installation.kwoks)),
+        ...checkGroups(config, nodes, known),
       ];
     });
-    await run(async () => checkStuck(await snapshot(client, await discover(), loaded)));
+    await run(async () => checkStuck(await snapshot(client, await discover(), config)));
   }
   return { name: owner, namespace, findings: withOtherProviders(findings, providers, provider) };
 }

@@ -12,6 +12,7 @@ export interface Finding {
     | "no-kwok"
     | "unserved-partition"
     | "kwok-misses-late-nodes"
+    | "other-config"
     | "no-autoscaler"
     | "second-autoscaler"
     | "version-skew"

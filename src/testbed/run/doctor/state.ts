@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../../base/errors.js";
 import { someOf } from "../../../base/wording.js";
+import { digestOfInput } from "../../../cloud/config/digest.js";
+import type { Input } from "../../../cloud/config/documents.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { ProviderLocation } from "../../../cloud/provider/installation.js";
-import { parseHolder } from "../../../cloud/state/holder.js";
-import { ledgerIn, stateRef, statusIn } from "../../../cloud/state/store.js";
+import { isGone, parseHolder } from "../../../cloud/state/holder.js";
+import { ledgerIn, readStatus, stateRef, statusIn } from "../../../cloud/state/store.js";
 import type { ProviderStatus } from "../../../cloud/state/store.js";
 import type { KubeClient } from "../../../kube/client.js";
 import { getConfigMap } from "../../../kube/config-maps.js";
@@ -11,6 +14,8 @@ import type { ConfigMap } from "../../../kube/config-maps.js";
 import { listAll } from "../../../kube/list.js";
 import { findBorrower } from "../cluster-loan.js";
 import type { Finding } from "./finding.js";
+
+type Named = Pick<ProviderLocation, "owner" | "namespace">;
 
 /** The provider's own account of itself, and what is wrong with where it keeps that. */
 export async function checkState(
@@ -35,7 +40,7 @@ export async function checkState(
       problem: `Deployment ${program.namespace}/${program.name} has no ready pod.`,
       fix: `See why with \`kubectl describe pods -n ${program.namespace}\` and \`kubectl logs -n ${program.namespace} deploy/${program.name}\`.`,
     });
-  } else if (!status || parseHolder(state?.data?.holder)?.released) {
+  } else if (!status || (await isGone(state?.data?.holder))) {
     findings.push({
       check: "provider-not-running",
       problem: status
@@ -47,7 +52,29 @@ export async function checkState(
   return { status, findings };
 }
 
-type Named = Pick<ProviderLocation, "owner" | "namespace">;
+/** A provider that was started with -f has groups which the ConfigMaps know nothing of. */
+export async function checkSameConfig(
+  client: KubeClient,
+  { namespace, owner }: Named,
+  input: Input,
+): Promise<Finding[]> {
+  if (input.settings.readNodesFrom !== "configmap") return [];
+  const digest = digestOfInput(input);
+  // It takes a moment to read an edit.
+  for (let look = 0; look < 10; look++) {
+    const status = await readStatus(client, stateRef(namespace, owner));
+    if (status?.configDigest === digest) return [];
+    await sleep(500);
+  }
+  return [
+    {
+      check: "other-config",
+      problem:
+        "The provider's configuration is not the one in the ConfigMaps, so no group or pod was checked.",
+      fix: "Pass the -f or --config-map that it runs with.",
+    },
+  ];
+}
 
 /** The providers that have state in the cluster, and have not stopped. */
 export async function listProviders(client: KubeClient): Promise<Named[]> {
