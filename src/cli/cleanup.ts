@@ -3,7 +3,7 @@ import { cleanUp, stopDeployment } from "../cloud/state/cleanup.js";
 import { giveClusterBack } from "../testbed/run/cluster-loan.js";
 import { changeCluster } from "./cluster.js";
 import type { ClusterFlags, OutputFlags } from "./flags.js";
-import { printResult } from "./output.js";
+import { printResult, progress } from "./output.js";
 
 interface CleanupFlags extends ClusterFlags, OutputFlags {
   name: string;
@@ -27,7 +27,7 @@ export async function cleanup(flags: CleanupFlags): Promise<void> {
   const objects = await changeCluster(flags, async (client, namespace) => {
     if (flags.stopDeployment && !dryRun)
       await stopDeployment(client, { namespace, name: flags.stopDeployment });
-    return cleanUp(client, { namespace, owner, dryRun });
+    return cleanUp(client, { namespace, owner, dryRun, warn: (text) => progress(`warning: ${text}`) });
   });
   const lines = objects.map((object) => `${object} ${dryRun ? "would be deleted" : "deleted"}`);
   printResult(flags, { dryRun, objects }, () => lines.join("\n") || `nothing belongs to provider "${owner}"`);

@@ -1,4 +1,5 @@
 import { inParallel } from "../../base/in-parallel.js";
+import type { Progress } from "../../base/progress.js";
 import { waitFor } from "../../base/wait-for.js";
 import { hasStatus, orMissing } from "../../kube/api-error.js";
 import { path } from "../../kube/client.js";
@@ -11,6 +12,7 @@ import type { KubeNode } from "../../kube/node.js";
 import { retrying } from "../../kube/retry.js";
 import { keys } from "../config/keys.js";
 import { isOwnedBy } from "../fleet/ownership.js";
+import { describeHolder, isGone, parseHolder } from "./holder.js";
 import { createNodeWriter, csiNodesPath } from "./node-writer.js";
 import { stateRef } from "./store.js";
 
@@ -40,11 +42,20 @@ export async function deleteStrayCsiNodes(
 /** Removes one owner's nodes and state, and names what it removed. */
 export async function cleanUp(
   client: KubeClient,
-  options: { namespace: string; owner: string; dryRun: boolean },
+  options: { namespace: string; owner: string; dryRun: boolean; warn: Progress },
 ): Promise<string[]> {
   const ref = stateRef(options.namespace, options.owner);
   const nodes = await listOwnedNodes(client, options.owner);
   const state = await retrying(() => getConfigMap(client, ref));
+  const holder = parseHolder(state?.data?.holder);
+  if (holder && !(await isGone(state?.data?.holder)))
+    options.warn(
+      `provider "${options.owner}" has not been seen to stop (${describeHolder(holder)}). If it runs, it will write its state again and refill its groups' minimums; stop it first.`,
+    );
+  if (!state && nodes.length > 0)
+    options.warn(
+      `provider "${options.owner}" has no state in namespace ${options.namespace}. To remove that too, pass the --namespace that it ran with.`,
+    );
   if (!options.dryRun) {
     await deleteOwnedNodes(client, options.owner, nodes);
     await deleteStrayCsiNodes(client, options.owner, () => false).catch((error: unknown) => {

@@ -102,6 +102,19 @@ test("--on-cleanup keep ignores Cleanup", async () => {
   expect(await world.target("web")).toBe(2);
 });
 
+test("the cleanup command warns of a provider that runs, and of state that is elsewhere", async () => {
+  const world = await startWorld({ templates: [template("web", { min: 1 })] });
+  const [first] = await world.settled("web", 1);
+  const warning = async (...args) => (await cli(["cleanup", ...world.flags, ...args])).stderr;
+  expect(await warning("--dry-run", "-n", "kube-system")).toContain("no state in namespace kube-system");
+  expect(await warning()).toContain(`has not been seen to stop (process ${process.pid} on`);
+  await expect
+    .poll(async () => (await world.settled("web", 1))[0].metadata.name)
+    .not.toBe(first.metadata.name);
+  await world.provider.stop();
+  expect(await warning()).not.toContain("warning");
+});
+
 test("the cleanup command removes nodes and state, but not in a dry run", async () => {
   const world = await startWorld({ templates: [template("web", { min: 3 })] });
   await world.settled("web", 3);
