@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { nearest } from "../../base/nearest.js";
 import { countGpus, parseAmounts } from "../../base/quantity.js";
 import type { Shape, Shapes } from "./groups.js";
 import { keys, labelValuePattern } from "./keys.js";
@@ -23,7 +24,7 @@ export function templateWarnings({ labels, annotations, status }: Template, gpuL
   }
   for (const key of Object.keys(annotations)) {
     if (key.startsWith("cluster-autoscaler.kwok.") && !sizeKeys.includes(key))
-      warnings.push(`annotation ${key} has no effect; the known ones are ${sizeKeys.join(", ")}`);
+      warnings.push(`annotation ${key} has no effect; the nearest known one is ${nearest(key, sizeKeys)}`);
   }
   return warnings;
 }

@@ -114,7 +114,7 @@ export function explainCallError(error: unknown, address: string): unknown {
   const isUnreachable = code === status.UNAVAILABLE && /connect/i.test(details);
   return new Error(
     isUnreachable
-      ? `no provider answers at ${address}; check --address and the --tls-* flags (${details})`
+      ? `no provider answers at ${address}, or it refused this client; check --address, the --tls-* flags and the provider's log (${details.replace(/\.? *Resolution note: *$/, "")})`
       : details,
   );
 }

@@ -23,11 +23,11 @@ const causes: Record<Cause, [what: string, suspects: string]> = {
     `${timers}, and for pods that block a drain or are slow to stop`,
   ],
   "more-added": [
-    "began as the model added nodes that the cluster had not",
+    "began when the model added nodes and the cluster did not",
     "bootDelay, the expander and the groups' limits, and whether requests have grown since",
   ],
   "fewer-added": [
-    "began as the cluster added nodes that the model had not",
+    "began when the cluster added nodes and the model did not",
     "bootDelay, the expander and the groups' limits, and for load that the scenario lacks, such as Jobs",
   ],
   removal: [
