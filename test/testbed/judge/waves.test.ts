@@ -44,6 +44,16 @@ test("the bound for all of a fall's nodes is no less than the time for half of t
   expect([figures.scaleDown50, lowerBounds.scaleDown100.value]).toEqual([600, 600]);
 });
 
+test("a stray removal long after the load has turned does not raise a fall's bound", () => {
+  const run = busy(4);
+  run.fall(100, names("a", 4));
+  run.step(200, "rise", "up");
+  for (const name of names("a", 4)) run.fill(201, name);
+  for (const name of names("b", 10)) run.node(230, name);
+  run.remove(3000, ["b9"]);
+  expect(run.down(3600)).toEqual([100, true]);
+});
+
 test("a scale-down that never ended is not hidden by a later, quick one", () => {
   const run = story({ thresholds: [600, 3600].map((max) => ({ figure: "scaleDown100", max })) });
   run.node(0, "a");

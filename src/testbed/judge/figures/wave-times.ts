@@ -63,12 +63,13 @@ function progressOf(
   const isOpen = lacksNodes(wave.to) || (best.endsAt <= wave.turnsAt && lacksNodes(wave.turnsAt));
   // Pods that wait for some other group's nodes say nothing of one that stood still.
   if (size === 0) return isOpen && tally === history.census.total ? soFar : undefined;
-  const reached = points
-    .slice(best.start)
-    .find(({ value }) => value - base >= Math.ceil((size * percent) / 100));
+  const reaching = (share: number): { at: number } | undefined =>
+    points.slice(best.start).find(({ value }) => value - base >= Math.ceil((size * share) / 100));
+  const reached = reaching(percent);
   if (reached) return { seconds: reached.at - wave.from, isReached: true, isFinished: !isOpen };
   // A share that was not reached takes no less than a smaller one that was.
-  return { ...soFar, seconds: Math.max(soFar.seconds, best.endsAt - wave.from) };
+  const { at = wave.from } = reaching(90) ?? reaching(50) ?? {};
+  return { ...soFar, seconds: Math.max(soFar.seconds, at - wave.from) };
 }
 
 /** The slowest wave's time until a share of its nodes had come or gone. While any is unfinished, that is a lower bound. */
