@@ -168,6 +168,15 @@ test.each<any>([
       await expect.poll(async () => (await diagnose(cluster.client, ask)).findings).toEqual([]);
     },
   ],
+  [
+    "other-config",
+    /refused the latest edit/,
+    async ({ world }) => {
+      await world.restart({ maxNodes: 5 });
+      await world.rpc.call("Refresh");
+      await world.setTemplates([template("web", { min: 9 })]);
+    },
+  ],
   ["missing-toleration", /\/plain[^]*key: kwok-provider/, ({ pod }) => pod("plain", { tolerations: [] })],
   [
     "fits-no-group",

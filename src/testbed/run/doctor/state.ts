@@ -5,7 +5,7 @@ import { digestOfInput } from "../../../cloud/config/digest.js";
 import type { Input } from "../../../cloud/config/documents.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { ProviderLocation } from "../../../cloud/provider/installation.js";
-import { isGone, parseHolder } from "../../../cloud/state/holder.js";
+import { isGone } from "../../../cloud/state/holder.js";
 import { ledgerIn, readStatus, stateRef, statusIn } from "../../../cloud/state/store.js";
 import type { ProviderStatus } from "../../../cloud/state/store.js";
 import type { KubeClient } from "../../../kube/client.js";
@@ -58,11 +58,11 @@ export async function checkSameConfig(
   { namespace, owner }: Named,
   input: Input,
 ): Promise<Finding[]> {
-  if (input.settings.readNodesFrom !== "configmap") return [];
   const digest = digestOfInput(input);
+  let status: ProviderStatus | undefined;
   // It takes a moment to read an edit.
   for (let look = 0; look < 10; look++) {
-    const status = await readStatus(client, stateRef(namespace, owner));
+    status = await readStatus(client, stateRef(namespace, owner));
     if (status?.configDigest === digest) return [];
     await sleep(500);
   }
@@ -71,7 +71,9 @@ export async function checkSameConfig(
       check: "other-config",
       problem:
         "The provider's configuration is not the one in the ConfigMaps, so no group or pod was checked.",
-      fix: "Pass the -f or --config-map that it runs with.",
+      fix: status?.configError
+        ? `It has refused the latest edit, and keeps the one before: ${status.configError}`
+        : "Pass the -f or --config-map that it runs with, or see whether it still runs.",
     },
   ];
 }
@@ -79,8 +81,9 @@ export async function checkSameConfig(
 /** The providers that have state in the cluster, and have not stopped. */
 export async function listProviders(client: KubeClient): Promise<Named[]> {
   const states = await listAll<ConfigMap>(client, "/api/v1/configmaps", { labelSelector: keys.owner });
+  const areGone = await Promise.all(states.map(({ data }) => isGone(data?.holder)));
   return states
-    .filter(({ data }) => !parseHolder(data?.holder)?.released)
+    .filter((_, index) => !areGone[index])
     .map(({ metadata: { labels, namespace = "" } }) => ({ owner: labels?.[keys.owner] ?? "", namespace }));
 }
 
