@@ -27,7 +27,14 @@ export async function cleanup(flags: CleanupFlags): Promise<void> {
   const objects = await changeCluster(flags, async (client, namespace) => {
     if (flags.stopDeployment && !dryRun)
       await stopDeployment(client, { namespace, name: flags.stopDeployment });
-    return cleanUp(client, { namespace, owner, dryRun, warn: (text) => progress(`warning: ${text}`) });
+    const isStopped = flags.stopDeployment !== undefined;
+    return cleanUp(client, {
+      namespace,
+      owner,
+      dryRun,
+      isStopped,
+      warn: (text) => progress(`warning: ${text}`),
+    });
   });
   const lines = objects.map((object) => `${object} ${dryRun ? "would be deleted" : "deleted"}`);
   printResult(flags, { dryRun, objects }, () => lines.join("\n") || `nothing belongs to provider "${owner}"`);

@@ -42,13 +42,13 @@ export async function deleteStrayCsiNodes(
 /** Removes one owner's nodes and state, and names what it removed. */
 export async function cleanUp(
   client: KubeClient,
-  options: { namespace: string; owner: string; dryRun: boolean; warn: Progress },
+  options: { namespace: string; owner: string; dryRun: boolean; isStopped: boolean; warn: Progress },
 ): Promise<string[]> {
   const ref = stateRef(options.namespace, options.owner);
   const nodes = await listOwnedNodes(client, options.owner);
   const state = await retrying(() => getConfigMap(client, ref));
   const holder = parseHolder(state?.data?.holder);
-  if (holder && !(await isGone(state?.data?.holder)))
+  if (holder && !options.isStopped && !(await isGone(state?.data?.holder)))
     options.warn(
       `provider "${options.owner}" has not been seen to stop (${describeHolder(holder)}). If it runs, it will write its state again and refill its groups' minimums; stop it first.`,
     );

@@ -107,6 +107,7 @@ test("the cleanup command warns of a provider that runs, and of state that is el
   const [first] = await world.settled("web", 1);
   const warning = async (...args) => (await cli(["cleanup", ...world.flags, ...args])).stderr;
   expect(await warning("--dry-run", "-n", "kube-system")).toContain("no state in namespace kube-system");
+  expect(await warning("--dry-run", "--stop-deployment=provider")).not.toContain("warning");
   expect(await warning()).toContain(`has not been seen to stop (process ${process.pid} on`);
   await expect
     .poll(async () => (await world.settled("web", 1))[0].metadata.name)
