@@ -39,12 +39,17 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
   test("CSI-aware scheduling respects an attach limit, in one scale-up", async (context) => {
     const lab = await startRealLab(context, { templates: [template("web", { min: 1 }), csiNode("web", 2)] });
     needRecent(context, lab);
-    await lab.restartAutoscaler(["--enable-csi-node-aware-scheduling"]);
+    await lab.restartAutoscaler(["--enable-csi-node-aware-scheduling", "--max-nodes-total=1"]);
     // Only then may the node become its group's template, which is how the autoscaler learns the limit.
     await lab
       .until(async () => Date.now() - Date.parse((await lab.nodes())[0].metadata.creationTimestamp))
       .toBeGreaterThan(65_000);
     await lab.deploy(statefulSet("db", 8));
+    // It may grow only once all six wait, or a scan among them would make two scale-ups.
+    const isRefused = ({ status }) =>
+      status.conditions?.some(({ message }) => /max volume count/.test(message));
+    await lab.until(async () => (await lab.pods("db")).filter(isRefused)).toHaveLength(6);
+    await lab.restartAutoscaler(["--max-nodes-total=0"]);
     await lab.running("db", 8);
     context.expect(await lab.sizes()).toEqual({ web: 4 });
     context
