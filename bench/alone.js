@@ -6,15 +6,13 @@ import { promisify } from "node:util";
 
 /** Runs code in a process of its own, and measures the CPU time of `action` and the peak memory. */
 export async function measureAlone(preparation, action) {
-  // Not maxRSS: a child inherits that from its parent, and ours has grown by then.
   const program = `
     ${preparation};
     const before = process.cpuUsage();
     ${action};
     const { user, system } = process.cpuUsage(before);
-    const status = process.getBuiltinModule("node:fs").readFileSync("/proc/self/status", "utf8");
-    const megabytes = (Number.parseInt(status.split("VmHWM:")[1]) * 1024) / 1e6;
-    console.log(JSON.stringify({ seconds: (user + system) / 1e6, megabytes }));`;
+    const { megabytesOf } = await import(${JSON.stringify(import.meta.resolve("./megabytes.js"))});
+    console.log(JSON.stringify({ seconds: (user + system) / 1e6, megabytes: megabytesOf(process.pid).peak }));`;
   const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", program]);
   return JSON.parse(stdout);
 }

@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import { once } from "node:events";
 import { tmpdir } from "node:os";
@@ -10,6 +10,7 @@ import { gatherPrograms } from "../dist/testbed/run/install/programs.js";
 import { launchLab } from "../dist/testbed/run/lab/lab.js";
 import { Processes } from "../dist/testbed/run/lab/processes.js";
 import { packageFile } from "../dist/base/package-files.js";
+import { megabytesOf } from "./megabytes.js";
 import { seconds } from "./table.js";
 
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -104,12 +105,7 @@ export async function withRig(
     rpc,
     socket,
     metric: async (series) => (await scrape(httpAddress))(series),
-    /** The provider's resident memory now, and the kernel's high-water mark of it. */
-    megabytes() {
-      const status = readFileSync(`/proc/${processes.pids.provider}/status`, "utf8");
-      const read = (key) => (Number.parseInt(status.split(`${key}:`)[1]) * 1024) / 1e6;
-      return { now: read("VmRSS"), peak: read("VmHWM") };
-    },
+    megabytes: () => megabytesOf(processes.pids.provider),
     /** Replaces the provider with a new one, of any release, and returns the seconds until that listens. */
     async serve(main = packageFile("dist/cli/main.js"), flags = []) {
       await processes.stop("provider");

@@ -187,10 +187,9 @@ test.each<any>([
 ])("doctor finds %s (%s)", async (check, text, provoke) => {
   const setup = await healthy();
   await provoke(setup);
-  // The provider writes its status a moment after a call or an edit.
-  await expect
-    .poll(async () => (await setup.findings()).map((each) => [each.check, `${each.problem} ${each.fix}`]))
-    .toEqual([[check, expect.stringMatching(text)]]);
+  const findings = await setup.findings();
+  expect(findings.map((finding) => finding.check)).toEqual([check]);
+  expect(`${findings[0].problem} ${findings[0].fix}`).toMatch(text);
 });
 
 test("doctor finds missing rights of the provider Deployment's service account, and exits with 1", async () => {
