@@ -171,9 +171,11 @@ test.each<any>([
   [
     "other-config",
     /refused the latest edit/,
-    async ({ world }) => {
+    async ({ world, findings }) => {
       await world.restart({ maxNodes: 5 });
       await world.rpc.call("Refresh");
+      // The provider writes its status a moment after the call.
+      await expect.poll(findings).toEqual([]);
       await world.setTemplates([template("web", { min: 9 })]);
     },
   ],
