@@ -5,6 +5,7 @@ export const decisionKinds = [
   "backoff",
   "give-up",
   "scale-down",
+  "failed-removal",
   "eviction",
   "halt",
   /** An HPA's, of a workload's size. */

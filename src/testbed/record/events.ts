@@ -206,6 +206,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
   /** Why the autoscaler would not add a node of that group for a pod that went on waiting. */
   event("turned-down", { pod: text, group: text, message: text }),
+  /** An error in its log, or a warning among its Events, that tells of no decision. One of a kind is kept in 30 s. */
+  event("autoscaler-error", { message: text, isAskedFor: flag }),
   event("status", {
     isHalted: flag,
     groups: z.record(text, z.object({ isHealthy: flag, backoff: text.optional() })),

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { parseStatus } from "../../../src/autoscaler/status.js";
+import { createLogReader } from "../../../src/autoscaler/log-reader.js";
 import { understand } from "../../../src/autoscaler/words.js";
 import { createKubeClient } from "../../../src/kube/direct-client.js";
 import { Clock } from "../../../src/testbed/run/clock/clock.js";
@@ -52,12 +53,17 @@ test("a pod that was made and bound while the watch was broken has the wait of i
 
 test("what the log, Events and the status say of one thing is one decision, and a repeat is another", () => {
   const run = story();
-  const hear = (at, channel, message, subject?) =>
-    understand(message, channel, subject).forEach((event) => run.emit(at, event.type, event));
+  const readLog = createLogReader();
+  function hear(at, channel, message, subject?) {
+    const statement = { message, fields: {}, isError: false, wallMs: 0 };
+    for (const event of channel === "log" ? readLog(statement) : understand(statement, channel, subject))
+      run.emit(at, event.type, event);
+  }
   for (const id of ["default/a", "default/b"]) run.pod(0, id);
   for (const at of [1, 16]) {
     hear(at + 0.2, "event", "Scale-up: setting group web size to 2 instead of 0 (max: 9)");
     hear(at, "log", "Final scale-up plan: [{web 0->2 (max: 9)}]");
+    hear(at, "log", "Scale-up: setting group web size to 2");
   }
   for (const id of ["a", "b"])
     hear(16.3, "event", "pod triggered scale-up: [{web 0->2 (max: 9)}]", `pod/default/${id}`);
@@ -84,12 +90,17 @@ test("what the log, Events and the status say of one thing is one decision, and 
     "pod didn't trigger scale-up: 1 in backoff after failed scale-up, 1 max node group size reached",
     "pod/default/b",
   );
-  expect(run.end(20).decisions).toMatchObject([
+  hear(19, "event", "Removed unregistered node kwok:web-1");
+  hear(19, "log", "Removing 2 unregistered nodes for node group web");
+  hear(90, "event", "Removed unregistered node kwok:web-3");
+  expect(run.end(100).decisions).toMatchObject([
     { at: 1, kind: "scale-up", group: "web", count: 2 },
     { at: 16, kind: "scale-up", message: expect.stringContaining("2 pods of app (default/a, default/b)") },
     { kind: "failure", reason: "STOCKOUT", count: 2 },
     { kind: "backoff", reason: "STOCKOUT" },
     { kind: "refusal", count: 2 },
+    { kind: "give-up", group: "web", count: 2 },
+    { kind: "give-up", message: "removed kwok:web-3, which never registered" },
   ]);
 });
 

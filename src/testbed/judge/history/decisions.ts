@@ -23,6 +23,8 @@ export interface Entry extends Decision {
 // How far apart, in real seconds, two channels may tell of one thing.
 const sameWithinSeconds = 30;
 
+const ofOneNode = new Set<Decision["kind"]>(["scale-down", "failed-removal", "eviction"]);
+
 /** Joins what the autoscaler's log, Events and status say into one entry per decision. */
 export class Decisions {
   readonly entries: Entry[] = [];
@@ -35,7 +37,7 @@ export class Decisions {
     { at, channel, kind, group, subject, count, reason, message }: Omit<EventOf<"decision">, "type">,
     pod?: PodLife,
   ): void {
-    const key = `${kind} ${kind === "scale-up" ? `${group} ${message}` : kind === "refusal" ? `${pod?.workload} ${message}` : kind === "scale-down" || kind === "eviction" ? subject : group}`;
+    const key = `${kind} ${kind === "scale-up" ? `${group} ${message}` : kind === "refusal" ? `${pod?.workload} ${message}` : ofOneNode.has(kind) ? subject : group}`;
     const recent = (this.latest.get(key) ?? []).filter(
       (each) => Math.abs(at - each.at) <= sameWithinSeconds * this.speed,
     );
@@ -75,7 +77,14 @@ export class Decisions {
 
   /** In order of time, as result.json has them. */
   list(): Decision[] {
-    const described = this.entries.map(({ pods, channels: _channels, ...decision }): Decision => {
+    const byGroup = this.entries.filter(({ kind, group }) => kind === "give-up" && group !== undefined);
+    // The log gives instances up by group, and Events tell of some of the same ones by name.
+    const isRepeat = ({ kind, group, at }: Entry): boolean =>
+      kind === "give-up" &&
+      group === undefined &&
+      byGroup.some((each) => Math.abs(at - each.at) <= sameWithinSeconds * this.speed);
+    const distinct = this.entries.filter((entry) => !isRepeat(entry));
+    const described = distinct.map(({ pods, channels: _channels, ...decision }): Decision => {
       if (pods.size === 0) return decision;
       if (decision.kind !== "scale-up") decision.count = pods.size;
       // The autoscaler tells a pod of one scale-up in five minutes at most.

@@ -9,6 +9,7 @@ import { Observed } from "./observed.js";
 import { Spending } from "./spending.js";
 import { entryOf } from "./tallies.js";
 import type { NodeLife } from "./tally.js";
+import { Troubles } from "./troubles.js";
 import { busyResourceOf } from "./utilisation.js";
 import type { Tuning } from "./utilisation.js";
 
@@ -61,6 +62,7 @@ export class History {
   });
   readonly spending = new Spending();
   readonly decisions = new Decisions();
+  readonly troubles = new Troubles();
   readonly observed = new Observed();
   readonly steps: StepRecord[] = [];
   readonly loadChanges: EventOf<"load">[] = [];
@@ -206,6 +208,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     const node = nodeOf(history, event.subject);
     if (node) history.account(node, event.at);
   },
+  "autoscaler-error": ({ troubles }, event) => troubles.errors.push(event),
   status: (history, event) => (history.status = event),
   instances(history, { at, groups }) {
     history.instances = groups;

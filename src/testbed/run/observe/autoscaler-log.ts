@@ -1,23 +1,30 @@
-import { turnDownIn, understand, unplacedPodIn } from "../../../autoscaler/words.js";
-import type { Said } from "../../../autoscaler/words.js";
+import { createLogReader } from "../../../autoscaler/log-reader.js";
+import { createLogParser } from "../../../autoscaler/log-record.js";
+import type { Said, SaidNote } from "../../../autoscaler/said.js";
+import { gistOf } from "../../../autoscaler/words.js";
+import { isSimulated } from "./failed-calls.js";
 import type { Sight } from "./sight.js";
 
-const header = /^[IWE](\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d{3})\d* +\d+ \S+\] (.*)/;
 const mostRemembered = 100_000;
 const lastingSeconds = 25;
+const repeatAfterMs = 30_000;
 
 /** Returns a function that takes each line of a lab autoscaler's log. Most of it is said again in every loop, and is passed on once. */
-export function autoscalerLogReader({ emit, clock }: Sight): (line: string) => void {
+export function autoscalerLogReader(
+  { emit, clock }: Sight,
+  slowed: ReadonlySet<string> = new Set(),
+): (line: string) => void {
+  const [parse, read] = [createLogParser(() => clock.wallMs()), createLogReader()];
   const lastNotes = new Map<string, { text: string; wallMs: number }>();
   const firstTurnDowns = new Map<string, number>();
-  let unplaced: string | undefined;
+  const lastErrors = new Map<string, number>();
 
-  function isNews({ subject, reason, message }: Said & { type: "note" }, wallMs: number): boolean {
+  function isNewNote({ subject, reason, message }: SaidNote, wallMs: number): boolean {
     const text = reason === "unneeded" ? reason : message.replace(/[\d.]+[mµn]?/g, "");
     const last = lastNotes.get(subject);
     // These it says of every node that is in use, and of every node of a NodePool, however large.
-    const repeatAfterMs = reason === "min-size" || reason === "utilisation" ? Infinity : 30_000;
-    if (last?.text === text && wallMs - last.wallMs < repeatAfterMs) return false;
+    const isRepeated = reason !== "min-size" && reason !== "utilisation";
+    if (last?.text === text && (!isRepeated || wallMs - last.wallMs < repeatAfterMs)) return false;
     lastNotes.set(subject, { text, wallMs });
     return true;
   }
@@ -31,22 +38,31 @@ export function autoscalerLogReader({ emit, clock }: Sight): (line: string) => v
     return isDue;
   }
 
-  return (line) => {
-    const [, month, day, hour, message] = header.exec(line) ?? [];
-    if (message === undefined) return;
-    unplaced = message.startsWith("Simulating node") ? undefined : (unplacedPodIn(message) ?? unplaced);
-    const [said, turnDown] = [understand(message, "log"), turnDownIn(message)];
-    if (said.length === 0 && !turnDown) return;
-    // It writes local time, without a year.
-    const inYear = (year: number): number => Date.parse(`${year}-${month}-${day}T${hour}`);
-    const year = new Date(clock.wallMs()).getFullYear();
-    const wallMs = inYear(year) > clock.wallMs() + 86_400_000 ? inYear(year - 1) : inYear(year);
+  function isNewError(gist: string, wallMs: number): boolean {
+    if (lastErrors.size > mostRemembered) lastErrors.clear();
+    if (wallMs - (lastErrors.get(gist) ?? -Infinity) < repeatAfterMs) return false;
+    lastErrors.set(gist, wallMs);
+    return true;
+  }
+
+  function pass(said: Said, wallMs: number): void {
     const at = Math.min(clock.time(), clock.time(wallMs));
-    if (turnDown && isTurnedDownStill(Object.values(turnDown).join(" "), at))
-      emit({ type: "turned-down", ...turnDown, at });
-    for (const event of said)
-      if (event.type === "decision") emit({ ...event, at });
-      else if (isNews(event, wallMs))
-        emit({ ...event, at, pod: event.reason === "no-place-to-move" ? unplaced : undefined });
+    switch (said.type) {
+      case "decision":
+        return emit({ ...said, at });
+      case "note":
+        return isNewNote(said, wallMs) ? emit({ ...said, at }) : undefined;
+      case "turned-down":
+        return isTurnedDownStill(Object.values(said).join(" "), at) ? emit({ ...said, at }) : undefined;
+      case "autoscaler-error":
+        return isNewError(gistOf(said.message), wallMs)
+          ? emit({ ...said, at, isAskedFor: isSimulated(said.message, slowed) })
+          : undefined;
+    }
+  }
+
+  return (line) => {
+    const record = parse(line);
+    if (record) for (const said of read(record)) pass(said, record.wallMs);
   };
 }

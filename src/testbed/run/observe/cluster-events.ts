@@ -3,6 +3,7 @@ import { understand } from "../../../autoscaler/words.js";
 import { mirror } from "../../../kube/mirror.js";
 import type { Named } from "../../../kube/model.js";
 import { keyOf } from "../../../kube/watch.js";
+import { isSimulated } from "./failed-calls.js";
 import { watchSight } from "./sight.js";
 import type { Sight } from "./sight.js";
 
@@ -11,7 +12,7 @@ type KubeEvent = Named<CoreV1Event> & { involvedObject: { kind: string; name: st
 /** Follows the autoscaler's Events, and those of controllers that cannot make their pods. With `withPast`, earlier ones count too. */
 export async function observeEvents(
   sight: Sight,
-  options: { withPast: boolean; hasLog: boolean },
+  options: { withPast: boolean; slowedCalls?: ReadonlySet<string> },
 ): Promise<void> {
   const { client, emit, clock, signal } = sight;
   const watch = watchSight(sight, "events");
@@ -42,19 +43,18 @@ export async function observeEvents(
     isListed = true;
   };
 
-  await follow("source=cluster-autoscaler", ({ involvedObject, message = "" }, at) => {
+  await follow("source=cluster-autoscaler", ({ involvedObject, type, message: whole = "" }, at) => {
     const subject =
       involvedObject.kind === "ConfigMap"
         ? undefined
         : `${involvedObject.kind.toLowerCase()}/${keyOf(involvedObject)}`;
-    for (const said of understand(
-      message.replace("(combined from similar events): ", ""),
-      "event",
-      subject,
-    )) {
-      // The log tells of the same removal by group, where Events tell of each instance.
-      if (!(options.hasLog && said.type === "decision" && said.kind === "give-up")) emit({ ...said, at });
-    }
+    const message = whole.replace("(combined from similar events): ", "");
+    for (const said of understand({ message, fields: {}, isError: type === "Warning" }, "event", subject))
+      emit(
+        said.type === "autoscaler-error"
+          ? { ...said, at, isAskedFor: isSimulated(message, options.slowedCalls ?? new Set()) }
+          : { ...said, at },
+      );
   });
   await follow("reason=FailedCreate", ({ involvedObject: { kind, name }, message = "" }, at) =>
     emit({

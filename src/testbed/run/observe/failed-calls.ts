@@ -8,6 +8,10 @@ const unanswered =
   /context deadline exceeded|Client\.Timeout|i\/o timeout|handshake timeout|client connection lost|connection refused|connection reset by peer|request timed out|request did not complete within|response in the time allotted/;
 const toProvider = /Error on gRPC call (\w+): rpc error: code = (DeadlineExceeded|Unavailable)/;
 
+/** Whether an error of the autoscaler's passes on a fault that the scenario gave the provider's calls. */
+export const isSimulated = (error: string, slowed: ReadonlySet<string>): boolean =>
+  error.includes("desc = simulated ") || (slowed.size > 0 && error.includes("code = DeadlineExceeded"));
+
 /** What a line of a log says of a failed call, unless the scenario asked for that. `slowed` are the methods with a simulated latency. */
 export function failureIn(line: string, slowed: ReadonlySet<string>): string | undefined {
   const [, method, code] = toProvider.exec(line) ?? [];

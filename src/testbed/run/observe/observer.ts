@@ -54,14 +54,13 @@ export async function observe(
 ): Promise<Observer> {
   const { client, clock, emit, signal } = sight;
   const { logFile, logs } = vantage;
+  const { slowedCalls } = options;
   await observeNodes(sight, vantage.owner, options.withPast);
   await observePods(sight, options);
   // Figures can do without these, and a user may lack the right to read them.
-  await Promise.all([
-    observeBudgets(sight),
-    observeDaemonSets(sight),
-    observeEvents(sight, { withPast: options.withPast, hasLog: logFile !== undefined }),
-  ]).catch((error: unknown) => emit({ type: "gap", source: "events", reason: messageOf(error), since: 0 }));
+  await Promise.all([observeBudgets(sight), observeDaemonSets(sight), observeEvents(sight, options)]).catch(
+    (error: unknown) => emit({ type: "gap", source: "events", reason: messageOf(error), since: 0 }),
+  );
 
   const state = stateRef(vantage.namespace, vantage.owner);
   let lastInstances = "{}";
@@ -84,10 +83,14 @@ export async function observe(
   const readLog = inTurn(
     logFile === undefined
       ? undefined
-      : await tail(sight, logFile, options.withPast ? 8 * 2 ** 20 : 0, autoscalerLogReader(sight)),
+      : await tail(
+          sight,
+          logFile,
+          options.withPast ? 8 * 2 ** 20 : 0,
+          autoscalerLogReader(sight, slowedCalls),
+        ),
   );
   const scrapeProvider = scraper("provider");
-  const { slowedCalls } = options;
   const readFailures = inTurn(
     logs && slowedCalls ? await followFailedCalls(sight, logs, slowedCalls) : undefined,
   );

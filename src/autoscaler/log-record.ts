@@ -1,0 +1,84 @@
+import { isFields } from "../base/yaml.js";
+
+export type LogFields = Partial<Record<string, string>>;
+
+/** One entry of the autoscaler's log. */
+export interface LogRecord {
+  /** Milliseconds since the Unix epoch. */
+  wallMs: number;
+  isError: boolean;
+  /** A whole sentence up to 1.36. From 1.37 most are fixed phrases, and their particulars are in `fields`. */
+  message: string;
+  fields: LogFields;
+}
+
+const header = /^([IWEF])(\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d{3})\d* +\d+ \S+\] (.*)/s;
+const quoted = String.raw`"(?:[^"\\]|\\.)*"`;
+const structured = new RegExp(String.raw`^(${quoted})((?: [^\s="]+=.*)?)$`, "s");
+/** A value is a block of lines, or else quoted text, a number or JSON, none of which has a space outside quotes. */
+const pair = new RegExp(String.raw` ([^\s="]+)=(?:<\n(.*?)\n >|((?:${quoted}|[^\s"])*))`, "gs");
+const dayMs = 86_400_000;
+
+const unquoted = (text: string): string =>
+  text.startsWith('"')
+    ? text.slice(1, -1).replace(/\\(.)/g, (_, escaped: string) => (/[nt]/.test(escaped) ? " " : escaped))
+    : text;
+
+/** The header has local time, without a year. */
+function timeOf(monthAndTime: string, nowMs: number): number {
+  const year = new Date(nowMs).getFullYear();
+  const wallMs = Date.parse(`${year}-${monthAndTime}`);
+  return wallMs > nowMs + dayMs ? Date.parse(`${year - 1}-${monthAndTime}`) : wallMs;
+}
+
+function parseText(entry: string, nowMs: number): LogRecord | undefined {
+  const [, severity, month, day, time, body] = header.exec(entry) ?? [];
+  if (body === undefined) return undefined;
+  const [, phrase, pairs = ""] = structured.exec(body) ?? [];
+  const fields = [...pairs.matchAll(pair)].map(([, key = "", block, value = ""]) => [
+    key,
+    block?.replace(/\n?\t/g, " ").trim() ?? unquoted(value),
+  ]);
+  return {
+    wallMs: timeOf(`${month}-${day}T${time}`, nowMs),
+    isError: severity === "E" || severity === "F",
+    message: phrase === undefined ? body : unquoted(phrase),
+    fields: Object.fromEntries(fields) as LogFields,
+  };
+}
+
+/** Words a value as the text format would, where an object of Kubernetes is `NAMESPACE/NAME`. */
+function textOf(value: unknown): string {
+  if (typeof value === "string") return value;
+  return isFields(value) && typeof value.name === "string"
+    ? [value.namespace, value.name].filter(Boolean).join("/")
+    : JSON.stringify(value);
+}
+
+/** The form of `--logging-format=json`, in which only an error lacks the verbosity `v`. */
+function parseJson(line: string): LogRecord | undefined {
+  try {
+    const { ts, msg, v, caller: _caller, ...rest } = JSON.parse(line) as Record<string, unknown>;
+    if (typeof ts !== "number" || typeof msg !== "string") return undefined;
+    const fields = Object.fromEntries(Object.entries(rest).map(([key, value]) => [key, textOf(value)]));
+    return { wallMs: ts, isError: v === undefined, message: msg.trimEnd(), fields };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Returns a function that takes each line of a log, and gives the record that the line completes. */
+export function createLogParser(nowMs: () => number): (line: string) => LogRecord | undefined {
+  let held: string[] = [];
+  return (line) => {
+    if (line.startsWith("{")) return parseJson(line);
+    // A value of several lines opens with "=<", has each of them behind a tab, and closes with " >".
+    if (line === "") return undefined;
+    if (held.length > 0 && /^(\t| >)/.test(line)) held.push(line);
+    else held = [line];
+    if (line.endsWith("=<") || (held.length > 1 && line.startsWith("\t"))) return undefined;
+    const entry = held.join("\n");
+    held = [];
+    return parseText(entry, nowMs());
+  };
+}
