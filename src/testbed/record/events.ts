@@ -114,6 +114,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     hasAutoscaler: flag,
     /** Empty if they are not known. */
     autoscalerFlags: z.array(text),
+    /** Whether the autoscaler's log is read. */
+    hasLog: flag.optional(),
     partitions: z.array(text),
     settings: strings,
     thresholds: z.array(thresholdSchema),
@@ -208,6 +210,10 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("turned-down", { pod: text, group: text, message: text }),
   /** An error in its log, or a warning among its Events, that tells of no decision. One of a kind is kept in 30 s. */
   event("autoscaler-error", { message: text, isAskedFor: flag }),
+  /** The growth of its count of loops that ended in an error, by the types that it gave those errors. */
+  event("failed-loops", { count: number, errorTypes: z.array(text), since: number }),
+  /** The autoscaler became a new process after `since`. A step says so of its own restart, and the metrics of any. */
+  event("restart", { since: number, isAskedFor: flag }),
   event("status", {
     isHalted: flag,
     groups: z.record(text, z.object({ isHealthy: flag, backoff: text.optional() })),

@@ -7,6 +7,7 @@ import { differInLength } from "../judge/gate/spans.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 import { describeFailure, describeTrouble, describeUnmet, doubtsOf } from "../judge/result/outcome.js";
+import { describeErrors } from "../judge/result/trouble-words.js";
 import { perMonthOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { pairsOf, settingDifferences } from "./comparison.js";
@@ -104,7 +105,9 @@ export function comparisonStory(
     cautions: [
       ...sides.flatMap(([side, result]) => {
         const doubts = result.outcome === "failed" ? undefined : doubtsOf(result);
-        return doubts ? `In ${side}: ${doubts.note}` : [];
+        return [...describeErrors(result), ...(doubts ? [doubts.note] : [])].map(
+          (text) => `In ${side}: ${text}`,
+        );
       }),
       ...(failures.length === 0 && differInLength(shorter, longer)
         ? [

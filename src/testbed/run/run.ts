@@ -97,6 +97,7 @@ export async function performScenario(
       versions: setting.versions,
       hasAutoscaler: setting.hasAutoscaler,
       autoscalerFlags: setting.autoscalerFlags,
+      hasLog: setting.logFile !== undefined,
       partitions,
       settings: settingsOf(scenario, config, input.config.value),
       thresholds: scenario.thresholds,
@@ -106,6 +107,10 @@ export async function performScenario(
       variant: listeners.variant,
     });
     emit({ type: "groups", groups: groupFacts(config, setting.owner) });
+    if (setting.hasAutoscaler && !setting.scrape.autoscaler) {
+      const reason = "their address is not known; pass --autoscaler-metrics";
+      emit({ type: "gap", source: "autoscaler", reason, since: 0 });
+    }
     for (const note of scenario.doubts) emit({ type: "doubt", note });
     const measured = seriesIn(scenario.steps).length > 0 ? new PodIndex() : undefined;
     if (measured)
@@ -137,7 +142,7 @@ export async function performScenario(
       events,
       workloads,
       provider: { input },
-      poll: () => observer.poll(),
+      observer,
       progress: listeners.progress ?? (() => {}),
       signal,
     };

@@ -17,7 +17,7 @@ import type { StoredRun } from "./store.js";
 /** A run that has ended: with figures, with an error, or with both. */
 export interface EndedRun {
   error?: string;
-  result?: Pick<Result, "outcome" | "thresholds"> & {
+  result?: Pick<Result, "outcome" | "thresholds" | "errors"> & {
     /** For the whole run, and for each scope that a relative threshold names. */
     figures: Map<Scope, FigureSet>;
     /** The same, before those over time were cut to the common span. */
@@ -37,7 +37,7 @@ async function read({ directory, error }: StoredRun, plan: Plan, spans: Spans): 
   try {
     const history = await historyOf(readLog(join(directory, logName)));
     const survey = surveyOf(history);
-    const { outcome, thresholds, steps } = resultOf(history, survey);
+    const { outcome, thresholds, steps, errors } = resultOf(history, survey);
     const phaseNames = survey.phases.map(({ name }) => name);
     const scopes = [undefined, ...plan.thresholds.flatMap(({ scope }) => roundsOf(scope, phaseNames))];
     const uncut = new Map(scopes.map((scope) => [scope, survey.measure(scope).figures]));
@@ -50,7 +50,13 @@ async function read({ directory, error }: StoredRun, plan: Plan, spans: Spans): 
     }
     const failed = steps.find((step) => step.error);
     return {
-      result: { outcome, thresholds, uncut, figures: new Map(scopes.map((scope) => [scope, cutAt(scope)])) },
+      result: {
+        outcome,
+        thresholds,
+        errors,
+        uncut,
+        figures: new Map(scopes.map((scope) => [scope, cutAt(scope)])),
+      },
       error: history.damage
         ? `${history.damage}. Delete its directory to repeat it.`
         : failed && `${failed.title}: ${failed.error}`,

@@ -18,6 +18,7 @@ import { describeOutcome } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 import type { Threshold } from "../judge/result/result-schema.js";
 import { plainValues } from "../judge/result/stored-figures.js";
+import { autoscalerNotes } from "./autoscaler-notes.js";
 import { timedBy } from "./collect.js";
 import type { Collect, EndedRun, Spans } from "./collect.js";
 import { isBeatenIn } from "./frontier.js";
@@ -243,6 +244,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     spanSeconds: spans.get(undefined)?.shortest ?? null,
     notes: [
       ...runNotes(runs, seeds),
+      ...autoscalerNotes(runs.map(({ id }) => [id, ended.get(id)])),
       ...modelNotes(variants),
       ...[...cuts].flatMap(([scope, note]) => (isCompared(scope) ? [note] : [])),
       ...churnNote,

@@ -1,14 +1,56 @@
+import { plural } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
-import { lasting, saidOf } from "./explanation.js";
-import type { Reason } from "./explanation.js";
+import type { Span } from "../history/level.js";
+import { describeUnreadLog } from "../history/unread-log.js";
+import { lasting, passing, saidOf, when } from "./explanation.js";
+import type { Explanation, Reason } from "./explanation.js";
+
+const mostErrors = 20;
+
+/** Long enough to hold a loop, and a sample of the autoscaler's counters. */
+const lately = ({ now, run, tuning }: History): Span => ({
+  from: now - Math.max(60 * run.speed, 2 * tuning.flags.seconds("scan-interval")),
+  to: now,
+});
+
+/** What is known of why loops failed in the span. */
+function causeOfFailure({ troubles, tuning, run }: History, span: Span): Pick<Reason, "message" | "fix"> {
+  const error = troubles.errorIn(span);
+  if (error) return { message: error };
+  const message = run.hasLog
+    ? "it logs no error"
+    : "the cause is at best in its log, which we cannot read here";
+  return tuning.flags.isOn("enable-csi-node-aware-scheduling")
+    ? {
+        message,
+        fix: "With --enable-csi-node-aware-scheduling, one node without a CSINode fails every loop in silence; doctor names such nodes.",
+      }
+    : { message };
+}
+
+/** Set if no loop has got through lately. */
+function failingReason(history: History): Reason | undefined {
+  const span = lately(history);
+  const isRecent = ({ at = 0 }: { at?: number }): boolean => at > span.from;
+  const failed = history.troubles.failedLoops.filter(isRecent).reduce((sum, { count }) => sum + count, 0);
+  const loops = history.counter("loops").growth(span);
+  const said = saidOf(history, "cluster").find((each) => each.code === "loop-error" && isRecent(each));
+  if (!said && !(loops > 0 && failed >= loops)) return undefined;
+  const cause = failed > 0 ? causeOfFailure(history, span) : undefined;
+  return {
+    by: "autoscaler",
+    code: "loop-error",
+    message: `the autoscaler's loops fail: ${[said?.message, cause?.message].filter(Boolean).join("; ")}`,
+    fix: cause?.fix,
+    isLasting: true,
+  };
+}
 
 /** What stops all scaling, in both directions. */
 export function standstillReasons(history: History): Reason[] {
   if (!history.run.hasAutoscaler)
     return [{ by: "inference", code: "no-autoscaler", message: "no autoscaler is running" }];
-  const errors = saidOf(history, "cluster").filter(
-    ({ code, at = 0 }) => code === "loop-error" && history.now - at < 60 * history.run.speed,
-  );
+  const errors = [failingReason(history) ?? []].flat();
   if (!history.status?.isHalted) return errors;
   const halted = lasting(
     "halted",
@@ -16,4 +58,51 @@ export function standstillReasons(history: History): Reason[] {
     "See --max-total-unready-percentage and --ok-total-unready-count.",
   );
   return [...errors, { ...halted, by: "autoscaler" }];
+}
+
+/** The loops that are known to have failed in the span, as one reason. */
+export function failedLoopReasons(history: History, span: Span): Reason[] {
+  const failures = history.troubles.failedLoops.filter(({ since, at }) =>
+    since === -Infinity ? span.from === -Infinity : since < span.to && at > span.from,
+  );
+  const [first, last] = [failures[0], failures.at(-1)];
+  if (!first || !last) return [];
+  const count = failures.reduce((sum, each) => sum + each.count, 0);
+  const types = [...new Set(failures.flatMap(({ errorTypes }) => errorTypes))].join(", ");
+  const isPast = first.since === -Infinity;
+  const { message, fix } = causeOfFailure(history, { from: first.since, to: first.at });
+  return [
+    {
+      by: "autoscaler",
+      code: "failed-loops",
+      message: `${plural(count, "loop")} failed with ${types}${isPast ? " since it started" : last === first ? "" : `, the last counted ${when(last.at)}`}: ${message}`,
+      at: isPast ? undefined : first.at,
+      fix,
+    },
+  ];
+}
+
+/** The autoscaler's own trouble, which may bear on any subject. Empty if it had none. */
+export function explainAutoscaler(history: History): Explanation[] {
+  const { troubles } = history;
+  const errors = troubles.unaskedErrors;
+  const unread = describeUnreadLog(history);
+  const reasons: Reason[] = [
+    ...failedLoopReasons(history, { from: -Infinity, to: Infinity }),
+    ...errors.slice(0, mostErrors).map(({ message, from, to }): Reason => ({
+      by: "autoscaler",
+      code: "error",
+      message: to > from ? `${message}; last said ${when(to)}` : message,
+      at: from,
+    })),
+    ...troubles.crashes.map(({ at }) => ({ ...passing("restart", "it had restarted, unasked"), at })),
+    ...(unread ? [passing("unread-log", unread)] : []),
+  ];
+  const more =
+    errors.length > mostErrors ? ` Not shown: ${plural(errors.length - mostErrors, "more error")}.` : "";
+  const summary =
+    unread && reasons.length === 1
+      ? "These explanations may be incomplete."
+      : `The autoscaler had trouble.${more}`;
+  return reasons.length > 0 ? [{ subject: "autoscaler", summary, reasons }] : [];
 }

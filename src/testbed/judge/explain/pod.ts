@@ -1,7 +1,7 @@
 import { formatTime } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import type { PodLife } from "../history/tally.js";
-import { standstillReasons } from "./cluster.js";
+import { failedLoopReasons, standstillReasons } from "./cluster.js";
 import { lasting, passing, saidOf, when } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
 import { groupsFitting, scaleUpReasons } from "./scale-up.js";
@@ -81,6 +81,7 @@ function pastReasons(history: History, pod: PodLife): Reason[] {
     at,
   }));
   if (!node || boundAt - bornAt < 1) return reasons;
+  reasons.push(...failedLoopReasons(history, { from: bornAt, to: boundAt }));
   const readyAt = node.readyAt ?? node.bornAt;
   const origin = `${node.name}${node.group ? ` of ${node.group}` : ""}`;
   if (readyAt <= bornAt)

@@ -1,6 +1,7 @@
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import type { History } from "../history/history.js";
+import { explainAutoscaler } from "./cluster.js";
 import { explainGroups, explainRemainingNodes, explainWaitingPods } from "./explain.js";
 import type { Explanation } from "./explanation.js";
 import { explainGroup } from "./group.js";
@@ -43,8 +44,7 @@ function unseen(what: string, name: string, subjects: string[]): InputError {
   return new InputError(`${what}${close ? `; the nearest is ${close}` : ""}.`);
 }
 
-/** A pod, a node, a group or a workload, as kubectl would name it; without one, everything that is waiting or still there. */
-export function explainSubject(history: History, subject: string | undefined): Explanation[] {
+function explainNamed(history: History, subject: string | undefined): Explanation[] {
   if (subject === undefined)
     return [...explainWaitingPods(history), ...explainRemainingNodes(history), ...explainGroups(history)];
   const { pods, nodes, groups } = history.census;
@@ -92,3 +92,9 @@ export function explainSubject(history: History, subject: string | undefined): E
   if (match) return explainWorkload(history, match);
   throw refuse(workloads.map((each) => each.subject));
 }
+
+/** A pod, a node, a group or a workload, as kubectl would name it; without one, everything that is waiting or still there. */
+export const explainSubject = (history: History, subject: string | undefined): Explanation[] => [
+  ...explainNamed(history, subject),
+  ...explainAutoscaler(history),
+];

@@ -61,6 +61,9 @@ export const gapDoubts: Doubter = ({ gaps, now }) => {
       const own = long.filter((gap) => gap.source === source);
       const touching = own.filter((gap) => touches(gap, view));
       const needing = figureNames.filter((name) => figureTable[name].needs.includes(source));
+      // A later sample would have made up for the missed ones.
+      if (source === "autoscaler" && touching.some(({ to }) => to === Infinity))
+        return doubtOf(source, touching, "Whether its loops failed is not known.", figureNames);
       if (touching.length > 0)
         return doubtOf(
           source,

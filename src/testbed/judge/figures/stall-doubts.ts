@@ -27,14 +27,17 @@ const sums: FigureName[] = [
 ];
 
 /** Times in which the autoscaler served its metrics, and yet did not loop. */
-function silences({ run, tuning, loopSamples, firstSampleAt, gaps, now }: History): Stall[] {
+function silences({ run, tuning, loopSamples, firstSampleAt, gaps, troubles, now }: History): Stall[] {
   const start = firstSampleAt.autoscaler;
   if (start === undefined || run.autoscalerFlags.length === 0) return [];
   // Its counters are read about once a second.
   const patience = Math.max(60, 3 * tuning.flags.seconds("scan-interval")) + 2 * run.speed;
   return [...loopSamples, { at: now, loops: 1, seconds: 0 }].flatMap(({ at: to, loops, seconds }, index) => {
     const from = loopSamples[index - 1]?.at ?? start;
-    const isSilent = to - from - seconds * run.speed > loops * patience;
+    const awaySeconds = troubles
+      .askedRestartsIn({ from, to })
+      .reduce((sum, { since, at }) => sum + at - since, 0);
+    const isSilent = to - from - awaySeconds - seconds * run.speed > loops * patience;
     return isSilent && !gaps.some((gap) => gap.source === "autoscaler" && gap.from < to && gap.to > from)
       ? [{ program: "autoscaler", from, to }]
       : [];

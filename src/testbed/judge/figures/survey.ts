@@ -15,6 +15,7 @@ import type { Part, Scope } from "./scope.js";
 import { blindness, endDoubts, gapDoubts } from "./sight-doubts.js";
 import { speedDoubts } from "./speed-doubts.js";
 import { stallDoubts } from "./stall-doubts.js";
+import { troubleDoubts } from "./trouble-doubts.js";
 import { turnsOfLoad } from "./turns.js";
 import { viewOf } from "./view.js";
 import type { View } from "./view.js";
@@ -31,7 +32,16 @@ function phasesOf({ steps, now }: History): (Span & { name: string })[] {
   });
 }
 
-const doubters = [endDoubts, stallDoubts, callDoubts, modelDoubts, coverDoubts, gapDoubts, speedDoubts];
+const doubters = [
+  endDoubts,
+  stallDoubts,
+  callDoubts,
+  troubleDoubts,
+  modelDoubts,
+  coverDoubts,
+  gapDoubts,
+  speedDoubts,
+];
 
 function measure(view: View, name: FigureName): Figure {
   const definition = figureTable[name];

@@ -209,6 +209,8 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     if (node) history.account(node, event.at);
   },
   "autoscaler-error": ({ troubles }, event) => troubles.errors.push(event),
+  "failed-loops": ({ troubles }, event) => troubles.failedLoops.push(event),
+  restart: ({ troubles }, event) => troubles.restarts.push(event),
   status: (history, event) => (history.status = event),
   instances(history, { at, groups }) {
     history.instances = groups;
@@ -223,6 +225,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
       if (group !== undefined)
         for (const tally of [history.census.total, history.census.groupTally(group)])
           tally.failedLaunches.add(at, value);
+      else if (name === "simulatedFaults") history.troubles.simulatedFaults.add(at, value);
       else if (name.startsWith("gauge ")) history.gauges.set(name.slice(6), value);
       else history.counter(name).add(at, value);
     }

@@ -8,12 +8,12 @@ import {
 import type { History } from "../history/history.js";
 import type { Result } from "./result-schema.js";
 
-/** A halt keeps every node, needed or not, so it has no price. */
+/** A halt or a failing loop keeps every node, needed or not, so it has no price. */
 export function stuckNodesOf(history: History): Result["stuck"] {
   return explainRemainingNodes(history).flatMap((explanation) => {
     const { code: cause = "", message = "", fix, isLasting } = causeOf(explanation) ?? {};
     const nodes = (explanation.nodes ?? []).map(({ name }) => name);
-    return isLasting && cause !== "halted"
+    return isLasting && cause !== "halted" && cause !== "loop-error"
       ? { cause, message, fix, nodes, costPerMonth: costOf(explanation) }
       : [];
   });

@@ -16,6 +16,7 @@ import type { Decision, Decisions } from "../history/decisions.js";
 import { History } from "../history/history.js";
 import { describeWorstOutage } from "./outage-words.js";
 import type { Result } from "./result-schema.js";
+import { describeErrors, describeFailedLoops } from "./trouble-words.js";
 
 function describeGrowth(ups: Decision[]): string {
   const totals = [...groupBy(ups, ({ group = "?" }) => group)]
@@ -105,6 +106,9 @@ export function narrate(result: Result, history: History): string[] {
     measuredFrom > 0 &&
       measuredFrom < Infinity &&
       `This counts from ${run.measureFrom === undefined ? "the end of the setup" : `the step "${run.measureFrom}"`}, at ${formatTime(measuredFrom)}.`,
+    // These hold from the warm-up too, which left the cluster that is measured.
+    describeFailedLoops(history),
+    ...describeErrors(result),
     describeWorstOutage(result.outages.filter(({ to }) => to > measuredFrom)),
     figures.unservedCpuSeconds !== null &&
       (figures.unservedCpuSeconds > 0

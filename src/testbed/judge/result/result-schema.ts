@@ -130,6 +130,8 @@ export const resultSchema = z.object({
       }),
     )
     .default([]),
+  /** Each kind of error that the autoscaler reported and the scenario did not cause, from its first report to its last. */
+  errors: z.array(z.object({ message: text, from: number, to: number })).default([]),
   faults: z.array(z.object({ at: number, label: text })),
   decisions: z
     .array(

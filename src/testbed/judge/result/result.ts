@@ -107,6 +107,7 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     stuck: stuckNodesOf(history),
     waiting: waitingPodsOf(history),
     outages: outagesOf(history),
+    errors: history.troubles.unaskedErrors,
     faults: faultsOf(history),
     decisions: history.decisions.list(),
     timeline: timelineOf(history),

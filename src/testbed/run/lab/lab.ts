@@ -80,6 +80,7 @@ async function markLab(site: Site): Promise<string | undefined> {
     kwokVersion: programs.kwok && ((await versionOf(programs.kwok)) ?? "unknown"),
     autoscalerVersion,
     autoscalerFlags: programs.autoscaler && [...labTuning, ...(site.args.autoscaler ?? [])],
+    autoscalerMetrics: programs.autoscaler && `http://${site.autoscalerAddress}/metrics`,
   });
   const misfits = misfitsWithAutoscaler(groups, {
     version: autoscalerVersion,

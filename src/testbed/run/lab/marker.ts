@@ -10,6 +10,7 @@ export interface LabMarker {
   autoscalerVersion?: string;
   /** Absent if it runs none. */
   autoscalerFlags?: string[];
+  autoscalerMetrics?: string;
 }
 
 export async function writeLabMarker(client: KubeClient, marker: LabMarker): Promise<void> {

@@ -35,6 +35,8 @@ type Poll = () => Promise<boolean | void>;
 export interface Observer {
   /** Reads everything that is polled, now. */
   poll(): Promise<void>;
+  /** Leaves the autoscaler's metrics alone while it is away, so that its absence is no gap and no stall. */
+  restartAutoscaler(restart: () => Promise<void>): Promise<void>;
   /** Goes on reading it until the sight's signal aborts. In a lab that is done as things change, and seldom otherwise. */
   keepUp(isFollowing: boolean): Promise<void>;
 }
@@ -76,9 +78,9 @@ export async function observe(
     let turn: ReturnType<Poll> = Promise.resolve();
     return () => (turn = turn.then(read && (() => clock.holding(read))).catch(() => {}));
   }
-  const scraper = (source: MetricsSource): Poll => {
+  const scraper = (source: MetricsSource, pastFrom?: () => number): Poll => {
     const scrape = vantage.scrape[source];
-    return inTurn(scrape && followMetrics(sight, source, scrape));
+    return inTurn(scrape && followMetrics(sight, source, scrape, pastFrom));
   };
   const readLog = inTurn(
     logFile === undefined
@@ -94,12 +96,15 @@ export async function observe(
   const readFailures = inTurn(
     logs && slowedCalls ? await followFailedCalls(sight, logs, slowedCalls) : undefined,
   );
-  const scrapeAutoscaler = scraper("autoscaler");
+  // An autoscaler that starts after a setup has no past but the run's.
+  const startsLater = options.isAutoscalerDue?.() ? () => clock.time() : undefined;
+  const scrapeAutoscaler = scraper("autoscaler", options.withPast ? () => -Infinity : startsLater);
+  let isRestarting = false;
   const samplers = [
     readLog,
     readFailures,
     scrapeProvider,
-    async () => options.isAutoscalerDue?.() || scrapeAutoscaler(),
+    async () => isRestarting || options.isAutoscalerDue?.() || scrapeAutoscaler(),
   ];
   let polls = [
     ...samplers,
@@ -130,6 +135,15 @@ export async function observe(
   await poll();
   return {
     poll,
+    async restartAutoscaler(restart) {
+      // Its counters go with it.
+      await poll();
+      const since = clock.time();
+      isRestarting = true;
+      await restart();
+      isRestarting = false;
+      emit({ type: "restart", since, isAskedFor: true });
+    },
     async keepUp(isFollowing) {
       if (isFollowing) {
         polls = samplers;

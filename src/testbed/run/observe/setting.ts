@@ -11,8 +11,8 @@ import { listAll } from "../../../kube/list.js";
 import type { Pod } from "../../../kube/pod.js";
 import { readLabMarker } from "../lab/marker.js";
 import { logFile } from "../lab/processes.js";
-import { fetchMetrics } from "./metrics.js";
-import type { Scrape } from "./metrics.js";
+import { fetchMetrics, isMetricsOf } from "./metrics.js";
+import type { MetricsSource, Scrape } from "./metrics.js";
 import type { Vantage } from "./observer.js";
 
 /** What runs in a cluster, as far as it can be told. */
@@ -44,17 +44,27 @@ function scraper(
   client: KubeClient,
   url: string | undefined,
   program: Program | undefined,
-  flag: string,
+  source: MetricsSource,
 ): Scrape | undefined {
+  const flag = source === "provider" ? "--http-listen" : "--address";
   if (url || !program) return url ? (signal) => fetchMetrics(url, signal) : undefined;
   return async () => {
-    const pod = (await podsOf(client, program)).find(({ status }) => status?.phase === "Running");
-    if (!pod) throw new Error(`Deployment ${program.namespace}/${program.name} has no running pod`);
+    const pods = (await podsOf(client, program)).filter(
+      ({ metadata, status }) => status?.phase === "Running" && !metadata.deletionTimestamp,
+    );
+    if (pods.length === 0)
+      throw new Error(`Deployment ${program.namespace}/${program.name} has no running pod`);
     const port = Number(flagOf(program, flag)?.split(":").at(-1) ?? 8085);
-    return client.text("GET", `${podsPath(program)}/${pod.metadata.name}:${port}/proxy/metrics`, {
-      accept: "text/plain",
-      timeoutMs: 5000,
-    });
+    let text = "";
+    // Of several replicas, only the one with the Lease has the program's own series.
+    for (const { metadata } of pods) {
+      text = await client.text("GET", `${podsPath(program)}/${metadata.name}:${port}/proxy/metrics`, {
+        accept: "text/plain",
+        timeoutMs: 5000,
+      });
+      if (isMetricsOf(source, text)) break;
+    }
+    return text;
   };
 }
 
@@ -80,9 +90,16 @@ export async function discoverSetting(
   const args =
     autoscaler?.args.filter((arg) => !arg.endsWith("cluster-autoscaler")) ?? lab?.autoscalerFlags ?? [];
   const log = lab && hints.kubeconfig ? logFile(dirname(hints.kubeconfig), "autoscaler") : undefined;
+  // A lab's addresses are on the loopback of the machine that has its logs.
+  const local = log && existsSync(log) ? lab : undefined;
   const scrapers = {
-    provider: scraper(client, hints.providerMetrics, location.program, "--http-listen"),
-    autoscaler: scraper(client, hints.autoscalerMetrics, autoscaler, "--address"),
+    provider: scraper(client, hints.providerMetrics, location.program, "provider"),
+    autoscaler: scraper(
+      client,
+      hints.autoscalerMetrics ?? local?.autoscalerMetrics,
+      autoscaler,
+      "autoscaler",
+    ),
   };
   return {
     owner: location.owner,

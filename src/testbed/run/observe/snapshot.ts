@@ -1,3 +1,5 @@
+import { secondsFailing } from "../../../autoscaler/activity.js";
+import { formatTime } from "../../../base/wording.js";
 import type { Config } from "../../../cloud/config/config.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
 import { controllerOf } from "../../../kube/pod.js";
@@ -37,6 +39,7 @@ export async function snapshot(client: DirectClient, setting: Setting, config: C
     versions,
     hasAutoscaler,
     autoscalerFlags,
+    hasLog: setting.logFile !== undefined,
     partitions: config.settings.partitions,
   });
   emit({ type: "groups", groups: groupFacts(config, setting.owner) });
@@ -44,5 +47,12 @@ export async function snapshot(client: DirectClient, setting: Setting, config: C
     withPast: true,
     workloadOf,
   }).finally(() => done.abort());
+  // One reading of a counter cannot tell whether it still grows.
+  const metrics = await setting.scrape.autoscaler?.(AbortSignal.timeout(10_000)).catch(() => "");
+  const seconds = secondsFailing(metrics ?? "");
+  if (seconds > 2 * history.tuning.flags.seconds("scan-interval")) {
+    const message = `none has got through for ${formatTime(seconds)}`;
+    emit({ type: "note", by: "autoscaler", subject: "cluster", reason: "loop-error", message });
+  }
   return history;
 }

@@ -4,6 +4,7 @@ import type { Input } from "../../../cloud/config/documents.js";
 import { History } from "../../judge/history/history.js";
 import type { Emit } from "../../record/events.js";
 import { Clock } from "../clock/clock.js";
+import type { Observer } from "../observe/observer.js";
 import type { Target } from "../target/target.js";
 import { WorkloadSet } from "../workloads/workload-set.js";
 
@@ -17,8 +18,7 @@ export interface RunContext {
   workloads: WorkloadSet;
   /** The provider's configuration as the steps so far have left it. */
   provider: { input: Input };
-  /** Reads the metrics, the log and the status now. */
-  poll: () => Promise<void>;
+  observer: Observer;
   progress: Progress;
   signal: AbortSignal;
 }

@@ -41,12 +41,11 @@ const performers: { [Name in Task["do"]]: Performer<Name> } = {
   sleep: ({ seconds }, { clock, signal }) => clock.sleepUntil(clock.time() + seconds, signal),
   hold: ({ seconds }, { history, clock, signal }) =>
     clock.sleepUntil((history.measuredFrom ?? 0) + seconds, signal),
-  async "restart-autoscaler"(_, { target, emit, poll }) {
-    // Its counters go with it.
-    await poll();
-    emit({ type: "fault", label: "autoscaler restarted" });
-    await target.restartAutoscaler();
-  },
+  "restart-autoscaler": (_, { target, emit, observer, signal }) =>
+    observer.restartAutoscaler(() => {
+      emit({ type: "fault", label: "autoscaler restarted" });
+      return target.restartAutoscaler(signal);
+    }),
   async "scale-group"({ group, to }, { target, clock, emit }) {
     const at = clock.time();
     const from = await clock.holding(() => scaleGroup(target.provider, group, to));

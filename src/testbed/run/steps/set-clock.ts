@@ -38,7 +38,7 @@ async function postponeWork(ms: number, { target: { client }, clock, signal }: R
 
 /** Brings the date near. `reachStart` moves it the rest of the way, once the autoscaler has started. */
 export async function setClock({ ms, hasCronJobs }: TaskOf<"set-clock">, context: RunContext): Promise<void> {
-  const { clock, target, signal, emit, poll, progress } = context;
+  const { clock, target, signal, emit, observer, progress } = context;
   await settle(context);
   if (clock.kind !== "skipping") {
     const problem = "Only speed auto in a lab can set the time of day";
@@ -51,7 +51,7 @@ export async function setClock({ ms, hasCronJobs }: TaskOf<"set-clock">, context
   // It counts its nodes' lifetimes by the date, and would end at once all that were due meanwhile.
   await target.restartProvider?.();
   // The moments in which its metrics could not be read must be well over when the steps begin.
-  await poll();
+  await observer.poll();
   await clock.sleepUntil(clock.time() + 2, signal);
 }
 

@@ -75,10 +75,10 @@ function timeoutMessage(wait: Wait, history: History): string {
 }
 
 export async function waitUntil(wait: Wait, context: RunContext): Promise<void> {
-  const { history, clock, poll, emit } = context;
+  const { history, clock, observer, emit } = context;
   if (await until(context, () => unmet(wait, history).length === 0, clock.time() + wait.seconds)) return;
   const [headline] = timeoutMessage(wait, history).split("\n");
-  await poll();
+  await observer.poll();
   emit({ type: "tick" });
   // The headline is of the moment at which time ran out, whatever has come since.
   throw new Error(timeoutMessage(wait, history).replace(/.*/, () => headline ?? ""));

@@ -23,8 +23,9 @@ import { Clock } from "../clock/clock.js";
 import { borrowCluster, changeConfigMap, findBorrower, giveClusterBack } from "../cluster-loan.js";
 import type { Lender } from "../cluster-loan.js";
 import { checkCalled } from "../doctor/autoscaler.js";
-import { discoverSetting, ourAutoscaler, podsOf, podsPath } from "../observe/setting.js";
+import { discoverSetting, ourAutoscaler } from "../observe/setting.js";
 import type { SettingHints } from "../observe/setting.js";
+import { restartPods } from "./restart-pods.js";
 import type { Target } from "./target.js";
 
 export interface ClusterTargetOptions extends SettingHints {
@@ -187,10 +188,8 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
     runId,
     input,
     configure,
-    async restartAutoscaler() {
-      if (!autoscaler) return;
-      for (const { metadata } of await podsOf(client, autoscaler))
-        await client.text("DELETE", `${podsPath(autoscaler)}/${metadata.name}`);
+    async restartAutoscaler(signal) {
+      if (autoscaler) await restartPods(client, autoscaler, state, signal);
     },
     checkHealth() {},
     stoppedPrograms: () => [],

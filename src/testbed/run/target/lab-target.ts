@@ -91,7 +91,6 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
       {
         kubeconfig: info.kubeconfig,
         providerMetrics: `http://${info.httpAddress}/metrics`,
-        autoscalerMetrics: programs.autoscaler && `http://${info.autoscalerAddress}/metrics`,
       },
     );
     /** A program that starts later must follow the clock as the others do. */

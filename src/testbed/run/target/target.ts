@@ -21,7 +21,8 @@ export interface Target {
   configure(input: Input): Promise<void>;
   /** Set if the autoscaler waits for the scenario's setup. Resolves to its version. */
   startAutoscaler?: () => Promise<string | undefined>;
-  restartAutoscaler(): Promise<void>;
+  /** Resolves once the new process has begun a loop. */
+  restartAutoscaler(signal: AbortSignal): Promise<void>;
   /** Set if the provider is ours to restart. */
   restartProvider?: () => Promise<void>;
   /** Set if the scheduler is ours to stop. */
