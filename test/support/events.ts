@@ -50,6 +50,10 @@ export function story({ groups = [groupFacts("web")], ...run }: any = {}) {
       emit(at, "node", { name, group, place, pricePerHour: 3.6, allocatable: groupFacts("").allocatable });
       emit(at, "node-state", { name, isReady, taints, marks });
     },
+    /** As the autoscaler does before it drains or deletes a node. */
+    doom(at, name) {
+      emit(at, "node-state", { name, isReady: true, taints: ["ToBeDeletedByClusterAutoscaler"], marks: {} });
+    },
     pod(at, id, { workload = "app", ...shape } = {}) {
       emit(at, "shape", {
         id: events.length,

@@ -58,7 +58,12 @@ export function marksOf(prefix: string, result: Result): Mark[] {
     const [{ at, kind, group, reason }] = alike;
     const count = alike.reduce((sum, each) => sum + (each.count ?? 1), 0);
     const what =
-      { "scale-up": `+${count}`, "scale-down": `-${count}`, failure: reason }[kind as string] ?? kind;
+      {
+        "scale-up": `+${count}`,
+        "scale-down": `-${count}`,
+        "failed-removal": `${count} not removed`,
+        failure: reason,
+      }[kind as string] ?? kind;
     return {
       at,
       kind: isRoutine(kind) ? "routine" : "trouble",

@@ -49,6 +49,7 @@ function hour({
       reason: "",
       message: "",
     });
+    run.doom(removedAt, name);
     run.emit(removedAt, "node-gone", { name });
   }
   return run;

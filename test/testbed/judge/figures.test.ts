@@ -234,10 +234,15 @@ test("the summary counts decisions over the same time as the figures", () => {
   run.step(0, "warm-up");
   for (const name of ["a", "b", "c"]) run.node(0, name);
   decide(1, "scale-up", "a");
-  decide(50, "scale-down", "a");
-  decide(60, "scale-down", "b");
+  function remove(at, name) {
+    decide(at, "scale-down", name);
+    run.doom(at, name);
+    run.emit(at, "node-gone", { name });
+  }
+  remove(50, "a");
+  remove(60, "b");
   run.step(100, "day");
-  decide(150, "scale-down", "c");
+  remove(150, "c");
   const summary = run.end(200).summary.join(" ");
   expect(summary).toMatch(/^This counts from the step "day", at 100 s\..*The autoscaler removed 1 node\.$/);
   expect(summary).not.toContain("asked for");

@@ -75,7 +75,9 @@ test("a drained pod is down from its own eviction, and the autoscaler is not sai
   run.replace(135, "q", "q2", "evicted");
   run.bind(175, "q2", "b");
   run.lose(220, "a");
-  run.emit(230, "decision", { channel: "log", kind: "scale-down", reason: "", message: "" });
+  run.node(220, "spare");
+  run.doom(230, "spare");
+  run.emit(230, "node-gone", { name: "spare" });
   const { figures, summary } = run.end(300);
   expect([figures.recoveryTime, figures.recoveryNoticing, figures.evictions]).toEqual([40, 0, 2]);
   expect(summary).toContain("The autoscaler removed 1 node.");

@@ -67,20 +67,14 @@ test("nodes that replace lost ones are not credited to a small pod that came mea
 test("a node whose pods are still stopping is yet to go", () => {
   const run = full();
   run.stop(100, "p-a3");
+  run.doom(200, "a3");
   run.emit(200, "node-gone", { name: "a3" });
-  for (const name of ["a3", "a2"])
-    run.emit(300, "decision", {
-      channel: "log",
-      kind: "scale-down",
-      subject: `node/${name}`,
-      reason: "",
-      message: "",
-    });
+  run.doom(300, "a2");
   run.emit(300, "pod-ended", { id: "p-a2", how: "evicted", isStopping: true });
   const { lowerBounds, summary } = run.end(500);
   expect(lowerBounds.scaleDown100.value).toBe(400);
   expect(summary).toContain(
-    "The autoscaler removed 1 node, was still draining 1, and evicted 1 pod for that.",
+    "The autoscaler removed 1 node, was still removing 1 and evicted 1 pod for that.",
   );
 });
 

@@ -1,6 +1,7 @@
 import { compareVersions } from "../../../base/versions.js";
-import { formatTime } from "../../../base/wording.js";
+import { formatTime, someOf } from "../../../base/wording.js";
 import { holds, requirementsOf } from "../../../kube/selector.js";
+import type { EventOf } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import type { PodLife } from "../history/tally.js";
 import { lasting, passing } from "./explanation.js";
@@ -34,22 +35,34 @@ function systemPodReason(
     : undefined;
 }
 
-/** Why the autoscaler would not evict a pod, by its drain rules and in their order. */
-export function blockerOf(history: History, pod: PodLife): Reason | undefined {
-  const [
-    {
-      budgets,
-      tuning: { flags },
-    },
-    { id, shape, isDaemon },
-  ] = [history, pod];
-  const { controller, safeToEvict, localVolume, labels = {} } = shape;
-  if (isDaemon || controller === "Node") return undefined;
+function budgetsOver({ budgets }: History, { id, shape: { labels = {} } }: PodLife): EventOf<"budget">[] {
   const namespace = id.split("/")[0];
-  const covering = [...budgets.values()].filter(
+  return [...budgets.values()].filter(
     (budget) =>
       budget.id.startsWith(`${namespace}/`) && requirementsOf(budget).every((each) => holds(each, labels)),
   );
+}
+
+/** Why the API server would refuse an eviction that the autoscaler expects to work. */
+export function refusalOf(history: History, pod: PodLife): Reason | undefined {
+  const names = budgetsOver(history, pod).map(({ id }) => id);
+  return names.length > 1
+    ? lasting(
+        "overlapping-budgets",
+        `every drain fails, as ${pod.id} has more than one PodDisruptionBudget (${someOf(names)}) and the API server evicts no such pod`,
+        "Narrow or delete budgets until one covers it.",
+      )
+    : undefined;
+}
+
+/** Why the autoscaler would not evict a pod, by its drain rules and in their order. */
+export function blockerOf(history: History, pod: PodLife): Reason | undefined {
+  const { flags } = history.tuning;
+  const { id, shape, isDaemon } = pod;
+  const { controller, safeToEvict, localVolume } = shape;
+  if (isDaemon || controller === "Node") return undefined;
+  const namespace = id.split("/")[0];
+  const covering = budgetsOver(history, pod);
   const spent = covering.find(({ allowed }) => allowed === 0);
   const byBudget =
     spent &&

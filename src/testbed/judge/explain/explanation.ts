@@ -42,9 +42,12 @@ export const when = (at: number): string => (at < 0 ? `${formatTime(-at)} ago` :
 /** The latest note of each program on a subject, and the autoscaler's last decisions about it. */
 export function saidOf({ notes, decisions }: History, subject: string): Reason[] {
   const all = decisions.about(subject).filter(({ kind }) => kind !== "eviction");
+  const lastOf = new Map(all.map((each) => [each.message, each]));
   const decided = all
-    // It repeats a refusal every five minutes.
-    .filter(({ kind, message }, index) => kind !== "refusal" || message !== all[index + 1]?.message)
+    // It repeats a refusal every five minutes, and a removal for as long as that fails.
+    .filter(
+      (each) => !/refusal|scale-down|failed-removal/.test(each.kind) || lastOf.get(each.message) === each,
+    )
     .slice(-8)
     .map(({ at, kind, message }): Reason => ({
       by: "autoscaler",

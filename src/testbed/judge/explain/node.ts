@@ -2,13 +2,15 @@ import { formatMoney, hoursPerMonth, plural } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts } from "../../record/events.js";
 import type { History } from "../history/history.js";
-import { candidateTaint, deletionTaint } from "../history/tally.js";
+import { isBeingRemoved } from "../history/removals.js";
+import { candidateTaint } from "../history/tally.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
 import { busyResourceOf } from "../history/utilisation.js";
 import { standstillReasons } from "./cluster.js";
-import { blockerOf } from "./drain.js";
+import { blockerOf, refusalOf } from "./drain.js";
 import { lasting, passing, saidOf, when } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
+import { failedRemovalReason } from "./failed-removal.js";
 import { uncheckedRules } from "./fit.js";
 import { sizeOf } from "./group.js";
 import { certainObstacles, likelyObstacle, tenantsOf } from "./moves.js";
@@ -48,6 +50,12 @@ function weighed(found: Reason[], tenants: PodLife[]): Reason[] {
     : kinds;
 }
 
+/** What makes a removal fail once the autoscaler has decided on it. */
+function removalFailures(history: History, node: NodeLife): Reason[] {
+  const [refusal] = tenantsOf(node).flatMap((pod) => refusalOf(history, pod) ?? []);
+  return [refusal ?? failedRemovalReason(history, node) ?? []].flat();
+}
+
 /** For a node that is underused. A timer is named only once the autoscaler calls the node unneeded, or it is empty. */
 function drainReasons(history: History, node: NodeLife, group: GroupFacts, findRoom: RoomFinder): Reason[] {
   const {
@@ -78,6 +86,7 @@ function drainReasons(history: History, node: NodeLife, group: GroupFacts, findR
     );
   const fix = tenants.length > 0 && toldOnly[word?.reason ?? ""];
   if (word && fix) found.push({ ...lasting(word.reason, word.message, fix), by: "autoscaler" });
+  found.push(...removalFailures(history, node).filter(({ isLasting }) => isLasting));
   if (found.length > 0) return weighed(found, tenants);
   if (isUnneeded || tenants.length === 0) {
     const wasBlocked = /budget|controller|evict|storage|system|replica|place|blocked/.test(
@@ -102,8 +111,9 @@ function drainReasons(history: History, node: NodeLife, group: GroupFacts, findR
 /** The autoscaler's checks, up to the first that holds. */
 function keepingReasons(history: History, node: NodeLife, group: GroupFacts, findRoom: RoomFinder): Reason[] {
   const { flags } = history.tuning;
-  if (node.taints.includes(deletionTaint))
+  if (isBeingRemoved(node))
     return [
+      ...removalFailures(history, node),
       passing(
         "being-deleted",
         `it is being drained or deleted${group.behaviour.deleteDelay ? ", which takes its group's deleteDelay" : ""}`,

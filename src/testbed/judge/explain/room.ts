@@ -3,9 +3,10 @@ import { keys } from "../../../cloud/config/keys.js";
 import type { StringMap } from "../../../kube/node.js";
 import type { PodShape } from "../../record/events.js";
 import type { History } from "../history/history.js";
+import { isBeingRemoved } from "../history/removals.js";
 import { entryOf } from "../history/tallies.js";
-import { deletionTaint } from "../history/tally.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
+import { failedRemovalReason } from "./failed-removal.js";
 import { placeMisfits } from "./fit.js";
 import { liveNodes } from "./group.js";
 import { createClashFinder, namespaceOf } from "./repulsion.js";
@@ -55,9 +56,13 @@ function searchOf<Item>(items: Iterator<Item>): (test: (item: Item) => boolean) 
 export function createRoomFinder(history: History): RoomFinder {
   const { census, run } = history;
   const live = liveNodes(history);
+  // A node whose drains fail is closed only for the length of each attempt.
   const open = live.filter(
-    ({ isReady, taints }) =>
-      isReady && !taints.includes(deletionTaint) && !taints.includes("node.kubernetes.io/unschedulable"),
+    (node) =>
+      node.isReady &&
+      (isBeingRemoved(node)
+        ? failedRemovalReason(history, node)
+        : !node.taints.includes("node.kubernetes.io/unschedulable")),
   );
   const byPlace = [
     ...groupBy(open, ({ group, place, taints }) => `${group} ${place} ${taints.join()}`).values(),

@@ -2,6 +2,7 @@ import { allOf, formatDate, formatPercent, formatTime, plural } from "../../../b
 import type { Figure } from "../figures/figure.js";
 import { lengthOf, mostNodes, nodeSeconds } from "../figures/model-error.js";
 import type { History } from "../history/history.js";
+import { removedIn } from "../history/removals.js";
 import type { Tally } from "../history/tally.js";
 import { stretchesOf } from "./mismatch.js";
 import type { Cause, Stretch } from "./mismatch.js";
@@ -42,14 +43,17 @@ const causes: Record<Cause, [what: string, suspects: string]> = {
 const notable = 0.05;
 
 /** What the model's autoscaler did in a group meanwhile. */
-function doings({ decisions }: History, group: string | undefined, tally: Tally, stretch: Stretch): string {
+function doings(history: History, group: string | undefined, tally: Tally, stretch: Stretch): string {
   // What opened the stretch was decided a little before it.
   const [from, to] = [stretch.from - 120, stretch.to];
-  const own = decisions.entries.filter(
+  const own = history.decisions.entries.filter(
     (each) => each.group === (group ?? each.group) && each.at >= from && each.at <= to,
   );
   const of = (kind: string): typeof own => own.filter((each) => each.kind === kind);
-  const [asked, [removal], [failure]] = [of("scale-up"), of("scale-down"), of("failure")];
+  const [asked, [failure], failedRemovals] = [of("scale-up"), of("failure"), of("failed-removal")];
+  const goneAts = removedIn(history, { from, to }).flatMap((node) =>
+    node.group === (group ?? node.group) ? (node.goneAt ?? []) : [],
+  );
   const marked = tally.unneeded.points(stretch).find(({ value }) => value > 0);
   const said = [
     asked.length > 0 &&
@@ -60,7 +64,9 @@ function doings({ decisions }: History, group: string | undefined, tally: Tally,
     failure && `saw a scale-up fail (${failure.reason})`,
     marked &&
       `had up to ${tally.unneeded.peak(stretch)} marked as unneeded${marked.at > stretch.from ? ` from ${formatTime(marked.at)}` : ""}`,
-    removal && `removed ${of("scale-down").length} from ${formatTime(removal.at)}`,
+    goneAts.length > 0 &&
+      `removed ${goneAts.length} from ${formatTime(goneAts.reduce((a, b) => Math.min(a, b)))}`,
+    failedRemovals.length > 0 && `failed in ${plural(failedRemovals.length, "attempt")} to remove one`,
   ].filter((text) => typeof text === "string");
   return said.length > 0 ? allOf(said) : "added and removed no node";
 }

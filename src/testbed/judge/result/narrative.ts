@@ -15,6 +15,7 @@ import { formatFigure } from "../figures/format.js";
 import type { Decision, Decisions } from "../history/decisions.js";
 import { History } from "../history/history.js";
 import { describeWorstOutage } from "./outage-words.js";
+import { describeRemovals } from "./removal-words.js";
 import type { Result } from "./result-schema.js";
 import { describeErrors, describeFailedLoops } from "./trouble-words.js";
 
@@ -85,19 +86,13 @@ function describeDaemons(history: History): string | false {
 
 /** A few plain sentences on what happened, all about the time that the figures cover. */
 export function narrate(result: Result, history: History): string[] {
-  const { run, measuredFrom = Infinity, decisions: known, failedJobs, census } = history;
+  const { run, measuredFrom = Infinity, decisions: known, failedJobs } = history;
   const { figures, lowerBounds } = result;
   const shown = (name: FigureName): string => formatFigure(name, figures[name]);
-  const decisions = result.decisions.filter(({ at }) => run.measureFrom === undefined || at >= measuredFrom);
+  const from = run.measureFrom === undefined ? -Infinity : measuredFrom;
+  const decisions = result.decisions.filter(({ at }) => at >= from);
   const of = (kind: Decision["kind"]): Decision[] => decisions.filter((each) => each.kind === kind);
-  const [ups, downs, rescales] = [of("scale-up"), of("scale-down"), of("rescale")];
-  const draining = downs.filter(({ subject = "" }) => {
-    const node = census.nodes.get(subject.replace("node/", ""));
-    return node && node.goneAt === undefined && node.stopping > 0;
-  }).length;
-  const evicted = of("eviction")
-    .filter(({ reason }) => reason !== "Interrupted")
-    .reduce((sum, { count = 0 }) => sum + count, 0);
+  const [ups, rescales] = [of("scale-up"), of("rescale")];
   // This may still hold from the warm-up.
   const halt = result.decisions.find(({ kind }) => kind === "halt");
   const [cause] =
@@ -136,8 +131,7 @@ export function narrate(result: Result, history: History): string[] {
     failedJobs.length > 0 &&
       `${plural(failedJobs.length, "Job")} failed: ${someOf(failedJobs.map(({ job, reason }) => `${job} (${reason})`))}.`,
     halt && `At ${formatTime(halt.at)} the autoscaler halted: ${halt.message}.`,
-    downs.length > 0 &&
-      `The autoscaler removed ${plural(downs.length - draining, "node")}${draining ? `, was still draining ${draining}` : ""}${evicted ? `, and evicted ${plural(evicted, "pod")} for that` : ""}.`,
+    ...describeRemovals(history, decisions, from),
   ];
   return sentences.filter((sentence) => typeof sentence === "string");
 }

@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { explainSubject } from "../../../src/testbed/judge/explain/subject.js";
+import { story } from "../../support/events.js";
+
+/** Two underused nodes. The autoscaler fails to remove `a` that many times, and is at it again at the end. */
+function failing(times, budgets: string[]) {
+  const run = story();
+  for (const name of ["a", "b"]) {
+    run.node(0, name);
+    run.pod(0, `default/${name}`, { requests: { cpu: 0.5 }, labels: { app: "web" } } as any);
+    run.bind(0, `default/${name}`, name);
+  }
+  for (const id of budgets) run.emit(0, "budget", { id, matchLabels: { app: "web" }, allowed: 1 });
+  const decide = (at, kind, message) => {
+    for (const channel of ["log", "event"])
+      run.emit(at, "decision", { channel, kind, subject: "node/a", reason: "", message });
+  };
+  for (let round = 0; round <= times; round++) {
+    decide(round * 200 + 10, "scale-down", "removing a");
+    run.doom(round * 200 + 10, "a");
+    if (round === times) break;
+    decide(round * 200 + 130, "failed-removal", "removing a failed: no eviction");
+    run.emit(round * 200 + 130, "node-state", { name: "a", isReady: true, taints: [], marks: {} });
+  }
+  return { ...run, result: run.end(times * 200 + 20) };
+}
+
+test("drains that fail remove no node, and the failure is named", () => {
+  const { result, history } = failing(4, []);
+  expect(result.summary.slice(-2)).toEqual([
+    "The autoscaler removed no node and was still removing 1.",
+    "4 attempts to remove a node failed. In the last, removing a failed: no eviction.",
+  ]);
+  expect(result.stuck).toMatchObject([{ cause: "failed-removal", nodes: ["a"] }]);
+  expect(explainSubject(history, "node/b")[0].reasons.map(({ code }) => code)).not.toContain(
+    "no-place-to-move",
+  );
+});
+
+test("one failure is told, and does not make the node stuck", () => {
+  const { result, history } = failing(1, []);
+  expect(result.stuck).toEqual([]);
+  expect(explainSubject(history, "node/a")[0].reasons.map(({ code }) => code)).toContain("failed-removal");
+});
+
+test("two budgets over the same pods hold every node of those pods, and one does not", () => {
+  expect(failing(1, ["default/one", "default/two"]).result.stuck).toMatchObject([
+    {
+      cause: "overlapping-budgets",
+      nodes: ["a", "b"],
+      message: expect.stringContaining("default/one, default/two"),
+    },
+  ]);
+  expect(failing(1, ["default/one", "other/two"]).result.stuck).toEqual([]);
+});
