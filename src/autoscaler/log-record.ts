@@ -7,12 +7,14 @@ export interface LogRecord {
   /** Milliseconds since the Unix epoch. */
   wallMs: number;
   isError: boolean;
+  /** The Go file that wrote it, without its folder. */
+  file?: string;
   /** A whole sentence up to 1.36. From 1.37 most are fixed phrases, and their particulars are in `fields`. */
   message: string;
   fields: LogFields;
 }
 
-const header = /^([IWEF])(\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d{3})\d* +\d+ \S+\] (.*)/s;
+const header = /^([IWEF])(\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d{3})\d* +\d+ ([^\s:]+):\d+\] (.*)/s;
 const quoted = String.raw`"(?:[^"\\]|\\.)*"`;
 const structured = new RegExp(String.raw`^(${quoted})((?: [^\s="]+=.*)?)$`, "s");
 /** A value is a block of lines, or else quoted text, a number or JSON, none of which has a space outside quotes. */
@@ -32,7 +34,7 @@ function timeOf(monthAndTime: string, nowMs: number): number {
 }
 
 function parseText(entry: string, nowMs: number): LogRecord | undefined {
-  const [, severity, month, day, time, body] = header.exec(entry) ?? [];
+  const [, severity, month, day, time, file, body] = header.exec(entry) ?? [];
   if (body === undefined) return undefined;
   const [, phrase, pairs = ""] = structured.exec(body) ?? [];
   const fields = [...pairs.matchAll(pair)].map(([, key = "", block, value = ""]) => [
@@ -42,6 +44,7 @@ function parseText(entry: string, nowMs: number): LogRecord | undefined {
   return {
     wallMs: timeOf(`${month}-${day}T${time}`, nowMs),
     isError: severity === "E" || severity === "F",
+    file,
     message: phrase === undefined ? body : unquoted(phrase),
     fields: Object.fromEntries(fields) as LogFields,
   };
@@ -58,10 +61,11 @@ function textOf(value: unknown): string {
 /** The form of `--logging-format=json`, in which only an error lacks the verbosity `v`. */
 function parseJson(line: string): LogRecord | undefined {
   try {
-    const { ts, msg, v, caller: _caller, ...rest } = JSON.parse(line) as Record<string, unknown>;
+    const { ts, msg, v, caller, ...rest } = JSON.parse(line) as Record<string, unknown>;
     if (typeof ts !== "number" || typeof msg !== "string") return undefined;
     const fields = Object.fromEntries(Object.entries(rest).map(([key, value]) => [key, textOf(value)]));
-    return { wallMs: ts, isError: v === undefined, message: msg.trimEnd(), fields };
+    const file = /([^/]+):\d+$/.exec(String(caller))?.[1];
+    return { wallMs: ts, isError: v === undefined, file, message: msg.trimEnd(), fields };
   } catch {
     return undefined;
   }

@@ -32,7 +32,8 @@ export type Said =
   | SaidNote
   /** A new node of the group would not take the pod. */
   | { type: "turned-down"; pod: string; group: string; message: string }
-  | { type: "autoscaler-error"; message: string };
+  /** With `failsLoop`, a loop or its scale-up or scale-down ended in this error. */
+  | { type: "autoscaler-error"; message: string; failsLoop: boolean };
 
 export interface Rule {
   /** A sentence has its particulars in named groups, which are named as the keys that follow a structured phrase. */

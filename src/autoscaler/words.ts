@@ -7,6 +7,9 @@ type Statement = Omit<LogRecord, "wallMs">;
 
 const rules = [...decisionRules, ...noteRules];
 const longestQuote = 500;
+/** Some releases do not count a failed scale-up among their errors, so only the main loop's own report tells of it. */
+const mainLoopFile = "static_autoscaler.go";
+const survivedByLoop = /pod .*annotation|NotStarted node|Debugging Snapshot|not cleaning up taints/;
 
 /** The log has two keys for a node, and two for a group. */
 export const withPlainKeys = (fields: LogFields): LogFields => ({
@@ -40,19 +43,18 @@ function byRules(
 
 /** What one statement of the autoscaler's tells. An error that no rule knows is still an error. */
 export function understand(statement: Statement, channel: Channel, subject?: string): Said[] {
-  const { message, fields, isError } = statement;
+  const { message, fields, isError, file } = statement;
   const known = byRules(message, fields, { channel, subject });
   if (known || !isError) return known ?? [];
   const text = quote(statement);
+  const shortened = text.length > longestQuote ? `${text.slice(0, longestQuote)}...` : text;
+  const error: Said = {
+    type: "autoscaler-error",
+    message: subject ? `${subject}: ${shortened}` : shortened,
+    failsLoop: file === mainLoopFile && !survivedByLoop.test(message),
+  };
   // A structured error has in two parts what the older log has in one sentence.
-  return (
-    byRules(text, fields, { channel, subject }) ?? [
-      {
-        type: "autoscaler-error",
-        message: `${subject ? `${subject}: ` : ""}${text.length > longestQuote ? `${text.slice(0, longestQuote)}...` : text}`,
-      },
-    ]
-  );
+  return byRules(text, fields, { channel, subject }) ?? [error];
 }
 
 /** The same for errors that differ only in names, numbers and times. */

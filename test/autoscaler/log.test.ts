@@ -188,13 +188,24 @@ test("an error that no rule knows is quoted alike in every form of the log", () 
     }),
   );
   expect(quoted).toEqual(
-    Array(4).fill({ type: "autoscaler-error", message: "Failed to scale up: no quota" }),
+    Array(4).fill({ type: "autoscaler-error", message: "Failed to scale up: no quota", failsLoop: false }),
   );
+});
+
+test.each([
+  ["Something new went wrong", true],
+  [`"Failed to parse pod annotation" err="bad" pod="default/p"`, false],
+])("an error of the main loop fails that loop, unless it is known not to: %s", (text, failsLoop) => {
+  expect(said(error(text).replace("file.go", "static_autoscaler.go"))).toMatchObject([{ failsLoop }]);
 });
 
 test("an error whose phrase is known and whose keys are not is still an error", () => {
   expect(said(error(`"Scale-down: couldn't delete empty node" err="boom" machine="n-1"`))).toEqual([
-    { type: "autoscaler-error", message: "Scale-down: couldn't delete empty node: boom (machine=n-1)" },
+    {
+      type: "autoscaler-error",
+      message: "Scale-down: couldn't delete empty node: boom (machine=n-1)",
+      failsLoop: false,
+    },
   ]);
 });
 
@@ -209,17 +220,17 @@ test.each([
 
 test("a record has its time, and JSON names objects as the text does", () => {
   const json = { ts: now, v: 2, msg: "m\n", pod: { name: "p", namespace: "ns" }, size: 3 };
-  expect(records(`I1231 23:59:59.500000 1 f.go:1] "quoted" and more`, "noise", JSON.stringify(json))).toEqual(
-    [
-      {
-        wallMs: new Date(2027, 0, 1).getTime() - 500,
-        isError: false,
-        message: `"quoted" and more`,
-        fields: {},
-      },
-      { wallMs: now, isError: false, message: "m", fields: { pod: "ns/p", size: "3" } },
-    ],
-  );
+  expect(
+    records(`I1231 23:59:59.500000 1 f.go:1] "quoted" and more`, "noise", JSON.stringify(json)),
+  ).toMatchObject([
+    {
+      wallMs: new Date(2027, 0, 1).getTime() - 500,
+      isError: false,
+      message: `"quoted" and more`,
+      fields: {},
+    },
+    { wallMs: now, isError: false, message: "m", fields: { pod: "ns/p", size: "3" } },
+  ]);
 });
 
 test("a warning among its Events is an error unless a rule knows it", () => {
@@ -229,6 +240,6 @@ test("a warning among its Events is an error unless a rule knows it", () => {
     { kind: "failed-removal", message: `removing n-1 failed: ${eviction}` },
   ]);
   expect(warn("something new", "node/n-1")).toEqual([
-    { type: "autoscaler-error", message: "node/n-1: something new" },
+    { type: "autoscaler-error", message: "node/n-1: something new", failsLoop: false },
   ]);
 });

@@ -43,9 +43,9 @@ function watched(options = {}, slowed = new Set<string>()) {
       [now, reply] = [at, metricsOf(counters)];
       return scrape();
     },
-    log(at, line, severity = "E") {
+    log(at, line, severity = "E", file = "static_autoscaler.go") {
       now = at;
-      read(`${severity}0101 ${new Date(at * 1000).toISOString().slice(11, 23)}000 1 f.go:1] ${line}`);
+      read(`${severity}0101 ${new Date(at * 1000).toISOString().slice(11, 23)}000 1 ${file}:1] ${line}`);
     },
   };
 }
@@ -86,6 +86,15 @@ test("the error of a failing loop is quoted once, whatever its wording", async (
   expect(result.waiting[0].message).toBe("the autoscaler's loops fail: Never heard of before: node n-235");
 });
 
+test("a failed scale-up that the autoscaler does not count is a failed loop all the same", async () => {
+  const run = watched();
+  const result = await looping(run, 0, (at) => run.log(at, "Failed to scale up: no quotas tracker"));
+  expect(verdicts(result)).toEqual(["met", "inconclusive"]);
+  expect(result.waiting[0].message).toBe(
+    "the autoscaler's loops fail: Failed to scale up: no quotas tracker",
+  );
+});
+
 test("a loop that fails now and then is in doubt, and is no standstill", async () => {
   const result = await looping(watched(), 1);
   expect([result.fidelity.trusted, result.waiting[0].cause]).toEqual([false, "fits"]);
@@ -93,7 +102,11 @@ test("a loop that fails now and then is in doubt, and is no standstill", async (
 
 test("an error that fails no loop is quoted by the run, by explain and by a sweep, and is no doubt", async () => {
   const run = watched({ thresholds: [] });
-  const result = await looping(run, 0, (at) => at < 150 && run.log(at, "Failed to evict pod p"));
+  const result = await looping(
+    run,
+    0,
+    (at) => at < 150 && run.log(at, "Failed to evict pod p", "E", "drain.go"),
+  );
   expect(result.fidelity).toMatchObject({ trusted: true, notes: [] });
   expect(result.summary[0]).toBe("At 2 min 25 s the autoscaler reported an error: Failed to evict pod p.");
   for (const subject of [undefined, "node/n"]) expect(text(run, subject)).toContain("Failed to evict pod p");

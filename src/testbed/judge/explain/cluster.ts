@@ -18,7 +18,7 @@ function causeOfFailure({ troubles, tuning, run }: History, span: Span): Pick<Re
   const error = troubles.errorIn(span);
   if (error) return { message: error };
   const message = run.hasLog
-    ? "it logs no error"
+    ? "its log gives no cause"
     : "the cause is at best in its log, which we cannot read here";
   return tuning.flags.isOn("enable-csi-node-aware-scheduling")
     ? {
@@ -44,6 +44,18 @@ function failingReason(history: History): Reason | undefined {
     fix: cause?.fix,
     isLasting: true,
   };
+}
+
+/** The last error in which a loop ended in the span, as a reason. By default, one that still comes. */
+export function loopErrorReasons(history: History, span?: Span): Reason[] {
+  const { from, to } = span ?? lately(history);
+  const last = history.troubles.loopErrors.findLast(({ at }) => at > from && at <= to);
+  if (!last) return [];
+  return [
+    span
+      ? { by: "autoscaler", code: "loop-error", message: `a loop failed: ${last.message}`, at: last.at }
+      : { by: "autoscaler", code: "loop-error", message: `the autoscaler's loops fail: ${last.message}` },
+  ];
 }
 
 /** What stops all scaling, in both directions. */

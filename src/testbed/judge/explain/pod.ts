@@ -1,7 +1,7 @@
 import { formatTime } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import type { PodLife } from "../history/tally.js";
-import { failedLoopReasons, standstillReasons } from "./cluster.js";
+import { failedLoopReasons, loopErrorReasons, standstillReasons } from "./cluster.js";
 import { lasting, passing, saidOf, when } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
 import { groupsFitting, scaleUpReasons } from "./scale-up.js";
@@ -63,7 +63,9 @@ function waitingReasons(history: History, pod: PodLife): Reason[] {
     ];
   const own = ownReasons(history, pod);
   const isHeldBack = own.some(({ isLasting }) => isLasting);
-  const all = [...own, ...scaleUpReasons(history, pod, isHeldBack), ...standstillReasons(history)];
+  const standstill = standstillReasons(history);
+  const errors = standstill.length > 0 ? [] : loopErrorReasons(history);
+  const all = [...own, ...errors, ...scaleUpReasons(history, pod, isHeldBack), ...standstill];
   return all.some(({ isLasting }) => isLasting) ? all.filter(({ code }) => code !== "too-new") : all;
 }
 
@@ -81,7 +83,9 @@ function pastReasons(history: History, pod: PodLife): Reason[] {
     at,
   }));
   if (!node || boundAt - bornAt < 1) return reasons;
-  reasons.push(...failedLoopReasons(history, { from: bornAt, to: boundAt }));
+  const wait = { from: bornAt, to: boundAt };
+  const counted = failedLoopReasons(history, wait);
+  reasons.push(...(counted.length > 0 ? counted : loopErrorReasons(history, wait)));
   const readyAt = node.readyAt ?? node.bornAt;
   const origin = `${node.name}${node.group ? ` of ${node.group}` : ""}`;
   if (readyAt <= bornAt)

@@ -1,4 +1,4 @@
-import { capitalised, formatTime, plural } from "../../../base/wording.js";
+import { capitalised, formatTime } from "../../../base/wording.js";
 import { describeUnreadLog } from "../history/unread-log.js";
 import type { Doubt, Doubter } from "./doubt.js";
 import { figureNames } from "./figures.js";
@@ -6,16 +6,14 @@ import { figureNames } from "./figures.js";
 /** A loop that fails, or a process that forgets its timers, leaves another cluster behind, so all that comes after is in doubt. */
 export const troubleDoubts: Doubter = (history) => {
   const { troubles } = history;
-  const [failures, [crash]] = [troubles.unaskedFailures, troubles.crashes];
-  const [first] = failures;
+  const [[counted], [logged], [crash]] = [troubles.unaskedFailures, troubles.loopErrors, troubles.crashes];
   const doubts: (Doubt & { since: number })[] = [];
-  if (first) {
-    const count = failures.reduce((sum, each) => sum + each.count, 0);
-    const error = troubles.errorIn({ from: first.since, to: first.at });
+  if (counted || logged) {
+    const at = Math.min(counted?.at ?? Infinity, logged?.at ?? Infinity);
     doubts.push({
-      since: first.since,
-      note: `The autoscaler failed in ${plural(count, "loop")}, first by ${formatTime(first.at)}${error ? `: ${error.replace(/\.$/, "")}` : ""}.`,
-      advice: "Mend the cause, of which explain tells what is known, and run it again.",
+      since: Math.min(counted?.since ?? Infinity, at),
+      note: `A loop of the autoscaler's had failed by ${formatTime(at)}${logged ? `. It says: ${logged.message.replace(/\.$/, "")}` : ""}.`,
+      advice: "See explain for what is known of the cause, mend that, and run it again.",
       figures: figureNames,
     });
   }

@@ -38,6 +38,11 @@ export class Troubles {
     );
   }
 
+  /** The errors in which a loop ended, though the scenario did not ask for them. Not every release counts them all. */
+  get loopErrors(): EventOf<"autoscaler-error">[] {
+    return this.errors.filter(({ failsLoop, isAskedFor }) => failsLoop && !isAskedFor);
+  }
+
   /** The times that the autoscaler came back as a new process, though no step restarted it. */
   get crashes(): EventOf<"restart">[] {
     return this.restarts.filter(
@@ -50,8 +55,9 @@ export class Troubles {
     return this.restarts.filter(({ isAskedFor, since, at }) => isAskedFor && since <= to && at >= from);
   }
 
-  /** The last error up to the end of the span. One that comes in every loop is kept only once in a sample's time. */
+  /** The last error in which a loop of the span ended. One that comes in every loop is kept only once in a sample's time. */
   errorIn({ from, to }: Span): string | undefined {
-    return this.errors.findLast(({ at }) => at >= from - sampleSeconds && at <= to)?.message;
+    return this.errors.findLast(({ at, failsLoop }) => failsLoop && at >= from - sampleSeconds && at <= to)
+      ?.message;
   }
 }
