@@ -1,4 +1,5 @@
 import type { Priorities } from "./clues.js";
+import { matcherOf } from "./priorities.js";
 
 /** A lab's group, and the name that the real autoscaler knows it by. */
 export interface NamedGroup {
@@ -23,17 +24,7 @@ export function parseNodesFlag(text: string): { name: string; limits: Limits } |
   return name ? { name, limits: { min: Number(min), max: Number(max) } } : undefined;
 }
 
-function compile(pattern: string): RegExp | undefined {
-  // Go has no lookaround and no back-reference.
-  if (/\(\?<?[=!]|\\[1-9]/.test(pattern)) return undefined;
-  try {
-    return new RegExp(pattern.replace("(?i)", ""), pattern.includes("(?i)") ? "i" : "");
-  } catch {
-    return undefined;
-  }
-}
-
-/** The real patterns match the cloud's names, which a lab's groups do not have. `unmatched` match none, or cannot be read. */
+/** The real patterns match the cloud's names, which a lab's groups do not have. `unmatched` match none. */
 export function prioritiesFor(
   written: Priorities,
   groups: NamedGroup[],
@@ -42,8 +33,8 @@ export function prioritiesFor(
   const entries = Object.entries(written).map(([priority, patterns]): [string, string[]] => {
     const matching = new Set<NamedGroup>();
     for (const pattern of patterns) {
-      const expression = compile(pattern);
-      const own = groups.filter(({ cloudName }) => expression?.test(cloudName));
+      const matches = matcherOf(pattern);
+      const own = groups.filter(({ cloudName }) => matches(cloudName));
       if (own.length === 0) unmatched.push([priority, pattern]);
       for (const group of own) matching.add(group);
     }

@@ -403,3 +403,13 @@ test("a priority expander without its ConfigMap is noted", async () =>
   expect((await imported([web, autoscaler(["--expander=priority"])])).notes).toContain(
     "cluster-autoscaler-priority-expander is not in the dump",
   ));
+
+test("one pattern that the real autoscaler rejects leaves the model without priorities, as it does the cluster", async () => {
+  const values = yamlOf({
+    extraArgs: { expander: "priority" },
+    expanderPriorities: { 50: ["*web*"], 10: [".*"] },
+  });
+  const { scenario, notes } = await imported({ d: yamlOf(web), v: values });
+  expect(scenario.priorities).toBeUndefined();
+  expect(notes).toContain("the autoscaler rejects its ConfigMap");
+});

@@ -168,3 +168,26 @@ test("--autoscaler auto overrides the scenario's version", async () => {
   const programs = await programsFor(scenario, { autoscaler: "auto", progress() {} });
   expect(programs.autoscaler).toEqual({ binary: process.execPath });
 });
+
+const inConfigMap = (pattern) =>
+  `steps: [{apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: cluster-autoscaler-priority-expander}, data: {priorities: "50: ['${pattern}']"}}}]`;
+const inScenario = (pattern) => `autoscaler: {priorities: {50: ['${pattern}']}}\nsteps: [{sleep: 1s}]`;
+
+test.each(["*spot*", "^(?!gpu).*", "a{1001}"])(
+  "the priority pattern %s, which Go rejects, is refused",
+  async (pattern) => {
+    await expect(load(inScenario(pattern))).rejects.toThrow(
+      `autoscaler.priorities: 50: "${pattern}" is no regular`,
+    );
+    await expect(load(inConfigMap(pattern))).rejects.toThrow(
+      `data.priorities: 50: "${pattern}" is no regular`,
+    );
+  },
+);
+
+test.each(["(?i)spot", "(?P<pool>[[:alpha:]]+)-.*"])(
+  "the priority pattern %s, which only Go takes, is kept",
+  async (pattern) => {
+    expect((await load(inScenario(pattern))).priorities).toEqual({ 50: [pattern] });
+  },
+);

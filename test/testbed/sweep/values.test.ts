@@ -125,11 +125,7 @@ test.each([
   ["image.tag", { ...base, image: { tag: "v1.35.2" } }, []],
   ["image.repository", { ...base, image: { ...base.image, repository: "hush/fork" } }, []],
   ["scan-interval", withArgs({ "scan-interval": "20s" }), []],
-  [
-    ".*the pattern.*",
-    { ...base, expanderPriorities: { 50: ["^eks-web-.*", "^(?!.*batch).*"], 10: [".*"] } },
-    [],
-  ],
+  [".*the pattern.*", { ...base, expanderPriorities: { 50: ["^eks-web-.*", "^gke-"], 10: [".*"] } }, []],
   ["awsRegion", { ...base, awsRegion: "hush" }, []],
   ["extraArg", { ...base, extraArg: { v: 1 } }, []],
   ["replicaCount: 0", { ...base, replicaCount: 0 }, []],
@@ -143,6 +139,11 @@ test.each([
 test.each([
   ["", /new.yaml: holds no values of the autoscaler's chart/],
   ["extraArgs: {expander: least-wast}", /new.yaml: expander: .*the nearest is "least-waste"/],
+  [
+    "expanderPriorities: {50: ['^(?!.*batch).*']}",
+    /new.yaml: expanderPriorities: 50: .* is no regular expression/,
+  ],
+  ["expanderPriorities: {high: [web]}", /new.yaml: expanderPriorities: "high" is no whole number/],
   ["extraArgs: --v=4", /new.yaml: extraArgs: write a map/],
   ["extraArgs:\n  v:\n    expander: price", /extraArgs.v: write one value/],
   ["autoscalingGroups: [{name: web, minSize: 3}]", /needs a minSize, a maxSize/],

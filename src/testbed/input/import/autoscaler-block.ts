@@ -1,6 +1,7 @@
 import { priorityConfigMap } from "../../../autoscaler/clues.js";
 import { prioritiesFor } from "../../../autoscaler/group-names.js";
 import { dropReasons, sortFlags, takesKeys } from "../../../autoscaler/lab-flags.js";
+import { faultIn } from "../../../autoscaler/priorities.js";
 import { lastKnownPatch } from "../../../autoscaler/releases.js";
 import { poolKeys } from "./evidence.js";
 import { groupLabel } from "./groups-file.js";
@@ -45,10 +46,16 @@ function keptFlags({ flags }: RealAutoscaler, names: Names, notes: Notes): Map<s
 
 function prioritiesOf(real: RealAutoscaler, groups: ImportedGroup[], notes: Notes): object | undefined {
   if (!real.priorities) return undefined;
+  if (faultIn(real.priorities)) {
+    notes.add(
+      `the autoscaler rejects its ConfigMap ${priorityConfigMap}, for a pattern or a priority that it cannot read, so there and in the model no group is preferred`,
+    );
+    return undefined;
+  }
   const { priorities, unmatched } = prioritiesFor(real.priorities, groups);
   for (const [priority] of unmatched)
     notes.add(
-      "a pattern matches no group, or cannot be read; if the autoscaler's status is not in the dump, the cloud's names are unknown, so correct autoscaler.priorities",
+      "a pattern matches no group; if the autoscaler's status is not in the dump, the cloud's names are unknown, so correct autoscaler.priorities",
       { kind: "priority", name: String(Number(priority)) },
     );
   return priorities;

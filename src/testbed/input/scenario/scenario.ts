@@ -1,4 +1,5 @@
 import { basename, dirname, extname, isAbsolute, join } from "node:path";
+import { checkPriorities } from "../../../autoscaler/priorities.js";
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import { readSource } from "../../../base/read-source.js";
@@ -167,6 +168,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
 
   const autoscaler = written.autoscaler === false ? undefined : (written.autoscaler ?? {});
   const { version, priorities, values } = autoscaler ?? {};
+  checkPriorities(priorities, `${file}: autoscaler.priorities`);
   const own = { flags: argsOf(autoscaler?.flags), version, priorities, input };
   const configured =
     values === undefined

@@ -5,6 +5,7 @@ import { readFlags } from "../../../autoscaler/flags.js";
 import { anonymousName, lastPart, parseNodesFlag, prioritiesFor } from "../../../autoscaler/group-names.js";
 import type { Limits, NamedGroup } from "../../../autoscaler/group-names.js";
 import { sortFlags } from "../../../autoscaler/lab-flags.js";
+import { checkPriorities } from "../../../autoscaler/priorities.js";
 import { lastKnownPatch } from "../../../autoscaler/releases.js";
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
@@ -93,6 +94,7 @@ function prioritiesOf(
   groups: NamedGroup[] | undefined,
   leave: Leave,
 ): Priorities | undefined {
+  checkPriorities(priorities, `${file}: expanderPriorities`);
   if (!priorities || !groups) return priorities;
   if (groups.some(({ cloudName }) => cloudName === anonymousName))
     throw new InputError(
@@ -100,7 +102,7 @@ function prioritiesOf(
     );
   const mapped = prioritiesFor(priorities, groups);
   for (const [priority, pattern] of mapped.unmatched)
-    leave(`the pattern ${pattern}`, priority, "it matches no group of the scenario, or cannot be read");
+    leave(`the pattern ${pattern}`, priority, "it matches no group of the scenario");
   return mapped.priorities;
 }
 

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { prioritiesIn, priorityConfigMap } from "../../../../autoscaler/clues.js";
+import { checkPriorities } from "../../../../autoscaler/priorities.js";
 import { InputError } from "../../../../base/errors.js";
 import { readSource } from "../../../../base/read-source.js";
 import { someOf } from "../../../../base/wording.js";
-import { flattenLists, parseDocuments } from "../../../../base/yaml.js";
+import { flattenLists, isFields, parseDocuments } from "../../../../base/yaml.js";
 import { idOf, parseWorkload } from "../../workload/workload.js";
 import type { Workload } from "../../workload/workload.js";
 import { defineStep } from "../step.js";
@@ -37,11 +39,20 @@ export async function readWorkloads(
   return workloads;
 }
 
+function checkIfPriorities(workload: Workload): void {
+  if (!("manifest" in workload) || workload.kind !== "ConfigMap" || workload.name !== priorityConfigMap)
+    return;
+  const where = `${workload.source}: ConfigMap ${workload.name}: data.priorities`;
+  const { data } = workload.manifest as { data?: unknown };
+  checkPriorities(prioritiesIn(isFields(data) ? data.priorities : undefined, workload.source), where);
+}
+
 export const apply = defineStep({
   schema: applySchema,
   async resolve(written, loading) {
     const workloads = await readWorkloads(written, loading);
     if (workloads.length === 0) throw new InputError(`${loading.source}: apply holds no manifest; add one.`);
+    workloads.forEach(checkIfPriorities);
     const names = workloads.map(({ name }) => name);
     return applyAction(`apply ${someOf(names, 6)}`, workloads, loading);
   },
