@@ -1,3 +1,4 @@
+import type { FlagDefaults } from "./defaults.js";
 import { readFlags } from "./flags.js";
 
 /** With one of these on, the autoscaler waits for good until it can list that kind. */
@@ -10,8 +11,8 @@ const crdsByFlag: Record<string, string> = {
 
 export const crdFlags = Object.keys(crdsByFlag);
 
-export function crdsNeededBy(args: string[]): { flag: string; crd: string }[] {
-  const flags = readFlags(args);
+export function crdsNeededBy(args: string[], defaults?: FlagDefaults): { flag: string; crd: string }[] {
+  const flags = readFlags(args, defaults);
   return Object.entries(crdsByFlag).flatMap(([flag, crd]) => (flags.isOn(flag) ? [{ flag, crd }] : []));
 }
 

@@ -1,7 +1,9 @@
 import { compareVersions } from "../base/versions.js";
 
+export type FlagDefaults = Partial<Record<string, string>>;
+
 /** The defaults of the flags that we reason about, for when there is no binary to ask. A switch that is not here is off. */
-export const flagDefaults: Partial<Record<string, string>> = {
+export const flagDefaults: FlagDefaults = {
   namespace: "kube-system",
   "status-config-map-name": "cluster-autoscaler-status",
   "scan-interval": "10s",
@@ -23,5 +25,13 @@ export const flagDefaults: Partial<Record<string, string>> = {
 
 export const expanders = ["random", "most-pods", "least-waste", "least-nodes", "price", "priority", "grpc"];
 
-export const defaultExpander = (version: string | null | undefined): string =>
-  version && compareVersions(version, "1.33") < 0 ? "random" : "least-waste";
+/** `stated` are those that its binary gave. They lack a deprecated flag, which its help hides. */
+export function defaultsOf(version: string | null | undefined, stated: FlagDefaults = {}): FlagDefaults {
+  const isFrom = (release: string): boolean => compareVersions(version ?? "", release) >= 0;
+  return {
+    ...flagDefaults,
+    ...(version && { expander: isFrom("1.33") ? "least-waste" : "random" }),
+    ...(version && isFrom("1.37") && { "enable-csi-node-aware-scheduling": "true" }),
+    ...stated,
+  };
+}

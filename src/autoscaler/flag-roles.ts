@@ -5,6 +5,7 @@ export const decidingFlags = setOf(`
   blocking-system-pod-distruption-timeout bypassed-scheduler-names cluster-snapshot-parallelism
   cordon-node-before-terminating cores-total daemonset-eviction-for-empty-nodes
   daemonset-eviction-for-occupied-nodes drain-priority-config dynamic-node-delete-delay-after-taint-enabled
+  enable-csi-node-aware-scheduling enable-graceful-degradation enable-inter-pod-affinity-hostname-fast-path
   enable-proactive-scaleup enforce-node-group-min-size estimator expander expendable-pods-priority-cutoff
   fastpath-binpacking-enabled force-delete-failed-nodes force-delete-unregistered-nodes force-ds
   frequent-loops-enabled gpu-total ignore-daemonsets-utilization ignore-mirror-pods-utilization ignore-taint
@@ -16,7 +17,8 @@ export const decidingFlags = setOf(`
   max-scale-down-parallelism max-total-unready-percentage memory-difference-ratio memory-total
   min-replica-count new-pod-scale-up-delay node-delete-delay-after-taint node-deletion-batcher-interval
   node-deletion-candidate-ttl node-deletion-delay-timeout node-group-backoff-reset-timeout
-  node-info-cache-expire-time ok-total-unready-count parallel-drain parallel-scale-up pod-injection-limit
+  node-info-cache-expire-time ok-total-unready-count parallel-drain parallel-scale-up
+  pending-pods-batching-timeout pod-injection-limit
   predicate-parallelism salvo-scale-up salvo-scale-up-budget scale-down-candidates-pool-min-count
   scale-down-candidates-pool-ratio scale-down-delay-after-add scale-down-delay-after-delete
   scale-down-delay-after-failure scale-down-delay-type-local scale-down-enabled
@@ -39,7 +41,7 @@ const wiring = setOf(`
   log-file-max-size log-flush-frequency log-json-info-buffer-size log-json-split-stream
   log-text-info-buffer-size log-text-split-stream logging-format logtostderr max-failing-time max-inactivity
   max-startup-time namespace node-group-auto-discovery node-removal-latency-tracking-enabled nodes
-  one-output profiling record-duplicated-events regional skip-headers skip-log-headers
+  one-output profiling record-duplicated-events regional scheduler-verbosity skip-headers skip-log-headers
   status-config-map-name stderrthreshold user-agent v vmodule write-status-configmap
 `);
 
@@ -48,7 +50,7 @@ const demanding = setOf(`
   allowed-scheduler-names capacity-buffer-controller-enabled capacity-buffer-pod-dry-run-enabled
   capacity-buffer-pod-injection-enabled capacity-quotas-enabled check-capacity-batch-processing
   check-capacity-processor-instance check-capacity-provisioning-request-batch-timebox
-  check-capacity-provisioning-request-max-batch-size enable-csi-node-aware-scheduling
+  check-capacity-provisioning-request-max-batch-size
   enable-dynamic-resource-allocation enable-provisioning-requests feature-gates
   gce-expander-ephemeral-storage-support grpc-expander-cert grpc-expander-url
   max-autoprovisioned-node-group-count node-autoprovisioning-enabled

@@ -2,24 +2,31 @@ import { InputError } from "../base/errors.js";
 import { execa } from "../base/exec.js";
 import { nearest } from "../base/nearest.js";
 
+/** Each flag with its default, which the help leaves out if it is empty, off or zero. */
+export function parseHelp(help: string): Record<string, string> {
+  const [, ...entries] = help.split(/^ {2,6}(?:-\w, )?--(?=[\w.-]+\s)/m);
+  return Object.fromEntries(
+    entries.map((entry) => {
+      const [, text, other] = /^.*\(default (?:"(.*)"|(\S*))\)$/m.exec(entry) ?? [];
+      return [entry.split(/\s/, 1)[0] ?? "", text ?? (other === "[]" ? undefined : other) ?? ""];
+    }),
+  );
+}
+
 /** Has the binary parse `args`, which it does before it prints its help. Returns each flag that it has, with its default. */
-export async function checkAutoscalerFlags(binary: string, args: string[]): Promise<Map<string, string>> {
+export async function checkAutoscalerFlags(binary: string, args: string[]): Promise<Record<string, string>> {
   const { all } = await execa(binary, [...args, "--help"], {
     all: true,
     reject: false,
     stdin: "ignore",
     timeout: 60_000,
   });
-  const defaults = new Map(
-    [...all.matchAll(/^ +(?:-\w, )?--([\w.-]+)\b.*?(?:\(default (.*)\))?$/gm)].map(
-      ([, name = "", value = ""]) => [name, value],
-    ),
-  );
+  const defaults = parseHelp(all);
   const [, problem, unknown] =
     /^(unknown (?:shorthand )?flag: (?:--(\S+))?.*|invalid argument .*)$/m.exec(all) ?? [];
   if (!problem) return defaults;
   const hint = unknown
-    ? `this release has no --${unknown}; the nearest is --${nearest(unknown, defaults.keys())}`
+    ? `this release has no --${unknown}; the nearest is --${nearest(unknown, Object.keys(defaults))}`
     : problem;
   throw new InputError(`autoscaler flags: ${hint}. Correct the flag, or use another autoscaler.`);
 }

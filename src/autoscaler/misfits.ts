@@ -1,14 +1,13 @@
 import { compareVersions } from "../base/versions.js";
 import { optionCaveats } from "../cloud/config/autoscaler-fit.js";
 import type { GroupSpec } from "../cloud/config/groups.js";
-import { readFlags } from "./flags.js";
+import type { Flags } from "./flags.js";
 
 /** What this autoscaler makes of the groups that their author would not expect. */
 export function misfitsWithAutoscaler(
   groups: GroupSpec[],
-  { version, flags: args }: { version: string | undefined; flags: string[] },
+  { version, flags }: { version: string | undefined; flags: Flags },
 ): string[] {
-  const flags = readFlags(args);
   const isIn = ([from, before]: [string, string]): boolean =>
     version !== undefined && compareVersions(version, from) >= 0 && compareVersions(version, before) < 0;
   const misfits = optionCaveats(groups)

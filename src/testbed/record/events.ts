@@ -114,6 +114,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     hasAutoscaler: flag,
     /** Empty if they are not known. */
     autoscalerFlags: z.array(text),
+    /** Each flag that its binary has, with its default. Absent if there was no binary to ask. */
+    autoscalerDefaults: strings.optional(),
     /** Whether the autoscaler's log is read. */
     hasLog: flag.optional(),
     partitions: z.array(text),

@@ -97,6 +97,7 @@ export async function performScenario(
       versions: setting.versions,
       hasAutoscaler: setting.hasAutoscaler,
       autoscalerFlags: setting.autoscalerFlags,
+      autoscalerDefaults: setting.autoscalerDefaults,
       hasLog: setting.logFile !== undefined,
       partitions,
       settings: settingsOf(scenario, config, input.config.value),

@@ -1,11 +1,11 @@
 import { gistOf } from "../../autoscaler/words.js";
 import { groupBy } from "../../base/order.js";
-import { plural, someOf } from "../../base/wording.js";
+import { capitalised, plural, someOf } from "../../base/wording.js";
 import type { EndedRun } from "./collect.js";
 
 const mostQuoted = 3;
 
-/** Quotes each kind of error that the autoscaler reported in some runs, so that a mean hides none. */
+/** Quotes each kind of error that the autoscaler reported in some runs, so that a mean hides none, and names unknown releases. */
 export function autoscalerNotes(runs: [id: string, run: EndedRun | undefined][]): string[] {
   const reports = runs.flatMap(([id, run]) =>
     (run?.result?.errors ?? []).map(({ message }) => ({ id, message })),
@@ -17,7 +17,8 @@ export function autoscalerNotes(runs: [id: string, run: EndedRun | undefined][])
       (alike) =>
         `In ${someOf(alike.map(({ id }) => id))} the autoscaler reported an error: ${alike[0].message.replace(/\.$/, "")}.`,
     );
-  return kinds.length > mostQuoted
-    ? [...quotes, `The runs' own reports quote ${plural(kinds.length - mostQuoted, "more error")}.`]
-    : quotes;
+  if (kinds.length > mostQuoted)
+    quotes.push(`The runs' own reports quote ${plural(kinds.length - mostQuoted, "more error")}.`);
+  const releases = new Set(runs.flatMap(([, run]) => run?.result?.releaseNote ?? []));
+  return [...quotes, ...[...releases].map((note) => `${capitalised(note)}.`)];
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { noteOnRelease } from "../../autoscaler/releases.js";
 import { messageOf } from "../../base/errors.js";
 import { plainValue } from "../judge/figures/figure.js";
 import { figureIn, overTime } from "../judge/figures/figures.js";
@@ -18,6 +19,8 @@ import type { StoredRun } from "./store.js";
 export interface EndedRun {
   error?: string;
   result?: Pick<Result, "outcome" | "thresholds" | "errors"> & {
+    /** Set if its autoscaler is no known release. */
+    releaseNote?: string;
     /** For the whole run, and for each scope that a relative threshold names. */
     figures: Map<Scope, FigureSet>;
     /** The same, before those over time were cut to the common span. */
@@ -48,12 +51,15 @@ async function read({ directory, error }: StoredRun, plan: Plan, spans: Spans): 
         ...Object.fromEntries(overTime.flatMap((name) => (cut[name] ? [[name, cut[name]]] : []))),
       };
     }
+    const { autoscalerDefaults, versions } = history.run;
+    const releaseNote = autoscalerDefaults && noteOnRelease(versions.autoscaler, true);
     const failed = steps.find((step) => step.error);
     return {
       result: {
         outcome,
         thresholds,
         errors,
+        releaseNote,
         uncut,
         figures: new Map(scopes.map((scope) => [scope, cutAt(scope)])),
       },

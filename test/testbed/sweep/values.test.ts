@@ -220,3 +220,11 @@ test("the summary leads with the verdict, the settings that differ, and the cost
   ]);
   expect(rest.join()).toMatch(/Warning: guessed[^]*\| expander \| price \| ` @all ` \|/);
 });
+
+test("a release newer than the known ones is the scenario's, and CSI-aware scheduling reaches its lab", async () => {
+  const values = { ...withArgs({ "enable-csi-node-aware-scheduling": false }), image: { tag: "v1.37.0" } };
+  const { load, file } = await setUp(values);
+  const scenario = await load({ values: file("new.yaml") });
+  expect(scenario.autoscalerVersion).toBe("1.37");
+  expect(scenario.autoscalerFlags).toContain("--enable-csi-node-aware-scheduling=false");
+});

@@ -2,7 +2,7 @@ import { priorityConfigMap } from "../../../autoscaler/clues.js";
 import { prioritiesFor } from "../../../autoscaler/group-names.js";
 import { dropReasons, sortFlags, takesKeys } from "../../../autoscaler/lab-flags.js";
 import { faultIn } from "../../../autoscaler/priorities.js";
-import { lastKnownPatch } from "../../../autoscaler/releases.js";
+import { isSupported } from "../../../autoscaler/releases.js";
 import { poolKeys } from "./evidence.js";
 import { groupLabel } from "./groups-file.js";
 import type { ImportedGroup } from "./groups.js";
@@ -86,7 +86,7 @@ export function autoscalerBlock(
     notes.add(
       `the priority expander prefers no group, as the ConfigMap ${priorityConfigMap} is not in the dump`,
     );
-  const version = real.version && lastKnownPatch(real.version) ? real.version : undefined;
+  const version = isSupported(real.version) ? real.version : undefined;
   if (!version)
     notes.add(
       `the autoscaler's version ${real.version ? `${real.version} is not supported` : "is not in the dump"}, so the lab picks one`,

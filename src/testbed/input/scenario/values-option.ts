@@ -2,7 +2,7 @@ import { dirname, relative } from "node:path";
 import { readFlags } from "../../../autoscaler/flags.js";
 import type { Flags } from "../../../autoscaler/flags.js";
 import { sortFlags } from "../../../autoscaler/lab-flags.js";
-import { lastKnownPatch } from "../../../autoscaler/releases.js";
+import { isSupported } from "../../../autoscaler/releases.js";
 import { check } from "../../../base/schema.js";
 import { ignoredLabels } from "../values/apply-values.js";
 import { meaningOf } from "../values/changes.js";
@@ -26,7 +26,7 @@ function leftBy(files: ValuesFile[], own: Flags): Record<string, unknown> {
   );
   return {
     flags: Object.fromEntries(flags),
-    ...(files.some(({ version = "" }) => lastKnownPatch(version)) && { version: null }),
+    ...(files.some(({ version }) => isSupported(version)) && { version: null }),
     ...(files.some(({ priorities }) => priorities) && { priorities: null }),
   };
 }

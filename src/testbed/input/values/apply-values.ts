@@ -6,7 +6,7 @@ import { anonymousName, lastPart, parseNodesFlag, prioritiesFor } from "../../..
 import type { Limits, NamedGroup } from "../../../autoscaler/group-names.js";
 import { sortFlags } from "../../../autoscaler/lab-flags.js";
 import { checkPriorities } from "../../../autoscaler/priorities.js";
-import { lastKnownPatch } from "../../../autoscaler/releases.js";
+import { isSupported } from "../../../autoscaler/releases.js";
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import type { Progress } from "../../../base/progress.js";
@@ -120,8 +120,7 @@ export function applyValues(
   };
   const groups = own.input && namedGroups(own.input);
   const limits = limitsOf(values, groups ?? [], leave);
-  const isSupported = version !== undefined && lastKnownPatch(version) !== undefined;
-  if (tag !== undefined && !isSupported) leave("image.tag", tag, "it names no supported version");
+  if (tag !== undefined && !isSupported(version)) leave("image.tag", tag, "it names no supported version");
   else if (version && own.version) leave("image.tag", version, ownWins);
   if (priorities && own.priorities) leave("expanderPriorities", priorities, ownWins);
   const short =
@@ -139,7 +138,7 @@ export function applyValues(
       leave(`the balancing-label ${label}`, "", "no group of the scenario has it");
   return {
     flags: flagsOf(values, own.flags, leave),
-    version: own.version ?? (isSupported ? version : undefined),
+    version: own.version ?? (isSupported(version) ? version : undefined),
     priorities: own.priorities ?? prioritiesOf(values, groups, leave),
     input: own.input && withLimits(own.input, limits),
     values: {

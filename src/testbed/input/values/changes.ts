@@ -1,4 +1,4 @@
-import { defaultExpander, flagDefaults } from "../../../autoscaler/defaults.js";
+import { defaultsOf } from "../../../autoscaler/defaults.js";
 import { readFlags } from "../../../autoscaler/flags.js";
 import { takesKeys } from "../../../autoscaler/lab-flags.js";
 import { parseDuration } from "../../../base/duration.js";
@@ -31,7 +31,7 @@ function flagIn({ flags, version }: Configured, name: string): { shown: string; 
   const given = readFlags(flags).all(name);
   const text = isRepeatable(name) ? [...new Set(given)].sort().join(" ") : (given.at(-1) ?? "");
   if (given.length > 0) return { shown: text, meaning: meaningOf(text) };
-  const standard = name === "expander" ? version && defaultExpander(version) : flagDefaults[name];
+  const standard = defaultsOf(version)[name];
   return standard
     ? { shown: `${standard} (default)`, meaning: meaningOf(standard) }
     : { shown: unset, meaning: unset };

@@ -1,4 +1,3 @@
-import { defaultExpander } from "../../../autoscaler/defaults.js";
 import { formatMoney, plural, someOf } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts } from "../../record/events.js";
@@ -174,7 +173,7 @@ function balanceReasons(history: History, group: GroupFacts): Reason[] {
 }
 
 function choiceReason({ tuning, census }: History, { id, pricePerHour }: GroupFacts): Reason {
-  const expander = tuning.flags.text("expander") || defaultExpander(tuning.version);
+  const expander = tuning.flags.text("expander") || "least-waste";
   const cheaper = [...census.groups.values()]
     .filter((other) => other.pricePerHour < pricePerHour)
     .map((other) => other.id);

@@ -1,3 +1,4 @@
+import { defaultsOf } from "../../../autoscaler/defaults.js";
 import { readFlags } from "../../../autoscaler/flags.js";
 import type { EventOf, PodShape, RunEvent, Source } from "../../record/events.js";
 import { Census } from "./census.js";
@@ -39,8 +40,8 @@ const blankRun: EventOf<"run"> = {
   thresholds: [],
 };
 
-const tuningOf = ({ autoscalerFlags, versions }: EventOf<"run">): Tuning => ({
-  flags: readFlags(autoscalerFlags),
+const tuningOf = ({ autoscalerFlags, autoscalerDefaults, versions }: EventOf<"run">): Tuning => ({
+  flags: readFlags(autoscalerFlags, defaultsOf(versions.autoscaler, autoscalerDefaults)),
   version: versions.autoscaler ?? undefined,
 });
 

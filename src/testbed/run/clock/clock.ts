@@ -12,7 +12,7 @@ export interface LabFacts {
   client: DirectClient;
   programs: { autoscaler?: unknown };
   /** Each flag that the autoscaler has, with its default. */
-  autoscalerDefaults: Map<string, string>;
+  autoscalerDefaults: Record<string, string>;
   config(): Promise<Config>;
   /** Gives up the start. */
   signal?: AbortSignal;

@@ -1,3 +1,5 @@
+import { defaultsOf } from "../../../autoscaler/defaults.js";
+import { readFlags } from "../../../autoscaler/flags.js";
 import { InputError } from "../../../base/errors.js";
 import { defaultMaxNodes } from "../../../cloud/config/limits.js";
 import { createConfigSource } from "../../../cloud/provider/config-source.js";
@@ -118,12 +120,10 @@ export async function diagnose(client: DirectClient, options: DoctorOptions): Pr
   if (config && mismatch.length === 0) {
     await run(async () => {
       const nodes = await listOwnedNodes(client, owner);
-      const { versions, autoscalerFlags } = await discover();
+      const { versions, autoscalerFlags, autoscalerDefaults } = await discover();
       const [other] = installation.autoscalers;
-      const known = {
-        version: versions.autoscaler ?? (other && imageVersion(other)),
-        flags: autoscalerFlags,
-      };
+      const version = versions.autoscaler ?? (other && imageVersion(other));
+      const known = { version, flags: readFlags(autoscalerFlags, defaultsOf(version, autoscalerDefaults)) };
       return [
         ...(await checkKwok(client, nodes, config, installation.kwoks)),
         ...checkGroups(config, nodes, known),

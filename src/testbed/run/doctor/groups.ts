@@ -1,3 +1,4 @@
+import type { Flags } from "../../../autoscaler/flags.js";
 import { misfitsWithAutoscaler } from "../../../autoscaler/misfits.js";
 import { noDevicesFromZero } from "../../../cloud/config/autoscaler-fit.js";
 import type { Config } from "../../../cloud/config/config.js";
@@ -9,7 +10,7 @@ import type { Finding } from "./finding.js";
 export function checkGroups(
   { groups }: Config,
   nodes: KubeNode[],
-  autoscaler: { version: string | undefined; flags: string[] },
+  autoscaler: { version: string | undefined; flags: Flags },
 ): Finding[] {
   const populated = new Set(nodes.map(groupNamedBy));
   return [

@@ -46,8 +46,8 @@ export async function lastPatchOf(minor: string, context: InstallContext): Promi
     throw error;
   });
   if (found && isRecent(found)) return found;
-  if (!found || !known) return floor;
+  if (!found) return floor;
   const risk = found.endsWith(".0") ? " A .0 release has known faults." : "";
-  context.progress(`warning: the image of autoscaler ${known} is not to be had, so ${found} is used.${risk}`);
+  context.progress(`warning: the image of autoscaler ${floor} is not to be had, so ${found} is used.${risk}`);
   return found;
 }

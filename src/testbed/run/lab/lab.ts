@@ -1,5 +1,8 @@
 import { appendFile, readFile } from "node:fs/promises";
+import { defaultsOf } from "../../../autoscaler/defaults.js";
+import { readFlags } from "../../../autoscaler/flags.js";
 import { misfitsWithAutoscaler } from "../../../autoscaler/misfits.js";
+import { noteOnRelease } from "../../../autoscaler/releases.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
 import { versionOf } from "../install/control-plane.js";
 import { componentNames } from "./component-names.js";
@@ -73,20 +76,23 @@ async function markLab(site: Site): Promise<string | undefined> {
   // The autoscaler has no --version.
   const log = programs.autoscaler ? await readFile(logFile(site.directory, "autoscaler"), "utf8") : "";
   const autoscalerVersion =
-    [...log.matchAll(/Cluster Autoscaler v?(\d\S+)/g)].at(-1)?.[1] ?? programs.autoscaler?.version;
+    [...log.matchAll(/Cluster Autoscaler v?(\d+\.\d+[\w.+-]*)/g)].at(-1)?.[1] ?? programs.autoscaler?.version;
   const { groups, settings } = await site.config();
   await writeLabMarker(site.client, {
     kwokPartitions: programs.kwok ? settings.partitions : [],
     kwokVersion: programs.kwok && ((await versionOf(programs.kwok)) ?? "unknown"),
     autoscalerVersion,
     autoscalerFlags: programs.autoscaler && [...labTuning, ...(site.args.autoscaler ?? [])],
+    autoscalerDefaults: programs.autoscaler && site.autoscalerDefaults,
     autoscalerMetrics: programs.autoscaler && `http://${site.autoscalerAddress}/metrics`,
   });
   const misfits = misfitsWithAutoscaler(groups, {
     version: autoscalerVersion,
-    flags: site.args.autoscaler ?? [],
+    flags: readFlags(site.args.autoscaler ?? [], defaultsOf(autoscalerVersion, site.autoscalerDefaults)),
   });
-  if (log || !programs.autoscaler) for (const misfit of misfits) site.progress(`warning: ${misfit}`);
+  const note = programs.autoscaler && noteOnRelease(autoscalerVersion, true);
+  if (log || !programs.autoscaler)
+    for (const text of [...(note ? [note] : []), ...misfits]) site.progress(`warning: ${text}`);
   return autoscalerVersion;
 }
 

@@ -10,6 +10,7 @@ export interface LabMarker {
   autoscalerVersion?: string;
   /** Absent if it runs none. */
   autoscalerFlags?: string[];
+  autoscalerDefaults?: Record<string, string>;
   autoscalerMetrics?: string;
 }
 

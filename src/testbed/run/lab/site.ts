@@ -63,7 +63,7 @@ export interface Site extends SiteOptions {
   /** Puts the provider's configuration into the cluster on the first call. */
   config(): Promise<Config>;
   /** Each flag that the autoscaler has, with its default. */
-  autoscalerDefaults: Map<string, string>;
+  autoscalerDefaults: Record<string, string>;
 }
 
 /** Starts one part of a lab, if the lab has it, and resolves once the next may start. `extraArgs` are the user's and the clock's. */
@@ -74,7 +74,7 @@ export async function prepareSite(options: SiteOptions): Promise<Site> {
   const { autoscaler } = options.programs;
   const autoscalerDefaults = autoscaler
     ? await checkAutoscalerFlags(autoscaler.binary, options.args.autoscaler ?? [])
-    : new Map<string, string>();
+    : {};
   const loopback = async (): Promise<string> => `127.0.0.1:${await freePort()}`;
   const [kubeconfig, cloudConfig, socket] = [
     join(directory, "kubeconfig"),

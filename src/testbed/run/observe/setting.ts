@@ -21,6 +21,8 @@ export interface Setting extends Vantage {
   hasAutoscaler: boolean;
   /** Empty if they are not known. */
   autoscalerFlags: string[];
+  /** As its binary states them. Only a lab has that to ask. */
+  autoscalerDefaults: Record<string, string> | undefined;
 }
 
 export interface SettingHints {
@@ -112,6 +114,7 @@ export async function discoverSetting(
     },
     hasAutoscaler: wasCalledLately(status) || lab?.autoscalerFlags !== undefined,
     autoscalerFlags: args,
+    autoscalerDefaults: autoscaler ? undefined : lab?.autoscalerDefaults,
     statusRef: {
       namespace: readFlags(args).text("namespace"),
       name: readFlags(args).text("status-config-map-name"),

@@ -32,13 +32,14 @@ export async function snapshot(client: DirectClient, setting: Setting, config: C
   const history = new History();
   const emit: Emit = (event) => history.apply({ ...event, at: event.at ?? 0 } as RunEvent);
   const done = new AbortController();
-  const { versions, hasAutoscaler, autoscalerFlags } = setting;
+  const { versions, hasAutoscaler, autoscalerFlags, autoscalerDefaults } = setting;
   emit({
     ...history.run,
     startedAt: new Date().toISOString(),
     versions,
     hasAutoscaler,
     autoscalerFlags,
+    autoscalerDefaults,
     hasLog: setting.logFile !== undefined,
     partitions: config.settings.partitions,
   });

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { noteOnRelease } from "../../../autoscaler/releases.js";
 import { InputError } from "../../../base/errors.js";
 import type { Progress } from "../../../base/progress.js";
 import { fitIntoConfigMaps, templatesText, toYaml } from "../../../cloud/config/config-map-form.js";
@@ -116,6 +117,9 @@ export async function openCluster(scenario: Scenario, options: ClusterTargetOpti
     progress(
       "warning: the autoscaler is no Deployment of this cluster, so its version and flags are unknown, and explanations assume the defaults",
     );
+
+  const note = noteOnRelease(setting.versions.autoscaler, setting.autoscalerDefaults !== undefined);
+  if (note && setting.autoscalerFlags.length > 0) progress(`warning: ${note}`);
 
   const borrower = await findBorrower(lender);
   if (borrower && !borrower.isGone)

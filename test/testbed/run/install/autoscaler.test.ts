@@ -67,12 +67,13 @@ test.for(["lists its tags", "lists none"])(
         if (url.endsWith("/tags/list")) response.statusCode = 404;
       };
     const push = (tag) => registry.push(tag, [autoscalerLayer(tag)]);
-    for (const tag of ["v1.33.0", "v1.33.4", "v1.34.5", "v1.36.0"]) await push(tag);
+    for (const tag of ["v1.33.0", "v1.33.4", "v1.34.5", "v1.36.0", "v1.40.0"]) await push(tag);
     expect([await release("1.33"), await release("1.36")]).toEqual(["v1.33.4", "v1.36.0"]);
     expect(lines.filter((line) => line.startsWith("warning"))).toEqual([
       expect.stringMatching(/1.33.6 .* 1.33.4 is used.$/),
       expect.stringMatching(/1.36.1 .* 1.36.0 is used. A .0 release has known faults/),
     ]);
+    expect(await release("1.40")).toBe("v1.40.0");
     await push("v1.36.1");
     expect(await release("1.36")).toBe("v1.36.1");
     vi.stubEnv("KWOK_GRPC_PROVIDER_OFFLINE", "1");
@@ -124,7 +125,7 @@ test.for<[string, any, RegExp]>([
   ],
   ["a cut download", { tamper: cut }, /cut off after \d+ bytes/],
   ["an unknown version", { version: "1.35.77" }, /there is no autoscaler 1.35.77.*known releases are 1.27.8/],
-  ["a minor version with only its .0", { tag: "v1.40.0", version: "1.40" }, /there is no autoscaler 1.40.1/],
+  ["a minor version with no image", { tag: "v1.39.0", version: "1.40" }, /there is no autoscaler 1.40.1/],
   [
     "a missing platform",
     { architecture: "riscv64" },

@@ -34,10 +34,10 @@ export const goDuration = (seconds: number): string => `${Math.round(seconds * 1
 const delayFor = (seconds: number): number => (seconds >= 0.5 ? seconds + 0.5 : Math.sqrt(2 * seconds));
 
 /** Flags that, put after `args`, divide each of the autoscaler's timers by `speed`. */
-export function autoscalerFlags(defaults: Map<string, string>, args: string[], speed: number): string[] {
-  const flags = readFlags(args, Object.fromEntries(defaults));
+export function autoscalerFlags(defaults: Record<string, string>, args: string[], speed: number): string[] {
+  const flags = readFlags(args, defaults);
   const scaled = timers
-    .filter((name) => defaults.has(name))
+    .filter((name) => name in defaults)
     .map((name) => `--${name}=${goDuration(flags.seconds(name) / speed)}`);
   // Its own wait of 2 s for a new pod has no flag. The lab's pace pod turns that off, and this stands in for it.
   const heldSeconds = Math.max(2, flags.seconds("new-pod-scale-up-delay")) - 0.5;

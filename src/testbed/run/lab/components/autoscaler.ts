@@ -38,7 +38,7 @@ export function autoscalerCommand(site: Site, extraArgs: string[] = []): Command
 export const autoscaler: Component = async (site, extraArgs) => {
   if (!site.programs.autoscaler) return;
   site.progress("starting the autoscaler");
-  for (const need of crdsNeededBy(extraArgs)) {
+  for (const need of crdsNeededBy(extraArgs, site.autoscalerDefaults)) {
     const found = await orMissing(
       site.client.text("GET", path`/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${need.crd}`),
     );

@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { defaultsOf } from "../../src/autoscaler/defaults.js";
+import { checkAutoscalerFlags, parseHelp } from "../../src/autoscaler/help.js";
+import { isSupported, noteOnRelease } from "../../src/autoscaler/releases.js";
+import { story } from "../support/events.js";
+
+const csi = "enable-csi-node-aware-scheduling";
+
+test("a help gives each flag with its default, also after several lines or a default in its prose", () => {
+  const help = `Usage of x:
+      --expander string           Which one (default is to choose) (default "least-waste")
+      --feature-gates map         One of:
+                                  A=true|false (BETA - default=true)
+                                  --not-a-flag (default 3)
+      --ignore-taint MultiString  Repeatable (default [])
+      --switch                    Off unless given
+  -v, --v Level                   How much (default 1)
+pflag: help requested
+`;
+  expect(parseHelp(help)).toEqual({
+    expander: "least-waste",
+    "feature-gates": "3",
+    "ignore-taint": "",
+    switch: "",
+    v: "1",
+  });
+});
+
+test("a binary's defaults go over the table's, which fills in what its help hides", () => {
+  const autoscalerDefaults = { "scan-interval": "30s", [csi]: "" };
+  const { flags } = story({ versions: { autoscaler: "1.38.0" }, autoscalerDefaults }).history.tuning;
+  expect([flags.seconds("scan-interval"), flags.isOn(csi), flags.isOn("scale-down-enabled")]).toEqual([
+    30,
+    false,
+    true,
+  ]);
+  expect(["1.36.1", "1.37", null].map((version) => defaultsOf(version)[csi])).toEqual([
+    undefined,
+    "true",
+    undefined,
+  ]);
+});
+
+test("a newer release is supported, and said to be unknown", () => {
+  expect(["1.9", "1.26", "1.27", "1.37", "1.100"].filter(isSupported)).toEqual(["1.27", "1.37", "1.100"]);
+  expect(noteOnRelease("1.36.7", true)).toBeUndefined();
+  expect(noteOnRelease("1.37.0", true)).toMatch(/^autoscaler 1.37.0 is not among .* from its binary/);
+  expect(noteOnRelease(undefined, false)).toMatch(/names no release.*defaults are assumed/);
+});
+
+test("the real binary states its defaults", async ({ skip }) => {
+  skip(!process.env.CLUSTER_AUTOSCALER, "CLUSTER_AUTOSCALER is not set");
+  const defaults = await checkAutoscalerFlags(process.env.CLUSTER_AUTOSCALER ?? "", []);
+  expect(defaults).toMatchObject({ namespace: "kube-system", "scan-interval": "10s", "balancing-label": "" });
+});
