@@ -1,5 +1,3 @@
-import { isFields } from "../base/yaml.js";
-
 export type LogFields = Partial<Record<string, string>>;
 
 /** One entry of the autoscaler's log. */
@@ -33,7 +31,7 @@ function timeOf(monthAndTime: string, nowMs: number): number {
   return wallMs > nowMs + dayMs ? Date.parse(`${year - 1}-${monthAndTime}`) : wallMs;
 }
 
-function parseText(entry: string, nowMs: number): LogRecord | undefined {
+function parseEntry(entry: string, nowMs: number): LogRecord | undefined {
   const [, severity, month, day, time, file, body] = header.exec(entry) ?? [];
   if (body === undefined) return undefined;
   const [, phrase, pairs = ""] = structured.exec(body) ?? [];
@@ -50,32 +48,10 @@ function parseText(entry: string, nowMs: number): LogRecord | undefined {
   };
 }
 
-/** Words a value as the text format would, where an object of Kubernetes is `NAMESPACE/NAME`. */
-function textOf(value: unknown): string {
-  if (typeof value === "string") return value;
-  return isFields(value) && typeof value.name === "string"
-    ? [value.namespace, value.name].filter(Boolean).join("/")
-    : JSON.stringify(value);
-}
-
-/** The form of `--logging-format=json`, in which only an error lacks the verbosity `v`. */
-function parseJson(line: string): LogRecord | undefined {
-  try {
-    const { ts, msg, v, caller, ...rest } = JSON.parse(line) as Record<string, unknown>;
-    if (typeof ts !== "number" || typeof msg !== "string") return undefined;
-    const fields = Object.fromEntries(Object.entries(rest).map(([key, value]) => [key, textOf(value)]));
-    const file = /([^/]+):\d+$/.exec(String(caller))?.[1];
-    return { wallMs: ts, isError: v === undefined, file, message: msg.trimEnd(), fields };
-  } catch {
-    return undefined;
-  }
-}
-
 /** Returns a function that takes each line of a log, and gives the record that the line completes. */
 export function createLogParser(nowMs: () => number): (line: string) => LogRecord | undefined {
   let held: string[] = [];
   return (line) => {
-    if (line.startsWith("{")) return parseJson(line);
     // A value of several lines opens with "=<", has each of them behind a tab, and closes with " >".
     if (line === "") return undefined;
     if (held.length > 0 && /^(\t| >)/.test(line)) held.push(line);
@@ -83,6 +59,6 @@ export function createLogParser(nowMs: () => number): (line: string) => LogRecor
     if (line.endsWith("=<") || (held.length > 1 && line.startsWith("\t"))) return undefined;
     const entry = held.join("\n");
     held = [];
-    return parseText(entry, nowMs());
+    return parseEntry(entry, nowMs());
   };
 }

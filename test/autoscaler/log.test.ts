@@ -174,21 +174,14 @@ test.each([
   ]);
 });
 
-test("an error that no rule knows is quoted alike in every form of the log", () => {
+test("an error that no rule knows is quoted alike in both forms of the log", () => {
   const quoted = said(
     error("Failed to scale up: no quota"),
     error(`"Failed to scale up" err="no quota" iterationId="a-1"`),
     error(`"Failed to scale up" err=<\n\tno\n\tquota\n > iterationId="a-1"`),
-    JSON.stringify({
-      ts: now,
-      caller: "f.go:1",
-      msg: "Failed to scale up",
-      err: "no quota",
-      iterationId: "a-1",
-    }),
   );
   expect(quoted).toEqual(
-    Array(4).fill({ type: "autoscaler-error", message: "Failed to scale up: no quota", failsLoop: false }),
+    Array(3).fill({ type: "autoscaler-error", message: "Failed to scale up: no quota", failsLoop: false }),
   );
 });
 
@@ -218,18 +211,9 @@ test.each([
   expect(said(error(text)).filter(({ type }) => type === "autoscaler-error")).toEqual([]);
 });
 
-test("a record has its time, and JSON names objects as the text does", () => {
-  const json = { ts: now, v: 2, msg: "m\n", pod: { name: "p", namespace: "ns" }, size: 3 };
-  expect(
-    records(`I1231 23:59:59.500000 1 f.go:1] "quoted" and more`, "noise", JSON.stringify(json)),
-  ).toMatchObject([
-    {
-      wallMs: new Date(2027, 0, 1).getTime() - 500,
-      isError: false,
-      message: `"quoted" and more`,
-      fields: {},
-    },
-    { wallMs: now, isError: false, message: "m", fields: { pod: "ns/p", size: "3" } },
+test("a record has its time, also over New Year, and a sentence may begin with a quote", () => {
+  expect(records(`I1231 23:59:59.500000 1 f.go:1] "quoted" and more`, "noise")).toMatchObject([
+    { wallMs: new Date(2027, 0, 1).getTime() - 500, message: `"quoted" and more`, file: "f.go" },
   ]);
 });
 
