@@ -41,9 +41,10 @@ existingConfigMaps:
   # The ConfigMap that the existing config names; the provider may read no other.
   templates: kwok-provider-templates
 
-# Granted anyway if `templates` holds that kind; set them for existingConfigMaps.
 extraRights:
+  # It is granted anyway if `templates` holds that kind; set it for existingConfigMaps.
   resourceSlices: false
+  # It is granted anyway, unless config.nodes.skipCSINode is set.
   csiNodes: false
   # To evict pods, for an interruption with `drain`. It is granted anyway if `config` has one.
   evictions: false

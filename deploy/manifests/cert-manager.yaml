@@ -109,6 +109,10 @@ rules:
   - apiGroups: [""]
     resources: [nodes/status]
     verbs: [patch]
+  # Each node gets a CSINode, as from a kubelet.
+  - apiGroups: [storage.k8s.io]
+    resources: [csinodes]
+    verbs: [list, create, patch, delete]
 ---
 # Source: kwok-grpc-provider/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

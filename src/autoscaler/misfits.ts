@@ -1,5 +1,6 @@
 import { compareVersions } from "../base/versions.js";
 import { optionCaveats } from "../cloud/config/autoscaler-fit.js";
+import { makesCsiNodes } from "../cloud/config/equipment.js";
 import type { GroupSpec } from "../cloud/config/groups.js";
 import type { Flags } from "./flags.js";
 
@@ -13,9 +14,9 @@ export function misfitsWithAutoscaler(
   const misfits = optionCaveats(groups)
     .filter(({ releases, flag }) => releases.some(isIn) && (!flag || flags.isOn(flag)))
     .map(({ text }) => `${text}; this autoscaler is ${version}`);
-  if (flags.isOn("enable-csi-node-aware-scheduling") && !groups.some(({ equipment }) => equipment.csiDrivers))
+  if (flags.isOn("enable-csi-node-aware-scheduling") && !makesCsiNodes(groups))
     misfits.push(
-      "--enable-csi-node-aware-scheduling aborts every loop while a node has no CSINode; add one to a template",
+      "--enable-csi-node-aware-scheduling aborts every loop while a node has no CSINode; remove nodes.skipCSINode from the config, or set the flag to false",
     );
   return misfits;
 }

@@ -28,6 +28,7 @@ function addProviderCommands(program: Command): void {
         .default("delete"),
     )
     .option("--register-ready", "create nodes Ready, without waiting for kwok", false)
+    .option("--csi-nodes-for-all", "also give a CSINode to others' nodes that lack one", false)
     .addOption(flags.maxNodesOption())
     .option("--tls-cert <file>", "the server certificate")
     .option("--tls-key <file>", "its key")

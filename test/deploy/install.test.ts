@@ -290,8 +290,8 @@ test("the upstream chart, installed as our notes say, gives an autoscaler that s
   }
 });
 
-test("the chart grants the rights for devices and volumes only when its templates use them, and they are enough", async () => {
-  expect(JSON.stringify(await render())).not.toMatch(/resourceslices|csinodes/);
+test("the chart grants the right for devices only when its templates use them, and its rights are enough", async () => {
+  expect(JSON.stringify(await render())).not.toMatch(/resourceslices/);
   const site = await createSite(cluster);
   await site.install({
     config: pool,
@@ -301,9 +301,9 @@ test("the chart grants the rights for devices and volumes only when its template
   const owned = (path) =>
     listAll<any>(cluster.client, path, { labelSelector: `kwok-grpc-provider/owner=${site.owner}` });
   await expect.poll(() => owned("/apis/resource.k8s.io/v1/resourceslices")).toHaveLength(1);
-  expect(await owned("/apis/storage.k8s.io/v1/csinodes")).toMatchObject([
-    { metadata: { ownerReferences: [{ kind: "Node" }] } },
-  ]);
+  await expect
+    .poll(() => owned("/apis/storage.k8s.io/v1/csinodes"))
+    .toMatchObject([{ metadata: { ownerReferences: [{ kind: "Node" }] } }]);
 });
 
 test("the chart's pools server works with its own account", async () => {

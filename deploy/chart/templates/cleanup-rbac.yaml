@@ -14,11 +14,9 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, delete]
-  {{- if include "provider.uses" (list . "CSINode" "csiNodes") }}
   - apiGroups: [storage.k8s.io]
     resources: [csinodes]
     verbs: [list, delete]
-  {{- end }}
 ---
 {{ include "provider.binding" $wide }}
 ---

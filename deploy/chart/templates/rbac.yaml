@@ -20,7 +20,9 @@ rules:
     resources: [resourceslices]
     verbs: [create]
   {{- end }}
-  {{- if include "provider.uses" (list . "CSINode" "csiNodes") }}
+  {{- $skipsCsiNodes := and (.Values.config.nodes).skipCSINode (not .Values.existingConfigMaps.config) }}
+  {{- if or (not $skipsCsiNodes) (include "provider.uses" (list . "CSINode" "csiNodes")) }}
+  # Each node gets a CSINode, as from a kubelet.
   - apiGroups: [storage.k8s.io]
     resources: [csinodes]
     verbs: [list, create, patch, delete]

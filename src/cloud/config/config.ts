@@ -21,6 +21,8 @@ export interface Config {
   quotas: Quota[];
   /** The templates that shape a group, with their equipment. */
   usedDocuments: Document[];
+  /** Some template's CSINode limits the volumes of a node. */
+  hasAttachLimits: boolean;
   warnings: string[];
 }
 
@@ -109,9 +111,11 @@ export function buildConfig(settings: Settings, templates: Document[], maxNodes:
     }
     warnings.push(...unusedWarnings(name, shapes, used));
   }
+  const withCsiNode = [...used].find(({ equipment }) => equipment.csiDrivers);
+  if (withCsiNode && settings.skipCsiNode)
+    warnings.push(`${source}: nodes.skipCSINode has no effect, as ${withCsiNode.where} has a CSINode`);
   // With CSI-aware scheduling, one node without a CSINode aborts every loop.
-  if ([...used].some(({ equipment }) => equipment.csiDrivers))
-    for (const { equipment } of used) equipment.csiDrivers ??= [];
+  if (withCsiNode || !settings.skipCsiNode) for (const { equipment } of used) equipment.csiDrivers ??= [];
 
   const zones = zonesOf(groups);
   const stray = Object.keys(simulation.zones).find((zone) => !zones.has(zone));
@@ -158,6 +162,9 @@ export function buildConfig(settings: Settings, templates: Document[], maxNodes:
     groups,
     quotas,
     usedDocuments: [...used].flatMap(({ documents }) => documents),
+    hasAttachLimits: [...used].some(({ equipment }) =>
+      equipment.csiDrivers?.some(({ allocatable }) => allocatable),
+    ),
     warnings: [...distinct.slice(0, maxWarnings).map(shorten), ...more],
   };
 }

@@ -20,12 +20,18 @@ const csiNodeSchema = z.object({
   spec: z.object({ drivers: z.array(z.looseObject({ name: z.string() })).default([]) }).prefault({}),
 });
 
+export type CsiDriver = z.output<typeof csiNodeSchema>["spec"]["drivers"][number];
+
 /** The objects that each node of a group gets its own copies of. */
 export interface Equipment {
   slices: z.output<typeof sliceSchema>[];
   /** Set if the nodes have a CSINode. */
-  csiDrivers?: z.output<typeof csiNodeSchema>["spec"]["drivers"];
+  csiDrivers?: CsiDriver[];
 }
+
+/** Either all groups' nodes have a CSINode, or none. */
+export const makesCsiNodes = (groups: { equipment: Equipment }[]): boolean =>
+  groups.some(({ equipment }) => equipment.csiDrivers);
 
 export function isEquipment(value: unknown): boolean {
   return isFields(value) && (value.kind === "ResourceSlice" || value.kind === "CSINode");

@@ -21,6 +21,7 @@ export interface Settings {
   readNodesFrom: "configmap" | "cluster";
   grouping: Grouping;
   skipTaint: boolean;
+  skipCsiNode: boolean;
   gpuLabel: string;
   gpuTypes: string[];
   templates: { configMap: string; key: string };
@@ -49,6 +50,7 @@ const schema = z.object({
   nodes: z
     .object({
       skipTaint: z.boolean("write true or false, unquoted").default(false),
+      skipCSINode: z.boolean("write true or false, unquoted").default(false),
       gpuConfig: z
         .object({ gpuLabelKey: z.string().trim().max(400).optional(), availableGPUTypes: gpuTypes })
         .prefault({}),
@@ -127,6 +129,7 @@ export function parseSettings(document: unknown, source: string): Settings {
     readNodesFrom: config.readNodesFrom,
     grouping: { by: label ? "labels" : "annotations", key },
     skipTaint: config.nodes.skipTaint,
+    skipCsiNode: config.nodes.skipCSINode,
     gpuLabel: gpuLabelKey,
     gpuTypes: types,
     templates: {

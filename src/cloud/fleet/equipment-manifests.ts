@@ -3,9 +3,9 @@ import type { OwnerReference } from "../../kube/node.js";
 import type { Equipment } from "../config/equipment.js";
 import { keys } from "../config/keys.js";
 
-export interface EquipmentObject {
+export interface ResourceSlice {
   apiVersion: string;
-  kind: "CSINode" | "ResourceSlice";
+  kind: "ResourceSlice";
   metadata: Metadata;
   spec: object;
 }
@@ -14,29 +14,13 @@ export function ownedByNode(name: string, uid: string): OwnerReference[] {
   return [{ apiVersion: "v1", kind: "Node", name, uid, controller: true }];
 }
 
-/** It must exist before its Node, so it cannot name that as its owner yet. Until it does, a label lets us find it. */
-export function csiNodeManifest(
-  { csiDrivers }: Equipment,
-  name: string,
-  owner: string,
-): EquipmentObject | undefined {
-  return (
-    csiDrivers && {
-      apiVersion: "storage.k8s.io/v1",
-      kind: "CSINode",
-      metadata: { name, labels: { [keys.owner]: owner, [keys.unattached]: owner } },
-      spec: { drivers: csiDrivers.map((driver) => ({ ...driver, nodeID: name })) },
-    }
-  );
-}
-
 /** Each of the template's pools becomes a pool of the node's own. */
 export function sliceManifests(
   { slices }: Equipment,
   name: string,
   uid: string,
   owner: string,
-): EquipmentObject[] {
+): ResourceSlice[] {
   return slices.map(({ apiVersion, spec }, index) => {
     const pools = slices
       .filter((other) => other.spec.driver === spec.driver)

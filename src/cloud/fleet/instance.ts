@@ -35,7 +35,7 @@ export interface Running {
   readyAt?: number;
   /** When each start-up taint that is still on the node lifts, by its id. */
   liftAt?: Record<string, number>;
-  /** Its ResourceSlices may be missing, or its CSINode not yet tied to it. */
+  /** Its ResourceSlices may be missing, or the scheduler not yet nudged. */
   unequipped: boolean;
   /** When the interruption notice went onto the node. */
   noticedAt?: number;

@@ -46,12 +46,8 @@ const planners: Record<string, Planner> = {
       async run(writer) {
         const { name } = instance;
         const { equipment } = fleet.offeringOf(instance);
-        await writer.equip(
-          name,
-          uid,
-          sliceManifests(equipment, name, uid, fleet.options.owner),
-          equipment.csiDrivers !== undefined,
-        );
+        await writer.createSlices(sliceManifests(equipment, name, uid, fleet.options.owner));
+        if (fleet.config.hasAttachLimits) await writer.nudgeScheduler(name);
         await writer.patch(name, { metadata: { uid, annotations: { [keys.unequipped]: null } } });
         fleet.amend(instance, "running", { unequipped: false });
       },

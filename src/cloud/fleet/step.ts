@@ -1,12 +1,14 @@
 import type { KubeNode, Taint } from "../../kube/node.js";
-import type { EquipmentObject } from "./equipment-manifests.js";
+import type { CsiDriver } from "../config/equipment.js";
+import type { ResourceSlice } from "./equipment-manifests.js";
 
 /** The writes that the fleet needs. Each can be repeated safely, and throws if it should be. */
 export interface NodeWriter {
-  /** The CSINode, if there is one, comes first. */
-  create(node: KubeNode, csiNode?: EquipmentObject): Promise<{ version: string } | { rejected: string }>;
-  /** Creates the node's slices and ties its CSINode to it, so that Kubernetes removes them all with it. */
-  equip(name: string, uid: string, slices: EquipmentObject[], hasCsiNode: boolean): Promise<void>;
+  /** With `csiDrivers` the node gets a CSINode, which comes first. */
+  create(node: KubeNode, csiDrivers?: CsiDriver[]): Promise<{ version: string } | { rejected: string }>;
+  createSlices(slices: ResourceSlice[]): Promise<void>;
+  /** Has it retry the pods that an attach limit kept out. It missed the node's CSINode, which came before the Node. */
+  nudgeScheduler(name: string): Promise<void>;
   /** Deletes the node only if it has this uid or, without one, if it is ours. */
   delete(name: string, uid: string | undefined): Promise<void>;
   patch(name: string, patch: object, subresource?: "status"): Promise<void>;

@@ -1,4 +1,3 @@
-import { csiNodeManifest } from "./equipment-manifests.js";
 import type { Fleet } from "./fleet.js";
 import type { Instance, Launching } from "./instance.js";
 import { failLaunch } from "./launch.js";
@@ -12,13 +11,12 @@ async function create(fleet: Fleet, instance: Instance, life: Launching, writer:
   const { id, behaviour } = fleet.group(instance.groupId).spec;
   const offering = fleet.offeringOf(instance);
   const { template, equipment } = offering;
-  const { registerReady, owner } = fleet.options;
+  const { registerReady } = fleet.options;
   const now = fleet.options.now();
   const dice = fleet.dice(instance);
   const heldMs = happens(behaviour.neverReadyRate, dice, "never ready")
     ? Infinity
     : drawMs(behaviour.readyDelay, dice, "ready");
-  const csiNode = csiNodeManifest(equipment, instance.name, owner);
   const node = nodeManifest({ id, template }, identityOf(fleet, instance), {
     now,
     registerReady,
@@ -29,10 +27,10 @@ async function create(fleet: Fleet, instance: Instance, life: Launching, writer:
       taint,
       liftAt: now + drawMs(delay, dice, `taint ${taint.key}`),
     })),
-    unequipped: csiNode !== undefined || equipment.slices.length > 0,
+    unequipped: fleet.config.hasAttachLimits || equipment.slices.length > 0,
   });
   fleet.amend(instance, "launching", { attempted: true });
-  const result = await writer.create(node, csiNode);
+  const result = await writer.create(node, equipment.csiDrivers);
   if (fleet.instances.get(instance.name) !== instance || instance.life.state !== "launching") return;
   if ("rejected" in result)
     return failLaunch(fleet, instance, {

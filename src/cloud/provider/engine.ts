@@ -7,6 +7,7 @@ import { backoffMs, isServerWide } from "../../kube/api-error.js";
 import { retrying } from "../../kube/retry.js";
 import type { ThreadClient } from "../../kube/thread-client.js";
 import type { Config } from "../config/config.js";
+import { makesCsiNodes } from "../config/equipment.js";
 import { createCommitter } from "../fleet/committer.js";
 import type { Committer } from "../fleet/committer.js";
 import { Fleet } from "../fleet/fleet.js";
@@ -16,11 +17,11 @@ import { createReconciler } from "../fleet/reconciler.js";
 import { reconfigure } from "../fleet/reconfigure.js";
 import { stepsOf } from "../fleet/steps.js";
 import { summariseInstances } from "../fleet/summary.js";
-import { deleteStrayCsiNodes } from "../state/cleanup.js";
 import { createNodeWriter } from "../state/node-writer.js";
 import { parseRequest, requestKey } from "../state/requests.js";
 import { NameTakenError } from "../state/store.js";
 import type { ProviderStatus, StateStore } from "../state/store.js";
+import { CsiNodeKeeper } from "./csi-node-keeper.js";
 import { createEventLog } from "./event-log.js";
 import type { Metrics } from "./metrics.js";
 import type { Rests } from "./rests.js";
@@ -32,6 +33,7 @@ export interface EngineOptions {
   store: StateStore;
   maxNodes: number;
   registerReady: boolean;
+  csiNodesForAll?: boolean;
   status: ProviderStatus;
   logger: Logger;
   metrics: Metrics;
@@ -71,7 +73,7 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
   );
 
   const reconciler = createReconciler({
-    writer: createNodeWriter(client, owner),
+    writer: createNodeWriter(client, owner, () => csiNodes.requestRepair()),
     concurrency: writeConcurrency,
     stepsOf: (name) => stepsOf(fleet, name),
     now: Date.now,
@@ -99,6 +101,7 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     },
   });
   const observer = createObserver(fleet);
+  const csiNodes = new CsiNodeKeeper({ client, fleet, isForAll: options.csiNodesForAll ?? false, logger });
   const knowledge = (): Partial<ProviderStatus> => ({
     instances: summariseInstances(fleet),
     toForget: [...fleet.forgetting.wanted],
@@ -137,7 +140,18 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     () => rests.state(),
   );
   await client.watchNodes({
-    ...observer,
+    upsert(node) {
+      csiNodes.upsert(node);
+      observer.upsert(node);
+    },
+    remove(node) {
+      csiNodes.remove(node.metadata.name);
+      observer.remove(node);
+    },
+    listed(names, version) {
+      csiNodes.keepOnly(names);
+      observer.listed(names, version);
+    },
     onRestart(reason, message) {
       metrics.watchRestart(reason);
       warnOfWatch(message);
@@ -184,17 +198,6 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     for (; !signal.aborted; await rest()) await action();
   }
 
-  let hasMadeCsiNodes = false;
-  async function sweep(): Promise<void> {
-    hasMadeCsiNodes ||= fleet.config.groups[0]?.equipment.csiDrivers !== undefined;
-    const isAwaited = (name: string): boolean =>
-      (fleet.instances.get(name)?.life.state ?? "failed") !== "failed";
-    if (hasMadeCsiNodes)
-      await deleteStrayCsiNodes(client, owner, isAwaited).catch(
-        (error: unknown) => signal.aborted || warnOfWrite(messageOf(error)),
-      );
-  }
-
   signal.addEventListener("abort", () => {
     reconciler.stop();
     eventLog.flush();
@@ -204,11 +207,15 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     committer,
     async run() {
       reconciler.start();
-      void repeat(sweep, () => rests.sweep());
+      void csiNodes.run(signal);
       await maintain();
       void restFromUpkeep().then(() => repeat(maintain, restFromUpkeep));
     },
     halt: () => halting.abort(),
-    reconfigure: (config) => reconfigure(fleet, observer, config),
+    reconfigure(config) {
+      const madeCsiNodes = makesCsiNodes(fleet.config.groups);
+      reconfigure(fleet, observer, config);
+      if (!madeCsiNodes) csiNodes.requestRepair();
+    },
   };
 }

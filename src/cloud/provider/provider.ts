@@ -32,6 +32,8 @@ export interface ProviderOptions extends ClusterAccess {
   files: string[];
   onCleanup: "delete" | "keep";
   registerReady: boolean;
+  /** Also gives a CSINode to others' nodes that lack one. */
+  csiNodesForAll?: boolean;
   maxNodes: number;
   tls?: TlsFiles;
   insecure: boolean;

@@ -12,7 +12,6 @@ export interface Rests {
   upkeep(dueMs: number): Promise<void>;
   /** Says that the fleet has changed. */
   onChange: () => void;
-  sweep(): Promise<void>;
 }
 
 const rest = (ms: number): Promise<void> => sleep(ms, undefined, { ref: false });
@@ -24,7 +23,6 @@ export const pollingRests: Rests = {
   state: () => rest(lookMs),
   upkeep: () => rest(upkeepMs),
   onChange() {},
-  sweep: () => rest(2000),
 };
 
 const longestRestMs = 60_000;
@@ -41,6 +39,5 @@ export async function watchingRests(client: ThreadClient, stateRef: ObjectRef): 
     state: () => state.wait(longestRestMs).then(() => rest(upkeepMs)),
     upkeep: (dueMs) => fleet.wait(Math.min(dueMs, longestRestMs)).then(() => rest(upkeepMs / 2)),
     onChange: fleet.ring,
-    sweep: () => rest(longestRestMs),
   };
 }

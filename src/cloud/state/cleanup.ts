@@ -1,8 +1,7 @@
 import { inParallel } from "../../base/in-parallel.js";
 import type { Progress } from "../../base/progress.js";
 import { waitFor } from "../../base/wait-for.js";
-import { hasStatus, orMissing } from "../../kube/api-error.js";
-import { path } from "../../kube/client.js";
+import { orMissing } from "../../kube/api-error.js";
 import type { KubeClient } from "../../kube/client.js";
 import { getConfigMap } from "../../kube/config-maps.js";
 import type { ObjectRef } from "../../kube/config-maps.js";
@@ -12,8 +11,9 @@ import type { KubeNode } from "../../kube/node.js";
 import { retrying } from "../../kube/retry.js";
 import { keys } from "../config/keys.js";
 import { isOwnedBy } from "../fleet/ownership.js";
+import { deleteUnattachedCsiNodes } from "./csi-nodes.js";
 import { describeHolder, isGone, parseHolder } from "./holder.js";
-import { createNodeWriter, csiNodesPath } from "./node-writer.js";
+import { createNodeWriter } from "./node-writer.js";
 import { stateRef } from "./store.js";
 
 export async function listOwnedNodes(client: KubeClient, owner: string): Promise<KubeNode[]> {
@@ -24,19 +24,6 @@ export async function listOwnedNodes(client: KubeClient, owner: string): Promise
 export async function deleteOwnedNodes(client: KubeClient, owner: string, nodes: KubeNode[]): Promise<void> {
   const writer = createNodeWriter(client, owner);
   await inParallel(nodes, ({ metadata }) => retrying(() => writer.delete(metadata.name, metadata.uid)));
-}
-
-/** Deletes the CSINodes whose Node never came. Kubernetes removes all the others with their Node. */
-export async function deleteStrayCsiNodes(
-  client: KubeClient,
-  owner: string,
-  isAwaited: (name: string) => boolean,
-): Promise<void> {
-  const unattached = await listAll<KubeNode>(client, csiNodesPath, {
-    labelSelector: `${keys.unattached}=${owner}`,
-  });
-  const strays = unattached.map(({ metadata }) => metadata.name).filter((name) => !isAwaited(name));
-  await inParallel(strays, (name) => orMissing(client.text("DELETE", csiNodesPath + path`/${name}`)));
 }
 
 /** Removes one owner's nodes and state, and names what it removed. */
@@ -58,10 +45,7 @@ export async function cleanUp(
     );
   if (!options.dryRun) {
     await deleteOwnedNodes(client, options.owner, nodes);
-    await deleteStrayCsiNodes(client, options.owner, () => false).catch((error: unknown) => {
-      // An install without that right has made none.
-      if (!hasStatus(error, 403)) throw error;
-    });
+    await deleteUnattachedCsiNodes(client, { [keys.unattached]: options.owner });
     const core = await loadApi(client, "CoreV1Api");
     if (state) await retrying(() => orMissing(core.deleteNamespacedConfigMap(ref)));
   }

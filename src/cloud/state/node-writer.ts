@@ -4,66 +4,64 @@ import type { KubeClient } from "../../kube/client.js";
 import { drainOnce } from "../../kube/drain.js";
 import type { KubeNode } from "../../kube/node.js";
 import { keys } from "../config/keys.js";
-import { ownedByNode } from "../fleet/equipment-manifests.js";
-import type { EquipmentObject } from "../fleet/equipment-manifests.js";
 import { isOwnedBy } from "../fleet/ownership.js";
 import type { NodeWriter } from "../fleet/step.js";
+import { attachCsiNode, nudgeScheduler, reserveCsiNode } from "./csi-nodes.js";
 
-export const csiNodesPath = "/apis/storage.k8s.io/v1/csinodes";
-
-export function createNodeWriter(client: KubeClient, owner: string): NodeWriter {
+/** `requestRepair` is told when a write may have left a CSINode missing or unattached. */
+export function createNodeWriter(
+  client: KubeClient,
+  owner: string,
+  requestRepair = (): void => {},
+): NodeWriter {
+  const maker = { id: owner, labels: { [keys.owner]: owner } };
   const pathOf = (name: string): string => path`/api/v1/nodes/${name}`;
   const get = (name: string): Promise<KubeNode | undefined> =>
     orMissing(client.json<KubeNode>("GET", pathOf(name)));
 
-  async function createOnce(body: EquipmentObject): Promise<void> {
-    const target = body.kind === "CSINode" ? csiNodesPath : `/apis/${body.apiVersion}/resourceslices`;
-    await client.text("POST", target, { body, accept: metadataOnly }).catch((error: unknown) => {
-      if (!hasStatus(error, 409)) throw error;
-    });
+  /** Without the right to write CSINodes, nodes come all the same. */
+  function unlessForbidden(error: unknown): undefined {
+    requestRepair();
+    if (!hasStatus(error, 403)) throw error;
   }
 
   return {
-    async create(node, csiNode) {
+    async create(node, csiDrivers) {
+      const { name } = node.metadata;
+      const withDrivers = { ...maker, driversOf: () => csiDrivers };
       try {
-        if (csiNode) await createOnce(csiNode);
+        const isReserved =
+          csiDrivers && (await reserveCsiNode(client, withDrivers, name).catch(unlessForbidden));
         // We built the node ourselves, so the server's slower strict decoding would find nothing.
         const options = { body: node, accept: metadataOnly, query: { fieldValidation: "Ignore" } };
-        const created = await client.json<KubeNode>("POST", "/api/v1/nodes", options);
-        return { version: created.metadata.resourceVersion ?? "0" };
+        const { uid, resourceVersion } = (await client.json<KubeNode>("POST", "/api/v1/nodes", options))
+          .metadata;
+        if (isReserved && uid) await attachCsiNode(client, withDrivers, name, uid).catch(requestRepair);
+        return { version: resourceVersion ?? "0" };
       } catch (error) {
+        if (csiDrivers) requestRepair();
         if (!(error instanceof ApiError) || isTransient(error)) throw error;
         // A server that has just restarted denies everything until its roles are loaded; this throws meanwhile.
         if (error.status === 403) await client.text("GET", "/readyz");
         if (error.status !== 409) return { rejected: error.message };
         // Names are fixed before the first attempt, so a lost reply leads here and never to a second node.
-        const existing = await get(node.metadata.name);
+        const existing = await get(name);
         if (!existing) throw error;
         if (isOwnedBy(existing, owner)) return { version: existing.metadata.resourceVersion ?? "0" };
         return { rejected: `${error.message}, and its ${keys.owner} label is not "${owner}"` };
       }
     },
 
-    async equip(name, uid, slices, hasCsiNode) {
-      if (hasCsiNode) {
-        const body = {
-          metadata: { ownerReferences: ownedByNode(name, uid), labels: { [keys.unattached]: null } },
-        };
-        await orMissing(
-          client.text("PATCH", csiNodesPath + path`/${name}`, {
-            body,
-            contentType: mergePatch,
-            accept: metadataOnly,
-          }),
-        );
-      }
-      for (const slice of slices) await createOnce(slice);
-      if (!hasCsiNode) return;
-      // The scheduler retries a pod that an attach limit kept out only when a CSINode is added, and ours came before its Node.
-      const metadata = { name: `${name}.added`, labels: { [keys.unattached]: owner } };
-      await createOnce({ apiVersion: "storage.k8s.io/v1", kind: "CSINode", metadata, spec: { drivers: [] } });
-      await orMissing(client.text("DELETE", csiNodesPath + path`/${metadata.name}`));
+    async createSlices(slices) {
+      for (const body of slices)
+        await client
+          .text("POST", `/apis/${body.apiVersion}/resourceslices`, { body, accept: metadataOnly })
+          .catch((error: unknown) => {
+            if (!hasStatus(error, 409)) throw error;
+          });
     },
+
+    nudgeScheduler: (name) => nudgeScheduler(client, maker, name).catch(unlessForbidden),
 
     async delete(name, knownUid) {
       const node = knownUid ? undefined : await get(name);

@@ -44,9 +44,9 @@ test("each node gets its own slices and CSINode, the CSINode first, and they go 
   expect(await slices()).toMatchObject(
     ["d0", "d1"].map((device) => ({ metadata, spec: { nodeName: name, pool, devices: [{ name: device }] } })),
   );
-  expect(await csiNodes()).toMatchObject([
-    { metadata, spec: { drivers: [{ nodeID: name, allocatable: { count: 3 } }] } },
-  ]);
+  await expect
+    .poll(csiNodes)
+    .toMatchObject([{ metadata, spec: { drivers: [{ nodeID: name, allocatable: { count: 3 } }] } }]);
   const created = proxy.requests
     .filter(({ method }) => method === "POST")
     .map(({ url }) => /(\w+)(\?|$)/.exec(url)?.[1]);

@@ -19,6 +19,8 @@ export const provider: Component = async (site, extraArgs) => {
       `--listen=${site.address}`,
       `--http-listen=${httpAddress}`,
       "--on-cleanup=keep",
+      // No node of a lab has a kubelet to make its CSINode.
+      "--csi-nodes-for-all",
       ...(site.programs.kwok ? [] : ["--register-ready"]),
       ...(site.isForRun ? ["--in-lab"] : []),
       ...extraArgs,
