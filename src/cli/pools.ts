@@ -56,7 +56,7 @@ export async function apply(flags: PartitionFlags & { file: string[] }): Promise
       given ?? (pools.some(({ kind }) => kind === "NodePool") ? await providerPartitions(client) : []);
     for (const pool of pools)
       print(
-        `${idOf(pool)}: ${describeChanges(await applyPool(createObjects(client), pool, { partitions }))}`,
+        `${idOf(pool)}: ${describeChanges(await applyPool(createObjects(client), pool, { partitions, progress }))}`,
       );
   });
 }

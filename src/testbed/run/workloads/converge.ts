@@ -1,9 +1,10 @@
 import { InputError, messageOf } from "../../../base/errors.js";
 import { inParallel } from "../../../base/in-parallel.js";
+import type { Progress } from "../../../base/progress.js";
 import { waitFor } from "../../../base/wait-for.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { hasStatus } from "../../../kube/api-error.js";
-import { selectorOf } from "../../../kube/client.js";
+import { metadataOnly, selectorOf } from "../../../kube/client.js";
 import { applyConfigMap } from "../../../kube/config-maps.js";
 import type { OwnerReference, StringMap } from "../../../kube/node.js";
 import { describeObject } from "../../../kube/objects.js";
@@ -13,6 +14,8 @@ import { membersOf, poolLabels } from "../../input/workload/pool-members.js";
 import type { MemberOptions } from "../../input/workload/pool-members.js";
 import { memberKinds, poolKindNames, poolKinds } from "../../input/workload/pool.js";
 import type { Pool, PoolRef } from "../../input/workload/pool.js";
+import { csiNodesOf, poolAsMaker } from "./csi-nodes.js";
+import type { CsiNodes } from "./csi-nodes.js";
 
 export interface Changes {
   created: number;
@@ -71,6 +74,8 @@ export async function deletePool(objects: Objects, pool: PoolRef, labels?: Strin
   const members = await listMembers(objects, pool, labels);
   await removeAll(objects, members);
   if (pool.kind === "PodPool" && !labels) await objects.remove(anchorOf(pool));
+  if (pool.kind === "NodePool")
+    await csiNodesOf(objects.client, poolAsMaker(pool)).repair(await listMembers(objects, pool));
   return members.length;
 }
 
@@ -91,8 +96,24 @@ async function waitUntilGone(
 export async function applyPool(
   objects: Objects,
   pool: Pool,
-  options: MemberOptions,
+  options: MemberOptions & { progress?: Progress },
   signal?: AbortSignal,
+): Promise<Changes> {
+  if (pool.kind !== "NodePool") return converge(objects, pool, options, signal);
+  const csiNodes = csiNodesOf(objects.client, poolAsMaker(pool, options), options.progress);
+  try {
+    return await converge(objects, pool, { ...options, csiNodes }, signal);
+  } finally {
+    // Also after a refusal, which leaves CSINodes whose Node never came.
+    await csiNodes.repair(await listMembers(objects, pool));
+  }
+}
+
+async function converge(
+  objects: Objects,
+  pool: Pool,
+  { csiNodes, ...options }: MemberOptions & { csiNodes?: CsiNodes },
+  signal: AbortSignal | undefined,
 ): Promise<Changes> {
   const { client } = objects;
   const owner =
@@ -132,10 +153,10 @@ export async function applyPool(
 
   async function create(member: KubeObject, dryRun?: "All"): Promise<void> {
     const target = await objects.collectionPath(member, pool.namespace);
+    const request = { body: member, accept: metadataOnly, query: { dryRun, fieldValidation: "Strict" } };
+    const post = (): Promise<KubeObject> => retrying(() => client.json<KubeObject>("POST", target, request));
     try {
-      await retrying(() =>
-        client.text("POST", target, { body: member, query: { dryRun, fieldValidation: "Strict" } }),
-      );
+      await (csiNodes && !dryRun ? csiNodes.around(member.metadata.name, post) : post());
     } catch (cause) {
       if (hasStatus(cause, 400, 404, 422))
         throw new InputError(`${pool.source}: ${messageOf(cause)}. Correct the manifest.`, { cause });

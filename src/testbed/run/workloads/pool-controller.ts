@@ -91,7 +91,7 @@ export async function servePools(client: DirectClient, options: PoolControllerOp
       const changes = await applyPool(
         objects,
         parsePool(resource, "the cluster", ""),
-        { partitions, labels: liveLabels, owner },
+        { partitions, labels: liveLabels, owner, progress },
         signal,
       );
       if (Object.values(changes).some(Boolean)) progress(`${id}: ${describeChanges(changes)}`);

@@ -1,5 +1,6 @@
 import { digestOf } from "../../../base/digest.js";
 import { inParallel } from "../../../base/in-parallel.js";
+import type { Progress } from "../../../base/progress.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { Metadata } from "../../../kube/model.js";
 import type { StringMap } from "../../../kube/node.js";
@@ -12,6 +13,8 @@ import type { Workload } from "../../input/workload/workload.js";
 import { Demand } from "../observe/demand.js";
 import type { Sight } from "../observe/sight.js";
 import { applyPool, deletePool, listMembers } from "./converge.js";
+import { csiNodesOf } from "./csi-nodes.js";
+import type { CsiNodes } from "./csi-nodes.js";
 
 export interface WorkloadSetOptions {
   objects: Objects;
@@ -20,6 +23,7 @@ export interface WorkloadSetOptions {
   /** By workload id, the name that its figures go by. */
   names: Map<string, string>;
   sight: Sight;
+  progress?: Progress;
   /** Keeps CronJobs back until `releaseCronJobs`, as their controller would not follow a change of the date. */
   holdsCronJobs?: boolean;
 }
@@ -29,6 +33,7 @@ export class WorkloadSet {
   readonly applied = new Map<string, Workload>();
   readonly demand: Demand;
   private readonly options: WorkloadSetOptions;
+  private readonly csiNodes: CsiNodes;
   private readonly tracedUids = new Map<string, string | undefined>();
   private readonly namesByLabel = new Map<string, string>();
   private held: Map<string, Workload> | undefined;
@@ -36,7 +41,8 @@ export class WorkloadSet {
   constructor(options: WorkloadSetOptions) {
     this.options = options;
     this.held = options.holdsCronJobs ? new Map() : undefined;
-    const { sight, objects, runId } = options;
+    const { sight, objects, runId, progress } = options;
+    this.csiNodes = csiNodesOf(objects.client, { id: runId, labels: { [keys.run]: runId } }, progress);
     this.demand = new Demand(sight, {
       objects,
       labelSelector: `${keys.run}=${runId}`,
@@ -59,7 +65,8 @@ export class WorkloadSet {
   }
 
   async apply(workload: Workload, signal: AbortSignal): Promise<void> {
-    const { objects, runId, partitions } = this.options;
+    const { objects, runId, partitions, progress } = this.options;
+    const { csiNodes } = this;
     const { clock } = this.options.sight;
     const id = idOf(workload);
     if (this.held && workload.kind === "CronJob") return void this.held.set(id, workload);
@@ -79,18 +86,17 @@ export class WorkloadSet {
     const name = this.figureName(workload);
     const labels = this.labelsFor(name);
     async function write(): Promise<KubeObject[]> {
-      if ("manifest" in workload)
-        return [
-          await objects.apply(
-            workload.manifest,
-            clock.manifestFor(labelled(workload.manifest, labels)),
-            `${workload.source}: ${id}`,
-          ),
-        ];
+      if ("manifest" in workload) {
+        const { manifest, source } = workload;
+        const apply = (): Promise<KubeObject> =>
+          objects.apply(manifest, clock.manifestFor(labelled(manifest, labels)), `${source}: ${id}`);
+        const isNode = manifest.apiVersion === "v1" && manifest.kind === "Node";
+        return [await (isNode ? csiNodes.around(manifest.metadata.name, apply) : apply())];
+      }
       await applyPool(
         objects,
         { ...workload.pool, template: clock.manifestFor(workload.pool.template) },
-        { partitions, labels },
+        { partitions, labels, progress },
         signal,
       );
       return listMembers(objects, workload.pool);
