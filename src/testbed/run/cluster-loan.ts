@@ -4,6 +4,7 @@ import { inParallel } from "../../base/in-parallel.js";
 import { keys } from "../../cloud/config/keys.js";
 import { packNames, unpackNames } from "../../cloud/fleet/name-ranges.js";
 import { deleteOwnedNodes, listOwnedNodes } from "../../cloud/state/cleanup.js";
+import { deleteUnattachedCsiNodes } from "../../cloud/state/csi-nodes.js";
 import { describeHolder, isKnownGone, newHolder, parseHolder } from "../../cloud/state/holder.js";
 import { askProvider, waitForDigest } from "../../cloud/state/requests.js";
 import { ledgerIn, stateRef, statusIn } from "../../cloud/state/store.js";
@@ -127,6 +128,7 @@ async function removeWorkloads({ client }: Lender, { kinds, runId }: Loan): Prom
     });
     await inParallel(made, (object) => objects.remove(object));
   }
+  await deleteUnattachedCsiNodes(client, { [keys.run]: runId });
 }
 
 /** In rounds, as nodes that were being created still arrive. */

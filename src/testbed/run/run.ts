@@ -80,6 +80,7 @@ export async function performScenario(
     partitions,
     names: scenario.workloadNames,
     sight,
+    progress: listeners.progress,
     holdsCronJobs: scenario.startAt !== undefined,
   });
   let monitor: NodeJS.Timeout | undefined;
