@@ -199,7 +199,7 @@ test("doctor finds missing rights of the provider Deployment's service account, 
   await run(world, "provider", "kwok-grpc-provider:1", ["serve", `--name=${world.name}`]);
   const { exitCode, stdout } = await cli(["doctor", "--kubeconfig", cluster.kubeconfig]);
   expect(stdout).toMatch(
-    /1 to fix[^]*\[missing-rbac\] system:serviceaccount:\w+:default may not: .*create nodes.*\n {2}Fix: Grant/,
+    /1 to fix[^]*\[missing-rbac\] system:serviceaccount:\w+:default may not: .*create nodes.*create csinodes.*aborts every loop.*\n {2}Fix: Grant/,
   );
   expect(exitCode).toBe(1);
 });
@@ -247,4 +247,43 @@ test("doctor names an option that the installed autoscaler ignores", async () =>
       problem: expect.stringMatching(/zeroOrMaxNodeScaling is ignored.*1.32.7/),
     }),
   );
+});
+
+test("doctor names nodes without a CSINode, if the autoscaler needs one", async () => {
+  const { world, autoscaler, findings } = await healthy();
+  const ofCsiNodes = async () =>
+    (await findings()).filter(({ problem }) => problem.includes("CSINode")).map(Object.values);
+  await world.addStranger({ metadata: { name: "stranger" } });
+  await autoscaler.remove();
+  for (const [version, flags, isNeeded] of [
+    ["v1.36.1", [], false],
+    ["v1.36.1", ["--enable-csi-node-aware-scheduling"], true],
+    ["v1.37.0", [], true],
+    ["v1.37.0", ["--enable-csi-node-aware-scheduling=false"], false],
+    ["latest", [], true],
+  ] as const) {
+    const image = `example/cluster-autoscaler:${version}`;
+    const { remove } = await run(world, "next", image, ["--cloud-provider=externalgrpc", ...flags]);
+    const finding = [
+      "missing-csi-node",
+      expect.stringMatching(/not the provider's: stranger; .*aborts every loop/),
+      expect.stringContaining("--csi-nodes-for-all"),
+    ];
+    expect(await ofCsiNodes(), `${version} ${flags.join()}`).toEqual(isNeeded ? [finding] : []);
+    await remove();
+  }
+
+  await run(world, "next", "example/cluster-autoscaler:v1.36.1", [
+    "--cloud-provider=externalgrpc",
+    "--enable-csi-node-aware-scheduling",
+  ]);
+  await world.edit(() => world.setConfig({ nodes: { skipCSINode: true } }));
+  await expect
+    .poll(ofCsiNodes)
+    .toEqual([["ignored-option", expect.stringContaining("remove nodes.skipCSINode"), expect.any(String)]]);
+  await world.increase("web", 1);
+  const [{ metadata }] = await world.settled("web", 1);
+  await world.provider.stop();
+  await world.setConfig({});
+  expect((await ofCsiNodes())[0][1]).toContain(`for the provider's nodes: ${metadata.name};`);
 });

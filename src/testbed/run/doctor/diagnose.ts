@@ -18,6 +18,7 @@ import { discoverSetting } from "../observe/setting.js";
 import type { Setting } from "../observe/setting.js";
 import { snapshot } from "../observe/snapshot.js";
 import { checkAutoscalers, checkCalled } from "./autoscaler.js";
+import { checkCsiNodes } from "./csi-nodes.js";
 import type { Finding } from "./finding.js";
 import { checkGroups } from "./groups.js";
 import { checkKwok } from "./kwok.js";
@@ -127,6 +128,7 @@ export async function diagnose(client: DirectClient, options: DoctorOptions): Pr
       return [
         ...(await checkKwok(client, nodes, config, installation.kwoks)),
         ...checkGroups(config, nodes, known),
+        ...(await checkCsiNodes(client, owner, config, known)),
       ];
     });
     await run(async () => checkStuck(await snapshot(client, await discover(), config)));

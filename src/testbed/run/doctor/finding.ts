@@ -4,6 +4,7 @@ export interface Finding {
     | "invalid-config"
     | "no-groups"
     | "missing-rbac"
+    | "missing-csi-node"
     | "provider-not-running"
     | "corrupt-state"
     | "second-provider"

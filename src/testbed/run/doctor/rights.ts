@@ -1,6 +1,8 @@
 import type { V1ResourceAttributes } from "@kubernetes/client-node";
 import type { Config } from "../../../cloud/config/config.js";
+import { makesCsiNodes } from "../../../cloud/config/equipment.js";
 import type { ProviderLocation } from "../../../cloud/provider/installation.js";
+import { csiNodeVerbs, withoutCsiNode } from "../../../cloud/state/csi-nodes.js";
 import { stateRef } from "../../../cloud/state/store.js";
 import type { KubeClient } from "../../../kube/client.js";
 import { loadApi } from "../../../kube/library.js";
@@ -25,14 +27,8 @@ export async function checkRights(
   const equipment = config?.groups.map((group) => group.equipment) ?? [];
   if (equipment.some(({ slices }) => slices.length > 0))
     rights.push({ verb: "create", group: "resource.k8s.io", resource: "resourceslices" });
-  if (equipment.some(({ csiDrivers }) => csiDrivers))
-    rights.push(
-      ...["list", "create", "patch", "delete"].map((verb) => ({
-        verb,
-        group: "storage.k8s.io",
-        resource: "csinodes",
-      })),
-    );
+  if (!config || makesCsiNodes(config.groups))
+    rights.push(...csiNodeVerbs.map((verb) => ({ verb, group: "storage.k8s.io", resource: "csinodes" })));
   if (config?.groups.some(({ behaviour }) => behaviour.interruption?.drain))
     rights.push(
       { verb: "list", resource: "pods" },
@@ -54,10 +50,13 @@ export async function checkRights(
       );
   }
   if (missing.length === 0) return [];
+  const consequence = missing.some((right) => right.endsWith(" csinodes"))
+    ? ` Its nodes may then lack a CSINode, and ${withoutCsiNode}.`
+    : "";
   return [
     {
       check: "missing-rbac",
-      problem: `${subject?.user ?? "This kubeconfig's user"} may not: ${missing.join(", ")}.`,
+      problem: `${subject?.user ?? "This kubeconfig's user"} may not: ${missing.join(", ")}.${consequence}`,
       fix: `Grant these: configmaps and events in a Role in ${namespace}, the rest in a ClusterRole. With the chart, run helm upgrade and check existingConfigMaps and extraRights.`,
     },
   ];
