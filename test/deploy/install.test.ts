@@ -15,6 +15,7 @@ import { freePort } from "../../src/testbed/run/lab/ports.js";
 import { csiNode, deployment, resourceSlice, template } from "../support/builders.js";
 import { cli, cliJson } from "../support/cli.js";
 import { startCluster } from "../support/cluster.js";
+import { csiNodeFaults } from "../support/csi-nodes.js";
 import { createSite, needHelm, release, render } from "../support/helm.js";
 import { impatient, needAutoscaler, needKwok } from "../support/lab.js";
 
@@ -157,6 +158,13 @@ test("the rendered provider scales over mutual TLS, keeps its certificates on up
   const [pod] = await podsOf("provider");
   expect(pod.spec.nodeName).toBeUndefined();
   await patch(pod, { metadata: { finalizers: ["test/running"] } });
+  const faults = () => csiNodeFaults(cluster.client, `kwok-grpc-provider/owner=${site.owner}`);
+  await expect.poll(faults).toEqual([]);
+  // As a kill before the creation of its Node would leave it.
+  const labels = { "kwok-grpc-provider/owner": site.owner, "kwok-grpc-provider/unattached": site.owner };
+  await cluster.client.text("POST", "/apis/storage.k8s.io/v1/csinodes", {
+    body: { metadata: { name: "stray", labels }, spec: { drivers: [] } },
+  });
   const uninstall = site.helm(["uninstall", release]);
   await expect.poll(() => podsOf("cleanup")).toHaveLength(1);
   const [job] = await podsOf("cleanup");
@@ -168,6 +176,7 @@ test("the rendered provider scales over mutual TLS, keeps its certificates on up
   expect(await cleanup).toMatchObject({ exitCode: 0, stderr: expect.stringMatching(/^cluster: .*$/) });
   await patch(job, { status: { phase: "Succeeded" } }, "/status");
   await uninstall;
+  await expect.poll(faults).toEqual([]);
   expect(await nodesOf(site)).toEqual([]);
   expect((await site.get("configmaps")).items.map(({ metadata }) => metadata.name)).toEqual([
     "kube-root-ca.crt",
@@ -322,6 +331,7 @@ test("the chart's pools server works with its own account", async () => {
   await expect
     .poll(() => cluster.client.json("GET", `${pools}/fixed`))
     .toMatchObject({ status: { members: 2 } });
+  expect(await csiNodeFaults(cluster.client, "kwok.x-k8s.io/controller=fixed")).toEqual([]);
   await cluster.client.text("DELETE", `${pools}/fixed`);
   await expect
     .poll(() => listAll(cluster.client, "/api/v1/nodes", { labelSelector: "kwok.x-k8s.io/controller=fixed" }))

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { execa } from "execa";
 import { beforeEach, expect, test } from "vitest";
 import { parse } from "yaml";
-import { load, template, yamlOf } from "../support/builders.js";
+import { csiNode, load, template, yamlOf } from "../support/builders.js";
 import { scratch } from "../support/cli.js";
 import { chart, needHelm, render } from "../support/helm.js";
 
@@ -97,4 +97,21 @@ test("the docs name every value, and the chart's version is the package's", () =
     Object.entries(parse(read(`${chart}/values.yaml`))).flatMap(([key, value]) => paths(value, key)),
   ).toEqual([]);
   expect(parse(read(`${chart}/Chart.yaml`)).appVersion).toBe(JSON.parse(read("package.json")).version);
+});
+
+const skip = { config: { nodes: { skipCSINode: true } } };
+test.each([
+  [{}, true],
+  // An upgrade with --reuse-values keeps the earlier default.
+  [{ extraRights: { csiNodes: false } }, true],
+  [skip, false],
+  [{ ...skip, extraRights: { csiNodes: true } }, true],
+  [{ ...skip, templates: [template("web"), csiNode("web", 1)] }, true],
+  [{ ...skip, existingConfigMaps: { config: "mine" } }, true],
+])("with %j, the provider's right to CSINodes is %s", async (values, isGranted) => {
+  const role = (await render(values)).find(
+    ({ kind, metadata }) =>
+      kind === "ClusterRole" && metadata.labels["app.kubernetes.io/component"] === "provider",
+  );
+  expect(role.rules.some(({ resources }) => resources.includes("csinodes"))).toBe(isGranted);
 });

@@ -4,6 +4,7 @@ import { createKubeClient } from "../../../../src/kube/direct-client.js";
 import { listAll } from "../../../../src/kube/list.js";
 import { deployment, yamlOf } from "../../../support/builders.js";
 import { cli, cliJson, scratch } from "../../../support/cli.js";
+import { csiNodeFaults } from "../../../support/csi-nodes.js";
 import { needKwok } from "../../../support/lab.js";
 import { needProgram } from "../../../support/programs.js";
 
@@ -51,6 +52,8 @@ test("in a lab with --pools, kubectl applies, scales and deletes pools, and a de
     await expect.poll(async () => ![before, ""].includes(await uid())).toBe(true);
   }
 
+  await expect.poll(() => csiNodeFaults(client)).toEqual([]);
+
   await kubectl('patch podpool api --type=merge -p {"spec":{"podCount":-1}}');
   await expect
     .poll(() => kubectl("get podpool api -o wide"))
@@ -60,6 +63,7 @@ test("in a lab with --pools, kubectl applies, scales and deletes pools, and a de
 
   await kubectl("delete -f test/fixtures/pools.yaml");
   await expect.poll(counts, { timeout: 100_000 }).toEqual([0, 0, 0, 0, 0, 0, 0]);
+  await expect.poll(() => csiNodeFaults(client)).toEqual([]);
 
   await kubectl(
     "apply -f -",
