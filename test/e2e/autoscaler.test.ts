@@ -31,7 +31,9 @@ test("pods scale groups from zero and run, a GPU pod picks the GPU group, and al
   const metrics = await lab.providerMetrics();
   const sum = (series) =>
     [...metrics.matchAll(series)].reduce((total, [, count]) => total + Number(count), 0);
-  const perNode = sum(/_grpc_calls_total\{method="NodeGroup(?:ForNode|GetOptions|TargetSize)".*\} (\d+)/g);
+  const perNode = sum(
+    /_grpc_calls_total\{method="NodeGroup(?:ForNode|GetOptions|TargetSize|TemplateNodeInfo)".*\} (\d+)/g,
+  );
   expect(sum(/_grpc_shortcut_calls_total (\d+)/g) / perNode).toBeGreaterThan(0.8);
 });
 

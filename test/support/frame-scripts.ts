@@ -187,7 +187,13 @@ function controlFrame({ type, flags = 0, stream, id, words, more = none }: any, 
 }
 
 const call = fc.record({
-  method: oneOf("NodeGroupForNode", "NodeGroupGetOptions", "NodeGroupTargetSize", "NodeGroupNodes"),
+  method: oneOf(
+    "NodeGroupForNode",
+    "NodeGroupGetOptions",
+    "NodeGroupTargetSize",
+    "NodeGroupTemplateNodeInfo",
+    "NodeGroupNodes",
+  ),
   encodings: fc.array(encoding, { minLength: 9, maxLength: 9 }),
   replyBytes: fc.oneof({ weight: 8, arbitrary: fc.nat(400) }, oneOf(16_376, 16_380, 40_000, 90_000)),
   padding: mostly(0, oneOf(9000, 16_376, 16_377), 20),

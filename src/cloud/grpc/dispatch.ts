@@ -94,7 +94,12 @@ export function dispatch(method: Method, options: DispatchOptions): handleUnaryC
 }
 
 /** What the autoscaler asks for each node in each loop. */
-export const perNodeMethods = ["NodeGroupForNode", "NodeGroupGetOptions", "NodeGroupTargetSize"] as const;
+export const perNodeMethods = [
+  "NodeGroupForNode",
+  "NodeGroupGetOptions",
+  "NodeGroupTargetSize",
+  "NodeGroupTemplateNodeInfo",
+] as const;
 
 /** For the shortcut. A call that fails, has a simulated fault or needs more room is left to `dispatch`. */
 export function answerAtOnce(method: (typeof perNodeMethods)[number], options: DispatchOptions): Answer {

@@ -19,7 +19,7 @@ import {
   describePool,
   groupReply,
   instanceList,
-  nodeReply,
+  poolTemplateReply,
   templateReply,
 } from "./replies.js";
 import { messages } from "./schema.js";
@@ -171,7 +171,7 @@ export function createHandlers(options: HandlerOptions): Handlers {
 
     NodeGroupTemplateNodeInfo(call) {
       const group = groupIn(call);
-      return "sample" in group ? nodeReply(group.sample) : templateReply(fleet, group);
+      return "sample" in group ? poolTemplateReply(group) : templateReply(fleet, group);
     },
 
     NodeGroupGetOptions(call) {

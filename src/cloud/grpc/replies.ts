@@ -1,4 +1,5 @@
 import type { KubeNode } from "../../kube/node.js";
+import type { Config } from "../config/config.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { slugOf } from "../fleet/group.js";
 import type { Group } from "../fleet/group.js";
@@ -54,22 +55,37 @@ export function instanceList(group: Group, now: number): Buffer {
   return messages.InstanceList.serialize({ instances });
 }
 
-export function nodeReply(template: KubeNode): Buffer {
+function nodeReply(template: KubeNode): Buffer {
   const node = encodeNode(template);
   return messages.Template.serialize({ oldNode: node, node });
 }
 
+// With CSI-aware scheduling, the autoscaler asks for a group's template once per node in every loop.
+const sampleReplies = new WeakMap<KubeNode, Buffer>();
+const templateReplies = new WeakMap<
+  Group,
+  { config: Config; partition: string; second: number; bytes: Buffer }
+>();
+
+export function poolTemplateReply({ sample }: PoolGroup): Buffer {
+  const bytes = sampleReplies.get(sample) ?? nodeReply(sample);
+  sampleReplies.set(sample, bytes);
+  return bytes;
+}
+
 export function templateReply(fleet: Fleet, group: Group): Buffer {
-  const { partitions, simulation } = fleet.config.settings;
-  const identity = {
-    name: `${slugOf(group.id)}-template`,
-    owner: fleet.options.owner,
-    partition: group.emptiestPartition(partitions),
-  };
-  const start = {
-    now: fleet.options.now(),
-    registerReady: true,
-    pricePerHour: nodePricePerHour(group.spec.offerings[0], simulation.rates),
-  };
-  return nodeReply(nodeManifest(group.spec, identity, start));
+  const { config } = fleet;
+  const { partitions, simulation } = config.settings;
+  const partition = group.emptiestPartition(partitions);
+  const now = fleet.options.now();
+  // The template's conditions carry the time, in whole seconds.
+  const second = Math.floor(now / 1000);
+  const cached = templateReplies.get(group);
+  if (cached?.config === config && cached.partition === partition && cached.second === second)
+    return cached.bytes;
+  const identity = { name: `${slugOf(group.id)}-template`, owner: fleet.options.owner, partition };
+  const pricePerHour = nodePricePerHour(group.spec.offerings[0], simulation.rates);
+  const bytes = nodeReply(nodeManifest(group.spec, identity, { now, registerReady: true, pricePerHour }));
+  templateReplies.set(group, { config, partition, second, bytes });
+  return bytes;
 }

@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { placeOf } from "../../../src/cloud/config/offerings.js";
 import { methods } from "../../../src/cloud/config/simulation.js";
 import { FleetError } from "../../../src/cloud/fleet/fleet-error.js";
+import { reconfigure } from "../../../src/cloud/fleet/reconfigure.js";
 import { kubernetes, service } from "../../../src/cloud/grpc/schema.js";
 import { configOf, sizeKey, template } from "../../support/builders.js";
 import { createCore } from "../../support/model.js";
@@ -16,6 +18,20 @@ const coreWith = (simulation = {}) =>
 
 test("every method in the schema has a handler", () => {
   expect(Object.keys(service)).toEqual([...methods]);
+});
+
+test("a template is encoded once, until the configuration or the emptiest partition changes", async () => {
+  const config = (labels) => configOf([template("web", { labels })], { partitions: ["first", "second"] });
+  const core = createCore(config({ edition: "earlier" }));
+  const ask = () =>
+    core.raw("NodeGroupTemplateNodeInfo", service.NodeGroupTemplateNodeInfo.requestSerialize({ id: "web" }));
+  expect(await ask()).toBe(await ask());
+  expect(String(await ask())).toContain("first");
+  reconfigure(core.fleet, core.observer, config({ edition: "later" }));
+  expect(String(await ask())).toContain("later");
+  const life = { state: "running", uid: "1", seenAt: 0, unlabelled: false, unequipped: false } as const;
+  core.fleet.add({ name: "one", groupId: "web", partition: "first", place: placeOf(), life });
+  expect(String(await ask())).toContain("second");
 });
 
 describe("prices", () => {
