@@ -151,7 +151,8 @@ test("a top-up that fails backs off and is never listed as failed", async () => 
     templates: [template("web", { min: 2, labels: { bad: "not valid!" } })],
   });
   const proxy = await world.startBehindProxy();
-  const creates = () => proxy.requests.filter(({ method }) => method === "POST");
+  const creates = () =>
+    proxy.requests.filter(({ method, url }) => method === "POST" && url.startsWith("/api/v1/nodes"));
   let failed = 0;
   await expect
     .poll(async () => ((failed += (await world.group("web"))?.failed ?? 0), creates().length), {
