@@ -6,6 +6,8 @@ import { diceFor } from "../dist/cloud/fleet/random.js";
 import { unpackNames } from "../dist/cloud/fleet/name-ranges.js";
 import { stateRef } from "../dist/cloud/state/store.js";
 import { getConfigMap } from "../dist/kube/config-maps.js";
+import { csiNodesPath } from "../dist/cloud/state/csi-nodes.js";
+import { listAll } from "../dist/kube/list.js";
 import { listAndWatch } from "../dist/kube/watch.js";
 
 const delay = { min: "0", max: "150ms" };
@@ -15,11 +17,29 @@ export const killSimulation = {
   defaults: { bootDelay: delay, deleteDelay: delay, offerings: [{ zones: ["a", "b", "c"] }] },
 };
 
+/** Waits for each Node to own a CSINode and for all others to be collected, and names what is still amiss. */
+async function checkCsiNodes(kube, labelSelector) {
+  for (let tries = 0; ; tries++) {
+    const nodes = await listAll(kube, "/api/v1/nodes", { labelSelector });
+    const lacking = new Map(nodes.map(({ metadata }) => [metadata.uid, metadata.name]));
+    const strays = (await listAll(kube, csiNodesPath, { labelSelector })).filter(
+      ({ metadata }) => !lacking.delete(metadata.ownerReferences?.[0].uid),
+    );
+    const faults = [
+      ...strays.map(({ metadata }) => `no Node owns CSINode ${metadata.name}`),
+      ...[...lacking.values()].map((name) => `${name} owns no CSINode`),
+    ];
+    if (faults.length === 0 || tries === 600) return faults;
+    await sleep(100);
+  }
+}
+
 /**
  * Scales `id` up and down without a pause, and kills the provider at a seeded moment of each round. A request that
  * was under way may have taken effect or not, but only whole. A launch must come up in the zone that the ledger held for it at the kill. `start` gives a provider's `address` and `kill`.
  */
-export async function killRounds({ start, kube, namespace, owner, id, kills, seed }) {
+export async function killRounds({ start, kube, namespace, owner, id, kills, seed, csiNodes = true }) {
+  const labelSelector = `kwok-grpc-provider/owner=${owner}`;
   const faults = [];
   const uids = new Map();
   const nodes = new Set();
@@ -27,7 +47,7 @@ export async function killRounds({ start, kube, namespace, owner, id, kills, see
   const watching = new AbortController();
   await listAndWatch(kube, {
     path: "/api/v1/nodes",
-    query: { labelSelector: `kwok-grpc-provider/owner=${owner}` },
+    query: { labelSelector },
     signal: watching.signal,
     upsert({ metadata: { name, uid, labels }, spec: { providerID } }) {
       zones.set(name, labels["topology.kubernetes.io/zone"]);
@@ -113,6 +133,7 @@ export async function killRounds({ start, kube, namespace, owner, id, kills, see
       for (let tries = 0; tries < 600 && !(await isSettled()); tries++) await sleep(100);
       if (!(await isSettled()))
         faults.push(`in the end there are ${nodes.size} nodes for ${wanted.size} instances`);
+      if (csiNodes) faults.push(...(await checkCsiNodes(kube, labelSelector)));
     }
     rpc.close();
   }

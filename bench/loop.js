@@ -13,7 +13,7 @@ const size = 2000;
 const measure = "The autoscaler's mean loop over 2,000 busy nodes";
 
 /** One pod on each node, too large for the node to be removed. */
-async function occupy({ client, rpc }) {
+export async function occupy({ client, rpc }) {
   const { instances } = await rpc.call("NodeGroupNodes", { id: "bench" });
   const containers = [{ name: "main", image: "pause", resources: { requests: { cpu: "3" } } }];
   await inParallel(

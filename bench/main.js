@@ -2,11 +2,12 @@
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { againstBuiltIn } from "./against-built-in.js";
 import { callsUnderLoad, serialCalls } from "./calls.js";
+import { csiLoop, csiNodes } from "./csi-nodes.js";
 import { floods } from "./floods.js";
 import { growth } from "./growth.js";
 import { importHistory } from "./import-history.js";
 import { importing } from "./import.js";
-import { kills } from "./kills.js";
+import { csiKills, kills } from "./kills.js";
 import { libraries } from "./libraries.js";
 import { loop } from "./loop.js";
 import { memory } from "./memory.js";
@@ -21,6 +22,8 @@ const rows = {
   loop,
   "node-pool": nodePool,
   writes,
+  "csi-nodes": csiNodes,
+  "csi-loop": csiLoop,
   "built-in": againstBuiltIn,
   calls: serialCalls,
   "calls-under-load": callsUnderLoad,
@@ -29,6 +32,7 @@ const rows = {
   growth,
   memory,
   kills,
+  "csi-kills": csiKills,
   libraries,
   speed,
   "speed-troubles": speedTroubles,

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readFiles } from "../dist/cloud/config/documents.js";
 import { createProviderClient, scaleGroup } from "../dist/cloud/grpc/client.js";
+import { applyConfigMap } from "../dist/kube/config-maps.js";
 import { gatherPrograms } from "../dist/testbed/run/install/programs.js";
 import { launchLab } from "../dist/testbed/run/lab/lab.js";
 import { Processes } from "../dist/testbed/run/lab/processes.js";
@@ -61,17 +62,15 @@ export async function scrape(address) {
       .reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
 }
 
-/** Runs `use` with a lab of one group. Unless `whole`, only etcd, the API server and the provider are left running. */
+/** Runs `use` with a lab of one group. Unless `whole`, only etcd, the API server and the provider are left running. Unless `csiNodes`, the provider makes none. */
 export async function withRig(
-  { whole = false, template = fullSizeNode, withoutKwok = false, simulation, ...options },
+  { whole = false, template = fullSizeNode, withoutKwok = false, csiNodes = false, simulation, ...options },
   use,
 ) {
   const directory = mkdtempSync(join(tmpdir(), "kgp-bench-"));
   const processes = new Processes(directory);
-  const input = readFiles(
-    [{ name: "bench", text: JSON.stringify([{ ...config, simulation }, template]) }],
-    "",
-  );
+  const configWith = (hasCsiNodes) => ({ ...config, simulation, nodes: { skipCSINode: !hasCsiNodes } });
+  const input = readFiles([{ name: "bench", text: JSON.stringify([configWith(csiNodes), template]) }], "");
   const programs = await gatherPrograms({ autoscaler: false, kwok: "find", progress: console.error });
   const lab = await launchLab({
     name: "bench",
@@ -121,6 +120,11 @@ export async function withRig(
         processes.start("provider", { file: process.execPath, args });
         await until(isListening, 10);
       });
+    },
+    async setCsiNodes(hasCsiNodes) {
+      const ref = { namespace: "default", name: "kwok-provider-config" };
+      await applyConfigMap(lab.client, ref, { config: JSON.stringify(configWith(hasCsiNodes)) });
+      await lab.restart("provider");
     },
     async scale(size) {
       await scaleGroup(rpc, "bench", size);

@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { connect } from "node:http2";
 import { metadataOnly } from "../dist/kube/client.js";
 import { loadConnection } from "../dist/kube/kubeconfig.js";
+import { cpuOf } from "./cpu.js";
 import { until, withRig } from "./rig.js";
 import { mean, median, row, seconds } from "./table.js";
 
@@ -36,10 +36,6 @@ function countEvents(session, common, resourceVersion) {
 
 /** Does `count` writes, and gives the seconds for each: on the clock, and of each program's CPU. */
 async function measure({ processes: { pids } }, count, action) {
-  const cpuOf = (pid) => {
-    const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
-    return (Number(fields[11]) + Number(fields[12])) / 100;
-  };
   const used = () => ({
     server: cpuOf(pids.apiserver) + cpuOf(pids.etcd),
     client: cpuOf(process.pid) + (pids.provider ? cpuOf(pids.provider) : 0),
