@@ -58,7 +58,7 @@ test("with CSI-aware scheduling, a lab scales from zero, up again and down, and 
   expect(await listAll(lab.client, csiNodesPath)).toHaveLength(7);
 });
 
-test.for([
+test.for<[string, object[]]>([
   ["alone", []],
   ["beside a NodePool and a plain Node", [{ apply: nodePool }, { apply: plainNode }]],
 ])("with CSI-aware scheduling, a scenario's second scale-up comes too, %s", async ([, first], context) => {
