@@ -1,5 +1,4 @@
-import { readFlags } from "../../../autoscaler/flags.js";
-import { compareVersions } from "../../../base/versions.js";
+import type { Flags } from "../../../autoscaler/flags.js";
 import { someOf } from "../../../base/wording.js";
 import type { Config } from "../../../cloud/config/config.js";
 import { makesCsiNodes } from "../../../cloud/config/equipment.js";
@@ -13,15 +12,13 @@ import type { Finding } from "./finding.js";
 
 interface Autoscaler {
   version: string | undefined;
-  flags: string[];
+  flags: Flags;
 }
 
 /** An autoscaler of an unknown release may need them. */
-function mayNeedCsiNodes({ version, flags: args }: Autoscaler): boolean {
+function mayNeedCsiNodes({ version, flags }: Autoscaler): boolean {
   const flag = "enable-csi-node-aware-scheduling";
-  const flags = readFlags(args);
-  if (flags.names.includes(flag)) return flags.isOn(flag);
-  return version === undefined || compareVersions(version, "1.37") >= 0;
+  return flags.isOn(flag) || (version === undefined && !flags.names.includes(flag));
 }
 
 async function nodesWithoutCsiNode(client: KubeClient): Promise<KubeNode[]> {
