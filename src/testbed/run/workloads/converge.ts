@@ -101,12 +101,16 @@ export async function applyPool(
 ): Promise<Changes> {
   if (pool.kind !== "NodePool") return converge(objects, pool, options, signal);
   const csiNodes = csiNodesOf(objects.client, poolAsMaker(pool, options), options.progress);
-  try {
-    return await converge(objects, pool, { ...options, csiNodes }, signal);
-  } finally {
-    // Also after a refusal, which leaves CSINodes whose Node never came.
-    await csiNodes.repair(await listMembers(objects, pool));
-  }
+  const repair = async (): Promise<void> => csiNodes.repair(await listMembers(objects, pool));
+  const changes = await converge(objects, pool, { ...options, csiNodes }, signal).catch(
+    async (error: unknown) => {
+      // A refusal leaves CSINodes whose Node never came, and says more than a failure to remove them would.
+      await repair().catch(() => {});
+      throw error;
+    },
+  );
+  await repair();
+  return changes;
 }
 
 async function converge(
