@@ -53,3 +53,10 @@ test("two budgets over the same pods hold every node of those pods, and one does
   ]);
   expect(failing(1, ["default/one", "other/two"]).result.stuck).toEqual([]);
 });
+
+test("failures from before its pods changed do not hold a node", () => {
+  const run = failing(4, []);
+  run.emit(900, "node-state", { name: "a", isReady: true, taints: [], marks: {} });
+  run.emit(7000, "pod-ended", { id: "default/a", how: "deleted" });
+  expect(run.end(7010).stuck).toEqual([]);
+});
