@@ -9,7 +9,10 @@ const rules = [...decisionRules, ...noteRules];
 const longestQuote = 500;
 /** Some releases do not count a failed scale-up among their errors, so only the main loop's own report tells of it. */
 const mainLoopFile = "static_autoscaler.go";
-const survivedByLoop = /pod .*annotation|NotStarted node|Debugging Snapshot|not cleaning up taints/;
+const survivedByLoop =
+  /pod .*annotation|NotStarted node|Debugging Snapshot|not cleaning up taints|StatusProcessor|unneeded node groups|a nodegroup for node/;
+/** The main loop logs this as a mere warning, and goes on without the pods. */
+const losesPods = /^Failed to process unschedulable pods/;
 
 /** The log has two keys for a node, and two for a group. */
 export const withPlainKeys = (fields: LogFields): LogFields => ({
@@ -45,17 +48,20 @@ function byRules(
 export function understand(statement: Statement, channel: Channel, subject?: string): Said[] {
   const { message, fields, isError, file } = statement;
   const known = byRules(message, fields, { channel, subject });
-  if (known || !isError) return known ?? [];
+  const isOfMainLoop = file === mainLoopFile;
+  // The main loop has failures below the level of an error too.
+  if (known || !(isError || (isOfMainLoop && /^(Failed|Error) /.test(message)))) return known ?? [];
   const text = quote(statement);
   const shortened = text.length > longestQuote ? `${text.slice(0, longestQuote)}...` : text;
   const error: Said = {
     type: "autoscaler-error",
     message: subject ? `${subject}: ${shortened}` : shortened,
-    failsLoop: file === mainLoopFile && !survivedByLoop.test(message),
+    failsLoop: isOfMainLoop && (isError ? !survivedByLoop.test(message) : losesPods.test(message)),
   };
   // A structured error has in two parts what the older log has in one sentence.
   return byRules(text, fields, { channel, subject }) ?? [error];
 }
 
-/** The same for errors that differ only in names, numbers and times. */
-export const gistOf = (message: string): string => message.replace(/[^\s"]*\d[^\s"]*/g, "#");
+/** The same for errors that differ only in numbers, times, and the generated ends of the names of nodes and pods. */
+export const gistOf = (message: string): string =>
+  message.replace(/-[a-z\d]{5}(-min)?-\d+\b|-[bcdfghj-np-tv-xz\d]{5,10}\b|(?<![\w-])\d[\w.:-]*/g, "#");

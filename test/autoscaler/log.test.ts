@@ -192,6 +192,14 @@ test.each([
   expect(said(error(text).replace("file.go", "static_autoscaler.go"))).toMatchObject([{ failsLoop }]);
 });
 
+test.each([
+  ["Failed to process unschedulable pods: boom", [{ failsLoop: true }]],
+  [`"Error while trying to delete nodes" nodeGroupId="web" err="boom"`, [{ failsLoop: false }]],
+  ["No node group for node n-1, skipping", []],
+])("below the level of an error, only the main loop's failures count: %s", (text, expected) => {
+  expect(said(info(text).replace("file.go", "static_autoscaler.go"))).toMatchObject(expected);
+});
+
 test("an error whose phrase is known and whose keys are not is still an error", () => {
   expect(said(error(`"Scale-down: couldn't delete empty node" err="boom" machine="n-1"`))).toEqual([
     {

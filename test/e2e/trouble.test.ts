@@ -83,7 +83,9 @@ describe.concurrent("an autoscaler in trouble", { timeout: 400_000 }, () => {
       steps: [{ apply: deployment("app", 2) }, { wait: { runningPods: 2 } }, { sleep: "3m" }],
     });
     const { expect } = context;
-    expect(told).toMatch(/of the autoscaler's loops failed with cloudProviderError.*as simulated faults hit/);
+    expect(told).toMatch(
+      /of the autoscaler's loops failed with cloudProviderError.*each as a simulated fault hit/,
+    );
     expect([errors, fidelity.notes]).toEqual([[], []]);
   });
 

@@ -17,8 +17,6 @@ export interface DispatchOptions {
   onCall(method: Method, code: keyof typeof status, seconds: number, error?: unknown): void;
   /** Told of a call that broke, met one of our limits or missed its deadline, unless the simulation asked for that. */
   onMishap?(method: Method): void;
-  /** Told of a call that the simulation fails, or delays so long that it may time out. */
-  onSimulatedFault?(method: Method): void;
   /** Told of a call that the shortcut answered. */
   onShortcut?(): void;
 }
@@ -81,10 +79,8 @@ export function dispatch(method: Method, options: DispatchOptions): handleUnaryC
     const delayMs = fault.latency === undefined ? 0 : drawMs(fault.latency, dice, "latency");
     // A shorter delay is not to blame for a missed deadline.
     const isSlowed = delayMs > Math.max(0, Number(call.getDeadline()) - Date.now()) / 2;
-    const isFailed = happens(fault.errorRate, dice, "error");
-    if (isFailed || isSlowed) options.onSimulatedFault?.(method);
     const proceed = (): void => {
-      if (!isFailed) return answer(call, respond, startedAt, isSlowed);
+      if (!happens(fault.errorRate, dice, "error")) return answer(call, respond, startedAt, isSlowed);
       respond({ code: status[fault.errorCode], details: `simulated ${method} error` });
       options.onCall(method, fault.errorCode, (performance.now() - startedAt) / 1000);
     };

@@ -10,7 +10,6 @@ export interface Metrics {
   call: RecordCall;
   shortcut(): void;
   mishap(method: string): void;
-  simulatedFault(method: string): void;
   apiError(code: string): void;
   watchRestart(reason: string): void;
   reload(result: "applied" | "rejected"): void;
@@ -49,13 +48,6 @@ export function createMetrics({ withRuntime }: { withRuntime: boolean }): Metric
     named(
       "grpc_mishaps_total",
       "Calls that broke, met a limit of the provider or missed their deadline, without being simulated to.",
-      "method",
-    ),
-  );
-  const simulatedFaults = new Counter(
-    named(
-      "grpc_simulated_faults_total",
-      "Calls that the simulation failed, or delayed by over half of their time.",
       "method",
     ),
   );
@@ -114,7 +106,6 @@ export function createMetrics({ withRuntime }: { withRuntime: boolean }): Metric
     call: createCallMetrics(registry),
     shortcut: () => shortcutCalls++,
     mishap: (method) => mishaps.inc({ method }),
-    simulatedFault: (method) => simulatedFaults.inc({ method }),
     apiError: (code) => apiErrors.inc({ code }),
     watchRestart: (reason) => watchRestarts.inc({ reason }),
     reload(result) {

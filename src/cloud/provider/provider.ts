@@ -143,7 +143,6 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
       handlers: createHandlers({ fleet, committer, onCleanup: options.onCleanup, onRefresh }),
       simulation: () => fleet.config.settings.simulation,
       onMishap: (method) => metrics.mishap(method),
-      onSimulatedFault: (method) => metrics.simulatedFault(method),
       onCall(method, code, seconds, error) {
         metrics.call(method, code, seconds);
         if (code === "INTERNAL" && error) logger.error({ method, err: error }, "call broke");

@@ -210,7 +210,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
   /** Why the autoscaler would not add a node of that group for a pod that went on waiting. */
   event("turned-down", { pod: text, group: text, message: text }),
-  /** An error in its log, or a warning among its Events, that tells of no decision. One of a kind is kept in 30 s. */
+  /** An error in its log, or a warning among its Events, that tells of no decision. Unless it fails a loop, one of a kind is kept in 30 s. */
   event("autoscaler-error", { message: text, failsLoop: flag, isAskedFor: flag }),
   /** The growth of its count of loops that ended in an error, by the types that it gave those errors. */
   event("failed-loops", { count: number, errorTypes: z.array(text), since: number }),

@@ -77,13 +77,15 @@ test("loops that fail in silence put what follows in doubt, and are why a pod wa
 
 test("the error of a failing loop is quoted once, whatever its wording", async () => {
   const run = watched();
-  const result = await looping(run, 3, (at) => run.log(at, `Never heard of before: node n-${at}`));
-  expect(result.errors).toEqual([{ message: "Never heard of before: node n-145", from: 145, to: 235 }]);
+  const result = await looping(run, 3, (at) => run.log(at, `Never heard of before: node n-abcde-${at}`));
+  expect(result.errors).toEqual([{ message: "Never heard of before: node n-abcde-145", from: 145, to: 235 }]);
   expect(result.summary).toContain(
-    "From 2 min 25 s to 3 min 55 s the autoscaler reported an error: Never heard of before: node n-145.",
+    "From 2 min 25 s to 3 min 55 s the autoscaler reported an error: Never heard of before: node n-abcde-145.",
   );
   expect(result.fidelity.chief?.note).toContain("Never heard of before");
-  expect(result.waiting[0].message).toBe("the autoscaler's loops fail: Never heard of before: node n-235");
+  expect(result.waiting[0].message).toBe(
+    "the autoscaler's loops fail: Never heard of before: node n-abcde-235",
+  );
 });
 
 test("a failed scale-up that the autoscaler does not count is a failed loop all the same", async () => {
@@ -116,23 +118,50 @@ test("an error that fails no loop is quoted by the run, by explain and by a swee
   );
 });
 
+const [simulated, late] = [
+  "code = Unavailable desc = simulated X error",
+  "code = DeadlineExceeded desc = late",
+];
+function failCall(run, at, method, error, then?) {
+  run.log(at, `Error on gRPC call ${method}: rpc error: ${error}`, "I", "externalgrpc.go");
+  if (then) run.log(at, `${then}: rpc error: ${error}`);
+}
+
 test.each([
-  ["code = Unavailable desc = simulated Refresh error", 3, true],
-  ["code = DeadlineExceeded desc = context deadline exceeded", 3, true],
-  ["code = Unavailable desc = simulated Refresh error", 0.2, false],
+  ["Refresh", simulated, 3, true],
+  ["Refresh", late, 3, true],
+  ["Refresh", simulated, 2, false],
+  ["NodeGroupNodes", late, 3, false],
 ])(
-  "failures that simulated faults account for are told, and no doubt: %s, %d",
-  async (error, faults, trusted) => {
+  "with Refresh slowed, 3 failed loops and %s failing with %s in %d are trusted: %s",
+  async (method, error, times, trusted) => {
     const run = watched({}, new Set(["Refresh"]));
     const result = await looping(run, 3, (at) => {
-      run.log(at, `Failed to refresh cloud provider config: rpc error: ${error}`);
-      run.emit(at, "metrics", { source: "provider", values: { simulatedFaults: faults } });
+      for (let left = times; left > 0; left--)
+        failCall(run, at - left * 5, method, error, "Failed to refresh");
     });
-    expect([result.errors, result.fidelity.trusted]).toEqual([[], trusted]);
+    expect([result.errors.length, result.fidelity.trusted]).toEqual([Number(method !== "Refresh"), trusted]);
     expect(result.summary[0]).toMatch(/^12 of the autoscaler's loops failed/);
-    expect(result.waiting[0].message).toContain(error);
+    expect(result.waiting[0].message).toContain(times === 3 ? error : "its log gives no cause");
   },
 );
+
+test("a simulated fault that fails no loop excuses none, and its aftermath is not quoted", async () => {
+  const run = watched();
+  const result = await looping(run, 3, (at) => {
+    for (let left = 5; left > 0; left--) failCall(run, at - left, "NodeGroupTargetSize", simulated);
+    run.log(at, "Error while checking node group size web: group size not found", "E", "nodes.go");
+  });
+  expect([result.errors, result.fidelity.trusted]).toEqual([[], false]);
+});
+
+test("errors of different groups are different errors", () => {
+  const run = watched();
+  for (const group of ["m5-large", "c6i-large"])
+    for (const pod of ["web-5cbdb856b4-s7zqg", "web-5cbdb856b4-xkcdz"])
+      run.log(10, `No room in ${group} for ${pod} on ${group}-fe5r9-${pod.length} after 1.5s`, "E", "f.go");
+  expect(run.end(20).errors.map(({ message }) => message.split(" ")[3])).toEqual(["m5-large", "c6i-large"]);
+});
 
 test.each([
   [true, []],

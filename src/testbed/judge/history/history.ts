@@ -226,7 +226,6 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
       if (group !== undefined)
         for (const tally of [history.census.total, history.census.groupTally(group)])
           tally.failedLaunches.add(at, value);
-      else if (name === "simulatedFaults") history.troubles.simulatedFaults.add(at, value);
       else if (name.startsWith("gauge ")) history.gauges.set(name.slice(6), value);
       else history.counter(name).add(at, value);
     }

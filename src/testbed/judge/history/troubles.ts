@@ -1,7 +1,7 @@
 import { gistOf } from "../../../autoscaler/words.js";
 import { groupBy } from "../../../base/order.js";
 import type { EventOf } from "../../record/events.js";
-import { Level } from "./level.js";
+import { firstWhere } from "./level.js";
 import type { Span } from "./level.js";
 
 /** One kind of error, in the words of its first report, from that until its last. */
@@ -9,16 +9,14 @@ export interface ErrorKind extends Span {
   message: string;
 }
 
-/** The counters of the provider and of the autoscaler are read up to this far apart. */
-const sampleSeconds = 30;
+/** A loop logs its error, writes its status, and only then is counted. */
+const countedWithinSeconds = 10;
 
 /** What went wrong in the autoscaler, and what the scenario did to it. */
 export class Troubles {
   readonly errors: EventOf<"autoscaler-error">[] = [];
   readonly failedLoops: EventOf<"failed-loops">[] = [];
   readonly restarts: EventOf<"restart">[] = [];
-  /** The calls that the provider failed or delayed because the scenario told it to. */
-  readonly simulatedFaults = new Level();
 
   /** The errors that the scenario did not cause. */
   get unaskedErrors(): ErrorKind[] {
@@ -30,12 +28,21 @@ export class Troubles {
     }));
   }
 
-  /** The samples in which more loops failed than the provider had simulated faults. */
+  /** The samples with a failed loop that no error of a simulated fault accounts for. Each such error excuses one loop. */
   get unaskedFailures(): EventOf<"failed-loops">[] {
-    return this.failedLoops.filter(
-      ({ since, at, count }) =>
-        count > this.simulatedFaults.growth({ from: since - sampleSeconds, to: at + sampleSeconds }),
-    );
+    const excuses = this.errors.filter(({ failsLoop, isAskedFor }) => failsLoop && isAskedFor);
+    let next = 0;
+    return this.failedLoops.filter(({ since, at, count }) => {
+      const first = Math.max(
+        next,
+        firstWhere(excuses, (each) => each.at >= since - countedWithinSeconds),
+      );
+      next = Math.min(
+        first + count,
+        firstWhere(excuses, (each) => each.at > at),
+      );
+      return next - first < count;
+    });
   }
 
   /** The errors in which a loop ended, though the scenario did not ask for them. Not every release counts them all. */
@@ -55,9 +62,12 @@ export class Troubles {
     return this.restarts.filter(({ isAskedFor, since, at }) => isAskedFor && since <= to && at >= from);
   }
 
-  /** The last error in which a loop of the span ended. One that comes in every loop is kept only once in a sample's time. */
+  /** The last error in which a loop of the span ended. A simulated one must not stand in for a cause that is not known. */
   errorIn({ from, to }: Span): string | undefined {
-    return this.errors.findLast(({ at, failsLoop }) => failsLoop && at >= from - sampleSeconds && at <= to)
-      ?.message;
+    const own = this.errors.filter(
+      ({ at, failsLoop }) => failsLoop && at >= from - countedWithinSeconds && at <= to,
+    );
+    const isExcused = !this.unaskedFailures.some(({ since, at }) => since < to && at > from);
+    return (own.findLast(({ isAskedFor }) => !isAskedFor) ?? (isExcused ? own.at(-1) : undefined))?.message;
   }
 }

@@ -6,7 +6,7 @@ import { removedIn } from "./removals.js";
 /** Says so if the autoscaler has acted, and no line of its log that we understand tells of that. */
 export function describeUnreadLog(history: History): string | undefined {
   const { run, decisions, notes } = history;
-  if (!run.hasLog) return undefined;
+  if (!run.hasLog || history.gaps.some(({ source }) => source === "log")) return undefined;
   const of = (kind: DecisionKind): typeof decisions.entries =>
     decisions.entries.filter((each) => each.kind === kind);
   const isLogged = (kind: DecisionKind): boolean => of(kind).some(({ channels }) => channels.has("log"));

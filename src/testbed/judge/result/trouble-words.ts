@@ -23,5 +23,5 @@ export function describeFailedLoops({ troubles }: History): string | false {
   if (!first || !last) return false;
   const count = failedLoops.reduce((sum, each) => sum + each.count, 0);
   const types = [...new Set(failedLoops.flatMap(({ errorTypes }) => errorTypes))].join(", ");
-  return `${count} of the autoscaler's loops failed with ${types}, between ${formatTime(first.since)} and ${formatTime(last.at)}${unaskedFailures.length === 0 ? ", as simulated faults hit its calls" : ""}.`;
+  return `${count} of the autoscaler's loops failed with ${types}, between ${formatTime(first.since)} and ${formatTime(last.at)}${unaskedFailures.length === 0 ? ", each as a simulated fault hit a call" : ""}.`;
 }

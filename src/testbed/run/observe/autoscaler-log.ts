@@ -2,8 +2,8 @@ import { createLogReader } from "../../../autoscaler/log-reader.js";
 import { createLogParser } from "../../../autoscaler/log-record.js";
 import type { Said, SaidNote } from "../../../autoscaler/said.js";
 import { gistOf } from "../../../autoscaler/words.js";
-import { isSimulated } from "./failed-calls.js";
 import type { Sight } from "./sight.js";
+import { SimulatedFaults } from "./simulated-faults.js";
 
 const mostRemembered = 100_000;
 const lastingSeconds = 25;
@@ -15,6 +15,7 @@ export function autoscalerLogReader(
   slowed: ReadonlySet<string> = new Set(),
 ): (line: string) => void {
   const [parse, read] = [createLogParser(() => clock.wallMs()), createLogReader()];
+  const faults = new SimulatedFaults(slowed);
   const lastNotes = new Map<string, { text: string; wallMs: number }>();
   const firstTurnDowns = new Map<string, number>();
   const lastErrors = new Map<string, number>();
@@ -55,14 +56,17 @@ export function autoscalerLogReader(
       case "turned-down":
         return isTurnedDownStill(Object.values(said).join(" "), at) ? emit({ ...said, at }) : undefined;
       case "autoscaler-error":
-        return isNewError(gistOf(said.message), wallMs)
-          ? emit({ ...said, at, isAskedFor: isSimulated(said.message, slowed) })
+        // Each failed loop is kept, so that they can be set against the count.
+        return said.failsLoop || isNewError(gistOf(said.message), wallMs)
+          ? emit({ ...said, at, isAskedFor: faults.caused(said.message, wallMs) })
           : undefined;
     }
   }
 
   return (line) => {
     const record = parse(line);
-    if (record) for (const said of read(record)) pass(said, record.wallMs);
+    if (!record) return;
+    faults.see(record.message, record.wallMs);
+    for (const said of read(record)) pass(said, record.wallMs);
   };
 }

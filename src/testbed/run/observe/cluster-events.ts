@@ -3,9 +3,9 @@ import { understand } from "../../../autoscaler/words.js";
 import { mirror } from "../../../kube/mirror.js";
 import type { Named } from "../../../kube/model.js";
 import { keyOf } from "../../../kube/watch.js";
-import { isSimulated } from "./failed-calls.js";
 import { watchSight } from "./sight.js";
 import type { Sight } from "./sight.js";
+import { isSimulated } from "./simulated-faults.js";
 
 type KubeEvent = Named<CoreV1Event> & { involvedObject: { kind: string; name: string } };
 
@@ -52,7 +52,7 @@ export async function observeEvents(
     for (const said of understand({ message, fields: {}, isError: type === "Warning" }, "event", subject))
       emit(
         said.type === "autoscaler-error"
-          ? { ...said, at, isAskedFor: isSimulated(message, options.slowedCalls ?? new Set()) }
+          ? { ...said, at, isAskedFor: isSimulated(message, Boolean(options.slowedCalls?.size)) }
           : { ...said, at },
       );
   });

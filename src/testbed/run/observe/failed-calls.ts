@@ -1,25 +1,18 @@
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Sight } from "./sight.js";
+import { failedCallIn, isSimulated } from "./simulated-faults.js";
 import { tail } from "./tail.js";
 
 /** How Go's clients, and the API server's replies, word a call that got no answer. */
 const unanswered =
   /context deadline exceeded|Client\.Timeout|i\/o timeout|handshake timeout|client connection lost|connection refused|connection reset by peer|request timed out|request did not complete within|response in the time allotted/;
-const toProvider = /Error on gRPC call (\w+): rpc error: code = (DeadlineExceeded|Unavailable)/;
-
-/** Whether an error of the autoscaler's passes on a fault that the scenario gave the provider's calls. */
-export const isSimulated = (error: string, slowed: ReadonlySet<string>): boolean =>
-  error.includes("desc = simulated ") || (slowed.size > 0 && error.includes("code = DeadlineExceeded"));
 
 /** What a line of a log says of a failed call, unless the scenario asked for that. `slowed` are the methods with a simulated latency. */
 export function failureIn(line: string, slowed: ReadonlySet<string>): string | undefined {
-  const [, method, code] = toProvider.exec(line) ?? [];
-  // The provider knows each call's delay, and counts the timeouts that it does not explain.
-  const isAskedFor = line.includes("simulated") || (code === "DeadlineExceeded" && slowed.has(method ?? ""));
-  // The autoscaler repeats the provider's error in each function that it passes through.
+  const call = failedCallIn(line);
   const isFailure = line.includes("rpc error: code")
-    ? method !== undefined && !isAskedFor
+    ? call && /DeadlineExceeded|Unavailable/.test(call.code) && !isSimulated(line, slowed.has(call.method))
     : unanswered.test(line);
   return isFailure ? line.replace(/^[IWE]\d{4} .*?\] /, "").slice(0, 300) : undefined;
 }

@@ -19,7 +19,6 @@ const readings: Record<MetricsSource, Reading> = {
       [/^kwok_provider_launch_failures_total\{group="(.*)",code=.*/, "failedLaunches $1"],
       [/^kwok_provider_grpc_calls_total.*/, "providerCalls"],
       [/^kwok_provider_grpc_caller_wait_seconds_total/, "providerSeconds"],
-      [/^kwok_provider_grpc_simulated_faults_total.*/, "simulatedFaults"],
       [/^kwok_provider_grpc_mishaps_total\{method="(.*)"\}/, "failure $1 failed, or was answered late"],
       [
         /^kwok_provider_api_errors_total\{code="(network|5\d\d)"\}/,

@@ -12,6 +12,10 @@ export async function tail(
   read: (line: string) => void,
 ): Promise<() => Promise<void>> {
   let position = Math.max(0, (await stat(file)).size - backlogBytes);
+  if (backlogBytes > 0 && position > 0) {
+    emit({ type: "gap", source: "log", reason: "only its end is read", since: -Infinity });
+    emit({ type: "gap-end", source: "log" });
+  }
   const buffer = Buffer.alloc(chunkBytes);
   return async () => {
     try {
