@@ -1,12 +1,13 @@
 import { compareVersions } from "../base/versions.js";
 import { optionCaveats } from "../cloud/config/autoscaler-fit.js";
+import type { Config } from "../cloud/config/config.js";
 import { makesCsiNodes } from "../cloud/config/equipment.js";
-import type { GroupSpec } from "../cloud/config/groups.js";
+import { droppedBalancingFlags } from "./balancing.js";
 import type { Flags } from "./flags.js";
 
 /** What this autoscaler makes of the groups that their author would not expect. */
 export function misfitsWithAutoscaler(
-  groups: GroupSpec[],
+  { groups, settings }: Config,
   { version, flags }: { version: string | undefined; flags: Flags },
 ): string[] {
   const isIn = ([from, before]: [string, string]): boolean =>
@@ -18,5 +19,7 @@ export function misfitsWithAutoscaler(
     misfits.push(
       "--enable-csi-node-aware-scheduling aborts every loop while a node has no CSINode; remove nodes.skipCSINode from the config, or set the flag to false",
     );
-  return misfits;
+  const labels = groups.map(({ offerings }) => offerings[0].template.labels);
+  const dropped = droppedBalancingFlags({ version, flags }, labels, settings.partitions);
+  return dropped ? [...misfits, dropped] : misfits;
 }

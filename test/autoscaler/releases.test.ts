@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { defaultsOf } from "../../src/autoscaler/defaults.js";
 import { checkAutoscalerFlags, parseHelp } from "../../src/autoscaler/help.js";
 import { isSupported, noteOnRelease } from "../../src/autoscaler/releases.js";
-import { story } from "../support/events.js";
+import { groupFacts, story } from "../support/events.js";
 
 const csi = "enable-csi-node-aware-scheduling";
 
@@ -53,3 +53,23 @@ test("the real binary states its defaults", async ({ skip }) => {
   const defaults = await checkAutoscalerFlags(process.env.CLUSTER_AUTOSCALER ?? "", []);
   expect(defaults).toMatchObject({ namespace: "kube-system", "scan-interval": "10s", "balancing-label": "" });
 });
+
+test.each([
+  ["1.37.0", ["--balancing-ignore-label=pool"], ["a"], false],
+  ["1.37.0", ["--balancing-ignore-label=kwok-partition"], ["a", "b"], false],
+  ["1.37.0", ["--memory-difference-ratio=0.1"], ["a"], false],
+  ["1.37.0", ["--balancing-ignore-label=kwok-partition"], ["a"], true],
+  ["1.37.0", ["--balancing-ignore-label=pool", "--balancing-label=size"], ["a"], true],
+  ["1.36.1", ["--balancing-ignore-label=pool"], ["a"], true],
+])(
+  "a run of %s that balances with %j over the partitions %j is trusted: %s",
+  (autoscaler, flags, partitions, trusted) => {
+    const run = story({
+      groups: [groupFacts("x"), groupFacts("y")],
+      versions: { autoscaler },
+      autoscalerFlags: ["--balance-similar-node-groups", ...flags],
+      partitions,
+    });
+    expect(run.end(10).fidelity.trusted).toBe(trusted);
+  },
+);

@@ -127,7 +127,11 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
   test("nodes that anti-affinity, spread or a volume holds are put down to that, by explain and by doctor", async (context) => {
     const zone = "topology.kubernetes.io/zone";
     // Room that stays: the autoscaler moves no pod to a node that is itself to go.
-    const spare = { min: 1, taints: [{ key: "spare", effect: "PreferNoSchedule" }] };
+    // Two taints outweigh the one that the autoscaler may already have put on the other node.
+    const spare = {
+      min: 1,
+      taints: ["spare", "reserve"].map((key) => ({ key, effect: "PreferNoSchedule" })),
+    };
     const pools = ["apart", "spread", "volume"];
     const templates = pools.flatMap((kind) =>
       ["a", "b"].map((each) =>
@@ -221,7 +225,9 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
       flags: ["--balance-similar-node-groups"],
       steps,
     });
-    context.expect(error).toMatch(/Nodes by group: \w 4, \w 0[^]*--balancing-ignore-label=pool/);
+    context
+      .expect(error)
+      .toMatch(/Nodes by group: \w 4, \w 0[^]*the label pool.*--balancing-(ignore-label=pool|label\.)/);
   });
 
   // With loops every 10 s, no deadline is near one.

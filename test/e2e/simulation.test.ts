@@ -1,4 +1,5 @@
 import { describe, test } from "vitest";
+import { mayDropBalancingFlags } from "../../src/autoscaler/balancing.js";
 import { compareVersions } from "../../src/base/versions.js";
 import { writeProviderConfig } from "../../src/testbed/run/lab/provider-config.js";
 import { deployment, inputOf, settings, template, yamlOf } from "../support/builders.js";
@@ -132,6 +133,10 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
       config,
       flags: ["--balance-similar-node-groups"],
     });
+    context.skip(
+      mayDropBalancingFlags(lab.info.autoscalerVersion),
+      "it may not ignore the partition's label",
+    );
     for (const replicas of [4, 12]) {
       await lab.deploy(deployment("app", replicas));
       await lab.running("app", replicas);

@@ -1,3 +1,4 @@
+import { mayDropBalancingFlags } from "../../../autoscaler/balancing.js";
 import { formatMoney, plural, someOf } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts } from "../../record/events.js";
@@ -160,6 +161,14 @@ function balanceReasons(history: History, group: GroupFacts): Reason[] {
   const message = `it is not balanced with ${someOf(unlike.map(({ id }) => id))}, which ${unlike.length > 1 ? "differ" : "differs"} in the ${labels.length > 1 ? "labels" : "label"} ${someOf(labels)}`;
   // The two flags exclude each other, and these labels were chosen to keep groups apart.
   if (only.length > 0) return [passing("unlike-labels", message, "See --balancing-label.")];
+  if (mayDropBalancingFlags(history.tuning.version))
+    return [
+      lasting(
+        "unlike-labels",
+        message,
+        "If they are meant to be balanced, name a label that they share with --balancing-label.",
+      ),
+    ];
   return [
     lasting(
       "unlike-labels",

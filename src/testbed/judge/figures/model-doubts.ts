@@ -1,4 +1,5 @@
-import { formatTime } from "../../../base/wording.js";
+import { droppedBalancingFlags } from "../../../autoscaler/balancing.js";
+import { capitalised, formatTime } from "../../../base/wording.js";
 import type { Doubter } from "./doubt.js";
 import { figureNames, modelErrors } from "./figures.js";
 import { lengthOf } from "./model-error.js";
@@ -14,6 +15,13 @@ export const modelDoubts: Doubter =
         figures: figureNames,
         advice: "Change that in the scenario, and run it again.",
       }));
+
+/** Other groups get the nodes, so every figure may differ from a cloud's. */
+export const balancingDoubts: Doubter = ({ tuning, census, run }) => {
+  const labels = [...census.groups.values()].map((group) => group.labels);
+  const dropped = droppedBalancingFlags(tuning, labels, run.partitions);
+  return () => (dropped ? [{ note: `${capitalised(dropped)}.`, figures: figureNames }] : []);
+};
 
 const leastCover = 0.8;
 

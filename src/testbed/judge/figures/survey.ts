@@ -9,7 +9,7 @@ import { doubted, exactly, isSeen, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import { figureIn, figuresOf, figureTable, notReached } from "./figures.js";
 import type { FigureName, FigureSet } from "./figures.js";
-import { coverDoubts, modelDoubts } from "./model-doubts.js";
+import { balancingDoubts, coverDoubts, modelDoubts } from "./model-doubts.js";
 import { splitScope } from "./scope.js";
 import type { Part, Scope } from "./scope.js";
 import { blindness, endDoubts, gapDoubts } from "./sight-doubts.js";
@@ -38,6 +38,7 @@ const doubters = [
   callDoubts,
   troubleDoubts,
   modelDoubts,
+  balancingDoubts,
   coverDoubts,
   gapDoubts,
   speedDoubts,

@@ -8,20 +8,20 @@ import type { Finding } from "./finding.js";
 
 /** Settings that the autoscaler cannot act on. */
 export function checkGroups(
-  { groups }: Config,
+  config: Config,
   nodes: KubeNode[],
   autoscaler: { version: string | undefined; flags: Flags },
 ): Finding[] {
   const populated = new Set(nodes.map(groupNamedBy));
   return [
-    ...groups
+    ...config.groups
       .filter(({ id, equipment }) => equipment.slices.length > 0 && !populated.has(id))
       .map(({ id }): Finding => ({
         check: "dra-from-zero",
         problem: `Group "${id}" has DRA devices but no node, and cannot start from zero: ${noDevicesFromZero}.`,
         fix: "Give its template a min-count of 1.",
       })),
-    ...misfitsWithAutoscaler(groups, autoscaler)
+    ...misfitsWithAutoscaler(config, autoscaler)
       // That one holds for any override, and nothing can be done about it.
       .filter((misfit) => !misfit.includes("any override zeroes"))
       .map((misfit): Finding => ({

@@ -77,16 +77,16 @@ async function markLab(site: Site): Promise<string | undefined> {
   const log = programs.autoscaler ? await readFile(logFile(site.directory, "autoscaler"), "utf8") : "";
   const autoscalerVersion =
     [...log.matchAll(/Cluster Autoscaler v?(\d+\.\d+[\w.+-]*)/g)].at(-1)?.[1] ?? programs.autoscaler?.version;
-  const { groups, settings } = await site.config();
+  const config = await site.config();
   await writeLabMarker(site.client, {
-    kwokPartitions: programs.kwok ? settings.partitions : [],
+    kwokPartitions: programs.kwok ? config.settings.partitions : [],
     kwokVersion: programs.kwok && ((await versionOf(programs.kwok)) ?? "unknown"),
     autoscalerVersion,
     autoscalerFlags: programs.autoscaler && [...labTuning, ...(site.args.autoscaler ?? [])],
     autoscalerDefaults: programs.autoscaler && site.autoscalerDefaults,
     autoscalerMetrics: programs.autoscaler && `http://${site.autoscalerAddress}/metrics`,
   });
-  const misfits = misfitsWithAutoscaler(groups, {
+  const misfits = misfitsWithAutoscaler(config, {
     version: autoscalerVersion,
     flags: readFlags(site.args.autoscaler ?? [], defaultsOf(autoscalerVersion, site.autoscalerDefaults)),
   });
