@@ -66,16 +66,20 @@ export async function installRelease(wanted: string, context: InstallContext): P
 /** Any image. Its tag may have moved, so the cache is only the last resort. */
 export async function installImage(image: string, context: InstallContext): Promise<Autoscaler> {
   const name = parseImageName(image);
-  const engine = onPath("docker", "podman");
-  const ways: [string, (() => Promise<string>) | undefined][] = [
-    [`${engine}'s own images`, engine ? () => copyFromEngine(engine, image, "never") : undefined],
+  // Both are asked, since a client may have no engine behind it, and each engine has its own images and logins.
+  const engines = ["docker", "podman"].filter((engine) => onPath(engine));
+  type Way = [name: string, attempt: () => Promise<string>];
+  const throughEngines = (what: string, pull: "never" | "missing"): Way[] =>
+    engines.map((engine) => [`${engine}${what}`, () => copyFromEngine(engine, image, pull)]);
+  const ways: Way[] = [
+    ...throughEngines("'s own images", "never"),
     ["its registry", () => pullImage(name, context)],
-    [`${engine} pull`, engine && !isOffline() ? () => copyFromEngine(engine, image, "missing") : undefined],
+    ...(isOffline() ? [] : throughEngines(" pull", "missing")),
   ];
   const tried: string[] = [];
   for (const [way, attempt] of ways) {
     try {
-      if (attempt) return { binary: await attempt(), image };
+      return { binary: await attempt(), image };
     } catch (error) {
       context.signal?.throwIfAborted();
       tried.push(`${way} (${messageOf(error)})`);

@@ -247,6 +247,21 @@ test("an image that only the local engine has is copied out of a container that 
   );
 });
 
+test.for(["never", "missing"])(
+  "a docker client without an engine does not hide podman, which has the image with --pull=%s",
+  async (pull, context) => {
+    const { file, image } = await machine(context);
+    mkdirSync(file("bin"));
+    const scripts = {
+      docker: "echo Cannot connect to the Docker daemon >&2; exit 1",
+      podman: `case $1 in create) [ $2 = --pull=${pull} ];; container) echo abc;; cp) printf podman > "$3";; esac`,
+    };
+    for (const [name, script] of Object.entries(scripts))
+      writeFileSync(file(`bin/${name}`), `#!/bin/sh\n${script}`, { mode: 0o755 });
+    expect(await image("localhost:1/mine:dev")).toBe("podman");
+  },
+);
+
 test("a file that exists wins over a version", () => {
   const before = process.cwd();
   process.chdir(scratch({ "1.35": "" })());
