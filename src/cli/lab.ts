@@ -4,6 +4,7 @@ import { InputError } from "../base/errors.js";
 import { isAlive } from "../base/process-id.js";
 import { createKubeClient } from "../kube/direct-client.js";
 import type { Page } from "../kube/list.js";
+import { installKubectl } from "../testbed/run/install/kubectl.js";
 import { gatherPrograms } from "../testbed/run/install/programs.js";
 import type { ProgramChoices } from "../testbed/run/install/programs.js";
 import { logFile, tailOf } from "../testbed/run/lab/processes.js";
@@ -109,18 +110,19 @@ export async function down(name = "default", flags: { keep: boolean }): Promise<
   );
 }
 
-export async function install(flags: ProgramChoices & OutputFlags): Promise<void> {
+export async function install(flags: ProgramChoices & OutputFlags & { kubectl?: boolean }): Promise<void> {
+  const context = { progress, signal: interruptSignal() };
   const { binaries, kwok, autoscaler } = await gatherPrograms({
     ...flags,
     autoscaler: flags.autoscaler ?? (flags.autoscalerImage ? undefined : false),
     kwok: "require",
-    progress,
-    signal: interruptSignal(),
+    ...context,
   });
   const paths = {
     ...binaries,
     kwok: kwok ?? "",
     ...(autoscaler && { "cluster-autoscaler": autoscaler.binary }),
+    ...(flags.kubectl && { kubectl: await installKubectl(binaries["kube-apiserver"], context) }),
   };
   printResult(flags, paths, () => table(["BINARY", "PATH"], Object.entries(paths)));
 }

@@ -6,6 +6,7 @@ import { execa } from "execa";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { installRelease } from "../../../../src/testbed/run/install/autoscaler.js";
 import { findControlPlane } from "../../../../src/testbed/run/install/control-plane.js";
+import { installKubectl } from "../../../../src/testbed/run/install/kubectl.js";
 import { installKwok } from "../../../../src/testbed/run/install/kwok.js";
 import { etcdVersion } from "../../../../src/testbed/run/install/official-releases.js";
 import { gatherPrograms } from "../../../../src/testbed/run/install/programs.js";
@@ -80,6 +81,15 @@ test("a binary on PATH is used, unless another version is asked for", async () =
     file("bin/kube-apiserver"),
   ]);
   expect(await found("1.33")).toContain("kubernetes-1.33");
+});
+
+test("kubectl is of the API server's version, unless one is on PATH", async () => {
+  const { file } = await freshMachine();
+  writeFileSync(file("kube-apiserver"), "#!/bin/sh\necho Kubernetes v1.31.2", { mode: 0o755 });
+  const install = () => installKubectl(file("kube-apiserver"), quiet);
+  expect(readFileSync(await install(), "utf8")).toMatch(/^\/release\/v1\.31\.2\/bin\/linux\/\w+\/kubectl$/);
+  writeFileSync(file("bin/kubectl"), "", { mode: 0o755 });
+  expect(await install()).toBe(file("bin/kubectl"));
 });
 
 test("off Linux and without conda, the way out is named", async () => {
