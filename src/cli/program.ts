@@ -136,6 +136,7 @@ function addLabCommands(program: Command): void {
   flags
     .withPrograms(lab.command("install"))
     .description("install the control plane, kwok and, if one is named, an autoscaler into the user's cache")
+    .option("--kubectl", "also install a kubectl of the control plane's version, unless one is on PATH")
     .addOption(flags.outputOption())
     .action(lazy(load, "install"));
 }
