@@ -20,7 +20,10 @@ COPY deploy deploy
 ENV XDG_CACHE_HOME=/var/cache/lab XDG_STATE_HOME=/var/tmp/lab
 ARG AUTOSCALER=auto
 # Open to every user, so that --user can match the owner of a mounted directory.
-RUN node dist/cli/main.js lab install --autoscaler "$AUTOSCALER" && chmod -R a+rwX /var/cache/lab
+RUN node dist/cli/main.js lab install --autoscaler "$AUTOSCALER" --kubectl && chmod -R a+rwX /var/cache/lab
+# A lab takes what is on PATH, so these are the programs that run, whichever versions they are.
+RUN ln -s /var/cache/lab/kwok-grpc-provider/*/bin/* /usr/local/bin/ \
+  && chmod +x dist/cli/main.js && ln -s /app/dist/cli/main.js /usr/local/bin/kwok-grpc-provider
 WORKDIR /data
 ENTRYPOINT ["node", "/app/dist/cli/main.js"]
 CMD ["lab", "up", "--autoscaler", "auto"]

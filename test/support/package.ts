@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { scratch } from "./cli.js";
@@ -53,7 +53,8 @@ export async function buildWithoutEngine(target, outerEnv = {}) {
       entryPoint: [] as string[],
       directory: "",
     };
-    const local = (words) => words.replace(/(?<![\w.])\/(app|var|data)\b/g, stage.root("$1"));
+    const local = (words) => words.replace(/(?<![\w.])\/(app|var|data|usr)\b/g, stage.root("$1"));
+    mkdirSync(stage.root("usr/local/bin"), { recursive: true });
     for (const [, instruction, rest] of text.matchAll(/^([A-Z]+) (.*)$/gm)) {
       if (instruction === "WORKDIR") await execa("mkdir", ["-p", (stage.directory = local(rest))]);
       if (instruction === "ENV")
