@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { stringify } from "yaml";
 import { checkAutoscalerFlags } from "../../../autoscaler/help.js";
 import type { Progress } from "../../../base/progress.js";
@@ -69,6 +70,12 @@ export interface Site extends SiteOptions {
 /** Starts one part of a lab, if the lab has it, and resolves once the next may start. `extraArgs` are the user's and the clock's. */
 export type Component = (site: Site, extraArgs: string[]) => Promise<void> | void;
 
+/** The user's `--secure-port`, or else a free port. A container has to publish the port before its lab starts. */
+async function apiServerPortFor(args: string[] = []): Promise<number> {
+  const { values } = parseArgs({ args, options: { "secure-port": { type: "string" } }, strict: false });
+  return Number(values["secure-port"]) || freePort();
+}
+
 export async function prepareSite(options: SiteOptions): Promise<Site> {
   const { directory, input, clock = new Clock() } = options;
   const { autoscaler } = options.programs;
@@ -81,7 +88,8 @@ export async function prepareSite(options: SiteOptions): Promise<Site> {
     join(directory, "cloud-config.yaml"),
     join(directory, "provider.sock"),
   ];
-  const [secrets, apiServerPort] = [await writeSecrets(directory), await freePort()];
+  const secrets = await writeSecrets(directory);
+  const apiServerPort = await apiServerPortFor(options.args.apiserver);
   await writeKubeconfig(kubeconfig, options.name, `https://127.0.0.1:${apiServerPort}`, secrets);
   // A socket is the faster transport, but its path has a length limit.
   const address = socket.length < 100 && /^[\w./-]+$/.test(socket) ? `unix://${socket}` : await loopback();

@@ -7,6 +7,7 @@ import { createKubeClient } from "../../../../src/kube/direct-client.js";
 import { listAll } from "../../../../src/kube/list.js";
 import { isReady } from "../../../../src/kube/node.js";
 import { findControlPlane } from "../../../../src/testbed/run/install/control-plane.js";
+import { freePort } from "../../../../src/testbed/run/lab/ports.js";
 import { settings, template, yamlOf } from "../../../support/builders.js";
 import { cli, cliJson, scratch } from "../../../support/cli.js";
 import { needKwok } from "../../../support/lab.js";
@@ -44,6 +45,17 @@ test("--no-autoscaler leaves out the one in CLUSTER_AUTOSCALER, also when the la
     expect(await lab("up", "own", ...flags)).toMatchObject({ exitCode: 0 });
     expect(record("own").info.hasAutoscaler).toBe(false);
     await lab("down", "own", "--keep");
+  }
+});
+
+test("the kubeconfig follows the API server's --secure-port, also when the lab is resumed", async () => {
+  const { lab, nodes } = labHome();
+  const port = await freePort();
+  for (const flags of [[`--apiserver-arg=--secure-port=${port}`], []]) {
+    expect(await lab("up", "fixed", ...flags)).toMatchObject({ exitCode: 0 });
+    expect((await lab("kubeconfig", "fixed")).stdout).toContain(`server: https://127.0.0.1:${port}\n`);
+    expect(await nodes("fixed")).toEqual([]);
+    await lab("down", "fixed", "--keep");
   }
 });
 
