@@ -39,6 +39,49 @@ jobs:
         env:
           AUTOSCALER_CHART: upstream/cluster-autoscaler/charts/cluster-autoscaler
         run: npx vitest run test/deploy/install.test.ts -t "the upstream chart"
+  images:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        engine: [docker, podman]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with: { node-version: 24, cache: npm }
+      - run: npm ci
+      - run: node dist/cli/main.js lab install
+      - env:
+          TEST_ENGINE: ${{ matrix.engine }}
+        run: npx vitest run test/deploy/images.test.ts
+  kind:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with: { node-version: 24, cache: npm }
+      - run: npm ci
+      - run: node dist/cli/main.js lab install
+      - uses: actions/checkout@v4
+        with:
+          repository: kubernetes/autoscaler
+          ref: cluster-autoscaler-chart-9.59.0
+          sparse-checkout: cluster-autoscaler/charts
+          path: upstream
+      - name: Start a cluster that has the provider's image
+        run: |
+          kind create cluster --image kindest/node:v1.34.0 --kubeconfig "$RUNNER_TEMP/kubeconfig" --wait 5m
+          image="kwok-grpc-provider:$(jq -r .version package.json)"
+          docker build -t "$image" .
+          kind load docker-image "$image"
+      - env:
+          TEST_KUBECONFIG: ${{ runner.temp }}/kubeconfig
+          AUTOSCALER_CHART: upstream/cluster-autoscaler/charts/cluster-autoscaler
+          # The flag is on by default from 1.37.
+          AUTOSCALER_CHART_ARGS: --set image.tag=v1.36.1 --set extraArgs.enable-csi-node-aware-scheduling=true
+        run: npx vitest run test/deploy/kubelet.test.ts
   slow:
     runs-on: ubuntu-latest
     # .ci/run takes the browsers, docker-registry and Prometheus from Debian.
