@@ -4,7 +4,7 @@ import { apply } from "../../src/kube/apply.js";
 import { createKubeClient } from "../../src/kube/direct-client.js";
 import { listAll } from "../../src/kube/list.js";
 import { deployment } from "../support/builders.js";
-import { cli } from "../support/cli.js";
+import { cliJson } from "../support/cli.js";
 import { argsIn } from "../support/engine.js";
 import { chart, createSite, needHelm, release } from "../support/helm.js";
 import { impatient } from "../support/lab.js";
@@ -88,8 +88,9 @@ test(
       await until(nodes).toHaveLength(replicas);
       await until(csiNodes).toEqual(await nodes());
     }
-    const doctor = await cli(["doctor", "--kubeconfig", kubeconfig, "--namespace", site.namespace]);
-    expect(doctor.exitCode, doctor.stdout).toBe(0);
+    const { findings } = await cliJson(["doctor", "--kubeconfig", kubeconfig, "--namespace", site.namespace]);
+    // AUTOSCALER_CHART_ARGS may name a release other than the cluster's on purpose.
+    expect(findings.filter(({ check }) => check !== "version-skew")).toEqual([]);
 
     await site.uninstall(release);
     expect(await nodes()).toEqual([]);
