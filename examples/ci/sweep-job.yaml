@@ -28,7 +28,8 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: sweep
-          image: kwok-grpc-provider-lab # yours, from `docker build --target lab`
+          # Yours, from `docker build --target lab`. Without a tag, an image that was loaded into the nodes is not used.
+          image: kwok-grpc-provider-lab:0.1.0
           args:
             - sweep
             - /scenario/scenario.yaml
