@@ -1,4 +1,4 @@
-import { cp, mkdtemp, rm } from "node:fs/promises";
+import { cp, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../../../base/errors.js";
@@ -13,6 +13,12 @@ export interface ThrowawayOptions extends Omit<SiteOptions, "name" | "directory"
   logs?: string;
 }
 
+async function keepLogs(directory: string, destination: string): Promise<void> {
+  // A directory that cp made would be as private as the lab's, and no other user could merge or archive the results.
+  await mkdir(destination, { recursive: true });
+  await cp(join(directory, "logs"), destination, { recursive: true });
+}
+
 /** A lab in a temporary directory, which ends with this process at the latest. */
 export async function launchThrowaway(
   options: ThrowawayOptions,
@@ -21,7 +27,7 @@ export async function launchThrowaway(
   const processes = new Processes(directory, { signal: options.signal });
   async function discard(): Promise<void> {
     if (options.logs)
-      await cp(join(directory, "logs"), options.logs, { recursive: true }).catch((error: unknown) =>
+      await keepLogs(directory, options.logs).catch((error: unknown) =>
         options.progress(`warning: the logs could not be kept: ${messageOf(error)}`),
       );
     await rm(directory, { recursive: true, force: true });

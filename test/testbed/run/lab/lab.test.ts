@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import https from "node:https";
 import { dirname } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -57,6 +57,14 @@ test("the kubeconfig follows the API server's --secure-port, also when the lab i
     expect(await nodes("fixed")).toEqual([]);
     await lab("down", "fixed", "--keep");
   }
+});
+
+test("the logs that a run keeps are as open as its other results, so that another user can merge them", async (context) => {
+  needKwok(context);
+  const file = scratch({ "s.yaml": "{autoscaler: false, steps: [{sleep: 1s}]}" });
+  expect(await cli(["run", "s.yaml", "--out", "r"], { cwd: file() })).toMatchObject({ exitCode: 0 });
+  expect(readdirSync(file("r/logs"))).toContain("provider.log");
+  expect(statSync(file("r/logs")).mode).toBe(statSync(file("r")).mode);
 });
 
 test("offline and without kwok, npm start's lab says what it lacks, scales, refuses strangers, and leaves nothing after Ctrl-C", async () => {
