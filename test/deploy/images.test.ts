@@ -18,7 +18,9 @@ let program;
 const engine = (...args) => execa(program, args);
 const images = new Map();
 
-beforeEach(async (context) => void (program = await needEngine(context)));
+beforeEach(async (context) => {
+  program = await needEngine(context);
+});
 afterAll(async () => {
   for (const building of images.values()) await engine("rmi", await building);
 });
@@ -40,7 +42,9 @@ const labImage = () => buildOnce("--target=lab", `--build-arg=AUTOSCALER=${autos
 /** Starts a container, which is removed after the test, and waits until it has printed `readyText`. */
 async function startContainer(args, readyText) {
   const name = `kwok-grpc-provider-test-${uniqueName()}`;
-  onTestFinished(async () => void (await execa(program, ["rm", "--force", name], { reject: false })));
+  onTestFinished(async () => {
+    await execa(program, ["rm", "--force", name], { reject: false });
+  });
   await engine("run", "--detach", `--name=${name}`, ...args);
   const log = async () => (await execa(program, ["logs", name], { all: true })).all;
   await expect.poll(log, { timeout: 120_000, interval: 1000 }).toContain(readyText);
@@ -72,7 +76,9 @@ test(
     const run = (...args) =>
       engine("run", "--rm", "--init", noNetwork, "--user=12345", `--volume=${data()}:/data`, ...args);
     // Only the container's user can remove what it wrote.
-    onTestFinished(async () => void (await run("--entrypoint=rm", image, "-rf", "results")));
+    onTestFinished(async () => {
+      await run("--entrypoint=rm", image, "-rf", "results");
+    });
     const { stderr } = await run(image, "run", "scenario.yaml", "--out", "results");
     expect(stderr).not.toContain("warning");
     const { outcome, versions } = JSON.parse(readFileSync(data("results/result.json"), "utf8"));
