@@ -1,3 +1,4 @@
+import { parseQuantity } from "../base/quantity.js";
 import { compareVersions } from "../base/versions.js";
 import { optionCaveats } from "../cloud/config/autoscaler-fit.js";
 import type { Config } from "../cloud/config/config.js";
@@ -19,7 +20,10 @@ export function misfitsWithAutoscaler(
     misfits.push(
       "--enable-csi-node-aware-scheduling aborts every loop while a node has no CSINode; remove nodes.skipCSINode from the config, or set the flag to false",
     );
-  const labels = groups.map(({ offerings }) => offerings[0].template.labels);
-  const dropped = droppedBalancingFlags({ version, flags }, labels, settings.partitions);
+  const shapes = groups.map(({ offerings: [{ template }] }) => ({
+    labels: template.labels,
+    cpu: parseQuantity(template.status.allocatable.cpu ?? "0"),
+  }));
+  const dropped = droppedBalancingFlags({ version, flags }, shapes, settings.partitions);
   return dropped ? [...misfits, dropped] : misfits;
 }

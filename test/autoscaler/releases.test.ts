@@ -60,12 +60,18 @@ test.each([
   ["1.37.0", ["--memory-difference-ratio=0.1"], ["a"], false],
   ["1.37.0", ["--balancing-ignore-label=kwok-partition"], ["a"], true],
   ["1.37.0", ["--balancing-ignore-label=pool", "--balancing-label=size"], ["a"], true],
+  ["1.37.0", ["--memory-difference-ratio=0.015"], ["a"], true],
+  ["1.37.0", ["--balancing-ignore-label=big"], ["a"], true],
   ["1.36.1", ["--balancing-ignore-label=pool"], ["a"], true],
 ])(
   "a run of %s that balances with %j over the partitions %j is trusted: %s",
   (autoscaler, flags, partitions, trusted) => {
     const run = story({
-      groups: [groupFacts("x"), groupFacts("y")],
+      groups: [
+        groupFacts("x"),
+        groupFacts("y"),
+        groupFacts("z", { labels: { big: "yes" }, allocatable: { cpu: 64 } }),
+      ],
       versions: { autoscaler },
       autoscalerFlags: ["--balance-similar-node-groups", ...flags],
       partitions,

@@ -18,8 +18,11 @@ export const modelDoubts: Doubter =
 
 /** Other groups get the nodes, so every figure may differ from a cloud's. */
 export const balancingDoubts: Doubter = ({ tuning, census, run }) => {
-  const labels = [...census.groups.values()].map((group) => group.labels);
-  const dropped = droppedBalancingFlags(tuning, labels, run.partitions);
+  const groups = [...census.groups.values()].map(({ labels, allocatable }) => ({
+    labels,
+    cpu: allocatable.cpu,
+  }));
+  const dropped = droppedBalancingFlags(tuning, groups, run.partitions);
   return () => (dropped ? [{ note: `${capitalised(dropped)}.`, figures: figureNames }] : []);
 };
 
