@@ -49,6 +49,8 @@ export const noteRules: Rule[] = [
     forms: [/^(?<text>Cluster has no (?:ready )?nodes)/],
     read: ({ text = "" }) => note("cluster", "loop-error", text),
   },
+  // The main loop reports each of these again, with the same cause, as it ends.
+  { forms: [/^Failed to (update node registry|list (all|ready) nodes)(:|$)/], read: () => [] },
   // These warnings repeat what its status, or a note on each group, tells better.
   { forms: [/^Cluster is unhealthy/, /^Priority expander: no priorities info found/], read: () => [] },
   {

@@ -155,11 +155,43 @@ test("a simulated fault that fails no loop excuses none, and its aftermath is no
   expect([result.errors, result.fidelity.trusted]).toEqual([[], false]);
 });
 
+test("a loop that reports its error twice excuses one loop", async () => {
+  const run = watched();
+  const result = await looping(run, 2, (at) => {
+    failCall(run, at, "NodeGroupNodes", simulated, "Failed to update node registry");
+    run.log(at, `Failed to update cluster state: rpc error: ${simulated}`);
+  });
+  expect(result.fidelity.trusted).toBe(false);
+});
+
+test.each([
+  ["NodeGroupGetOptions", true],
+  ["GPULabel", false],
+])(
+  "an error that drops its cause is put down to a fault of its own method only: %s",
+  async (method, trusted) => {
+    const run = watched();
+    const result = await looping(run, 1, (at) => {
+      failCall(run, at, method, simulated);
+      run.log(
+        at,
+        "Failed to fix node group sizes: failed to retrieve maxNodeProvisionTime for nodeGroup web",
+      );
+    });
+    expect([result.fidelity.trusted, result.errors.length]).toEqual([trusted, Number(!trusted)]);
+  },
+);
+
 test("errors of different groups are different errors", () => {
   const run = watched();
   for (const group of ["m5-large", "c6i-large"])
     for (const pod of ["web-5cbdb856b4-s7zqg", "web-5cbdb856b4-xkcdz"])
-      run.log(10, `No room in ${group} for ${pod} on ${group}-fe5r9-${pod.length} after 1.5s`, "E", "f.go");
+      run.log(
+        10,
+        `No room in ${group} for ${pod} on ${group}-fe5r9-${pod.length} and db-${pod.charCodeAt(16)} after 1.5s`,
+        "E",
+        "f.go",
+      );
   expect(run.end(20).errors.map(({ message }) => message.split(" ")[3])).toEqual(["m5-large", "c6i-large"]);
 });
 

@@ -14,11 +14,14 @@ const lately = ({ now, run, tuning }: History): Span => ({
 });
 
 /** What is known of why loops failed in the span. */
-function causeOfFailure({ troubles, tuning, run }: History, span: Span): Pick<Reason, "message" | "fix"> {
+function causeOfFailure(
+  { troubles, tuning, run, gaps }: History,
+  span: Span,
+): Pick<Reason, "message" | "fix"> {
   const error = troubles.errorIn(span);
   if (error) return { message: error };
   const message = run.hasLog
-    ? "its log gives no cause"
+    ? `${gaps.some(({ source }) => source === "log") ? "the part of its log that was read" : "its log"} gives no cause`
     : "the cause is at best in its log, which we cannot read here";
   return tuning.flags.isOn("enable-csi-node-aware-scheduling")
     ? {

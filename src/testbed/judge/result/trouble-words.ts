@@ -18,10 +18,10 @@ export function describeErrors({ errors }: Result): string[] {
 }
 
 export function describeFailedLoops({ troubles }: History): string | false {
-  const { failedLoops, unaskedFailures } = troubles;
+  const { failedLoops, unaskedFailures, loopErrors } = troubles;
   const [first, last] = [failedLoops[0], failedLoops.at(-1)];
   if (!first || !last) return false;
   const count = failedLoops.reduce((sum, each) => sum + each.count, 0);
   const types = [...new Set(failedLoops.flatMap(({ errorTypes }) => errorTypes))].join(", ");
-  return `${count} of the autoscaler's loops failed with ${types}, between ${formatTime(first.since)} and ${formatTime(last.at)}${unaskedFailures.length === 0 ? ", each as a simulated fault hit a call" : ""}.`;
+  return `${count} of the autoscaler's loops failed with ${types}, between ${formatTime(first.since)} and ${formatTime(last.at)}${unaskedFailures.length + loopErrors.length === 0 ? ", each as a simulated fault hit a call" : ""}.`;
 }

@@ -11,16 +11,20 @@ export const failedCallIn = (line: string): { method: string; code: string } | u
 export const isSimulated = (error: string, isSlowed: boolean): boolean =>
   error.includes("desc = simulated ") || (isSlowed && error.includes("code = DeadlineExceeded"));
 
-/** The errors that follow a failed call, and do not quote it. */
-const aftermath =
-  /group size not found|Couldn't get autoscaling options|No node info for|failed to get template node info/;
+/** By method, the errors that follow a failed call and do not quote it. */
+const aftermaths = Object.entries({
+  NodeGroupTargetSize: /group size not found/,
+  NodeGroupGetOptions:
+    /Couldn't get autoscaling options|retrieve maxNodeProvisionTime|Error trying to get ScaleDown/,
+  NodeGroupTemplateNodeInfo: /[Nn]o node info for|failed to get (template )?node info/,
+});
 const aftermathMs = 30_000;
 
 /** Follows the calls that fail in the autoscaler's log, to tell which of its errors the scenario caused. */
 export class SimulatedFaults {
   private readonly slowed: ReadonlySet<string>;
   private lastMethod = "";
-  private lastFaultMs = -Infinity;
+  private readonly lastFaultMs = new Map<string, number>();
 
   /** `slowed` are the methods with a simulated latency. */
   constructor(slowed: ReadonlySet<string>) {
@@ -31,13 +35,16 @@ export class SimulatedFaults {
     const call = failedCallIn(message);
     if (!call) return;
     this.lastMethod = call.method;
-    if (isSimulated(message, this.slowed.has(call.method))) this.lastFaultMs = wallMs;
+    if (isSimulated(message, this.slowed.has(call.method))) this.lastFaultMs.set(call.method, wallMs);
   }
 
   caused(error: string, wallMs: number): boolean {
     return (
       isSimulated(error, this.slowed.has(this.lastMethod)) ||
-      (aftermath.test(error) && wallMs - this.lastFaultMs < aftermathMs)
+      aftermaths.some(
+        ([method, wording]) =>
+          wording.test(error) && wallMs - (this.lastFaultMs.get(method) ?? -Infinity) < aftermathMs,
+      )
     );
   }
 }
