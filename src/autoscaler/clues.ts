@@ -8,12 +8,14 @@ import { readFlags } from "./flags.js";
 export const priorityConfigMap = "cluster-autoscaler-priority-expander";
 
 export type Priorities = Record<string, string[]>;
+/** As a file has them, where a pattern may stand outside a list. The autoscaler rejects that. */
+export type WrittenPriorities = Record<string, string[] | string>;
 
 /** How an autoscaler is started, by its container or by its chart's values. */
 export interface Launch {
   args: string[];
   version: string | undefined;
-  priorities?: Priorities;
+  priorities?: WrittenPriorities;
 }
 
 interface Container {
@@ -48,14 +50,17 @@ export function launchIn(containers: Container[] = []): Launch | undefined {
   return undefined;
 }
 
-export function prioritiesIn(written: unknown, source: string): Priorities | undefined {
+export function prioritiesIn(written: unknown, source: string): WrittenPriorities | undefined {
   const [value] =
     typeof written === "string"
       ? parseDocuments({ name: `${source}: the priorities`, text: written })
       : [written];
   if (!isFields(value) || Object.keys(value).length === 0) return undefined;
   return Object.fromEntries(
-    Object.entries(value).map(([priority, patterns]) => [priority, [patterns].flat().map(String)]),
+    Object.entries(value).map(([priority, patterns]) => [
+      priority,
+      Array.isArray(patterns) ? patterns.map(String) : patterns ? JSON.stringify(patterns) : [],
+    ]),
   );
 }
 
@@ -91,6 +96,6 @@ export function mergeValues(files: (Launch & { source: string })[]): Launch | un
       key.startsWith("--") ? (value as string[]).map((each) => `${key}=${each}`) : [],
     ),
     version: settled.get("image.tag")?.value as string | undefined,
-    priorities: settled.get("expanderPriorities")?.value as Priorities | undefined,
+    priorities: settled.get("expanderPriorities")?.value as WrittenPriorities | undefined,
   };
 }

@@ -1,6 +1,6 @@
 import { RE2JS } from "re2js";
 import { InputError, messageOf } from "../base/errors.js";
-import type { Priorities } from "./clues.js";
+import type { Priorities, WrittenPriorities } from "./clues.js";
 
 /** Whether a pattern of the priority expander's, in Go's syntax, matches some part of a group's id. */
 export const matcherOf = (pattern: string): ((id: string) => boolean) => {
@@ -9,9 +9,10 @@ export const matcherOf = (pattern: string): ((id: string) => boolean) => {
 };
 
 /** Why the autoscaler would reject these priorities, which it does for all of them at once. */
-export function faultIn(priorities: Priorities): string | undefined {
+function faultIn(priorities: WrittenPriorities): string | undefined {
   for (const [priority, patterns] of Object.entries(priorities)) {
     if (!/^[-+]?\d+$/.test(priority)) return `"${priority}" is no whole number; write one as the priority`;
+    if (!Array.isArray(patterns)) return `${priority}: write a list of patterns, as in [${patterns}]`;
     for (const pattern of patterns)
       try {
         matcherOf(pattern);
@@ -23,8 +24,13 @@ export function faultIn(priorities: Priorities): string | undefined {
   return undefined;
 }
 
+export const areAccepted = (priorities: WrittenPriorities): priorities is Priorities => !faultIn(priorities);
+
 /** `where` names the source and the field. */
-export function checkPriorities(priorities: Priorities | undefined, where: string): void {
+export function checkPriorities(
+  priorities: WrittenPriorities | undefined,
+  where: string,
+): asserts priorities is Priorities | undefined {
   const fault = priorities && faultIn(priorities);
   if (fault)
     throw new InputError(`${where}: ${fault}. As it is, the autoscaler would ignore every priority.`);

@@ -191,3 +191,10 @@ test.each(["(?i)spot", "(?P<pool>[[:alpha:]]+)-.*"])(
     expect((await load(inScenario(pattern))).priorities).toEqual({ 50: [pattern] });
   },
 );
+
+test.each([
+  ["50: .*spot.*", "50: write a list of patterns"],
+  ["", "holds no priorities"],
+])("the priorities %j in a ConfigMap are refused", async (text, message) => {
+  await expect(load(inConfigMap("x").replace("50: ['x']", text))).rejects.toThrow(message);
+});

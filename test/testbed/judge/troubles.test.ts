@@ -4,7 +4,7 @@ import { describeExplanation } from "../../../src/testbed/judge/explain/explanat
 import { explainSubject } from "../../../src/testbed/judge/explain/subject.js";
 import { autoscalerLogReader } from "../../../src/testbed/run/observe/autoscaler-log.js";
 import { followMetrics } from "../../../src/testbed/run/observe/metrics.js";
-import { story } from "../../support/events.js";
+import { groupFacts, story } from "../../support/events.js";
 import { merged, sweepOf } from "../../support/sweeps.js";
 
 const text = (run, subject?) => explainSubject(run.history, subject).map(describeExplanation).join("\n");
@@ -248,4 +248,15 @@ test.each([
 ])("one reading of the metrics tells how long loops have failed: %d, %s", (errors, activities, seconds) => {
   const metrics = `cluster_autoscaler_errors_total{type="x"} ${errors}\ncluster_autoscaler_last_activity{activity="${activities}\nprocess_start_time_seconds 100\n`;
   expect(secondsFailing(metrics)).toBe(seconds);
+});
+
+test("priorities that the autoscaler rejects are a doubt, and are not said to decide", () => {
+  const run = watched({
+    autoscalerFlags: ["--expander=priority"],
+    groups: [groupFacts("web"), groupFacts("spot")],
+  });
+  const message = "Wrong configuration for priority expander: bad. Ignoring update.";
+  run.emit(10, "autoscaler-error", { message, failsLoop: false, isAskedFor: false });
+  expect(run.end(20).fidelity.trusted).toBe(false);
+  expect(text(run, "group/web")).toContain("priority prefers none");
 });

@@ -1,7 +1,7 @@
 import { priorityConfigMap } from "../../../autoscaler/clues.js";
 import { prioritiesFor } from "../../../autoscaler/group-names.js";
 import { dropReasons, sortFlags, takesKeys } from "../../../autoscaler/lab-flags.js";
-import { faultIn } from "../../../autoscaler/priorities.js";
+import { areAccepted } from "../../../autoscaler/priorities.js";
 import { isSupported } from "../../../autoscaler/releases.js";
 import { poolKeys } from "./evidence.js";
 import { groupLabel } from "./groups-file.js";
@@ -46,7 +46,7 @@ function keptFlags({ flags }: RealAutoscaler, names: Names, notes: Notes): Map<s
 
 function prioritiesOf(real: RealAutoscaler, groups: ImportedGroup[], notes: Notes): object | undefined {
   if (!real.priorities) return undefined;
-  if (faultIn(real.priorities)) {
+  if (!areAccepted(real.priorities)) {
     notes.add(
       `the autoscaler rejects its ConfigMap ${priorityConfigMap}, for a pattern or a priority that it cannot read, so there and in the model no group is preferred`,
     );

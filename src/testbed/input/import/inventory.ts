@@ -1,7 +1,7 @@
 import type { V1PersistentVolumeSpec } from "@kubernetes/client-node";
 import { findChartValues } from "../../../autoscaler/chart-values.js";
 import { launchIn, launchOfValues, prioritiesIn, priorityConfigMap } from "../../../autoscaler/clues.js";
-import type { Launch, Priorities } from "../../../autoscaler/clues.js";
+import type { Launch, WrittenPriorities } from "../../../autoscaler/clues.js";
 import { parseStatus } from "../../../autoscaler/status.js";
 import type { GroupStatus } from "../../../autoscaler/status.js";
 import { InputError, messageOf } from "../../../base/errors.js";
@@ -84,7 +84,7 @@ export class Inventory {
   readonly autoscalers = new Map<string, Launch & { isStopped: boolean }>();
   readonly chartValues: (Launch & { source: string })[] = [];
   readonly statuses = new Map<string, GroupStatus[]>();
-  readonly priorities = new Map<string, Priorities | undefined>();
+  readonly priorities = new Map<string, WrittenPriorities | undefined>();
   readonly notes = new Notes();
   /** On the files, and not the cluster. They name paths, so they stay out of what is written. */
   readonly remarks: string[] = [];

@@ -1,5 +1,5 @@
 import { mergeValues } from "../../../autoscaler/clues.js";
-import type { Launch, Priorities } from "../../../autoscaler/clues.js";
+import type { Launch, WrittenPriorities } from "../../../autoscaler/clues.js";
 import { readFlags } from "../../../autoscaler/flags.js";
 import type { Flags } from "../../../autoscaler/flags.js";
 import { lastPart, parseNodesFlag } from "../../../autoscaler/group-names.js";
@@ -21,7 +21,7 @@ export interface RealAutoscaler {
   /** Absent if nothing says how it is started. */
   flags: Flags | undefined;
   version: string | undefined;
-  priorities: Priorities | undefined;
+  priorities: WrittenPriorities | undefined;
   groups: CloudGroup[];
   /** On GCE, each instance group whose name begins so is one of its groups. */
   prefixes: { prefix: string; limits: Limits }[];

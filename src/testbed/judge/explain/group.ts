@@ -181,7 +181,7 @@ function balanceReasons(history: History, group: GroupFacts): Reason[] {
   ];
 }
 
-function choiceReason({ tuning, census }: History, { id, pricePerHour }: GroupFacts): Reason {
+function choiceReason({ tuning, census, troubles }: History, { id, pricePerHour }: GroupFacts): Reason {
   const expander = tuning.flags.text("expander") || "least-waste";
   const cheaper = [...census.groups.values()]
     .filter((other) => other.pricePerHour < pricePerHour)
@@ -191,7 +191,9 @@ function choiceReason({ tuning, census }: History, { id, pricePerHour }: GroupFa
     "least-waste": "picks the one that leaves the least CPU and memory idle, and any of those that tie",
     "most-pods": "picks the one that takes the most pods",
     "least-nodes": "picks the one that needs the fewest nodes",
-    priority: "picks the one with the highest priority",
+    priority: troubles.rejectedPriorities
+      ? "prefers none, as it rejected its ConfigMap"
+      : "picks the one with the highest priority",
     price: `weighs price against node size; ${id} costs ${formatMoney(pricePerHour)} an hour, and ${cheaper.length > 0 ? `the cheaper groups are ${someOf(cheaper)}` : "none is cheaper"}`,
   };
   const rule = expander

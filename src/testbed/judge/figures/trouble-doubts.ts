@@ -24,6 +24,13 @@ export const troubleDoubts: Doubter = (history) => {
       advice: "Find out why it ended, and run it again.",
       figures: figureNames,
     });
+  if (troubles.rejectedPriorities)
+    doubts.push({
+      since: troubles.rejectedPriorities.at,
+      note: "The autoscaler rejected its priorities, and preferred no group.",
+      advice: "Mend what its error names, and run it again.",
+      figures: figureNames,
+    });
   const unread = describeUnreadLog(history);
   if (unread) doubts.push({ since: -Infinity, note: `${capitalised(unread)}.`, figures: [] });
   return ({ reach }) => doubts.filter(({ since }) => since < reach.to);

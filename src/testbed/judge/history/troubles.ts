@@ -50,6 +50,11 @@ export class Troubles {
     return this.errors.filter(({ failsLoop, isAskedFor }) => failsLoop && !isAskedFor);
   }
 
+  /** Its first report that it ignores the priority expander's ConfigMap. */
+  get rejectedPriorities(): EventOf<"autoscaler-error"> | undefined {
+    return this.errors.find(({ message }) => /^Wrong config\w+ for priority expander/.test(message));
+  }
+
   /** The times that the autoscaler came back as a new process, though no step restarted it. */
   get crashes(): EventOf<"restart">[] {
     return this.restarts.filter(

@@ -44,7 +44,10 @@ function checkIfPriorities(workload: Workload): void {
     return;
   const where = `${workload.source}: ConfigMap ${workload.name}: data.priorities`;
   const { data } = workload.manifest as { data?: unknown };
-  checkPriorities(prioritiesIn(isFields(data) ? data.priorities : undefined, workload.source), where);
+  const priorities = prioritiesIn(isFields(data) ? data.priorities : undefined, workload.source);
+  if (!priorities)
+    throw new InputError(`${where}: holds no priorities; write lines such as 50: [".*spot.*"].`);
+  checkPriorities(priorities, where);
 }
 
 export const apply = defineStep({
