@@ -120,8 +120,12 @@ export const decisionRules: Rule[] = [
       /^failed to (?:drain and delete node|delete empty node|mark the node as [^:]+): (?<err>.*)/s,
       /^Scale-down: couldn't delete (?:empty )?node "(?<node>[^"]+)".*?, status error: (?<err>.*)/,
       /^Scale-down: couldn't delete (?:empty node|node with drain)$/,
+      /^Error while adding (?<taints>\S+) taints on node (?<node>\S+): (?<err>.*)/,
+      /^Error while adding taints on node$/,
     ],
-    ({ node, err }, about) => {
+    ({ node, err, taints }, about) => {
+      // The taint of a mere candidate begins no removal.
+      if (taints?.startsWith("ToBeDeleted") === false) return [];
       const subject = node ? `node/${node}` : about;
       const cause = err?.replace(/^Failed to drain node \S+ due to following errors: \[(.*)\]$/s, "$1");
       const message = `removing ${subject?.replace("node/", "")} failed: ${cause?.slice(0, 500)}`;

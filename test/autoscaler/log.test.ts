@@ -62,6 +62,12 @@ test.each([
     { kind: "failed-removal", subject: "node/n-1", message: `removing n-1 failed: ${eviction}` },
   ],
   [
+    "Error while adding ToBeDeletedByClusterAutoscaler taints on node n-1: denied",
+    "Error while adding taints on node",
+    `taints="ToBeDeletedByClusterAutoscaler" node="n-1" err="denied"`,
+    { kind: "failed-removal", message: "removing n-1 failed: denied" },
+  ],
+  [
     "Max total nodes in cluster reached: 5. Current number of ready nodes: 5",
     "Max total nodes in cluster reached",
     "maxNodesTotal=5 readyNodesCount=5",

@@ -60,3 +60,22 @@ test("failures from before its pods changed do not hold a node", () => {
   run.emit(7000, "pod-ended", { id: "default/a", how: "deleted" });
   expect(run.end(7010).stuck).toEqual([]);
 });
+
+test("a node counts as removed though a restarted autoscaler has lifted its taint", () => {
+  const run = failing(0, []);
+  run.emit(30, "node-state", { name: "a", isReady: true, taints: [], marks: {} });
+  run.emit(32, "node-gone", { name: "a" });
+  expect(run.end(40).summary).toContain("The autoscaler removed 1 node.");
+});
+
+test("no timer is blamed for an empty node after a scale-down has failed", () => {
+  const run = story();
+  run.node(0, "a");
+  run.emit(700, "autoscaler-error", {
+    message: "Failed to scale down: denied",
+    failsLoop: true,
+    isAskedFor: false,
+  });
+  run.end(900);
+  expect(explainSubject(run.history, "node/a")[0].reasons).toMatchObject([{ code: "failed-scale-down" }]);
+});

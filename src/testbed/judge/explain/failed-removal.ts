@@ -21,3 +21,20 @@ export function failedRemovalReason(
     isLasting: (failures.length > 1 && !last.message.includes("desc = simulated ")) || undefined,
   };
 }
+
+/** Set if the autoscaler's last scale-down failed as a whole, which also keeps the nodes that it did not get to. */
+export function failedScaleDownReason(
+  { troubles, decisions }: History,
+  { changedAt }: NodeLife,
+): Reason | undefined {
+  const last = troubles.errors.findLast(({ message }) => message.startsWith("Failed to scale down"));
+  const startedAt = decisions.entries.findLast(({ kind }) => kind === "scale-down")?.at ?? -Infinity;
+  return last && last.at >= Math.max(changedAt, startedAt)
+    ? {
+        by: "autoscaler",
+        code: "failed-scale-down",
+        message: `the last scale-down failed: ${last.message}`,
+        fix: "Mend what the error names; the autoscaler tries again.",
+      }
+    : undefined;
+}

@@ -10,7 +10,7 @@ import { standstillReasons } from "./cluster.js";
 import { blockerOf, refusalOf } from "./drain.js";
 import { lasting, passing, saidOf, when } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
-import { failedRemovalReason } from "./failed-removal.js";
+import { failedRemovalReason, failedScaleDownReason } from "./failed-removal.js";
 import { uncheckedRules } from "./fit.js";
 import { sizeOf } from "./group.js";
 import { certainObstacles, likelyObstacle, tenantsOf } from "./moves.js";
@@ -86,9 +86,13 @@ function drainReasons(history: History, node: NodeLife, group: GroupFacts, findR
     );
   const fix = tenants.length > 0 && toldOnly[word?.reason ?? ""];
   if (word && fix) found.push({ ...lasting(word.reason, word.message, fix), by: "autoscaler" });
-  found.push(...removalFailures(history, node).filter(({ isLasting }) => isLasting));
+  const failures = removalFailures(history, node);
+  found.push(...failures.filter(({ isLasting }) => isLasting));
   if (found.length > 0) return weighed(found, tenants);
   if (isUnneeded || tenants.length === 0) {
+    // Its timers have run out once already.
+    const failure = failures[0] ?? failedScaleDownReason(history, node);
+    if (failure) return [failure];
     const wasBlocked = /budget|controller|evict|storage|system|replica|place|blocked/.test(
       word?.reason ?? "",
     );
