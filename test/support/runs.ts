@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
-import { liveNodes } from "../../src/testbed/judge/explain/group.js";
+import { liveNodes } from "../../src/testbed/judge/explain/growth.js";
 import { History } from "../../src/testbed/judge/history/history.js";
 import { settings, template, yamlOf } from "./builders.js";
 import { cli, scratch } from "./cli.js";

@@ -12,7 +12,7 @@ import { lasting, passing, saidOf, when } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
 import { failedRemovalReason, failedScaleDownReason } from "./failed-removal.js";
 import { uncheckedRules } from "./fit.js";
-import { sizeOf } from "./group.js";
+import { sizeOf } from "./growth.js";
 import { certainObstacles, likelyObstacle, tenantsOf } from "./moves.js";
 import { createRoomFinder } from "./room.js";
 import type { RoomFinder } from "./room.js";

@@ -8,7 +8,7 @@ import { entryOf } from "../history/tallies.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
 import { failedRemovalReason } from "./failed-removal.js";
 import { placeMisfits } from "./fit.js";
-import { liveNodes } from "./group.js";
+import { liveNodes } from "./growth.js";
 import { createClashFinder, namespaceOf } from "./repulsion.js";
 import type { Clash } from "./repulsion.js";
 

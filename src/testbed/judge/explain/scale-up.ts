@@ -10,7 +10,7 @@ import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
 import { placeMisfits, sizeMisfits, tolerates, uncheckedRules } from "./fit.js";
 import type { Misfit } from "./fit.js";
-import { growthReasons, liveNodes, sizeOf } from "./group.js";
+import { growthReasons, liveNodes, sizeOf } from "./growth.js";
 
 /** How a new node of one group would do for a pod. */
 interface Trial {

@@ -8,7 +8,7 @@ import { hasStatus, isTransient } from "../../../kube/api-error.js";
 import { drainOnce, evictionRetryMs } from "../../../kube/drain.js";
 import { retrying } from "../../../kube/retry.js";
 import type { TaskOf } from "../../input/scenario/task.js";
-import { liveNodes } from "../../judge/explain/group.js";
+import { liveNodes } from "../../judge/explain/growth.js";
 import type { RunContext } from "./context.js";
 import { until } from "./until.js";
 

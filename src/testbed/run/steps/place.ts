@@ -15,7 +15,7 @@ import type { TaskOf } from "../../input/scenario/task.js";
 import type { PlacedNode } from "../../input/workload/placement.js";
 import { idOf } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
-import { liveNodes } from "../../judge/explain/group.js";
+import { liveNodes } from "../../judge/explain/growth.js";
 import type { NodeLife, PodLife } from "../../judge/history/tally.js";
 import { applyAll, settle } from "./apply.js";
 import type { RunContext } from "./context.js";
