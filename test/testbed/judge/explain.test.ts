@@ -107,3 +107,20 @@ test.each<any>([
 test("a subject that was not seen is refused, with the nearest", () => {
   expect(() => explainSubject(story().history, "group/wep")).toThrow(/the nearest is group\/web/);
 });
+
+test.each([
+  [{}, true],
+  [{ nodeSelector: { pool: "web" } }, false],
+])(
+  "a scale-up soon after a failure is a fallback only if the waiting pods can use it: %j",
+  (shape, isFallback) => {
+    const run = story({ groups: [groupFacts("web"), groupFacts("other")] });
+    run.pod(0, "default/p", shape);
+    const decide = (at, kind, group) =>
+      run.emit(at, "decision", { channel: "log", kind, group, reason: "x", message: group });
+    decide(10, "scale-up", "web");
+    decide(20, "failure", "web");
+    decide(30, "scale-up", "other");
+    expect(run.end(60).summary.join(" ").includes("fell back to other")).toBe(isFallback);
+  },
+);

@@ -5,6 +5,7 @@ import type { History } from "../history/history.js";
 import { standstillReasons } from "./cluster.js";
 import { lasting, passing, saidOf } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
+import { fallbackAfter } from "./fallback.js";
 import { growthReasons, sizeOf } from "./growth.js";
 
 const neverCompared =
@@ -111,7 +112,8 @@ export function explainGroup(history: History, group: GroupFacts): Explanation {
   if (history.run.hasAutoscaler) {
     const first = history.decisions.about(`group/${id}`).find(({ kind }) => kind === "scale-up");
     const failedBefore = history.decisions.entries.filter(
-      (each) => each.kind === "failure" && first && history.decisions.fallbackAfter(each) === first,
+      (each) =>
+        each.kind === "failure" && first && each.at <= first.at && fallbackAfter(history, each) === first,
     );
     if (failedBefore.length > 0)
       reasons.push(

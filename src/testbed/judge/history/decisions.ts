@@ -21,7 +21,7 @@ export interface Entry extends Decision {
 }
 
 // How far apart, in real seconds, two channels may tell of one thing.
-const sameWithinSeconds = 30;
+export const sameWithinSeconds = 30;
 
 const ofOneNode = new Set<Decision["kind"]>(["scale-down", "failed-removal", "eviction"]);
 
@@ -59,20 +59,6 @@ export class Decisions {
 
   about(subject: string): Entry[] {
     return this.bySubject.get(subject) ?? [];
-  }
-
-  /** The first later scale-up of another group that can have been for the same pods. */
-  fallbackAfter({ group, at }: Decision): Entry | undefined {
-    const workloadsOf = (entry: Entry | undefined): Set<string | undefined> =>
-      new Set([...(entry?.pods ?? [])].map(({ workload }) => workload));
-    const ups = this.entries.filter(({ kind }) => kind === "scale-up");
-    const served = workloadsOf(ups.findLast((each) => each.group === group && each.at <= at));
-    return ups.find((each) => {
-      if (each.group === group || each.at < at) return false;
-      // The autoscaler does not always tell the pods.
-      if (served.size === 0 || each.pods.size === 0) return each.at - at <= sameWithinSeconds * this.speed;
-      return [...workloadsOf(each)].some((workload) => served.has(workload));
-    });
   }
 
   /** In order of time, as result.json has them. */

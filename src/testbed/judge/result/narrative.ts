@@ -9,10 +9,11 @@ import {
   someOf,
 } from "../../../base/wording.js";
 import { waitingPods } from "../explain/explain.js";
+import { fallbackAfter } from "../explain/fallback.js";
 import type { FigureName } from "../figures/figures.js";
 import { formatFigure } from "../figures/format.js";
 
-import type { Decision, Decisions } from "../history/decisions.js";
+import type { Decision } from "../history/decisions.js";
 import { History } from "../history/history.js";
 import { describeWorstOutage } from "./outage-words.js";
 import { describeRemovals } from "./removal-words.js";
@@ -33,7 +34,7 @@ function describeGrowth(ups: Decision[]): string {
 const often = ({ length }: Decision[]): string => (length === 1 ? "once" : `${length} times`);
 
 /** The first trouble of each group, and what the autoscaler did next. */
-function troubles(decisions: Decision[], known: Decisions): string[] {
+function troubles(decisions: Decision[], history: History): string[] {
   const failures = decisions.filter(({ kind }) => kind === "failure");
   return [...new Set(failures.map(({ group }) => group))].slice(0, 3).flatMap((group) => {
     const first = failures.find((failure) => failure.group === group);
@@ -41,7 +42,7 @@ function troubles(decisions: Decision[], known: Decisions): string[] {
     // Its status and its Events reach us in no fixed order, so allow for a moment's difference.
     const later = decisions.filter(({ at }) => at >= first.at - 1);
     const backoff = later.find((each) => each.kind === "backoff" && each.group === group);
-    const fallback = known.fallbackAfter(first);
+    const fallback = fallbackAfter(history, first);
     const next = [
       backoff && "backed off from it",
       fallback && `fell back to ${fallback.group} at ${formatTime(fallback.at)}`,
@@ -86,7 +87,7 @@ function describeDaemons(history: History): string | false {
 
 /** A few plain sentences on what happened, all about the time that the figures cover. */
 export function narrate(result: Result, history: History): string[] {
-  const { run, measuredFrom = Infinity, decisions: known, failedJobs } = history;
+  const { run, measuredFrom = Infinity, failedJobs } = history;
   const { figures, lowerBounds } = result;
   const shown = (name: FigureName): string => formatFigure(name, figures[name]);
   const from = run.measureFrom === undefined ? -Infinity : measuredFrom;
@@ -127,7 +128,7 @@ export function narrate(result: Result, history: History): string[] {
     describeCost(result),
     describeStuck(result),
     ups.length > 0 && describeGrowth(ups),
-    ...troubles(decisions, known),
+    ...troubles(decisions, history),
     failedJobs.length > 0 &&
       `${plural(failedJobs.length, "Job")} failed: ${someOf(failedJobs.map(({ job, reason }) => `${job} (${reason})`))}.`,
     halt && `At ${formatTime(halt.at)} the autoscaler halted: ${halt.message}.`,
