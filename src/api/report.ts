@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { InputError } from "../base/errors.js";
 import { defaultMaxNodes } from "../cloud/config/limits.js";
 import { createConfigSource } from "../cloud/provider/config-source.js";
 import { findInstallation, locateProvider } from "../cloud/provider/installation.js";
@@ -12,6 +13,7 @@ import { resultOf } from "../testbed/judge/result/result.js";
 import { logName, readLog } from "../testbed/record/log-file.js";
 import { resultFiles, writeResultFiles } from "../testbed/report/files.js";
 import { openOut } from "../testbed/report/out-directory.js";
+import { checkSameConfig } from "../testbed/run/doctor/state.js";
 import { discoverSetting } from "../testbed/run/observe/setting.js";
 import { snapshot } from "../testbed/run/observe/snapshot.js";
 import { guarded } from "./guard.js";
@@ -47,12 +49,15 @@ export function explainCluster(options: ExplainClusterOptions, subject?: string)
     withCluster(options, async (client) => {
       const installation = await findInstallation(client);
       const location = locateProvider(installation, options, client.namespace);
-      const { config } = await createConfigSource(client, {
+      const { config, input } = await createConfigSource(client, {
         ...location,
         files: options.files ?? [],
         maxNodes: defaultMaxNodes,
       }).load();
       const status = await readStatus(client, stateRef(location.namespace, location.owner));
+      const isGuessed = status && !location.program && !options.files?.length;
+      const [mismatch] = isGuessed ? await checkSameConfig(client, location, input) : [];
+      if (mismatch) throw new InputError(`${mismatch.problem} ${mismatch.fix}`);
       const setting = await discoverSetting(client, { installation, location, status }, options);
       return explainSubject(await snapshot(client, setting, config), subject);
     }),

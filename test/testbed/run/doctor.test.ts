@@ -166,6 +166,7 @@ test.each<any>([
       await pod("for-ci", { nodeSelector: { pool: "ci" } });
       const ask = { name: world.name, namespace: world.name, files: [file("groups.yaml")] };
       await expect.poll(async () => (await diagnose(cluster.client, ask)).findings).toEqual([]);
+      expect((await cli(["explain", ...world.flags])).stderr).toContain("Pass the -f");
     },
   ],
   [
