@@ -215,7 +215,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   /** The growth of its count of loops that ended in an error, by the types that it gave those errors. */
   event("failed-loops", { count: number, errorTypes: z.array(text), since: number }),
   /** The autoscaler became a new process after `since`. A step says so of its own restart, and the metrics of any. */
-  event("restart", { since: number, isAskedFor: flag }),
+  event("restart", { since: number, toldBy: z.enum(["step", "metrics"]) }),
   event("status", {
     isHalted: flag,
     groups: z.record(text, z.object({ isHealthy: flag, backoff: text.optional() })),

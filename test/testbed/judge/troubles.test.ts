@@ -93,7 +93,7 @@ test("a failed scale-up that the autoscaler does not count is a failed loop all 
   const result = await looping(run, 0, (at) => run.log(at, "Failed to scale up: no quotas tracker"));
   expect(verdicts(result)).toEqual(["met", "inconclusive"]);
   expect(result.waiting[0].message).toBe(
-    "the autoscaler's loops fail: Failed to scale up: no quotas tracker",
+    "a recent loop of the autoscaler's failed: Failed to scale up: no quotas tracker",
   );
 });
 
@@ -204,7 +204,7 @@ test.each([
     const run = watched({ thresholds: [] });
     await run.sample(0, { loops: 0 });
     await run.sample(10, { loops: 1 });
-    if (isAsked) run.emit(235, "restart", { since: 11, isAskedFor: true });
+    if (isAsked) run.emit(235, "restart", { since: 11, toldBy: "step" });
     await run.sample(240, { loops: 1, startTime: 2 });
     expect(run.end(240).fidelity.notes).toEqual(expect.arrayContaining(notes));
     expect(run.end(240).fidelity.trusted).toBe(isAsked);
@@ -214,7 +214,7 @@ test.each([
 test("an autoscaler that hangs after a step has restarted it still stands still", async () => {
   const run = watched({ thresholds: [] });
   await run.sample(0, { loops: 0 });
-  run.emit(30, "restart", { since: 1, isAskedFor: true });
+  run.emit(30, "restart", { since: 1, toldBy: "step" });
   await run.sample(31, { startTime: 2 });
   expect(run.end(300).fidelity.notes).toEqual([expect.stringContaining("stood still")]);
 });
@@ -226,6 +226,7 @@ test("a run that cannot read the autoscaler's metrics to its end does not know w
   const result = run.end(200);
   expect(verdicts(result)).toEqual(["met", "inconclusive"]);
   expect(result.fidelity.notes).toEqual([expect.stringContaining("Whether its loops failed is not known")]);
+  expect(text(run, "node/n")).toContain("it may have ended or hang, as its metrics cannot be read: refused");
 });
 
 test.each([

@@ -57,7 +57,11 @@ export function loopErrorReasons(history: History, span?: Span): Reason[] {
   return [
     span
       ? { by: "autoscaler", code: "loop-error", message: `a loop failed: ${last.message}`, at: last.at }
-      : { by: "autoscaler", code: "loop-error", message: `the autoscaler's loops fail: ${last.message}` },
+      : {
+          by: "autoscaler",
+          code: "loop-error",
+          message: `a recent loop of the autoscaler's failed: ${last.message}`,
+        },
   ];
 }
 
@@ -86,11 +90,12 @@ export function failedLoopReasons(history: History, span: Span): Reason[] {
   const types = [...new Set(failures.flatMap(({ errorTypes }) => errorTypes))].join(", ");
   const isPast = first.since === -Infinity;
   const { message, fix } = causeOfFailure(history, { from: first.since, to: first.at });
+  const later = last === first ? "" : `, the last counted ${when(last.at)}. Of the first`;
   return [
     {
       by: "autoscaler",
       code: "failed-loops",
-      message: `${plural(count, "loop")} failed with ${types}${isPast ? " since it started" : last === first ? "" : `, the last counted ${when(last.at)}`}: ${message}`,
+      message: `${plural(count, "loop")} failed with ${types}${isPast ? " since it started" : later}: ${message}`,
       at: isPast ? undefined : first.at,
       fix,
     },
@@ -101,8 +106,12 @@ export function failedLoopReasons(history: History, span: Span): Reason[] {
 export function explainAutoscaler(history: History): Explanation[] {
   const { troubles } = history;
   const errors = troubles.unaskedErrors;
+  const gap = history.openGap("autoscaler");
   const unread = describeUnreadLog(history);
   const reasons: Reason[] = [
+    ...(gap
+      ? [passing("unreachable", `it may have ended or hang, as its metrics cannot be read: ${gap.reason}`)]
+      : []),
     ...failedLoopReasons(history, { from: -Infinity, to: Infinity }),
     ...errors.slice(0, mostErrors).map(({ message, from, to }): Reason => ({
       by: "autoscaler",

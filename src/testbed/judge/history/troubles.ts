@@ -64,7 +64,7 @@ export class Troubles {
 
   /** The restarts by a step that reach into the span. */
   askedRestartsIn({ from, to }: Span): EventOf<"restart">[] {
-    return this.restarts.filter(({ isAskedFor, since, at }) => isAskedFor && since <= to && at >= from);
+    return this.restarts.filter(({ toldBy, since, at }) => toldBy === "step" && since <= to && at >= from);
   }
 
   /** The last error in which a loop of the span ended. A simulated one must not stand in for a cause that is not known. */

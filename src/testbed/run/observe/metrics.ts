@@ -112,7 +112,7 @@ export function followMetrics(
     reportFailedLoops(named("error ", changes), readAt);
     if (!previous && pastFrom) reportFailedLoops(named("error ", sample.totals), pastFrom());
     if (source === "autoscaler" && previous && previous.startTime !== sample.startTime)
-      emit({ type: "restart", since: readAt, isAskedFor: false });
+      emit({ type: "restart", since: readAt, toldBy: "metrics" });
     const values = Object.fromEntries(changes.filter(([key]) => !/^(failure|error) /.test(key)));
     if (isBlind) emit({ type: "gap-end", source });
     if (!previous || Object.keys(values).length > 0) emit({ type: "metrics", source, values });

@@ -142,7 +142,7 @@ export async function observe(
       isRestarting = true;
       await restart();
       isRestarting = false;
-      emit({ type: "restart", since, isAskedFor: true });
+      emit({ type: "restart", since, toldBy: "step" });
     },
     async keepUp(isFollowing) {
       if (isFollowing) {
