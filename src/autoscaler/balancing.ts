@@ -1,4 +1,3 @@
-import { groupBy } from "../base/order.js";
 import { compareVersions } from "../base/versions.js";
 import { someOf } from "../base/wording.js";
 import { keys } from "../cloud/config/keys.js";
@@ -12,7 +11,8 @@ const defaultRatios = {
 
 interface Group {
   labels: Partial<Record<string, string>>;
-  cpu: unknown;
+  /** Allocatable, in cores. */
+  cpu: number;
 }
 
 /** In the source of 1.37, each cloud's provider applies the flags that loosen the comparison of groups, and externalgrpc does not. */
@@ -26,13 +26,18 @@ export function droppedBalancingFlags(
   partitions: string[],
 ): string | undefined {
   const isCompared = flags.isOn("balance-similar-node-groups") && flags.all("balancing-label").length === 0;
-  // No flag makes groups of unlike CPU similar.
-  const alike = [...groupBy(groups, ({ cpu }) => cpu).values()].filter(({ length }) => length > 1);
-  if (!mayDropBalancingFlags(version) || !isCompared || alike.length === 0) return undefined;
+  if (!mayDropBalancingFlags(version) || !isCompared) return undefined;
+  const flag = "max-allocatable-difference-ratio";
+  const ratio = Math.max(defaultRatios[flag], flags.number(flag));
+  // Groups whose CPU is further apart are not similar in a cloud either.
+  const pairs = groups.flatMap((a, index) =>
+    groups
+      .slice(0, index)
+      .flatMap((b) => (Math.abs(a.cpu - b.cpu) <= ratio * Math.max(a.cpu, b.cpu) ? [[a, b] as const] : [])),
+  );
+  if (pairs.length === 0) return undefined;
   const differs = (key: string): boolean =>
-    key === keys.partition
-      ? partitions.length > 1
-      : alike.some((some) => new Set(some.map(({ labels }) => labels[key])).size > 1);
+    key === keys.partition ? partitions.length > 1 : pairs.some(([a, b]) => a.labels[key] !== b.labels[key]);
   const dropped = [
     ...flags
       .all("balancing-ignore-label")

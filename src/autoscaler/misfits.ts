@@ -22,7 +22,7 @@ export function misfitsWithAutoscaler(
     );
   const shapes = groups.map(({ offerings: [{ template }] }) => ({
     labels: template.labels,
-    cpu: parseQuantity(template.status.allocatable.cpu ?? "0"),
+    cpu: parseQuantity(template.status.allocatable.cpu ?? "0") ?? 0,
   }));
   const dropped = droppedBalancingFlags({ version, flags }, shapes, settings.partitions);
   return dropped ? [...misfits, dropped] : misfits;

@@ -69,7 +69,7 @@ test.each([
     const run = story({
       groups: [
         groupFacts("x"),
-        groupFacts("y"),
+        groupFacts("y", { allocatable: { cpu: 3.9 } }),
         groupFacts("z", { labels: { big: "yes" }, allocatable: { cpu: 64 } }),
       ],
       versions: { autoscaler },

@@ -20,7 +20,7 @@ export const modelDoubts: Doubter =
 export const balancingDoubts: Doubter = ({ tuning, census, run }) => {
   const groups = [...census.groups.values()].map(({ labels, allocatable }) => ({
     labels,
-    cpu: allocatable.cpu,
+    cpu: allocatable.cpu ?? 0,
   }));
   const dropped = droppedBalancingFlags(tuning, groups, run.partitions);
   return () => (dropped ? [{ note: `${capitalised(dropped)}.`, figures: figureNames }] : []);
