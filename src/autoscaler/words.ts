@@ -64,4 +64,7 @@ export function understand(statement: Statement, channel: Channel, subject?: str
 
 /** The same for errors that differ only in numbers, times, and the generated ends of the names of nodes and pods. */
 export const gistOf = (message: string): string =>
-  message.replace(/-[a-z\d]{5}(-min)?-\d+\b|-\d+\b|-[bcdfghj-np-tv-xz\d]{5,10}\b|(?<![\w-])\d[\w.:-]*/g, "#");
+  message.replace(
+    /-[a-z\d]{5}(-min)?-\d+\b|(?<=\/[\w.-]+|-upcoming)-\d+\b|-\d{6,}\b|-[bcdfghj-np-tv-xz\d]{5,10}\b|(?<![\w-])\d[\w.:-]*/g,
+    "#",
+  );

@@ -184,15 +184,16 @@ test.each([
 
 test("errors of different groups are different errors", () => {
   const run = watched();
-  for (const group of ["m5-large", "c6i-large"])
+  const groups = ["m5-large", "c6i-large", "group-1", "group-2"];
+  for (const group of groups)
     for (const pod of ["web-5cbdb856b4-s7zqg", "web-5cbdb856b4-xkcdz"])
       run.log(
         10,
-        `No room in ${group} for ${pod} on ${group}-fe5r9-${pod.length} and db-${pod.charCodeAt(16)} after 1.5s`,
+        `No room in ${group} for ${pod} on ${group}-fe5r9-${pod.length} and default/db-${pod.charCodeAt(16)} after 1.5s`,
         "E",
         "f.go",
       );
-  expect(run.end(20).errors.map(({ message }) => message.split(" ")[3])).toEqual(["m5-large", "c6i-large"]);
+  expect(run.end(20).errors.map(({ message }) => message.split(" ")[3])).toEqual(groups);
 });
 
 test.each([
@@ -226,7 +227,7 @@ test("a run that cannot read the autoscaler's metrics to its end does not know w
   const result = run.end(200);
   expect(verdicts(result)).toEqual(["met", "inconclusive"]);
   expect(result.fidelity.notes).toEqual([expect.stringContaining("Whether its loops failed is not known")]);
-  expect(text(run, "node/n")).toContain("it may have ended or hang, as its metrics cannot be read: refused");
+  expect(text(run, "node/n")).toContain("it may have ended or hung, as its metrics cannot be read: refused");
 });
 
 test.each([

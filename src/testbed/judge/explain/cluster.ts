@@ -110,7 +110,7 @@ export function explainAutoscaler(history: History): Explanation[] {
   const unread = describeUnreadLog(history);
   const reasons: Reason[] = [
     ...(gap
-      ? [passing("unreachable", `it may have ended or hang, as its metrics cannot be read: ${gap.reason}`)]
+      ? [passing("unreachable", `it may have ended or hung, as its metrics cannot be read: ${gap.reason}`)]
       : []),
     ...failedLoopReasons(history, { from: -Infinity, to: Infinity }),
     ...errors.slice(0, mostErrors).map(({ message, from, to }): Reason => ({

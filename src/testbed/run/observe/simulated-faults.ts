@@ -13,10 +13,12 @@ export const isSimulated = (error: string, isSlowed: boolean): boolean =>
 
 /** By method, the errors that follow a failed call and do not quote it. */
 const aftermaths = Object.entries({
+  NodeGroups: /group size not found|[Nn]o node info for/,
   NodeGroupTargetSize: /group size not found/,
   NodeGroupGetOptions:
     /Couldn't get autoscaling options|retrieve maxNodeProvisionTime|Error trying to get ScaleDown/,
-  NodeGroupTemplateNodeInfo: /[Nn]o node info for|failed to get (template )?node info/,
+  NodeGroupTemplateNodeInfo:
+    /[Nn]o node info for|failed to get (template node info|node info for node group)/,
 });
 const aftermathMs = 30_000;
 
