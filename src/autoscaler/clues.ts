@@ -8,8 +8,8 @@ import { readFlags } from "./flags.js";
 export const priorityConfigMap = "cluster-autoscaler-priority-expander";
 
 export type Priorities = Record<string, string[]>;
-/** As a file has them, where a pattern may stand outside a list. The autoscaler rejects that. */
-export type WrittenPriorities = Record<string, string[] | string>;
+/** As a file has them. Text says what is wrong with their shape. */
+export type WrittenPriorities = Priorities | string;
 
 /** How an autoscaler is started, by its container or by its chart's values. */
 export interface Launch {
@@ -55,13 +55,16 @@ export function prioritiesIn(written: unknown, source: string): WrittenPrioritie
     typeof written === "string"
       ? parseDocuments({ name: `${source}: the priorities`, text: written })
       : [written];
-  if (!isFields(value) || Object.keys(value).length === 0) return undefined;
-  return Object.fromEntries(
-    Object.entries(value).map(([priority, patterns]) => [
-      priority,
-      Array.isArray(patterns) ? patterns.map(String) : patterns ? JSON.stringify(patterns) : [],
-    ]),
-  );
+  if (value === undefined || value === null) return undefined;
+  if (!isFields(value)) return 'write a map, with lines such as 50: [".*spot.*"]';
+  const priorities: Priorities = {};
+  for (const [priority, given] of Object.entries(value)) {
+    const patterns = given ?? [];
+    if (!Array.isArray(patterns) || patterns.some((each) => typeof each === "object"))
+      return `${priority}: write a list of patterns, such as [".*spot.*"]`;
+    priorities[priority] = patterns.map(String);
+  }
+  return Object.keys(priorities).length > 0 ? priorities : undefined;
 }
 
 export const launchOfValues = (values: Fields, source: string): Launch => ({

@@ -10,9 +10,9 @@ export const matcherOf = (pattern: string): ((id: string) => boolean) => {
 
 /** Why the autoscaler would reject these priorities, which it does for all of them at once. */
 function faultIn(priorities: WrittenPriorities): string | undefined {
+  if (typeof priorities === "string") return priorities;
   for (const [priority, patterns] of Object.entries(priorities)) {
     if (!/^[-+]?\d+$/.test(priority)) return `"${priority}" is no whole number; write one as the priority`;
-    if (!Array.isArray(patterns)) return `${priority}: write a list of patterns, as in [${patterns}]`;
     for (const pattern of patterns)
       try {
         matcherOf(pattern);

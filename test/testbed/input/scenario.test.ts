@@ -194,7 +194,13 @@ test.each(["(?i)spot", "(?P<pool>[[:alpha:]]+)-.*"])(
 
 test.each([
   ["50: .*spot.*", "50: write a list of patterns"],
+  ["50: [{name: spot}]", "50: write a list of patterns"],
+  ["- .*spot.*", "write a map"],
   ["", "holds no priorities"],
 ])("the priorities %j in a ConfigMap are refused", async (text, message) => {
   await expect(load(inConfigMap("x").replace("50: ['x']", text))).rejects.toThrow(message);
+});
+
+test("a ConfigMap may clear the priorities", async () => {
+  expect((await load(inConfigMap("x").replace("50: ['x']", "{}"))).steps).toHaveLength(1);
 });

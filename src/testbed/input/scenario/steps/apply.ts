@@ -44,10 +44,12 @@ function checkIfPriorities(workload: Workload): void {
     return;
   const where = `${workload.source}: ConfigMap ${workload.name}: data.priorities`;
   const { data } = workload.manifest as { data?: unknown };
-  const priorities = prioritiesIn(isFields(data) ? data.priorities : undefined, workload.source);
-  if (!priorities)
-    throw new InputError(`${where}: holds no priorities; write lines such as 50: [".*spot.*"].`);
-  checkPriorities(priorities, where);
+  const text = isFields(data) ? data.priorities : undefined;
+  if (!text)
+    throw new InputError(
+      `${where}: holds no priorities; write lines such as 50: [".*spot.*"], or {} for none.`,
+    );
+  checkPriorities(prioritiesIn(text, workload.source), where);
 }
 
 export const apply = defineStep({
