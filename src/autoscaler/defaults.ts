@@ -13,6 +13,7 @@ export const flagDefaults: FlagDefaults = {
   "scale-down-unneeded-time": "10m",
   "scale-down-unready-time": "20m",
   "scale-down-delay-after-add": "10m",
+  "scale-down-delay-after-failure": "3m",
   "scale-down-utilization-threshold": "0.5",
   "scale-down-gpu-utilization-threshold": "0.5",
   "unremovable-node-recheck-timeout": "5m",

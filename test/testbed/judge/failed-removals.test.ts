@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { explainSubject } from "../../../src/testbed/judge/explain/subject.js";
-import { story } from "../../support/events.js";
+import { groupFacts, story } from "../../support/events.js";
 
 /** Two underused nodes. The autoscaler fails to remove `a` that many times, and is at it again at the end. */
 function failing(times, budgets: string[]) {
@@ -61,21 +61,33 @@ test("failures from before its pods changed do not hold a node", () => {
   expect(run.end(7010).stuck).toEqual([]);
 });
 
-test("a node counts as removed though a restarted autoscaler has lifted its taint", () => {
-  const run = failing(0, []);
-  run.emit(30, "node-state", { name: "a", isReady: true, taints: [], marks: {} });
-  run.emit(32, "node-gone", { name: "a" });
-  expect(run.end(40).summary).toContain("The autoscaler removed 1 node.");
-});
+test.each([
+  [32, true],
+  [7000, false],
+])(
+  "a node whose taint a restarted autoscaler lifts at 30 s, and that goes at %d s, was removed: %s",
+  (at, isRemoved) => {
+    const run = failing(0, []);
+    run.emit(20, "groups", { groups: [groupFacts("web", { behaviour: { deleteDelay: 30_000 } })] });
+    run.emit(30, "node-state", { name: "a", isReady: true, taints: [], marks: {} });
+    run.emit(30, "restart", { since: 21, toldBy: "step" });
+    run.emit(at, "node-gone", { name: "a" });
+    expect(run.end(at + 10).summary.includes("The autoscaler removed 1 node.")).toBe(isRemoved);
+  },
+);
 
-test("no timer is blamed for an empty node after a scale-down has failed", () => {
+test.each([
+  [0, 900, "failed-scale-down"],
+  [690, 710, "not-unneeded-long-enough"],
+  [0, 7000, "not-unneeded-long-enough"],
+])("after a scale-down fails at 700 s, a node empty from %d s is held at %d s by %s", (bornAt, now, code) => {
   const run = story();
-  run.node(0, "a");
+  run.node(bornAt, "a");
   run.emit(700, "autoscaler-error", {
     message: "Failed to scale down: denied",
     failsLoop: true,
     isAskedFor: false,
   });
-  run.end(900);
-  expect(explainSubject(run.history, "node/a")[0].reasons).toMatchObject([{ code: "failed-scale-down" }]);
+  run.end(now);
+  expect(explainSubject(run.history, "node/a")[0].reasons).toMatchObject([{ code }]);
 });

@@ -22,14 +22,16 @@ export function failedRemovalReason(
   };
 }
 
-/** Set if the autoscaler's last scale-down failed as a whole, which also keeps the nodes that it did not get to. */
+/** Set if the last scale-down failed as a whole once the node was due, and the autoscaler has yet to try again. */
 export function failedScaleDownReason(
-  { troubles, decisions }: History,
+  { troubles, decisions, now, tuning: { flags } }: History,
   { changedAt }: NodeLife,
 ): Reason | undefined {
   const last = troubles.errors.findLast(({ message }) => message.startsWith("Failed to scale down"));
   const startedAt = decisions.entries.findLast(({ kind }) => kind === "scale-down")?.at ?? -Infinity;
-  return last && last.at >= Math.max(changedAt, startedAt)
+  const dueAt = changedAt + flags.seconds("scale-down-unneeded-time");
+  const retrySeconds = flags.seconds("scale-down-delay-after-failure") + 3 * flags.seconds("scan-interval");
+  return last && last.at >= Math.max(dueAt, startedAt) && now - last.at <= retrySeconds
     ? {
         by: "autoscaler",
         code: "failed-scale-down",

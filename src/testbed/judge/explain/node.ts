@@ -92,7 +92,7 @@ function drainReasons(history: History, node: NodeLife, group: GroupFacts, findR
   if (isUnneeded || tenants.length === 0) {
     // Its timers have run out once already.
     const failure = failures[0] ?? failedScaleDownReason(history, node);
-    if (failure) return [failure];
+    if (failure) return [failure, cooldownReason(history, group.id) ?? []].flat();
     const wasBlocked = /budget|controller|evict|storage|system|replica|place|blocked/.test(
       word?.reason ?? "",
     );

@@ -1,3 +1,4 @@
+import type { Delay } from "../../../cloud/config/simulation.js";
 import type { History } from "./history.js";
 import type { Span } from "./level.js";
 import { deletionTaint } from "./tally.js";
@@ -7,11 +8,17 @@ import type { NodeLife } from "./tally.js";
 export const isBeingRemoved = ({ taints }: NodeLife): boolean => taints.includes(deletionTaint);
 
 /** A restarted autoscaler also lifts the taint from a node that the provider is still deleting. */
-function wasDecidedOn({ decisions }: History, { name, wasInterrupted }: NodeLife): boolean {
+function wasBeingDeleted({ decisions, troubles, census }: History, node: NodeLife): boolean {
+  const { name, group = "", goneAt = Infinity } = node;
   const last = decisions
     .about(`node/${name}`)
     .findLast(({ kind }) => kind === "scale-down" || kind === "failed-removal");
-  return last?.kind === "scale-down" && !wasInterrupted;
+  if (last?.kind !== "scale-down") return false;
+  const delay = (census.groups.get(group)?.behaviour.deleteDelay ?? 0) as Delay;
+  const longestMs = typeof delay === "number" ? delay : Math.max(...Object.values(delay));
+  return troubles.restarts.some(
+    ({ since, at }) => at >= last.at && since <= goneAt && goneAt <= at + longestMs / 1000,
+  );
 }
 
 /** The nodes that the autoscaler removed in the span, as the cluster shows. Its decisions also count tries that failed. */
@@ -21,5 +28,5 @@ export const removedIn = (history: History, { from, to }: Span): NodeLife[] =>
       node.goneAt !== undefined &&
       node.goneAt >= from &&
       node.goneAt <= to &&
-      (isBeingRemoved(node) || wasDecidedOn(history, node)),
+      (isBeingRemoved(node) || wasBeingDeleted(history, node)),
   );
