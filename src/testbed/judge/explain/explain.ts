@@ -4,6 +4,7 @@ import type { History } from "../history/history.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
 import { isStuck, saidOf } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
+import { createFallbackFinder } from "./fallback.js";
 import { avoidsFakeNodes } from "./fit.js";
 import { explainGroup } from "./group.js";
 import { liveNodes } from "./growth.js";
@@ -88,11 +89,12 @@ const commonReasons = new Set(["expander", "unlike-labels", "not-balancing"]);
 
 export function explainGroups(history: History, only?: string): Explanation[] {
   const groups = [...history.census.groups.values()].filter(({ id }) => id === (only ?? id));
+  const findFallback = createFallbackFinder(history);
   const given = new Set<string>();
   const isNew = ({ by, code }: Reason): unknown =>
     by !== "inference" || !commonReasons.has(code) || (!given.has(code) && given.add(code));
   const explained = groups.slice(0, mostKinds).map((group) => {
-    const explanation = explainGroup(history, group);
+    const explanation = explainGroup(history, group, findFallback);
     return { ...explanation, reasons: explanation.reasons.filter(isNew) };
   });
   const summary = `Not shown: ${plural(groups.length - mostKinds, "more group")}.`;

@@ -5,7 +5,7 @@ import type { History } from "../history/history.js";
 import { standstillReasons } from "./cluster.js";
 import { lasting, passing, saidOf } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
-import { fallbackAfter } from "./fallback.js";
+import { createFallbackFinder } from "./fallback.js";
 import { growthReasons, sizeOf } from "./growth.js";
 
 const neverCompared =
@@ -86,7 +86,11 @@ function choiceReason({ tuning, census, troubles }: History, { id, pricePerHour 
   );
 }
 
-export function explainGroup(history: History, group: GroupFacts): Explanation {
+export function explainGroup(
+  history: History,
+  group: GroupFacts,
+  findFallback = createFallbackFinder(history),
+): Explanation {
   const { id, min, max, behaviour } = group;
   const size = sizeOf(history, id);
   const reasons = [
@@ -112,8 +116,7 @@ export function explainGroup(history: History, group: GroupFacts): Explanation {
   if (history.run.hasAutoscaler) {
     const first = history.decisions.about(`group/${id}`).find(({ kind }) => kind === "scale-up");
     const failedBefore = history.decisions.entries.filter(
-      (each) =>
-        each.kind === "failure" && first && each.at <= first.at && fallbackAfter(history, each) === first,
+      (each) => each.kind === "failure" && first && each.at <= first.at && findFallback(each) === first,
     );
     if (failedBefore.length > 0)
       reasons.push(

@@ -9,7 +9,7 @@ import {
   someOf,
 } from "../../../base/wording.js";
 import { waitingPods } from "../explain/explain.js";
-import { fallbackAfter } from "../explain/fallback.js";
+import { createFallbackFinder } from "../explain/fallback.js";
 import type { FigureName } from "../figures/figures.js";
 import { formatFigure } from "../figures/format.js";
 
@@ -35,6 +35,7 @@ const often = ({ length }: Decision[]): string => (length === 1 ? "once" : `${le
 
 /** The first trouble of each group, and what the autoscaler did next. */
 function troubles(decisions: Decision[], history: History): string[] {
+  const findFallback = createFallbackFinder(history);
   const failures = decisions.filter(({ kind }) => kind === "failure");
   return [...new Set(failures.map(({ group }) => group))].slice(0, 3).flatMap((group) => {
     const first = failures.find((failure) => failure.group === group);
@@ -42,7 +43,7 @@ function troubles(decisions: Decision[], history: History): string[] {
     // Its status and its Events reach us in no fixed order, so allow for a moment's difference.
     const later = decisions.filter(({ at }) => at >= first.at - 1);
     const backoff = later.find((each) => each.kind === "backoff" && each.group === group);
-    const fallback = fallbackAfter(history, first);
+    const fallback = findFallback(first);
     const next = [
       backoff && "backed off from it",
       fallback && `fell back to ${fallback.group} at ${formatTime(fallback.at)}`,
