@@ -36,7 +36,11 @@ describe.concurrent("an autoscaler in trouble", { timeout: 400_000 }, () => {
       flags: ["--scale-down-unneeded-time=1m", "--scale-down-delay-after-add=1m"],
       steps: [
         { wait: { readyNodes: 2 } },
-        { apply: [deployment("app", 2, { requests: { cpu: "100m" } }), budget("one"), budget("two")] },
+        { apply: deployment("app", 2, { requests: { cpu: "100m" } }) },
+        // A pod that becomes Ready refreshes only one of its budgets, and the other may go on allowing nothing.
+        { wait: { runningPods: 2 } },
+        { sleep: "1s" },
+        { apply: [budget("one"), budget("two")] },
         { sleep: "9m" },
       ],
     });
