@@ -6,7 +6,7 @@ import { failsGate } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
-import { escapeMarkup } from "./markup.js";
+import { lines, markup } from "./markup.js";
 
 export interface TestCase {
   title: string;
@@ -26,27 +26,24 @@ export function thresholdCase(threshold: Omit<Verdict, "label">, isStrict: boole
 }
 
 export function suiteXml(name: string, startedAt: string, cases: TestCase[]): string {
-  const suite = escapeMarkup(name);
   const failures = cases.filter(({ failure }) => failure).length;
   const time = cases.reduce((sum, { seconds = 0 }) => sum + seconds, 0);
-  const lines = cases.map(({ title, seconds = 0, failure, skipped }) => {
+  const elements = cases.map(({ title, seconds = 0, failure, skipped }) => {
     const body = failure
-      ? `<failure message="${escapeMarkup(failure.split("\n")[0] ?? "")}">${escapeMarkup(failure)}</failure>`
-      : skipped
-        ? `<skipped message="${escapeMarkup(skipped)}"/>`
-        : "";
-    return `    <testcase classname="${suite}" name="${escapeMarkup(title)}" time="${seconds.toFixed(3)}">${body}</testcase>`;
+      ? markup`<failure message="${failure.split("\n")[0]}">${failure}</failure>`
+      : skipped && markup`<skipped message="${skipped}"/>`;
+    return markup`    <testcase classname="${name}" name="${title}" time="${seconds.toFixed(3)}">${body}</testcase>`;
   });
-  return `<?xml version="1.0" encoding="UTF-8"?>
+  return markup`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
-  <testsuite name="${suite}" tests="${cases.length}" failures="${failures}" errors="0" time="${time.toFixed(3)}" timestamp="${escapeMarkup(startedAt)}">
-${lines.join("\n")}
+  <testsuite name="${name}" tests="${cases.length}" failures="${failures}" errors="0" time="${time.toFixed(3)}" timestamp="${startedAt}">
+${lines(elements)}
   </testsuite>
 </testsuites>
-`;
+`.toString();
 }
 
-/** One test case per step that ran, and one per threshold. */
+/** Each step that ran is a test case, and so is each threshold. */
 export function junitXml(result: Result): string {
   const { name, startedAt, steps, thresholds } = result;
   const figureAt = figuresIn(result);
@@ -57,10 +54,8 @@ export function junitXml(result: Result): string {
       failure: error,
     })),
     ...thresholds.map((threshold) => {
-      const [path, figure] = [
-        pathOf(threshold.scope, threshold.figure),
-        figureAt(threshold.figure, threshold.scope),
-      ];
+      const path = pathOf(threshold.scope, threshold.figure);
+      const figure = figureAt(threshold.figure, threshold.scope);
       const detail = isSeen(figure)
         ? [`${path} is ${describeFigure(threshold.figure, figure)}`, ...remarksOn(figure)].join("; ")
         : `${path} was not measured: ${figure.reason}`;

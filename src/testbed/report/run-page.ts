@@ -10,7 +10,8 @@ import { figuresIn } from "../judge/result/stored-figures.js";
 import { chartsOf } from "./charts.js";
 import { partTables } from "./figure-tables.js";
 import { happeningsTable, outagesTable, waitingTable } from "./happenings.js";
-import { escapeMarkup, paragraph } from "./markup.js";
+import { markup, paragraph } from "./markup.js";
+import type { Content } from "./markup.js";
 import { stuckTable } from "./money-tables.js";
 import { cautionsHtml, chartsHtml, listHtml, page } from "./page.js";
 import { describeMeasured, runStory } from "./run-story.js";
@@ -29,8 +30,9 @@ const onTiles: FigureName[] = [
   "evictions",
 ];
 
-function tilesHtml(result: Result): string {
-  const [figureAt, { costPerHour }] = [figuresIn(result), result.figures];
+function tilesHtml(result: Result): Content {
+  const figureAt = figuresIn(result);
+  const { costPerHour } = result.figures;
   const tiles = onTiles
     .filter((name) => isSeen(figureAt(name)))
     .slice(0, 6)
@@ -40,21 +42,20 @@ function tilesHtml(result: Result): string {
         name === "cost" && costPerHour && `${formatMoney(costPerHour)} an hour`,
         name === "cost" && costPerHour && `${formatMoney(costPerHour * hoursPerMonth)} a month`,
         figure.doubts.length > 0 && "may be wrong",
-      ].flatMap((text) => (text ? `<dd class="small">${text}</dd>` : []));
-      return `<div><dt>${escapeMarkup(figureTable[name].label)}</dt><dd>${escapeMarkup(describeFigure(name, figure))}</dd>${remarks.join("")}</div>`;
+      ].flatMap((text) => (text ? markup`<dd class="small">${text}</dd>` : []));
+      return markup`<div><dt>${figureTable[name].label}</dt><dd>${describeFigure(name, figure)}</dd>${remarks}</div>`;
     });
-  return tiles.length > 0 ? `<dl id="tiles">${tiles.join("")}</dl>` : "";
+  return tiles.length > 0 && markup`<dl id="tiles">${tiles}</dl>`;
 }
 
-function subtitleOf(result: Result): string {
+function subtitleOf(result: Result): Content {
   const { variant, seed } = result;
   const span = measuredSpanOf(result);
   const measured = `Measured ${describeMeasured(result)}${span && span.from > 0 ? `, which is ${formatTime(span.to - span.from)}` : ""}.`;
   const place =
-    variant === undefined
-      ? ""
-      : `<p id="variant">Variant <b>${escapeMarkup(variant)}</b>, seed ${seed}. <a href="../../report.html">Back to the sweep</a></p>`;
-  return place + paragraph(measured, "small");
+    variant !== undefined &&
+    markup`<p id="variant">Variant <b>${variant}</b>, seed ${seed}. <a href="../../report.html">Back to the sweep</a></p>`;
+  return [place, paragraph(measured, "small")];
 }
 
 export function reportHtml(result: Result): string {
@@ -69,23 +70,21 @@ export function reportHtml(result: Result): string {
   return page(story, {
     subtitle: subtitleOf(result),
     body: [
-      error?.includes("\n") ? `<pre>${escapeMarkup(error)}</pre>` : "",
+      error?.includes("\n") && markup`<pre>${error}</pre>`,
       cautionsHtml(
         story.cautions,
-        all.length > 1
-          ? `<details><summary>All ${all.length} doubts</summary>${listHtml(all, "doubts")}</details>`
-          : "",
+        all.length > 1 &&
+          markup`<details><summary>All ${all.length} doubts</summary>${listHtml(all, "doubts")}</details>`,
       ),
       tilesHtml(result),
       listHtml(story.sentences, "summary"),
-      thresholds ?? "",
-
+      thresholds,
       tableHtml(outagesTable(result)),
       chartsHtml(
         `Times count from the start of the run.${isWhole ? "" : " The shaded time is not measured, and sets no chart's scale."}`,
       ),
       tableHtml(waitingTable(result)),
-      spending ?? "",
+      spending,
       tableHtml(stuckTable(result)),
       tableHtml(happeningsTable(result)),
       ...parts.map(tableHtml),

@@ -14,10 +14,10 @@ export function sweepHtml(result: SweepResult): string {
     body: [
       cautionsHtml(story.cautions),
       ...story.sentences.map((text) => paragraph(text, "small")),
-      ...story.tables.map(
-        (table) =>
-          tableHtml(table) + (table.id === "variants" && table.rows.length > 0 ? sweepPlot(result) : ""),
-      ),
+      ...story.tables.map((table) => [
+        tableHtml(table),
+        table.id === "variants" && table.rows.length > 0 && sweepPlot(result),
+      ]),
       tableHtml({ ...runsTable(result, "Runs", result.runs), id: "runs" }),
       tableHtml({ ...meansTable(result, "Other figures", others), isFolded: true }),
     ],

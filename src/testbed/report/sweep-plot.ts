@@ -2,7 +2,8 @@ import { formatMoney, hoursPerMonth } from "../../base/wording.js";
 import { figureTable } from "../judge/figures/figures.js";
 import { formatFigure, nameInWords } from "../judge/figures/format.js";
 import type { SweepFigure, SweepResult } from "../sweep/sweep-result.js";
-import { escapeMarkup, paragraph } from "./markup.js";
+import { lines, markup, paragraph } from "./markup.js";
+import type { Markup } from "./markup.js";
 
 const frame = { left: 104, right: 500, top: 24, bottom: 290 };
 
@@ -24,12 +25,14 @@ const perMonth = (figure: SweepFigure): SweepFigure => ({
 
 function axisOf(figures: SweepFigure[], start: number, end: number): Axis {
   const values = figures.flatMap(endsOf);
-  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const least = Math.min(...values);
+  const most = Math.max(...values);
   const margin = (most - least || most || 1) * 0.1;
   const rough = (most - least + 2 * margin) / 4;
   const unit = 10 ** Math.floor(Math.log10(rough));
   const step = unit * ([1, 2, 5].find((factor) => factor * unit >= rough) ?? 10);
-  const [first, last] = [Math.max(0, Math.floor((least - margin) / step)), Math.ceil((most + margin) / step)];
+  const first = Math.max(0, Math.floor((least - margin) / step));
+  const last = Math.ceil((most + margin) / step);
   return {
     place: (value) => (start + ((value / step - first) / (last - first)) * (end - start)).toFixed(1),
     ticks: Array.from({ length: last - first + 1 }, (_, index) =>
@@ -38,8 +41,8 @@ function axisOf(figures: SweepFigure[], start: number, end: number): Axis {
   };
 }
 
-/** Each variant's mean cost, against what pods feel of it, with their intervals. */
-export function sweepPlot({ variants, seeds, plotted }: SweepResult): string {
+/** Plots each variant's mean cost against a figure of how its pods fared, with the intervals of both. */
+export function sweepPlot({ variants, seeds, plotted }: SweepResult): Markup {
   const points = variants.flatMap(
     ({ label, unbeaten, figures: { costPerHour: cost, [plotted]: wait } }, index) =>
       cost && wait ? [{ label, unbeaten, cost: perMonth(cost), wait, number: index + 1 }] : [],
@@ -60,19 +63,21 @@ export function sweepPlot({ variants, seeds, plotted }: SweepResult): string {
   const grid = [
     ...x.ticks.map(
       (tick) =>
-        `<path d="M${x.place(tick)} ${top}V${bottom}"/><text x="${x.place(tick)}" y="${bottom + 25}" text-anchor="middle">${formatMoney(tick)}</text>`,
+        markup`<path d="M${x.place(tick)} ${top}V${bottom}"/><text x="${x.place(tick)}" y="${bottom + 25}" text-anchor="middle">${formatMoney(tick)}</text>`,
     ),
     ...y.ticks.map(
       (tick) =>
-        `<path d="M${left} ${y.place(tick)}H${right}"/><text x="${left - 8}" y="${y.place(tick)}" dy="4" text-anchor="end">${formatFigure(plotted, tick)}</text>`,
+        markup`<path d="M${left} ${y.place(tick)}H${right}"/><text x="${left - 8}" y="${y.place(tick)}" dy="4" text-anchor="end">${formatFigure(plotted, tick)}</text>`,
     ),
-    `<text x="${(left + right) / 2}" y="${bottom + 45}" text-anchor="middle">Cost per month</text>`,
-    `<text transform="translate(14 ${(top + bottom) / 2}) rotate(-90)" text-anchor="middle">${figureTable[plotted].label}</text>`,
+    markup`<text x="${(left + right) / 2}" y="${bottom + 45}" text-anchor="middle">Cost per month</text>`,
+    markup`<text transform="translate(14 ${(top + bottom) / 2}) rotate(-90)" text-anchor="middle">${figureTable[plotted].label}</text>`,
   ];
   const marks = points.map(({ label, unbeaten, cost, wait, number }) => {
-    const [atX, atY] = [x.place(cost.mean), y.place(wait.mean)];
-    const [across, up] = [endsOf(cost).map((end) => x.place(end)), endsOf(wait).map((end) => y.place(end))];
-    return `<g class="variant${unbeaten ? " unbeaten" : ""}"><title>${escapeMarkup(label)}</title>
+    const atX = x.place(cost.mean);
+    const atY = y.place(wait.mean);
+    const across = endsOf(cost).map((end) => x.place(end));
+    const up = endsOf(wait).map((end) => y.place(end));
+    return markup`<g class="variant${unbeaten ? " unbeaten" : ""}"><title>${label}</title>
 <path d="M${across.join(` ${atY}H`)}M${atX} ${up.join("V")}"/><circle cx="${atX}" cy="${atY}" r="6"/><text x="${atX}" y="${atY}" dx="9" dy="-8">${number}</text></g>`;
   });
   const legend = points.map(({ label, unbeaten, cost, wait, number }) => {
@@ -83,8 +88,8 @@ export function sweepPlot({ variants, seeds, plotted }: SweepResult): string {
     ]
       .filter(Boolean)
       .join(", ");
-    return `<li><b>${unbeaten ? "●" : "○"} ${number}</b> ${escapeMarkup(label)}${remarks && ` (${remarks})`}</li>`;
+    return markup`<li><b>${unbeaten ? "●" : "○"} ${number}</b> ${label}${remarks && ` (${remarks})`}</li>`;
   });
-  return `<section><h2>Cost against ${against}</h2><figure id="plot"><svg viewBox="0 0 540 340" role="img" aria-label="Cost against ${against}"><g class="grid">${grid.join("\n")}</g>${marks.join("\n")}</svg>
-<figcaption><ul>${legend.join("")}</ul>${paragraph(`A point is filled unless another is better on one figure and as good on the other.${seeds.length > 1 ? " Lines are 95% intervals of the means." : ""}`, "small")}</figcaption></figure></section>`;
+  return markup`<section><h2>Cost against ${against}</h2><figure id="plot"><svg viewBox="0 0 540 340" role="img" aria-label="Cost against ${against}"><g class="grid">${lines(grid)}</g>${lines(marks)}</svg>
+<figcaption><ul>${legend}</ul>${paragraph(`A point is filled unless another is better on one figure and as good on the other.${seeds.length > 1 ? " Lines are 95% intervals of the means." : ""}`, "small")}</figcaption></figure></section>`;
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { markup } from "../../../src/testbed/report/markup.js";
 import { reportHtml } from "../../../src/testbed/report/run-page.js";
 import { openPage } from "../../support/browser.js";
 import { scratch } from "../../support/cli.js";
@@ -192,6 +193,13 @@ test("doubts come as one note with one piece of advice", async (context) => {
     2,
     expect.stringContaining("may be wrong"),
   ]);
+});
+
+test("a template escapes text once, however deep, and replaces what XML cannot hold", () => {
+  const items = ["<&>", "\0\x1b\ud800\uffff", "\t🙂\n", 0].map((text) => markup`<li>${text}</li>`);
+  expect(markup`<ul id="${`"'`}">${[items, false, undefined, "<br>"]}</ul>`.toString()).toBe(
+    '<ul id="&#34;&#39;"><li>&#60;&#38;&#62;</li><li>????</li><li>\t🙂\n</li><li>0</li>&#60;br&#62;</ul>',
+  );
 });
 
 test("users' text stays text, and a long list keeps its trouble", async (context) => {
