@@ -58,16 +58,6 @@ function courseRow(title, runs, real) {
   );
 }
 
-/** A null is no claim: the result lists it as unmeasured, with the reason. */
-function unflaggedRow(title, { figures, fidelity }, real) {
-  const off = Object.keys(figures).filter(
-    (name) => figures[name] !== null && Math.abs(figures[name] / meanOf(real, name) - 1) > 1 / 5,
-  );
-  const unflagged = off.filter((name) => !fidelity.figures.includes(name));
-  const goal = `each flagged${unflagged.length > 0 ? ` (${unflagged.join(", ")})` : ""}`;
-  return check(`${title}: figures off by over a fifth`, off.length, "", goal, unflagged.length === 0);
-}
-
 const withAutoscaler = (title, rows) => () =>
   process.env.CLUSTER_AUTOSCALER ? rows(title) : skipped(title, "CLUSTER_AUTOSCALER is not set");
 
@@ -84,7 +74,7 @@ export const speed = withAutoscaler("The clocks against real time", async () => 
   const real = await inRealTime("half-hour");
   const alone = await inTurn(3, at("half-hour", "auto"));
   const busy = await besideBusyLoops(() => inTurn(3, at("half-hour", "auto", "-busy")));
-  const [ten, sixty] = [await at("half-hour", 10)(1), await at("half-hour", 60)(1)];
+  const held = [await at("half-hour", 10)(1)];
   return [
     ...figureRows("Alone", alone, real),
     flagRow("Alone", alone),
@@ -92,10 +82,9 @@ export const speed = withAutoscaler("The clocks against real time", async () => 
     ...figureRows("Beside busy loops", busy, real),
     flagRow("Beside busy loops", busy),
     rateRow("Beside busy loops", busy),
-    ...figureRows("Speed 10", [ten], real, { nodeHours: 0.03, podWaitMean: 0.1 }),
-    unflaggedRow("Speed 10", ten, real),
-    ...figureRows("Speed 60", [sixty], real, { nodeHours: 0.1 }),
-    unflaggedRow("Speed 60", sixty, real),
+    ...figureRows("Held to 10x", held, real),
+    flagRow("Held to 10x", held),
+    rateRow("Held to 10x", held),
   ];
 });
 

@@ -115,8 +115,8 @@ export function withOverrides(command: Command): Command {
       collect,
     )
     .option(
-      "--speed <auto|factor>",
-      "override the file's speed: auto skips idle time, and 1 is real time",
+      "--speed <auto|N>",
+      "override the file's speed: auto skips idle time, N holds that to N times real time, and 1 is real time",
       parseSpeed,
     );
 }

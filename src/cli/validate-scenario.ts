@@ -2,7 +2,6 @@ import { formatTime } from "../base/wording.js";
 import { isFields } from "../base/yaml.js";
 import { readScenarioDocument } from "../testbed/input/scenario/scenario.js";
 import { secondsOf } from "../testbed/input/scenario/steps/parallel.js";
-import { clockKindAt } from "../testbed/record/events.js";
 import type { ClockKind } from "../testbed/record/events.js";
 import { loadVariant, once } from "../testbed/sweep/prepare.js";
 import { gridOf } from "../testbed/sweep/variants.js";
@@ -17,7 +16,7 @@ export async function validateScenarios(files: string[], flags: OutputFlags): Pr
     name: string;
     steps: string[];
     seconds: number;
-    /** What divides the timers. */
+    /** The limit on a skipping clock, or 1 if there is none. */
     speed: number;
     clock: ClockKind;
     variants: string[];
@@ -36,7 +35,7 @@ export async function validateScenarios(files: string[], flags: OutputFlags): Pr
       steps: steps.map(({ title }) => title),
       seconds: secondsOf(steps),
       speed: typeof speed === "number" ? speed : 1,
-      clock: clockKindAt(speed ?? "auto"),
+      clock: speed === 1 ? "real" : "skipping",
       variants: swept.map(({ label }) => label),
       runs: swept.length * seeds.length || 1,
     });
@@ -47,7 +46,7 @@ export async function validateScenarios(files: string[], flags: OutputFlags): Pr
       file,
       steps.length,
       formatTime(seconds),
-      clock === "skipping" ? "auto" : speed,
+      clock === "skipping" && speed === 1 ? "auto" : speed,
       runs,
     ]);
     return table(["SCENARIO", "STEPS", "SIMULATED, WITHOUT WAITS", "SPEED", "RUNS"], rows);

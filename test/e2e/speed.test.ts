@@ -35,8 +35,8 @@ test.for([30, "auto"])(
       .toMatchObject({ exitCode: 0, stderr: context.expect.not.stringContaining("Warning") });
     const { figures, groups, clock, fidelity } = JSON.parse(readFileSync(file("result.json"), "utf8"));
     context
-      .expect([clock.kind, fidelity.trusted])
-      .toEqual(speed === 30 ? ["scaled", false] : ["skipping", true]);
+      .expect([clock.kind, clock.speedLimit ?? "auto", fidelity.trusted])
+      .toEqual(["skipping", speed, true]);
     context.expect([figures.interruptions, figures.peakNodes]).toEqual([2, groups.b.peakNodes]);
     context.expect(figures.podWaitP50).toBeGreaterThan(120);
     context.expect(figures.scaleDown100).toBeGreaterThan(590);

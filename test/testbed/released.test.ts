@@ -28,7 +28,7 @@ test("its result opens whole, with its doubts", async () => {
   ]).toEqual([0, 1, "unseen"]);
 });
 
-test("its event log gives the same figures, decisions and timeline", async () => {
+test("its event log gives the same figures, decisions and timeline, with one doubt for its scaled clock", async () => {
   const { figures, workloads, groups, decisions, timeline, steps, thresholds, outcome } =
     json("run/result.json");
   const result = await rebuildReport(copyOf("run"));
@@ -39,8 +39,9 @@ test("its event log gives the same figures, decisions and timeline", async () =>
     decisions,
     timeline,
     steps,
-    thresholds,
+    thresholds: thresholds.map((each) => ({ ...each, trusted: false })),
     outcome,
+    fidelity: { notes: [expect.stringMatching(/^This run divided its timers by 20/)] },
   });
   expect(result.figures.waitPerNewPod).toBe(figures.podWaitMean);
 });

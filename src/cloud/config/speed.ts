@@ -1,6 +1,6 @@
 import type { Behaviour, Delay, Simulation } from "./simulation.js";
 
-export function faster<Time extends Delay | undefined>(time: Time, speed: number): Time {
+function faster<Time extends Delay | undefined>(time: Time, speed: number): Time {
   if (typeof time !== "object") return (time === undefined ? time : Number(time) / speed) as Time;
   return Object.fromEntries(Object.entries(time).map(([key, ms]) => [key, ms / speed])) as Time;
 }

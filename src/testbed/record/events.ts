@@ -15,10 +15,9 @@ const term = z.object({
 export const sources = ["nodes", "pods", "workloads", "events", "provider", "autoscaler", "log"] as const;
 export type Source = (typeof sources)[number];
 
+/** No run is "scaled" any more, but stored ones are. */
 export const clockKinds = ["real", "scaled", "skipping"] as const;
 export type ClockKind = (typeof clockKinds)[number];
-export const clockKindAt = (speed: number | "auto"): ClockKind =>
-  speed === "auto" ? "skipping" : speed > 1 ? "scaled" : "real";
 
 export const thresholdSchema = z.object({
   /** Absent for the whole run; otherwise `phases.NAME`, `workloads.NAME`, `groups.NAME` or `zones.NAME`. */
@@ -107,9 +106,12 @@ export const eventSchema = z.discriminatedUnion("type", [
     name: text,
     startedAt: text,
     seed: number,
+    /** What divided the timers of a scaled run. It is 1 for any other. */
     speed: number,
-    /** Absent in a log from before there were three. */
+    /** Absent in a log from before time could be skipped. */
     clock: z.enum(clockKinds).optional(),
+    /** The skipping clock was held to this many times real time. */
+    speedLimit: number.optional(),
     versions: z.record(text, text.nullable()),
     hasAutoscaler: flag,
     /** Empty if they are not known. */
@@ -133,8 +135,6 @@ export const eventSchema = z.discriminatedUnion("type", [
     name: text.optional(),
     startsPhase: flag,
     isSetup: flag.optional(),
-    /** The kinds that it creates whose timing the speed does not scale. */
-    unscaled: z.array(text).optional(),
   }),
   event("step-end", { error: text.optional() }),
   /** After a setup. Only now is the version of a binary known. */
@@ -222,7 +222,12 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
   event("instances", { groups: instancesSchema }),
   /** For a counter, its growth since the last sample. */
-  event("metrics", { source: z.enum(["provider", "autoscaler"]), values: amounts }),
+  event("metrics", {
+    source: z.enum(["provider", "autoscaler"]),
+    values: amounts,
+    /** How much of the run's time so far was not known to be idle. */
+    busySeconds: number.optional(),
+  }),
   event("gap", { source: z.enum(sources), reason: text, since: number }),
   event("gap-end", { source: z.enum(sources) }),
   /** A program that stood still from `since` until now, unasked. "runner" is the run itself. */

@@ -7,7 +7,6 @@ import { slowedCalls } from "../input/scenario/provider-input.js";
 import type { Scenario } from "../input/scenario/scenario.js";
 import { externalSeriesIn, seriesIn } from "../input/scenario/series.js";
 import { settingsOf } from "../input/scenario/settings.js";
-import { unscaledIn } from "../input/scenario/unscaled.js";
 import { History } from "../judge/history/history.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
@@ -39,7 +38,7 @@ const blindForSeconds = 30;
 function checkHealth(target: Target, history: History, clock: Clock): void {
   target.checkHealth();
   const gap = history.openGap("nodes") ?? history.openGap("pods");
-  if (gap && clock.time() - gap.from > blindForSeconds * clock.speed)
+  if (gap && clock.time() - gap.from > blindForSeconds)
     throw new Error(`the API server has not answered for ${blindForSeconds} s: ${gap.reason}`);
 }
 
@@ -58,7 +57,8 @@ export async function performScenario(
   listeners: StepListeners & { strict?: boolean; variant?: string; progress?: Progress },
 ): Promise<Result> {
   const { client, input, setting, runId, clock } = target;
-  const [history, ending] = [new History(), new AbortController()];
+  const history = new History();
+  const ending = new AbortController();
   const signal = AbortSignal.any([ending.signal, ...(listeners.signal ? [listeners.signal] : [])]);
   const events = new EventEmitter().setMaxListeners(0);
   const emit: Emit = (partial) => {
@@ -93,8 +93,9 @@ export async function performScenario(
       name: scenario.name,
       startedAt: new Date().toISOString(),
       seed: simulation.seed,
-      speed: clock.speed,
+      speed: 1,
       clock: clock.kind,
+      speedLimit: clock.kind === "skipping" && scenario.speed !== "auto" ? scenario.speed : undefined,
       versions: setting.versions,
       hasAutoscaler: setting.hasAutoscaler,
       autoscalerFlags: setting.autoscalerFlags,
@@ -154,7 +155,7 @@ export async function performScenario(
     const lookForStalls = followStalls(sight, () => target.stoppedPrograms());
     monitor = setInterval(() => {
       lookForStalls();
-      if (clock.time() - history.now > 5 * clock.speed) emit({ type: "tick" });
+      if (clock.time() - history.now > 5) emit({ type: "tick" });
       try {
         checkHealth(target, history, clock);
       } catch (error) {
@@ -175,18 +176,10 @@ export async function performScenario(
         statusOf(history, clock, scenario.steps.slice(index)),
       );
       const startsPhase = step.changesLoad === true || step.name !== undefined;
-      // So that what the counters hold so far goes to the phase before.
+      // What the counters hold so far must go to the phase before.
       const polled = startsPhase && index > 0 ? observer.poll() : undefined;
       if (target.isFollowable) await polled;
-      const unscaled = clock.kind === "scaled" ? unscaledIn([step]) : [];
-      emit({
-        type: "step",
-        title: step.title,
-        name: step.name,
-        startsPhase,
-        isSetup: step.isSetup,
-        ...(unscaled.length > 0 && { unscaled }),
-      });
+      emit({ type: "step", title: step.title, name: step.name, startsPhase, isSetup: step.isSetup });
       if (step.observed) emit({ type: "observed", ...step.observed });
       let error: string | undefined;
       try {

@@ -10,8 +10,9 @@ export function statusOf({ census }: History, clock: Clock, steps: Step[]): () =
   const began = clock.time();
   return () => {
     const { pending, bound, nodes, ready } = census.total;
-    const [time, realSeconds] = [clock.time(), clock.realSeconds()];
-    const rate = clock.kind === "skipping" && realSeconds > 0 ? time / realSeconds : clock.speed;
+    const time = clock.time();
+    const realSeconds = clock.realSeconds();
+    const rate = clock.kind === "skipping" && realSeconds > 0 ? time / realSeconds : 1;
     const left = (secondsOf(steps.slice(1)) + Math.max(0, began + (steps[0]?.seconds ?? 0) - time)) / rate;
     const hasWaits = allSteps(steps).some(({ type }) => type === "wait");
     const outlook = [

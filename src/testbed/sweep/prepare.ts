@@ -41,7 +41,7 @@ export interface Prepared {
 }
 
 const labSeconds = 15;
-/** Of the skipping clock, with a few dozen nodes. */
+/** The skipping clock goes about this many times as fast as real time, with a few dozen nodes. */
 const usualRate = 60;
 
 async function naming<Value>(variant: Variant, check: () => Promise<Value>): Promise<Value> {
@@ -156,7 +156,10 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
         warmUp,
         scenario: { speed },
       } = at(index);
-      return labSeconds + (warmUp + spanSeconds) / (typeof speed === "number" ? speed : usualRate);
+      return (
+        labSeconds +
+        (warmUp + spanSeconds) / Math.min(usualRate, typeof speed === "number" ? speed : Infinity)
+      );
     },
     async load({ variant, seed }) {
       const inputs = await inputsNow(variant);

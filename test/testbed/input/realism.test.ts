@@ -91,11 +91,6 @@ test.each([
     applying([sidecar, hpa("web", [onCpu(50)])], flow({ workload: "web" })),
     /requests CPU; correct default\/web/,
   ],
-  [
-    "a stop time at a scaled speed",
-    { speed: 10, steps: [{ pods: { name: "web", count: 1, stopsIn: "1m" } }] },
-    /stop at once/,
-  ],
 ])("%s puts the figures in doubt", async (_, scenario, note) => {
   expect((await load(scenario)).doubts).toEqual([expect.stringMatching(note)]);
 });

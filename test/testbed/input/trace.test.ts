@@ -4,7 +4,7 @@ import { loadScenario, resolveScenario } from "../../../src/testbed/input/scenar
 import { replicaCounts } from "../../../src/testbed/input/scenario/steps/curve.js";
 import { readCurves } from "../../../src/testbed/input/trace/curve-file.js";
 import { readPodTrace } from "../../../src/testbed/input/trace/pod-trace.js";
-import { ScaledClock } from "../../../src/testbed/run/clock/scaled/scaled-clock.js";
+import { Clock } from "../../../src/testbed/run/clock/clock.js";
 import { followTimetable } from "../../../src/testbed/run/steps/timetable.js";
 import { deployment } from "../../support/builders.js";
 import { scratch } from "../../support/cli.js";
@@ -217,7 +217,7 @@ test("a SimKube trace is read before anything starts", async () => {
 });
 
 test("a write that hangs delays no later row", async () => {
-  const [clock, written] = [new ScaledClock(1000, []), [] as string[]];
+  const [clock, written] = [new Clock(), [] as string[]];
   let release;
   const hanging = new Promise<void>((resolve) => (release = resolve));
   const write = async ({ name, outcome }) => void written.push(`${name} ${await outcome()}`);
@@ -225,8 +225,8 @@ test("a write that hangs delays no later row", async () => {
   clock.start();
   const entries = [
     entry(0, "a", () => hanging.then(() => "made")),
-    entry(1, "a", () => "removed"),
-    entry(2, "b", () => release() ?? "made"),
+    entry(0.001, "a", () => "removed"),
+    entry(0.002, "b", () => release() ?? "made"),
   ];
   const context: any = {
     clock,
@@ -234,6 +234,6 @@ test("a write that hangs delays no later row", async () => {
     emit() {},
     workloads: { apply: write },
   };
-  await followTimetable({ do: "replay", namespaces: [], entries, seconds: 3 }, context);
+  await followTimetable({ do: "replay", namespaces: [], entries, seconds: 0.003 }, context);
   expect(written).toEqual(["b made", "a made", "a removed"]);
 });

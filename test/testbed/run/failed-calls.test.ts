@@ -21,7 +21,7 @@ test.each([
   expect(failureIn(line(text), new Set(["NodeGroupNodes"]))).toBe(isFailure ? text : undefined);
 });
 
-test.each(["real", "scaled", "skipping"])(
+test.each(["real", "skipping"])(
   "on the %s clock, a failed call puts all after it in doubt, and no earlier phase",
   (clock) => {
     const thresholds = ["before", "during", "after"].map((name) => ({

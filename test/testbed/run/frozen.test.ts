@@ -7,15 +7,15 @@ test.each([
   ["provider", "serve"],
   ["runner", undefined],
 ])("a frozen %s leaves no cost to trust", async (program, word) => {
-  const steps = [{ scaleGroup: { group: "web", to: 1 } }, { wait: { nodes: 1 } }, { sleep: "40s" }];
+  const steps = [{ scaleGroup: { group: "web", to: 1 } }, { wait: { nodes: 1 } }, { sleep: "12s" }];
   const { child, read, result } = run(
-    { provider, speed: 10, steps, thresholds: { cost: { max: 9999 } } },
+    { provider, speed: 1, steps, thresholds: { cost: { max: 9999 } } },
     "--strict",
   );
   await expect.poll(() => read("events.jsonl"), { timeout: 120_000 }).toContain('"title":"sleep');
   const pid = Number(word ? childOf(child.pid, word) : child.pid);
   process.kill(pid, "SIGSTOP");
-  await sleep(2000);
+  await sleep(6500);
   process.kill(pid, "SIGCONT");
   const { exitCode, stdout } = await child;
   expect(result().fidelity).toMatchObject({

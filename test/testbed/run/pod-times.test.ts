@@ -68,14 +68,6 @@ test("pods take their times to start, to work and to stop, and none without them
   expect(result().workloads.work).toMatchObject({ pods: 4, podsNeverBound: 0, replacements: 0 });
 });
 
-test("at a scaled speed, starts and work are divided too", async (context) => {
-  needKwok(context);
-  const work = timed(job("work", {}, small), { "starts-in": "{min: 100s, max: 101s}", "runs-for": "200s" });
-  const { child, events } = run({ ...withNodes(1), speed: 50, steps: [{ apply: work }, { sleep: "10m" }] });
-  expect(await child).toMatchObject({ exitCode: 0 });
-  expect(between(events, "pod-bound", "pod-ended")("work")).toEqual([about(290, 250)]);
-});
-
 test("CronJobs fire by startAt, in their own zones, and Jobs that overlap lack no pod", async (context) => {
   needKwok(context);
   const work = (name) => timed(job(name, { parallelism: 2, completions: 2 }, small), { "runs-for": "90s" });

@@ -33,10 +33,8 @@ test("MostAllocated packs pods on fewer nodes than the default", async () => {
   ]);
 });
 
-test("a cluster's own configuration works, without its wiring, and at a scaled speed", async () => {
-  expect(
-    await nodesUsed({ speed: 5, scheduler: { config: "scheduler.yaml" }, prepare: configOf([packing]) }),
-  ).toBe(2);
+test("a cluster's own configuration works, without its wiring", async () => {
+  expect(await nodesUsed({ scheduler: { config: "scheduler.yaml" }, prepare: configOf([packing]) })).toBe(2);
 });
 
 test("a configuration that the scheduler refuses ends the run with its words", async () => {

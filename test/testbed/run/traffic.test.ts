@@ -20,7 +20,6 @@ test("a curve, both kinds of trace and an interruption run side by side, in simu
     "jobs.csv": "start,duration,cpu,memory\n0,20,100m,1Gi\n10,0,100m,1Gi\n30,20,100m,1Gi\n",
     "shop.sktrace": encode({ version: 2, config: {}, events, index: {}, pod_lifecycles: {} }),
     "s.yaml": yamlOf({
-      speed: 20,
       autoscaler: false,
       provider: {
         config: settings(),

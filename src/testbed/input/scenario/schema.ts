@@ -67,7 +67,7 @@ export const scenarioSchema = strict({
   description: z.string().nullish(),
   speed: z
     .union([z.literal("auto"), z.number().min(1, speedHint).max(1000, speedHint)], speedHint)
-    .describe("auto skips idle time, 1 is real time, and a larger number divides every timer")
+    .describe("auto skips idle time, a number holds that to so many times real time, and 1 is real time")
     .optional(),
   startAt: startTime.describe("the cluster's time as the steps begin, which CronJobs go by").optional(),
   provider: strict({

@@ -14,7 +14,6 @@ export interface Replay {
   entries: Entry[];
   workloads: Workload[];
   podOwners: string[];
-  hasGpuPods: boolean;
 }
 
 function rawTemplateOf({ kind, metadata, spec }: TracedObject): RawTemplate | undefined {
@@ -76,7 +75,6 @@ export function simKubeReplay(
   const entries: Entry[] = [];
   const podsByOwner = new Map<string, TracedPod[]>();
   const replayedByLife = new Set<string>();
-  let hasGpuPods = false;
 
   for (const { at, object, isDeletion } of trace.changes.filter((change) => change.at < to)) {
     const {
@@ -97,7 +95,6 @@ export function simKubeReplay(
       continue;
     }
     const template = replayable(raw, note);
-    hasGpuPods ||= JSON.stringify(template).includes("/gpu");
     const lives = /^(Pod|Job|CronJob)$/.test(kind) ? trace.livesOf(object) : undefined;
     if (lives && !replayedByLife.has(id)) {
       const owner = kind === "Pod" ? options.name : name + options.suffix;
@@ -137,6 +134,5 @@ export function simKubeReplay(
     entries: entries.concat(ofPods),
     workloads: [...namespaces, ...workloads],
     podOwners: [...podsByOwner.keys()],
-    hasGpuPods,
   };
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { formatDate } from "../../../base/wording.js";
+import { allSteps } from "./step.js";
 import type { Step } from "./step.js";
-import { unscaledIn } from "./unscaled.js";
 
 const hint =
   'write a time of day in UTC, such as "01:50", or a date with it, such as "2026-03-02T01:50:00+01:00"';
@@ -9,7 +9,7 @@ const hint =
 const plainDay = "2024-01-01";
 const pattern = /^(?:(20[0-8]\d-\d\d-\d\d)[T ])?(\d\d?):(\d\d)(:\d\d(?:\.\d+)?)? ?(Z|UTC|[+-]\d\d:\d\d)?$/;
 
-/** As from Date.now(). */
+/** Reads `startAt` as milliseconds since the Unix epoch. */
 export const startTime = z.string(hint).transform((text, context) => {
   const [, day = plainDay, hours = "", minutes, seconds = "", zone = "Z"] = pattern.exec(text.trim()) ?? [];
   const ms = Date.parse(`${day}T${hours.padStart(2, "0")}:${minutes}${seconds}${zone.replace("UTC", "Z")}`);
@@ -19,11 +19,16 @@ export const startTime = z.string(hint).transform((text, context) => {
   return z.NEVER;
 });
 
-/** The last step of the setup. */
+export const hasCronJobs = (steps: Step[]): boolean =>
+  allSteps(steps).some(({ workloads = [], kinds = [] }) =>
+    [...workloads, ...kinds].some(({ kind }) => kind === "CronJob"),
+  );
+
+/** Returns the step that `startAt` adds to the end of the setup. */
 export const clockStep = (ms: number, others: Step[], file: string): Step => ({
   type: "startAt",
   source: `${file}: startAt`,
   name: undefined,
   title: `set the clock to ${formatDate(ms / 1000)}`,
-  task: { do: "set-clock", ms, hasCronJobs: unscaledIn(others).includes("CronJob") },
+  task: { do: "set-clock", ms, hasCronJobs: hasCronJobs(others) },
 });

@@ -30,7 +30,6 @@ export interface Action {
   /** Beside those of its workloads: the kinds that it creates, and the names that its pods' figures go by. */
   kinds?: Kind[];
   podOwners?: string[];
-  hasGpuPods?: boolean;
   groups?: string[];
   zones?: string[];
   simulationPatch?: Fields;

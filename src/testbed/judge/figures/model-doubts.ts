@@ -16,6 +16,20 @@ export const modelDoubts: Doubter =
         advice: "Change that in the scenario, and run it again.",
       }));
 
+/** Earlier releases could divide every timer, which multiplied each delay of the machine's. Their logs still open. */
+export const scaledClockDoubts: Doubter =
+  ({ run: { speed } }) =>
+  () =>
+    speed > 1
+      ? [
+          {
+            note: `This run divided its timers by ${speed}, which made the machine's own delays ${speed} times as long.`,
+            advice: "Run it again, as runs now keep every timer as it is.",
+            figures: figureNames,
+          },
+        ]
+      : [];
+
 /** Other groups get the nodes, so every figure may differ from a cloud's. */
 export const balancingDoubts: Doubter = ({ tuning, census, run }) => {
   const groups = [...census.groups.values()].map(({ labels, allocatable }) => ({

@@ -39,8 +39,7 @@ const harmlessSeconds = 1;
 
 /** What was missed comes in the moments after a gap, so those are part of it. */
 function touches({ source, from, to }: Gap, view: View): boolean {
-  const covers = (first: number, last: number): boolean =>
-    from <= last && first <= to + view.history.run.speed;
+  const covers = (first: number, last: number): boolean => from <= last && first <= to + 1;
   // A counter makes up for a missed sample, but may put its growth on the wrong side of an edge.
   return source === "provider" || source === "autoscaler"
     ? covers(view.from, view.from) || covers(view.to, view.to)

@@ -1,5 +1,6 @@
 import { formatTime } from "../../../base/wording.js";
-import { History } from "../history/history.js";
+import type { History } from "../history/history.js";
+import { within } from "../history/level.js";
 import type { Span } from "../history/level.js";
 import type { Doubter } from "./doubt.js";
 import { figureNames } from "./figures.js";
@@ -26,12 +27,15 @@ const sums: FigureName[] = [
   "duration",
 ];
 
+/** Returns the figures that a delay of this many seconds in the span may have moved. */
+const movedBy = (seconds: number, { from, to }: Span): FigureName[] =>
+  figureNames.filter((name) => seconds >= (to - from) * harmlessShare || !sums.includes(name));
+
 /** Times in which the autoscaler served its metrics, and yet did not loop. */
 function silences({ run, tuning, loopSamples, firstSampleAt, gaps, troubles, now }: History): Stall[] {
   const start = firstSampleAt.autoscaler;
   if (start === undefined || run.autoscalerFlags.length === 0) return [];
-  // Its counters are read about once a second.
-  const patience = Math.max(60, 3 * tuning.flags.seconds("scan-interval")) + 2 * run.speed;
+  const patience = Math.max(60, 3 * tuning.flags.seconds("scan-interval")) + 2;
   return [...loopSamples, { at: now, loops: 1, seconds: 0 }].flatMap(({ at: to, loops, seconds }, index) => {
     const from = loopSamples[index - 1]?.at ?? start;
     const awaySeconds = troubles
@@ -78,12 +82,58 @@ export const stallDoubts: Doubter = (history) => {
     if (!earlier[0]) return [];
     const seconds = earlier.reduce((sum, { from, to }) => sum + to - from, 0);
     const programs = [...new Set(earlier.map(({ program }) => program))].join(" and the ");
-    const isSlight = seconds < (view.to - view.from) * harmlessShare;
     return [
       {
         note: `The ${programs} stood still for ${formatTime(seconds)}, from ${formatTime(earlier[0].from)}.`,
         advice: "Run it again, undisturbed.",
-        figures: figureNames.filter((name) => !isSlight || !sums.includes(name)),
+        figures: movedBy(seconds, view),
+      },
+    ];
+  };
+};
+
+/**
+ * Loops that last longer than the scan interval decide late and seldom. A loop that sleeps, as on a simulated latency,
+ * would do so on any machine, so only the time in which the lab was busy counts.
+ */
+export const slowLoopDoubts: Doubter = ({ loopSamples, tuning }) => {
+  const scan = tuning.flags.seconds("scan-interval");
+  const slow = loopSamples.flatMap(({ at, loops, seconds, busySeconds }, index) => {
+    // The first of a sample's loops may have begun before the sample before it.
+    const busy = Math.min(seconds, busySeconds - (loopSamples[index - 2]?.busySeconds ?? 0));
+    const from = Math.max(0, (loopSamples[index - 1]?.at ?? 0) - seconds / loops);
+    return busy / loops > Math.max(scan, harmlessSeconds) ? [{ from, at, busy, mean: busy / loops }] : [];
+  });
+  return (view) => {
+    const earlier = slow.filter(({ from }) => from < view.reach.to);
+    if (!earlier[0]) return [];
+    const slowest = earlier.reduce((most, { mean }) => Math.max(most, mean), 0);
+    const seconds = earlier.reduce((sum, { busy }) => sum + busy, 0);
+    return [
+      {
+        note: `The autoscaler's loops took up to ${formatTime(slowest)}, first by ${formatTime(earlier[0].at)}, and its scan interval is ${formatTime(scan)}, so it decided late.`,
+        advice: "Run it again on a machine that is less busy, or larger.",
+        figures: movedBy(seconds, view),
+      },
+    ];
+  };
+};
+
+/** A step that is less late than this still comes within about one scan of its time. */
+const harmlessLagSeconds = 10;
+
+/** A change of load that came late was not the scenario's, and a short peak may have been over before its pods were made. */
+export const lagDoubts: Doubter = ({ lags }) => {
+  const long = lags.filter(({ seconds }) => seconds > harmlessLagSeconds);
+  return (view) => {
+    const own = within(long, { from: view.from, to: view.reach.to });
+    if (own.length === 0) return [];
+    const worst = own.reduce((most, { seconds }) => Math.max(most, seconds), 0);
+    return [
+      {
+        note: `The load came up to ${formatTime(worst)} late.`,
+        advice: "Run it again on a machine that is less busy.",
+        figures: movedBy(worst, view),
       },
     ];
   };

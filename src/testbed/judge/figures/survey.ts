@@ -9,12 +9,11 @@ import { doubted, exactly, isSeen, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import { figureIn, figuresOf, figureTable, notReached } from "./figures.js";
 import type { FigureName, FigureSet } from "./figures.js";
-import { balancingDoubts, coverDoubts, modelDoubts } from "./model-doubts.js";
+import { balancingDoubts, coverDoubts, modelDoubts, scaledClockDoubts } from "./model-doubts.js";
 import { splitScope } from "./scope.js";
 import type { Part, Scope } from "./scope.js";
 import { blindness, endDoubts, gapDoubts } from "./sight-doubts.js";
-import { speedDoubts } from "./speed-doubts.js";
-import { stallDoubts } from "./stall-doubts.js";
+import { lagDoubts, slowLoopDoubts, stallDoubts } from "./stall-doubts.js";
 import { troubleDoubts } from "./trouble-doubts.js";
 import { turnsOfLoad } from "./turns.js";
 import { viewOf } from "./view.js";
@@ -34,14 +33,16 @@ function phasesOf({ steps, now }: History): (Span & { name: string })[] {
 
 const doubters = [
   endDoubts,
+  scaledClockDoubts,
   stallDoubts,
+  slowLoopDoubts,
   callDoubts,
   troubleDoubts,
   modelDoubts,
   balancingDoubts,
   coverDoubts,
   gapDoubts,
-  speedDoubts,
+  lagDoubts,
 ];
 
 function measure(view: View, name: FigureName): Figure {
@@ -114,16 +115,11 @@ export function surveyOf(history: History): Survey {
       if (typeof view === "string") return { figures: setOf(() => unseen(view)), doubts: [] };
       const bare = setOf((each) => measure(view, each));
       const doubts = askers
-        .flatMap((ask) => ask(view, bare))
-        .flatMap((doubt): Doubt[] => {
-          const figures = doubt.figures.filter((each) => isSeen(figureIn(bare, each)));
-          if (doubt.speed === undefined) return [{ ...doubt, figures }];
-          // A doubt about the speed is worth a note only if some figure is off for it.
-          if (figures.length === 0) return [];
-          return doubt.speed < run.speed
-            ? [{ ...doubt, figures, advice: `Try speed auto, or ${doubt.speed}.` }]
-            : [{ note: doubt.note, figures, advice: "Run it again on a machine that is less busy." }];
-        });
+        .flatMap((ask) => ask(view))
+        .map((doubt) => ({
+          ...doubt,
+          figures: doubt.figures.filter((each) => isSeen(figureIn(bare, each))),
+        }));
       const notesOn = (each: FigureName): string[] =>
         doubts.filter(({ figures }) => figures.includes(each)).map(wholeNote);
       return { figures: setOf((each) => doubted(figureIn(bare, each), notesOn(each))), doubts };

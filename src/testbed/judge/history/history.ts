@@ -68,7 +68,7 @@ export class History {
   readonly steps: StepRecord[] = [];
   readonly loadChanges: EventOf<"load">[] = [];
   /** Each sample of the autoscaler's metrics in which loops had ended, with their time on the machine's clock. */
-  readonly loopSamples: { at: number; loops: number; seconds: number }[] = [];
+  readonly loopSamples: { at: number; loops: number; seconds: number; busySeconds: number }[] = [];
   readonly stalls: EventOf<"stall">[] = [];
   readonly failedCalls: EventOf<"failed-call">[] = [];
   readonly doubts: EventOf<"doubt">[] = [];
@@ -135,9 +135,9 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     history.decisions.speed = event.speed;
   },
   groups: ({ census }, event) => census.setGroups(event),
-  step({ steps, census }, { at, title, name, startsPhase, isSetup, unscaled }) {
+  step({ steps, census }, { at, title, name, startsPhase, isSetup }) {
     if (steps.at(-1)?.isSetup && !isSetup) census.restartWaits(at);
-    steps.push({ at, title, name, startsPhase, isSetup, unscaled });
+    steps.push({ at, title, name, startsPhase, isSetup });
   },
   "autoscaler-started"(history, { version = null }) {
     history.run = { ...history.run, versions: { ...history.run.versions, autoscaler: version } };
@@ -218,9 +218,10 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     for (const [id, { neverRegister }] of Object.entries(groups))
       if (neverRegister > 0) history.neverRegisteredAt.set(id, at);
   },
-  metrics(history, { at, source, values }) {
+  metrics(history, { at, source, values, busySeconds = at }) {
     history.firstSampleAt[source] ??= at;
-    if (values.loops) history.loopSamples.push({ at, loops: values.loops, seconds: values.loopSeconds ?? 0 });
+    if (values.loops)
+      history.loopSamples.push({ at, loops: values.loops, seconds: values.loopSeconds ?? 0, busySeconds });
     for (const [name, value] of Object.entries(values)) {
       const group = /^failedLaunches (.*)/s.exec(name)?.[1];
       if (group !== undefined)

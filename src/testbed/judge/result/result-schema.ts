@@ -31,9 +31,11 @@ export const resultSchema = z.object({
   /** For a run of a sweep. */
   variant: text.optional(),
   seed: number,
-  /** What divided the timers. */
+  /** What divided the timers of a stored run on the scaled clock. It is 1 for any other. */
   speed: number.default(1),
-  clock: z.object({ kind: z.enum(clockKinds), realSeconds: number.optional() }).optional(),
+  clock: z
+    .object({ kind: z.enum(clockKinds), speedLimit: number.optional(), realSeconds: number.optional() })
+    .optional(),
   versions: z.record(text, text.nullable()),
   autoscalerFlags: z.array(text),
   settings: strings.optional(),
@@ -55,6 +57,7 @@ export const resultSchema = z.object({
       notes: z.array(text),
       /** The figures that may be wrong. */
       figures: z.array(figureName).default([]),
+      /** Only a stored result of a scaled run has this. */
       suggestedSpeed: number.optional(),
       /** The weightiest of the notes, and what to do about it. */
       chief: z.object({ note: text, advice: text.optional() }).optional(),
@@ -170,9 +173,11 @@ export const resultSchema = z.object({
 export type Result = z.output<typeof resultSchema>;
 export type Threshold = Result["thresholds"][number];
 
-/** As a scenario would write it. */
+/** Returns the run's speed as a scenario would write it. */
 export const speedOf = ({ clock, speed }: Result): string =>
-  clock?.kind === "skipping" ? "auto" : String(speed);
+  speed > 1
+    ? `${speed}, with divided timers`
+    : String(clock?.speedLimit ?? (clock?.kind === "skipping" ? "auto" : 1));
 
 const endOf = ({ timeline }: Result): number => timeline.at.at(-1) ?? 0;
 

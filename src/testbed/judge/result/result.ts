@@ -1,4 +1,3 @@
-import { clockKindAt } from "../../record/events.js";
 import { wholeNote } from "../figures/doubt.js";
 import { plainValue } from "../figures/figure.js";
 import { figureIn, figureNames } from "../figures/figures.js";
@@ -39,7 +38,6 @@ function fidelityOf({ doubts }: Measured): Result["fidelity"] {
     trusted: figures.length === 0,
     notes: doubts.map(wholeNote),
     figures,
-    suggestedSpeed: doubts.find(({ speed }) => speed)?.speed,
     chief: chief && { note: chief.note, advice: chief.advice },
   };
 }
@@ -93,7 +91,11 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     variant: run.variant,
     seed: run.seed,
     speed: run.speed,
-    clock: { kind: run.clock ?? clockKindAt(run.speed), realSeconds: history.realSeconds },
+    clock: {
+      kind: run.clock ?? (run.speed > 1 ? "scaled" : "real"),
+      speedLimit: run.speedLimit,
+      realSeconds: history.realSeconds,
+    },
     versions: run.versions,
     autoscalerFlags: run.autoscalerFlags,
     settings: run.settings,

@@ -4,13 +4,11 @@ import type { Scenario } from "../../input/scenario/scenario.js";
 import { allSteps } from "../../input/scenario/step.js";
 import type { Step } from "../../input/scenario/step.js";
 import { Clock } from "./clock.js";
-import { ScaledClock } from "./scaled/scaled-clock.js";
 import { machineCodes } from "./skipping/machine-code.js";
 import { probe } from "./skipping/probe.js";
 import { SkippingClock } from "./skipping/skipping-clock.js";
 
-const realTimeWarning = (reason: string): string =>
-  `warning: running in real time, as ${reason}; --speed N is the rough way to go faster`;
+const realTimeWarning = (reason: string): string => `warning: running in real time, as ${reason}`;
 
 /** How long before `startAt` the lab's date begins: time enough for its start and its setup, as a date only moves on. */
 function leadMs(steps: Step[]): number {
@@ -25,16 +23,16 @@ export async function clockFor(
   { speed = "auto", steps, startAt }: Scenario,
   progress: Progress,
 ): Promise<Clock> {
-  if (speed !== "auto") return speed > 1 ? new ScaledClock(speed, steps) : new Clock();
+  if (speed === 1) return new Clock();
   try {
     const machine = process.platform === "linux" && machineCodes[process.arch];
     if (!machine) throw new Error("skipping time needs Linux on amd64 or arm64");
     await probe(machine);
-    return new SkippingClock(
-      machine,
-      (reason) => progress(realTimeWarning(reason)),
-      startAt && startAt - leadMs(steps),
-    );
+    return new SkippingClock(machine, {
+      onRefusal: (reason) => progress(realTimeWarning(reason)),
+      wallMs: startAt && startAt - leadMs(steps),
+      speedLimit: speed === "auto" ? undefined : speed,
+    });
   } catch (error) {
     progress(realTimeWarning(messageOf(error)));
     return new Clock();

@@ -6,12 +6,11 @@ export const componentNames = [
   "controller-manager",
   "kwok",
   "volumes",
-  "pace",
   "provider",
   "pools",
   "autoscaler",
 ] as const;
 export type ComponentName = (typeof componentNames)[number];
-/** The others run inside the lab's owner. */
-export const processNames = componentNames.filter((name) => name !== "volumes" && name !== "pace");
+/** The volume provisioner runs inside the process that owns the lab. */
+export const processNames = componentNames.filter((name) => name !== "volumes");
 export type ExtraArgs = Partial<Record<ComponentName, string[]>>;

@@ -31,8 +31,6 @@ const components: Record<ComponentName, Component> = {
   "controller-manager": controllerManager,
   kwok,
   volumes,
-  // What the clock needs in the cluster.
-  pace: (site) => site.clock.prepare(site),
   provider,
   pools,
   autoscaler,
@@ -59,15 +57,14 @@ export interface RunningLab {
   restart(name: ComponentName): Promise<void>;
   /** Does `work` while a component is stopped. */
   without(name: ComponentName, work: () => Promise<void>): Promise<void>;
-  /** For a lab with `hasSetup`. Resolves to its version. */
+  /** Starts the autoscaler of a lab with `hasSetup`, and resolves to its version. */
   startAutoscaler(): Promise<string | undefined>;
   serve(apis: ExtensionApis): Promise<void>;
   stop(): Promise<void>;
 }
 
 export async function startComponent(site: Site, name: ComponentName): Promise<void> {
-  const args = site.args[name] ?? [];
-  await components[name](site, [...args, ...site.clock.flagsFor(name, args, site)]);
+  await components[name](site, site.args[name] ?? []);
 }
 
 /** Writes into the cluster what runs in it, and resolves to the autoscaler's version. */

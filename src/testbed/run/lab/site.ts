@@ -32,9 +32,9 @@ export interface SiteOptions {
   input?: Input;
   args: ExtraArgs;
   hasPools?: boolean;
-  /** Nobody but a scenario uses it, so it does without what no figure depends on. */
+  /** Only a scenario uses the lab, so whatever no figure depends on is left out. */
   isForRun?: boolean;
-  /** Its autoscaler waits for `startAutoscaler`. */
+  /** The autoscaler waits for `startAutoscaler`. */
   hasSetup?: boolean;
   /** Default: real time. */
   clock?: Clock;
@@ -58,7 +58,7 @@ export interface Site extends SiteOptions {
   address: string;
   httpAddress: string;
   autoscalerAddress: string;
-  /** For a component that runs in this process. */
+  /** Tells a component that runs in this process to stop. */
   stopping: AbortSignal;
   close: () => void;
   /** Puts the provider's configuration into the cluster on the first call. */
@@ -67,7 +67,7 @@ export interface Site extends SiteOptions {
   autoscalerDefaults: Record<string, string>;
 }
 
-/** Starts one part of a lab, if the lab has it, and resolves once the next may start. `extraArgs` are the user's and the clock's. */
+/** Starts one part of a lab, if the lab has it, and resolves once the next may start. `extraArgs` are the user's. */
 export type Component = (site: Site, extraArgs: string[]) => Promise<void> | void;
 
 /** The user's `--secure-port`, or else a free port. A container has to publish the port before its lab starts. */
@@ -83,11 +83,9 @@ export async function prepareSite(options: SiteOptions): Promise<Site> {
     ? await checkAutoscalerFlags(autoscaler.binary, options.args.autoscaler ?? [])
     : {};
   const loopback = async (): Promise<string> => `127.0.0.1:${await freePort()}`;
-  const [kubeconfig, cloudConfig, socket] = [
-    join(directory, "kubeconfig"),
-    join(directory, "cloud-config.yaml"),
-    join(directory, "provider.sock"),
-  ];
+  const kubeconfig = join(directory, "kubeconfig");
+  const cloudConfig = join(directory, "cloud-config.yaml");
+  const socket = join(directory, "provider.sock");
   const secrets = await writeSecrets(directory);
   const apiServerPort = await apiServerPortFor(options.args.apiserver);
   await writeKubeconfig(kubeconfig, options.name, `https://127.0.0.1:${apiServerPort}`, secrets);
@@ -97,7 +95,7 @@ export async function prepareSite(options: SiteOptions): Promise<Site> {
   const client = clock.clientFor(createKubeClient({ kubeconfig }));
 
   async function configure(): Promise<Config> {
-    if (input) await writeProviderConfig(client, labNamespace, clock.inputFor(input));
+    if (input) await writeProviderConfig(client, labNamespace, input);
     const source = {
       files: [],
       namespace: labNamespace,

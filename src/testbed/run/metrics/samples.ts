@@ -6,7 +6,7 @@ import type { Span } from "../../judge/history/level.js";
 import type { Clock } from "../clock/clock.js";
 import type { IndexedPod } from "./pod-index.js";
 
-/** As metrics-server's manifests set it. */
+/** The manifests of metrics-server set this resolution. */
 const resolutionSeconds = 15;
 
 /** The window that ended at the latest scrape, and how the API writes it. */
@@ -18,14 +18,12 @@ export interface Scrape extends Span {
 export function latestScrape(clock: Clock): Scrape {
   const now = clock.time();
   const to = Math.floor(now / resolutionSeconds) * resolutionSeconds;
-  const timestamp = new Date(clock.wallMs() - ((now - to) * 1000) / clock.speed)
-    .toISOString()
-    .replace(/\.\d+/, "");
+  const timestamp = new Date(clock.wallMs() - (now - to) * 1000).toISOString().replace(/\.\d+/, "");
   return {
     from: to - resolutionSeconds,
     to,
     timestamp,
-    window: `${(resolutionSeconds / clock.speed).toFixed(3)}s`,
+    window: `${resolutionSeconds}s`,
   };
 }
 

@@ -115,7 +115,8 @@ export function followMetrics(
       emit({ type: "restart", since: readAt, toldBy: "metrics" });
     const values = Object.fromEntries(changes.filter(([key]) => !/^(failure|error) /.test(key)));
     if (isBlind) emit({ type: "gap-end", source });
-    if (!previous || Object.keys(values).length > 0) emit({ type: "metrics", source, values });
+    if (!previous || Object.keys(values).length > 0)
+      emit({ type: "metrics", source, values, busySeconds: Number(clock.busySeconds().toFixed(3)) });
   }
 
   return async () => {

@@ -115,7 +115,7 @@ export async function observe(
     await Promise.all(polls.map((each) => each()));
   }
   async function repeat(each: Poll, seconds: number): Promise<void> {
-    for (let rest = seconds; ; rest = (await each()) === false ? Math.min(seconds, clock.speed) : seconds)
+    for (let rest = seconds; ; rest = (await each()) === false ? 1 : seconds)
       await clock.sleepUntil(clock.time() + rest, signal);
   }
   function follow(
@@ -151,7 +151,7 @@ export async function observe(
         await follow(vantage.statusRef, seeStatus, readLog);
         await follow(state, seeState, scrapeProvider);
       }
-      const seconds = isFollowing ? sampleSeconds : Math.max(1, clock.speed / 2);
+      const seconds = isFollowing ? sampleSeconds : 1;
       for (const each of polls) repeat(each, seconds).catch(() => {});
     },
   };

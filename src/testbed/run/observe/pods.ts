@@ -67,9 +67,8 @@ export async function observePods(sight: Sight, listeners: PodListeners): Promis
     seen.delete(id);
   }
 
-  function update(pod: Pod): true | undefined {
+  function update(pod: Pod): true {
     const { metadata, spec, status } = pod;
-    if (metadata.labels?.[keys.pacePod]) return undefined;
     const id = keyOf(metadata);
     const scheduled = conditionOf(pod, "PodScheduled");
     let state = seen.get(id);
@@ -92,7 +91,7 @@ export async function observePods(sight: Sight, listeners: PodListeners): Promis
     if (status?.phase === "Running" && !state.isRunning) emit({ type: "pod-running", id });
     state.isBound = Boolean(spec.nodeName);
     state.isRunning ||= status?.phase === "Running";
-    // Its counts of nodes change all the time.
+    // The counts of nodes in the scheduler's message change all the time, and are no news.
     const verdict = spec.nodeName
       ? undefined
       : scheduled?.message?.split(/ (?:no new claims|preemption:)/)[0];

@@ -1,6 +1,6 @@
 import type { Sight } from "./sight.js";
 
-/** On the machine's clock. Anything shorter may be no more than a busy moment. */
+/** A shorter time on the machine's clock may be no more than a busy moment. */
 export const shortestStallMs = 1000;
 
 /**
@@ -16,11 +16,10 @@ export function followStalls(
   return (isLast = false) => {
     const now = { seconds: clock.realSeconds(), at: clock.time() };
     // Time is skipped only while no program is stopped.
-    const unskipped = (now.seconds - last.seconds) * clock.speed;
+    const unskipped = now.seconds - last.seconds;
     const since = Math.max(last.at, now.at - unskipped);
     const until = Math.min(now.at, last.at + unskipped);
-    if (now.seconds - last.seconds > shortestStallMs / 1000)
-      emit({ type: "stall", program: "runner", since });
+    if (unskipped > shortestStallMs / 1000) emit({ type: "stall", program: "runner", since });
     const programs = stopped();
     for (const program of programs) if (!open.has(program)) open.set(program, since);
     for (const [program, from] of open) {

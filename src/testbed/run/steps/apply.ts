@@ -16,8 +16,9 @@ export async function settle(context: RunContext): Promise<void> {
   const stateNow = (): string =>
     `${pods.size} ${total.bound.value} ${total.usedCpu.value} ${total.pending.value} ${total.running.value}`;
   for (let isMoving = true; isMoving;) {
-    const [state, quietSeconds] = [stateNow(), total.pending.value === 0 ? 0.3 : 3];
-    isMoving = await until(context, () => stateNow() !== state, clock.time() + quietSeconds * clock.speed);
+    const state = stateNow();
+    const quietSeconds = total.pending.value === 0 ? 0.3 : 3;
+    isMoving = await until(context, () => stateNow() !== state, clock.time() + quietSeconds);
   }
 }
 

@@ -74,6 +74,6 @@ export async function interruptNodes(
   await inParallel(names, (name) => retrying(() => writer.delete(name, undefined)), signal);
   // The next step must not go by a sight of the cluster in which they are still there.
   const areGone = (): boolean => names.every((name) => history.census.nodes.get(name)?.goneAt !== undefined);
-  if (!(await until(context, areGone, clock.time() + 60 * clock.speed)))
+  if (!(await until(context, areGone, clock.time() + 60)))
     throw new Error("the interrupted nodes are still there after a minute; look at their finalizers");
 }

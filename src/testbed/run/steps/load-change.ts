@@ -23,7 +23,9 @@ const writeEveryMs = 50;
 export async function followPoints(context: RunContext, workload: Workload, points: Point[]): Promise<void> {
   const { clock, workloads, signal } = context;
   const start = clock.time();
-  let [size, direction, index] = [workloads.currentSize(workload), 0, 0];
+  let size = workloads.currentSize(workload);
+  let direction = 0;
+  let index = 0;
   await clock.sleepUntil(start + (points[0]?.[0] ?? 0), signal);
   for (let dueAt = clock.time(); ;) {
     const elapsed = clock.time() - start;
@@ -43,7 +45,7 @@ export async function followPoints(context: RunContext, workload: Workload, poin
     if (toAt === Infinity) return;
     dueAt = start + (to === from ? toAt : fromAt + ((toAt - fromAt) * (moved + 1)) / Math.abs(to - from));
     await clock.sleepUntil(
-      Math.min(Math.max(dueAt, start + elapsed + (writeEveryMs / 1000) * clock.speed), start + toAt),
+      Math.min(Math.max(dueAt, start + elapsed + writeEveryMs / 1000), start + toAt),
       signal,
     );
   }

@@ -134,8 +134,7 @@ async function awaitPods(context: RunContext): Promise<void> {
   const { history, clock } = context;
   const { total, byWorkload } = history.census;
   for (let missing = total.uncreated.value; missing > 0; missing = total.uncreated.value) {
-    if (await until(context, () => total.uncreated.value !== missing, clock.time() + 60 * clock.speed))
-      continue;
+    if (await until(context, () => total.uncreated.value !== missing, clock.time() + 60)) continue;
     const names = [...byWorkload].filter(([, { uncreated }]) => uncreated.value > 0).map(([name]) => name);
     throw new Error(
       `${plural(missing, "pod")} of ${someOf(names)} did not appear within a minute; logs/controller-manager.log says why`,

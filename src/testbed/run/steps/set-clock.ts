@@ -41,14 +41,14 @@ export async function setClock({ ms, hasCronJobs }: TaskOf<"set-clock">, context
   const { clock, target, signal, emit, observer, progress } = context;
   await settle(context);
   if (clock.kind !== "skipping") {
-    const problem = "Only speed auto in a lab can set the time of day";
+    const problem = "Only a lab that skips time can set the time of day";
     progress(`warning: ${problem.toLowerCase()}, so startAt is ignored`);
     if (hasCronJobs) emit({ type: "doubt", note: `${problem}, so CronJobs went by the machine's.` });
     return;
   }
   await postponeWork(Math.max(0, ms - clock.wallMs()), context);
   await clock.advanceWall(ms - marginMs, signal);
-  // It counts its nodes' lifetimes by the date, and would end at once all that were due meanwhile.
+  // The provider counts its nodes' lifetimes by the date, and would end at once all that were due meanwhile.
   await target.restartProvider?.();
   // The moments in which its metrics could not be read must be well over when the steps begin.
   await observer.poll();

@@ -56,18 +56,12 @@ function timeoutMessage(wait: Wait, history: History): string {
   const sizes = [...history.census.byGroup]
     .sort(([, a], [, b]) => b.nodes.value - a.nodes.value)
     .map(([id, { nodes }]) => `${id} ${nodes.value}`);
-  const { speed } = history.run;
   return [
     `timed out after ${wait.seconds} s: ${missing.map(({ name, value, bounds }) => `${name} is ${value ?? "not measured"}, not ${describeBounds(bounds)}`).join("; ")}`,
     `Nodes by group: ${someOf(sizes, 10)}.`,
     ...history.gaps
       .filter(({ to }) => to === Infinity)
       .map(({ source, reason }) => `The run cannot see the ${source}: ${reason}`),
-    ...(speed > 1
-      ? [
-          `At speed ${speed} that was ${Number((wait.seconds / speed).toPrecision(2))} s of the machine's time.`,
-        ]
-      : []),
     ...explanations.map(describeExplanation),
   ]
     .join("\n")

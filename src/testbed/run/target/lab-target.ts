@@ -105,14 +105,13 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
       provider,
       setting,
       clock,
-      // At speed, every moment of the machine counts many times.
-      isFollowable: clock.speed === 1,
+      isFollowable: true,
       runId: "lab",
       input,
       configure: (next) =>
         clock.holding(async () => {
-          await writeProviderConfig(client, labNamespace, clock.inputFor(next));
-          await waitForDigest(client, state, digestOfInput(clock.inputFor(next)));
+          await writeProviderConfig(client, labNamespace, next);
+          await waitForDigest(client, state, digestOfInput(next));
         }),
       startAutoscaler: hasSetup ? () => joined(lab.startAutoscaler()) : undefined,
       restartAutoscaler: () => joined(lab.restart("autoscaler")),

@@ -89,16 +89,11 @@ export class WorkloadSet {
       if ("manifest" in workload) {
         const { manifest, source } = workload;
         const apply = (): Promise<KubeObject> =>
-          objects.apply(manifest, clock.manifestFor(labelled(manifest, labels)), `${source}: ${id}`);
+          objects.apply(manifest, labelled(manifest, labels), `${source}: ${id}`);
         const isNode = manifest.apiVersion === "v1" && manifest.kind === "Node";
         return [await (isNode ? csiNodes.around(manifest.metadata.name, apply) : apply())];
       }
-      await applyPool(
-        objects,
-        { ...workload.pool, template: clock.manifestFor(workload.pool.template) },
-        { partitions, labels, progress },
-        signal,
-      );
+      await applyPool(objects, workload.pool, { partitions, labels, progress }, signal);
       return listMembers(objects, workload.pool);
     }
     const kind = "pool" in workload ? poolKinds[workload.pool.kind] : workload.manifest;
@@ -125,15 +120,12 @@ export class WorkloadSet {
 
   /** One row of a trace, which counts under `owner`. */
   startTraced(owner: string, manifest: KubeObject, source: string): Promise<void> {
-    const {
-      objects,
-      sight: { clock },
-    } = this.options;
+    const { objects } = this.options;
     const key = keyOf(manifest.metadata);
     return this.demand.writing(owner, manifest, async () => {
       const made = await objects.create(
         manifest,
-        clock.manifestFor(labelled(manifest, this.labelsFor(owner))),
+        labelled(manifest, this.labelsFor(owner)),
         `${source}: ${key}`,
       );
       if (made) this.demand.see(made);
@@ -148,7 +140,7 @@ export class WorkloadSet {
     return this.options.objects.remove(manifest);
   }
 
-  /** How many pods it asks for now. */
+  /** How many pods the workload asks for now. */
   countOf(workload: Workload): number {
     return this.demand.countOf(this.figureName(workload));
   }

@@ -3,7 +3,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { isRunning } from "../../../../src/base/process-id.js";
 import { deployment } from "../../../support/builders.js";
-import { cli } from "../../../support/cli.js";
 import { childrenOf, provider, run } from "../../../support/runs.js";
 
 const oneNode = [{ scaleGroup: { group: "web", to: 1 } }, { wait: { readyNodes: 1 } }];
@@ -31,15 +30,17 @@ test("by default a run skips time: a CronJob keeps its schedule, and nothing is 
   });
 });
 
-test("at a scaled speed, a CronJob gets a warning and a doubt", async () => {
-  const { child, file, result } = run({ provider, speed: 30, steps: [{ apply: cronJob }, { sleep: "1m" }] });
-  const warning = expect.stringMatching(/warning: .*CronJob.*speed.? auto/);
-  expect((await cli(["validate", "-f", file("s.yaml")])).stderr).toEqual(warning);
-  expect((await child).stderr).toEqual(warning);
-  expect(result().fidelity).toMatchObject({
-    figures: expect.arrayContaining(["pods", "cost"]),
-    notes: [expect.stringContaining("A CronJob keeps the machine's time")],
+test("a number holds the skipping clock to so many times real time, with the same figures and no doubt", async () => {
+  const steps = [...oneNode, { apply: cronJob }, { sleep: "3m" }];
+  const { child, result } = run({ provider, speed: 12, startAt: "01:58", steps });
+  expect(await child).toMatchObject({ exitCode: 0, stderr: expect.not.stringContaining("speed") });
+  const { clock, timeline } = result();
+  expect(result()).toMatchObject({
+    clock: { kind: "skipping", speedLimit: 12 },
+    figures: { pods: 1 },
+    fidelity: { trusted: true },
   });
+  expect(timeline.at.at(-1) / clock.realSeconds).toBeLessThan(12.01);
 });
 
 test("a request does not meet the API server's closing of an idle connection", async () => {

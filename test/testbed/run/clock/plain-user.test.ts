@@ -45,7 +45,7 @@ test("where the kernel refuses the probe, the run is in real time and says why i
   // The memory of a program that may not be read is closed to its parent.
   const { result, stderr } = await runWithNode(0o111, "1s");
   expect(stderr.split("\n").filter((line) => line.startsWith("warning"))).toEqual([
-    expect.stringMatching(/^warning: running in real time, as .*(EACCES|EPERM).*--speed N is the rough way/),
+    expect.stringMatching(/^warning: running in real time, as .*(EACCES|EPERM)/),
   ]);
   expect(result).toMatchObject({ outcome: "passed", clock: { kind: "real" }, fidelity: { trusted: true } });
 });

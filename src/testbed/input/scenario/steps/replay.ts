@@ -59,7 +59,7 @@ async function csvReplay(
     };
   });
   const entries = podEntries(owner.name, traced, { isEvictable: written.evictable, source });
-  return { entries, workloads: [], podOwners: [owner.name], hasGpuPods: pods.some(({ gpu }) => gpu > 0) };
+  return { entries, workloads: [], podOwners: [owner.name] };
 }
 
 export const replay = defineStep({

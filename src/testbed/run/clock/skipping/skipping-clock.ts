@@ -2,7 +2,6 @@ import type { ChildProcess } from "node:child_process";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../../../base/errors.js";
 import type { DirectClient } from "../../../../kube/transport.js";
-import type { ClockKind } from "../../../record/events.js";
 import { Clock } from "../clock.js";
 import type { Outlook } from "../clock.js";
 import { heldClient } from "./held-client.js";
@@ -38,12 +37,21 @@ interface Program {
   timerMs: number;
 }
 
+export interface SkippingOptions {
+  /** Is told why, if the clock has to go on in real time. */
+  onRefusal?: (reason: string) => void;
+  /** The date to begin with, in milliseconds since the Unix epoch. */
+  wallMs?: number;
+  /** The run's time never gets ahead of this many times the real time since its start. */
+  speedLimit?: number;
+}
+
 /** Runs in real time while any program of the lab works, and moves all their clocks to the next timer when all sleep. */
 export class SkippingClock extends Clock {
   /** Why no more time is skipped. */
   private refusal: string | undefined;
   private readonly machine: MachineCode;
-  private readonly onRefusal: (reason: string) => void;
+  private readonly options: SkippingOptions;
   private readonly programs = new Set<Program>();
   private readonly lab: LabTime;
   private readonly sleepers = new Sleepers();
@@ -53,16 +61,18 @@ export class SkippingClock extends Clock {
   private restedMs = 0;
   private skippedMs = 0;
   private dueWallMs: number | undefined;
+  /** The real time that the lab has spent at rest, waiting for the speed limit to allow its next skip. */
+  private idleMs = 0;
 
-  /** `onRefusal` is told why, if it has to go on in real time. `wallMs` is the date to begin with. */
-  constructor(machine: MachineCode, onRefusal: (reason: string) => void = () => {}, wallMs?: number) {
+  constructor(machine: MachineCode, options: SkippingOptions = {}) {
     super();
-    [this.machine, this.onRefusal] = [machine, onRefusal];
-    this.lab = new LabTime((data) => this.publish(data), wallMs);
+    this.machine = machine;
+    this.options = options;
+    this.lab = new LabTime((data) => this.publish(data), options.wallMs);
     void this.drive();
   }
 
-  override get kind(): ClockKind {
+  override get kind(): Clock["kind"] {
     return this.refusal === undefined ? "skipping" : "real";
   }
 
@@ -80,7 +90,7 @@ export class SkippingClock extends Clock {
     return this.lab.wallMs();
   }
 
-  /** At the lab's next rest, or a call that is under way would seem to have missed its deadline. */
+  /** The date moves at the lab's next rest, or a call that is under way would seem to have missed its deadline. */
   override async advanceWall(ms: number, signal: AbortSignal): Promise<void> {
     this.dueWallMs = ms;
     while (this.dueWallMs !== undefined && this.refusal === undefined) await this.sleep(50, signal);
@@ -110,7 +120,7 @@ export class SkippingClock extends Clock {
   }
 
   override async obstacle(): Promise<string | undefined> {
-    // Finds any script that has just handed over.
+    // Publishing finds any script that has just handed over to its program.
     this.publish(this.lab.data());
     while (this.holds > 0 && this.phase === "before") await sleep(10);
     for (const { name, member } of this.programs)
@@ -133,6 +143,10 @@ export class SkippingClock extends Clock {
     return performance.now() - this.lab.pausedMs;
   }
 
+  override busySeconds(): number {
+    return this.realSeconds() - this.idleMs / 1000;
+  }
+
   protected override sleep(ms: number, signal: AbortSignal): Promise<void> {
     return this.sleepers.until(this.labMs() + ms, signal);
   }
@@ -142,7 +156,7 @@ export class SkippingClock extends Clock {
     this.refusal = reason;
     // A program that keeps the machine's time would not pause with the others.
     this.lab.release();
-    this.onRefusal(reason);
+    this.options.onRefusal?.(reason);
   }
 
   private leave(program: Program): void {
@@ -154,12 +168,13 @@ export class SkippingClock extends Clock {
     for (const program of this.programs) {
       if (program.member.set(data)) continue;
       this.leave(program);
-      // A script that has handed over to the real program.
+      // A script has handed over to the real program, which must join anew.
       if (program.member.isOurs) this.join(program.name, program.member.child);
     }
   }
 
   private async drive(): Promise<void> {
+    let heldSinceMs: number | undefined;
     while (this.phase !== "closed") {
       const isSkipping = this.phase === "skipping" && this.refusal === undefined;
       const isAtRest =
@@ -168,9 +183,11 @@ export class SkippingClock extends Clock {
           this.refuse(`its programs cannot be watched (${messageOf(error)})`),
         ));
       this.lab.renew();
-      if (isAtRest) this.skip();
+      const isHeld = isAtRest && this.skip() === "held";
+      if (isHeld) this.idleMs += this.labMs() - (heldSinceMs ?? this.labMs());
+      heldSinceMs = isHeld ? this.labMs() : undefined;
       this.wakeDue();
-      // Most steps are over sooner than a timer can fire. The longer one lasts, the less a late look matters.
+      // Most steps are over sooner than a timer can fire. The longer a step lasts, the less a late look matters.
       const workedMs = this.labMs() - this.skippedMs;
       if (isSkipping && workedMs < 1) await nextTurn();
       else await sleep(isSkipping ? Math.min(Math.max(workedMs / 20, 1), 10) : 20);
@@ -182,7 +199,8 @@ export class SkippingClock extends Clock {
    * from before the first look until after the last, then all were. What they sent to this process is handled meanwhile.
    */
   private async isAtRest(): Promise<boolean> {
-    const [programs, stirs] = [[...this.programs], this.stirs];
+    const programs = [...this.programs];
+    const { stirs } = this;
     if (this.holds > 0 || programs.some(({ member }) => member.threads.isStillBusy())) return false;
     for (const { member } of programs) member.threads.haveRun();
     await nextTurn();
@@ -202,7 +220,7 @@ export class SkippingClock extends Clock {
     return Math.max(timerMs, wokenMs + grains * (grainsMs[this.outlook()][name] ?? 0));
   }
 
-  private skip(): void {
+  private skip(): "writing" | "held" | "skipped" {
     const programs = [...this.programs];
     const nextMs = Math.min(
       this.sleepers.nextMs,
@@ -211,13 +229,16 @@ export class SkippingClock extends Clock {
     const isWriting = programs.some(
       ({ name, timerMs }) => name === "provider" && timerMs < this.labMs() + pulseMs,
     );
-    if (!isWriting && this.dueWallMs !== undefined) {
-      this.lab.advanceWall(this.dueWallMs);
-      this.dueWallMs = undefined;
-    }
-    if (!isWriting && nextMs < Infinity) this.lab.skipTo(nextMs);
     this.restedMs = this.labMs();
-    if (!isWriting) this.skippedMs = this.restedMs;
+    if (isWriting) return "writing";
+    if (this.dueWallMs !== undefined) this.lab.advanceWall(this.dueWallMs);
+    this.dueWallMs = undefined;
+    const nextTime = this.time() + (nextMs - this.labMs()) / 1000;
+    if (nextTime > (this.options.speedLimit ?? Infinity) * this.realSeconds()) return "held";
+    if (nextMs < Infinity) this.lab.skipTo(nextMs);
+    this.restedMs = this.labMs();
+    this.skippedMs = this.restedMs;
+    return "skipped";
   }
 
   private wakeDue(): void {

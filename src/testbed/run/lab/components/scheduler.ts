@@ -15,11 +15,10 @@ export function controllerArgs({ kubeconfig }: Site): string[] {
   ];
 }
 
-async function configArgs({ clock, directory, kubeconfig, scheduler: own }: Site): Promise<string[]> {
-  const config = clock.schedulerConfigFor(own);
+async function configArgs({ directory, kubeconfig, scheduler: config }: Site): Promise<string[]> {
   if (!config) return [];
   const file = join(directory, "scheduler.json");
-  // With a file, the flags for these are ignored. One from a real cluster would also name that cluster.
+  // With a config file the scheduler ignores its flags for these, and a real cluster's file would name that cluster.
   const wiring = { clientConnection: { kubeconfig, ...rate }, leaderElection: { leaderElect: false } };
   await writeFile(file, JSON.stringify({ ...schedulerKind, ...config, ...wiring }));
   return [`--config=${file}`];
