@@ -26,10 +26,10 @@ export class Group {
   topUpFailures = 0;
   topUpAt = 0;
   /**
-   * Each wave of interruptions draws new lifetimes, or those who survived one would survive the next. They count
-   * from its start at the earliest, so turning interruptions on does not end all old nodes at once.
+   * Each change of the interruption rate draws new lifetimes, or the same instances would always survive. Lifetimes count
+   * from the change at the earliest, so turning interruptions on does not end all old nodes at once.
    */
-  wave = { number: 0, since: 0 };
+  lifetimeDraw = { number: 0, since: 0 };
   private growingTo = 0;
   private readonly namePrefix: string;
 

@@ -80,7 +80,7 @@ export function ledgerOf(fleet: Fleet, draft: Draft): Ledger {
       id: group.id,
       serial: draft.serialOf(group, "scale-up"),
       topUpSerial: draft.serialOf(group, "top-up") || undefined,
-      wave: group.wave.number || undefined,
+      wave: group.lifetimeDraw.number || undefined,
       startSize: startSize || undefined,
       launches: pack(launches),
       topUps: pack(topUps),
@@ -105,7 +105,7 @@ export function restore(fleet: Fleet, ledger: Ledger | undefined): void {
     Object.assign(group.serials, { "scale-up": entry.serial, "top-up": entry.topUpSerial ?? 0 });
     // Lifetimes start again at a restart, so those that were being counted must be drawn anew.
     const wasCounting = group.spec.behaviour.interruption !== undefined && group.counts.running > 0;
-    group.wave = { number: (entry.wave ?? 0) + (wasCounting ? 1 : 0), since: 0 };
+    group.lifetimeDraw = { number: (entry.wave ?? 0) + (wasCounting ? 1 : 0), since: 0 };
     group.growTo(entry.startSize ?? 0);
     for (const name of unpackNames(entry.deletions ?? [])) {
       const instance = fleet.instances.get(name);

@@ -21,7 +21,7 @@ export function reconfigure(fleet: Fleet, observer: Observer, config: Config): v
   for (const spec of config.groups) {
     const group = fleet.group(spec.id);
     if (group.spec.behaviour.interruption?.meanLifetime !== spec.behaviour.interruption?.meanLifetime) {
-      group.wave = { number: group.wave.number + 1, since: fleet.options.now() };
+      group.lifetimeDraw = { number: group.lifetimeDraw.number + 1, since: fleet.options.now() };
     }
     group.spec = spec;
     group.draining = false;

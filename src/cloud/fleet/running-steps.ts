@@ -91,12 +91,14 @@ const planners: Record<string, Planner> = {
   },
 
   giveNotice(fleet, instance, { noticedAt, seenAt }) {
-    const { spec, wave } = fleet.group(instance.groupId);
+    const { spec, lifetimeDraw } = fleet.group(instance.groupId);
     const { interruption } = spec.behaviour;
     if (!interruption || noticedAt !== undefined) return undefined;
-    const roll = fleet.dice(instance)(wave.number === 0 ? "lifetime" : `lifetime ${wave.number}`);
+    const roll = fleet.dice(instance)(
+      lifetimeDraw.number === 0 ? "lifetime" : `lifetime ${lifetimeDraw.number}`,
+    );
     return {
-      at: Math.max(seenAt, wave.since) - Math.log(roll) * interruption.meanLifetime,
+      at: Math.max(seenAt, lifetimeDraw.since) - Math.log(roll) * interruption.meanLifetime,
       async run(writer) {
         const notice = { key: keys.noticeTaint, value: ownNotice, effect: "NoSchedule" };
         await writer.changeTaints(instance.name, (taints) => [

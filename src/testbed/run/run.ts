@@ -45,9 +45,9 @@ function checkHealth(target: Target, history: History, clock: Clock): void {
 /** Kubernetes takes up to a minute to clear away the pods of a lost node. */
 const clearingSeconds = 65;
 
-function outlookOf({ census }: History, clock: Clock): Outlook {
-  if (clock.time() < census.strandedAt + clearingSeconds) return "clearing";
-  return census.total.pending.value === 0 ? "calm" : "waiting";
+function outlookOf({ cluster }: History, clock: Clock): Outlook {
+  if (clock.time() < cluster.strandedAt + clearingSeconds) return "clearing";
+  return cluster.total.pending.value === 0 ? "calm" : "waiting";
 }
 
 /** Runs the steps until one fails. Whatever is learnt on the way becomes an event, and the result is made of those alone. */
@@ -73,13 +73,13 @@ export async function performScenario(
   const watching = new AbortController();
   // Each watch and each sleeper listens.
   setMaxListeners(0, signal, watching.signal);
-  const sight = { client, emit, clock, signal: watching.signal };
+  const recorder = { client, emit, clock, signal: watching.signal };
   const workloads = new WorkloadSet({
     objects: createObjects(client),
     runId,
     partitions,
     names: scenario.workloadNames,
-    sight,
+    recorder,
     progress: listeners.progress,
     holdsCronJobs: scenario.startAt !== undefined,
   });
@@ -120,7 +120,7 @@ export async function performScenario(
       await target.serve?.(
         createMetricsApi({ history, clock, pods: measured, external: externalSeriesIn(scenario.steps) }),
       );
-    const observer = await observe(sight, setting, {
+    const observer = await observe(recorder, setting, {
       withPast: false,
       isAutoscalerDue: () => startAutoscaler !== undefined,
       slowedCalls: slowedCalls(scenario, input),
@@ -133,7 +133,7 @@ export async function performScenario(
         measured?.remove(id);
         // A pod of its own that was driven off its node, or lost with it, is still wanted.
         const isLost =
-          how === "evicted" || how === "preempted" || history.census.pods.get(id)?.how === "stranded";
+          how === "evicted" || how === "preempted" || history.cluster.pods.get(id)?.how === "stranded";
         if (!isLost) workloads.demand.drop(uid);
       },
     });
@@ -152,7 +152,7 @@ export async function performScenario(
     await observer.keepUp(target.isFollowable);
     clock.outlook = () => outlookOf(history, clock);
     clock.start();
-    const lookForStalls = followStalls(sight, () => target.stoppedPrograms());
+    const lookForStalls = followStalls(recorder, () => target.stoppedPrograms());
     monitor = setInterval(() => {
       lookForStalls();
       if (clock.time() - history.now > 5) emit({ type: "tick" });

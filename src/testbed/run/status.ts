@@ -6,10 +6,10 @@ import type { History } from "../judge/history/history.js";
 import type { Clock } from "./clock/clock.js";
 
 /** Call it as the first of `steps` begins. The function that it returns says how the run stands. */
-export function statusOf({ census }: History, clock: Clock, steps: Step[]): () => string {
+export function statusOf({ cluster }: History, clock: Clock, steps: Step[]): () => string {
   const began = clock.time();
   return () => {
-    const { pending, bound, nodes, ready } = census.total;
+    const { pending, bound, nodes, ready } = cluster.total;
     const time = clock.time();
     const realSeconds = clock.realSeconds();
     const rate = clock.kind === "skipping" && realSeconds > 0 ? time / realSeconds : 1;

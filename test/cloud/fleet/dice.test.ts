@@ -18,7 +18,7 @@ const node = (name) => ({
   spec: { providerID: `kwok:${name}` },
 });
 
-test.each(["a new wave", "a restart"])(
+test.each(["a new rate", "a restart"])(
   "after %s the survivors are as likely to go as before",
   async (cause) => {
     let [now, ledger] = [1, undefined];
@@ -30,7 +30,7 @@ test.each(["a new wave", "a restart"])(
       return core;
     }
     let core = start(stormy);
-    for (let wave = 0; wave < 3; wave++) {
+    for (let round = 0; round < 3; round++) {
       await core.committer.maintain();
       now += 30_000;
       const before = alive.length;

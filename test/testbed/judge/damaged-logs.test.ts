@@ -37,7 +37,7 @@ function logOf({ speed, isMeasuredLate, steps, nodes, pods, rescales }) {
     const id = `p${index}`;
     at(start, (now) => run.pod(now, id, { workload }));
     at(start + wait, (now) => {
-      const node = [...run.history.census.nodes.values()].find(({ goneAt }) => goneAt === undefined);
+      const node = [...run.history.cluster.nodes.values()].find(({ goneAt }) => goneAt === undefined);
       if (node) run.bind(now, id, node.name);
     });
     at(start + wait + life, (now) => run.emit(now, "pod-ended", { id, how }));

@@ -81,12 +81,12 @@ test("one workload going from 40 to 0 does not hide another going from 0 to 5", 
   }
   run.emit(2, "wanted", { workload: "old", count: 0 });
   run.emit(2, "wanted", { workload: "new", count: 5 });
-  expect(run.history.census.total.pending.value).toBe(5);
+  expect(run.history.cluster.total.pending.value).toBe(5);
 });
 
 test("a Job's pods are pending until they are bound, and not again once they have finished", () => {
   const run = story();
-  const pending = () => run.history.census.total.pending.value;
+  const pending = () => run.history.cluster.total.pending.value;
   run.node(0, "n");
   run.emit(0, "wanted", { workload: "app", count: 1, completions: 2 });
   for (const id of ["a", "b"]) {
@@ -112,7 +112,7 @@ test("measureFrom leaves out the warm-up, an outage counts at once, and threshol
   run.bind(300, "first", "a");
   run.step(400, "outage");
   run.emit(410, "node-gone", { name: "a" });
-  expect(run.history.census.total).toMatchObject({ pending: { value: 1 }, running: { value: 0 } });
+  expect(run.history.cluster.total).toMatchObject({ pending: { value: 1 }, running: { value: 0 } });
   run.pod(455, "second");
   run.bind(457, "second", "b");
   run.pod(457, "placeholder", { workload: "spare" });
@@ -276,7 +276,7 @@ test("a pod that follows a loss is a replacement, and one that follows a rise is
   start(40, "new");
   want(41, 3);
   expect(
-    [...run.history.census.pods.values()].filter((pod) => pod.isReplacement).map(({ id }) => id),
+    [...run.history.cluster.pods.values()].filter((pod) => pod.isReplacement).map(({ id }) => id),
   ).toEqual(["first replacement", "second replacement"]);
   expect(run.end(50).figures).toMatchObject({
     pods: 6,

@@ -167,7 +167,7 @@ test("a pod that takes time to stop keeps its requests until it is gone", () => 
   run.emit(100, "pod-ended", { id: "r", how: "deleted", isStopping: true });
   run.emit(160, "pod-gone", { id: "r" });
   run.end(200);
-  expect([99, 159, 161].map((at) => run.history.census.groupTally("spare").usedCpu.at(at))).toEqual([
+  expect([99, 159, 161].map((at) => run.history.cluster.groupTally("spare").usedCpu.at(at))).toEqual([
     2, 2, 0,
   ]);
 });

@@ -22,7 +22,7 @@ function watched(options = {}, slowed = new Set<string>()) {
   const thresholds = ["before", "after"].map((name) => ({ scope: `phases.${name}`, figure: "cost", max: 9 }));
   const run = story({ hasLog: true, thresholds, autoscalerFlags: ["--v=2"], ...options });
   let [now, reply] = [0, ""];
-  const sight: any = {
+  const recorder: any = {
     emit: ({ at = now, type, ...rest }) => run.emit(at, type, rest),
     clock: {
       time: (ms) => (ms === undefined ? now : (ms - start) / 1000),
@@ -33,8 +33,8 @@ function watched(options = {}, slowed = new Set<string>()) {
     },
   };
   const [scrape, read] = [
-    followMetrics(sight, "autoscaler", async () => reply),
-    autoscalerLogReader(sight, slowed),
+    followMetrics(recorder, "autoscaler", async () => reply),
+    autoscalerLogReader(recorder, slowed),
   ];
   run.step(0, "before");
   run.node(0, "n");

@@ -46,7 +46,7 @@ test("a pod that was made and bound while the watch was broken has the wait of i
     body: { metadata: { name: "p" }, target: { name: "somewhere" } },
   });
   proxy.fault = () => undefined;
-  await expect.poll(() => run.history.census.total.bound.value).toBe(1);
+  await expect.poll(() => run.history.cluster.total.bound.value).toBe(1);
   await expect.poll(() => run.history.openGap("pods")).toBeUndefined();
   expect(run.end(clock.time()).figures.podWaitMax).toBeGreaterThan(2.9);
 });

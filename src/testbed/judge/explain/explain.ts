@@ -15,8 +15,8 @@ import { createRoomFinder } from "./room.js";
 const mostKinds = 50;
 
 /** A DaemonSet's pod counts once the scheduler has turned it down, as each new node has some on their way. */
-export const waitingPods = ({ census, notes }: History): PodLife[] =>
-  [...census.pods.values()].filter(
+export const waitingPods = ({ cluster, notes }: History): PodLife[] =>
+  [...cluster.pods.values()].filter(
     (pod) =>
       pod.runningAt === undefined &&
       pod.endedAt === undefined &&
@@ -55,7 +55,7 @@ export function explainWaitingPods(
 ): Explanation[] {
   return [
     ...explainPodsByKind(history, waitingPods(history).filter(isWanted)),
-    ...explainUncreated(history, history.census.total.uncreated.value),
+    ...explainUncreated(history, history.cluster.total.uncreated.value),
   ];
 }
 
@@ -88,7 +88,7 @@ export function explainRemainingNodes(
 const commonReasons = new Set(["expander", "unlike-labels", "not-balancing"]);
 
 export function explainGroups(history: History, only?: string): Explanation[] {
-  const groups = [...history.census.groups.values()].filter(({ id }) => id === (only ?? id));
+  const groups = [...history.cluster.groups.values()].filter(({ id }) => id === (only ?? id));
   const findFallback = createFallbackFinder(history);
   const given = new Set<string>();
   const isNew = ({ by, code }: Reason): unknown =>

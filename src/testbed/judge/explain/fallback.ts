@@ -20,7 +20,7 @@ export function createFallbackFinder(history: History): FallbackFinder {
   /** By group, until when some pod that waited for the failed group could have used that one too. */
   function needsAfter({ group = "", at }: Decision): Map<string, number> {
     const needs = new Map<string, number>();
-    for (const pod of history.census.total.pods) {
+    for (const pod of history.cluster.total.pods) {
       const until = pod.boundAt ?? pod.endedAt ?? Infinity;
       if (pod.bornAt > at || until < at) continue;
       const groups = entryOf(fitting, pod.shape, () => groupsFitting(history, pod));

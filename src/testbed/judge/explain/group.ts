@@ -15,7 +15,7 @@ function balanceReasons(history: History, group: GroupFacts): Reason[] {
   const { flags } = history.tuning;
   const amounts = ({ allocatable }: GroupFacts): string =>
     JSON.stringify(Object.entries(allocatable).sort(([a], [b]) => a.localeCompare(b)));
-  const twins = [...history.census.groups.values()].filter(
+  const twins = [...history.cluster.groups.values()].filter(
     (other) => other !== group && amounts(other) === amounts(group),
   );
   if (twins.length === 0) return [];
@@ -61,9 +61,9 @@ function balanceReasons(history: History, group: GroupFacts): Reason[] {
   ];
 }
 
-function choiceReason({ tuning, census, troubles }: History, { id, pricePerHour }: GroupFacts): Reason {
+function choiceReason({ tuning, cluster, troubles }: History, { id, pricePerHour }: GroupFacts): Reason {
   const expander = tuning.flags.text("expander") || "least-waste";
-  const cheaper = [...census.groups.values()]
+  const cheaper = [...cluster.groups.values()]
     .filter((other) => other.pricePerHour < pricePerHour)
     .map((other) => other.id);
   const rules: Record<string, string> = {
@@ -125,7 +125,7 @@ export function explainGroup(
           `it was first chosen after ${someOf([...new Set(failedBefore.map((each) => each.group ?? ""))])} had failed for the same pods`,
         ),
       );
-    if (history.census.groups.size > 1)
+    if (history.cluster.groups.size > 1)
       reasons.push(choiceReason(history, group), ...balanceReasons(history, group));
   }
   return {

@@ -6,11 +6,11 @@ import type { NodeLife } from "../history/tally.js";
 import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
 
-export const liveNodes = ({ census }: History): NodeLife[] =>
-  [...census.nodes.values()].filter(({ goneAt }) => goneAt === undefined);
+export const liveNodes = ({ cluster }: History): NodeLife[] =>
+  [...cluster.nodes.values()].filter(({ goneAt }) => goneAt === undefined);
 
-export function sizeOf({ census }: History, id: string): number {
-  return census.byGroup.get(id)?.nodes.value ?? 0;
+export function sizeOf({ cluster }: History, id: string): number {
+  return cluster.byGroup.get(id)?.nodes.value ?? 0;
 }
 
 /** What only the provider knows: what becomes of the instances that have no Node. */
@@ -49,7 +49,7 @@ function providerReasons(history: History, { id, behaviour, zoneCapacities = {} 
       ),
     );
   for (const [zone, capacity] of Object.entries(zoneCapacities))
-    if ((history.census.byZone.get(zone)?.nodes.value ?? 0) >= capacity)
+    if ((history.cluster.byZone.get(zone)?.nodes.value ?? 0) >= capacity)
       reasons.push(
         said(
           "zone-capacity",

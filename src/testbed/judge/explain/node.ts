@@ -175,7 +175,7 @@ export function explainNode(
       reasons: [...said, ...cause],
     };
   }
-  const group = history.census.groups.get(node.group ?? "");
+  const group = history.cluster.groups.get(node.group ?? "");
   const own: Reason[] = [];
   if (marks[keys.readyAt])
     own.push({

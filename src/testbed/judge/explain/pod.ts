@@ -132,7 +132,7 @@ export function explainPod(history: History, pod: PodLife): Explanation {
     };
   }
   const reasons = inOrder([...said, ...pastReasons(history, pod)]);
-  const anyRan = history.census.total.running.peak({ from: 0, to: Infinity }) > 0;
+  const anyRan = history.cluster.total.running.peak({ from: 0, to: Infinity }) > 0;
   if (runningAt === undefined && !how && !anyRan && !history.run.versions.kwok)
     reasons.push(
       passing(

@@ -24,8 +24,8 @@ export interface Room {
 export type RoomFinder = (pod: PodLife, node: NodeLife) => Room;
 
 /** Undefined for a node that is not the provider's. */
-export function labelsOf({ census }: History, node: NodeLife): StringMap | undefined {
-  const group = census.groups.get(node.group ?? "");
+export function labelsOf({ cluster }: History, node: NodeLife): StringMap | undefined {
+  const group = cluster.groups.get(node.group ?? "");
   return (group?.offerings?.find(({ place }) => place === node.place) ?? group)?.labels;
 }
 
@@ -54,7 +54,7 @@ function searchOf<Item>(items: Iterator<Item>): (test: (item: Item) => boolean) 
 
 /** Works each kind of pod out once, for the cluster as it is now. */
 export function createRoomFinder(history: History): RoomFinder {
-  const { census, run } = history;
+  const { cluster, run } = history;
   const live = liveNodes(history);
   // A node whose drains fail is closed only for the length of each attempt.
   const open = live.filter(
@@ -78,7 +78,7 @@ export function createRoomFinder(history: History): RoomFinder {
     const namesNodes = /hostname|matchFields/.test(JSON.stringify([shape.nodeSelector, shape.terms]));
     for (const nodes of byPlace) {
       const [{ group: id = "", taints }] = nodes;
-      const [group, labels] = [census.groups.get(id), labelsOf(history, nodes[0])];
+      const [group, labels] = [cluster.groups.get(id), labelsOf(history, nodes[0])];
       const isGone = ({ key }: { key: string }): boolean =>
         key === keys.providerTaint || !taints.includes(key);
       if (

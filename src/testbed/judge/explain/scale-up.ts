@@ -33,9 +33,9 @@ const distanceOf = (misfits: Misfit[]): number => misfits.reduce((sum, { distanc
 
 /** The nearest group first. */
 function trialsOf(history: History, { id, shape }: PodLife): Trial[] {
-  const { census, run, daemonSets, turnDowns } = history;
+  const { cluster, run, daemonSets, turnDowns } = history;
   const isPassing = (taint: Taint): boolean => isForStartUp(history, taint);
-  const trials = [...census.groups.values()].map((group): Trial => {
+  const trials = [...cluster.groups.values()].map((group): Trial => {
     const offerings = (group.offerings ?? [group]).map((offering) => {
       const kind = { ...group, ...offering };
       const daemons = [...daemonSets].filter(
@@ -53,7 +53,7 @@ function trialsOf(history: History, { id, shape }: PodLife): Trial[] {
     });
     const [misfits = []] = offerings.toSorted((a, b) => distanceOf(a) - distanceOf(b));
     const said = turnDowns.get(shape)?.get(group.id);
-    const tried = census.pods.get(said?.pod ?? "");
+    const tried = cluster.pods.get(said?.pod ?? "");
     // What it said of a like pod holds for as long as that one waits.
     const holds = said?.pod === id || (tried?.node === undefined && tried?.endedAt === undefined);
     return { group, offerings, misfits, turnDown: holds ? said : undefined };
@@ -157,7 +157,7 @@ function undecidedReason(history: History, { id, shape }: PodLife, fitting: Tria
 /** Why no new node comes for a pod. With `isHeldBack`, the autoscaler turns it down everywhere for a reason of the pod's own. */
 export function scaleUpReasons(history: History, pod: PodLife, isHeldBack: boolean): Reason[] {
   const { shape } = pod;
-  const lacksToleration = [...history.census.groups.values()].some(({ taints }) =>
+  const lacksToleration = [...history.cluster.groups.values()].some(({ taints }) =>
     taints.some((taint) => taint.key === keys.providerTaint && !tolerates(shape, taint)),
   );
   const trials = trialsOf(history, pod).map((trial) =>

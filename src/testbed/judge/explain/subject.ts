@@ -47,7 +47,7 @@ function unseen(what: string, name: string, subjects: string[]): InputError {
 function explainNamed(history: History, subject: string | undefined): Explanation[] {
   if (subject === undefined)
     return [...explainWaitingPods(history), ...explainRemainingNodes(history), ...explainGroups(history)];
-  const { pods, nodes, groups } = history.census;
+  const { pods, nodes, groups } = history.cluster;
   const workloads = workloadsOf(history);
   const [, long, short, name = subject] = form.exec(subject) ?? [];
   const written = (long ?? short)?.toLowerCase();

@@ -35,13 +35,13 @@ export function cooldownReason(
   };
 }
 
-function clusterMinimumReason({ census, tuning: { flags } }: History, node: NodeLife): Reason | undefined {
+function clusterMinimumReason({ cluster, tuning: { flags } }: History, node: NodeLife): Reason | undefined {
   for (const [flag, resource, unit] of [
     ["cores-total", "cpu", 1],
     ["memory-total", "memory", 2 ** 30],
   ] as const) {
     const least = Number(flags.text(flag).split(":")[0]) * unit;
-    if (least > 0 && census.total[resource].value - (node.allocatable[resource] ?? 0) < least)
+    if (least > 0 && cluster.total[resource].value - (node.allocatable[resource] ?? 0) < least)
       return passing(
         "resource-minimum",
         `without it the cluster would have less ${resource} than --${flag} asks for`,

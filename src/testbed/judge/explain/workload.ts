@@ -24,8 +24,8 @@ const kindsByController: Record<string, string> = {
   Job: "job",
 };
 
-export function workloadsOf({ census }: History): Workload[] {
-  const owned = [...census.pods.values()].filter(({ workload }) => workload !== undefined);
+export function workloadsOf({ cluster }: History): Workload[] {
+  const owned = [...cluster.pods.values()].filter(({ workload }) => workload !== undefined);
   const nameOf = (workload = ""): string => workload.replace(/.*\//, "");
   const withPods = groupBy(
     owned,
@@ -33,7 +33,7 @@ export function workloadsOf({ census }: History): Workload[] {
       `${kindsByController[shape.controller ?? ""] ?? "workload"}/${id.split("/")[0]}/${nameOf(workload)}`,
   );
   const seen = new Set(owned.map(({ workload }) => workload));
-  const without = [...census.byWorkload.keys()].flatMap((name): [string, PodLife[]][] =>
+  const without = [...cluster.byWorkload.keys()].flatMap((name): [string, PodLife[]][] =>
     seen.has(name) ? [] : [[`workload/${nameOf(name)}`, []]],
   );
   return [...withPods, ...without].map(([subject, pods]) => {
@@ -57,7 +57,7 @@ export function explainWorkload(history: History, { subject, name, pods }: Workl
     history,
     waitingPods(history).filter((pod) => own.has(pod)),
   );
-  const uncreated = history.census.byWorkload.get(name)?.uncreated.value ?? 0;
+  const uncreated = history.cluster.byWorkload.get(name)?.uncreated.value ?? 0;
   const showsSlowest = slowest && waiting.length === 0;
   const homes = new Set(live.flatMap(({ node, isDaemon }) => (isDaemon ? [] : (node ?? []))));
   const held = explainRemainingNodes(history, (node) => homes.has(node)).filter(isStuck);

@@ -27,10 +27,10 @@ const ratio = (part: number, whole: number, reason: string): number | Figure =>
 const hadPods = ({ tally, ...span }: View): boolean =>
   tally.bound.peak(span) > 0 || tally.pending.peak(span) > 0;
 
-function ifPodsRan({ history: { run, census }, tally, ...span }: View, value: number): number | Figure {
+function ifPodsRan({ history: { run, cluster }, tally, ...span }: View, value: number): number | Figure {
   const everRan =
     run.versions.kwok ||
-    census.total.running.peak({ from: 0, to: Infinity }) > 0 ||
+    cluster.total.running.peak({ from: 0, to: Infinity }) > 0 ||
     tally.bound.peak(span) === 0;
   return everRan ? value : unseen("pods were bound but none ran, as happens without kwok");
 }

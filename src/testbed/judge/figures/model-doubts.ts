@@ -31,8 +31,8 @@ export const scaledClockDoubts: Doubter =
       : [];
 
 /** Other groups get the nodes, so every figure may differ from a cloud's. */
-export const balancingDoubts: Doubter = ({ tuning, census, run }) => {
-  const groups = [...census.groups.values()].map(({ labels, allocatable }) => ({
+export const balancingDoubts: Doubter = ({ tuning, cluster, run }) => {
+  const groups = [...cluster.groups.values()].map(({ labels, allocatable }) => ({
     labels,
     cpu: allocatable.cpu ?? 0,
   }));

@@ -26,10 +26,10 @@ const gapIn = (tally: Tally, span: Span): number =>
 
 /** `excess` as a share of what the real cluster had, over the time for which that is known. */
 function shareOfReal(view: View, gauge: Gauge, excess: (spans: Span[], real: number) => number): Figure {
-  const { observed, census } = view.history;
+  const { observed, cluster } = view.history;
   const spans = observed.within(view);
   if (spans.length === 0) return unseen("the real cluster's nodes are not given for this time");
-  if (view.tally !== census.total && !observed.isByGroup)
+  if (view.tally !== cluster.total && !observed.isByGroup)
     return unseen("only the total of the real cluster's nodes is given");
   const real = gauge(view.tally.observed, spans);
   if (real === 0) return unseen("the real cluster had no node");
@@ -41,9 +41,9 @@ export const modelError = (view: View, gauge: Gauge): Figure =>
 
 /** Group by group, so that nothing cancels. */
 export function modelGap(view: View): Figure {
-  const { observed, census } = view.history;
+  const { observed, cluster } = view.history;
   const tallies =
-    view.tally === census.total && observed.isByGroup ? [...census.byGroup.values()] : [view.tally];
+    view.tally === cluster.total && observed.isByGroup ? [...cluster.byGroup.values()] : [view.tally];
   return shareOfReal(view, nodeSeconds, (spans) =>
     tallies.flatMap((tally) => spans.map((span) => gapIn(tally, span))).reduce((sum, each) => sum + each, 0),
   );

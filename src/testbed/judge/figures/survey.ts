@@ -12,8 +12,8 @@ import type { FigureName, FigureSet } from "./figures.js";
 import { balancingDoubts, coverDoubts, modelDoubts, scaledClockDoubts } from "./model-doubts.js";
 import { splitScope } from "./scope.js";
 import type { Part, Scope } from "./scope.js";
-import { blindness, endDoubts, gapDoubts } from "./sight-doubts.js";
-import { lagDoubts, slowLoopDoubts, stallDoubts } from "./stall-doubts.js";
+import { blindness, endDoubts, gapDoubts } from "./gap-doubts.js";
+import { lagDoubts, slowLoopDoubts, stallDoubts } from "./delay-doubts.js";
 import { troubleDoubts } from "./trouble-doubts.js";
 import { turnsOfLoad } from "./turns.js";
 import { viewOf } from "./view.js";
@@ -66,10 +66,10 @@ export interface Survey {
 }
 
 export function surveyOf(history: History): Survey {
-  const { run, census, now, measuredFrom } = history;
+  const { run, cluster, now, measuredFrom } = history;
   const phases = phasesOf(history);
   const phasesByName = new Map(phases.map(({ name, ...span }) => [name, span]));
-  const byBirth = census.total.pods.toSorted((a, b) => a.bornAt - b.bornAt);
+  const byBirth = cluster.total.pods.toSorted((a, b) => a.bornAt - b.bornAt);
   const bornFrom = (time: number): number => firstWhere(byBirth, ({ bornAt }) => bornAt >= time);
   const askers = doubters.map((doubter) => doubter(history));
   const turns = turnsOfLoad(history);
@@ -85,11 +85,11 @@ export function surveyOf(history: History): Survey {
       const span = phasesByName.get(name);
       if (!span) return notReached;
       const pods = byBirth.slice(bornFrom(span.from), span.to === now ? undefined : bornFrom(span.to));
-      return cutView(census.total, span, pods);
+      return cutView(cluster.total, span, pods);
     }
     const tally = part
-      ? { workloads: census.byWorkload, groups: census.byGroup, zones: census.byZone }[part]?.get(name)
-      : census.total;
+      ? { workloads: cluster.byWorkload, groups: cluster.byGroup, zones: cluster.byZone }[part]?.get(name)
+      : cluster.total;
     if (!tally)
       return part === "workloads" ? "none of its pods was counted; a DaemonSet's never are" : notReached;
     if (measuredFrom === undefined)

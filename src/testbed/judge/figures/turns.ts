@@ -26,7 +26,7 @@ function shareOfNode({ pods }: Tally, total: Tally, at: number): number {
  * The changes of load that can begin or end a wave: each that a step made, and of the others those that may move a
  * node. HPAs and CronJobs make small ones all the time, which would cut every wave short.
  */
-export function turnsOfLoad({ loadChanges, census: { total, byWorkload } }: History): EventOf<"load">[] {
+export function turnsOfLoad({ loadChanges, cluster: { total, byWorkload } }: History): EventOf<"load">[] {
   /** By workload, the pods that found room on the nodes that were there. Their end frees none. */
   const guests = new Map<string, number>();
   let freedNodes = 0;

@@ -58,11 +58,11 @@ function progressOf(
   const lacksNodes = (time: number): boolean =>
     direction === "up" &&
     (hasAutoscaler
-      ? history.census.total.pendingNew.before(time) > 0
+      ? history.cluster.total.pendingNew.before(time) > 0
       : tally.nodes.at(time) > tally.ready.at(time));
   const isOpen = lacksNodes(wave.to) || (best.endsAt <= wave.turnsAt && lacksNodes(wave.turnsAt));
   // Pods that wait for some other group's nodes say nothing of one that stood still.
-  if (size === 0) return isOpen && tally === history.census.total ? soFar : undefined;
+  if (size === 0) return isOpen && tally === history.cluster.total ? soFar : undefined;
   const reaching = (share: number): { at: number } | undefined =>
     points.slice(best.start).find(({ value }) => value - base >= Math.ceil((size * share) / 100));
   const reached = reaching(percent);

@@ -16,7 +16,7 @@ export interface Wave extends Span {
 
 /** Whether the autoscaler had done all that the load asked since `from`, by the time that it changed at `at`. */
 function wasMet(history: History, direction: Direction, from: number, at: number): boolean {
-  const { pendingNew, nodes, ready, spare, removals, lostSpare } = history.census.total;
+  const { pendingNew, nodes, ready, spare, removals, lostSpare } = history.cluster.total;
   if (!history.run.hasAutoscaler) return false;
   if (direction === "up")
     return (
@@ -37,8 +37,8 @@ const placingSeconds = 5;
 const settlingSeconds = 3600;
 
 /** When, in the span, a rise first had all its nodes. */
-function endOfRise({ census }: History, span: Span): number | undefined {
-  const { pendingNew } = census.total;
+function endOfRise({ cluster }: History, span: Span): number | undefined {
+  const { pendingNew } = cluster.total;
   const metAt = timesOf([pendingNew], span).find(
     (at) => pendingNew.at(at) === 0 && pendingNew.area({ from: at, to: at + 60 }) < placingSeconds,
   );
@@ -47,8 +47,8 @@ function endOfRise({ census }: History, span: Span): number | undefined {
 }
 
 /** When, in the span, a fall that last deepened at `since` first had no node left to go. */
-function endOfFall({ census }: History, span: Span, since: number): number | undefined {
-  const { spare, unneeded, removals } = census.total;
+function endOfFall({ cluster }: History, span: Span, since: number): number | undefined {
+  const { spare, unneeded, removals } = cluster.total;
   const settledAt = Math.max(span.from, since + settlingSeconds);
   const hasBegun = (to: number): boolean =>
     removals.growth({ from: since, to }) > 0 || spare.area({ from: since, to }) > 0 || to >= settledAt;
@@ -58,8 +58,8 @@ function endOfFall({ census }: History, span: Span, since: number): number | und
 }
 
 /** The span's start if an earlier loss may still bring replacements, and otherwise its first notice or loss. */
-function firstLoss({ census }: History, span: Span): number {
-  const { interruptions, losses, pending, pendingNew } = census.total;
+function firstLoss({ cluster }: History, span: Span): number {
+  const { interruptions, losses, pending, pendingNew } = cluster.total;
   const { from } = span;
   const isRecent = losses.growth({ from: from - settlingSeconds, to: from }) > 0;
   if (isRecent || (losses.at(from) > 0 && pending.at(from) > pendingNew.at(from))) return from;
@@ -75,7 +75,7 @@ function cutShort(
   const { from, to, turnsAt, notedAt } = wave;
   const lossAt = firstLoss(history, wave);
   if (lossAt === Infinity) return { from, to, turnsAt, lossAt, isMet: false };
-  const demand = history.census.total[direction === "up" ? "raised" : "lowered"];
+  const demand = history.cluster.total[direction === "up" ? "raised" : "lowered"];
   // A ramp is noted only as it begins. In older logs a change from outside is noted just after it is seen, and may be the next wave.
   const since = Math.max(notedAt, demand.changedBefore(turnsAt - 1));
   const after = { from: Math.max(lossAt, since), to };

@@ -1,7 +1,7 @@
 import { defaultsOf } from "../../../autoscaler/defaults.js";
 import { readFlags } from "../../../autoscaler/flags.js";
 import type { EventOf, PodShape, RunEvent, Source } from "../../record/events.js";
-import { Census } from "./census.js";
+import { ClusterState } from "./cluster-state.js";
 import { Curve } from "./curve.js";
 import { Decisions } from "./decisions.js";
 import { Level } from "./level.js";
@@ -56,7 +56,7 @@ export class History {
   /** What is wrong with the log, as far as it has been read. */
   damage: string | undefined = "the log ends here: the run was killed, or its disk was full";
   eventCount = 0;
-  readonly census = new Census({
+  readonly cluster = new ClusterState({
     onNode: (node, at) => this.account(node, at),
     isExpendable: ({ priority = 0 }) =>
       priority < this.tuning.flags.number("expendable-pods-priority-cutoff"),
@@ -112,7 +112,7 @@ export class History {
 
   account(node: NodeLife, at: number): void {
     if (node.group === undefined) return;
-    const isBusy = busyResourceOf(node, this.census.groups.get(node.group), this.tuning) !== undefined;
+    const isBusy = busyResourceOf(node, this.cluster.groups.get(node.group), this.tuning) !== undefined;
     this.spending.see(node, at, isBusy, this.notes.get(`node/${node.name}`)?.get("autoscaler")?.reason);
   }
 
@@ -123,10 +123,10 @@ export class History {
   }
 }
 
-const nodeOf = ({ census }: History, subject: string | undefined): NodeLife | undefined =>
-  subject?.startsWith("node/") ? census.nodes.get(subject.slice(5)) : undefined;
-const podOf = ({ census }: History, subject: string | undefined): ReturnType<Census["pods"]["get"]> =>
-  subject?.startsWith("pod/") ? census.pods.get(subject.slice(4)) : undefined;
+const nodeOf = ({ cluster }: History, subject: string | undefined): NodeLife | undefined =>
+  subject?.startsWith("node/") ? cluster.nodes.get(subject.slice(5)) : undefined;
+const podOf = ({ cluster }: History, subject: string | undefined): ReturnType<ClusterState["pods"]["get"]> =>
+  subject?.startsWith("pod/") ? cluster.pods.get(subject.slice(4)) : undefined;
 
 const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<Type>) => void } = {
   run(history, event) {
@@ -134,9 +134,9 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     history.tuning = tuningOf(event);
     history.decisions.speed = event.speed;
   },
-  groups: ({ census }, event) => census.setGroups(event),
-  step({ steps, census }, { at, title, name, startsPhase, isSetup }) {
-    if (steps.at(-1)?.isSetup && !isSetup) census.restartWaits(at);
+  groups: ({ cluster }, event) => cluster.setGroups(event),
+  step({ steps, cluster }, { at, title, name, startsPhase, isSetup }) {
+    if (steps.at(-1)?.isSetup && !isSetup) cluster.restartWaits(at);
     steps.push({ at, title, name, startsPhase, isSetup });
   },
   "autoscaler-started"(history, { version = null }) {
@@ -145,29 +145,29 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   },
   "step-end": ({ steps }, { at, error }) => Object.assign(steps.at(-1) ?? {}, { endedAt: at, error }),
   load: ({ loadChanges }, event) => loadChanges.push(event),
-  wanted: ({ census }, event) => census.want(event),
-  "job-failed"({ census, failedJobs }, event) {
+  wanted: ({ cluster }, event) => cluster.want(event),
+  "job-failed"({ cluster, failedJobs }, event) {
     failedJobs.push(event);
-    census.demandOf(event.workload).giveUp();
+    cluster.demandOf(event.workload).giveUp();
   },
-  traffic({ census, externalMetrics }, event) {
+  traffic({ cluster, externalMetrics }, event) {
     const { series, isExternal } = event;
     const curve = isExternal
       ? entryOf(externalMetrics, series, () => new Curve())
-      : census.trafficOf(series).demand;
+      : cluster.trafficOf(series).demand;
     curve.turn(event);
   },
-  observed: ({ observed, census }, event) => observed.add(event, census),
+  observed: ({ observed, cluster }, event) => observed.add(event, cluster),
   lag: ({ lags }, event) => lags.push(event),
-  shape: ({ census }, { id, shape }) => census.shapes.set(id, shape),
-  pod({ census, notes }, event) {
+  shape: ({ cluster }, { id, shape }) => cluster.shapes.set(id, shape),
+  pod({ cluster, notes }, event) {
     notes.delete(`pod/${event.id}`);
-    census.addPod(event);
+    cluster.addPod(event);
   },
-  "pod-bound": ({ census }, event) => census.bindPod(event),
-  "pod-running": ({ census }, event) => census.startPod(event),
-  "pod-ended"({ census, decisions }, { at, id, how, isStopping }) {
-    const pod = census.pods.get(id);
+  "pod-bound": ({ cluster }, event) => cluster.bindPod(event),
+  "pod-running": ({ cluster }, event) => cluster.startPod(event),
+  "pod-ended"({ cluster, decisions }, { at, id, how, isStopping }) {
+    const pod = cluster.pods.get(id);
     if (how === "evicted" && pod?.node && !pod.isDaemon && pod.endedAt === undefined) {
       const { name, group, wasInterrupted } = pod.node;
       decisions.add(
@@ -183,18 +183,18 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
         pod,
       );
     }
-    census.endPod(pod, at, how, isStopping);
+    cluster.endPod(pod, at, how, isStopping);
   },
-  "pod-gone": ({ census }, { at, id }) => census.releasePod(census.pods.get(id), at),
-  node: ({ census }, event) => census.addNode(event),
-  "node-state": ({ census }, event) => census.changeNode(event),
-  "node-gone": ({ census }, event) => census.removeNode(event),
+  "pod-gone": ({ cluster }, { at, id }) => cluster.releasePod(cluster.pods.get(id), at),
+  node: ({ cluster }, event) => cluster.addNode(event),
+  "node-state": ({ cluster }, event) => cluster.changeNode(event),
+  "node-gone": ({ cluster }, event) => cluster.removeNode(event),
   budget: ({ budgets }, event) =>
     event.allowed === null ? budgets.delete(event.id) : budgets.set(event.id, event),
   "daemon-set": ({ daemonSets }, { id, shape }) =>
     shape ? daemonSets.set(id, shape) : daemonSets.delete(id),
-  "turned-down"({ census, turnDowns }, event) {
-    const shape = census.pods.get(event.pod)?.shape;
+  "turned-down"({ cluster, turnDowns }, event) {
+    const shape = cluster.pods.get(event.pod)?.shape;
     if (shape) entryOf(turnDowns, shape, () => new Map()).set(event.group, event);
   },
   fault: ({ faults }, event) => faults.push(event),
@@ -225,7 +225,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     for (const [name, value] of Object.entries(values)) {
       const group = /^failedLaunches (.*)/s.exec(name)?.[1];
       if (group !== undefined)
-        for (const tally of [history.census.total, history.census.groupTally(group)])
+        for (const tally of [history.cluster.total, history.cluster.groupTally(group)])
           tally.failedLaunches.add(at, value);
       else if (name.startsWith("gauge ")) history.gauges.set(name.slice(6), value);
       else history.counter(name).add(at, value);

@@ -87,20 +87,20 @@ export function checkOf(
   history: History,
   error: Figure,
 ): { observed?: Result["observed"]; sentences: string[] } {
-  const { observed, census, measuredFrom = Infinity, now } = history;
+  const { observed, cluster, measuredFrom = Infinity, now } = history;
   if (observed.spans.length === 0) return { sentences: [] };
   if (error.kind !== "value") return { sentences: [`The model was not checked: ${error.reason}.`] };
   const spans = observed.within({ from: measuredFrom, to: now });
   const both = (gauge: typeof nodeSeconds, unit: number): { model: number; cluster: number } => ({
-    model: gauge(census.total.nodes, spans) / unit,
-    cluster: gauge(census.total.observed, spans) / unit,
+    model: gauge(cluster.total.nodes, spans) / unit,
+    cluster: gauge(cluster.total.observed, spans) / unit,
   });
   const [nodeHours, peakNodes, seconds] = [both(nodeSeconds, 3600), both(mostNodes, 1), lengthOf(spans)];
   const parts: [string | undefined, Tally][] = observed.isByGroup
-    ? [...census.byGroup]
-    : [[undefined, census.total]];
+    ? [...cluster.byGroup]
+    : [[undefined, cluster.total]];
   const began = spans[0]?.from ?? 0;
-  const isLacked = (group: string | undefined): boolean => group !== undefined && !census.groups.has(group);
+  const isLacked = (group: string | undefined): boolean => group !== undefined && !cluster.groups.has(group);
   const ranked = parts
     .map(([group, tally]) => ({
       group,
@@ -118,7 +118,7 @@ export function checkOf(
     sentences.push(
       "The cluster added and removed no node in that time, so this says little about the flags.",
     );
-  const waiting = census.total.pending.before(began);
+  const waiting = cluster.total.pending.before(began);
   if (waiting > 0)
     sentences.push(
       `As it began, the model had no room for ${plural(waiting, "pod")}, which the cluster may have had.`,

@@ -17,8 +17,8 @@ interface Loss {
 /** Nodes that are taken together do not all get their notice in the same instant. */
 const togetherSeconds = 10;
 
-const podOutages = ({ census, now }: History): Outage[] =>
-  outagesIn(census.total, { from: -Infinity, to: now }, now);
+const podOutages = ({ cluster, now }: History): Outage[] =>
+  outagesIn(cluster.total, { from: -Infinity, to: now }, now);
 const rising = (times: (number | undefined)[]): number[] =>
   times.flatMap((time) => time ?? []).sort((a, b) => a - b);
 
@@ -54,9 +54,9 @@ function describe(losses: Loss[], now: number): Result["outages"][number] {
 
 /** Nodes that were taken at one time are one outage, however long others' pods are still down. */
 export function outagesOf(history: History): Result["outages"] {
-  const { census, now } = history;
+  const { cluster, now } = history;
   const podsByNode = groupBy(podOutages(history), ({ pod }) => pod.node as NodeLife);
-  const interrupted = [...census.nodes.values()].filter(({ wasInterrupted }) => wasInterrupted);
+  const interrupted = [...cluster.nodes.values()].filter(({ wasInterrupted }) => wasInterrupted);
   const losses = [...new Set([...interrupted, ...podsByNode.keys()])]
     .map((node): Loss => ({
       node,

@@ -6,7 +6,7 @@ import { isBeingRemoved, removedIn } from "../history/removals.js";
 /** What came of the autoscaler's tries to remove nodes. `decisions` are those from that time on. */
 export function describeRemovals(history: History, decisions: Decision[], from: number): string[] {
   const removed = removedIn(history, { from, to: Infinity }).length;
-  const underWay = [...history.census.nodes.values()].filter(
+  const underWay = [...history.cluster.nodes.values()].filter(
     (node) => node.goneAt === undefined && isBeingRemoved(node),
   ).length;
   const failures = decisions.filter(({ kind }) => kind === "failed-removal");

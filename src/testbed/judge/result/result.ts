@@ -44,7 +44,7 @@ function fidelityOf({ doubts }: Measured): Result["fidelity"] {
 
 /** The whole of result.json, from the log alone. */
 export function resultOf(history: History, survey = surveyOf(history)): Result {
-  const { run, census } = history;
+  const { run, cluster } = history;
   const whole = survey.measure(undefined);
   const sets = new Map<Scope, FigureSet>([[undefined, whole.figures]]);
   function figuresAt(scope: Scope): FigureSet {
@@ -57,9 +57,9 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
   const byName = (part: Part, tallies: Map<string, Tally>): Result["groups"] =>
     Object.fromEntries([...tallies.keys()].map((name) => [name, plainValues(figuresAt(`${part}.${name}`))]));
   const parts = {
-    workloads: byName("workloads", census.byWorkload),
-    groups: byName("groups", census.byGroup),
-    zones: byName("zones", census.byZone),
+    workloads: byName("workloads", cluster.byWorkload),
+    groups: byName("groups", cluster.byGroup),
+    zones: byName("zones", cluster.byZone),
   };
 
   const thresholds = run.thresholds.flatMap(({ scope: written, ...threshold }) =>

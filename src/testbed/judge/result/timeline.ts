@@ -13,7 +13,7 @@ const maxLines = 100;
 
 /** Each sample of a count is the highest since the one before, so that no short peak falls between two. */
 export function timelineOf(history: History): Result["timeline"] {
-  const { census, now, run, observed } = history;
+  const { cluster, now, run, observed } = history;
   const count = Math.min(maxSamples, Math.ceil((now * 4) / run.speed)) || 1;
   const times = Array.from({ length: count + 1 }, (_, index) => (now * index) / count);
   const peaks = (level: Level): number[] =>
@@ -25,10 +25,10 @@ export function timelineOf(history: History): Result["timeline"] {
     );
   const rounded = (read: (time: number) => number): number[] =>
     times.map((time) => Number(read(time).toPrecision(6)));
-  const [{ total }, down] = [census, podsDownIn(history)];
+  const [{ total }, down] = [cluster, podsDownIn(history)];
   const traffic = [...total.traffic.values()];
   const whole = { from: 0, to: now };
-  const used = [...census.byGroup].filter(([, { nodes }]) => nodes.peak(whole) > 0);
+  const used = [...cluster.byGroup].filter(([, { nodes }]) => nodes.peak(whole) > 0);
   const ranked =
     used.length > maxLines
       ? used.toSorted(([, a], [, b]) => b.nodes.area(whole) - a.nodes.area(whole))
@@ -46,7 +46,7 @@ export function timelineOf(history: History): Result["timeline"] {
   });
   const gapOf = ({ model, cluster }: Compared): number =>
     model.reduce((sum, count, index) => sum + Math.abs(count - (cluster[index] ?? count)), 0);
-  const groups = (observed.isByGroup ? [...census.byGroup] : [])
+  const groups = (observed.isByGroup ? [...cluster.byGroup] : [])
     .filter(([, tally]) => tally.nodes.peak(whole) + tally.observed.peak(whole) > 0)
     .map(compared)
     .sort((a, b) => gapOf(b) - gapOf(a));
@@ -87,11 +87,11 @@ export function timelineOf(history: History): Result["timeline"] {
 }
 
 /** The steps' own faults, and marks for what the simulation did. Those of one kind within 10 s share a mark, at the time of the last. */
-export function faultsOf({ faults, census, now }: History): Result["faults"] {
+export function faultsOf({ faults, cluster, now }: History): Result["faults"] {
   const marks = faults.map(({ at, label }) => ({ at, label }));
   for (const [label, level] of [
-    ["failed launches", census.total.failedLaunches],
-    ["interruptions", census.total.interruptions],
+    ["failed launches", cluster.total.failedLaunches],
+    ["interruptions", cluster.total.interruptions],
   ] as const) {
     const bursts: { from: number; at: number; before: number; after: number }[] = [];
     const [first, ...points] = level.points({ from: 0, to: now });

@@ -26,7 +26,7 @@ function findingOf(check: Finding["check"], explanation: Explanation, causes: Re
 export function checkStuck(history: History): Finding[] {
   const pods = explainWaitingPods(history).flatMap((explanation) => {
     const { reasons, subject } = explanation;
-    const pod = history.census.pods.get(subject.slice("pod/".length));
+    const pod = history.cluster.pods.get(subject.slice("pod/".length));
     if (!pod || pod.node || (pod.isDaemon && history.now - pod.bornAt < daemonPatienceSeconds)) return [];
     const causes = reasons.filter(({ isLasting }) => isLasting);
     const named = causes.flatMap((cause) =>

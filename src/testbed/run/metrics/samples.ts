@@ -28,12 +28,12 @@ export function latestScrape(clock: Clock): Scrape {
 }
 
 /** A PodMetrics for each pod that runs and whose workload has traffic: its mean share of that over the window. */
-export function podSamples(pods: IndexedPod[], { census }: History, scrape: Scrape): object[] {
+export function podSamples(pods: IndexedPod[], { cluster }: History, scrape: Scrape): object[] {
   const { timestamp, window, to } = scrape;
   const shares = new Map<string, number>();
   return pods.flatMap(({ id, name, namespace, labels, limit, containers }) => {
-    const { workload = "", runningAt, endedAt } = census.pods.get(id) ?? {};
-    const tally = census.byWorkload.get(workload);
+    const { workload = "", runningAt, endedAt } = cluster.pods.get(id) ?? {};
+    const tally = cluster.byWorkload.get(workload);
     const demand = tally?.traffic.get(workload)?.demand;
     // A window that the traffic covers only in part would read as a lull, which the HPA would act on.
     if (!tally || !demand || demand.beganAt > scrape.from || runningAt === undefined || endedAt !== undefined)

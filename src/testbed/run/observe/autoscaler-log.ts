@@ -2,7 +2,7 @@ import { createLogReader } from "../../../autoscaler/log-reader.js";
 import { createLogParser } from "../../../autoscaler/log-record.js";
 import type { Said, SaidNote } from "../../../autoscaler/said.js";
 import { gistOf } from "../../../autoscaler/words.js";
-import type { Sight } from "./sight.js";
+import type { Recorder } from "./recorder.js";
 import { SimulatedFaults } from "./simulated-faults.js";
 
 const mostRemembered = 100_000;
@@ -11,7 +11,7 @@ const repeatAfterMs = 30_000;
 
 /** Returns a function that takes each line of a lab autoscaler's log. Most of it is said again in every loop, and is passed on once. */
 export function autoscalerLogReader(
-  { emit, clock }: Sight,
+  { emit, clock }: Recorder,
   slowed: ReadonlySet<string> = new Set(),
 ): (line: string) => void {
   const [parse, read] = [createLogParser(() => clock.wallMs()), createLogReader()];

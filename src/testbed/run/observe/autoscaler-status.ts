@@ -1,9 +1,9 @@
 import { parseStatus } from "../../../autoscaler/status.js";
 import type { ConfigMap } from "../../../kube/config-maps.js";
-import type { Sight } from "./sight.js";
+import type { Recorder } from "./recorder.js";
 
 /** Returns a function that takes the status ConfigMap, and reports what has changed in it. */
-export function followStatus({ emit }: Sight): (map: ConfigMap | undefined) => void {
+export function followStatus({ emit }: Recorder): (map: ConfigMap | undefined) => void {
   let [lastText, lastEmitted] = ["", ""];
   let before: ReturnType<typeof parseStatus> = { isHalted: false, groups: [] };
   return (map) => {

@@ -3,19 +3,19 @@ import { understand } from "../../../autoscaler/words.js";
 import { mirror } from "../../../kube/mirror.js";
 import type { Named } from "../../../kube/model.js";
 import { keyOf } from "../../../kube/watch.js";
-import { watchSight } from "./sight.js";
-import type { Sight } from "./sight.js";
+import { trackGaps } from "./recorder.js";
+import type { Recorder } from "./recorder.js";
 import { isSimulated } from "./simulated-faults.js";
 
 type KubeEvent = Named<CoreV1Event> & { involvedObject: { kind: string; name: string } };
 
 /** Follows the autoscaler's Events, and those of controllers that cannot make their pods. With `withPast`, earlier ones count too. */
 export async function observeEvents(
-  sight: Sight,
+  recorder: Recorder,
   options: { withPast: boolean; slowedCalls?: ReadonlySet<string> },
 ): Promise<void> {
-  const { client, emit, clock, signal } = sight;
-  const watch = watchSight(sight, "events");
+  const { client, emit, clock, signal } = recorder;
+  const watch = trackGaps(recorder, "events");
   const follow = async (
     fieldSelector: string,
     handle: (event: KubeEvent, at: number | undefined) => void,

@@ -3,9 +3,9 @@ import { mirror } from "../../../kube/mirror.js";
 import type { Named } from "../../../kube/model.js";
 import type { Pod } from "../../../kube/pod.js";
 import { shapeOf } from "./pod-shape.js";
-import type { Sight } from "./sight.js";
+import type { Recorder } from "./recorder.js";
 
-export async function observeBudgets({ client, emit, signal }: Sight): Promise<void> {
+export async function observeBudgets({ client, emit, signal }: Recorder): Promise<void> {
   await mirror<Named<V1PodDisruptionBudget>, string>(client, {
     path: "/apis/policy/v1/poddisruptionbudgets",
     signal,
@@ -18,7 +18,7 @@ export async function observeBudgets({ client, emit, signal }: Sight): Promise<v
 }
 
 /** Their pods take room on every new node, also in a group that has none yet. */
-export async function observeDaemonSets({ client, emit, signal }: Sight): Promise<void> {
+export async function observeDaemonSets({ client, emit, signal }: Recorder): Promise<void> {
   await mirror<Named<V1DaemonSet> & { spec: { template: Pod } }, string>(client, {
     path: "/apis/apps/v1/daemonsets",
     signal,

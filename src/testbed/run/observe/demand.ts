@@ -9,8 +9,8 @@ import { wantedBy } from "../../input/workload/workload.js";
 import type { Wanted } from "../../input/workload/workload.js";
 import type { Emit } from "../../record/events.js";
 import { observeHpas } from "./hpas.js";
-import { watchSight } from "./sight.js";
-import type { Sight } from "./sight.js";
+import { trackGaps } from "./recorder.js";
+import type { Recorder } from "./recorder.js";
 
 /** A PodPool's pods have a ConfigMap as their controller, and a CronJob leaves it to its Jobs to ask for pods. */
 const speaksForItself = (controller: string | undefined): boolean =>
@@ -44,7 +44,7 @@ export interface DemandOptions {
  * own writes are shown to it as well, so that no step goes by a watch that is a moment behind.
  */
 export class Demand {
-  private readonly sight: Sight;
+  private readonly recorder: Recorder;
   private readonly options: DemandOptions;
   private readonly byUid = new Map<string, Entry>();
   private readonly totals = new Map<string, Total>();
@@ -52,8 +52,8 @@ export class Demand {
   private readonly writes = new Map<string, number>();
   private brokenWatches = 0;
 
-  constructor(sight: Sight, options: DemandOptions) {
-    this.sight = sight;
+  constructor(recorder: Recorder, options: DemandOptions) {
+    this.recorder = recorder;
     this.options = options;
   }
 
@@ -98,7 +98,7 @@ export class Demand {
   seeAll(workload: string, objects: KubeObject[]): void {
     const present = new Set(objects.map(({ metadata }) => metadata.uid));
     if (!this.totals.has(workload) && objects.length === 0)
-      this.sight.emit({ type: "wanted", workload, count: 0 });
+      this.recorder.emit({ type: "wanted", workload, count: 0 });
     for (const uid of this.totals.get(workload)?.uids ?? []) if (!present.has(uid)) this.drop(uid);
     for (const object of objects) this.see(object);
   }
@@ -120,14 +120,14 @@ export class Demand {
       total.completions =
         (total.completions ?? 0) + (completions ?? 0) - (before?.completions ?? 0) + settled;
     }
-    this.sight.emit({ type: "wanted", workload, count: total.count, completions: total.completions });
+    this.recorder.emit({ type: "wanted", workload, count: total.count, completions: total.completions });
   }
 
   /** The steps tell of their own changes of load. */
   private onWatch(object: KubeObject, isGone: boolean): void {
     const workload = this.options.nameOf(object);
     if (workload === undefined) return;
-    const { emit, clock } = this.sight;
+    const { emit, clock } = this.recorder;
     const { uid = "", name } = object.metadata;
     const [at, before] = [clock.time(), this.countOf(workload)];
     const end = endOfJob(object.status?.conditions as Condition[] | undefined);
@@ -155,20 +155,20 @@ export class Demand {
     if (!this.watches.has(key))
       this.watches.set(
         key,
-        isHpa ? observeHpas(this.sight, this.options.labelSelector) : this.watch({ apiVersion, kind }),
+        isHpa ? observeHpas(this.recorder, this.options.labelSelector) : this.watch({ apiVersion, kind }),
       );
     return this.watches.get(key);
   }
 
   private async watch(kind: Kind): Promise<void> {
     const { objects, labelSelector } = this.options;
-    // The watches of all kinds are one source, which is in sight only while each of them is.
+    // The watches of all kinds are one source, which has a gap while any of them has.
     const emit: Emit = (event) => {
       this.brokenWatches += event.type === "gap" ? 1 : -1;
-      if (event.type === "gap" || this.brokenWatches === 0) this.sight.emit(event);
+      if (event.type === "gap" || this.brokenWatches === 0) this.recorder.emit(event);
     };
-    await mirror<KubeObject, KubeObject>(this.sight.client, {
-      ...watchSight({ ...this.sight, emit }, "workloads"),
+    await mirror<KubeObject, KubeObject>(this.recorder.client, {
+      ...trackGaps({ ...this.recorder, emit }, "workloads"),
       path: await objects.collectionPath(kind, undefined),
       query: { labelSelector },
       keep({

@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
-import type { Sight } from "./sight.js";
+import type { Recorder } from "./recorder.js";
 import { failedCallIn, isSimulated } from "./simulated-faults.js";
 import { tail } from "./tail.js";
 
@@ -19,7 +19,7 @@ export function failureIn(line: string, slowed: ReadonlySet<string>): string | u
 
 /** Returns a function that reads on in the logs of the programs that act on a lab's cluster. Of each it reports one line at a time. */
 export async function followFailedCalls(
-  sight: Sight,
+  recorder: Recorder,
   folder: string,
   slowed: ReadonlySet<string>,
 ): Promise<() => Promise<void>> {
@@ -30,16 +30,16 @@ export async function followFailedCalls(
   let since = 0;
   const readers = await Promise.all(
     files.map((name) =>
-      tail(sight, join(folder, name), 0, (line) => {
+      tail(recorder, join(folder, name), 0, (line) => {
         const message = told.has(name) ? undefined : failureIn(line, slowed);
         if (message === undefined) return;
         told.add(name);
-        sight.emit({ type: "failed-call", program: basename(name, ".log"), message, since });
+        recorder.emit({ type: "failed-call", program: basename(name, ".log"), message, since });
       }),
     ),
   );
   return async () => {
-    const now = sight.clock.time();
+    const now = recorder.clock.time();
     await Promise.all(readers.map((read) => read()));
     told.clear();
     since = now;

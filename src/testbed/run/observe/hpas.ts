@@ -4,7 +4,7 @@ import type { Hpa, MetricSource } from "../../../kube/hpa.js";
 import { mirror } from "../../../kube/mirror.js";
 import { keyOf } from "../../../kube/watch.js";
 import type { NewEvent } from "../../record/events.js";
-import type { Sight } from "./sight.js";
+import type { Recorder } from "./recorder.js";
 
 function describeAmount({ averageUtilization, averageValue, value }: MetricSource["current"] = {}): string {
   if (averageUtilization !== undefined) return `${averageUtilization}%`;
@@ -39,7 +39,7 @@ function decisionOf(hpa: Hpa): NewEvent {
 }
 
 /** Follows the run's HPAs by their status, as the controller drops Events once an object has had 25. */
-export async function observeHpas({ client, emit, signal }: Sight, labelSelector: string): Promise<void> {
+export async function observeHpas({ client, emit, signal }: Recorder, labelSelector: string): Promise<void> {
   const scaledAt = new Map<string | undefined, string | undefined>();
   await mirror<Hpa, true>(client, {
     path: "/apis/autoscaling/v2/horizontalpodautoscalers",

@@ -1,5 +1,5 @@
 import { messageOf } from "../../../base/errors.js";
-import type { Sight } from "./sight.js";
+import type { Recorder } from "./recorder.js";
 import { shortestStallMs } from "./stalls.js";
 
 export type MetricsSource = "provider" | "autoscaler";
@@ -92,7 +92,7 @@ const named = (prefix: string, changes: Iterable<[string, number]>): [string, nu
  * loops that had failed by the first scrape count too, as of a time after that.
  */
 export function followMetrics(
-  { emit, clock }: Pick<Sight, "emit" | "clock">,
+  { emit, clock }: Pick<Recorder, "emit" | "clock">,
   source: MetricsSource,
   scrape: Scrape,
   pastFrom?: () => number,

@@ -5,16 +5,16 @@ import { groupNamedBy, isOwnedBy } from "../../../cloud/fleet/ownership.js";
 import { mirror } from "../../../kube/mirror.js";
 import { isReady } from "../../../kube/node.js";
 import type { KubeNode } from "../../../kube/node.js";
-import { watchSight } from "./sight.js";
-import type { Sight } from "./sight.js";
+import { trackGaps } from "./recorder.js";
+import type { Recorder } from "./recorder.js";
 
 /** The annotations that an explanation may need. */
 const marks = [keys.readyAt, keys.liftAt, keys.unequipped, keys.scaleDownDisabled];
 
 /** Follows every node, since pods may also run on those that are not the provider's. With `withPast`, those that are there already keep their age. */
-export async function observeNodes(sight: Sight, owner: string, withPast = false): Promise<void> {
-  const { emit, clock } = sight;
-  const watch = watchSight(sight, "nodes");
+export async function observeNodes(recorder: Recorder, owner: string, withPast = false): Promise<void> {
+  const { emit, clock } = recorder;
+  const watch = trackGaps(recorder, "nodes");
   const seen = new Map<string, { uid: string | undefined; state: string }>();
 
   const timeOf = (stamp = ""): number => clock.time(Date.parse(stamp) || undefined);
@@ -60,7 +60,7 @@ export async function observeNodes(sight: Sight, owner: string, withPast = false
     return true;
   }
 
-  await mirror<KubeNode, true>(sight.client, {
+  await mirror<KubeNode, true>(recorder.client, {
     ...watch,
     path: "/api/v1/nodes",
     keep: update,

@@ -14,11 +14,11 @@ import type { MetricsSource, Scrape } from "./metrics.js";
 import { observeNodes } from "./nodes.js";
 import { observePods } from "./pods.js";
 import type { PodListeners } from "./pods.js";
-import type { Sight } from "./sight.js";
+import type { Recorder } from "./recorder.js";
 import { tail } from "./tail.js";
 
 /** Where a provider and its autoscaler can be seen. */
-export interface Vantage {
+export interface Endpoints {
   owner: string;
   namespace: string;
   statusRef: ObjectRef;
@@ -37,7 +37,7 @@ export interface Observer {
   poll(): Promise<void>;
   /** Leaves the autoscaler's metrics alone while it is away, so that its absence is no gap and no stall. */
   restartAutoscaler(restart: () => Promise<void>): Promise<void>;
-  /** Goes on reading it until the sight's signal aborts. In a lab that is done as things change, and seldom otherwise. */
+  /** Goes on reading it until the recorder's signal aborts. In a lab that is done as things change, and seldom otherwise. */
   keepUp(isFollowing: boolean): Promise<void>;
 }
 
@@ -46,32 +46,34 @@ const sampleSeconds = 30;
 
 /** Turns what happens in a cluster into events. Resolves once all that is there now has been reported. */
 export async function observe(
-  sight: Sight,
-  vantage: Vantage,
+  recorder: Recorder,
+  endpoints: Endpoints,
   options: PodListeners & {
     withPast: boolean;
     slowedCalls?: ReadonlySet<string>;
     isAutoscalerDue?: () => boolean;
   },
 ): Promise<Observer> {
-  const { client, clock, emit, signal } = sight;
-  const { logFile, logs } = vantage;
+  const { client, clock, emit, signal } = recorder;
+  const { logFile, logs } = endpoints;
   const { slowedCalls } = options;
-  await observeNodes(sight, vantage.owner, options.withPast);
-  await observePods(sight, options);
+  await observeNodes(recorder, endpoints.owner, options.withPast);
+  await observePods(recorder, options);
   // Figures can do without these, and a user may lack the right to read them.
-  await Promise.all([observeBudgets(sight), observeDaemonSets(sight), observeEvents(sight, options)]).catch(
-    (error: unknown) => emit({ type: "gap", source: "events", reason: messageOf(error), since: 0 }),
-  );
+  await Promise.all([
+    observeBudgets(recorder),
+    observeDaemonSets(recorder),
+    observeEvents(recorder, options),
+  ]).catch((error: unknown) => emit({ type: "gap", source: "events", reason: messageOf(error), since: 0 }));
 
-  const state = stateRef(vantage.namespace, vantage.owner);
+  const state = stateRef(endpoints.namespace, endpoints.owner);
   let lastInstances = "{}";
   function seeState(map: ConfigMap | undefined): void {
     const groups = statusIn(map, state)?.instances ?? {};
     if (JSON.stringify(groups) !== lastInstances) emit({ type: "instances", groups });
     lastInstances = JSON.stringify(groups);
   }
-  const seeStatus = followStatus(sight);
+  const seeStatus = followStatus(recorder);
 
   // Each in turn with itself, as a reply that overtook another would look like a restart. The watches report a lost API server.
   function inTurn(read: Poll | undefined): Poll {
@@ -79,22 +81,22 @@ export async function observe(
     return () => (turn = turn.then(read && (() => clock.holding(read))).catch(() => {}));
   }
   const scraper = (source: MetricsSource, pastFrom?: () => number): Poll => {
-    const scrape = vantage.scrape[source];
-    return inTurn(scrape && followMetrics(sight, source, scrape, pastFrom));
+    const scrape = endpoints.scrape[source];
+    return inTurn(scrape && followMetrics(recorder, source, scrape, pastFrom));
   };
   const readLog = inTurn(
     logFile === undefined
       ? undefined
       : await tail(
-          sight,
+          recorder,
           logFile,
           options.withPast ? 8 * 2 ** 20 : 0,
-          autoscalerLogReader(sight, slowedCalls),
+          autoscalerLogReader(recorder, slowedCalls),
         ),
   );
   const scrapeProvider = scraper("provider");
   const readFailures = inTurn(
-    logs && slowedCalls ? await followFailedCalls(sight, logs, slowedCalls) : undefined,
+    logs && slowedCalls ? await followFailedCalls(recorder, logs, slowedCalls) : undefined,
   );
   // An autoscaler that starts after a setup has no past but the run's.
   const startsLater = options.isAutoscalerDue?.() ? () => clock.time() : undefined;
@@ -108,7 +110,7 @@ export async function observe(
   ];
   let polls = [
     ...samplers,
-    inTurn(async () => seeStatus(await getConfigMap(client, vantage.statusRef, { timeoutMs: 5000 }))),
+    inTurn(async () => seeStatus(await getConfigMap(client, endpoints.statusRef, { timeoutMs: 5000 }))),
     inTurn(async () => seeState(await getConfigMap(client, state))),
   ];
   async function poll(): Promise<void> {
@@ -148,7 +150,7 @@ export async function observe(
       if (isFollowing) {
         polls = samplers;
         // The autoscaler writes its status at the end of each loop, and the provider its state when an instance fails.
-        await follow(vantage.statusRef, seeStatus, readLog);
+        await follow(endpoints.statusRef, seeStatus, readLog);
         await follow(state, seeState, scrapeProvider);
       }
       const seconds = isFollowing ? sampleSeconds : 1;

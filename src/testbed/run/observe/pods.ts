@@ -5,8 +5,8 @@ import type { Pod } from "../../../kube/pod.js";
 import { keyOf } from "../../../kube/watch.js";
 import type { EventOf } from "../../record/events.js";
 import { shapeOf } from "./pod-shape.js";
-import { watchSight } from "./sight.js";
-import type { Sight } from "./sight.js";
+import { trackGaps } from "./recorder.js";
+import type { Recorder } from "./recorder.js";
 
 const conditionOf = ({ status }: Pod, type: string): Condition | undefined =>
   status?.conditions?.find((each) => each.type === type);
@@ -38,9 +38,9 @@ export interface PodListeners {
 }
 
 /** Follows every pod. */
-export async function observePods(sight: Sight, listeners: PodListeners): Promise<void> {
-  const { emit, clock } = sight;
-  const watch = watchSight(sight, "pods");
+export async function observePods(recorder: Recorder, listeners: PodListeners): Promise<void> {
+  const { emit, clock } = recorder;
+  const watch = trackGaps(recorder, "pods");
   const shapes = new Map<string, number>();
   const seen = new Map<string, Seen>();
 
@@ -115,7 +115,7 @@ export async function observePods(sight: Sight, listeners: PodListeners): Promis
     return true;
   }
 
-  await mirror<Pod, true>(sight.client, {
+  await mirror<Pod, true>(recorder.client, {
     ...watch,
     path: "/api/v1/pods",
     keep: update,

@@ -13,10 +13,10 @@ import { readLabMarker } from "../lab/marker.js";
 import { logFile } from "../lab/processes.js";
 import { fetchMetrics, isMetricsOf } from "./metrics.js";
 import type { MetricsSource, Scrape } from "./metrics.js";
-import type { Vantage } from "./observer.js";
+import type { Endpoints } from "./observer.js";
 
 /** What runs in a cluster, as far as it can be told. */
-export interface Setting extends Vantage {
+export interface Setting extends Endpoints {
   versions: Record<string, string | null>;
   hasAutoscaler: boolean;
   /** Empty if they are not known. */

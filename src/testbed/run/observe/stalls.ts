@@ -1,4 +1,4 @@
-import type { Sight } from "./sight.js";
+import type { Recorder } from "./recorder.js";
 
 /** A shorter time on the machine's clock may be no more than a busy moment. */
 export const shortestStallMs = 1000;
@@ -8,7 +8,7 @@ export const shortestStallMs = 1000;
  * time between two calls. The last call says so, and ends all that are open.
  */
 export function followStalls(
-  { emit, clock }: Pick<Sight, "emit" | "clock">,
+  { emit, clock }: Pick<Recorder, "emit" | "clock">,
   stopped: () => string[],
 ): (isLast?: boolean) => void {
   const open = new Map<string, number>();

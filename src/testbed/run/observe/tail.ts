@@ -1,12 +1,12 @@
 import { open, stat } from "node:fs/promises";
 import { messageOf } from "../../../base/errors.js";
-import type { Sight } from "./sight.js";
+import type { Recorder } from "./recorder.js";
 
 const chunkBytes = 2 ** 20;
 
 /** Reads a lab's log from its last `backlogBytes`. Returns a function that reads on from where it stopped. */
 export async function tail(
-  { emit, clock }: Sight,
+  { emit, clock }: Recorder,
   file: string,
   backlogBytes: number,
   read: (line: string) => void,

@@ -12,7 +12,7 @@ const waveOf = (workload: Workload | undefined): string | undefined =>
 /** Waits until the scheduler has placed what it can, which shows as no pod having come or been bound for a while. */
 export async function settle(context: RunContext): Promise<void> {
   const { clock, history } = context;
-  const { pods, total } = history.census;
+  const { pods, total } = history.cluster;
   const stateNow = (): string =>
     `${pods.size} ${total.bound.value} ${total.usedCpu.value} ${total.pending.value} ${total.running.value}`;
   for (let isMoving = true; isMoving;) {

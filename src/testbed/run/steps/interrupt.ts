@@ -72,8 +72,8 @@ export async function interruptNodes(
   if (drain) await drainUntil(names, at + seconds, context);
   await clock.sleepUntil(at + seconds, signal);
   await inParallel(names, (name) => retrying(() => writer.delete(name, undefined)), signal);
-  // The next step must not go by a sight of the cluster in which they are still there.
-  const areGone = (): boolean => names.every((name) => history.census.nodes.get(name)?.goneAt !== undefined);
+  // The next step must not go by a view of the cluster that still has these nodes.
+  const areGone = (): boolean => names.every((name) => history.cluster.nodes.get(name)?.goneAt !== undefined);
   if (!(await until(context, areGone, clock.time() + 60)))
     throw new Error("the interrupted nodes are still there after a minute; look at their finalizers");
 }

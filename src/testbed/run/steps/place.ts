@@ -54,7 +54,7 @@ async function daemonsByNode({ target, history }: RunContext): Promise<Map<strin
       const [owner, node = "", life] = [
         controllerOf(pod),
         daemonsNodeOf(pod),
-        history.census.pods.get(keyOf(pod.metadata)),
+        history.cluster.pods.get(keyOf(pod.metadata)),
       ];
       if (owner?.kind === "DaemonSet" && life)
         byNode.set(node, [
@@ -72,7 +72,7 @@ async function pairPods(
   context: RunContext,
 ): Promise<[PodLife, NodeLife][]> {
   const daemons = await daemonsByNode(context);
-  const { byWorkload } = context.history.census;
+  const { byWorkload } = context.history.cluster;
   const ordinalOf = ({ id }: PodLife): number => Number(id.split("-").at(-1));
   const waiting = new Map(
     workloads.map((workload) => {
@@ -132,7 +132,7 @@ async function bind([{ id }, { name: node }]: [PodLife, NodeLife], { target }: R
 
 async function awaitPods(context: RunContext): Promise<void> {
   const { history, clock } = context;
-  const { total, byWorkload } = history.census;
+  const { total, byWorkload } = history.cluster;
   for (let missing = total.uncreated.value; missing > 0; missing = total.uncreated.value) {
     if (await until(context, () => total.uncreated.value !== missing, clock.time() + 60)) continue;
     const names = [...byWorkload].filter(([, { uncreated }]) => uncreated.value > 0).map(([name]) => name);

@@ -13,7 +13,7 @@ type Wait = TaskOf<"wait">;
 
 /** Null for what the run cannot see at the moment. */
 function valuesOf(history: History, group: string | undefined): Record<WaitCondition, number | null> {
-  const { total, byGroup } = history.census;
+  const { total, byGroup } = history.cluster;
   const nodes = group === undefined ? total : byGroup.get(group);
   const seesNodes = !history.openGap("nodes");
   const seesPods = seesNodes && !history.openGap("pods");
@@ -53,7 +53,7 @@ function timeoutMessage(wait: Wait, history: History): string {
       ? explainGroups(history, wait.group)
       : []),
   ];
-  const sizes = [...history.census.byGroup]
+  const sizes = [...history.cluster.byGroup]
     .sort(([, a], [, b]) => b.nodes.value - a.nodes.value)
     .map(([id, { nodes }]) => `${id} ${nodes.value}`);
   return [

@@ -11,7 +11,7 @@ import { poolKinds } from "../../input/workload/pool.js";
 import { demandOf, idOf, sizeOf } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
 import { Demand } from "../observe/demand.js";
-import type { Sight } from "../observe/sight.js";
+import type { Recorder } from "../observe/recorder.js";
 import { applyPool, deletePool, listMembers } from "./converge.js";
 import { csiNodesOf } from "./csi-nodes.js";
 import type { CsiNodes } from "./csi-nodes.js";
@@ -22,7 +22,7 @@ export interface WorkloadSetOptions {
   partitions: string[];
   /** By workload id, the name that its figures go by. */
   names: Map<string, string>;
-  sight: Sight;
+  recorder: Recorder;
   progress?: Progress;
   /** Keeps CronJobs back until `releaseCronJobs`, as their controller would not follow a change of the date. */
   holdsCronJobs?: boolean;
@@ -41,9 +41,9 @@ export class WorkloadSet {
   constructor(options: WorkloadSetOptions) {
     this.options = options;
     this.held = options.holdsCronJobs ? new Map() : undefined;
-    const { sight, objects, runId, progress } = options;
+    const { recorder, objects, runId, progress } = options;
     this.csiNodes = csiNodesOf(objects.client, { id: runId, labels: { [keys.run]: runId } }, progress);
-    this.demand = new Demand(sight, {
+    this.demand = new Demand(recorder, {
       objects,
       labelSelector: `${keys.run}=${runId}`,
       nameOf: (object) => this.nameOf(object),
@@ -67,7 +67,7 @@ export class WorkloadSet {
   async apply(workload: Workload, signal: AbortSignal): Promise<void> {
     const { objects, runId, partitions, progress } = this.options;
     const { csiNodes } = this;
-    const { clock } = this.options.sight;
+    const { clock } = this.options.recorder;
     const id = idOf(workload);
     if (this.held && workload.kind === "CronJob") return void this.held.set(id, workload);
     if (!this.applied.has(id)) {

@@ -5,20 +5,20 @@ import type { Emit, Source } from "../../record/events.js";
 import { Clock } from "../clock/clock.js";
 
 /** What an observer reports through. */
-export interface Sight {
+export interface Recorder {
   client: DirectClient;
   emit: Emit;
   clock: Clock;
   signal: AbortSignal;
 }
 
-export interface WatchSight extends Pick<WatchOptions<never>, "onRestart" | "onResume" | "signal"> {
+export interface GapTracker extends Pick<WatchOptions<never>, "onRestart" | "onResume" | "signal"> {
   /** When something happened that is only now seen, by its own timestamp. Undefined if the watch has been in step. */
   backdate(timestamp: string | undefined): number | undefined;
 }
 
 /** Records each break of a watch as a gap. */
-export function watchSight({ emit, clock, signal }: Sight, source: Source): WatchSight {
+export function trackGaps({ emit, clock, signal }: Recorder, source: Source): GapTracker {
   let gap: { fromMs: number; untilMs: number } | undefined;
   return {
     signal,

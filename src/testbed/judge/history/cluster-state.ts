@@ -11,7 +11,7 @@ const isUnneeded = (taints: string[]): boolean =>
   taints.includes(candidateTaint) || taints.includes(deletionTaint);
 
 /** Follows each pod and node, and keeps the tallies that figures are read from. */
-export class Census extends Tallies {
+export class ClusterState extends Tallies {
   /** The latest of each name, gone or not. */
   readonly pods = new Map<string, PodLife>();
   readonly nodes = new Map<string, NodeLife>();
