@@ -18,6 +18,9 @@ export interface Limits {
 /** GCE names a group by its URL. */
 export const lastPart = (name: string): string => name.slice(name.lastIndexOf("/") + 1);
 
+/** Cuts off the random ending by which a machine's name, or a MachineSet's, differs from its owner's. */
+export const stemOf = (name: string): string => name.replace(/-[a-z0-9]+$/, "");
+
 /** A value of --nodes. Hetzner's has a type and a region before the name. */
 export function parseNodesFlag(text: string): { name: string; limits: Limits } | undefined {
   const [, min, max, name] = /^(\d+):(\d+):(?:[\w-]+:[\w-]+:)?(.+)$/.exec(text) ?? [];

@@ -4,15 +4,8 @@ import { nearest } from "../../../base/nearest.js";
 import { someOf } from "../../../base/wording.js";
 import { zoneIn } from "../../../cloud/config/zones.js";
 import type { Taint } from "../../../kube/node.js";
-import {
-  gkePoolKey,
-  machineNameOf,
-  marksOfGroup,
-  marksOfNode,
-  poolOf,
-  stemOf,
-  zoneNamedBy,
-} from "./evidence.js";
+import { clouds } from "../clouds/clouds.js";
+import { marksOfGroup, marksOfNode, poolOf, zoneNamedBy } from "./evidence.js";
 import type { Inventory } from "./inventory.js";
 import type { NodeFacts } from "./node-facts.js";
 import { groupBy } from "../../../base/order.js";
@@ -27,6 +20,16 @@ export interface Cohort {
   /** No autoscaler scales it. */
   isFixed: boolean;
 }
+
+/** A node with any of these labels is in no group of the autoscaler's. */
+const unmanagedLabels = [
+  "node-role.kubernetes.io/control-plane",
+  "node-role.kubernetes.io/master",
+  ...clouds.flatMap((cloud) => cloud.unmanagedLabels ?? []),
+];
+
+/** The labels of pools that have a group in each of their zones. */
+const zonalPoolLabels = clouds.flatMap(({ zonalGroups, poolLabels = [] }) => (zonalGroups ? poolLabels : []));
 
 const settle = "Say which with --match GROUP=POOL, or GROUP=LABEL=VALUE; GROUP= means that it has no node.";
 
@@ -129,10 +132,10 @@ export function cohortsOf(
   const assigned = assign(nodes, real.groups, matches, groupKey);
   const groups = new Map(real.groups.map((group) => [group.name, group]));
   for (const node of nodes.filter((each) => !assigned.has(each))) {
-    const name = `${stemOf(machineNameOf(node))}-grp`;
-    const { limits } = real.prefixes.find(({ prefix }) => name.startsWith(prefix)) ?? {};
-    if (!limits) continue;
-    const group = groups.get(name) ?? { name, limits };
+    const discovery = real.discoveries.find((each) => each.groupOf(node));
+    const name = discovery?.groupOf(node);
+    if (!discovery || !name) continue;
+    const group = groups.get(name) ?? { name, limits: discovery.limits };
     groups.set(name, group);
     assigned.set(node, group);
   }
@@ -152,12 +155,8 @@ export function cohortsOf(
     (group) => !members.has(group) && !matches.has(group) && group.target !== 0,
   );
   const populated = unfound.filter(({ target }) => target).map(({ name }) => name);
-  // The control plane, and what Karpenter makes, is in no group of the autoscaler's.
   const suspects = strays.filter(
-    ({ metadata }) =>
-      !Object.keys(metadata.labels ?? {}).some((key) =>
-        /^(node-role\.kubernetes\.io\/(control-plane|master)|karpenter\.sh\/nodepool)$/.test(key),
-      ),
+    ({ metadata: { labels = {} } }) => !unmanagedLabels.some((key) => key in labels),
   );
   const pools = poolsOf(suspects);
   if (populated.length > 0 && suspects.length > 0)
@@ -180,12 +179,10 @@ export function cohortsOf(
   const others = groupBy(strays, (node) => {
     const { labels = {} } = node.metadata;
     const pool = poolOf(node, groupKey);
-    // GKE has a group for each pool and zone. Nodes that no autoscaler made share only their taints.
-    return JSON.stringify(
-      pool === undefined
-        ? [options.lastingTaints(node)]
-        : [pool, labels[gkePoolKey] && !isListed && zoneIn(labels)],
-    );
+    // Nodes that no autoscaler made share only their taints.
+    if (pool === undefined) return JSON.stringify([options.lastingTaints(node)]);
+    const zonalPool = zonalPoolLabels.map((key) => labels[key]).find(Boolean);
+    return JSON.stringify([pool, zonalPool && !isListed && zoneIn(labels)]);
   });
   return [
     ...known,

@@ -5,8 +5,9 @@ import { configOf } from "../../../cloud/config/input.js";
 import { defaultConfigMap, keys } from "../../../cloud/config/keys.js";
 import { labelsInZone, zoneIn } from "../../../cloud/config/zones.js";
 import type { KubeNode } from "../../../kube/node.js";
+import { askClouds } from "../clouds/clouds.js";
 import type { Cohort } from "./cohorts.js";
-import { instanceGroupOf, stemOf, zoneNamedBy } from "./evidence.js";
+import { zoneNamedBy } from "./evidence.js";
 import type { Inventory } from "./inventory.js";
 import { sortedEntries, sortedValues } from "../../../base/order.js";
 
@@ -38,12 +39,10 @@ function providersShapes({ providerConfig, notes }: Inventory): Map<string, Kube
   }
 }
 
-/** A GKE pool has the same machines in each of its zones. */
+/** A pool with a group in each of its zones has the same machines in all of them. */
 function siblingsNode(name: string, cohorts: Cohort[]): KubeNode | undefined {
-  const familyOf = (each = ""): string | undefined => {
-    const group = instanceGroupOf(each);
-    return group?.startsWith("gke-") ? stemOf(group) : undefined;
-  };
+  const familyOf = (each = ""): string | undefined =>
+    askClouds(({ zonalGroups }) => zonalGroups?.familyOf(each));
   const [family, zone] = [familyOf(name), zoneNamedBy(name)];
   if (!family || !zone) return undefined;
   const siblings = cohorts.filter(({ cloud }) => cloud?.name !== name && familyOf(cloud?.name) === family);

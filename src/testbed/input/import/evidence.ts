@@ -1,98 +1,54 @@
-import { lastPart } from "../../../autoscaler/group-names.js";
-import { keys } from "../../../cloud/config/keys.js";
+import { stemOf } from "../../../autoscaler/group-names.js";
 import type { KubeNode } from "../../../kube/node.js";
+import { askClouds, clouds } from "../clouds/clouds.js";
 
-export const gkePoolKey = "cloud.google.com/gke-nodepool";
-const kopsKey = "kops.k8s.io/instancegroup";
-const ownerKey = "cluster.x-k8s.io/owner-name";
+export const poolKeys = clouds.flatMap(({ poolLabels = [] }) => poolLabels);
 
-/** Where kwok, EKS, eksctl, GKE, AKS, kops and Cluster API name a node's pool. */
-export const poolKeys = [
-  keys.group,
-  "eks.amazonaws.com/nodegroup",
-  "alpha.eksctl.io/nodegroup-name",
-  gkePoolKey,
-  "kubernetes.azure.com/agentpool",
-  "agentpool",
-  kopsKey,
-  "cluster.x-k8s.io/deployment-name",
-  ownerKey,
-];
-
-/** A machine, and a MachineSet, is named after what it belongs to, with a random ending. */
-export const stemOf = (name: string): string => name.replace(/-[a-z0-9]+$/, "");
+/** Several clouds give a node a label or annotation like this, whose value is the autoscaler's name for its group. */
+export const poolIdKey = /pool-?id$/;
 
 export function poolOf(
   { metadata: { labels = {}, annotations = {} } }: KubeNode,
   groupBy?: string,
 ): string | undefined {
   const key = (groupBy ? [groupBy] : poolKeys).find((each) => labels[each] || annotations[each]);
-  const name = key && (labels[key] || annotations[key]);
-  const owner = key === ownerKey ? annotations["cluster.x-k8s.io/owner-kind"] : undefined;
-  if (owner?.endsWith("ControlPlane")) return undefined;
-  return name && owner === "MachineSet" ? stemOf(name) : name;
+  if (!key) return undefined;
+  const value = labels[key] || annotations[key] || "";
+  const cloud = clouds.find(({ poolLabels }) => poolLabels?.includes(key));
+  return cloud?.readPool ? cloud.readPool(key, value, annotations) : value;
 }
 
-export const machineNameOf = ({ metadata, spec }: KubeNode): string =>
-  spec?.providerID?.startsWith("gce://") ? lastPart(spec.providerID) : metadata.name;
+export const poolsNamedBy = (groupName: string): string[] =>
+  clouds.flatMap((cloud) => cloud.poolsNamedBy?.(groupName) ?? []);
+
+export const zoneNamedBy = (groupName: string): string | undefined =>
+  askClouds(({ zonalGroups }) => zonalGroups?.zoneOf(groupName));
+
+const mark = (kind: string, value: string | undefined): string[] => (value ? [`${kind} ${value}`] : []);
 
 /**
- * A node belongs to a group if the two have a mark in common. A node's come in ranks, the surest first: what the
- * cloud says of the machine, then its pool, and then its name alone.
+ * A node belongs to a group if the two have a mark in common. A node's marks come in ranks, the surest first: the IDs
+ * of its group, its pool, the weak IDs, and then its name alone.
  */
 export function marksOfNode(node: KubeNode, groupBy: string | undefined): string[][] {
   const { name, labels = {}, annotations = {} } = node.metadata;
-  const scaleSet =
-    /\/virtualMachineScaleSets\/([^/]+)/i.exec(node.spec?.providerID ?? "")?.[1] ??
-    /^(.*-vmss)[0-9a-z]{6}$/.exec(name)?.[1];
-  const ids = Object.entries({ ...labels, ...annotations }).filter(([key]) => /pool-?id$/.test(key));
-  const machine = annotations["machine.openshift.io/machine"];
-  const pools = [
-    poolOf(node),
-    annotations[ownerKey],
-    machine && stemOf(lastPart(machine)),
-    groupBy && poolOf(node, groupBy),
-  ];
-  const mark = (kind: string, value: string | undefined): string[] => (value ? [`${kind} ${value}`] : []);
+  const poolIds = Object.entries({ ...labels, ...annotations }).filter(([key]) => poolIdKey.test(key));
+  const groupIds = (isWeak: boolean): string[] =>
+    clouds
+      .filter(({ groupId }) => Boolean(groupId?.isWeak) === isWeak)
+      .flatMap((cloud) => mark(cloud.name, cloud.groupId?.ofNode(node)));
+  const aliases = clouds.map((cloud) => cloud.poolAliasOf?.(node));
+  const pools = [poolOf(node), ...aliases, groupBy && poolOf(node, groupBy)];
   return [
-    [
-      ...mark("id", scaleSet?.toLowerCase()),
-      ...ids.flatMap(([, id]) => mark("id", id.toLowerCase())),
-      ...mark("id", labels[keys.poolKind] === "NodePool" ? `nodepool/${labels[keys.pool]}` : undefined),
-      ...mark("instance group", stemOf(machineNameOf(node))),
-    ],
+    [...poolIds.flatMap(([, id]) => mark("id", id.toLowerCase())), ...groupIds(false)],
     ...pools.map((pool) => mark("pool", pool)),
-    mark("kops", labels[kopsKey]),
+    groupIds(true),
     pools.some(Boolean) ? [] : mark("pool", stemOf(name)),
   ];
 }
 
-/** The pools that a group's name can mean, by its cloud's naming rule. With the ending that the cloud adds, that is one. */
-export function poolsNamedBy(name: string): string[] {
-  const exact =
-    /^eks-(.+)-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.exec(name) ??
-    /^eksctl-.+?-nodegroup-(.+)-NodeGroup-\w+$/.exec(name) ??
-    /^aks-([a-z0-9]+)-\d+-vmss$/.exec(name) ??
-    /^Machine\w+\/[^/]+\/(.+)$/.exec(name);
-  if (exact?.[1]) return [exact[1]];
-  const [, stack] = /^eksctl-.+?-nodegroup-(.+)$/.exec(name) ?? [];
-  if (stack) return [stack.replace(/-\w+$/, ""), stack];
-  const pools: string[] = [];
-  const ending = /-[0-9a-f]{4,12}$/;
-  for (let rest = /^eks-(.+)/.exec(name)?.[1] ?? ""; ending.test(rest);)
-    pools.push((rest = rest.replace(ending, "")));
-  return pools;
-}
-
-/** The name that the machines of a GCE instance group begin with. */
-export const instanceGroupOf = (name: string): string | undefined =>
-  /\/instanceGroup|-grp$/.test(name) ? lastPart(name).replace(/-grp$/, "") : undefined;
-
-export const zoneNamedBy = (name: string): string | undefined => /\/zones\/([^/]+)\//.exec(name)?.[1];
-
 export const marksOfGroup = (name: string): string[] => [
-  `id ${name.toLowerCase()}`,
-  `instance group ${instanceGroupOf(name) ?? "/"}`,
-  ...[name, ...poolsNamedBy(name)].map((pool) => `pool ${pool}`),
-  ...(name.includes(".") ? [`kops ${name.split(".")[0]}`] : []),
+  ...mark("id", name.toLowerCase()),
+  ...clouds.flatMap((cloud) => mark(cloud.name, cloud.groupId?.ofGroup(name))),
+  ...[name, ...poolsNamedBy(name)].flatMap((pool) => mark("pool", pool)),
 ];

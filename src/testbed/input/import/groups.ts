@@ -7,15 +7,16 @@ import { toTemplate } from "../../../cloud/config/template.js";
 import { zoneIn } from "../../../cloud/config/zones.js";
 import type { KubeNode, Taint } from "../../../kube/node.js";
 import { conditionTaint } from "../../../kube/node.js";
+import { askClouds, clouds } from "../clouds/clouds.js";
 import { cohortsOf } from "./cohorts.js";
 import type { Cohort } from "./cohorts.js";
 import { shapeFinder } from "./empty-groups.js";
-import { instanceGroupOf, poolOf, poolsNamedBy } from "./evidence.js";
+import { poolOf, poolsNamedBy } from "./evidence.js";
 import type { Inventory } from "./inventory.js";
 import { machinesOf } from "./machines.js";
 import type { Machine } from "./machines.js";
 import type { Names } from "./names.js";
-import { isServerless } from "./node-facts.js";
+import { isServerless, serverlessNames } from "./node-facts.js";
 import type { NodeFacts } from "./node-facts.js";
 import { compareText, groupBy, sortedValues } from "../../../base/order.js";
 import type { RealAutoscaler } from "./real-autoscaler.js";
@@ -34,9 +35,14 @@ export interface ImportedGroup extends Limits {
   machines: (Machine & { name: string })[];
 }
 
-/** Agents put these on a node until they are up, or when it is about to go. */
-const agentsTaint =
-  /(not-?ready|uninitialized)$|^(aws-node-termination-handler|karpenter\.(sh|k8s\.aws))\/|^node\.cluster\.x-k8s\.io\/|^eks\.amazonaws\.com\/nodegroup$/i;
+/** Agents put such a taint on a node until they are up, or when the node is about to go. */
+const isAgentTaint = (key: string): boolean =>
+  /(not-?ready|uninitialized)$/i.test(key) || clouds.some(({ agentTaints }) => agentTaints?.test(key));
+
+const poolOrShortNameOf = (groupName: string): string =>
+  poolsNamedBy(groupName).at(-1) ??
+  askClouds((cloud) => cloud.shortNameOf?.(groupName)) ??
+  lastPart(groupName);
 
 function taintReader({ flags }: RealAutoscaler): (node: KubeNode) => Taint[] {
   const declared = new Set(
@@ -48,7 +54,7 @@ function taintReader({ flags }: RealAutoscaler): (node: KubeNode) => Taint[] {
       .taints.filter(
         ({ key }) =>
           key !== keys.providerTaint &&
-          !agentsTaint.test(key) &&
+          !isAgentTaint(key) &&
           !declared.has(key) &&
           !prefixes.some((each) => key.startsWith(each)),
       )
@@ -60,7 +66,7 @@ function usableNodes({ nodes, notes }: Inventory): NodeFacts[] {
     throw new InputError("The dump holds no Node. Add them: kubectl get nodes,pods -A -o json");
   const usable = sortedValues(nodes).filter((node) => {
     const note = (what: string): void => notes.add(what, { kind: "Node", name: node.metadata.name });
-    if (isServerless(node)) note("left out with their cost, as Fargate's or virtual nodes");
+    if (isServerless(node)) note(`left out with their cost, as ${serverlessNames}'s or virtual nodes`);
     else if (!parseAmounts(node.status?.allocatable).get("pods"))
       note("left out, as their status has no room for a pod");
     else {
@@ -119,10 +125,8 @@ export function importGroups(
     .map((cohort) => {
       const { cloud, nodes } = cohort;
       const models = nodes.length > 0 ? nodes : shapeOf(cloud?.name ?? "");
-      const fromName =
-        cloud && (poolsNamedBy(cloud.name).at(-1) ?? instanceGroupOf(cloud.name) ?? lastPart(cloud.name));
       const own = nodes.length === 0 && models[0] ? poolOf(models[0], inventory.groupBy) : cohort.pool;
-      return { cohort, models, base: own ?? fromName };
+      return { cohort, models, base: own ?? (cloud && poolOrShortNameOf(cloud.name)) };
     })
     .sort((a, b) => compareText(a.base ?? "~", b.base ?? "~"));
   const byBase = groupBy(drafts, ({ base }) => base);

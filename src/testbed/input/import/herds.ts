@@ -4,7 +4,7 @@ import { conditionTaint } from "../../../kube/node.js";
 import { dumpLimits } from "../dump/limits.js";
 import type { Controller, Inventory } from "./inventory.js";
 import type { JobFacts } from "./job-facts.js";
-import { isServerless } from "./node-facts.js";
+import { isServerless, isServerlessScheduler, serverlessNames } from "./node-facts.js";
 import type { Subject } from "./notes.js";
 import { groupBy, sortedValues } from "../../../base/order.js";
 import type { Blueprint, PodFacts } from "./pod-facts.js";
@@ -47,8 +47,8 @@ function isKept(pod: PodFacts, owner: Owner, { nodes, notes }: Inventory): boole
   const node = nodes.get(pod.node ?? "");
   if (pod.hasEnded)
     notes.add("left out, as they have ended or are terminating", subjectOf({ ...pod, kind: "Pod" }));
-  else if (node ? isServerless(node) : pod.blueprint.scheduler === "fargate-scheduler")
-    notes.add("the pods that run on Fargate or a virtual node are left out", subjectOf(owner));
+  else if (node ? isServerless(node) : isServerlessScheduler(pod.blueprint.scheduler))
+    notes.add(`the pods that run on ${serverlessNames} or a virtual node are left out`, subjectOf(owner));
   else return true;
   return false;
 }

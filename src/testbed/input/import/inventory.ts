@@ -14,12 +14,13 @@ import type { Condition, KubeNode, StringMap } from "../../../kube/node.js";
 import type { SelectorTerm } from "../../../kube/pod.js";
 import type { LabelSelector } from "../../../kube/selector.js";
 import { keyOf } from "../../../kube/watch.js";
+import { askClouds } from "../clouds/clouds.js";
 import { dumpLimits } from "../dump/limits.js";
 import { hpaFactsOf } from "./hpas.js";
 import type { HpaFacts } from "./hpas.js";
 import { jobFactsOf } from "./job-facts.js";
 import type { JobFacts } from "./job-facts.js";
-import { essentialNode, machineShape } from "./node-facts.js";
+import { essentialNode } from "./node-facts.js";
 import type { NodeFacts } from "./node-facts.js";
 import { Notes } from "./notes.js";
 import { Blueprints, podFactsOf } from "./pod-facts.js";
@@ -76,8 +77,9 @@ export class Inventory {
   readonly priorityClasses = new Map<string, { value?: number; preemptionPolicy?: string }>();
   /** By `namespace/claim`. */
   readonly volumes = new Map<string, VolumeFacts>();
-  /** By the autoscaler's name for a group, a node as it would have one. From /snapshotz, and from Cluster API. */
+  /** The template nodes of /snapshotz, by the autoscaler's name for their group. */
   readonly templates = new Map<string, KubeNode>();
+  /** The template nodes that a cloud's own objects describe, by `Kind/namespace/name`. */
   readonly machineShapes = new Map<string, KubeNode>();
   readonly providerConfig = new Map<string, Fields>();
   /** By `Kind/namespace/name`. */
@@ -209,7 +211,7 @@ export class Inventory {
         id,
         Math.max(this.createdMs.get(id) ?? 0, Date.parse(metadata.creationTimestamp ?? "") || 0),
       );
-    const shape = machineShape(item);
+    const shape = askClouds((cloud) => cloud.templateNodeOf?.(item));
     if (shape) this.keep(this.machineShapes, id, essentialNode(shape, source, undefined), item);
     else if (kind === "Pod") this.addRunner(item, item as RawTemplate, id, where);
     else if (/^(Deployment|StatefulSet|DaemonSet)$/.test(kind))

@@ -2,7 +2,7 @@ import { parseAmounts, parseQuantity } from "../../../base/quantity.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { labelsInZone, zoneIn } from "../../../cloud/config/zones.js";
 import type { KubeNode, StringMap } from "../../../kube/node.js";
-import { capacityKey, nameOfKey, priceKeyOf } from "../prices/price-list.js";
+import { capacityTypeLabels, nameOfKey, priceKeyOf } from "../prices/price-list.js";
 import type { Names } from "./names.js";
 import { compareText, groupBy } from "../../../base/order.js";
 
@@ -41,7 +41,8 @@ function keptLabels({ metadata: { labels = {} } }: KubeNode, selected: Set<strin
   const all = { ...(zone && { [keys.zone]: zone }), ...(type && { [keys.instanceType]: type }), ...labels };
   return sortedMap(
     Object.entries(all).filter(
-      ([key]) => !ours.test(key) && (selected.has(key) || alwaysKept.test(key) || capacityKey.test(key)),
+      ([key]) =>
+        !ours.test(key) && (selected.has(key) || alwaysKept.test(key) || capacityTypeLabels.has(key)),
     ),
   );
 }
@@ -117,7 +118,9 @@ export function machinesOf(nodes: KubeNode[], selected: Set<string>, names: Name
   const usual = machines.filter(({ isOdd }) => !isOdd).flatMap(({ kind }) => kind);
   const rest = new Set(
     usual.map(({ common }) =>
-      JSON.stringify(Object.entries(common).filter(([key]) => !ofType.test(key) && !capacityKey.test(key))),
+      JSON.stringify(
+        Object.entries(common).filter(([key]) => !ofType.test(key) && !capacityTypeLabels.has(key)),
+      ),
     ),
   );
   const everywhere = rest.size === 1 ? zonesOf(usual) : undefined;

@@ -3,7 +3,8 @@ import { namesZone } from "../../../cloud/config/zones.js";
 import type { StringMap } from "../../../kube/node.js";
 import { conditionTaint } from "../../../kube/node.js";
 import type { Requirement } from "../../../kube/selector.js";
-import { capacityKey } from "../prices/price-list.js";
+import { clouds } from "../clouds/clouds.js";
+import { capacityTypeLabels } from "../prices/price-list.js";
 import type { Subject } from "./notes.js";
 
 /** Gives each name in a dump the one that it has in the output: itself, or under --anonymise the same stand-in each time. */
@@ -24,13 +25,14 @@ export interface Names {
 }
 
 // What is the same in everyone's cluster. A company can name its own zones and types, so those go by their look.
-const zoneKey =
-  /^((topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)|topology\.(gke\.io|ebs\.csi\.aws\.com|disk\.csi\.azure\.com)\/zone)$/;
-const cloudZone =
-  /^([a-z]|([a-z]{2}|europe|asia|australia|(north|south)america|africa)(-gov)?-(north|south|east|west|central)+-?\d+-?[a-z]?|(north|south|east|west|central)+(us|europe|asia)\d?(-\d)?)$/;
+const isZoneKey = (key: string): boolean =>
+  /^(topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)$/.test(key) ||
+  clouds.some(({ zoneLabels }) => zoneLabels?.includes(key));
+const isPublicZone = (text: string): boolean =>
+  /^[a-z]$/.test(text) || clouds.some(({ zoneNames }) => zoneNames?.test(text));
 const typeKey = /^(node|beta)\.kubernetes\.io\/instance-type$/;
-const cloudType =
-  /^([a-z]{1,3}\d[a-z]{0,4}(-flex)?\.(nano|micro|small|medium|metal|\d*x?large)|[a-z]\d[a-z]?-(standard|high[a-z]{3}|custom|micro|small|medium)(-\d+g?)*|Standard_[A-Z]+\d\w*|\d+cpu-\d+Gi(-\d+gpu)?)$/;
+const isPublicType = (text: string): boolean =>
+  /^\d+cpu-\d+Gi(-\d+gpu)?$/.test(text) || clouds.some(({ instanceTypes }) => instanceTypes?.test(text));
 const publicValues =
   /^((beta\.)?kubernetes\.io\/(os|arch)|kwok\.x-k8s\.io\/node|kwok-partition|kwok-grpc-provider\/.*)$/;
 const publicKeys =
@@ -58,9 +60,9 @@ export function createNames(isAnonymous: boolean): Names {
   const namespace = (name: string): string =>
     /^(default|kube-system)$/.test(name) ? name : of("namespace", name);
   const isPublic = (name: string): boolean =>
-    [publicKeys, publicValues, zoneKey, typeKey, capacityKey, conditionTaint].some((pattern) =>
-      pattern.test(name),
-    );
+    isZoneKey(name) ||
+    capacityTypeLabels.has(name) ||
+    [publicKeys, publicValues, typeKey, conditionTaint].some((pattern) => pattern.test(name));
   const key = (name: string): string =>
     isPublic(name) ? name : of(namesZone.test(name) ? "zone-key" : "key", name);
   function value(forKey: string, text: string): string {
@@ -68,10 +70,10 @@ export function createNames(isAnonymous: boolean): Names {
     // Short numbers stay, since Gt and Lt compare them.
     if (publicValues.test(forKey) || /^(true|false|\d{0,4})$/.test(text)) return text;
     // A label that repeats the zone must go on doing so, as the provider goes by that.
-    if (zoneKey.test(forKey) || namesZone.test(forKey)) return cloudZone.test(text) ? text : of("zone", text);
-    if (text.length > 1 && cloudZone.test(text)) return text;
-    if (typeKey.test(forKey)) return cloudType.test(text) ? text : of("type", text);
-    if (!capacityKey.test(forKey)) return of("value", text);
+    if (isZoneKey(forKey) || namesZone.test(forKey)) return isPublicZone(text) ? text : of("zone", text);
+    if (text.length > 1 && isPublicZone(text)) return text;
+    if (typeKey.test(forKey)) return isPublicType(text) ? text : of("type", text);
+    if (!capacityTypeLabels.has(forKey)) return of("value", text);
     // The price goes by this word.
     return /^(spot|preemptible|on[-_]?demand|normal|regular|standard)$/i.test(text)
       ? text

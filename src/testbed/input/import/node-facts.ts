@@ -1,24 +1,26 @@
-import type { Fields } from "../../../base/yaml.js";
 import { InputError } from "../../../base/errors.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { parseNode } from "../../../cloud/config/template.js";
-import type { Metadata } from "../../../kube/model.js";
 import { isReady } from "../../../kube/node.js";
 import type { KubeNode } from "../../../kube/node.js";
+import { clouds } from "../clouds/clouds.js";
 import type { NodeState } from "../workload/placement.js";
+import { poolIdKey } from "./evidence.js";
 
 export interface NodeFacts extends KubeNode {
   states: NodeState[];
   isUnready: boolean;
 }
 
-const groupingAnnotation =
-  /^cluster\.x-k8s\.io\/owner-|^machine\.openshift\.io\/machine$|pool-?id$|^cluster-autoscaler\.kwok\.nodegroup\/name$|^kwok-grpc-provider\/price/;
+const isReadByImport = (annotation: string): boolean =>
+  poolIdKey.test(annotation) ||
+  annotation.startsWith("kwok-grpc-provider/price") ||
+  clouds.some(({ nodeAnnotations }) => nodeAnnotations?.test(annotation));
 
 export function essentialNode(value: unknown, source: string, groupBy: string | undefined): NodeFacts {
   const { metadata, spec, status } = value as KubeNode & { spec?: { unschedulable?: unknown } };
   const { name, labels, annotations = {} } = metadata;
-  const kept = Object.entries(annotations).filter(([key]) => groupingAnnotation.test(key) || key === groupBy);
+  const kept = Object.entries(annotations).filter(([key]) => isReadByImport(key) || key === groupBy);
   const where = `${source}: Node ${name}`;
   const node = parseNode(
     {
@@ -41,35 +43,12 @@ export function essentialNode(value: unknown, source: string, groupBy: string | 
   };
 }
 
-/** Fargate and its like make a node for each pod, which no autoscaler sees as a group. */
-export const isServerless = ({ metadata: { labels = {} } }: KubeNode): boolean =>
-  labels["eks.amazonaws.com/compute-type"] === "fargate" || labels.type === "virtual-kubelet";
+const serverless = clouds.flatMap((cloud) => cloud.serverless ?? []);
+export const serverlessNames = serverless.map(({ name }) => name).join(" or ");
 
-/** The node that a group of Cluster API describes in its annotations, so as to scale from zero. */
-export function machineShape({ kind, metadata }: { kind: string; metadata: Metadata }): Fields | undefined {
-  const said = (key: string): string | undefined =>
-    metadata.annotations?.[`capacity.cluster-autoscaler.kubernetes.io/${key}`];
-  if (!/^Machine(Deployment|Set|Pool)$/.test(kind) || !said("cpu") || !said("memory")) return undefined;
-  const list = (key: string): string[] =>
-    said(key)
-      ?.split(",")
-      .map((each) => each.trim())
-      .filter(Boolean) ?? [];
-  const taints = list("taints").map((text) => {
-    const [, key, value, effect] = /^([^=:]+)(?:=([^:]*))?:(.*)$/.exec(text) ?? [];
-    return { key, value, effect };
-  });
-  const labels = {
-    "kubernetes.io/os": "linux",
-    "kubernetes.io/arch": "amd64",
-    ...Object.fromEntries(list("labels").map((text) => text.split("=") as [string, string])),
-  };
-  const allocatable = {
-    cpu: said("cpu"),
-    memory: said("memory"),
-    pods: said("maxPods") ?? "110",
-    ...(said("ephemeral-disk") && { "ephemeral-storage": said("ephemeral-disk") }),
-    ...(said("gpu-count") && { [said("gpu-type") ?? "nvidia.com/gpu"]: said("gpu-count") }),
-  };
-  return { metadata: { name: metadata.name, labels }, spec: { taints }, status: { allocatable } };
-}
+/** A serverless node, like a virtual kubelet, is in no group of the autoscaler's. */
+export const isServerless = ({ metadata: { labels = {} } }: KubeNode): boolean =>
+  labels.type === "virtual-kubelet" || serverless.some(({ nodeLabel, value }) => labels[nodeLabel] === value);
+
+export const isServerlessScheduler = (name: string | undefined): boolean =>
+  name !== undefined && serverless.some(({ scheduler }) => scheduler === name);

@@ -4,6 +4,8 @@ import { readFlags } from "../../../autoscaler/flags.js";
 import type { Flags } from "../../../autoscaler/flags.js";
 import { lastPart, parseNodesFlag } from "../../../autoscaler/group-names.js";
 import type { Limits } from "../../../autoscaler/group-names.js";
+import type { AutoDiscovery } from "../clouds/cloud.js";
+import { askClouds } from "../clouds/clouds.js";
 import type { Inventory } from "./inventory.js";
 import type { Subject } from "./notes.js";
 import { sortedEntries, sortedValues } from "../../../base/order.js";
@@ -23,8 +25,8 @@ export interface RealAutoscaler {
   version: string | undefined;
   priorities: WrittenPriorities | undefined;
   groups: CloudGroup[];
-  /** On GCE, each instance group whose name begins so is one of its groups. */
-  prefixes: { prefix: string; limits: Limits }[];
+  /** The values of --node-group-auto-discovery that tell further groups. */
+  discoveries: AutoDiscovery[];
   /** It has no groups but those. */
   isComplete: boolean;
 }
@@ -74,24 +76,19 @@ export function realAutoscalerOf(inventory: Inventory): RealAutoscaler {
   }
   for (const name of groups.keys()) listed.add(lastPart(name));
   for (const name of templates.keys()) if (!listed.has(lastPart(name))) groups.set(name, { name });
-  const discovery = hasStatus ? [] : (flags?.all("node-group-auto-discovery") ?? []);
-  const prefixes = discovery.flatMap((text) => {
-    const [prefix, min = 0, max] = ["namePrefix", "min", "max"].map(
-      (key) => new RegExp(`[:,]${key}=([^,]+)`).exec(text)?.[1],
-    );
-    return prefix && Number(max) >= Number(min)
-      ? [{ prefix, limits: { min: Number(min), max: Number(max) } }]
-      : [];
-  });
+  const discoveryFlags = hasStatus ? [] : (flags?.all("node-group-auto-discovery") ?? []);
+  const discoveries = discoveryFlags.flatMap(
+    (flag) => askClouds((cloud) => cloud.readAutoDiscovery?.(flag)) ?? [],
+  );
   return {
     flags,
     version: launch?.version,
     priorities: sortedValues(inventory.priorities).find(Boolean) ?? launch?.priorities,
     groups: sortedValues(groups),
-    prefixes,
+    discoveries,
     isComplete:
       hasStatus ||
       templates.size > 0 ||
-      (groups.size + prefixes.length > 0 && prefixes.length === discovery.length),
+      (groups.size + discoveries.length > 0 && discoveries.length === discoveryFlags.length),
   };
 }

@@ -3,6 +3,7 @@ import { InputError } from "../../../base/errors.js";
 import { countGpus, parseAmounts } from "../../../base/quantity.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { StringMap } from "../../../kube/node.js";
+import { clouds } from "../clouds/clouds.js";
 import { readNumber } from "../trace/cells.js";
 import { readRows } from "../trace/csv.js";
 
@@ -21,12 +22,16 @@ export interface PriceRow extends PriceKey {
 
 export type PriceList = Map<string, PriceRow>;
 
-/** Where the clouds and their tools say how a node is paid for. */
-export const capacityKey =
-  /^((eks\.amazonaws\.com\/capacityType|karpenter\.sh\/capacity-type|(node\.kubernetes\.io\/|node-)?lifecycle)|cloud\.google\.com\/gke-(spot|preemptible|provisioning)|kubernetes\.azure\.com\/(scaleset)?priority|node-role\.kubernetes\.io\/spot-worker|(cluster\.x-k8s|machine\.openshift)\.io\/interruptible(-instance)?)$/;
+/** The labels that say how a node is paid for. Those named here are a custom among users, and no cloud's. */
+export const capacityTypeLabels = new Set([
+  "lifecycle",
+  "node-lifecycle",
+  "node.kubernetes.io/lifecycle",
+  ...clouds.flatMap((cloud) => cloud.capacityTypeLabels ?? []),
+]);
 
 const saysSpot = ([key, value]: [string, string]): boolean =>
-  capacityKey.test(key) &&
+  capacityTypeLabels.has(key) &&
   (/spot|preempt|interruptible/.test(key) ? value !== "false" : /spot|preempt/i.test(value));
 
 /** A node that names no type goes by its size. */
