@@ -1,7 +1,7 @@
 import type { Metadata } from "../../../kube/model.js";
 import type { StringMap } from "../../../kube/node.js";
 import type { KubeObject } from "../../../kube/objects.js";
-import type { Herd } from "./herds.js";
+import type { Herd } from "./pod-groups.js";
 
 export interface ManifestParts {
   metadata: Metadata;

@@ -6,7 +6,7 @@ import { defaultConfigMap, keys } from "../../../cloud/config/keys.js";
 import { labelsInZone, zoneIn } from "../../../cloud/config/zones.js";
 import type { KubeNode } from "../../../kube/node.js";
 import { askClouds } from "../clouds/clouds.js";
-import type { Cohort } from "./cohorts.js";
+import type { Cohort } from "./node-sets.js";
 import { zoneNamedBy } from "./evidence.js";
 import type { Inventory } from "./inventory.js";
 import { sortedEntries, sortedValues } from "../../../base/order.js";

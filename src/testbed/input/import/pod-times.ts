@@ -1,7 +1,7 @@
 import { keys } from "../../../cloud/config/keys.js";
 import type { PodTimes } from "../workload/pod-times.js";
-import { subjectOf } from "./herds.js";
-import type { Herd } from "./herds.js";
+import { subjectOf } from "./pod-groups.js";
+import type { Herd } from "./pod-groups.js";
 import type { Inventory } from "./inventory.js";
 import { groupBy } from "../../../base/order.js";
 
