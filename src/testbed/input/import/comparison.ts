@@ -48,13 +48,13 @@ const rounded = (totals: Totals): Totals =>
 /** Counted from the objects as they came. A node that is left out has no price. */
 export function totalsOfDump({ nodes, pods }: Inventory, groups: ImportedGroup[], prices: Prices): Totals {
   const totals = { ...blank(), nodes: nodes.size };
-  for (const { hasEnded, owner, blueprint } of pods.values())
+  for (const { hasEnded, owner, templateFacts } of pods.values())
     if (!hasEnded)
       addPods(
         totals,
         /^(DaemonSet|Node)$/.test(owner?.kind ?? "") ? "daemonPods" : "pods",
         1,
-        blueprint.requests,
+        templateFacts.requests,
       );
   for (const machine of groups.flatMap(({ machines }) => machines))
     totals.costPerHour += [...machine.zones.values()].flat().length * prices.of(machine);

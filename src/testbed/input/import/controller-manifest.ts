@@ -1,7 +1,7 @@
 import type { Metadata } from "../../../kube/model.js";
 import type { StringMap } from "../../../kube/node.js";
 import type { KubeObject } from "../../../kube/objects.js";
-import type { Herd } from "./pod-groups.js";
+import type { PodGroup } from "./pod-groups.js";
 
 export interface ManifestParts {
   metadata: Metadata;
@@ -10,8 +10,8 @@ export interface ManifestParts {
   claimTemplates: object[];
 }
 
-/** The object that makes a herd's pods. */
-export function manifestOf({ kind, pods, job }: Herd, parts: ManifestParts): KubeObject {
+/** The object that makes a pod group's pods. */
+export function manifestOf({ kind, pods, job }: PodGroup, parts: ManifestParts): KubeObject {
   const { metadata, matchLabels, pod, claimTemplates } = parts;
   if (kind === "Pod") {
     const annotations = { ...pod.metadata.annotations, ...metadata.annotations };

@@ -6,7 +6,7 @@ import { defaultConfigMap, keys } from "../../../cloud/config/keys.js";
 import { labelsInZone, zoneIn } from "../../../cloud/config/zones.js";
 import type { KubeNode } from "../../../kube/node.js";
 import { askClouds } from "../clouds/clouds.js";
-import type { Cohort } from "./node-sets.js";
+import type { NodeSet } from "./node-sets.js";
 import { zoneNamedBy } from "./evidence.js";
 import type { Inventory } from "./inventory.js";
 import { sortedEntries, sortedValues } from "../../../base/order.js";
@@ -40,15 +40,17 @@ function providersShapes({ providerConfig, notes }: Inventory): Map<string, Kube
 }
 
 /** A pool with a group in each of its zones has the same machines in all of them. */
-function siblingsNode(name: string, cohorts: Cohort[]): KubeNode | undefined {
+function siblingsNode(name: string, nodeSets: NodeSet[]): KubeNode | undefined {
   const familyOf = (each = ""): string | undefined =>
     askClouds(({ zonalGroups }) => zonalGroups?.familyOf(each));
   const [family, zone] = [familyOf(name), zoneNamedBy(name)];
   if (!family || !zone) return undefined;
-  const siblings = cohorts.filter(({ cloud }) => cloud?.name !== name && familyOf(cloud?.name) === family);
+  const siblings = nodeSets.filter(
+    ({ cloudGroup }) => cloudGroup?.name !== name && familyOf(cloudGroup?.name) === family,
+  );
   const pools = new Set(siblings.flatMap(({ pool }) => pool ?? []));
   // Two groups in one zone are two pools, whose names were cut to the same.
-  if (pools.size !== 1 || siblings.some(({ cloud }) => zoneNamedBy(cloud?.name ?? "") === zone))
+  if (pools.size !== 1 || siblings.some(({ cloudGroup }) => zoneNamedBy(cloudGroup?.name ?? "") === zone))
     return undefined;
   const node = siblings.find(({ nodes }) => nodes.length > 0)?.nodes[0];
   const labels = node?.metadata.labels;
@@ -57,7 +59,7 @@ function siblingsNode(name: string, cohorts: Cohort[]): KubeNode | undefined {
 }
 
 /** Returns a function that gives the nodes which a group without any would have. It gives none if no source tells. */
-export function shapeFinder(inventory: Inventory, cohorts: Cohort[]): (name: string) => KubeNode[] {
+export function shapeFinder(inventory: Inventory, nodeSets: NodeSet[]): (name: string) => KubeNode[] {
   const providers = providersShapes(inventory);
   const byLastPart = new Map(
     sortedEntries(inventory.templates).map(([name, node]) => [lastPart(name), node]),
@@ -67,7 +69,7 @@ export function shapeFinder(inventory: Inventory, cohorts: Cohort[]): (name: str
       inventory.templates.get(name) ?? byLastPart.get(lastPart(name)) ?? inventory.machineShapes.get(name);
     const known = providers.get(name) ?? (told && [told]);
     if (known) return known;
-    const sibling = siblingsNode(name, cohorts);
+    const sibling = siblingsNode(name, nodeSets);
     if (sibling)
       inventory.notes.add("with no node, and shaped as their pool is in another zone", {
         kind: "group",

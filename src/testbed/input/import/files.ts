@@ -16,8 +16,8 @@ import type { Totals } from "./comparison.js";
 import { groupsText, isMixed } from "./groups-file.js";
 import { importGroups } from "./groups.js";
 import type { ImportedGroup } from "./groups.js";
-import { herdsOf } from "./pod-groups.js";
-import type { Herd } from "./pod-groups.js";
+import { podGroupsOf } from "./pod-groups.js";
+import type { PodGroup } from "./pod-groups.js";
 import type { Inventory } from "./inventory.js";
 import { createNames } from "./names.js";
 import type { Names } from "./names.js";
@@ -70,14 +70,18 @@ function inParts(documents: string[]): Record<string, string> {
   );
 }
 
-function selectedKeys(herds: Herd[], { budgets }: Inventory, { flags }: RealAutoscaler): SelectedKeys {
+function selectedKeys(
+  podGroups: PodGroup[],
+  { budgets }: Inventory,
+  { flags }: RealAutoscaler,
+): SelectedKeys {
   const selected: SelectedKeys = {
     node: new Set(flags?.all("balancing-label")),
     pod: new Set(),
     namespace: new Set(),
   };
   const asIs = createNames(false);
-  for (const { template } of herds)
+  for (const { template } of podGroups)
     renameSpec(template.spec, asIs, (target, key) => selected[target].add(key));
   for (const { spec } of budgets.values())
     renameSelector(spec.selector, asIs, (key) => selected.pod.add(key));
@@ -127,8 +131,8 @@ export function importFiles(
 ): Imported {
   const { notes } = inventory;
   const names = createNames(options.anonymise ?? false);
-  const [real, herds] = [realAutoscalerOf(inventory), herdsOf(inventory)];
-  const selected = selectedKeys(herds, inventory, real);
+  const [real, podGroups] = [realAutoscalerOf(inventory), podGroupsOf(inventory)];
+  const selected = selectedKeys(podGroups, inventory, real);
   const all = importGroups(inventory, real, { selected: selected.node, names, match: options.match });
   const groups = all.filter(({ machines }) => machines.length > 0);
   const prices = importPrices(
@@ -137,7 +141,7 @@ export function importFiles(
     names,
     notes,
   );
-  const { written, ...workloads } = importWorkloads(inventory, herds, groups, selected, names);
+  const { written, ...workloads } = importWorkloads(inventory, podGroups, groups, selected, names);
   const dumped: Start = { groups: all, ...workloads };
   const today = checkedGroups(all, prices, names);
   const comparison = {

@@ -8,8 +8,8 @@ import { zoneIn } from "../../../cloud/config/zones.js";
 import type { KubeNode, Taint } from "../../../kube/node.js";
 import { conditionTaint } from "../../../kube/node.js";
 import { askClouds, clouds } from "../clouds/clouds.js";
-import { cohortsOf } from "./node-sets.js";
-import type { Cohort } from "./node-sets.js";
+import { nodeSetsOf } from "./node-sets.js";
+import type { NodeSet } from "./node-sets.js";
 import { shapeFinder } from "./empty-groups.js";
 import { poolOf, poolsNamedBy } from "./evidence.js";
 import type { Inventory } from "./inventory.js";
@@ -99,13 +99,13 @@ function uniqueNamer(): (...parts: (string | undefined | false)[]) => string {
   };
 }
 
-function limitsOf({ cloud, nodes, isFixed }: Cohort, note: (what: string) => void): Limits {
+function limitsOf({ cloudGroup, nodes, isFixed }: NodeSet, note: (what: string) => void): Limits {
   const size = nodes.length;
-  if (cloud?.target !== undefined && cloud.target !== size)
+  if (cloudGroup?.target !== undefined && cloudGroup.target !== size)
     note("the autoscaler's status gives them another size than the dump's nodes, which are used");
   if (isFixed) note("kept at their size, as the autoscaler does not manage them");
-  else if (!cloud?.limits) note("their limits are guessed, from 0 to twice their size and 10 more");
-  const limits = isFixed ? { min: size, max: size } : (cloud?.limits ?? { min: 0, max: 2 * size + 10 });
+  else if (!cloudGroup?.limits) note("their limits are guessed, from 0 to twice their size and 10 more");
+  const limits = isFixed ? { min: size, max: size } : (cloudGroup?.limits ?? { min: 0, max: 2 * size + 10 });
   if (size < limits.min || size > limits.max)
     note("they start outside their limits, as in the dump, so the provider does not top them up");
   return limits;
@@ -119,21 +119,21 @@ export function importGroups(
 ): ImportedGroup[] {
   const { notes } = inventory;
   const lastingTaints = taintReader(real);
-  const cohorts = cohortsOf(inventory, usableNodes(inventory), real, { match, lastingTaints });
-  const shapeOf = shapeFinder(inventory, cohorts);
-  const drafts = cohorts
-    .map((cohort) => {
-      const { cloud, nodes } = cohort;
-      const models = nodes.length > 0 ? nodes : shapeOf(cloud?.name ?? "");
-      const own = nodes.length === 0 && models[0] ? poolOf(models[0], inventory.groupBy) : cohort.pool;
-      return { cohort, models, base: own ?? (cloud && poolOrShortNameOf(cloud.name)) };
+  const nodeSets = nodeSetsOf(inventory, usableNodes(inventory), real, { match, lastingTaints });
+  const shapeOf = shapeFinder(inventory, nodeSets);
+  const drafts = nodeSets
+    .map((nodeSet) => {
+      const { cloudGroup, nodes } = nodeSet;
+      const models = nodes.length > 0 ? nodes : shapeOf(cloudGroup?.name ?? "");
+      const own = nodes.length === 0 && models[0] ? poolOf(models[0], inventory.groupBy) : nodeSet.pool;
+      return { nodeSet, models, base: own ?? (cloudGroup && poolOrShortNameOf(cloudGroup.name)) };
     })
     .sort((a, b) => compareText(a.base ?? "~", b.base ?? "~"));
   const byBase = groupBy(drafts, ({ base }) => base);
   const [groupName, templateName] = [uniqueNamer(), uniqueNamer()];
 
-  return drafts.map(({ cohort, models, base }) => {
-    const { cloud, nodes } = cohort;
+  return drafts.map(({ nodeSet, models, base }) => {
+    const { cloudGroup, nodes } = nodeSet;
     const [zone, secondZone] = new Set(models.map(({ metadata }) => zoneIn(metadata.labels)));
     const isOneOfSeveral = base !== undefined && (byBase.get(base)?.length ?? 0) > 1;
     const id = groupName(
@@ -173,10 +173,10 @@ export function importGroups(
       );
     return {
       id,
-      cloudName: cloud?.name ?? base ?? "",
+      cloudName: cloudGroup?.name ?? base ?? "",
       pool: base,
       nodes,
-      ...limitsOf(cohort, note),
+      ...limitsOf(nodeSet, note),
       taints: taints.map(({ key, value, effect }) => ({
         key: names.key(key),
         value: value && names.value(key, value),

@@ -23,15 +23,15 @@ import type { JobFacts } from "./job-facts.js";
 import { essentialNode } from "./node-facts.js";
 import type { NodeFacts } from "./node-facts.js";
 import { Notes } from "./notes.js";
-import { Blueprints, podFactsOf } from "./pod-facts.js";
-import type { Blueprint, PodFacts } from "./pod-facts.js";
+import { PodTemplateCache, podFactsOf } from "./pod-facts.js";
+import type { PodTemplateFacts, PodFacts } from "./pod-facts.js";
 import type { RawTemplate } from "./pod-template.js";
 
 export interface Controller {
   kind: "Deployment" | "StatefulSet" | "DaemonSet";
   namespace: string;
   name: string;
-  blueprint: Blueprint;
+  templateFacts: PodTemplateFacts;
   replicas: number;
 }
 
@@ -91,7 +91,7 @@ export class Inventory {
   /** On the files, and not the cluster. They name paths, so they stay out of what is written. */
   readonly remarks: string[] = [];
   readonly groupBy: string | undefined;
-  private readonly blueprints = new Blueprints();
+  private readonly templateCache = new PodTemplateCache();
   private readonly versions = new Map<object, Map<string, number>>();
 
   constructor(groupBy: string | undefined) {
@@ -181,18 +181,18 @@ export class Inventory {
     const launch = launchIn(template.spec?.containers);
     let isStopped = spec.replicas === 0;
     if (kind === "Pod") {
-      const pod = podFactsOf(item, this.blueprints, where);
+      const pod = podFactsOf(item, this.templateCache, where);
       if (!metadata.labels?.[keys.pacePod]) this.keep(this.pods, `${namespace}/${name}`, pod, item);
       isStopped = pod.hasEnded;
     } else {
-      const { blueprint } = this.blueprints.of(template, where);
+      const { templateFacts } = this.templateCache.of(template, where);
       const replicas = Number(spec.replicas ?? 1);
       if (!Number.isInteger(replicas) || replicas < 0 || replicas > dumpLimits.pods)
         throw new InputError(`${where}: spec.replicas: write a whole number from 0 to ${dumpLimits.pods}.`);
       this.keep(
         this.controllers,
         id,
-        { kind: kind as Controller["kind"], namespace, name, blueprint, replicas },
+        { kind: kind as Controller["kind"], namespace, name, templateFacts, replicas },
         item,
       );
     }
@@ -217,7 +217,7 @@ export class Inventory {
     else if (/^(Deployment|StatefulSet|DaemonSet)$/.test(kind))
       this.addRunner(item, spec.template as RawTemplate, id, where);
     else if (/^(Cron)?Job$/.test(kind) && isBatch)
-      this.keep(this.jobs, id, jobFactsOf(item, this.blueprints, where), item);
+      this.keep(this.jobs, id, jobFactsOf(item, this.templateCache, where), item);
     else if (kind === hpaKind) this.keep(this.hpas, id, hpaFactsOf(item, where), item);
     else if (kind === "Node") this.keep(this.nodes, name, essentialNode(item, source, this.groupBy), item);
     else if (kind === "Namespace") this.keep(this.namespaceLabels, name, metadata.labels ?? {}, item);

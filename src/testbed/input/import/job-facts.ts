@@ -5,7 +5,7 @@ import { endOfJob } from "../../../kube/job.js";
 import type { Metadata } from "../../../kube/model.js";
 import { controllerOf } from "../../../kube/pod.js";
 import { dumpLimits } from "../dump/limits.js";
-import type { Blueprint, Blueprints } from "./pod-facts.js";
+import type { PodTemplateFacts, PodTemplateCache } from "./pod-facts.js";
 import type { RawTemplate } from "./pod-template.js";
 
 const count = z.int().min(0).optional();
@@ -59,7 +59,7 @@ export interface JobFacts {
   kind: "Job" | "CronJob";
   namespace: string;
   name: string;
-  blueprint: Blueprint;
+  templateFacts: PodTemplateFacts;
   /** Of a Job that is under way, `completions` are those still to come. */
   spec: JobSpec;
   /** A CronJob's own spec. */
@@ -73,15 +73,16 @@ export interface JobFacts {
 
 export function jobFactsOf(
   item: { kind: string; metadata: Metadata },
-  blueprints: Blueprints,
+  templateCache: PodTemplateCache,
   where: string,
 ): JobFacts {
   const [name, namespace] = [item.metadata.name, item.metadata.namespace || "default"];
-  const blueprintOf = (template: RawTemplate): Blueprint => blueprints.of(template, where).blueprint;
+  const templateFactsOf = (template: RawTemplate): PodTemplateFacts =>
+    templateCache.of(template, where).templateFacts;
   if (item.kind === "CronJob") {
     const { jobTemplate, ...schedule } = check(cronJobSchema, item, where).spec;
     const { template, ...spec } = jobTemplate.spec;
-    return { kind: "CronJob", namespace, name, blueprint: blueprintOf(template), spec, schedule };
+    return { kind: "CronJob", namespace, name, templateFacts: templateFactsOf(template), spec, schedule };
   }
   const {
     spec: { template, ...spec },
@@ -95,7 +96,7 @@ export function jobFactsOf(
     kind: "Job",
     namespace,
     name,
-    blueprint: blueprintOf(template),
+    templateFacts: templateFactsOf(template),
     spec: { ...spec, completions: spec.completions && Math.max(0, spec.completions - succeeded) },
     parent: owner?.kind === "CronJob" ? owner.name : undefined,
     hasFinished: endOfJob(conditions) !== undefined,

@@ -12,9 +12,9 @@ import { groupBy } from "../../../base/order.js";
 import type { CloudGroup, RealAutoscaler } from "./real-autoscaler.js";
 
 /** The nodes of one group. */
-export interface Cohort {
+export interface NodeSet {
   /** Absent if nothing shows that the autoscaler knows them. */
-  cloud: CloudGroup | undefined;
+  cloudGroup: CloudGroup | undefined;
   pool: string | undefined;
   nodes: NodeFacts[];
   /** No autoscaler scales it. */
@@ -120,13 +120,13 @@ function assign(
   return assigned;
 }
 
-/** One cohort for each group of the autoscaler's, and for each pool beside them. */
-export function cohortsOf(
+/** One node set for each group of the autoscaler's, and for each pool beside them. */
+export function nodeSetsOf(
   inventory: Inventory,
   nodes: NodeFacts[],
   real: RealAutoscaler,
   options: { match?: string[]; lastingTaints: (node: NodeFacts) => Taint[] },
-): Cohort[] {
+): NodeSet[] {
   const { groupBy: groupKey, notes } = inventory;
   const matches = readMatches(options.match ?? [], real.groups, nodes, groupKey);
   const assigned = assign(nodes, real.groups, matches, groupKey);
@@ -170,10 +170,10 @@ export function cohortsOf(
       ...pools.map((name) => ({ kind: "pool", name })),
     );
 
-  const known = [...groups.values()].map((cloud): Cohort => {
-    const own = members.get(cloud) ?? [];
+  const known = [...groups.values()].map((cloudGroup): NodeSet => {
+    const own = members.get(cloudGroup) ?? [];
     const [pool, second] = poolsOf(own);
-    return { cloud, pool: second === undefined ? pool : undefined, nodes: own, isFixed: false };
+    return { cloudGroup, pool: second === undefined ? pool : undefined, nodes: own, isFixed: false };
   });
   const isListed = real.isComplete && (assigned.size > 0 || unfound.length === 0);
   const others = groupBy(strays, (node) => {
@@ -186,9 +186,9 @@ export function cohortsOf(
   });
   return [
     ...known,
-    ...[...others.values()].map((own): Cohort => {
+    ...[...others.values()].map((own): NodeSet => {
       const pool = poolOf(own[0], groupKey);
-      return { cloud: undefined, pool, nodes: own, isFixed: pool === undefined || isListed };
+      return { cloudGroup: undefined, pool, nodes: own, isFixed: pool === undefined || isListed };
     }),
   ];
 }

@@ -10,7 +10,7 @@ import { essentialTemplate } from "./pod-template.js";
 import type { EssentialTemplate, RawTemplate } from "./pod-template.js";
 
 /** What pods that are alike share. */
-export interface Blueprint {
+export interface PodTemplateFacts {
   template: Omit<EssentialTemplate, "claims">;
   /** What it had that matters to scheduling, and cannot be kept. */
   losses: string[];
@@ -31,7 +31,7 @@ export interface PodFacts {
   /** From its binding until it was Ready, or for one that has succeeded until it did. */
   startSeconds: number | undefined;
   runSeconds: number | undefined;
-  blueprint: Blueprint;
+  templateFacts: PodTemplateFacts;
   claims: EssentialTemplate["claims"];
 }
 
@@ -43,25 +43,28 @@ const specSchema = z.object({
   spec: z.object({ containers: containers.min(1), initContainers: containers.optional() }),
 });
 
-export class Blueprints {
-  private readonly known = new Map<string, Blueprint>();
+export class PodTemplateCache {
+  private readonly known = new Map<string, PodTemplateFacts>();
 
-  of(raw: RawTemplate, where: string): { blueprint: Blueprint; claims: EssentialTemplate["claims"] } {
+  of(
+    raw: RawTemplate,
+    where: string,
+  ): { templateFacts: PodTemplateFacts; claims: EssentialTemplate["claims"] } {
     const losses: string[] = [];
     const { claims, ...template } = essentialTemplate(raw, (what) => losses.push(what));
     const scheduler = raw.spec?.schedulerName;
     const key = JSON.stringify([template, losses, scheduler]);
-    let blueprint = this.known.get(key);
-    if (!blueprint) {
+    let templateFacts = this.known.get(key);
+    if (!templateFacts) {
       check(
         specSchema,
         { spec: { containers: raw.spec?.containers, initContainers: raw.spec?.initContainers } },
         where,
       );
-      blueprint = { template, losses, requests: effectiveRequests(raw.spec ?? {}), scheduler };
-      this.known.set(key, blueprint);
+      templateFacts = { template, losses, requests: effectiveRequests(raw.spec ?? {}), scheduler };
+      this.known.set(key, templateFacts);
     }
-    return { blueprint, claims };
+    return { templateFacts, claims };
   }
 }
 
@@ -94,7 +97,7 @@ function timesOf({ phase, conditions = [] }: Pod["status"] = {}): Pick<
   };
 }
 
-export function podFactsOf(value: object, blueprints: Blueprints, where: string): PodFacts {
+export function podFactsOf(value: object, templateCache: PodTemplateCache, where: string): PodFacts {
   const pod = value as Omit<Pod, "spec"> & Pick<RawTemplate, "spec">;
   const { metadata, spec, status } = pod;
   const owner = ownerOf(metadata);
@@ -111,6 +114,6 @@ export function podFactsOf(value: object, blueprints: Blueprints, where: string)
     awaitedNode: owner?.kind === "DaemonSet" && !spec?.nodeName ? daemonsNodeOf(pod) : undefined,
     hasEnded: Boolean(metadata.deletionTimestamp) || /Succeeded|Failed/.test(status?.phase ?? ""),
     ...timesOf(status),
-    ...blueprints.of(own, where),
+    ...templateCache.of(own, where),
   };
 }

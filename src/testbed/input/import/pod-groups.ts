@@ -7,14 +7,14 @@ import type { JobFacts } from "./job-facts.js";
 import { isServerless, isServerlessScheduler, serverlessNames } from "./node-facts.js";
 import type { Subject } from "./notes.js";
 import { groupBy, sortedValues } from "../../../base/order.js";
-import type { Blueprint, PodFacts } from "./pod-facts.js";
+import type { PodTemplateFacts, PodFacts } from "./pod-facts.js";
 
 /** The pods of one controller that are alike. */
-export interface Herd {
+export interface PodGroup {
   kind: Controller["kind"] | JobFacts["kind"] | "Pod";
   namespace: string;
   name: string;
-  template: Blueprint["template"];
+  template: PodTemplateFacts["template"];
   pods: Pick<PodFacts, "name" | "node" | "awaitedNode" | "claims" | "startSeconds">[];
   /** Set for a Job and a CronJob. */
   job?: Pick<JobFacts, "spec" | "schedule">;
@@ -23,7 +23,7 @@ export interface Herd {
   isStatic: boolean;
 }
 
-type Owner = Pick<Herd, "kind" | "namespace" | "name">;
+type Owner = Pick<PodGroup, "kind" | "namespace" | "name">;
 
 const idOf = ({ kind, namespace, name }: Owner): string => `${kind}/${namespace}/${name}`;
 export const subjectOf = ({ kind, namespace, name }: Owner): Subject => ({ kind, namespace, name });
@@ -47,7 +47,7 @@ function isKept(pod: PodFacts, owner: Owner, { nodes, notes }: Inventory): boole
   const node = nodes.get(pod.node ?? "");
   if (pod.hasEnded)
     notes.add("left out, as they have ended or are terminating", subjectOf({ ...pod, kind: "Pod" }));
-  else if (node ? isServerless(node) : isServerlessScheduler(pod.blueprint.scheduler))
+  else if (node ? isServerless(node) : isServerlessScheduler(pod.templateFacts.scheduler))
     notes.add(`the pods that run on ${serverlessNames} or a virtual node are left out`, subjectOf(owner));
   else return true;
   return false;
@@ -55,8 +55,8 @@ function isKept(pod: PodFacts, owner: Owner, { nodes, notes }: Inventory): boole
 
 function noteLosses(owner: Owner, pods: PodFacts[], { nodes, notes }: Inventory): void {
   const add = (what: string): void => notes.add(what, subjectOf(owner));
-  for (const { blueprint, node, owner: real } of pods) {
-    blueprint.losses.forEach(add);
+  for (const { templateFacts, node, owner: real } of pods) {
+    templateFacts.losses.forEach(add);
     if (node !== undefined && !nodes.has(node))
       add("pods whose node is not in the dump are left to the scheduler");
     if (node === undefined && owner.kind !== "DaemonSet")
@@ -67,16 +67,16 @@ function noteLosses(owner: Owner, pods: PodFacts[], { nodes, notes }: Inventory)
 }
 
 function daemonTemplate(
-  { template }: Blueprint,
+  { template }: PodTemplateFacts,
   controller: Controller | undefined,
   isStatic: boolean,
-): Herd["template"] {
+): PodGroup["template"] {
   const { spec } = template;
   // A kubelet runs a static pod whatever the taints, and a DaemonSet's controller adds those of conditions again.
   const tolerations = isStatic
     ? [{ operator: "Exists" }]
     : spec.tolerations?.filter(({ key = "" }) => !conditionTaint.test(key));
-  const { affinity } = controller?.blueprint.template.spec ?? spec;
+  const { affinity } = controller?.templateFacts.template.spec ?? spec;
   return {
     ...template,
     spec: { ...spec, affinity, tolerations: tolerations?.length ? tolerations : undefined },
@@ -84,7 +84,7 @@ function daemonTemplate(
 }
 
 /** It goes on with the pods that it has, and then with those that it still lacks. */
-function runningJob(owner: Owner, pods: number, { jobs, notes }: Inventory): Herd["job"] {
+function runningJob(owner: Owner, pods: number, { jobs, notes }: Inventory): PodGroup["job"] {
   const { spec, parent } = jobs.get(idOf(owner)) ?? {};
   const policy = jobs.get(idOf({ ...owner, kind: "CronJob", name: parent ?? "" }))?.schedule
     ?.concurrencyPolicy;
@@ -97,34 +97,36 @@ function runningJob(owner: Owner, pods: number, { jobs, notes }: Inventory): Her
 }
 
 /** CronJobs, and Jobs without a live pod. */
-function idleJobs({ jobs, notes }: Inventory, live: Set<string>): Herd[] {
-  return sortedValues(jobs).flatMap(({ kind, namespace, name, blueprint, hasFinished, spec, schedule }) => {
-    const owner = { kind, namespace, name };
-    if (live.has(idOf(owner))) return [];
-    if (hasFinished || spec.completions === 0) {
-      notes.add("left out, as they have ended or are terminating", subjectOf(owner));
-      return [];
-    }
-    for (const loss of blueprint.losses) notes.add(loss, subjectOf(owner));
-    return {
-      ...owner,
-      template: blueprint.template,
-      pods: [],
-      isKnown: true,
-      isStatic: false,
-      job: { spec, schedule },
-    };
-  });
+function idleJobs({ jobs, notes }: Inventory, live: Set<string>): PodGroup[] {
+  return sortedValues(jobs).flatMap(
+    ({ kind, namespace, name, templateFacts, hasFinished, spec, schedule }) => {
+      const owner = { kind, namespace, name };
+      if (live.has(idOf(owner))) return [];
+      if (hasFinished || spec.completions === 0) {
+        notes.add("left out, as they have ended or are terminating", subjectOf(owner));
+        return [];
+      }
+      for (const loss of templateFacts.losses) notes.add(loss, subjectOf(owner));
+      return {
+        ...owner,
+        template: templateFacts.template,
+        pods: [],
+        isKnown: true,
+        isStatic: false,
+        job: { spec, schedule },
+      };
+    },
+  );
 }
 
 const hasHpa = ({ namespace, name }: Owner, { hpas }: Inventory): boolean =>
   [...hpas.values()].some((each) => each.namespace === namespace && each.spec?.scaleTargetRef?.name === name);
 
-function herdsOfOwner(owner: Owner, pods: [PodFacts, ...PodFacts[]], inventory: Inventory): Herd[] {
+function podGroupsOfOwner(owner: Owner, pods: [PodFacts, ...PodFacts[]], inventory: Inventory): PodGroup[] {
   const controller = inventory.controllers.get(idOf(owner));
   const isStatic = pods[0].owner?.kind === "Node";
   const job = owner.kind === "Job" ? runningJob(owner, pods.length, inventory) : undefined;
-  const herd = { ...owner, isKnown: controller !== undefined, isStatic, job };
+  const podGroup = { ...owner, isKnown: controller !== undefined, isStatic, job };
   const largestFirst = (keyOf: (pod: PodFacts) => unknown): [PodFacts, ...PodFacts[]][] =>
     [...groupBy(pods, keyOf).values()].sort((a, b) => b.length - a.length);
   noteLosses(owner, pods, inventory);
@@ -134,63 +136,65 @@ function herdsOfOwner(owner: Owner, pods: [PodFacts, ...PodFacts[]], inventory: 
       subjectOf(owner),
     );
   if (owner.kind === "Deployment") {
-    const herds = largestFirst(({ blueprint }) => blueprint).flatMap((alike) =>
+    const podGroups = largestFirst(({ templateFacts }) => templateFacts).flatMap((alike) =>
       [...groupBy(alike, ({ claims }) => JSON.stringify(claims)).values()].map((own) => ({
-        ...herd,
-        template: own[0].blueprint.template,
+        ...podGroup,
+        template: own[0].templateFacts.template,
         pods: own,
       })),
     );
     // The first keeps the name, which in a rollout is due to the new pods.
-    const isCurrent = ({ template: { spec } }: Herd): number =>
+    const isCurrent = ({ template: { spec } }: PodGroup): number =>
       Number(
-        controller?.blueprint.template.spec.containers.every((each, index) =>
+        controller?.templateFacts.template.spec.containers.every((each, index) =>
           isDeepStrictEqual(each, spec.containers[index]),
         ) ?? false,
       );
-    const [current, ...older] = herds.sort((a, b) => isCurrent(b) - isCurrent(a));
-    if (!current || older.length === 0 || !hasHpa(owner, inventory)) return herds;
+    const [current, ...older] = podGroups.sort((a, b) => isCurrent(b) - isCurrent(a));
+    if (!current || older.length === 0 || !hasHpa(owner, inventory)) return podGroups;
     inventory.notes.add(
       "their pods differ, and all are given the newest spec, so that their HPA has them all",
       subjectOf(owner),
     );
     return [{ ...current, pods }];
   }
-  const [commonest = pods, ...others] = largestFirst(({ blueprint }) =>
-    JSON.stringify(blueprint.template.spec),
+  const [commonest = pods, ...others] = largestFirst(({ templateFacts }) =>
+    JSON.stringify(templateFacts.template.spec),
   );
   if (others.length > 0)
     inventory.notes.add("their pods differ, and all are given the commonest spec", subjectOf(owner));
-  const { blueprint } = commonest[0];
+  const { templateFacts } = commonest[0];
   if (owner.kind === "DaemonSet")
-    for (const loss of controller?.blueprint.losses ?? []) inventory.notes.add(loss, subjectOf(owner));
+    for (const loss of controller?.templateFacts.losses ?? []) inventory.notes.add(loss, subjectOf(owner));
   return [
     {
-      ...herd,
+      ...podGroup,
       pods,
       template:
-        owner.kind === "DaemonSet" ? daemonTemplate(blueprint, controller, isStatic) : blueprint.template,
+        owner.kind === "DaemonSet"
+          ? daemonTemplate(templateFacts, controller, isStatic)
+          : templateFacts.template,
     },
   ];
 }
 
 /** Pods tell what runs. A controller's own template is used where the dump has none of its pods. */
-export function herdsOf(inventory: Inventory): Herd[] {
+export function podGroupsOf(inventory: Inventory): PodGroup[] {
   const owned = sortedValues(inventory.pods).map((pod) => ({ pod, owner: ownerOf(pod, inventory) }));
   const live = new Set(owned.filter(({ pod }) => !pod.hasEnded).map(({ owner }) => idOf(owner)));
   const kept = owned.filter(({ pod, owner }) => isKept(pod, owner, inventory));
-  const herds = [...groupBy(kept, ({ owner }) => idOf(owner)).values()].flatMap(([first, ...others]) =>
-    herdsOfOwner(first.owner, [first.pod, ...others.map(({ pod }) => pod)], inventory),
+  const podGroups = [...groupBy(kept, ({ owner }) => idOf(owner)).values()].flatMap(([first, ...others]) =>
+    podGroupsOfOwner(first.owner, [first.pod, ...others.map(({ pod }) => pod)], inventory),
   );
   let total = kept.length;
-  for (const { blueprint, replicas, ...owner } of sortedValues(inventory.controllers)) {
+  for (const { templateFacts, replicas, ...owner } of sortedValues(inventory.controllers)) {
     if (live.has(idOf(owner))) continue;
     const count = owner.kind === "DaemonSet" ? 0 : replicas;
     if ((total += count) > dumpLimits.pods)
       throw new InputError(
         `${idOf(owner)}: spec.replicas takes the cluster past the limit of ${dumpLimits.pods} pods. Import a part of it.`,
       );
-    for (const loss of blueprint.losses) inventory.notes.add(loss, subjectOf(owner));
+    for (const loss of templateFacts.losses) inventory.notes.add(loss, subjectOf(owner));
     if (count > 0)
       inventory.notes.add(
         "none of their pods is in the dump, so the scheduler places their replicas",
@@ -203,7 +207,7 @@ export function herdsOf(inventory: Inventory): Herd[] {
       claims: [],
       startSeconds: undefined,
     }));
-    herds.push({ ...owner, template: blueprint.template, pods, isKnown: true, isStatic: false });
+    podGroups.push({ ...owner, template: templateFacts.template, pods, isKnown: true, isStatic: false });
   }
-  return [...herds, ...idleJobs(inventory, live)];
+  return [...podGroups, ...idleJobs(inventory, live)];
 }

@@ -1,7 +1,7 @@
 import { keys } from "../../../cloud/config/keys.js";
 import type { PodTimes } from "../workload/pod-times.js";
 import { subjectOf } from "./pod-groups.js";
-import type { Herd } from "./pod-groups.js";
+import type { PodGroup } from "./pod-groups.js";
 import type { Inventory } from "./inventory.js";
 import { groupBy } from "../../../base/order.js";
 
@@ -13,8 +13,8 @@ function medianMs(seconds: (number | undefined)[] = []): number | undefined {
   return middle === undefined ? undefined : Math.round(middle) * 1000;
 }
 
-/** Returns a function that says how long a herd's pods take, by what the dump shows of them and of their kin. */
-export function createTimer({ jobs, pods, notes }: Inventory): (herd: Herd) => PodTimes {
+/** Returns a function that says how long a pod group's pods take, by what the dump shows of them and of their kin. */
+export function createTimer({ jobs, pods, notes }: Inventory): (podGroup: PodGroup) => PodTimes {
   /** The Jobs of one CronJob are taken to be alike. */
   function familyOf(namespace: string, job: string): string {
     const parent = jobs.get(`Job/${namespace}/${job}`)?.parent;
@@ -29,13 +29,13 @@ export function createTimer({ jobs, pods, notes }: Inventory): (herd: Herd) => P
     ({ namespace, name }) => familyOf(namespace, name),
   );
 
-  function ofJob(herd: Herd): PodTimes {
-    const { kind, namespace, name } = herd;
+  function ofJob(podGroup: PodGroup): PodTimes {
+    const { kind, namespace, name } = podGroup;
     const family = kind === "Job" ? familyOf(namespace, name) : `${kind}/${namespace}/${name}`;
     const [byPods, byJobs] = [finishedPods, finishedJobs].map((kin) =>
       medianMs(kin.get(family)?.map(({ runSeconds }) => runSeconds)),
     );
-    const note = (what: string): void => notes.add(what, subjectOf(herd));
+    const note = (what: string): void => notes.add(what, subjectOf(podGroup));
     if (byPods === undefined && byJobs !== undefined)
       note("their pods' time is taken from a finished Job, and includes any wait for a node");
     const runsFor = byPods ?? byJobs;
@@ -45,15 +45,18 @@ export function createTimer({ jobs, pods, notes }: Inventory): (herd: Herd) => P
           ? "nothing shows how long their pods take, so those keep running; correct runs-for in workloads.yaml"
           : "nothing shows how long their pods take, so those finish at once; add runs-for in workloads.yaml",
       );
-    else if (herd.pods.length > 0) note("their running pods take their whole time again");
+    else if (podGroup.pods.length > 0) note("their running pods take their whole time again");
     return { runsFor: runsFor ?? (kind === "Job" ? yearMs : undefined) };
   }
 
-  return (herd) => {
-    if (herd.job) return keys.runsFor in herd.template.annotations ? {} : ofJob(herd);
-    const startsIn = medianMs(herd.pods.map(({ startSeconds }) => startSeconds));
-    if (startsIn === undefined && herd.kind !== "Pod")
-      notes.add("nothing shows how long their pods take to start, so those start at once", subjectOf(herd));
+  return (podGroup) => {
+    if (podGroup.job) return keys.runsFor in podGroup.template.annotations ? {} : ofJob(podGroup);
+    const startsIn = medianMs(podGroup.pods.map(({ startSeconds }) => startSeconds));
+    if (startsIn === undefined && podGroup.kind !== "Pod")
+      notes.add(
+        "nothing shows how long their pods take to start, so those start at once",
+        subjectOf(podGroup),
+      );
     return { startsIn: startsIn || undefined };
   };
 }

@@ -8,7 +8,7 @@ import { manifestOf } from "./controller-manifest.js";
 import { groupLabel } from "./groups-file.js";
 import type { ImportedGroup } from "./groups.js";
 import { subjectOf } from "./pod-groups.js";
-import type { Herd } from "./pod-groups.js";
+import type { PodGroup } from "./pod-groups.js";
 import { importHpas } from "./hpas.js";
 import type { Inventory } from "./inventory.js";
 import type { Names } from "./names.js";
@@ -39,20 +39,26 @@ const only = (labels: StringMap, kept: Set<string>): StringMap =>
   Object.fromEntries(Object.entries(labels).filter(([key]) => kept.has(key)));
 
 /** Labels that nothing selects by are dropped, and then Deployments that differed only in those are one. */
-function merged(herds: Herd[], kept: Set<string>): Herd[] {
-  const byKey = new Map<string, Herd>();
-  for (const herd of herds) {
-    const template = { ...herd.template, labels: only(herd.template.labels, kept) };
-    const key = JSON.stringify([herd.kind, herd.namespace, herd.name, template, herd.pods[0]?.claims]);
+function merged(podGroups: PodGroup[], kept: Set<string>): PodGroup[] {
+  const byKey = new Map<string, PodGroup>();
+  for (const podGroup of podGroups) {
+    const template = { ...podGroup.template, labels: only(podGroup.template.labels, kept) };
+    const key = JSON.stringify([
+      podGroup.kind,
+      podGroup.namespace,
+      podGroup.name,
+      template,
+      podGroup.pods[0]?.claims,
+    ]);
     const known = byKey.get(key);
-    if (known) for (const pod of herd.pods) known.pods.push(pod);
-    else byKey.set(key, { ...herd, template, pods: [...herd.pods] });
+    if (known) for (const pod of podGroup.pods) known.pods.push(pod);
+    else byKey.set(key, { ...podGroup, template, pods: [...podGroup.pods] });
   }
   return [...byKey.values()];
 }
 
 /** Pods that few nodes suit go first, and then the large before the small, so that today's nodes hold them all again. */
-function waveOf({ kind, template: { spec }, pods }: Herd): number {
+function placementOrderOf({ kind, template: { spec }, pods }: PodGroup): number {
   if (kind === "DaemonSet") return 0;
   const requests = effectiveRequests(spec);
   const isPicky =
@@ -64,7 +70,10 @@ function waveOf({ kind, template: { spec }, pods }: Herd): number {
 }
 
 /** A DaemonSet is on each of its nodes, so it has a row only where its pod was pending. */
-function placementOf({ kind, pods }: Herd, workload: string): [node: string, PlacedNode["pods"][number]][] {
+function placementOf(
+  { kind, pods }: PodGroup,
+  workload: string,
+): [node: string, PlacedNode["pods"][number]][] {
   if (kind === "DaemonSet")
     return pods.flatMap(({ awaitedNode }) => (awaitedNode ? [[awaitedNode, { workload, count: 0 }]] : []));
   if (kind === "StatefulSet")
@@ -77,7 +86,7 @@ function placementOf({ kind, pods }: Herd, workload: string): [node: string, Pla
 
 export function importWorkloads(
   inventory: Inventory,
-  herds: Herd[],
+  podGroups: PodGroup[],
   groups: ImportedGroup[],
   selected: SelectedKeys,
   names: Names,
@@ -110,7 +119,7 @@ export function importWorkloads(
     return name;
   }
 
-  function priorityOf({ template: { priorityClass } }: Herd): string | undefined {
+  function priorityOf({ template: { priorityClass } }: PodGroup): string | undefined {
     if (!priorityClass || priorityClass.name.startsWith("system-")) return priorityClass?.name;
     const { value, preemptionPolicy } = inventory.priorityClasses.get(priorityClass.name) ?? priorityClass;
     if (value === undefined)
@@ -131,16 +140,17 @@ export function importWorkloads(
   }
 
   /** Without its DaemonSet, the dump shows only where the pods run. */
-  function daemonAffinity(herd: Herd): EssentialSpec["affinity"] {
-    const { pods, isKnown, isStatic } = herd;
+  function daemonAffinity(podGroup: PodGroup): EssentialSpec["affinity"] {
+    const { pods, isKnown, isStatic } = podGroup;
     const used = new Set(
       pods.flatMap(({ node, awaitedNode }) => groupOf.get(node ?? awaitedNode ?? "") ?? []),
     );
     const unused = groups.filter(({ id, nodes }) => nodes.length > 0 && !used.has(id)).map(({ id }) => id);
-    if (isStatic) notes.add("static pods become a DaemonSet on the groups where they run", subjectOf(herd));
+    if (isStatic)
+      notes.add("static pods become a DaemonSet on the groups where they run", subjectOf(podGroup));
     if (isKnown || unused.length === 0) return undefined;
     if (!isStatic)
-      notes.add("not in the dump, and so kept to the groups where their pods run", subjectOf(herd));
+      notes.add("not in the dump, and so kept to the groups where their pods run", subjectOf(podGroup));
     const rule =
       used.size > 0 && used.size < unused.length
         ? { operator: "In", values: [...used] }
@@ -156,16 +166,16 @@ export function importWorkloads(
 
   /** A StatefulSet's own claims become templates, and every other claim a volume of its pods. */
   function storageOf(
-    herd: Herd,
+    podGroup: PodGroup,
     namespace: string,
     name: string,
   ): { volumes: object[]; templates: object[] } {
     const [volumes, templates] = [new Map<string, object>(), new Map<string, object>()];
     const users = new Map<string, { renamed: string; nodes: (string | undefined)[] }>();
-    for (const [ordinal, pod] of herd.pods.entries()) {
+    for (const [ordinal, pod] of podGroup.pods.entries()) {
       for (const { volume: written, claim } of pod.claims) {
         const volume = names.of("volume", written);
-        const isOwn = herd.kind === "StatefulSet" && claim === `${written}-${pod.name}`;
+        const isOwn = podGroup.kind === "StatefulSet" && claim === `${written}-${pod.name}`;
         const renamed = isOwn ? `${volume}-${name}-${ordinal}` : names.of("claim", claim);
         if (isOwn) templates.set(volume, { metadata: { name: volume }, spec: claimSpec });
         else volumes.set(volume, { name: volume, persistentVolumeClaim: { claimName: renamed } });
@@ -173,7 +183,7 @@ export function importWorkloads(
       }
     }
     for (const [claim, { renamed, nodes }] of users) {
-      const zones = zonesOf(inventory, { namespace: herd.namespace, name: claim }, nodes);
+      const zones = zonesOf(inventory, { namespace: podGroup.namespace, name: claim }, nodes);
       boundPair(
         namespace,
         renamed,
@@ -186,10 +196,10 @@ export function importWorkloads(
   const uses = new Map<string, number>();
   const written = new Map<string, KubeObject[]>();
   const timesOf = createTimer(inventory);
-  for (const herd of merged(herds, selected.pod)) {
-    const { kind, template, pods } = herd;
-    const namespace = namespaceOf(herd.namespace);
-    const base = names.of("workload", herd.name).replaceAll(".", "-").slice(0, 48).replace(/-+$/, "");
+  for (const podGroup of merged(podGroups, selected.pod)) {
+    const { kind, template, pods } = podGroup;
+    const namespace = namespaceOf(podGroup.namespace);
+    const base = names.of("workload", podGroup.name).replaceAll(".", "-").slice(0, 48).replace(/-+$/, "");
     // Its CronJob would skip the run whose Job has this name, if the scenario begins before that.
     let name = kind === "Job" && /-\d{8}$/.test(base) ? `${base}-0` : base;
     const isTaken = (): boolean =>
@@ -202,34 +212,34 @@ export function importWorkloads(
     }
     const renaming = {
       kind: `written ${kind}`,
-      name: `${namespace}/${names.of("workload", herd.name)} as ${name}`,
+      name: `${namespace}/${names.of("workload", podGroup.name)} as ${name}`,
     };
-    if (name !== base && uses.has(idOf(kind, herd.namespace, herd.name)))
+    if (name !== base && uses.has(idOf(kind, podGroup.namespace, podGroup.name)))
       notes.add(
         "pods that differ from the rest of their controller's, as in a rollout, stay for good in a workload of their own",
         renaming,
       );
-    else if (name !== names.of("workload", herd.name))
+    else if (name !== names.of("workload", podGroup.name))
       notes.add("renamed, as their name is too long, dotted or taken", renaming);
-    uses.set(idOf(kind, herd.namespace, herd.name), 1);
+    uses.set(idOf(kind, podGroup.namespace, podGroup.name), 1);
     // The lab's StatefulSet has no gaps in its numbers.
     if (kind === "StatefulSet")
       pods.sort((a, b) => a.name.length - b.name.length || compareText(a.name, b.name));
-    for (const [node, row] of placementOf(herd, idOf(kind, namespace, name)))
+    for (const [node, row] of placementOf(podGroup, idOf(kind, namespace, name)))
       if (!podsByNode.get(node)?.push(row)) podsByNode.set(node, [row]);
     const renamed = renameSpec(template.spec, names);
-    const storage = storageOf(herd, namespace, name);
+    const storage = storageOf(podGroup, namespace, name);
     const volumes = [...(renamed.volumes ?? []), ...storage.volumes];
     const spec = {
       ...renamed,
-      affinity: (kind === "DaemonSet" ? daemonAffinity(herd) : undefined) ?? renamed.affinity,
+      affinity: (kind === "DaemonSet" ? daemonAffinity(podGroup) : undefined) ?? renamed.affinity,
       volumes: volumes.length > 0 ? volumes : undefined,
-      priorityClassName: priorityOf(herd),
+      priorityClassName: priorityOf(podGroup),
     };
     const allowed = `${keys.safeToEvict}-local-volumes`;
     const annotations = Object.entries(template.annotations)
       // Only a Job's pods are written so that they can finish.
-      .filter(([key]) => herd.job ?? key !== keys.runsFor)
+      .filter(([key]) => podGroup.job ?? key !== keys.runsFor)
       .map(([key, text]) => [
         key,
         key === allowed
@@ -240,19 +250,22 @@ export function importWorkloads(
           : text,
       ]);
     const matchLabels = { [ownLabel]: name };
-    const notable = { ...(Object.fromEntries(annotations) as StringMap), ...annotationsFor(timesOf(herd)) };
+    const notable = {
+      ...(Object.fromEntries(annotations) as StringMap),
+      ...annotationsFor(timesOf(podGroup)),
+    };
     const metadata = {
       labels: { ...names.labels(template.labels), ...matchLabels },
       annotations: Object.keys(notable).length > 0 ? notable : undefined,
     };
-    const object = manifestOf(herd, {
-      metadata: { name, namespace, annotations: { [keys.wave]: String(waveOf(herd)) } },
+    const object = manifestOf(podGroup, {
+      metadata: { name, namespace, annotations: { [keys.wave]: String(placementOrderOf(podGroup)) } },
       matchLabels,
       pod: { metadata, spec },
       claimTemplates: storage.templates,
     });
     add(object);
-    const id = idOf(kind, herd.namespace, herd.name);
+    const id = idOf(kind, podGroup.namespace, podGroup.name);
     if (!written.get(id)?.push(object)) written.set(id, [object]);
   }
 
