@@ -1,13 +1,13 @@
 import type { Priorities } from "./clues.js";
 import { matcherOf } from "./priorities.js";
 
-/** A lab's group, and the name that the real autoscaler knows it by. */
+/** A lab's group, and the real autoscaler's name for that group. */
 export interface NamedGroup {
   id: string;
   cloudName: string;
 }
 
-/** Stands for every cloud name in an import that hides them. */
+/** Stands for every cloud name in an anonymised import. */
 export const anonymousName = "(anonymised)";
 
 export interface Limits {

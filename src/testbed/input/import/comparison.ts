@@ -15,7 +15,7 @@ import type { Prices } from "./prices.js";
 export interface Totals {
   nodes: number;
   pods: number;
-  /** Of DaemonSets, and static ones. */
+  /** DaemonSet pods and static pods. */
   daemonPods: number;
   cpu: number;
   memoryGiB: number;
@@ -45,7 +45,7 @@ const rounded = (totals: Totals): Totals =>
     Object.entries(totals).map(([key, value]) => [key, Number(Number(value).toFixed(4))]),
   ) as unknown as Totals;
 
-/** Counted from the objects as they came. A node that is left out has no price. */
+/** Counts the dump's own objects. A node that is left out has no price. */
 export function totalsOfDump({ nodes, pods }: Inventory, groups: ImportedGroup[], prices: Prices): Totals {
   const totals = { ...blank(), nodes: nodes.size };
   for (const { hasEnded, owner, templateFacts } of pods.values())
@@ -61,7 +61,7 @@ export function totalsOfDump({ nodes, pods }: Inventory, groups: ImportedGroup[]
   return rounded(totals);
 }
 
-/** Counted from what is written, as the provider and the controllers will read it. */
+/** Counts the output files, as the provider and the controllers will read them. */
 export function totalsOfModel({ groups, settings }: Config, objects: KubeObject[]): Totals {
   const totals = blank();
   const kinds = groups.flatMap(({ offerings, desired, behaviour }) =>

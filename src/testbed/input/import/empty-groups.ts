@@ -11,7 +11,7 @@ import { zoneNamedBy } from "./evidence.js";
 import type { Inventory } from "./inventory.js";
 import { sortedEntries, sortedValues } from "../../../base/order.js";
 
-/** The groups of a kwok provider, if the cluster has one. */
+/** The template nodes of each group, if the cluster runs a kwok provider. */
 function providersShapes({ providerConfig, notes }: Inventory): Map<string, KubeNode[]> {
   if (providerConfig.size === 0) return new Map();
   try {
@@ -43,7 +43,8 @@ function providersShapes({ providerConfig, notes }: Inventory): Map<string, Kube
 function siblingsNode(name: string, nodeSets: NodeSet[]): KubeNode | undefined {
   const familyOf = (each = ""): string | undefined =>
     askClouds(({ zonalGroups }) => zonalGroups?.familyOf(each));
-  const [family, zone] = [familyOf(name), zoneNamedBy(name)];
+  const family = familyOf(name);
+  const zone = zoneNamedBy(name);
   if (!family || !zone) return undefined;
   const siblings = nodeSets.filter(
     ({ cloudGroup }) => cloudGroup?.name !== name && familyOf(cloudGroup?.name) === family,
@@ -58,7 +59,7 @@ function siblingsNode(name: string, nodeSets: NodeSet[]): KubeNode | undefined {
   return { ...node, metadata: { ...node.metadata, labels: labelsInZone(labels, zone, "").labels } };
 }
 
-/** Returns a function that gives the nodes which a group without any would have. It gives none if no source tells. */
+/** Returns a function that gives an empty group's template nodes, or none if no source describes the group. */
 export function shapeFinder(inventory: Inventory, nodeSets: NodeSet[]): (name: string) => KubeNode[] {
   const providers = providersShapes(inventory);
   const byLastPart = new Map(

@@ -36,7 +36,7 @@ import type { SelectedKeys } from "./workloads.js";
 export interface Imported {
   files: Record<string, string>;
   groups: { id: string; nodes: number; min: number; max: number }[];
-  /** Without those of DaemonSets. */
+  /** The number of pods, without the DaemonSets'. */
   pods: number;
   comparison: { dump: Totals; model: Totals };
   /** The time that the scenario replays. */
@@ -62,7 +62,10 @@ function inParts(documents: string[]): Record<string, string> {
   const parts: string[][] = [[]];
   let bytes = 0;
   for (const text of documents) {
-    if ((bytes += text.length) > partBytes) [parts[parts.length], bytes] = [[], text.length];
+    if ((bytes += text.length) > partBytes) {
+      parts.push([]);
+      bytes = text.length;
+    }
     parts.at(-1)?.push(text);
   }
   return Object.fromEntries(
@@ -108,7 +111,7 @@ function placedNodes(
   );
 }
 
-/** The groups' file, and the provider's view of it. */
+/** The text of groups.yaml, and the configuration that the provider reads from that text. */
 function checkedGroups(
   groups: ImportedGroup[],
   prices: Prices,
@@ -131,7 +134,8 @@ export function importFiles(
 ): Imported {
   const { notes } = inventory;
   const names = createNames(options.anonymise ?? false);
-  const [real, podGroups] = [realAutoscalerOf(inventory), podGroupsOf(inventory)];
+  const real = realAutoscalerOf(inventory);
+  const podGroups = podGroupsOf(inventory);
   const selected = selectedKeys(podGroups, inventory, real);
   const all = importGroups(inventory, real, { selected: selected.node, names, match: options.match });
   const groups = all.filter(({ machines }) => machines.length > 0);

@@ -23,15 +23,15 @@ import type { RealAutoscaler } from "./real-autoscaler.js";
 
 export interface ImportedGroup extends Limits {
   id: string;
-  /** The name that the cluster's autoscaler knows it by. */
+  /** The name by which the cluster's autoscaler knows the group. */
   cloudName: string;
-  /** What its nodes' label calls it, if that is known. */
+  /** The pool that the group's nodes are labelled with, if known. */
   pool: string | undefined;
   nodes: NodeFacts[];
   taints: Taint[];
-  /** For one without a shape: what a history shows of its nodes. */
+  /** For a group without a shape, the nodes that a history shows. */
   earlier?: { count: number; type?: string; zone?: string };
-  /** Each with the name of its template. None if nothing tells its shape. */
+  /** Each machine has the name of its template. The list is empty if nothing tells the group's shape. */
   machines: (Machine & { name: string })[];
 }
 
@@ -111,7 +111,7 @@ function limitsOf({ cloudGroup, nodes, isFixed }: NodeSet, note: (what: string) 
   return limits;
 }
 
-/** One for each group that the autoscaler sees, at today's size. `selected` are the node labels that pods go by. */
+/** Returns each group that the autoscaler sees, at today's size. `selected` are the node labels that pods select by. */
 export function importGroups(
   inventory: Inventory,
   real: RealAutoscaler,
@@ -130,7 +130,8 @@ export function importGroups(
     })
     .sort((a, b) => compareText(a.base ?? "~", b.base ?? "~"));
   const byBase = groupBy(drafts, ({ base }) => base);
-  const [groupName, templateName] = [uniqueNamer(), uniqueNamer()];
+  const groupName = uniqueNamer();
+  const templateName = uniqueNamer();
 
   return drafts.map(({ nodeSet, models, base }) => {
     const { cloudGroup, nodes } = nodeSet;

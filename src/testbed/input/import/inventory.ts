@@ -65,12 +65,12 @@ export class Inventory {
   readonly nodes = new Map<string, NodeFacts>();
   readonly pods = new Map<string, PodFacts>();
   readonly controllers = new Map<string, Controller>();
-  /** With CronJobs, by `Kind/namespace/name`. */
+  /** Jobs and CronJobs, by `Kind/namespace/name`. */
   readonly jobs = new Map<string, JobFacts>();
   readonly hpas = new Map<string, HpaFacts>();
   /** When each controller, Job and bare pod was made, by `Kind/namespace/name`. */
   readonly createdMs = new Map<string, number>();
-  /** The latest time on any pod or node, as from Date.now(), which is about when the dump was made. */
+  /** About when the dump was made: the latest time on any pod or node, in milliseconds since the Unix epoch. */
   latestMs = 0;
   readonly budgets = new Map<string, { metadata: Metadata; spec: Fields & { selector?: LabelSelector } }>();
   readonly namespaceLabels = new Map<string, StringMap>();
@@ -88,7 +88,7 @@ export class Inventory {
   readonly statuses = new Map<string, GroupStatus[]>();
   readonly priorities = new Map<string, WrittenPriorities | undefined>();
   readonly notes = new Notes();
-  /** On the files, and not the cluster. They name paths, so they stay out of what is written. */
+  /** Remarks on the input files. They name paths, so they stay out of the output files. */
   readonly remarks: string[] = [];
   readonly groupBy: string | undefined;
   private readonly templateCache = new PodTemplateCache();
@@ -120,16 +120,15 @@ export class Inventory {
     }
   }
 
-  /** Of two sights of one object, the later. Without versions to go by, the choice is arbitrary but always the same. */
+  /** Keeps the later version of an object that is given twice. Without versions to go by, the choice is arbitrary but always the same. */
   private keep<Value>(map: Map<string, Value>, id: string, value: Value, { kind, metadata }: Item): void {
     const versions = this.versions.get(map) ?? new Map<string, number>();
     this.versions.set(map, versions);
-    const [version, earlier] = [Number(metadata.resourceVersion) || 0, versions.get(id)];
+    const version = Number(metadata.resourceVersion) || 0;
+    const earlier = versions.get(id);
     if (earlier !== undefined) {
-      const [text, other] = [value, map.get(id)].map((each) => JSON.stringify(each ?? null)) as [
-        string,
-        string,
-      ];
+      const text = JSON.stringify(value ?? null);
+      const other = JSON.stringify(map.get(id) ?? null);
       if (text !== other)
         this.notes.add("given twice with different content, and taken in its latest version", {
           kind,
@@ -160,7 +159,8 @@ export class Inventory {
 
   private addConfigMap(item: Item, source: string): boolean {
     const { status, priorities } = (item.data ?? {}) as Fields;
-    const [id, { name }] = [keyOf(item.metadata), item.metadata];
+    const id = keyOf(item.metadata);
+    const { name } = item.metadata;
     // A flag can give the status any name.
     if (
       typeof status === "string" &&
@@ -177,7 +177,8 @@ export class Inventory {
 
   private addRunner(item: Item, template: RawTemplate, id: string, where: string): void {
     const { kind, metadata, spec = {} } = item;
-    const [name, namespace] = [metadata.name, metadata.namespace || "default"];
+    const { name } = metadata;
+    const namespace = metadata.namespace || "default";
     const launch = launchIn(template.spec?.containers);
     let isStopped = spec.replicas === 0;
     if (kind === "Pod") {
@@ -199,11 +200,13 @@ export class Inventory {
     if (launch) this.keep(this.autoscalers, id, { ...launch, isStopped }, item);
   }
 
-  /** False for a kind, or an object of it, that is of no use. */
+  /** Returns false if import has no use for the object. */
   private take(item: Item, source: string): boolean {
     const { kind, metadata, spec = {} } = item;
-    const [name, namespace] = [metadata.name, metadata.namespace || "default"];
-    const [id, where] = [`${kind}/${namespace}/${name}`, `${source}: ${kind} ${namespace}/${name}`];
+    const { name } = metadata;
+    const namespace = metadata.namespace || "default";
+    const id = `${kind}/${namespace}/${name}`;
+    const where = `${source}: ${kind} ${namespace}/${name}`;
     // Batch schedulers have a Job of their own.
     const isBatch = typeof item.apiVersion !== "string" || item.apiVersion.startsWith("batch/");
     if (/^(Deployment|StatefulSet|Job)$/.test(kind) || (kind === "Pod" && !metadata.ownerReferences?.length))

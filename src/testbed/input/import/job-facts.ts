@@ -10,7 +10,7 @@ import type { RawTemplate } from "./pod-template.js";
 
 const count = z.int().min(0).optional();
 
-/** What decides how many of its pods run, and for how long. */
+/** What decides how many of a Job's pods run, and for how long. */
 const jobSpec = z.object({
   parallelism: z.int().min(0).max(dumpLimits.pods).optional(),
   completions: count,
@@ -21,7 +21,7 @@ const jobSpec = z.object({
     .object({
       rules: z.array(z.object({ action: z.string(), onPodConditions: z.array(z.unknown()).optional() })),
     })
-    // No container of a lab's exits with a code, and it has no indexes to fail.
+    // In a lab, no container exits with a code, and no Job has indexes to fail.
     .transform(({ rules }) =>
       rules.filter(({ action, onPodConditions }) => onPodConditions?.length && action !== "FailIndex"),
     )
@@ -64,7 +64,7 @@ export interface JobFacts {
   spec: JobSpec;
   /** A CronJob's own spec. */
   schedule?: Fields;
-  /** The CronJob that made it. */
+  /** The CronJob that made this Job. */
   parent?: string;
   hasFinished?: boolean;
   /** What one pod took, going by the times of a Job that is complete. */
@@ -76,7 +76,8 @@ export function jobFactsOf(
   templateCache: PodTemplateCache,
   where: string,
 ): JobFacts {
-  const [name, namespace] = [item.metadata.name, item.metadata.namespace || "default"];
+  const { name } = item.metadata;
+  const namespace = item.metadata.namespace || "default";
   const templateFactsOf = (template: RawTemplate): PodTemplateFacts =>
     templateCache.of(template, where).templateFacts;
   if (item.kind === "CronJob") {

@@ -8,22 +8,22 @@ import { compareText, groupBy } from "../../../base/order.js";
 
 /** One kind of node in a group, which becomes a template. All its names are those of the output. */
 export interface Machine {
-  /** Those of its first node. */
+  /** The labels of the first node of this kind. */
   labels: StringMap;
   allocatable: StringMap;
   capacity: StringMap;
-  /** What its nodes say that they cost. */
+  /** The hourly price in the nodes' annotation. */
   statedPrice: number | undefined;
-  /** The zones that it is offered in, with the nodes that it has there. "" is no zone. */
+  /** The zones that offer this machine, each with today's nodes. "" is no zone. */
   zones: Map<string, KubeNode[]>;
-  /** Most nodes of its type in its zones are otherwise, so the cloud is not taken to make more of it. */
+  /** Most nodes of the same type and zone differ from this machine, so the cloud is taken to make no more like it. */
   isOdd: boolean;
 }
 
 interface Described {
   node: KubeNode;
   labels: StringMap;
-  /** Those that its kind has in every zone. */
+  /** The labels that this kind of node has in every zone. */
   common: StringMap;
   statedPrice: number | undefined;
 }
@@ -37,7 +37,8 @@ const sortedMap = (entries: [string, string][]): StringMap =>
   Object.fromEntries(entries.sort(([a], [b]) => compareText(a, b)));
 
 function keptLabels({ metadata: { labels = {} } }: KubeNode, selected: Set<string>): StringMap {
-  const [zone, type] = [labels[keys.oldZone], labels["beta.kubernetes.io/instance-type"]];
+  const zone = labels[keys.oldZone];
+  const type = labels["beta.kubernetes.io/instance-type"];
   const all = { ...(zone && { [keys.zone]: zone }), ...(type && { [keys.instanceType]: type }), ...labels };
   return sortedMap(
     Object.entries(all).filter(
@@ -57,11 +58,13 @@ function zoneless(labels: StringMap): StringMap {
   return zone && isPortable ? moved : labels;
 }
 
-/** Machines of one type differ a little in memory and disk, and a new one lacks its devices until their plugin is up. */
+/** Machines of one type differ a little in memory and disk, and a new machine lacks its devices until their plugin is up. */
 function isSameShape(a: Described, b: Described): boolean {
-  const [left, right] = [parseAmounts(a.node.status?.allocatable), parseAmounts(b.node.status?.allocatable)];
+  const left = parseAmounts(a.node.status?.allocatable);
+  const right = parseAmounts(b.node.status?.allocatable);
   return [...new Set([...left.keys(), ...right.keys()])].every((name) => {
-    const [x, y] = [left.get(name) ?? 0, right.get(name) ?? 0];
+    const x = left.get(name) ?? 0;
+    const y = right.get(name) ?? 0;
     if (name.includes("/") && a.labels[keys.instanceType] && x * y === 0) return true;
     return Math.abs(x - y) <= (/memory|storage/.test(name) ? 0.02 * x : 0);
   });
@@ -75,7 +78,7 @@ function largest(lists: (StringMap | undefined)[]): StringMap {
   return sortedMap([...most]);
 }
 
-/** The commonest first. `selected` are the labels that pods go by. */
+/** Returns the kinds of machine among the nodes, the commonest first. `selected` are the labels that pods select by. */
 export function machinesOf(nodes: KubeNode[], selected: Set<string>, names: Names): Machine[] {
   const described = nodes.map((node) => {
     const labels = names.labels(keptLabels(node, selected));

@@ -7,7 +7,7 @@ import { clouds } from "../clouds/clouds.js";
 import { capacityTypeLabels } from "../prices/price-list.js";
 import type { Subject } from "./notes.js";
 
-/** Gives each name in a dump the one that it has in the output: itself, or under --anonymise the same stand-in each time. */
+/** Maps a dump's names to the output's. A name stays, or under --anonymise gets the same stand-in each time. */
 export interface Names {
   readonly isAnonymous: boolean;
   of(
@@ -24,7 +24,7 @@ export interface Names {
   resources(amounts: StringMap): StringMap;
 }
 
-// What is the same in everyone's cluster. A company can name its own zones and types, so those go by their look.
+// Names that are the same in every cluster stay. A company can have its own zones and types, so their values are checked too.
 const isZoneKey = (key: string): boolean =>
   /^(topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)$/.test(key) ||
   clouds.some(({ zoneLabels }) => zoneLabels?.includes(key));
@@ -69,7 +69,7 @@ export function createNames(isAnonymous: boolean): Names {
     if (forKey === "kubernetes.io/metadata.name") return namespace(text);
     // Short numbers stay, since Gt and Lt compare them.
     if (publicValues.test(forKey) || /^(true|false|\d{0,4})$/.test(text)) return text;
-    // A label that repeats the zone must go on doing so, as the provider goes by that.
+    // A label that repeats the zone must go on doing so, as the provider finds such labels by their value.
     if (isZoneKey(forKey) || namesZone.test(forKey)) return isPublicZone(text) ? text : of("zone", text);
     if (text.length > 1 && isPublicZone(text)) return text;
     if (typeKey.test(forKey)) return isPublicType(text) ? text : of("type", text);
@@ -82,7 +82,7 @@ export function createNames(isAnonymous: boolean): Names {
   function subject({ kind, namespace: own, name }: Subject): string {
     if (kind === "label" || kind === "taint") return key(name);
     if (kind === "flag") return `--${roleOfFlag(name) === "unknown" ? of("flag", name) : name}`;
-    // These are numbers, or made of stand-ins already.
+    // These subjects are numbers, or made of stand-ins already.
     if (kind === "priority" || kind === "price of" || kind.startsWith("written ")) return name;
     return (own ? `${namespace(own)}/` : "") + of(standInKinds[kind] ?? "workload", name);
   }

@@ -13,11 +13,11 @@ import type { CloudGroup, RealAutoscaler } from "./real-autoscaler.js";
 
 /** The nodes of one group. */
 export interface NodeSet {
-  /** Absent if nothing shows that the autoscaler knows them. */
+  /** Absent if nothing shows that the autoscaler knows these nodes. */
   cloudGroup: CloudGroup | undefined;
   pool: string | undefined;
   nodes: NodeFacts[];
-  /** No autoscaler scales it. */
+  /** No autoscaler scales these nodes. */
   isFixed: boolean;
 }
 
@@ -33,7 +33,7 @@ const zonalPoolLabels = clouds.flatMap(({ zonalGroups, poolLabels = [] }) => (zo
 
 const settle = "Say which with --match GROUP=POOL, or GROUP=LABEL=VALUE; GROUP= means that it has no node.";
 
-/** `--match`, by group. Its nodes are those that pass any of its tests. */
+/** Returns the nodes that `--match` gives each group: those that pass any rule for the group. */
 function readMatches(
   written: string[],
   groups: CloudGroup[],
@@ -120,7 +120,7 @@ function assign(
   return assigned;
 }
 
-/** One node set for each group of the autoscaler's, and for each pool beside them. */
+/** Returns a node set for each of the autoscaler's groups, and for each pool outside those groups. */
 export function nodeSetsOf(
   inventory: Inventory,
   nodes: NodeFacts[],

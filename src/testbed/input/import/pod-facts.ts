@@ -12,9 +12,9 @@ import type { EssentialTemplate, RawTemplate } from "./pod-template.js";
 /** What pods that are alike share. */
 export interface PodTemplateFacts {
   template: Omit<EssentialTemplate, "claims">;
-  /** What it had that matters to scheduling, and cannot be kept. */
+  /** A note on each part of the spec that matters to scheduling and cannot be kept. */
   losses: string[];
-  /** As the dump has them. */
+  /** The pod's effective requests, as the dump has them. */
   requests: Amounts;
   scheduler: string | undefined;
 }
@@ -23,13 +23,14 @@ export interface PodFacts {
   namespace: string;
   name: string;
   node: string | undefined;
-  /** A static pod's is its Node. A ReplicaSet that carries its Deployment's hash is given as that Deployment. */
+  /** A static pod's owner is its Node. A ReplicaSet that carries its Deployment's hash is given as that Deployment. */
   owner: { kind: string; name: string } | undefined;
   /** The node on which a DaemonSet's pod has found no room. */
   awaitedNode: string | undefined;
   hasEnded: boolean;
-  /** From its binding until it was Ready, or for one that has succeeded until it did. */
+  /** The time from the pod's binding until the pod was Ready. */
   startSeconds: number | undefined;
+  /** The time from the pod's binding until the pod succeeded. */
   runSeconds: number | undefined;
   templateFacts: PodTemplateFacts;
   claims: EssentialTemplate["claims"];
@@ -78,16 +79,15 @@ function ownerOf(metadata: Metadata): PodFacts["owner"] {
   return owner && { kind: owner.kind, name: owner.name };
 }
 
-/** A pod that took longer has more likely lost its readiness since, and won it back. */
+/** A pod that took longer has more likely lost and regained its readiness since. */
 const longestStartSeconds = 1800;
 
 function timesOf({ phase, conditions = [] }: Pod["status"] = {}): Pick<
   PodFacts,
   "startSeconds" | "runSeconds"
 > {
-  const [scheduled, ready] = ["PodScheduled", "Ready"].map((type) =>
-    conditions.find((each) => each.type === type),
-  );
+  const scheduled = conditions.find(({ type }) => type === "PodScheduled");
+  const ready = conditions.find(({ type }) => type === "Ready");
   const seconds =
     (Date.parse(ready?.lastTransitionTime ?? "") - Date.parse(scheduled?.lastTransitionTime ?? "")) / 1000;
   const isReady = ready?.status === "True";
@@ -101,7 +101,7 @@ export function podFactsOf(value: object, templateCache: PodTemplateCache, where
   const pod = value as Omit<Pod, "spec"> & Pick<RawTemplate, "spec">;
   const { metadata, spec, status } = pod;
   const owner = ownerOf(metadata);
-  // Each pod of a DaemonSet names its node there, in place of the set's own rule.
+  // Each pod of a DaemonSet names its node in its node affinity, in place of the set's own rule.
   const own =
     owner?.kind === "DaemonSet"
       ? { ...pod, spec: { ...spec, affinity: { ...spec?.affinity, nodeAffinity: undefined } } }

@@ -18,7 +18,7 @@ export interface PodGroup {
   pods: Pick<PodFacts, "name" | "node" | "awaitedNode" | "claims" | "startSeconds">[];
   /** Set for a Job and a CronJob. */
   job?: Pick<JobFacts, "spec" | "schedule">;
-  /** Its controller is in the dump. */
+  /** The pods' controller is in the dump. */
   isKnown: boolean;
   isStatic: boolean;
 }
@@ -42,7 +42,7 @@ function ownerOf({ owner, namespace, name, node }: PodFacts, { controllers }: In
     : own;
 }
 
-/** Notes why a pod is not imported, if it is not. */
+/** Returns whether a pod is imported, and notes the reason if not. */
 function isKept(pod: PodFacts, owner: Owner, { nodes, notes }: Inventory): boolean {
   const node = nodes.get(pod.node ?? "");
   if (pod.hasEnded)
@@ -83,7 +83,7 @@ function daemonTemplate(
   };
 }
 
-/** It goes on with the pods that it has, and then with those that it still lacks. */
+/** A running Job goes on with today's pods, and then with the completions that remain. */
 function runningJob(owner: Owner, pods: number, { jobs, notes }: Inventory): PodGroup["job"] {
   const { spec, parent } = jobs.get(idOf(owner)) ?? {};
   const policy = jobs.get(idOf({ ...owner, kind: "CronJob", name: parent ?? "" }))?.schedule
@@ -143,7 +143,7 @@ function podGroupsOfOwner(owner: Owner, pods: [PodFacts, ...PodFacts[]], invento
         pods: own,
       })),
     );
-    // The first keeps the name, which in a rollout is due to the new pods.
+    // The first pod group keeps the Deployment's name, so in a rollout the new pods come first.
     const isCurrent = ({ template: { spec } }: PodGroup): number =>
       Number(
         controller?.templateFacts.template.spec.containers.every((each, index) =>

@@ -13,7 +13,7 @@ function medianMs(seconds: (number | undefined)[] = []): number | undefined {
   return middle === undefined ? undefined : Math.round(middle) * 1000;
 }
 
-/** Returns a function that says how long a pod group's pods take, by what the dump shows of them and of their kin. */
+/** Returns a function that says how long a pod group's pods take, going by the dump's pods and finished Jobs. */
 export function createTimer({ jobs, pods, notes }: Inventory): (podGroup: PodGroup) => PodTimes {
   /** The Jobs of one CronJob are taken to be alike. */
   function familyOf(namespace: string, job: string): string {
@@ -32,9 +32,8 @@ export function createTimer({ jobs, pods, notes }: Inventory): (podGroup: PodGro
   function ofJob(podGroup: PodGroup): PodTimes {
     const { kind, namespace, name } = podGroup;
     const family = kind === "Job" ? familyOf(namespace, name) : `${kind}/${namespace}/${name}`;
-    const [byPods, byJobs] = [finishedPods, finishedJobs].map((kin) =>
-      medianMs(kin.get(family)?.map(({ runSeconds }) => runSeconds)),
-    );
+    const byPods = medianMs(finishedPods.get(family)?.map(({ runSeconds }) => runSeconds));
+    const byJobs = medianMs(finishedJobs.get(family)?.map(({ runSeconds }) => runSeconds));
     const note = (what: string): void => notes.add(what, subjectOf(podGroup));
     if (byPods === undefined && byJobs !== undefined)
       note("their pods' time is taken from a finished Job, and includes any wait for a node");

@@ -10,28 +10,28 @@ import type { Inventory } from "./inventory.js";
 import type { Subject } from "./notes.js";
 import { sortedEntries, sortedValues } from "../../../base/order.js";
 
-/** A group as the cluster's autoscaler knows it. */
+/** A node group of the cluster's autoscaler. */
 export interface CloudGroup {
   name: string;
   limits?: Limits;
-  /** Its size, if the status tells. */
+  /** The group's target size, if the status ConfigMap gives that. */
   target?: number;
 }
 
 /** What the dump says of the cluster's own autoscaler. */
 export interface RealAutoscaler {
-  /** Absent if nothing says how it is started. */
+  /** Absent if nothing says how the autoscaler is started. */
   flags: Flags | undefined;
   version: string | undefined;
   priorities: WrittenPriorities | undefined;
   groups: CloudGroup[];
   /** The values of --node-group-auto-discovery that tell further groups. */
   discoveries: AutoDiscovery[];
-  /** It has no groups but those. */
+  /** The autoscaler has no groups beyond `groups` and `discoveries`. */
   isComplete: boolean;
 }
 
-/** What runs wins over what was meant to, and a controller over its pods. */
+/** A running autoscaler's flags win over a stopped autoscaler's and the chart's, and a controller's over its pods'. */
 function launchOf({ autoscalers, chartValues, notes }: Inventory): Launch | undefined {
   const rank = ([id, { isStopped }]: [string, { isStopped: boolean }]): number =>
     2 * Number(isStopped) + Number(id.startsWith("Pod/"));

@@ -38,7 +38,7 @@ export type SelectedKeys = Record<"node" | "pod" | "namespace", Set<string>>;
 const only = (labels: StringMap, kept: Set<string>): StringMap =>
   Object.fromEntries(Object.entries(labels).filter(([key]) => kept.has(key)));
 
-/** Labels that nothing selects by are dropped, and then Deployments that differed only in those are one. */
+/** Labels that nothing selects by are dropped, and pod groups that differed only in those labels are merged. */
 function merged(podGroups: PodGroup[], kept: Set<string>): PodGroup[] {
   const byKey = new Map<string, PodGroup>();
   for (const podGroup of podGroups) {
@@ -69,7 +69,7 @@ function placementOrderOf({ kind, template: { spec }, pods }: PodGroup): number 
   return (isPicky ? 10 : 20) - Math.min(8, Math.floor(Math.log2(cores)) + 2);
 }
 
-/** A DaemonSet is on each of its nodes, so it has a row only where its pod was pending. */
+/** A DaemonSet runs on every node that suits, so placement.csv lists only its pending pods. */
 function placementOf(
   { kind, pods }: PodGroup,
   workload: string,
@@ -93,7 +93,7 @@ export function importWorkloads(
 ): {
   objects: KubeObject[];
   podsByNode: Map<string, PlacedNode["pods"]>;
-  /** By the id in the dump, the objects that stand for each workload. The first has its name. */
+  /** By the id in the dump, the objects that stand for each workload. The first object has the workload's name. */
   written: Map<string, KubeObject[]>;
 } {
   const { notes } = inventory;
@@ -170,7 +170,8 @@ export function importWorkloads(
     namespace: string,
     name: string,
   ): { volumes: object[]; templates: object[] } {
-    const [volumes, templates] = [new Map<string, object>(), new Map<string, object>()];
+    const volumes = new Map<string, object>();
+    const templates = new Map<string, object>();
     const users = new Map<string, { renamed: string; nodes: (string | undefined)[] }>();
     for (const [ordinal, pod] of podGroup.pods.entries()) {
       for (const { volume: written, claim } of pod.claims) {
@@ -200,7 +201,7 @@ export function importWorkloads(
     const { kind, template, pods } = podGroup;
     const namespace = namespaceOf(podGroup.namespace);
     const base = names.of("workload", podGroup.name).replaceAll(".", "-").slice(0, 48).replace(/-+$/, "");
-    // Its CronJob would skip the run whose Job has this name, if the scenario begins before that.
+    // A CronJob would skip the run whose Job has this name, if the scenario begins before that run.
     let name = kind === "Job" && /-\d{8}$/.test(base) ? `${base}-0` : base;
     const isTaken = (): boolean =>
       ["Pod", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"].some((other) =>

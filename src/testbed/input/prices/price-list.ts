@@ -16,7 +16,7 @@ export interface PriceRow extends PriceKey {
   pricePerHour: number;
   /** "dump" is a price that the nodes carried. */
   source: "guessed" | "dump" | "given";
-  /** Its price is not the one that import wrote. */
+  /** The row's price differs from the price that import wrote. */
   isEdited: boolean;
 }
 
