@@ -7,7 +7,7 @@ import type { GroupStatus } from "../../../autoscaler/status.js";
 import { InputError, messageOf } from "../../../base/errors.js";
 import { isFields } from "../../../base/yaml.js";
 import type { Fields } from "../../../base/yaml.js";
-import { defaultConfigMap, defaultTemplatesConfigMap, keys } from "../../../cloud/config/keys.js";
+import { defaultConfigMap, defaultTemplatesConfigMap } from "../../../cloud/config/keys.js";
 import { hpaKind } from "../../../kube/hpa.js";
 import type { Metadata } from "../../../kube/model.js";
 import type { Condition, KubeNode, StringMap } from "../../../kube/node.js";
@@ -183,7 +183,7 @@ export class Inventory {
     let isStopped = spec.replicas === 0;
     if (kind === "Pod") {
       const pod = podFactsOf(item, this.templateCache, where);
-      if (!metadata.labels?.[keys.pacePod]) this.keep(this.pods, `${namespace}/${name}`, pod, item);
+      this.keep(this.pods, `${namespace}/${name}`, pod, item);
       isStopped = pod.hasEnded;
     } else {
       const { templateFacts } = this.templateCache.of(template, where);
