@@ -27,4 +27,4 @@ steps:
   - sleep: 40m
 thresholds:
   podWaitMax: { max: 2m }
-  scaleDown100: { max: 12m }
+  nodeHours: { max: 5 }

@@ -172,5 +172,5 @@ test("a nightly CronJob of ten-minute pods brings nodes at its hour, and they go
     Array(12).fill(expect.toSatisfy(within(1260, 1295))),
     Array(12).fill(expect.toSatisfy(within(1860, 1940))),
   ]);
-  expect(result().figures.scaleUp100).toSatisfy(within(60, 90));
+  expect(result().figures).toMatchObject({ podWaitMax: expect.toSatisfy(within(60, 90)), scaleUp100: null });
 }, 400_000);

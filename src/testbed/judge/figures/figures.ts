@@ -4,11 +4,11 @@ import type { Figure } from "./figure.js";
 import { modelError, modelGap, mostNodes, nodeSeconds } from "./model-error.js";
 import { recoveryPart, recoveryTime } from "./recovery.js";
 import type { RecoveryPart } from "./recovery.js";
+import { scaleTime } from "./scale-times.js";
 import type { Part } from "./scope.js";
 import { unservedIn } from "./unserved.js";
 import type { View, Wait } from "./view.js";
 import { meanWait, noPods, percentileWait } from "./waits.js";
-import { slowestWave } from "./wave-times.js";
 
 export type Unit = "seconds" | "count" | "share" | "amount" | "money";
 
@@ -63,9 +63,9 @@ const noNewPods = unseen("no new pod came in that time");
 const ofNew = ({ waits }: View): Wait[] => waits.filter(({ isReplacement }) => !isReplacement);
 const ofReplacements = ({ waits }: View): Wait[] => waits.filter(({ isReplacement }) => isReplacement);
 const up = (percent: number): Definition =>
-  ofWaves(`Scale-up time, ${percent}%`, "seconds", (view) => slowestWave(view, "up", percent));
+  ofWaves(`Scale-up time, ${percent}%`, "seconds", (view) => scaleTime(view, "up", percent));
 const down = (percent: number): Definition =>
-  ofWaves(`Scale-down time, ${percent}%`, "seconds", (view) => slowestWave(view, "down", percent));
+  ofWaves(`Scale-down time, ${percent}%`, "seconds", (view) => scaleTime(view, "down", percent));
 const ofRecovery = (label: string, part: RecoveryPart): Definition =>
   ofChange(`Recovery, ${label}`, "seconds", ({ outages }) => recoveryPart(outages, part));
 const growth = (view: View, counter: string): number => view.history.counter(counter).growth(view);

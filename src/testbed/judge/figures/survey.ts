@@ -1,6 +1,7 @@
-import { History } from "../history/history.js";
-import { firstWhere, oncePerSpan } from "../history/level.js";
+import type { History } from "../history/history.js";
+import { firstWhere } from "../history/level.js";
 import type { Span } from "../history/level.js";
+import type { Phase } from "../history/phases.js";
 import type { PodLife, Tally } from "../history/tally.js";
 import { callDoubts } from "./call-doubts.js";
 import { wholeNote } from "./doubt.js";
@@ -15,21 +16,8 @@ import type { Part, Scope } from "./scope.js";
 import { blindness, endDoubts, gapDoubts } from "./gap-doubts.js";
 import { lagDoubts, slowLoopDoubts, stallDoubts } from "./delay-doubts.js";
 import { troubleDoubts } from "./trouble-doubts.js";
-import { turnsOfLoad } from "./turns.js";
 import { viewOf } from "./view.js";
 import type { View } from "./view.js";
-import { findWaves } from "./waves.js";
-
-/** A name that comes again, as in a repeat, gets "#2" and so on. */
-function phasesOf({ steps, now }: History): (Span & { name: string })[] {
-  const starts = steps.filter(({ startsPhase }) => startsPhase);
-  const uses = new Map<string, number>();
-  return starts.map(({ at, title, name = title }, index) => {
-    const use = (uses.get(name) ?? 0) + 1;
-    uses.set(name, use);
-    return { name: use > 1 ? `${name}#${use}` : name, from: at, to: starts[index + 1]?.at ?? now };
-  });
-}
 
 const doubters = [
   endDoubts,
@@ -54,38 +42,35 @@ function measure(view: View, name: FigureName): Figure {
 
 export interface Measured {
   figures: FigureSet;
-  /** In the order of their weight. One that names no figure is about the decisions. */
+  /** The weightiest comes first. A doubt that names no figure is about the decisions. */
   doubts: Doubt[];
 }
 
 /** The figures of a run, at any scope. */
 export interface Survey {
-  phases: (Span & { name: string })[];
-  /** With `seconds`, over that much of the scope's time only. */
+  phases: Phase[];
+  /** With `seconds`, the figures that accumulate cover only that much of the scope's time. */
   measure(scope: Scope, seconds?: number): Measured;
 }
 
 export function surveyOf(history: History): Survey {
   const { run, cluster, now, measuredFrom } = history;
-  const phases = phasesOf(history);
-  const phasesByName = new Map(phases.map(({ name, ...span }) => [name, span]));
+  const phases = history.phases.list(now);
+  const phasesByName = new Map(phases.map((phase) => [phase.name, phase]));
   const byBirth = cluster.total.pods.toSorted((a, b) => a.bornAt - b.bornAt);
   const bornFrom = (time: number): number => firstWhere(byBirth, ({ bornAt }) => bornAt >= time);
   const askers = doubters.map((doubter) => doubter(history));
-  const turns = turnsOfLoad(history);
-  const wavesIn = oncePerSpan((span) => findWaves(history, turns, span));
 
-  /** Or why there is none. */
+  /** Returns the view of this scope, or the reason why the run has none. */
   function viewAt(part: "phases" | Part | undefined, name: string, seconds: number): View | string {
-    function cutView(tally: Tally, { from, to }: Span, pods: PodLife[]): View {
-      const span = { from, to: Math.min(to, from + seconds) };
-      return viewOf(history, tally, span, pods, wavesIn(span));
+    function cutView(tally: Tally, { from, to }: Span, pods: PodLife[], own: Phase[]): View {
+      return viewOf(history, tally, { from, to: Math.min(to, from + seconds) }, pods, own);
     }
     if (part === "phases") {
       const span = phasesByName.get(name);
       if (!span) return notReached;
       const pods = byBirth.slice(bornFrom(span.from), span.to === now ? undefined : bornFrom(span.to));
-      return cutView(cluster.total, span, pods);
+      return cutView(cluster.total, span, pods, [span]);
     }
     const tally = part
       ? { workloads: cluster.byWorkload, groups: cluster.byGroup, zones: cluster.byZone }[part]?.get(name)
@@ -101,7 +86,12 @@ export function surveyOf(history: History): Survey {
       ({ bornAt, boundAt, endedAt }) =>
         bornAt >= measuredFrom || (boundAt ?? endedAt ?? Infinity) > measuredFrom,
     );
-    return cutView(tally, { from: measuredFrom, to: now }, pods);
+    return cutView(
+      tally,
+      { from: measuredFrom, to: now },
+      pods,
+      phases.filter(({ from }) => from >= measuredFrom),
+    );
   }
 
   return {

@@ -1,9 +1,9 @@
-import { History } from "../history/history.js";
+import type { History } from "../history/history.js";
 import type { Span } from "../history/level.js";
+import type { Phase } from "../history/phases.js";
 import type { PodLife, Tally } from "../history/tally.js";
 import { outagesIn } from "./recovery.js";
 import type { Outage } from "./recovery.js";
-import type { Direction, Wave } from "./waves.js";
 
 export interface Wait {
   seconds: number;
@@ -17,22 +17,17 @@ export interface View extends Span {
   history: History;
   tally: Tally;
   pods: PodLife[];
-  /** Their waits, shortest first. */
+  /** The waits of those pods, shortest first. */
   waits: Wait[];
-  /** Longest first. */
+  /** The longest comes first. */
   outages: Outage[];
   /** The time that its figures rest on, which is longer if its pods waited from before it or until after it. */
   reach: Span;
-  waves: Record<Direction, Wave[]>;
+  /** The phases that lie in its time. */
+  phases: Phase[];
 }
 
-export function viewOf(
-  history: History,
-  tally: Tally,
-  span: Span,
-  pods: PodLife[],
-  waves: View["waves"],
-): View {
+export function viewOf(history: History, tally: Tally, span: Span, pods: PodLife[], phases: Phase[]): View {
   const reach = { ...span };
   const waits = pods.map(({ bornAt, boundAt, endedAt, isReplacement = false }): Wait => {
     // A pod that was never bound counts with the time it had waited, so that giving up does not look fast.
@@ -51,6 +46,6 @@ export function viewOf(
     outages,
     waits: waits.sort((a, b) => a.seconds - b.seconds),
     reach,
-    waves,
+    phases,
   };
 }

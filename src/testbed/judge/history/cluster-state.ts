@@ -12,7 +12,7 @@ const isUnneeded = (taints: string[]): boolean =>
 
 /** Follows each pod and node, and keeps the tallies that figures are read from. */
 export class ClusterState extends Tallies {
-  /** The latest of each name, gone or not. */
+  /** The latest pod and node of each name, gone or not. */
   readonly pods = new Map<string, PodLife>();
   readonly nodes = new Map<string, NodeLife>();
   /** Groups that were removed from the configuration stay. */
@@ -42,12 +42,8 @@ export class ClusterState extends Tallies {
   }
 
   want(event: EventOf<"wanted">): void {
-    const { at, workload, count } = event;
-    const demand = this.demandOf(workload);
-    const change = count - (demand.wanted?.count ?? 0);
-    this.total[change > 0 ? "raised" : "lowered"].add(at, Math.abs(change));
-    demand.want(event);
-    this.balance(workload, at);
+    this.demandOf(event.workload).want(event);
+    this.balance(event.workload, event.at);
   }
 
   addPod({ at, id, shape: shapeId, workload, since }: EventOf<"pod">): void {
@@ -71,7 +67,7 @@ export class ClusterState extends Tallies {
   bindPod({ at, id, node: name, since }: EventOf<"pod-bound">): void {
     const pod = this.pods.get(id);
     if (!pod || pod.endedAt !== undefined) return;
-    // The two watches keep no common order, so the node may be one that is yet to be reported.
+    // The two watches keep no common order, so the node may not have been reported yet.
     const node = entryOf(this.nodes, name, () => this.blankNode(name, at));
     Object.assign(pod, { node, boundAt: since ?? at });
     this.place(pod, node, 1, at);
@@ -113,11 +109,10 @@ export class ClusterState extends Tallies {
       bound: pod.node ? -1 : 0,
       ...(pod.runningAt !== undefined && { running: -1, runningCpu: -(pod.shape.requests.cpu ?? 0) }),
       evictions,
-      emptied: Number(pod.node?.isEmpty === true && (how === "deleted" || how === "succeeded")),
     });
   }
 
-  /** Frees its room, if it still has any. */
+  /** Frees the pod's room on its node, if it still takes any. */
   releasePod(pod: PodLife | undefined, at: number): void {
     if (pod?.node?.pods.has(pod)) this.place(pod, pod.node, -1, at);
   }
@@ -154,6 +149,7 @@ export class ClusterState extends Tallies {
     const isNoticed = !node.wasInterrupted && taints.includes(keys.noticeTaint);
     this.changeGroup(node, at, {
       ready: Number(isReady) - Number(node.isReady),
+      becameReady: Number(isReady && node.readyAt === undefined),
       interruptions: Number(isNoticed),
       unneeded: Number(isUnneeded(taints)) - Number(isUnneeded(node.taints)),
     });
@@ -167,15 +163,12 @@ export class ClusterState extends Tallies {
     const node = this.nodes.get(name);
     if (!node || node.goneAt !== undefined) return;
     const isLost = node.wasInterrupted && !node.taints.includes(deletionTaint);
-    const spare = this.total.spare.value;
     for (const pod of node.pods) this.endPod(pod, at, "stranded");
     this.countNode(node, -1, at);
     this.changeGroup(node, at, {
       ready: -Number(node.isReady),
       unneeded: -Number(isUnneeded(node.taints)),
-      ...(isLost
-        ? { losses: Number(node.isReady), lostSpare: spare - this.total.spare.value }
-        : { removals: 1 }),
+      [isLost ? "losses" : "removals"]: 1,
     });
     Object.assign(node, { goneAt: at, isReady: false });
     this.watcher.onNode(node, at);
@@ -225,7 +218,7 @@ export class ClusterState extends Tallies {
     this.balance(workload, at);
   }
 
-  /** Workload by workload, so that one's surplus cannot hide another's lack. */
+  /** Each workload is balanced alone, so that its surplus cannot hide another workload's lack. */
   private balance(workload: string, at: number): void {
     const tally = this.workloadTally(workload);
     this.change([tally], at, this.demandOf(workload).balance(tally, at));
@@ -235,7 +228,6 @@ export class ClusterState extends Tallies {
     const { cpu = 0, memory = 0 } = node.allocatable;
     this.changeGroup(node, at, {
       nodes: sign,
-      arrivals: Math.max(0, sign),
       price: sign * node.pricePerHour,
       cpu: sign * cpu,
       memory: sign * memory,

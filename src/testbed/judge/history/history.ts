@@ -7,6 +7,7 @@ import { Decisions } from "./decisions.js";
 import { Level } from "./level.js";
 import type { Span } from "./level.js";
 import { Observed } from "./observed.js";
+import { Phases } from "./phases.js";
 import { Spending } from "./spending.js";
 import { entryOf } from "./tallies.js";
 import type { NodeLife } from "./tally.js";
@@ -66,7 +67,7 @@ export class History {
   readonly troubles = new Troubles();
   readonly observed = new Observed();
   readonly steps: StepRecord[] = [];
-  readonly loadChanges: EventOf<"load">[] = [];
+  readonly phases = new Phases();
   /** Each sample of the autoscaler's metrics in which loops had ended, with their time on the machine's clock. */
   readonly loopSamples: { at: number; loops: number; seconds: number; busySeconds: number }[] = [];
   readonly stalls: EventOf<"stall">[] = [];
@@ -135,7 +136,9 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     history.decisions.speed = event.speed;
   },
   groups: ({ cluster }, event) => cluster.setGroups(event),
-  step({ steps, cluster }, { at, title, name, startsPhase, isSetup }) {
+  step({ steps, phases, cluster }, event) {
+    const { at, title, name, startsPhase, isSetup } = event;
+    if (startsPhase) phases.begin(event);
     if (steps.at(-1)?.isSetup && !isSetup) cluster.restartWaits(at);
     steps.push({ at, title, name, startsPhase, isSetup });
   },
@@ -144,7 +147,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     history.tuning = tuningOf(history.run);
   },
   "step-end": ({ steps }, { at, error }) => Object.assign(steps.at(-1) ?? {}, { endedAt: at, error }),
-  load: ({ loadChanges }, event) => loadChanges.push(event),
+  load: ({ phases }, event) => phases.changeLoad(event),
   wanted: ({ cluster }, event) => cluster.want(event),
   "job-failed"({ cluster, failedJobs }, event) {
     failedJobs.push(event);

@@ -1,6 +1,7 @@
 /** The index of the first item for which `isPast` holds, in a list where it holds from some point on. */
 export function firstWhere<Item>(items: Item[], isPast: (item: Item) => boolean): number {
-  let [low, high] = [0, items.length];
+  let low = 0;
+  let high = items.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (isPast(items[middle] as Item)) high = middle;
@@ -19,7 +20,7 @@ export class Level {
   value = 0;
   private readonly times: number[] = [];
   private readonly values: number[] = [];
-  /** The area under it up to each change. */
+  /** The area under the curve up to each change. */
   private readonly areas: number[] = [];
 
   /** A change that is reported out of order counts from the latest one. */
@@ -40,17 +41,12 @@ export class Level {
     return this.values[this.indexAt(time)] ?? 0;
   }
 
-  /** Without what changed at that very time. */
+  /** The value just before that time, without any change at the time itself. */
   before(time: number): number {
     return this.values[firstWhere(this.times, (each) => each >= time) - 1] ?? 0;
   }
 
-  /** When it last changed before that time. */
-  changedBefore(time: number): number {
-    return this.times[firstWhere(this.times, (each) => each >= time) - 1] ?? -Infinity;
-  }
-
-  /** For a counter. What happens at the very start of a span belongs to the one before. */
+  /** How much a counter grew. What happens at the very start of a span belongs to the span before. */
   growth({ from, to }: Span): number {
     return this.at(to) - this.at(from);
   }
@@ -63,7 +59,7 @@ export class Level {
     return this.points(span).reduce((most, { value }) => Math.max(most, value), -Infinity);
   }
 
-  /** Its value at the span's start, and after each change within it. */
+  /** The value at the span's start, and after each change within the span. */
   points({ from, to }: Span): { at: number; value: number }[] {
     const points = [{ at: from, value: this.at(from) }];
     const last = this.indexAt(to);
@@ -72,7 +68,7 @@ export class Level {
     return points;
   }
 
-  /** The sum of `part` over each stretch of the span in which it stays the same. */
+  /** The sum of `part` over each stretch of the span in which the value stays the same. */
   sumOver(span: Span, part: (value: number, stretch: Span) => number): number {
     return this.points(span).reduce(
       (sum, { at, value }, index, all) => sum + part(value, { from: at, to: all[index + 1]?.at ?? span.to }),
@@ -94,19 +90,9 @@ export class Level {
   }
 }
 
-/** Those of a list, in order of time, that fall in the span. */
+/** Returns the items that fall in the span. The list must be in order of time. */
 export const within = <Item extends { at: number }>(items: Item[], { from, to }: Span): Item[] =>
   items.slice(
     firstWhere(items, ({ at }) => at >= from),
     firstWhere(items, ({ at }) => at > to),
   );
-
-/** Works it out once for each span, as every workload and group asks for the same one. */
-export function oncePerSpan<Value>(compute: (span: Span) => Value): (span: Span) => Value {
-  const known = new Map<string, Value>();
-  return (span) => {
-    const key = `${span.from} ${span.to}`;
-    if (!known.has(key)) known.set(key, compute(span));
-    return known.get(key) as Value;
-  };
-}

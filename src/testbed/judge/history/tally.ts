@@ -13,7 +13,7 @@ export interface PodLife {
   isDaemon: boolean;
   /** Its priority is so low that the autoscaler takes it as absent. */
   isExpendable: boolean;
-  /** It took the place of one that was lost. */
+  /** The pod took the place of a lost pod. */
   isReplacement?: boolean;
   bornAt: number;
   node?: NodeLife;
@@ -22,7 +22,7 @@ export interface PodLife {
   endedAt?: number;
   /** "stranded": its node went from under it. */
   how?: "succeeded" | "failed" | "evicted" | "preempted" | "deleted" | "stranded";
-  /** For one that was lost while still wanted: the pod that took its place, or else when none was wanted any more. */
+  /** A pod that was lost while still wanted gets a successor, or else a time from which none was wanted. */
   successor?: PodLife;
   unwantedAt?: number;
 }
@@ -44,33 +44,34 @@ export interface NodeLife {
   marks: Record<string, string>;
   wasInterrupted: boolean;
   noticedAt?: number;
-  /** Those that are on it now. */
+  /** The pods that are on the node now. */
   pods: Set<PodLife>;
-  /** What they request in all, without the expendable ones, and what those of DaemonSets do. */
+  /** What its pods request in all, without the expendable pods. */
   requested: Record<string, number>;
+  /** What the pods of DaemonSets request. */
   daemonRequested: Record<string, number>;
-  /** How many of them are not a DaemonSet's. */
+  /** How many of its pods are not a DaemonSet's. */
   tenants: number;
-  /** How many of those have ended, and are still stopping. */
+  /** How many tenants have ended, and are still stopping. */
   stopping: number;
-  /** It has no others. One that loses them during its notice was not freed by the load, and does not count. */
+  /** Every tenant is stopping, if there is any. A node that is drained during its notice does not count as empty. */
   isEmpty: boolean;
   /** When a pod last came or went. */
   changedAt: number;
-  /** When one last went. */
+  /** When a pod last went. */
   freedAt?: number;
 }
 
 const levelNames = [
   "nodes",
   "ready",
-  /** What the real cluster had. */
+  /** The real cluster's nodes. */
   "observed",
-  /** How many nodes have come so far. */
-  "arrivals",
-  /** How many have gone, and were not lost. */
+  /** How many nodes have become Ready so far. */
+  "becameReady",
+  /** How many nodes have gone so far, other than by an interruption. */
   "removals",
-  /** How many Ready ones were lost to an interruption. */
+  /** How many nodes have been lost to an interruption so far. */
   "losses",
   "price",
   "cpu",
@@ -79,25 +80,18 @@ const levelNames = [
   "usedMemory",
   /** Empty nodes beyond their group's minimum. */
   "spare",
-  /** By how much lost nodes have lowered that so far. */
-  "lostSpare",
   /** Nodes that the autoscaler has marked to go. */
   "unneeded",
-  /** By how many pods demand has been raised so far, and lowered. Only the whole run counts these. */
-  "raised",
-  "lowered",
   /** Pods that are wanted and on no live node, whether or not they exist yet. */
   "pending",
-  /** Those of them that replace no other. */
+  /** The pending pods that replace no other pod. */
   "pendingNew",
-  /** The pending ones that do not exist. */
+  /** The pending pods that do not exist yet. */
   "uncreated",
   "bound",
   "running",
-  /** What those request. */
+  /** The CPU that the running pods request. */
   "runningCpu",
-  /** How often a pod that was deleted, or had finished, was the last on its node. */
-  "emptied",
   "unavailable",
   "evictions",
   "interruptions",

@@ -46,7 +46,7 @@ export function storeFigures(
 
 export type FigureAt = (name: FigureName, scope?: Scope) => Figure;
 
-/** The way back, from the result of any release. */
+/** Returns a function that reads a whole figure back from the result of any release. */
 export function figuresIn(result: Result): FigureAt {
   const { doubts, fidelity, thresholds, unmeasured, lowerBounds } = result;
   const phases = new Map(result.phases.map(({ name, figures }) => [name, figures]));
@@ -60,7 +60,8 @@ export function figuresIn(result: Result): FigureAt {
   return (name, scope) => {
     const [part, own = ""] = scope ? splitScope(scope) : [];
     const values = !part ? result.figures : part === "phases" ? phases.get(own) : result[part]?.[own];
-    const [value, path] = [values?.[name], pathOf(scope, name)];
+    const value = values?.[name];
+    const path = pathOf(scope, name);
     // Earlier releases did not say which waits were still going on.
     const mayHaveGoneOn = !doubts && value && name.startsWith("podWait") && values?.podsNeverBound;
     const bound = mayHaveGoneOn ? { value, reason: "some pods were never bound" } : lowerBounds[path];

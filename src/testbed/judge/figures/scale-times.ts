@@ -1,0 +1,87 @@
+import type { Level, Span } from "../history/level.js";
+import type { Direction, Phase } from "../history/phases.js";
+import { atLeast, exactly, unseen } from "./figure.js";
+import type { Figure } from "./figure.js";
+import type { View } from "./view.js";
+
+const words = {
+  up: { changed: "raised", moved: "came", unfinished: "more nodes were due" },
+  down: { changed: "lowered", moved: "went", unfinished: "the empty nodes had not gone yet" },
+};
+
+/** The counter of the nodes that have moved in this direction. */
+const movesOf = ({ tally }: View, direction: Direction): Level =>
+  direction === "up" ? tally.becameReady : tally.removals;
+
+/** Returns what else moved nodes in the phase, so that those of its step cannot be told apart. */
+function disturbanceIn({ history }: View, phase: Phase, direction: Direction): string | undefined {
+  const { interruptions, losses } = history.cluster.total;
+  if (phase.stepChanges[direction === "up" ? "down" : "up"] !== undefined)
+    return "the load both rose and fell";
+  if (phase.otherChanges.has(direction)) return `the load was also ${words[direction].changed} by no step`;
+  const isInterrupted = [interruptions, losses].some(
+    (level) => level.before(phase.to) > level.before(phase.from),
+  );
+  return isInterrupted ? "nodes were interrupted" : undefined;
+}
+
+/** Empty nodes above their group's minimum are still to go, unless the next step empties them at that very time. */
+const stillToGo = ({ tally, history }: View, at: number): number =>
+  history.run.hasAutoscaler ? Math.min(tally.spare.before(at), tally.spare.at(at)) : 0;
+
+function isUnfinished(view: View, direction: Direction, at: number): boolean {
+  if (direction === "down") return stillToGo(view, at) > 0;
+  const { history, tally } = view;
+  return history.run.hasAutoscaler
+    ? history.cluster.total.pendingNew.before(at) > 0
+    : tally.nodes.at(at) > tally.ready.at(at);
+}
+
+/** Returns the time until that share of the span's nodes had moved, or nothing if none moved and none was due to. */
+function timeIn(view: View, span: Span, direction: Direction, percent: number): Figure | undefined {
+  const moves = movesOf(view, direction);
+  const isOpen = isUnfinished(view, direction, span.to);
+  const count = moves.growth(span) + (direction === "down" ? stillToGo(view, span.to) : 0);
+  // Pods that wait for another group's nodes say nothing of a group that stood still.
+  if (count === 0 && !(isOpen && view.tally === view.history.cluster.total)) return undefined;
+  const goal = moves.at(span.from) + Math.max(1, Math.ceil((count * percent) / 100));
+  const reached = moves.points(span).find(({ value }) => value >= goal);
+  const seconds = (reached?.at ?? span.to) - span.from;
+  // The count of a fall includes the nodes that are still to go, so a share that was reached is final.
+  const isFinal = reached && (direction === "down" || !isOpen);
+  return isFinal ? exactly(seconds) : atLeast(seconds, words[direction].unfinished, reached !== undefined);
+}
+
+/** Returns a time for each phase whose step changed the load in this direction, and moved nodes. */
+function timesByPhase(view: View, direction: Direction, percent: number): Figure[] {
+  const { phases } = view;
+  const times: Figure[] = [];
+  for (let index = 0; index < phases.length; index++) {
+    const phase = phases[index] as Phase;
+    const from = phase.stepChanges[direction];
+    if (from === undefined) continue;
+    const disturbance = disturbanceIn(view, phase, direction);
+    let { to } = phase;
+    for (let next = phases[index + 1]; !disturbance && next; next = phases[++index + 1]) {
+      if (!isUnfinished(view, direction, to) || disturbanceIn(view, next, direction)) break;
+      to = next.to;
+    }
+    const time = timeIn(view, { from, to }, direction, percent);
+    if (time) times.push(disturbance ? unseen(`in the phase "${phase.name}" ${disturbance}`) : time);
+  }
+  return times;
+}
+
+/** The time of the slowest phase. While any phase is unfinished or could not be timed, that is a lower bound. */
+export function scaleTime(view: View, direction: Direction, percent: number): Figure {
+  const { changed, moved } = words[direction];
+  if (view.phases.every(({ stepChanges }) => stepChanges[direction] === undefined))
+    return unseen(`no step ${changed} the load`);
+  const times = timesByPhase(view, direction, percent);
+  const seen = times.filter((time) => time.kind !== "unseen");
+  const last = seen.at(-1);
+  if (!last) return times[0] ?? unseen(`no node ${moved}`);
+  const slowest = seen.reduce((most, { value }) => Math.max(most, value), 0);
+  const open = times.find((time) => time.kind !== "value");
+  return open ? atLeast(slowest, open.reason, last.kind === "value" || last.standsIn) : exactly(slowest);
+}
