@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { decisionKinds } from "../../autoscaler/decision-kinds.js";
 
-const [text, number, flag] = [z.string(), z.number(), z.boolean()];
+const text = z.string();
+const number = z.number();
+const flag = z.boolean();
 const strings = z.record(text, text);
 const amounts = z.record(text, number);
 const taint = z.object({ key: text, value: text.optional(), effect: text });
@@ -11,7 +13,17 @@ const term = z.object({
   matchFields: z.array(requirement).optional(),
 });
 
-/** What a run can lose sight of. */
+const counters = {
+  loops: number,
+  loopSeconds: number,
+  scaledUpNodes: number,
+  providerCalls: number,
+  providerSeconds: number,
+};
+export type CounterName = keyof typeof counters;
+export const counterNames = Object.keys(counters) as CounterName[];
+
+/** What a run reads, and can fail to read. */
 export const sources = ["nodes", "pods", "workloads", "events", "provider", "autoscaler", "log"] as const;
 export type Source = (typeof sources)[number];
 
@@ -86,7 +98,7 @@ const observedNodes = {
   date: number.optional(),
   /** The times for which it is known. */
   spans: z.array(z.object({ from: number, to: number })),
-  /** One without a group is the whole cluster's. */
+  /** A count without a group is the whole cluster's. */
   counts: z.array(z.object({ group: text.optional(), points: z.array(z.tuple([number, number])) })),
 };
 export type ObservedNodes = z.output<z.ZodObject<typeof observedNodes>>;
@@ -137,20 +149,25 @@ export const eventSchema = z.discriminatedUnion("type", [
     isSetup: flag.optional(),
   }),
   event("step-end", { error: text.optional() }),
-  /** After a setup. Only now is the version of a binary known. */
+  /** The autoscaler starts after a setup, and only then is the version of its binary known. */
   event("autoscaler-started", { version: text.optional() }),
   /** `seen` is set for a change that no step made, but an HPA, a Job or someone else. */
   event("load", {
     direction: z.enum(["up", "down"]),
     seen: z.object({ workload: text, pods: number }).optional(),
   }),
-  /** How many pods a workload asks for, whoever set that. A Job asks for fewer as it nears its `completions`. */
-  event("wanted", { workload: text, count: number, completions: number.optional() }),
+  /** How many pods a workload asks for, whoever set that. */
+  event("wanted", {
+    workload: text,
+    count: number,
+    /** Only older logs have this. Their `count` may not yet allow for the pods that have succeeded. */
+    completions: number.optional(),
+  }),
   /** Comes before the fall in what its workload wants. */
   event("job-failed", { workload: text, job: text, reason: text }),
   /** From now on the cores that a workload uses in all, or an external metric, are `value` and grow by `perSecond`. */
   event("traffic", { series: text, isExternal: flag.optional(), value: number, perSecond: number }),
-  /** Its times count from `at`. */
+  /** The times in this event count from `at`. */
   event("observed", observedNodes),
   /** A change of load was made this many seconds after its time. */
   event("lag", { seconds: number }),
@@ -159,7 +176,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("pod", { id: text, shape: number, workload: text.optional(), since: number.optional() }),
   event("pod-bound", { id: text, node: text, since: number.optional() }),
   event("pod-running", { id: text }),
-  /** One that `isStopping` keeps its room on the node until it is gone. */
+  /** A pod that `isStopping` keeps its room on the node until it is gone. */
   event("pod-ended", {
     id: text,
     how: z.enum(["succeeded", "failed", "evicted", "preempted", "deleted"]),
@@ -186,7 +203,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     matchExpressions: z.array(requirement).optional(),
     allowed: number.nullable(),
   }),
-  /** Without a shape, it is gone. */
+  /** A DaemonSet without a shape is gone. */
   event("daemon-set", { id: text, shape: shape.optional() }),
   event("fault", { label: text }),
   /** Something that the autoscaler, or an HPA, said it did. Several of its channels may tell of the same thing. */
@@ -210,7 +227,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   }),
   /** Why the autoscaler would not add a node of that group for a pod that went on waiting. */
   event("turned-down", { pod: text, group: text, message: text }),
-  /** An error in its log, or a warning among its Events, that tells of no decision. Unless it fails a loop, one of a kind is kept in 30 s. */
+  /** An error in its log, or a warning among its Events, that tells of no decision. Of like errors that fail no loop, one is kept in 30 s. */
   event("autoscaler-error", { message: text, failsLoop: flag, isAskedFor: flag }),
   /** The growth of its count of loops that ended in an error, by the types that it gave those errors. */
   event("failed-loops", { count: number, errorTypes: z.array(text), since: number }),
@@ -221,10 +238,14 @@ export const eventSchema = z.discriminatedUnion("type", [
     groups: z.record(text, z.object({ isHealthy: flag, backoff: text.optional() })),
   }),
   event("instances", { groups: instancesSchema }),
-  /** For a counter, its growth since the last sample. */
+  /** What has changed since the last sample of a program's Prometheus metrics. */
   event("metrics", {
     source: z.enum(["provider", "autoscaler"]),
-    values: amounts,
+    /** How much each counter has grown. */
+    values: z.object(counters).partial(),
+    /** By group. */
+    failedLaunches: amounts.optional(),
+    isInCooldown: flag.optional(),
     /** How much of the run's time so far was not known to be idle. */
     busySeconds: number.optional(),
   }),

@@ -44,9 +44,25 @@ export function createLogWriter(file: string, onError: (error: unknown) => void)
 
 const knownTypes = new Set<unknown>(eventSchema.options.map(({ shape }) => shape.type.value));
 
+/** Logs of earlier releases keep failed launches and the cooldown among the counters, under names with a space. */
+function withTypedMetrics(event: { type?: unknown; values?: object }): { type?: unknown } {
+  const entries: [string, unknown][] = Object.entries(event.values ?? {});
+  const launches = entries.filter(([name]) => name.startsWith("failedLaunches "));
+  const cooldown = entries.find(([name]) => name === "gauge cooldown");
+  return {
+    ...event,
+    ...(launches.length > 0 && {
+      failedLaunches: Object.fromEntries(launches.map(([name, count]) => [name.replace(/^\S+ /, ""), count])),
+    }),
+    ...(cooldown && { isInCooldown: cooldown[1] !== 0 }),
+  };
+}
+
 /** A last line that a kill cut short is dropped. A type of event that a later release has added counts as a tick. */
 export async function* readLog(file: string): AsyncGenerator<RunEvent> {
-  let [number, brokenLine, hasBegun] = [0, 0, false];
+  let number = 0;
+  let brokenLine = 0;
+  let hasBegun = false;
   const refuse = (problem: string, cause?: unknown): InputError =>
     new InputError(`${file}${problem}. Pass a directory that \`run\` wrote, with its ${logName} unchanged.`, {
       cause,
@@ -65,6 +81,7 @@ export async function* readLog(file: string): AsyncGenerator<RunEvent> {
       }
       if (!hasBegun && value?.type !== "run") break;
       hasBegun = true;
+      if (value?.type === "metrics") value = withTypedMetrics(value);
       if (knownTypes.has(value?.type))
         yield (
           eventSchema.safeParse(value).data ??

@@ -37,7 +37,7 @@ const blindForSeconds = 30;
 /** A run whose programs have died, or that has long been unable to see its cluster, must not go on to pass. */
 function checkHealth(target: Target, history: History, clock: Clock): void {
   target.checkHealth();
-  const gap = history.openGap("nodes") ?? history.openGap("pods");
+  const gap = history.mishaps.openGap("nodes") ?? history.mishaps.openGap("pods");
   if (gap && clock.time() - gap.from > blindForSeconds)
     throw new Error(`the API server has not answered for ${blindForSeconds} s: ${gap.reason}`);
 }
@@ -62,7 +62,7 @@ export async function performScenario(
   const signal = AbortSignal.any([ending.signal, ...(listeners.signal ? [listeners.signal] : [])]);
   const events = new EventEmitter().setMaxListeners(0);
   const emit: Emit = (partial) => {
-    if (history.hasEnded) return;
+    if (history.log.end) return;
     const event = { ...partial, at: partial.at ?? clock.time() } as RunEvent;
     history.apply(event);
     events.emit("event");
@@ -199,7 +199,7 @@ export async function performScenario(
     await observer.poll();
     emit({
       type: "end",
-      events: history.eventCount + 1,
+      events: history.log.eventCount + 1,
       realSeconds: Number(clock.realSeconds().toFixed(3)),
     });
     return resultOf(history);

@@ -63,8 +63,8 @@ async function read({ directory, error }: StoredRun, plan: Plan, spans: Spans): 
         uncut,
         figures: new Map(scopes.map((scope) => [scope, cutAt(scope)])),
       },
-      error: history.damage
-        ? `${history.damage}. Delete its directory to repeat it.`
+      error: history.log.damage
+        ? `${history.log.damage}. Delete its directory to repeat it.`
         : failed && `${failed.title}: ${failed.error}`,
     };
   } catch (cause) {

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { keys } from "../../../src/cloud/config/keys.js";
 import { story } from "../../support/events.js";
 
 /** Half an hour in which one pod waits a minute for its node. `loop` gives the sample of each of the autoscaler's loops. */

@@ -249,12 +249,12 @@ test("the summary counts decisions over the same time as the figures", () => {
 });
 
 test.each([
-  [1, 4, [{ at: 24, label: "failed launches: 2" }]],
-  [20, 150, [20, 170].map((at) => ({ at, label: "failed launches: 1" }))],
-])("at speed %i, no mark counts a failed launch that came %i s after it", (speed, later, faults) => {
-  const run = story({ speed });
+  [4, [{ at: 24, label: "failed launches: 2" }]],
+  [150, [20, 170].map((at) => ({ at, label: "failed launches: 1" }))],
+])("no mark counts a failed launch that came %i s after it", (later, faults) => {
+  const run = story();
   for (const at of [20, 20 + later])
-    run.emit(at, "metrics", { source: "provider", values: { "failedLaunches web": 1 } });
+    run.emit(at, "metrics", { source: "provider", values: {}, failedLaunches: { web: 1 } });
   expect(run.end(200).faults).toEqual(faults);
 });
 

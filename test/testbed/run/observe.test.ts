@@ -33,7 +33,7 @@ test("a pod that was made and bound while the watch was broken has the wait of i
   clock.start();
   proxy.fault = ({ isWatch }) => (isWatch ? 410 : 503);
   proxy.resetWatches();
-  await expect.poll(() => run.history.gaps).toHaveLength(1);
+  await expect.poll(() => run.history.mishaps.gaps).toHaveLength(1);
   const pods = `/api/v1/namespaces/${world.name}/pods`;
   await world.kube.text("POST", pods, {
     body: {
@@ -47,7 +47,7 @@ test("a pod that was made and bound while the watch was broken has the wait of i
   });
   proxy.fault = () => undefined;
   await expect.poll(() => run.history.cluster.total.bound.value).toBe(1);
-  await expect.poll(() => run.history.openGap("pods")).toBeUndefined();
+  await expect.poll(() => run.history.mishaps.openGap("pods")).toBeUndefined();
   expect(run.end(clock.time()).figures.podWaitMax).toBeGreaterThan(2.9);
 });
 

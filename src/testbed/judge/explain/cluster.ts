@@ -15,7 +15,7 @@ const lately = ({ now, run, tuning }: History): Span => ({
 
 /** What is known of why loops failed in the span. */
 function causeOfFailure(
-  { troubles, tuning, run, gaps }: History,
+  { troubles, tuning, run, mishaps: { gaps } }: History,
   span: Span,
 ): Pick<Reason, "message" | "fix"> {
   const error = troubles.errorIn(span);
@@ -36,7 +36,7 @@ function failingReason(history: History): Reason | undefined {
   const span = lately(history);
   const isRecent = ({ at = 0 }: { at?: number }): boolean => at > span.from;
   const failed = history.troubles.failedLoops.filter(isRecent).reduce((sum, { count }) => sum + count, 0);
-  const loops = history.counter("loops").growth(span);
+  const loops = history.metrics.counters.loops.growth(span);
   const said = saidOf(history, "cluster").find((each) => each.code === "loop-error" && isRecent(each));
   if (!said && !(loops > 0 && failed >= loops)) return undefined;
   const cause = failed > 0 ? causeOfFailure(history, span) : undefined;
@@ -70,7 +70,7 @@ export function standstillReasons(history: History): Reason[] {
   if (!history.run.hasAutoscaler)
     return [{ by: "inference", code: "no-autoscaler", message: "no autoscaler is running" }];
   const errors = [failingReason(history) ?? []].flat();
-  if (!history.status?.isHalted) return errors;
+  if (!history.statements.status?.isHalted) return errors;
   const halted = lasting(
     "halted",
     "the cluster is unhealthy, as too many nodes are unready, so nothing is scaled",
@@ -106,7 +106,7 @@ export function failedLoopReasons(history: History, span: Span): Reason[] {
 export function explainAutoscaler(history: History): Explanation[] {
   const { troubles } = history;
   const errors = troubles.unaskedErrors;
-  const gap = history.openGap("autoscaler");
+  const gap = history.mishaps.openGap("autoscaler");
   const unread = describeUnreadLog(history);
   const reasons: Reason[] = [
     ...(gap

@@ -35,7 +35,10 @@ function systemPodReason(
     : undefined;
 }
 
-function budgetsOver({ budgets }: History, { id, shape: { labels = {} } }: PodLife): EventOf<"budget">[] {
+function budgetsOver(
+  { cluster: { budgets } }: History,
+  { id, shape: { labels = {} } }: PodLife,
+): EventOf<"budget">[] {
   const namespace = id.split("/")[0];
   return [...budgets.values()].filter(
     (budget) =>

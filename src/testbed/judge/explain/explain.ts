@@ -15,7 +15,7 @@ import { createRoomFinder } from "./room.js";
 const mostKinds = 50;
 
 /** A DaemonSet's pod counts once the scheduler has turned it down, as each new node has some on their way. */
-export const waitingPods = ({ cluster, notes }: History): PodLife[] =>
+export const waitingPods = ({ cluster, statements: { notes } }: History): PodLife[] =>
   [...cluster.pods.values()].filter(
     (pod) =>
       pod.runningAt === undefined &&

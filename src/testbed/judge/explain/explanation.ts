@@ -40,7 +40,7 @@ export const lasting = (code: string, message: string, fix: string): Reason => (
 export const when = (at: number): string => (at < 0 ? `${formatTime(-at)} ago` : `at ${formatTime(at)}`);
 
 /** The latest note of each program on a subject, and the autoscaler's last decisions about it. */
-export function saidOf({ notes, decisions }: History, subject: string): Reason[] {
+export function saidOf({ statements: { notes }, decisions }: History, subject: string): Reason[] {
   const all = decisions.about(subject).filter(({ kind }) => kind !== "eviction");
   const lastOf = new Map(all.map((each) => [each.message, each]));
   const decided = all

@@ -15,7 +15,7 @@ export function sizeOf({ cluster }: History, id: string): number {
 
 /** What only the provider knows: what becomes of the instances that have no Node. */
 function providerReasons(history: History, { id, behaviour, zoneCapacities = {} }: GroupFacts): Reason[] {
-  const { booting = 0, neverRegister = 0, failed = {} } = history.instances[id] ?? {};
+  const { booting = 0, neverRegister = 0, failed = {} } = history.cloud.instances[id] ?? {};
   const said = (code: string, message: string, fix?: string): Reason => ({
     by: "provider",
     code,
@@ -27,12 +27,13 @@ function providerReasons(history: History, { id, behaviour, zoneCapacities = {} 
     said("launch-failed", `${plural(count, "launch")} of ${id} failed with ${code}`),
   );
   if (booting > 0) reasons.push(said("booting", `${plural(booting, "instance")} of ${id} still booting`));
-  const lastAt = history.neverRegisteredAt.get(id);
+  const lastAt = history.cloud.neverRegisteredAt.get(id);
   // The backoff that they caused lasts for minutes after they are given up.
   const isFelt =
     lastAt !== undefined &&
     (history.now - lastAt < 60 * history.run.speed ||
-      (history.status?.groups[id]?.backoff === "timeout" && Number(behaviour.neverRegisterRate) > 0));
+      (history.statements.status?.groups[id]?.backoff === "timeout" &&
+        Number(behaviour.neverRegisterRate) > 0));
   if (neverRegister > 0 || isFelt)
     reasons.push(
       said(
@@ -63,7 +64,7 @@ function providerReasons(history: History, { id, behaviour, zoneCapacities = {} 
 export function growthReasons(history: History, group: GroupFacts): Reason[] {
   const { id, max } = group;
   const reasons = providerReasons(history, group);
-  const { backoff, isHealthy = true } = history.status?.groups[id] ?? {};
+  const { backoff, isHealthy = true } = history.statements.status?.groups[id] ?? {};
   if (backoff)
     reasons.push({
       by: "autoscaler",
@@ -78,14 +79,14 @@ export function growthReasons(history: History, group: GroupFacts): Reason[] {
       message: `${id} has too many unready or missing nodes to be scaled up`,
       isLasting: true,
     });
-  const { booting = 0, neverRegister = 0 } = history.instances[id] ?? {};
+  const { booting = 0, neverRegister = 0 } = history.cloud.instances[id] ?? {};
   if (sizeOf(history, id) + booting + neverRegister >= max)
     reasons.push(lasting("max-size", `${id} is at its max-count of ${max}`, "Raise it, or add a group."));
 
   const decisions = history.decisions.about(`group/${id}`);
   const ups = decisions.filter(({ kind }) => kind === "scale-up");
   if (
-    history.neverRegisteredAt.has(id) &&
+    history.cloud.neverRegisteredAt.has(id) &&
     ups.length > 1 &&
     !decisions.some(({ kind }) => kind === "backoff")
   ) {

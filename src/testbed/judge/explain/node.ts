@@ -61,10 +61,11 @@ function drainReasons(history: History, node: NodeLife, group: GroupFacts, findR
   const {
     now,
     run,
-    notes,
+    statements: { notes },
     tuning: { flags },
   } = history;
-  const [tenants, word] = [tenantsOf(node), notes.get(`node/${node.name}`)?.get("autoscaler")];
+  const tenants = tenantsOf(node);
+  const word = notes.get(`node/${node.name}`)?.get("autoscaler");
   const loop = flags.seconds("scan-interval");
   // It says so in every loop, of which one in 30 s is kept.
   const isUnneeded = word

@@ -9,7 +9,7 @@ import { groupsFitting, scaleUpReasons } from "./scale-up.js";
 /** Why neither the scheduler nor the autoscaler would even look for a node for it. */
 function ownReasons(history: History, { id, shape, bornAt, isExpendable }: PodLife): Reason[] {
   const { flags } = history.tuning;
-  const verdict = history.notes.get(`pod/${id}`)?.get("scheduler")?.message ?? "";
+  const verdict = history.statements.notes.get(`pod/${id}`)?.get("scheduler")?.message ?? "";
   const cutoff = flags.number("expendable-pods-priority-cutoff");
   const delay = Math.max(flags.seconds("new-pod-scale-up-delay"), shape.requests["nvidia.com/gpu"] ? 30 : 2);
   const rules: [unknown, Reason][] = [

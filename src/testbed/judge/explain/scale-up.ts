@@ -33,12 +33,12 @@ const distanceOf = (misfits: Misfit[]): number => misfits.reduce((sum, { distanc
 
 /** The nearest group first. */
 function trialsOf(history: History, { id, shape }: PodLife): Trial[] {
-  const { cluster, run, daemonSets, turnDowns } = history;
+  const { cluster, run, statements } = history;
   const isPassing = (taint: Taint): boolean => isForStartUp(history, taint);
   const trials = [...cluster.groups.values()].map((group): Trial => {
     const offerings = (group.offerings ?? [group]).map((offering) => {
       const kind = { ...group, ...offering };
-      const daemons = [...daemonSets].filter(
+      const daemons = [...cluster.daemonSets].filter(
         ([, daemon]) => placeMisfits(daemon, kind, run.partitions, isPassing).length === 0,
       );
       return [
@@ -52,7 +52,7 @@ function trialsOf(history: History, { id, shape }: PodLife): Trial[] {
       ];
     });
     const [misfits = []] = offerings.toSorted((a, b) => distanceOf(a) - distanceOf(b));
-    const said = turnDowns.get(shape)?.get(group.id);
+    const said = statements.turnDowns.get(shape)?.get(group.id);
     const tried = cluster.pods.get(said?.pod ?? "");
     // What it said of a like pod holds for as long as that one waits.
     const holds = said?.pod === id || (tried?.node === undefined && tried?.endedAt === undefined);

@@ -22,7 +22,11 @@ const form =
 
 export const isSubject = (text: string): boolean => form.test(text);
 
-function explainInstance({ instances }: History, subject: string, name: string): Explanation | undefined {
+function explainInstance(
+  { cloud: { instances } }: History,
+  subject: string,
+  name: string,
+): Explanation | undefined {
   const instance = name.replace(/^kwok:/, "");
   const fate = Object.values(instances).find(({ examples }) => Object.hasOwn(examples, instance))?.examples[
     instance

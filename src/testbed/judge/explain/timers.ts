@@ -7,7 +7,7 @@ import { passing, when } from "./explanation.js";
 import type { Reason } from "./explanation.js";
 
 export function cooldownReason(
-  { decisions, now, gauges, tuning: { flags } }: History,
+  { decisions, now, metrics, tuning: { flags } }: History,
   group: string,
 ): Reason | undefined {
   const isLocal = flags.isOn("scale-down-delay-type-local");
@@ -26,7 +26,7 @@ export function cooldownReason(
         `See --${flag}.`,
       );
   }
-  if (!gauges.get("cooldown")) return undefined;
+  if (!metrics.isInCooldown) return undefined;
   return {
     by: "autoscaler",
     code: "cooldown",

@@ -3,8 +3,8 @@ import type { Doubter } from "./doubt.js";
 import { figureNames } from "./figures.js";
 
 /** One failed call can send the autoscaler to another group, so all that comes after it is in doubt. */
-export const callDoubts: Doubter = ({ failedCalls }) => {
-  const [first] = failedCalls.toSorted((a, b) => a.since - b.since);
+export const callDoubts: Doubter = ({ mishaps }) => {
+  const [first] = mishaps.failedCalls.toSorted((a, b) => a.since - b.since);
   return ({ reach }) =>
     first && first.since < reach.to
       ? [

@@ -32,7 +32,8 @@ const movedBy = (seconds: number, { from, to }: Span): FigureName[] =>
   figureNames.filter((name) => seconds >= (to - from) * harmlessShare || !sums.includes(name));
 
 /** Times in which the autoscaler served its metrics, and yet did not loop. */
-function silences({ run, tuning, loopSamples, firstSampleAt, gaps, troubles, now }: History): Stall[] {
+function silences({ run, tuning, metrics, mishaps: { gaps }, troubles, now }: History): Stall[] {
+  const { loopSamples, firstSampleAt } = metrics;
   const start = firstSampleAt.autoscaler;
   if (start === undefined || run.autoscalerFlags.length === 0) return [];
   const patience = Math.max(60, 3 * tuning.flags.seconds("scan-interval")) + 2;
@@ -65,7 +66,7 @@ function joined(stalls: Stall[]): Stall[] {
 
 /** A program that stood still leaves another cluster behind, so all that comes after is in doubt. */
 export const stallDoubts: Doubter = (history) => {
-  const seen = history.stalls.map(({ program, since, at }) => ({ program, from: since, to: at }));
+  const seen = history.mishaps.stalls.map(({ program, since, at }) => ({ program, from: since, to: at }));
   const long = joined([...seen, ...silences(history)]).filter(({ from, to }) => to - from >= harmlessSeconds);
   const pauses = long.filter(({ program }) => program === "runner");
   // While the runner stands still, every program seems to.
@@ -96,7 +97,7 @@ export const stallDoubts: Doubter = (history) => {
  * Loops that last longer than the scan interval decide late and seldom. A loop that sleeps, as on a simulated latency,
  * would do so on any machine, so only the time in which the lab was busy counts.
  */
-export const slowLoopDoubts: Doubter = ({ loopSamples, tuning }) => {
+export const slowLoopDoubts: Doubter = ({ metrics: { loopSamples }, tuning }) => {
   const scan = tuning.flags.seconds("scan-interval");
   const slow = loopSamples.flatMap(({ at, loops, seconds, busySeconds }, index) => {
     // The first of a sample's loops may have begun before the sample before it.
@@ -123,8 +124,8 @@ export const slowLoopDoubts: Doubter = ({ loopSamples, tuning }) => {
 const harmlessLagSeconds = 10;
 
 /** A change of load that came late was not the scenario's, and a short peak may have been over before its pods were made. */
-export const lagDoubts: Doubter = ({ lags }) => {
-  const long = lags.filter(({ seconds }) => seconds > harmlessLagSeconds);
+export const lagDoubts: Doubter = ({ mishaps }) => {
+  const long = mishaps.lags.filter(({ seconds }) => seconds > harmlessLagSeconds);
   return (view) => {
     const own = within(long, { from: view.from, to: view.reach.to });
     if (own.length === 0) return [];

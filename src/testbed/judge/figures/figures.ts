@@ -1,4 +1,4 @@
-import type { Source } from "../../record/events.js";
+import type { CounterName, Source } from "../../record/events.js";
 import { unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import { modelError, modelGap, mostNodes, nodeSeconds } from "./model-error.js";
@@ -68,8 +68,9 @@ const down = (percent: number): Definition =>
   ofWaves(`Scale-down time, ${percent}%`, "seconds", (view) => scaleTime(view, "down", percent));
 const ofRecovery = (label: string, part: RecoveryPart): Definition =>
   ofChange(`Recovery, ${label}`, "seconds", ({ outages }) => recoveryPart(outages, part));
-const growth = (view: View, counter: string): number => view.history.counter(counter).growth(view);
-const perLoop = (counter: string) => (view: View) =>
+const growth = (view: View, counter: CounterName): number =>
+  view.history.metrics.counters[counter].growth(view);
+const perLoop = (counter: CounterName) => (view: View) =>
   ratio(growth(view, counter), growth(view, "loops"), "no loop ended");
 
 /** Every figure of a run. The keys are those of result.json and of thresholds. */

@@ -1,7 +1,7 @@
 import { formatTime } from "../../../base/wording.js";
 import { sources } from "../../record/events.js";
 import type { Source } from "../../record/events.js";
-import type { Gap } from "../history/history.js";
+import type { Gap } from "../history/mishaps.js";
 import type { Doubt, Doubter } from "./doubt.js";
 import { figureNames, figureTable } from "./figures.js";
 import type { FigureName } from "./figures.js";
@@ -20,10 +20,12 @@ const sourceNames: Record<Source, string> = {
 /** Why the run cannot know what `source` would have told it about the view. */
 export function blindness({ history, from, to }: View, source: Source): string | undefined {
   const isSampled = source === "provider" || source === "autoscaler";
-  const gap = history.gaps.find((each) => each.source === source && each.from <= to && each.to === Infinity);
+  const gap = history.mishaps.gaps.find(
+    (each) => each.source === source && each.from <= to && each.to === Infinity,
+  );
   if (gap) return `the ${source}${isSampled ? "'s metrics" : ""} could not be read: ${gap.reason}`;
   if (!isSampled) return undefined;
-  const first = history.firstSampleAt[source];
+  const first = history.metrics.firstSampleAt[source];
   if (first === undefined)
     return source === "autoscaler" && !history.run.hasAutoscaler
       ? "no autoscaler ran"
@@ -47,8 +49,8 @@ function touches({ source, from, to }: Gap, view: View): boolean {
 }
 
 /** The times in which the run could not see one of its sources. */
-export const gapDoubts: Doubter = ({ gaps, now }) => {
-  const long = gaps.filter(({ from, to }) => to - from > harmlessSeconds);
+export const gapDoubts: Doubter = ({ mishaps, now }) => {
+  const long = mishaps.gaps.filter(({ from, to }) => to - from > harmlessSeconds);
   function doubtOf(source: Source, own: Gap[], effect: string, figures: FigureName[]): Doubt[] {
     if (!own[0]) return [];
     const seconds = own.reduce((sum, { from, to }) => sum + Math.min(to, now) - from, 0);
@@ -80,7 +82,7 @@ export const gapDoubts: Doubter = ({ gaps, now }) => {
 };
 
 /** A run that stopped early, or whose log is not whole, has not seen what its figures are said to be about. */
-export const endDoubts: Doubter = ({ steps, damage, now }) => {
+export const endDoubts: Doubter = ({ steps, log: { damage }, now }) => {
   const failed = steps.find(({ error }) => error);
   return ({ reach }) => {
     const problem =

@@ -6,9 +6,9 @@ import { lengthOf } from "./model-error.js";
 
 /** What the run itself knew to differ from a cluster. */
 export const modelDoubts: Doubter =
-  ({ doubts }) =>
+  ({ mishaps }) =>
   ({ reach }) =>
-    doubts
+    mishaps.doubts
       .filter(({ at }) => at <= reach.to)
       .map(({ note }) => ({
         note,

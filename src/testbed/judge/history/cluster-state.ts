@@ -2,6 +2,7 @@ import { keys } from "../../../cloud/config/keys.js";
 import { placeOf } from "../../../cloud/config/offerings.js";
 import { zoneIn } from "../../../cloud/config/zones.js";
 import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
+import { Curve } from "./curve.js";
 import { entryOf, Tallies } from "./tallies.js";
 import { candidateTaint, deletionTaint } from "./tally.js";
 import type { LevelName, NodeLife, PodLife } from "./tally.js";
@@ -18,6 +19,11 @@ export class ClusterState extends Tallies {
   /** Groups that were removed from the configuration stay. */
   readonly groups = new Map<string, GroupFacts>();
   readonly shapes = new Map<number, PodShape>();
+  readonly budgets = new Map<string, EventOf<"budget">>();
+  readonly daemonSets = new Map<string, PodShape>();
+  readonly failedJobs: EventOf<"job-failed">[] = [];
+  /** What the external metrics API serves, by series. */
+  readonly externalMetrics = new Map<string, Curve>();
   /** When a pod of the run last lost its node. */
   strandedAt = -Infinity;
   private readonly demands = new Map<string, WorkloadDemand>();
@@ -44,6 +50,19 @@ export class ClusterState extends Tallies {
   want(event: EventOf<"wanted">): void {
     this.demandOf(event.workload).want(event);
     this.balance(event.workload, event.at);
+  }
+
+  failJob(event: EventOf<"job-failed">): void {
+    this.failedJobs.push(event);
+    this.demandOf(event.workload).giveUp();
+  }
+
+  turnTraffic(event: EventOf<"traffic">): void {
+    const { series, isExternal } = event;
+    const curve = isExternal
+      ? entryOf(this.externalMetrics, series, () => new Curve())
+      : this.trafficOf(series).demand;
+    curve.turn(event);
   }
 
   addPod({ at, id, shape: shapeId, workload, since }: EventOf<"pod">): void {
@@ -179,7 +198,7 @@ export class ClusterState extends Tallies {
     for (const pod of this.total.pods) if (!pod.node && pod.endedAt === undefined) pod.bornAt = at;
   }
 
-  demandOf(workload: string): WorkloadDemand {
+  private demandOf(workload: string): WorkloadDemand {
     return entryOf(this.demands, workload, () => new WorkloadDemand());
   }
 

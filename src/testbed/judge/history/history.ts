@@ -1,16 +1,18 @@
 import { defaultsOf } from "../../../autoscaler/defaults.js";
 import { readFlags } from "../../../autoscaler/flags.js";
-import type { EventOf, PodShape, RunEvent, Source } from "../../record/events.js";
+import type { EventOf, RunEvent } from "../../record/events.js";
+import { CloudState } from "./cloud-state.js";
 import { ClusterState } from "./cluster-state.js";
-import { Curve } from "./curve.js";
 import { Decisions } from "./decisions.js";
-import { Level } from "./level.js";
-import type { Span } from "./level.js";
+import { LogState } from "./log-state.js";
+import { Metrics } from "./metrics.js";
+import { Mishaps } from "./mishaps.js";
 import { Observed } from "./observed.js";
 import { Phases } from "./phases.js";
 import { Spending } from "./spending.js";
+import type { Statements } from "./statements.js";
 import { entryOf } from "./tallies.js";
-import type { NodeLife } from "./tally.js";
+import type { NodeLife, PodLife } from "./tally.js";
 import { Troubles } from "./troubles.js";
 import { busyResourceOf } from "./utilisation.js";
 import type { Tuning } from "./utilisation.js";
@@ -18,11 +20,6 @@ import type { Tuning } from "./utilisation.js";
 export interface StepRecord extends Omit<EventOf<"step">, "type"> {
   endedAt?: number;
   error?: string;
-}
-
-export interface Gap extends Span {
-  source: Source;
-  reason: string;
 }
 
 const blankRun: EventOf<"run"> = {
@@ -52,47 +49,22 @@ export class History {
   tuning = tuningOf(blankRun);
   /** The time of the latest event. */
   now = 0;
-  hasEnded = false;
-  realSeconds: number | undefined;
-  /** What is wrong with the log, as far as it has been read. */
-  damage: string | undefined = "the log ends here: the run was killed, or its disk was full";
-  eventCount = 0;
+  readonly log = new LogState();
+  readonly steps: StepRecord[] = [];
+  readonly phases = new Phases();
   readonly cluster = new ClusterState({
     onNode: (node, at) => this.account(node, at),
     isExpendable: ({ priority = 0 }) =>
       priority < this.tuning.flags.number("expendable-pods-priority-cutoff"),
   });
+  readonly cloud = new CloudState();
   readonly spending = new Spending();
-  readonly decisions = new Decisions();
-  readonly troubles = new Troubles();
   readonly observed = new Observed();
-  readonly steps: StepRecord[] = [];
-  readonly phases = new Phases();
-  /** Each sample of the autoscaler's metrics in which loops had ended, with their time on the machine's clock. */
-  readonly loopSamples: { at: number; loops: number; seconds: number; busySeconds: number }[] = [];
-  readonly stalls: EventOf<"stall">[] = [];
-  readonly failedCalls: EventOf<"failed-call">[] = [];
-  readonly doubts: EventOf<"doubt">[] = [];
-  readonly failedJobs: EventOf<"job-failed">[] = [];
-  readonly lags: EventOf<"lag">[] = [];
-  readonly faults: EventOf<"fault">[] = [];
-  /** One that is still open ends at Infinity. */
-  readonly gaps: Gap[] = [];
-  readonly externalMetrics = new Map<string, Curve>();
-  readonly budgets = new Map<string, EventOf<"budget">>();
-  readonly daemonSets = new Map<string, PodShape>();
-  /** By the pod's shape, as the autoscaler tries one of each kind; then by group. */
-  readonly turnDowns = new Map<PodShape, Map<string, EventOf<"turned-down">>>();
-  /** By subject, then by author. */
-  readonly notes = new Map<string, Map<string, EventOf<"note">>>();
-  readonly firstSampleAt: Partial<Record<Source, number>> = {};
-  status: EventOf<"status"> | undefined;
-  instances: EventOf<"instances">["groups"] = {};
-  /** By group, when the provider last had an instance that will never register. */
-  readonly neverRegisteredAt = new Map<string, number>();
-  /** Gauges at their latest value. */
-  readonly gauges = new Map<string, number>();
-  private readonly counters = new Map<string, Level>();
+  readonly metrics = new Metrics();
+  readonly decisions = new Decisions();
+  readonly statements: Statements = { notes: new Map(), turnDowns: new Map() };
+  readonly troubles = new Troubles();
+  readonly mishaps = new Mishaps();
 
   /** When the figures of the whole run begin. Undefined during the setup, and until the step that `measureFrom` names. */
   get measuredFrom(): number | undefined {
@@ -101,32 +73,24 @@ export class History {
     return this.steps.find(({ name, isSetup }) => !isSetup && name === (measureFrom ?? name))?.at;
   }
 
-  counter(name: string): Level {
-    if (!this.counters.has(name)) this.counters.set(name, new Level());
-    return this.counters.get(name) as Level;
-  }
-
-  openGap(source: Source): Gap | undefined {
-    const last = this.gaps.findLast((gap) => gap.source === source);
-    return last?.to === Infinity ? last : undefined;
-  }
-
+  /** Splits the node's price anew, after a change in its pods or in what the autoscaler says of it. */
   account(node: NodeLife, at: number): void {
     if (node.group === undefined) return;
     const isBusy = busyResourceOf(node, this.cluster.groups.get(node.group), this.tuning) !== undefined;
-    this.spending.see(node, at, isBusy, this.notes.get(`node/${node.name}`)?.get("autoscaler")?.reason);
+    const note = this.statements.notes.get(`node/${node.name}`)?.get("autoscaler");
+    this.spending.see(node, at, isBusy, note?.reason);
   }
 
   apply(event: RunEvent): void {
     this.now = Math.max(this.now, event.at);
-    this.eventCount++;
+    this.log.eventCount++;
     (handlers[event.type] as (history: History, event: RunEvent) => void)(this, event);
   }
 }
 
 const nodeOf = ({ cluster }: History, subject: string | undefined): NodeLife | undefined =>
   subject?.startsWith("node/") ? cluster.nodes.get(subject.slice(5)) : undefined;
-const podOf = ({ cluster }: History, subject: string | undefined): ReturnType<ClusterState["pods"]["get"]> =>
+const podOf = ({ cluster }: History, subject: string | undefined): PodLife | undefined =>
   subject?.startsWith("pod/") ? cluster.pods.get(subject.slice(4)) : undefined;
 
 const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<Type>) => void } = {
@@ -149,22 +113,12 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   "step-end": ({ steps }, { at, error }) => Object.assign(steps.at(-1) ?? {}, { endedAt: at, error }),
   load: ({ phases }, event) => phases.changeLoad(event),
   wanted: ({ cluster }, event) => cluster.want(event),
-  "job-failed"({ cluster, failedJobs }, event) {
-    failedJobs.push(event);
-    cluster.demandOf(event.workload).giveUp();
-  },
-  traffic({ cluster, externalMetrics }, event) {
-    const { series, isExternal } = event;
-    const curve = isExternal
-      ? entryOf(externalMetrics, series, () => new Curve())
-      : cluster.trafficOf(series).demand;
-    curve.turn(event);
-  },
+  "job-failed": ({ cluster }, event) => cluster.failJob(event),
+  traffic: ({ cluster }, event) => cluster.turnTraffic(event),
   observed: ({ observed, cluster }, event) => observed.add(event, cluster),
-  lag: ({ lags }, event) => lags.push(event),
   shape: ({ cluster }, { id, shape }) => cluster.shapes.set(id, shape),
-  pod({ cluster, notes }, event) {
-    notes.delete(`pod/${event.id}`);
+  pod({ cluster, statements }, event) {
+    statements.notes.delete(`pod/${event.id}`);
     cluster.addPod(event);
   },
   "pod-bound": ({ cluster }, event) => cluster.bindPod(event),
@@ -192,15 +146,15 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   node: ({ cluster }, event) => cluster.addNode(event),
   "node-state": ({ cluster }, event) => cluster.changeNode(event),
   "node-gone": ({ cluster }, event) => cluster.removeNode(event),
-  budget: ({ budgets }, event) =>
+  budget: ({ cluster: { budgets } }, event) =>
     event.allowed === null ? budgets.delete(event.id) : budgets.set(event.id, event),
-  "daemon-set": ({ daemonSets }, { id, shape }) =>
+  "daemon-set": ({ cluster: { daemonSets } }, { id, shape }) =>
     shape ? daemonSets.set(id, shape) : daemonSets.delete(id),
-  "turned-down"({ cluster, turnDowns }, event) {
+  "turned-down"({ cluster, statements }, event) {
     const shape = cluster.pods.get(event.pod)?.shape;
-    if (shape) entryOf(turnDowns, shape, () => new Map()).set(event.group, event);
+    if (shape) entryOf(statements.turnDowns, shape, () => new Map()).set(event.group, event);
   },
-  fault: ({ faults }, event) => faults.push(event),
+  fault: ({ cloud }, event) => cloud.faults.push(event),
   decision(history, event) {
     const node = nodeOf(history, event.subject);
     const pod = podOf(history, event.subject);
@@ -208,47 +162,29 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
       history.decisions.add({ ...event, group: event.group ?? node?.group }, pod);
   },
   note(history, event) {
-    entryOf(history.notes, event.subject, () => new Map()).set(event.by, event);
+    entryOf(history.statements.notes, event.subject, () => new Map()).set(event.by, event);
     const node = nodeOf(history, event.subject);
     if (node) history.account(node, event.at);
   },
   "autoscaler-error": ({ troubles }, event) => troubles.errors.push(event),
   "failed-loops": ({ troubles }, event) => troubles.failedLoops.push(event),
   restart: ({ troubles }, event) => troubles.restarts.push(event),
-  status: (history, event) => (history.status = event),
-  instances(history, { at, groups }) {
-    history.instances = groups;
-    for (const [id, { neverRegister }] of Object.entries(groups))
-      if (neverRegister > 0) history.neverRegisteredAt.set(id, at);
+  status: ({ statements }, event) => (statements.status = event),
+  instances: ({ cloud }, event) => cloud.setInstances(event),
+  metrics({ metrics, cluster }, event) {
+    metrics.add(event);
+    for (const [group, count] of Object.entries(event.failedLaunches ?? {}))
+      for (const tally of [cluster.total, cluster.groupTally(group)])
+        tally.failedLaunches.add(event.at, count);
   },
-  metrics(history, { at, source, values, busySeconds = at }) {
-    history.firstSampleAt[source] ??= at;
-    if (values.loops)
-      history.loopSamples.push({ at, loops: values.loops, seconds: values.loopSeconds ?? 0, busySeconds });
-    for (const [name, value] of Object.entries(values)) {
-      const group = /^failedLaunches (.*)/s.exec(name)?.[1];
-      if (group !== undefined)
-        for (const tally of [history.cluster.total, history.cluster.groupTally(group)])
-          tally.failedLaunches.add(at, value);
-      else if (name.startsWith("gauge ")) history.gauges.set(name.slice(6), value);
-      else history.counter(name).add(at, value);
-    }
-  },
-  gap: (history, { source, reason, since }) =>
-    history.openGap(source) ?? history.gaps.push({ source, reason, from: since, to: Infinity }),
-  "gap-end": (history, { at, source }) => Object.assign(history.openGap(source) ?? {}, { to: at }),
-  stall: ({ stalls }, event) => stalls.push(event),
-  "failed-call": ({ failedCalls }, event) => failedCalls.push(event),
-  doubt: ({ doubts }, event) => doubts.push(event),
+  gap: ({ mishaps }, event) => mishaps.beginGap(event),
+  "gap-end": ({ mishaps }, event) => mishaps.endGap(event),
+  stall: ({ mishaps }, event) => mishaps.stalls.push(event),
+  lag: ({ mishaps }, event) => mishaps.lags.push(event),
+  "failed-call": ({ mishaps }, event) => mishaps.failedCalls.push(event),
+  doubt: ({ mishaps }, event) => mishaps.doubts.push(event),
   tick() {},
-  end(history, { events = history.eventCount, realSeconds }) {
-    history.hasEnded = true;
-    history.realSeconds = realSeconds;
-    history.damage =
-      events === history.eventCount
-        ? undefined
-        : `the log holds ${history.eventCount} events, and its run wrote ${events}`;
-  },
+  end: ({ log }, event) => (log.end = event),
 };
 
 export async function historyOf(events: AsyncIterable<RunEvent> | Iterable<RunEvent>): Promise<History> {

@@ -15,7 +15,7 @@ export class Tallies {
   readonly byGroup = new Map<string, Tally>();
   readonly byZone = new Map<string, Tally>();
 
-  trafficOf(workload: string): Traffic {
+  protected trafficOf(workload: string): Traffic {
     const tally = this.workloadTally(workload);
     const traffic = entryOf(tally.traffic, workload, () => ({
       demand: new Curve(),
@@ -33,7 +33,7 @@ export class Tallies {
     return zone ? [entryOf(this.byZone, zone, createTally)] : [];
   }
 
-  /** Its group's and its zone's, if it is the provider's. */
+  /** Returns the tallies of the node's group and zone, or none if the node is not the provider's. */
   protected talliesOf({ group, place }: NodeLife): Tally[] {
     return group === undefined ? [] : [this.groupTally(group), ...this.zoneTallies(zoneOf(place))];
   }

@@ -5,12 +5,16 @@ import { removedIn } from "./removals.js";
 
 /** Says so if the autoscaler has acted, and no line of its log that we understand tells of that. */
 export function describeUnreadLog(history: History): string | undefined {
-  const { run, decisions, notes } = history;
-  if (!run.hasLog || history.gaps.some(({ source }) => source === "log")) return undefined;
+  const {
+    run,
+    decisions,
+    statements: { notes },
+  } = history;
+  if (!run.hasLog || history.mishaps.gaps.some(({ source }) => source === "log")) return undefined;
   const of = (kind: DecisionKind): typeof decisions.entries =>
     decisions.entries.filter((each) => each.kind === kind);
   const isLogged = (kind: DecisionKind): boolean => of(kind).some(({ channels }) => channels.has("log"));
-  const hasGrown = of("scale-up").length > 0 || history.counter("scaledUpNodes").value > 0;
+  const hasGrown = of("scale-up").length > 0 || history.metrics.counters.scaledUpNodes.value > 0;
   const removed = removedIn(history, { from: -Infinity, to: Infinity });
   const hasVerdicts = removed.some(({ name }) => notes.get(`node/${name}`)?.has("autoscaler"));
   const untold = [

@@ -88,7 +88,8 @@ function describeDaemons(history: History): string | false {
 
 /** A few plain sentences on what happened, all about the time that the figures cover. */
 export function narrate(result: Result, history: History): string[] {
-  const { run, measuredFrom = Infinity, failedJobs } = history;
+  const { run, measuredFrom = Infinity } = history;
+  const { failedJobs } = history.cluster;
   const { figures, lowerBounds } = result;
   const shown = (name: FigureName): string => formatFigure(name, figures[name]);
   const from = run.measureFrom === undefined ? -Infinity : measuredFrom;

@@ -19,7 +19,7 @@ import { spendingOf } from "./spending.js";
 import { plainValues, storeFigures } from "./stored-figures.js";
 import { faultsOf, timelineOf } from "./timeline.js";
 
-function stepsOf({ steps, now, damage }: History): Result["steps"] {
+function stepsOf({ steps, now, log: { damage } }: History): Result["steps"] {
   const list: Result["steps"] = steps.map(({ title, at, endedAt = now, error }) => ({
     title,
     at,
@@ -94,7 +94,7 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     clock: {
       kind: run.clock ?? (run.speed > 1 ? "scaled" : "real"),
       speedLimit: run.speedLimit,
-      realSeconds: history.realSeconds,
+      realSeconds: history.log.end?.realSeconds,
     },
     versions: run.versions,
     autoscalerFlags: run.autoscalerFlags,

@@ -25,7 +25,8 @@ export function timelineOf(history: History): Result["timeline"] {
     );
   const rounded = (read: (time: number) => number): number[] =>
     times.map((time) => Number(read(time).toPrecision(6)));
-  const [{ total }, down] = [cluster, podsDownIn(history)];
+  const { total } = cluster;
+  const down = podsDownIn(history);
   const traffic = [...total.traffic.values()];
   const whole = { from: 0, to: now };
   const used = [...cluster.byGroup].filter(([, { nodes }]) => nodes.peak(whole) > 0);
@@ -87,8 +88,8 @@ export function timelineOf(history: History): Result["timeline"] {
 }
 
 /** The steps' own faults, and marks for what the simulation did. Those of one kind within 10 s share a mark, at the time of the last. */
-export function faultsOf({ faults, cluster, now }: History): Result["faults"] {
-  const marks = faults.map(({ at, label }) => ({ at, label }));
+export function faultsOf({ cloud, cluster, now }: History): Result["faults"] {
+  const marks = cloud.faults.map(({ at, label }) => ({ at, label }));
   for (const [label, level] of [
     ["failed launches", cluster.total.failedLaunches],
     ["interruptions", cluster.total.interruptions],

@@ -58,7 +58,7 @@ export function podSamples(pods: IndexedPod[], { cluster }: History, scrape: Scr
 export function externalSamples(
   all: ExternalSeries[],
   query: ExternalQuery,
-  { externalMetrics }: History,
+  { cluster: { externalMetrics } }: History,
   { to, timestamp }: Scrape,
 ): object[] {
   return all.flatMap((series) => {

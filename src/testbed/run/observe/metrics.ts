@@ -1,41 +1,30 @@
 import { messageOf } from "../../../base/errors.js";
+import type { EventOf } from "../../record/events.js";
+import { Sample } from "./metrics-sample.js";
 import type { Recorder } from "./recorder.js";
 import { shortestStallMs } from "./stalls.js";
 
 export type MetricsSource = "provider" | "autoscaler";
 export type Scrape = (signal: AbortSignal) => Promise<string>;
 
-interface Reading {
-  /** A series that the program always serves, and an error page does not. */
-  proof: string;
-  /** A series, and the name that its value is added to. */
-  series: [RegExp, string][];
-}
+/** A metric that the program always serves, and an error page does not. */
+const proofs: Record<MetricsSource, string> = {
+  provider: "kwok_provider_config_valid",
+  autoscaler: "cluster_autoscaler_last_activity",
+};
 
-const readings: Record<MetricsSource, Reading> = {
-  provider: {
-    proof: "kwok_provider_config_valid",
-    series: [
-      [/^kwok_provider_launch_failures_total\{group="(.*)",code=.*/, "failedLaunches $1"],
-      [/^kwok_provider_grpc_calls_total.*/, "providerCalls"],
-      [/^kwok_provider_grpc_caller_wait_seconds_total/, "providerSeconds"],
-      [/^kwok_provider_grpc_mishaps_total\{method="(.*)"\}/, "failure $1 failed, or was answered late"],
-      [
-        /^kwok_provider_api_errors_total\{code="(network|5\d\d)"\}/,
-        "failure a request to the API server failed ($1)",
-      ],
-    ],
-  },
-  autoscaler: {
-    proof: "cluster_autoscaler_last_activity",
-    series: [
-      [/^cluster_autoscaler_function_duration_seconds_count\{function="main"\}/, "loops"],
-      [/^cluster_autoscaler_function_duration_seconds_sum\{function="main"\}/, "loopSeconds"],
-      [/^cluster_autoscaler_scaled_up_nodes_total.*/, "scaledUpNodes"],
-      [/^cluster_autoscaler_errors_total\{type="(.*)"\}/, "error $1"],
-      [/^cluster_autoscaler_scale_down_in_cooldown/, "gauge cooldown"],
-    ],
-  },
+const metrics = {
+  launchFailures: "kwok_provider_launch_failures_total",
+  calls: "kwok_provider_grpc_calls_total",
+  callerWait: "kwok_provider_grpc_caller_wait_seconds_total",
+  mishaps: "kwok_provider_grpc_mishaps_total",
+  apiErrors: "kwok_provider_api_errors_total",
+  functionCount: "cluster_autoscaler_function_duration_seconds_count",
+  functionSeconds: "cluster_autoscaler_function_duration_seconds_sum",
+  scaledUpNodes: "cluster_autoscaler_scaled_up_nodes_total",
+  errors: "cluster_autoscaler_errors_total",
+  cooldown: "cluster_autoscaler_scale_down_in_cooldown",
+  startTime: "process_start_time_seconds",
 };
 
 // A server on a skipping clock would close a kept connection at no time that we can foresee.
@@ -49,46 +38,32 @@ export async function fetchMetrics(url: string, signal: AbortSignal): Promise<st
   return response.text();
 }
 
-/** One reading of a program's metrics. */
-interface Sample {
-  startTime: string | undefined;
-  totals: Map<string, number>;
-}
-
 export const isMetricsOf = (source: MetricsSource, text: string): boolean =>
-  text.includes(`\n${readings[source].proof}`);
+  text.includes(`\n${proofs[source]}`);
 
-function sampleOf(text: string, source: MetricsSource): Sample {
-  const { proof, series } = readings[source];
-  if (!isMetricsOf(source, text))
-    throw new Error(`the reply has no ${proof}, so it is not the ${source}'s metrics`);
-  const totals = new Map<string, number>();
-  for (const [, name = "", value] of text.matchAll(/^((?:kwok_provider|cluster_autoscaler)_.*) (\S+)$/gm)) {
-    const rule = series.find(([pattern]) => pattern.test(name));
-    const key = rule && name.replace(...rule);
-    if (key) totals.set(key, (totals.get(key) ?? 0) + Number(value));
-  }
-  return { startTime: /^process_start_time_seconds (.*)/m.exec(text)?.[1], totals };
+/** A counter that has not grown is undefined, and so takes no room in the log. */
+function countersIn(growth: Sample): EventOf<"metrics">["values"] {
+  const ofLoops = (metric: string): number | undefined => growth.by(metric, "function").get("main");
+  return {
+    loops: ofLoops(metrics.functionCount),
+    loopSeconds: ofLoops(metrics.functionSeconds),
+    scaledUpNodes: growth.sum(metrics.scaledUpNodes),
+    providerCalls: growth.sum(metrics.calls),
+    providerSeconds: growth.sum(metrics.callerWait),
+  };
 }
 
-/** The growth of each counter, also across a restart, and each gauge that has changed. */
-function changesBetween(last: Sample | undefined, { startTime, totals }: Sample): [string, number][] {
-  return [...totals].flatMap(([key, value]): [string, number][] => {
-    const before = last?.totals.get(key);
-    if (key.startsWith("gauge ")) return value === before ? [] : [[key, value]];
-    const growth =
-      last && (startTime !== last.startTime || value < (before ?? 0) ? value : value - (before ?? 0));
-    return growth ? [[key, growth]] : [];
-  });
-}
-
-const named = (prefix: string, changes: Iterable<[string, number]>): [string, number][] =>
-  [...changes].flatMap(([key, value]) =>
-    key.startsWith(prefix) && value > 0 ? [[key.slice(prefix.length), value]] : [],
-  );
+const failedCallsIn = (growth: Sample): string[] => [
+  ...[...growth.by(metrics.mishaps, "method").keys()].map(
+    (method) => `${method} failed, or was answered late`,
+  ),
+  ...[...growth.by(metrics.apiErrors, "code").keys()]
+    .filter((code) => /^(network|5\d\d)$/.test(code))
+    .map((code) => `a request to the API server failed (${code})`),
+];
 
 /**
- * Returns a function that scrapes once, and reports what has changed. It is false if it failed. With `pastFrom`, the
+ * Returns a function that scrapes once, and reports what has changed. That resolves to false if the scrape failed. With `pastFrom`, the
  * loops that had failed by the first scrape count too, as of a time after that.
  */
 export function followMetrics(
@@ -98,31 +73,50 @@ export function followMetrics(
   pastFrom?: () => number,
 ): () => Promise<boolean> {
   let previous: Sample | undefined;
-  let [isBlind, readAt] = [false, 0];
+  let isBlind = false;
+  let readAt = 0;
 
-  function reportFailedLoops(errors: [type: string, count: number][], since: number): void {
-    const count = errors.reduce((sum, [, each]) => sum + each, 0);
-    if (count > 0) emit({ type: "failed-loops", count, errorTypes: errors.map(([type]) => type), since });
+  function reportFailedLoops(sample: Sample, since: number): void {
+    const errorTypes = [...sample.by(metrics.errors, "type").keys()];
+    const count = sample.sum(metrics.errors);
+    if (count) emit({ type: "failed-loops", count, errorTypes, since });
   }
 
   function report(sample: Sample): void {
-    const changes = changesBetween(previous, sample);
-    for (const [message] of named("failure ", changes))
+    const isRestarted =
+      previous !== undefined && previous.sum(metrics.startTime) !== sample.sum(metrics.startTime);
+    const growth = isRestarted ? sample : sample.since(previous ?? sample);
+    for (const message of failedCallsIn(growth))
       emit({ type: "failed-call", program: source, message, since: readAt });
-    reportFailedLoops(named("error ", changes), readAt);
-    if (!previous && pastFrom) reportFailedLoops(named("error ", sample.totals), pastFrom());
-    if (source === "autoscaler" && previous && previous.startTime !== sample.startTime)
-      emit({ type: "restart", since: readAt, toldBy: "metrics" });
-    const values = Object.fromEntries(changes.filter(([key]) => !/^(failure|error) /.test(key)));
+    reportFailedLoops(growth, readAt);
+    if (!previous && pastFrom) reportFailedLoops(sample, pastFrom());
+    if (source === "autoscaler" && isRestarted) emit({ type: "restart", since: readAt, toldBy: "metrics" });
     if (isBlind) emit({ type: "gap-end", source });
-    if (!previous || Object.keys(values).length > 0)
-      emit({ type: "metrics", source, values, busySeconds: Number(clock.busySeconds().toFixed(3)) });
+
+    const values = countersIn(growth);
+    const launches = growth.by(metrics.launchFailures, "group");
+    const cooldown = sample.sum(metrics.cooldown);
+    const isCooldownNew = cooldown !== previous?.sum(metrics.cooldown);
+    if (previous && !isCooldownNew && launches.size === 0 && !Object.values(values).some(Boolean)) return;
+    emit({
+      type: "metrics",
+      source,
+      values,
+      failedLaunches: launches.size > 0 ? Object.fromEntries(launches) : undefined,
+      isInCooldown: isCooldownNew ? cooldown !== undefined : undefined,
+      busySeconds: Number(clock.busySeconds().toFixed(3)),
+    });
   }
 
   return async () => {
-    const [isFirst, since, askedMs] = [!previous, clock.time(), clock.realMs()];
+    const isFirst = !previous;
+    const since = clock.time();
+    const askedMs = clock.realMs();
     try {
-      const sample = sampleOf(await clock.within(10_000, scrape), source);
+      const text = await clock.within(10_000, scrape);
+      if (!isMetricsOf(source, text))
+        throw new Error(`the reply has no ${proofs[source]}, so it is not the ${source}'s metrics`);
+      const sample = Sample.parse(text, Object.values(metrics));
       report(sample);
       previous = sample;
       readAt = since;
@@ -131,7 +125,7 @@ export function followMetrics(
       if (!isBlind) emit({ type: "gap", source, reason: messageOf(error), since });
       isBlind = true;
     }
-    // A program that has gone refuses at once. One that hangs is frozen, or starved.
+    // A program that has gone refuses at once. A program that hangs is frozen, or starved.
     if (!isFirst && clock.realMs() - askedMs > 3 * shortestStallMs)
       emit({ type: "stall", program: source, since });
     return !isBlind;

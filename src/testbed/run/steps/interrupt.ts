@@ -48,7 +48,7 @@ export async function interruptNodes(
               history.run.seed,
               id,
               serialOf(name),
-            )(`interrupt ${history.steps.length} ${history.faults.length}`),
+            )(`interrupt ${history.steps.length} ${history.cloud.faults.length}`),
           },
         ]
       : [],

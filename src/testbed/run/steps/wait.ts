@@ -15,9 +15,10 @@ type Wait = TaskOf<"wait">;
 function valuesOf(history: History, group: string | undefined): Record<WaitCondition, number | null> {
   const { total, byGroup } = history.cluster;
   const nodes = group === undefined ? total : byGroup.get(group);
-  const seesNodes = !history.openGap("nodes");
-  const seesPods = seesNodes && !history.openGap("pods");
-  const seesProvider = history.firstSampleAt.provider !== undefined && !history.openGap("provider");
+  const seesNodes = !history.mishaps.openGap("nodes");
+  const seesPods = seesNodes && !history.mishaps.openGap("pods");
+  const seesProvider =
+    history.metrics.firstSampleAt.provider !== undefined && !history.mishaps.openGap("provider");
   return {
     pendingPods: seesPods ? total.pending.value : null,
     boundPods: seesPods ? total.bound.value : null,
@@ -59,7 +60,7 @@ function timeoutMessage(wait: Wait, history: History): string {
   return [
     `timed out after ${wait.seconds} s: ${missing.map(({ name, value, bounds }) => `${name} is ${value ?? "not measured"}, not ${describeBounds(bounds)}`).join("; ")}`,
     `Nodes by group: ${someOf(sizes, 10)}.`,
-    ...history.gaps
+    ...history.mishaps.gaps
       .filter(({ to }) => to === Infinity)
       .map(({ source, reason }) => `The run cannot see the ${source}: ${reason}`),
     ...explanations.map(describeExplanation),
