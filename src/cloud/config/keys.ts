@@ -16,7 +16,6 @@ export const keys = {
   livePool: "kwok-grpc-provider/live-pool",
   labVolume: "kwok-grpc-provider/lab-volume",
   digest: "kwok-grpc-provider/digest",
-  pacePod: "kwok-grpc-provider/pace",
   wave: "kwok-grpc-provider/wave",
   workload: "kwok-grpc-provider/workload",
   startsIn: "kwok-grpc-provider/starts-in",

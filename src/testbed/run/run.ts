@@ -129,6 +129,7 @@ export async function performScenario(
         workloads.demand.see({ ...pod, kind: "Pod" });
         measured?.add(pod);
       },
+      onSuccess: (jobUid, at) => workloads.demand.seeSuccess(jobUid, at),
       onEnd(id, uid, how) {
         measured?.remove(id);
         // A pod of its own that was driven off its node, or lost with it, is still wanted.

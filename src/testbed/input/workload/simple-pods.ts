@@ -11,7 +11,7 @@ export interface PodSize extends PodTimes {
   nodeSelector?: StringMap;
 }
 
-export const gpuResource = "nvidia.com/gpu";
+const gpuResource = "nvidia.com/gpu";
 export const providerToleration = { key: keys.providerTaint, operator: "Exists" };
 
 export function simplePodSpec({ cpu, memory, gpu, nodeSelector, stopsIn }: PodSize): Record<string, unknown> {

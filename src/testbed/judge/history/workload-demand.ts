@@ -6,12 +6,13 @@ const deletionSeconds = 5;
 
 const first = (pods: Set<PodLife>): PodLife | undefined => pods.values().next().value;
 
-/** What one workload asks for, against the pods that it has. */
+/** Holds the pods that a workload has against those that it asks for, and finds which pod replaces which. */
 export class WorkloadDemand {
-  /** Absent if the workload does not say, as one of a custom kind does not. */
+  /** Absent if the workload does not say, as a custom kind does not. */
   wanted: Pick<EventOf<"wanted">, "count" | "completions"> | undefined;
   private unbound = 0;
   private unboundReplacements = 0;
+  /** Only older logs, which give `completions`, leave it to the reader to allow for these. */
   private succeeded = 0;
   // Pods that were lost while still wanted, and are yet to be replaced: those whose loss their controller knows of,
   // those that it still takes as running on a node that is gone, and those that have no controller.
@@ -19,7 +20,7 @@ export class WorkloadDemand {
   private readonly stranded = new Set<PodLife>();
   private readonly orphans = new Set<PodLife>();
   private readonly dropped: { pod: PodLife; from: Set<PodLife> }[] = [];
-  /** Pods that do not run yet, and stand for no lost one. */
+  /** Pods that do not run yet, and stand for no lost pod. */
   private readonly coming = new Set<PodLife>();
   private readonly successors = new WeakSet<PodLife>();
   /** The latest change of demand was a Job's failure, or the next will be. */
@@ -40,7 +41,7 @@ export class WorkloadDemand {
     this.failure = "due";
   }
 
-  /** `namesake` had its name before, as in a StatefulSet. */
+  /** `namesake` is an earlier pod of the same name, as in a StatefulSet. */
   add(pod: PodLife, namesake: PodLife | undefined, tally: Tally): void {
     const isGrowing = tally.uncreated.value > this.lost;
     const replaced =
@@ -64,7 +65,7 @@ export class WorkloadDemand {
   end(pod: PodLife): void {
     this.coming.delete(pod);
     if (!pod.node) this.countUnbound(pod, -1);
-    // Its Job's end may be seen first.
+    // The end of the pod's Job may be seen first.
     if (pod.how === "succeeded") this.succeeded += Number(this.wanted?.count !== 0);
     // Where the demand is not known, a deleted pod is taken as no longer wanted.
     else if (!this.wanted && pod.how === "deleted") pod.unwantedAt = pod.endedAt;
@@ -76,7 +77,7 @@ export class WorkloadDemand {
     if (this.stranded.delete(pod)) this.missed.add(pod);
   }
 
-  /** By how much the levels of its tally must change. */
+  /** Returns by how much the levels of the workload's tally must change. */
   balance(tally: Tally, at: number): Partial<Record<LevelName, number>> {
     const { wanted, unbound, succeeded } = this;
     const existing = unbound + tally.bound.value;
@@ -96,7 +97,7 @@ export class WorkloadDemand {
     };
   }
 
-  /** It was lost, or stood for one that was. */
+  /** Whether the pod was lost, or stood for a lost pod. */
   private isOwed(pod: PodLife): boolean {
     return pod.how !== "deleted" || this.successors.has(pod);
   }
@@ -106,7 +107,7 @@ export class WorkloadDemand {
     else (pod.how === "stranded" ? this.stranded : this.missed).add(pod);
   }
 
-  /** No pod will be made in its place. In a rollout, one that is made already may take it. */
+  /** No pod will be made in this pod's place. In a rollout, a pod that exists already may take it. */
   private drop(pod: PodLife, from: Set<PodLife>, at: number): void {
     if (this.failure) return this.settle(pod, {});
     const successor = from !== this.orphans && this.isOwed(pod) ? first(this.coming) : undefined;
@@ -114,11 +115,12 @@ export class WorkloadDemand {
     if (!successor && pod.how !== "deleted") this.dropped.push({ pod, from });
   }
 
-  /** A fall in demand is seen before the deletion that it brings. If one follows, the lost pod is still wanted after all. */
+  /** A fall in demand is seen before the deletion that it brings. If a deletion follows, the lost pod is still wanted after all. */
   private undrop(deleted: PodLife): boolean {
     const last = this.dropped.pop();
     if (!last || (deleted.endedAt ?? 0) - (last.pod.unwantedAt ?? 0) > deletionSeconds) return false;
-    [deleted.unwantedAt, last.pod.unwantedAt] = [deleted.endedAt, undefined];
+    deleted.unwantedAt = deleted.endedAt;
+    last.pod.unwantedAt = undefined;
     last.from.add(last.pod);
     return true;
   }

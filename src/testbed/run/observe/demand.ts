@@ -16,21 +16,23 @@ import type { Recorder } from "./recorder.js";
 const speaksForItself = (controller: string | undefined): boolean =>
   controller === undefined || controller === "ConfigMap" || controller === "CronJob";
 
-const succeededIn = ({ status }: Pick<KubeObject, "status">): number => Number(status?.succeeded ?? 0);
-
+/** What all the objects of one workload ask for. */
 interface Total {
   count: number;
-  /** With those that finished Jobs have had since it last asked for no pod, which are `settled`. */
-  completions?: number;
-  settled: number;
   uids: Set<string>;
 }
 
+/** What one object asks for. */
 interface Entry extends Wanted {
   workload: string;
-  /** An older one, which a watch may bring after a write's reply, is ignored. Infinity once the object is gone. */
+  /** A watch may bring an older generation after a write's reply, and that is ignored. A deleted object has Infinity. */
   generation: number;
+  /** How many of a Job's pods have succeeded, by its status and by the watch of pods. Either may be ahead. */
+  succeeded?: { inStatus: number; seen: number };
 }
+
+const podsFor = ({ count, completions = Infinity, succeeded }: Entry): number =>
+  Math.max(0, Math.min(count, completions - Math.max(succeeded?.inStatus ?? 0, succeeded?.seen ?? 0)));
 
 export interface DemandOptions {
   objects: Objects;
@@ -41,7 +43,7 @@ export interface DemandOptions {
 
 /**
  * How many pods each of the run's workloads asks for, read from the cluster's objects, whoever changed them. The run's
- * own writes are shown to it as well, so that no step goes by a watch that is a moment behind.
+ * own writes are counted at once as well, so that no step goes by a watch that is a moment behind.
  */
 export class Demand {
   private readonly recorder: Recorder;
@@ -74,27 +76,35 @@ export class Demand {
     }
   }
 
-  /** What another object controls counts through that one. */
+  /** An object with a controller counts through its controller. */
   see(object: { kind: string; metadata: Metadata; spec?: unknown; status?: KubeObject["status"] }): void {
     const { uid = "", generation = 0, deletionTimestamp } = object.metadata;
-    const [workload, wanted] = [this.options.nameOf(object), wantedBy(object)];
+    const workload = this.options.nameOf(object);
+    const wanted = wantedBy(object);
     if (workload === undefined || !wanted || !speaksForItself(controllerOf(object)?.kind)) return;
-    // Whether a pod that ends is still wanted depends on why it does.
-    if (deletionTimestamp && object.kind !== "Pod") this.drop(uid);
-    else {
-      // Each Job's own, as the history knows only the sums of those that overlap.
-      const left = (wanted.completions ?? Infinity) - succeededIn(object);
-      this.set(uid, { ...wanted, count: Math.max(0, Math.min(wanted.count, left)), workload, generation });
-    }
+    // Whether a pod that ends is still wanted depends on why it ends.
+    if (deletionTimestamp && object.kind !== "Pod") return this.drop(uid);
+    const succeeded = {
+      inStatus: Number(object.status?.succeeded ?? 0),
+      seen: this.byUid.get(uid)?.succeeded?.seen ?? 0,
+    };
+    this.set(uid, { ...wanted, workload, generation, succeeded });
   }
 
-  /** For a Job, `succeeded` of its pods did. */
-  drop(uid: string, succeeded = 0): void {
+  drop(uid: string): void {
     const entry = this.byUid.get(uid);
-    if (entry) this.set(uid, { workload: entry.workload, count: 0, generation: Infinity }, succeeded);
+    if (entry) this.set(uid, { workload: entry.workload, count: 0, generation: Infinity });
   }
 
-  /** These are all that the workload consists of. */
+  /** A Job's status lags behind its pods, and meanwhile the Job would seem to lack a pod that it no longer wants. */
+  seeSuccess(jobUid: string, at: number): void {
+    const entry = this.byUid.get(jobUid);
+    if (!entry?.succeeded) return;
+    const succeeded = { ...entry.succeeded, seen: entry.succeeded.seen + 1 };
+    this.noticing(entry.workload, at, () => this.set(jobUid, { ...entry, succeeded }, at));
+  }
+
+  /** The workload now consists of these objects, and no others. */
   seeAll(workload: string, objects: KubeObject[]): void {
     const present = new Set(objects.map(({ metadata }) => metadata.uid));
     if (!this.totals.has(workload) && objects.length === 0)
@@ -103,47 +113,38 @@ export class Demand {
     for (const object of objects) this.see(object);
   }
 
-  private set(uid: string, entry: Entry, succeeded = 0): void {
-    const { workload, count, completions, generation } = entry;
+  private set(uid: string, entry: Entry, at?: number): void {
+    const { workload, generation } = entry;
     const before = this.byUid.get(uid);
     if (before && generation < before.generation) return;
     this.byUid.set(uid, entry);
-    const total = this.totals.get(workload) ?? { count: 0, settled: 0, uids: new Set() };
+    const total = this.totals.get(workload) ?? { count: 0, uids: new Set() };
     this.totals.set(workload, total);
     total.uids[generation === Infinity ? "delete" : "add"](uid);
-    if (before?.count === count && before.completions === completions) return;
-    total.count += count - (before?.count ?? 0);
-    if ((completions ?? before?.completions) !== undefined) {
-      // The history counts succeeded pods from 0 again whenever none is wanted.
-      const settled = total.count === 0 ? -total.settled : succeeded;
-      total.settled += settled;
-      total.completions =
-        (total.completions ?? 0) + (completions ?? 0) - (before?.completions ?? 0) + settled;
-    }
-    this.recorder.emit({ type: "wanted", workload, count: total.count, completions: total.completions });
+    const change = podsFor(entry) - (before ? podsFor(before) : 0);
+    total.count += change;
+    if (change !== 0 || !before) this.recorder.emit({ type: "wanted", at, workload, count: total.count });
   }
 
-  /** The steps tell of their own changes of load. */
+  /** Records what `update` does to a workload as a change of load, unless a step is making it. Steps tell of their own. */
+  private noticing(workload: string, at: number, update: () => void): void {
+    const before = this.countOf(workload);
+    update();
+    const change = this.countOf(workload) - before;
+    if (change === 0 || this.writes.get(workload)) return;
+    const seen = { workload, pods: Math.abs(change) };
+    this.recorder.emit({ type: "load", at, direction: change > 0 ? "up" : "down", seen });
+  }
+
   private onWatch(object: KubeObject, isGone: boolean): void {
     const workload = this.options.nameOf(object);
     if (workload === undefined) return;
     const { emit, clock } = this.recorder;
     const { uid = "", name } = object.metadata;
-    const [at, before] = [clock.time(), this.countOf(workload)];
     const end = endOfJob(object.status?.conditions as Condition[] | undefined);
     if (end?.type === "Failed" && this.totals.get(workload)?.uids.has(uid))
       emit({ type: "job-failed", workload, job: name, reason: end.reason ?? "" });
-    if (isGone || end) this.drop(uid, succeededIn(object));
-    else this.see(object);
-    const change = this.countOf(workload) - before;
-    // Dated before the change itself, as a step's is.
-    if (change !== 0 && !this.writes.get(workload))
-      emit({
-        type: "load",
-        at,
-        direction: change > 0 ? "up" : "down",
-        seen: { workload, pods: Math.abs(change) },
-      });
+    this.noticing(workload, clock.time(), () => (isGone || end ? this.drop(uid) : this.see(object)));
   }
 
   /** Pods come through the watch of all pods. */

@@ -1,6 +1,7 @@
 import { keys } from "../../../cloud/config/keys.js";
 import { mirror } from "../../../kube/mirror.js";
 import type { Condition } from "../../../kube/node.js";
+import { controllerOf } from "../../../kube/pod.js";
 import type { Pod } from "../../../kube/pod.js";
 import { keyOf } from "../../../kube/watch.js";
 import type { EventOf } from "../../record/events.js";
@@ -22,6 +23,7 @@ function endOf(pod: Pod): EventOf<"pod-ended">["how"] | undefined {
 
 interface Seen {
   uid: string | undefined;
+  controllerUid: string | undefined;
   isBound: boolean;
   isRunning: boolean;
   isEnded: boolean;
@@ -32,9 +34,12 @@ interface Seen {
 export interface PodListeners {
   /** Names the workload of a pod that is the run's. */
   workloadOf(pod: Pod): string | undefined;
-  /** Each is told just before its event. */
+  /** Is called just before the pod's first event. */
   onNew?(pod: Pod): void;
+  /** Is called just before the event of the pod's end. */
   onEnd?(id: string, uid: string, how: EventOf<"pod-ended">["how"]): void;
+  /** Is called just after that event, with its time, if the pod has succeeded. */
+  onSuccess?(controllerUid: string, at: number): void;
 }
 
 /** Follows every pod. */
@@ -58,7 +63,9 @@ export async function observePods(recorder: Recorder, listeners: PodListeners): 
     if (!state || state.isEnded) return;
     Object.assign(state, { isEnded: true, isStopping });
     listeners.onEnd?.(id, state.uid ?? "", how);
-    emit({ type: "pod-ended", id, how, isStopping });
+    const at = clock.time();
+    emit({ type: "pod-ended", at, id, how, isStopping });
+    if (how === "succeeded" && state.controllerUid) listeners.onSuccess?.(state.controllerUid, at);
   }
 
   function forget(id: string): void {
@@ -75,7 +82,16 @@ export async function observePods(recorder: Recorder, listeners: PodListeners): 
     let boundAt = watch.backdate(scheduled?.lastTransitionTime);
     if (!state || state.uid !== metadata.uid) {
       forget(id);
-      seen.set(id, (state = { uid: metadata.uid, isBound: false, isRunning: false, isEnded: false }));
+      seen.set(
+        id,
+        (state = {
+          uid: metadata.uid,
+          controllerUid: controllerOf(pod)?.uid,
+          isBound: false,
+          isRunning: false,
+          isEnded: false,
+        }),
+      );
       const bornMs = Date.parse(metadata.creationTimestamp ?? "");
       let since = clock.time() === 0 ? clock.time(bornMs) : watch.backdate(metadata.creationTimestamp);
       if (spec.nodeName) {
