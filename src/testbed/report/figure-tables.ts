@@ -1,7 +1,8 @@
 import { plural } from "../../base/wording.js";
+import type { Place } from "../judge/figures/definition.js";
 import { isSeen } from "../judge/figures/figure.js";
 import type { Figure } from "../judge/figures/figure.js";
-import { figureNames, figureTable, occasional } from "../judge/figures/figures.js";
+import { figureNames, figuresShownIn, figureTable } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { remarksOn } from "../judge/figures/format.js";
 import type { Part } from "../judge/figures/scope.js";
@@ -10,25 +11,16 @@ import { figuresIn } from "../judge/result/stored-figures.js";
 import { figureCell, sortedBy } from "./table.js";
 import type { Cell, Table } from "./table.js";
 
-const ofLoops: FigureName[] = ["loops", "loopMean", "loopProviderMean", "providerCalls"];
-const first: FigureName[] = [
-  "cost",
-  "costPerHour",
-  "nodeHours",
-  "peakNodes",
-  "cpuUtilisation",
-  "memoryUtilisation",
-];
-
-/** A row for each figure: those that were seen, with money first; and, folded, those of the loop and those that were not. */
+/** Returns a table of the figures that were seen, and two folded tables: of the loop, and of the figures that were not seen. */
 export function figureTables(
   header: string[],
   figuresOf: (name: FigureName) => Figure[],
   cellsOf: (name: FigureName) => Cell[],
 ): Table[] {
-  const names = [...new Set([...first, ...figureNames])];
+  const isAbout = (name: FigureName, topic: string): boolean => figureTable[name].topic === topic;
+  const names = figureNames.toSorted((a, b) => Number(isAbout(b, "nodes")) - Number(isAbout(a, "nodes")));
   const seen = names.filter((name) => figuresOf(name).some(isSeen));
-  const unseen = names.filter((name) => !seen.includes(name) && !occasional.includes(name));
+  const unseen = figuresShownIn("unseen-list").filter((name) => !seen.includes(name));
   const table = (title: string, own: FigureName[]): Table => ({
     title,
     header: ["Figure", ...header],
@@ -38,14 +30,14 @@ export function figureTables(
     {
       ...table(
         "Figures",
-        seen.filter((name) => !ofLoops.includes(name)),
+        seen.filter((name) => !isAbout(name, "loop")),
       ),
       id: "figures",
     },
     {
       ...table(
         "The autoscaler's loop and its gRPC calls",
-        seen.filter((name) => ofLoops.includes(name)),
+        seen.filter((name) => isAbout(name, "loop")),
       ),
       isFolded: true,
     },
@@ -64,81 +56,31 @@ export function runFigureTables(result: Result): Table[] {
 
 interface Layout {
   noun: string;
-  columns: FigureName[];
-  /** The rows come by the first of these that any of them has. */
-  order: FigureName[];
-  /** A row in which these are all 0 or unseen is folded away, under `quiet`. */
-  telling?: { figures: FigureName[]; quiet: string };
+  place: Place;
+  /** The rows come by this figure, highest first, or else in the order of the run. */
+  order?: FigureName;
+  /** The title under which a row is folded away if nothing in it is better or worse than 0. */
+  quiet?: string;
 }
 
-const ofPlaces: Omit<Layout, "noun"> = {
-  columns: [
-    "cost",
-    "costPerHour",
-    "nodeHours",
-    "peakNodes",
-    "nodeHoursError",
-    "nodeHoursGap",
-    "cpuUtilisation",
-    "memoryUtilisation",
-    "podWaitMean",
-    "failedLaunches",
-    "interruptions",
-    "evictions",
-  ],
-  order: ["cost", "nodeHours"],
-  telling: { figures: ["peakNodes", "failedLaunches", "nodeHoursGap"], quiet: "with no node seen" },
-};
-const ofPain: FigureName[] = [
-  "podsNeverBound",
-  "unservedCpuSeconds",
-  "unavailablePodSeconds",
-  "podWaitMax",
-  "recoveryTime",
-  "evictions",
-];
-
 const layouts: Record<"phases" | Part, Layout> = {
-  groups: { noun: "Group", ...ofPlaces },
-  zones: { noun: "Zone", ...ofPlaces },
+  groups: { noun: "Group", place: "group-column", order: "cost", quiet: "with no node seen" },
+  zones: { noun: "Zone", place: "group-column", order: "cost", quiet: "with no node seen" },
   workloads: {
     noun: "Workload",
-    columns: [
-      "peakPods",
-      "pods",
-      "podsNeverBound",
-      "unservedCpuSeconds",
-      "unavailablePodSeconds",
-      "waitPerNewPod",
-      "podWaitMean",
-      "podWaitMax",
-      "recoveryTime",
-      "evictions",
-    ],
-    order: ["unavailablePodSeconds", "podWaitMax", "unservedCpuSeconds", "evictions"],
-    telling: { figures: ofPain, quiet: "with no wait seen" },
+    place: "workload-column",
+    order: "unavailablePodSeconds",
+    quiet: "with no wait seen",
   },
-  phases: {
-    noun: "Phase",
-    columns: [
-      "duration",
-      "cost",
-      "peakNodes",
-      "pods",
-      "podWaitMean",
-      "podWaitMax",
-      "unservedCpuSeconds",
-      "recoveryTime",
-      "scaleUp100",
-      "scaleDown100",
-    ],
-    order: [],
-  },
+  phases: { noun: "Phase", place: "phase-column" },
 };
 
-/** A row for each part; a column that has only zeros and holes is left out. */
+/** Returns a table with a row for each phase, workload, group or zone. A column that has only zeros and holes is left out. */
 export function partTables(result: Result, part: "phases" | Part): Table[] {
-  const [figureAt, { noun, columns: wanted, order, telling }] = [figuresIn(result), layouts[part]];
+  const figureAt = figuresIn(result);
+  const { noun, place, order, quiet: quietTitle } = layouts[part];
+  const wanted = figuresShownIn(place);
+  const telling = wanted.filter((name) => figureTable[name].better !== "neither");
   const names = part === "phases" ? result.phases.map(({ name }) => name) : Object.keys(result[part]);
   const figureOf = (name: string, column: FigureName): Figure => figureAt(column, `${part}.${name}`);
   function tells(name: string, column: FigureName): boolean {
@@ -170,15 +112,15 @@ export function partTables(result: Result, part: "phases" | Part): Table[] {
         .filter(Boolean)
         .join("\n"),
     };
-    const key = order.find((name) => columns.includes(name));
+    const key = order && [order, ...telling].find((name) => columns.includes(name));
     return key ? sortedBy(columns.indexOf(key) + 1, plain) : plain;
   }
-  const isLoud = (name: string): boolean => !telling || telling.figures.some((column) => tells(name, column));
+  const isLoud = (name: string): boolean => !quietTitle || telling.some((column) => tells(name, column));
   const quiet = names.filter((name) => !isLoud(name));
   return [
     { ...table(`${noun}s`, names.filter(isLoud)), id: part },
     {
-      ...table(`${plural(quiet.length, noun.toLowerCase())} ${telling?.quiet} in the measured time`, quiet),
+      ...table(`${plural(quiet.length, noun.toLowerCase())} ${quietTitle} in the measured time`, quiet),
       isFolded: true,
     },
   ];

@@ -1,7 +1,6 @@
 import { formatMoney, formatTime, hoursPerMonth } from "../../base/wording.js";
 import { isSeen } from "../judge/figures/figure.js";
-import { figureTable } from "../judge/figures/figures.js";
-import type { FigureName } from "../judge/figures/figures.js";
+import { figuresShownIn, figureTable } from "../judge/figures/figures.js";
 import { describeFigure } from "../judge/figures/format.js";
 import { doubtsOf } from "../judge/result/outcome.js";
 import { measuredSpanOf } from "../judge/result/result-schema.js";
@@ -18,22 +17,10 @@ import { describeMeasured, runStory } from "./run-story.js";
 import { setupTable } from "./setup-table.js";
 import { tableHtml } from "./table-html.js";
 
-const onTiles: FigureName[] = [
-  "cost",
-  "nodeHoursError",
-  "peakNodes",
-  "peakPods",
-  "recoveryTime",
-  "unservedCpuSeconds",
-  "podWaitMax",
-  "cpuUtilisation",
-  "evictions",
-];
-
 function tilesHtml(result: Result): Content {
   const figureAt = figuresIn(result);
   const { costPerHour } = result.figures;
-  const tiles = onTiles
+  const tiles = figuresShownIn("tile")
     .filter((name) => isSeen(figureAt(name)))
     .slice(0, 6)
     .map((name) => {

@@ -1,15 +1,15 @@
-import { figureNames } from "../judge/figures/figures.js";
+import { figureNames, figureTable } from "../judge/figures/figures.js";
 import type { SweepResult } from "../sweep/sweep-result.js";
 import { paragraph } from "./markup.js";
 import { cautionsHtml, page } from "./page.js";
 import { sweepPlot } from "./sweep-plot.js";
-import { mainFigures, sweepStory } from "./sweep-story.js";
+import { sweepStory } from "./sweep-story.js";
 import { meansTable, runsTable } from "./sweep-tables.js";
 import { tableHtml } from "./table-html.js";
 
 export function sweepHtml(result: SweepResult): string {
   const story = sweepStory(result);
-  const others = figureNames.filter((name) => !mainFigures.includes(name));
+  const others = figureNames.filter((name) => !figureTable[name].shown.includes("sweep"));
   return page(story, {
     body: [
       cautionsHtml(story.cautions),

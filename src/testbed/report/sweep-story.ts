@@ -1,4 +1,4 @@
-import type { FigureName } from "../judge/figures/figures.js";
+import { figuresShownIn } from "../judge/figures/figures.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
 import type { SweepResult } from "../sweep/sweep-result.js";
 import type { Story } from "./story.js";
@@ -13,18 +13,6 @@ import {
   variantsTable,
 } from "./sweep-tables.js";
 
-export const mainFigures: FigureName[] = [
-  "cost",
-  "nodeHours",
-  "unservedCpuSeconds",
-  "waitPerNewPod",
-  "newPodWaitP90",
-  "podsNeverBound",
-  "unavailablePodSeconds",
-  "recoveryTime",
-  "evictions",
-];
-
 export const sweepStory = (result: SweepResult): Story => ({
   title: result.name,
   outcome: describeOutcome(result),
@@ -36,6 +24,6 @@ export const sweepStory = (result: SweepResult): Story => ({
     variantsTable(result),
     sweepThresholdsTable(result),
     runsTable(result, "Runs that failed, are missing or may be wrong", result.runs.filter(isInTrouble)),
-    { ...meansTable(result, "Main figures", mainFigures), id: "figures" },
+    { ...meansTable(result, "Main figures", figuresShownIn("sweep")), id: "figures" },
   ],
 });

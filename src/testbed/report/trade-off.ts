@@ -1,4 +1,5 @@
 import { allOf, formatMoney, formatPercent } from "../../base/wording.js";
+import { figuresShownIn } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { formatFigure, nameInWords } from "../judge/figures/format.js";
 import type { Difference } from "../judge/gate/pairing.js";
@@ -6,15 +7,7 @@ import type { Difference } from "../judge/gate/pairing.js";
 /** How a figure differs from the baseline's, if the two can be compared. */
 export type DifferenceOf = (name: FigureName) => Difference | null | undefined;
 
-/** Of each, less is better. The gravest first. */
-export const podFigures: FigureName[] = [
-  "podsNeverBound",
-  "unservedCpuSeconds",
-  "waitPerNewPod",
-  "recoveryTime",
-  "unavailablePodSeconds",
-  "evictions",
-];
+export const podFigures = figuresShownIn("verdict");
 
 /** Without an interval that says more, a smaller change is taken as none. */
 export const noticeable = { cost: 0.005, pods: 0.05 };

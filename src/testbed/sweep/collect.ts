@@ -2,11 +2,12 @@ import { join } from "node:path";
 import { noteOnRelease } from "../../autoscaler/releases.js";
 import { messageOf } from "../../base/errors.js";
 import { plainValue } from "../judge/figures/figure.js";
-import { figureIn, overTime } from "../judge/figures/figures.js";
+import { figureIn, figureNames } from "../judge/figures/figures.js";
 import type { FigureSet } from "../judge/figures/figures.js";
 import { roundsOf } from "../judge/figures/scope.js";
 import type { Scope } from "../judge/figures/scope.js";
 import { surveyOf } from "../judge/figures/survey.js";
+import { isCutToSpan } from "../judge/gate/spans.js";
 import { historyOf } from "../judge/history/history.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
@@ -19,11 +20,11 @@ import type { StoredRun } from "./store.js";
 export interface EndedRun {
   error?: string;
   result?: Pick<Result, "outcome" | "thresholds" | "errors"> & {
-    /** Set if its autoscaler is no known release. */
+    /** Set if the run's autoscaler is no known release. */
     releaseNote?: string;
-    /** For the whole run, and for each scope that a relative threshold names. */
+    /** The figures of the whole run, and of each scope that a relative threshold names. */
     figures: Map<Scope, FigureSet>;
-    /** The same, before those over time were cut to the common span. */
+    /** The same figures, before those that accumulate were cut to the common span. */
     uncut: Map<Scope, FigureSet>;
   };
 }
@@ -48,7 +49,9 @@ async function read({ directory, error }: StoredRun, plan: Plan, spans: Spans): 
       const cut = survey.measure(scope, spans.get(timedBy(scope))?.shortest).figures;
       return {
         ...uncut.get(scope),
-        ...Object.fromEntries(overTime.flatMap((name) => (cut[name] ? [[name, cut[name]]] : []))),
+        ...Object.fromEntries(
+          figureNames.filter(isCutToSpan).flatMap((name) => (cut[name] ? [[name, cut[name]]] : [])),
+        ),
       };
     }
     const { autoscalerDefaults, versions } = history.run;

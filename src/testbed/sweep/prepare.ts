@@ -8,7 +8,7 @@ import type { Scenario } from "../input/scenario/scenario.js";
 import { allSteps } from "../input/scenario/step.js";
 import { secondsOf } from "../input/scenario/steps/parallel.js";
 import { valuesOverrides } from "../input/scenario/values-option.js";
-import { modelErrors } from "../judge/figures/figures.js";
+import { hasNeed } from "../judge/figures/figures.js";
 import type { Programs } from "../run/install/programs.js";
 import { labInput, programsFor } from "../run/target/lab-target.js";
 import { inputsOf } from "./inputs.js";
@@ -80,7 +80,10 @@ export function once(progress: Progress): Progress {
 const asVariant = (scenario: Scenario, index: number): Scenario =>
   index === 0
     ? scenario
-    : { ...scenario, thresholds: scenario.thresholds.filter(({ figure }) => !modelErrors.includes(figure)) };
+    : {
+        ...scenario,
+        thresholds: scenario.thresholds.filter(({ figure }) => !hasNeed(figure, "real-cluster")),
+      };
 
 /** Everything that can be refused is, before the first lab starts. A sweep that needs none has only its plan. */
 export async function prepare(file: string, options: PrepareOptions): Promise<Prepared | { plan: Plan }> {

@@ -2,7 +2,7 @@ import { groupBy } from "../../base/order.js";
 import { formatTime, plural } from "../../base/wording.js";
 import { doubted } from "../judge/figures/figure.js";
 import type { Figure } from "../judge/figures/figure.js";
-import { figureIn, figureNames, flatteredByChurn, overTime } from "../judge/figures/figures.js";
+import { figureIn, figureNames, figuresShownIn, figureTable } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { nameInWords } from "../judge/figures/format.js";
 import { roundsOf, splitScope } from "../judge/figures/scope.js";
@@ -13,7 +13,7 @@ import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Pair, Pairing } from "../judge/gate/pairing.js";
 import { judgeSeeds, namesOf, withWholePhase } from "../judge/gate/relative.js";
 import type { RelativeThreshold, RelativeVerdict } from "../judge/gate/relative.js";
-import { dependsOnLength, differInLength } from "../judge/gate/spans.js";
+import { dependsOnLength, differInLength, isCutToSpan } from "../judge/gate/spans.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 import type { Threshold } from "../judge/result/result-schema.js";
@@ -183,15 +183,13 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     const judge = (isCut: boolean): RelativeVerdict =>
       judgeSeeds(threshold, pairing(0, variant, figure, scope, isCut));
     if (figure === "duration") return judge(false);
-    return timedBy(scope) && overTime.includes(figure)
-      ? withWholePhase(judge(true), judge(false))
-      : judge(true);
+    return timedBy(scope) && isCutToSpan(figure) ? withWholePhase(judge(true), judge(false)) : judge(true);
   }
 
   const means = plan.variants.map(({ label, settings }, index) => ({ label, settings, ...meansOf(index) }));
-  // Where the load never rises, as in an outage, only replacements wait.
-  const felt = ["unservedCpuSeconds", "waitPerNewPod"] as const;
-  const plotted = felt.find((name) => means.some(({ figures }) => figures[name])) ?? "unavailablePodSeconds";
+  const plottable = figuresShownIn("plot");
+  const plotted =
+    plottable.find((name) => means.some(({ figures }) => figures[name])) ?? (plottable.at(-1) as FigureName);
   const variants = means.map((variant, index) => ({
     ...variant,
     unbeaten:
@@ -214,7 +212,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
   );
   thresholds.push(...unjudgedVerdicts(plan, thresholds), ...untriedVerdicts(plan));
   const runs = runsOf(plan).map((run) => runOf(run, ended.get(run.id)));
-  const flattered = relative.find(({ figure }) => flatteredByChurn.includes(figure));
+  const flattered = relative.find(({ figure }) => figureTable[figure].better === "lower-unless-churned");
   const churnNote =
     flattered && means.some(({ figures }) => figures.replacements?.mean)
       ? [

@@ -4,7 +4,7 @@ import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import type { Progress } from "../../../base/progress.js";
 import { check, strict } from "../../../base/schema.js";
-import { figuresOf, figureTable, modelErrors } from "../../judge/figures/figures.js";
+import { figuresOf, figureTable, hasNeed } from "../../judge/figures/figures.js";
 import type { FigureName } from "../../judge/figures/figures.js";
 import { pathOf } from "../../judge/figures/scope.js";
 import type { Part } from "../../judge/figures/scope.js";
@@ -98,10 +98,10 @@ function parseThresholds(
   const all: Thresholds = { absolute: [], relative: [] };
   for (const [path, { ...bounds }] of Object.entries(written)) {
     const target = parseFigurePath(path, source);
-    if (modelErrors.includes(target.figure)) {
+    if (hasNeed(target.figure, "real-cluster")) {
       all.absolute.push({
         ...target,
-        ...errorBounds(bounds, target.figure !== "nodeHoursGap", `${source}.${path}`),
+        ...errorBounds(bounds, figureTable[target.figure].better === "neither", `${source}.${path}`),
       });
       continue;
     }
@@ -170,7 +170,7 @@ export function resolveThresholds(
   for (const { scope, figure, min = 0, max = 0 } of absolute)
     if (figureTable[figure].unit === "share" && Math.max(min, max) > 1)
       warn(`${source}.${pathOf(scope, figure)}: this is a share from 0 to 1; write 0.6 for 60%`);
-  const unchecked = absolute.find(({ figure }) => modelErrors.includes(figure));
+  const unchecked = absolute.find(({ figure }) => hasNeed(figure, "real-cluster"));
   if (unchecked && !steps.some(({ observed }) => observed))
     throw new InputError(
       `${source}.${unchecked.figure}: there is nothing to compare with; add observed: FILE.`,

@@ -3,33 +3,23 @@ import type { History } from "../history/history.js";
 import { within } from "../history/level.js";
 import type { Span } from "../history/level.js";
 import type { Doubter } from "./doubt.js";
-import { figureNames } from "./figures.js";
+import { figureNames, figureTable } from "./figures.js";
 import type { FigureName } from "./figures.js";
 
 interface Stall extends Span {
   program: string;
 }
 
-/** Shorter than this, in simulated seconds, a stall is lost in the wait for the next loop. */
+/** A shorter stall is lost in the wait for the next loop. */
 const harmlessSeconds = 5;
 /** Stalls of this share of a time cannot move a sum over it by much more. */
 const harmlessShare = 0.005;
-const sums: FigureName[] = [
-  "cost",
-  "costPerHour",
-  "nodeHours",
-  "nodeHoursError",
-  "nodeHoursGap",
-  "cpuUtilisation",
-  "memoryUtilisation",
-  "loops",
-  "providerCalls",
-  "duration",
-];
 
 /** Returns the figures that a delay of this many seconds in the span may have moved. */
 const movedBy = (seconds: number, { from, to }: Span): FigureName[] =>
-  figureNames.filter((name) => seconds >= (to - from) * harmlessShare || !sums.includes(name));
+  figureNames.filter(
+    (name) => seconds >= (to - from) * harmlessShare || figureTable[name].accumulates !== "steadily",
+  );
 
 /** Times in which the autoscaler served its metrics, and yet did not loop. */
 function silences({ run, tuning, metrics, mishaps: { gaps }, troubles, now }: History): Stall[] {

@@ -1,203 +1,434 @@
-import type { CounterName, Source } from "../../record/events.js";
+import type { CounterName } from "../../record/events.js";
+import type { Direction } from "../history/phases.js";
+import type { Definition, Need, Place } from "./definition.js";
 import { unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import { modelError, modelGap, mostNodes, nodeSeconds } from "./model-error.js";
+import {
+  ifPodsSeen,
+  newWaits,
+  noNewPods,
+  noWaits,
+  peakPods,
+  podsNeverBound,
+  replacementWaits,
+  unavailablePodSeconds,
+  unservedCpuSeconds,
+} from "./pod-figures.js";
 import { recoveryPart, recoveryTime } from "./recovery.js";
 import type { RecoveryPart } from "./recovery.js";
 import { scaleTime } from "./scale-times.js";
 import type { Part } from "./scope.js";
-import { unservedIn } from "./unserved.js";
-import type { View, Wait } from "./view.js";
-import { meanWait, noPods, percentileWait } from "./waits.js";
-
-export type Unit = "seconds" | "count" | "share" | "amount" | "money";
-
-interface Definition {
-  label: string;
-  unit: Unit;
-  /** What the run must have had in sight. */
-  needs: Source[];
-  /** Besides the whole run and its phases. */
-  parts: Part[];
-  compute(view: View): number | Figure;
-}
+import type { View } from "./view.js";
+import { meanWait, percentileWait } from "./waits.js";
 
 const ratio = (part: number, whole: number, reason: string): number | Figure =>
   whole > 0 ? part / whole : unseen(reason);
-const hadPods = ({ tally, ...span }: View): boolean =>
-  tally.bound.peak(span) > 0 || tally.pending.peak(span) > 0;
-
-function ifPodsRan({ history: { run, cluster }, tally, ...span }: View, value: number): number | Figure {
-  const everRan =
-    run.versions.kwok ||
-    cluster.total.running.peak({ from: 0, to: Infinity }) > 0 ||
-    tally.bound.peak(span) === 0;
-  return everRan ? value : unseen("pods were bound but none ran, as happens without kwok");
-}
-
-const kind =
-  (needs: Source[], parts: Part[]) =>
-  (label: string, unit: Unit, compute: Definition["compute"]): Definition => ({
-    label,
-    unit,
-    needs,
-    parts,
-    compute,
-  });
-// Where a pod runs, and whether it still does, depends on its node.
-const ofPods = kind(["pods", "nodes"], ["workloads", "groups", "zones"]);
-const ofDemand = kind(["pods", "nodes", "workloads"], ["workloads"]);
-// What is new, what is a replacement, and where a wave begins, depends on what the workloads want.
-const ofChange = kind(["pods", "nodes", "workloads"], ["workloads", "groups", "zones"]);
-const ofWaves = kind(["nodes", "pods", "workloads"], ["groups"]);
-const ofNodes = kind(["nodes"], ["groups", "zones"]);
-const ofUse = kind(["nodes", "pods"], ["groups", "zones"]);
-
-const sawPods = (view: View): boolean =>
-  hadPods(view) || view.tally.usedCpu.peak(view) > 0 || view.pods.length > 0;
-const noWaits = (view: View): Figure =>
-  sawPods(view) ? unseen("no pod needed a node in that time") : noPods;
-const wait = (label: string, percent: number): Definition =>
-  ofPods(`Pod wait, ${label}`, "seconds", (view) => percentileWait(view.waits, percent, noWaits(view)));
-const noNewPods = unseen("no new pod came in that time");
-const ofNew = ({ waits }: View): Wait[] => waits.filter(({ isReplacement }) => !isReplacement);
-const ofReplacements = ({ waits }: View): Wait[] => waits.filter(({ isReplacement }) => isReplacement);
-const up = (percent: number): Definition =>
-  ofWaves(`Scale-up time, ${percent}%`, "seconds", (view) => scaleTime(view, "up", percent));
-const down = (percent: number): Definition =>
-  ofWaves(`Scale-down time, ${percent}%`, "seconds", (view) => scaleTime(view, "down", percent));
-const ofRecovery = (label: string, part: RecoveryPart): Definition =>
-  ofChange(`Recovery, ${label}`, "seconds", ({ outages }) => recoveryPart(outages, part));
 const growth = (view: View, counter: CounterName): number =>
   view.history.metrics.counters[counter].growth(view);
-const perLoop = (counter: CounterName) => (view: View) =>
+const perLoop = (view: View, counter: CounterName): number | Figure =>
   ratio(growth(view, counter), growth(view, "loops"), "no loop ended");
 
-/** Every figure of a run. The keys are those of result.json and of thresholds. */
-export const figureTable = {
-  peakPods: kind(["pods", "nodes"], ["workloads"])("Peak pods on nodes", "count", (view) =>
-    hadPods(view) ? view.tally.bound.peak(view) : noPods,
-  ),
-  pods: ofPods("Pods that needed a node", "count", ({ pods }) => pods.length),
-  podsNeverBound: ofDemand("Pods never bound", "count", (view) => {
-    const { pods, tally, to, history } = view;
-    // What is still to be created when a phase ends is the next one's.
-    const uncreated = to === history.now ? tally.uncreated.at(to) : 0;
-    return pods.length + uncreated > 0 || hadPods(view)
-      ? pods.filter(({ boundAt }) => boundAt === undefined).length + uncreated
-      : noPods;
-  }),
-  podWaitMean: ofPods("Pod wait, mean", "seconds", (view) => meanWait(view.waits, undefined, noWaits(view))),
-  podWaitP50: wait("p50", 50),
-  podWaitP90: wait("p90", 90),
-  podWaitP99: wait("p99", 99),
-  podWaitMax: wait("max", 100),
-  waitPerNewPod: ofDemand("Wait per new pod", "seconds", (view) =>
-    meanWait(view.waits, ofNew(view).length, noNewPods),
-  ),
-  newPodWaitMean: ofChange("New pods' wait, mean", "seconds", (view) =>
-    meanWait(ofNew(view), undefined, noNewPods),
-  ),
-  newPodWaitP90: ofChange("New pods' wait, p90", "seconds", (view) =>
-    percentileWait(ofNew(view), 90, noNewPods),
-  ),
-  replacements: ofChange("Replacement pods", "count", (view) =>
-    sawPods(view) ? ofReplacements(view).length : noPods,
-  ),
-  replacementWaitMean: ofChange("Replacements' wait, mean", "seconds", (view) =>
-    meanWait(ofReplacements(view), undefined, unseen("no pod was replaced")),
-  ),
-  unavailablePodSeconds: ofDemand("Pod-seconds unavailable", "amount", (view) =>
-    hadPods(view) ? ifPodsRan(view, view.tally.unavailable.area(view)) : noPods,
-  ),
-  unservedCpuSeconds: kind(["pods", "nodes"], ["workloads"])("CPU-seconds unserved", "amount", (view) => {
-    const traffic = [...view.tally.traffic.values()].filter(({ demand }) => demand.beganAt < view.to);
-    return traffic.length > 0
-      ? ifPodsRan(view, unservedIn(traffic, view))
-      : unseen("no traffic step gave a CPU use");
-  }),
-  recoveryTime: ofChange("Recovery time", "seconds", ({ outages }) => recoveryTime(outages)),
-  recoveryNoticing: ofRecovery("noticing the loss", "noticing"),
-  recoveryDeciding: ofRecovery("deciding", "deciding"),
-  recoveryBooting: ofRecovery("booting", "booting"),
-  recoveryScheduling: ofRecovery("scheduling", "scheduling"),
-  recoveryStarting: ofRecovery("starting", "starting"),
-  evictions: ofPods("Evictions", "count", (view) =>
-    sawPods(view) ? view.tally.evictions.growth(view) : noPods,
-  ),
-  scaleUp50: up(50),
-  scaleUp90: up(90),
-  scaleUp100: up(100),
-  scaleDown50: down(50),
-  scaleDown90: down(90),
-  scaleDown100: down(100),
-  peakNodes: ofNodes("Peak nodes", "count", (view) => view.tally.nodes.peak(view)),
-  cpuUtilisation: ofUse("CPU utilisation", "share", (view) =>
-    ratio(view.tally.usedCpu.area(view), view.tally.cpu.area(view), "there was no node"),
-  ),
-  memoryUtilisation: ofUse("Memory utilisation", "share", (view) =>
-    ratio(view.tally.usedMemory.area(view), view.tally.memory.area(view), "there was no node"),
-  ),
-  nodeHours: ofNodes("Node-hours", "amount", (view) => view.tally.nodes.area(view) / 3600),
-  cost: ofNodes("Cost", "money", (view) => view.tally.price.area(view) / 3600),
-  costPerHour: ofNodes("Cost per hour", "money", (view) =>
-    ratio(view.tally.price.area(view), view.to - view.from, "no time was measured"),
-  ),
-  nodeHoursError: kind(["nodes"], ["groups"])("Node-hours, above the cluster's", "share", (view) =>
-    modelError(view, nodeSeconds),
-  ),
-  nodeHoursGap: kind(["nodes"], ["groups"])("Gaps to the cluster, both ways", "share", modelGap),
-  peakNodesError: kind(["nodes"], ["groups"])("Peak nodes, above the cluster's", "share", (view) =>
-    modelError(view, mostNodes),
-  ),
-  failedLaunches: kind(["provider"], ["groups"])("Failed launches", "count", (view) =>
-    view.tally.failedLaunches.growth(view),
-  ),
-  interruptions: ofNodes("Interruptions", "count", (view) => view.tally.interruptions.growth(view)),
-  loops: kind(["autoscaler"], [])("Autoscaler loops", "count", (view) => growth(view, "loops")),
-  loopMean: kind(["autoscaler"], [])("Loop time, mean", "seconds", perLoop("loopSeconds")),
-  loopProviderMean: kind(["autoscaler", "provider"], [])(
-    "Loop time in the provider",
-    "seconds",
-    perLoop("providerSeconds"),
-  ),
-  providerCalls: kind(["provider"], [])("Calls to the provider", "count", (view) =>
-    growth(view, "providerCalls"),
-  ),
-  duration: kind([], [])("Duration", "seconds", ({ from, to }) => to - from),
+const podWait = (percent: number): Definition => ({
+  label: `Pod wait, p${percent}`,
+  unit: "seconds",
+  topic: "pods",
+  accumulates: "no",
+  better: "lower-unless-churned",
+  needs: ["pods", "nodes"],
+  parts: ["workloads", "groups", "zones"],
+  shown: ["unseen-list"],
+  compute: (view) => percentileWait(view.waits, percent, noWaits(view)),
+});
+
+const recovery = (label: string, part: RecoveryPart): Definition => ({
+  label: `Recovery, ${label}`,
+  unit: "seconds",
+  topic: "pods",
+  accumulates: "no",
+  better: "lower",
+  needs: ["pods", "nodes", "workloads", "past"],
+  parts: ["workloads", "groups", "zones"],
+  shown: [],
+  compute: ({ outages }) => recoveryPart(outages, part),
+});
+
+const scale = (direction: Direction, percent: number): Definition => ({
+  label: `Scale-${direction} time, ${percent}%`,
+  unit: "seconds",
+  topic: "scaling",
+  accumulates: "no",
+  better: "lower",
+  needs: ["nodes", "pods", "workloads"],
+  parts: ["groups"],
+  shown: percent === 100 ? ["unseen-list", "phase-column"] : ["unseen-list"],
+  compute: (view) => scaleTime(view, direction, percent),
+});
+
+/**
+ * Every figure of a run, as `Definition` explains. The keys are those of result.json and of thresholds. Figures are shown
+ * in this order, so of those about pods the gravest come first.
+ */
+const definitions = {
+  cost: {
+    label: "Cost",
+    unit: "money",
+    topic: "nodes",
+    accumulates: "steadily",
+    better: "lower",
+    needs: ["nodes"],
+    parts: ["groups", "zones"],
+    shown: ["unseen-list", "tile", "sweep", "phase-column", "group-column"],
+    compute: (view) => view.tally.price.area(view) / 3600,
+  },
+  costPerHour: {
+    label: "Cost per hour",
+    unit: "money",
+    topic: "nodes",
+    accumulates: "steadily",
+    better: "lower",
+    needs: ["nodes"],
+    parts: ["groups", "zones"],
+    shown: ["unseen-list", "group-column"],
+    compute: (view) => ratio(view.tally.price.area(view), view.to - view.from, "no time was measured"),
+  },
+  nodeHours: {
+    label: "Node-hours",
+    unit: "amount",
+    topic: "nodes",
+    accumulates: "steadily",
+    better: "lower",
+    needs: ["nodes"],
+    parts: ["groups", "zones"],
+    shown: ["unseen-list", "sweep", "group-column"],
+    compute: (view) => view.tally.nodes.area(view) / 3600,
+  },
+  nodeHoursError: {
+    label: "Node-hours, above the cluster's",
+    unit: "share",
+    topic: "nodes",
+    accumulates: "steadily",
+    better: "neither",
+    needs: ["nodes", "real-cluster"],
+    parts: ["groups"],
+    shown: ["tile", "group-column"],
+    compute: (view) => modelError(view, nodeSeconds),
+  },
+  nodeHoursGap: {
+    label: "Gaps to the cluster, both ways",
+    unit: "share",
+    topic: "nodes",
+    accumulates: "steadily",
+    better: "lower",
+    needs: ["nodes", "real-cluster"],
+    parts: ["groups"],
+    shown: ["group-column"],
+    compute: modelGap,
+  },
+  peakNodes: {
+    label: "Peak nodes",
+    unit: "count",
+    topic: "nodes",
+    accumulates: "no",
+    better: "lower",
+    needs: ["nodes"],
+    parts: ["groups", "zones"],
+    shown: ["unseen-list", "tile", "phase-column", "group-column"],
+    compute: (view) => view.tally.nodes.peak(view),
+  },
+  peakNodesError: {
+    label: "Peak nodes, above the cluster's",
+    unit: "share",
+    topic: "nodes",
+    accumulates: "no",
+    better: "neither",
+    needs: ["nodes", "real-cluster"],
+    parts: ["groups"],
+    shown: [],
+    compute: (view) => modelError(view, mostNodes),
+  },
+  peakPods: {
+    label: "Peak pods on nodes",
+    unit: "count",
+    topic: "pods",
+    accumulates: "no",
+    better: "neither",
+    needs: ["pods", "nodes"],
+    parts: ["workloads"],
+    shown: ["unseen-list", "tile", "workload-column"],
+    compute: peakPods,
+  },
+  pods: {
+    label: "Pods that needed a node",
+    unit: "count",
+    topic: "pods",
+    accumulates: "no",
+    better: "neither",
+    needs: ["pods", "nodes"],
+    parts: ["workloads", "groups", "zones"],
+    shown: ["unseen-list", "phase-column", "workload-column"],
+    compute: ({ pods }) => pods.length,
+  },
+  podsNeverBound: {
+    label: "Pods never bound",
+    unit: "count",
+    topic: "pods",
+    accumulates: "no",
+    better: "lower",
+    needs: ["pods", "nodes", "workloads"],
+    parts: ["workloads"],
+    shown: ["unseen-list", "sweep", "verdict", "workload-column"],
+    compute: podsNeverBound,
+  },
+  unservedCpuSeconds: {
+    label: "CPU-seconds unserved",
+    unit: "amount",
+    topic: "pods",
+    accumulates: "in-bursts",
+    better: "lower",
+    needs: ["pods", "nodes"],
+    parts: ["workloads"],
+    shown: ["tile", "sweep", "verdict", "plot", "phase-column", "workload-column"],
+    compute: unservedCpuSeconds,
+  },
+  waitPerNewPod: {
+    label: "Wait per new pod",
+    unit: "seconds",
+    topic: "pods",
+    accumulates: "no",
+    better: "lower",
+    needs: ["pods", "nodes", "workloads", "past"],
+    parts: ["workloads"],
+    shown: ["unseen-list", "sweep", "verdict", "plot", "workload-column"],
+    compute: (view) => meanWait(view.waits, newWaits(view).length, noNewPods),
+  },
+  recoveryTime: {
+    label: "Recovery time",
+    unit: "seconds",
+    topic: "pods",
+    accumulates: "no",
+    better: "lower",
+    needs: ["pods", "nodes", "workloads", "past"],
+    parts: ["workloads", "groups", "zones"],
+    shown: ["tile", "sweep", "verdict", "phase-column", "workload-column"],
+    compute: ({ outages }) => recoveryTime(outages),
+  },
+  recoveryNoticing: recovery("noticing the loss", "noticing"),
+  recoveryDeciding: recovery("deciding", "deciding"),
+  recoveryBooting: recovery("booting", "booting"),
+  recoveryScheduling: recovery("scheduling", "scheduling"),
+  recoveryStarting: recovery("starting", "starting"),
+  unavailablePodSeconds: {
+    label: "Pod-seconds unavailable",
+    unit: "amount",
+    topic: "pods",
+    accumulates: "in-bursts",
+    better: "lower",
+    needs: ["pods", "nodes", "workloads"],
+    parts: ["workloads"],
+    shown: ["unseen-list", "sweep", "verdict", "plot", "workload-column"],
+    compute: unavailablePodSeconds,
+  },
+  podWaitMean: {
+    label: "Pod wait, mean",
+    unit: "seconds",
+    topic: "pods",
+    accumulates: "no",
+    better: "lower-unless-churned",
+    needs: ["pods", "nodes"],
+    parts: ["workloads", "groups", "zones"],
+    shown: ["unseen-list", "phase-column", "workload-column", "group-column"],
+    compute: (view) => meanWait(view.waits, undefined, noWaits(view)),
+  },
+  podWaitP50: podWait(50),
+  podWaitP90: podWait(90),
+  podWaitP99: podWait(99),
+  podWaitMax: {
+    label: "Pod wait, max",
+    unit: "seconds",
+    topic: "pods",
+    accumulates: "no",
+    better: "lower",
+    needs: ["pods", "nodes"],
+    parts: ["workloads", "groups", "zones"],
+    shown: ["unseen-list", "tile", "phase-column", "workload-column"],
+    compute: (view) => percentileWait(view.waits, 100, noWaits(view)),
+  },
+  newPodWaitMean: {
+    label: "New pods' wait, mean",
+    unit: "seconds",
+    topic: "pods",
+    accumulates: "no",
+    better: "lower",
+    needs: ["pods", "nodes", "workloads", "past"],
+    parts: ["workloads", "groups", "zones"],
+    shown: ["unseen-list"],
+    compute: (view) => meanWait(newWaits(view), undefined, noNewPods),
+  },
+  newPodWaitP90: {
+    label: "New pods' wait, p90",
+    unit: "seconds",
+    topic: "pods",
+    accumulates: "no",
+    better: "lower",
+    needs: ["pods", "nodes", "workloads", "past"],
+    parts: ["workloads", "groups", "zones"],
+    shown: ["unseen-list", "sweep"],
+    compute: (view) => percentileWait(newWaits(view), 90, noNewPods),
+  },
+  replacements: {
+    label: "Replacement pods",
+    unit: "count",
+    topic: "pods",
+    accumulates: "to-the-end",
+    better: "lower",
+    needs: ["pods", "nodes", "workloads", "past"],
+    parts: ["workloads", "groups", "zones"],
+    shown: ["unseen-list"],
+    compute: (view) => ifPodsSeen(view, replacementWaits(view).length),
+  },
+  replacementWaitMean: {
+    label: "Replacements' wait, mean",
+    unit: "seconds",
+    topic: "pods",
+    accumulates: "no",
+    better: "lower",
+    needs: ["pods", "nodes", "workloads", "past"],
+    parts: ["workloads", "groups", "zones"],
+    shown: ["unseen-list"],
+    compute: (view) => meanWait(replacementWaits(view), undefined, unseen("no pod was replaced")),
+  },
+  cpuUtilisation: {
+    label: "CPU utilisation",
+    unit: "share",
+    topic: "nodes",
+    accumulates: "steadily",
+    better: "higher",
+    needs: ["nodes", "pods"],
+    parts: ["groups", "zones"],
+    shown: ["unseen-list", "tile", "group-column"],
+    compute: (view) => ratio(view.tally.usedCpu.area(view), view.tally.cpu.area(view), "there was no node"),
+  },
+  memoryUtilisation: {
+    label: "Memory utilisation",
+    unit: "share",
+    topic: "nodes",
+    accumulates: "steadily",
+    better: "higher",
+    needs: ["nodes", "pods"],
+    parts: ["groups", "zones"],
+    shown: ["unseen-list", "group-column"],
+    compute: (view) =>
+      ratio(view.tally.usedMemory.area(view), view.tally.memory.area(view), "there was no node"),
+  },
+  evictions: {
+    label: "Evictions",
+    unit: "count",
+    topic: "pods",
+    accumulates: "to-the-end",
+    better: "lower",
+    needs: ["pods", "nodes"],
+    parts: ["workloads", "groups", "zones"],
+    shown: ["unseen-list", "tile", "sweep", "verdict", "workload-column", "group-column"],
+    compute: (view) => ifPodsSeen(view, view.tally.evictions.growth(view)),
+  },
+  scaleUp50: scale("up", 50),
+  scaleUp90: scale("up", 90),
+  scaleUp100: scale("up", 100),
+  scaleDown50: scale("down", 50),
+  scaleDown90: scale("down", 90),
+  scaleDown100: scale("down", 100),
+  failedLaunches: {
+    label: "Failed launches",
+    unit: "count",
+    topic: "scaling",
+    accumulates: "in-bursts",
+    better: "lower",
+    needs: ["provider"],
+    parts: ["groups"],
+    shown: ["unseen-list", "group-column"],
+    compute: (view) => view.tally.failedLaunches.growth(view),
+  },
+  interruptions: {
+    label: "Interruptions",
+    unit: "count",
+    topic: "scaling",
+    accumulates: "in-bursts",
+    better: "lower",
+    needs: ["nodes"],
+    parts: ["groups", "zones"],
+    shown: ["unseen-list", "group-column"],
+    compute: (view) => view.tally.interruptions.growth(view),
+  },
+  loops: {
+    label: "Autoscaler loops",
+    unit: "count",
+    topic: "loop",
+    accumulates: "steadily",
+    better: "neither",
+    needs: ["autoscaler"],
+    parts: [],
+    shown: ["unseen-list"],
+    compute: (view) => growth(view, "loops"),
+  },
+  loopMean: {
+    label: "Loop time, mean",
+    unit: "seconds",
+    topic: "loop",
+    accumulates: "no",
+    better: "lower",
+    needs: ["autoscaler"],
+    parts: [],
+    shown: ["unseen-list"],
+    compute: (view) => perLoop(view, "loopSeconds"),
+  },
+  loopProviderMean: {
+    label: "Loop time in the provider",
+    unit: "seconds",
+    topic: "loop",
+    accumulates: "no",
+    better: "lower",
+    needs: ["autoscaler", "provider"],
+    parts: [],
+    shown: ["unseen-list"],
+    compute: (view) => perLoop(view, "providerSeconds"),
+  },
+  providerCalls: {
+    label: "Calls to the provider",
+    unit: "count",
+    topic: "loop",
+    accumulates: "steadily",
+    better: "lower",
+    needs: ["provider"],
+    parts: [],
+    shown: ["unseen-list"],
+    compute: (view) => growth(view, "providerCalls"),
+  },
+  duration: {
+    label: "Duration",
+    unit: "seconds",
+    topic: "scaling",
+    accumulates: "steadily",
+    better: "neither",
+    needs: [],
+    parts: [],
+    shown: ["unseen-list", "phase-column"],
+    compute: ({ from, to }) => to - from,
+  },
 } satisfies Record<string, Definition>;
 
-export type FigureName = keyof typeof figureTable;
+export type FigureName = keyof typeof definitions;
+export const figureTable: Record<FigureName, Definition> = definitions;
 export const figureNames = Object.keys(figureTable) as FigureName[];
 
-/** The figures that grow with time, or are averages over it. The others are about single pods and waves. */
-export const overTime: FigureName[] = [
-  "cost",
-  "costPerHour",
-  "nodeHours",
-  "nodeHoursError",
-  "nodeHoursGap",
-  "cpuUtilisation",
-  "memoryUtilisation",
-  "unavailablePodSeconds",
-  "unservedCpuSeconds",
-  "failedLaunches",
-  "interruptions",
-  "loops",
-  "providerCalls",
-  "duration",
-];
+export const figuresShownIn = (place: Place): FigureName[] =>
+  figureNames.filter((name) => figureTable[name].shown.includes(place));
 
-export const recoveryFigures = figureNames.filter((name) => name.startsWith("recovery"));
+export const hasNeed = (name: FigureName, need: Need): boolean => figureTable[name].needs.includes(need);
 
-/** How far the run is from what a real cluster did. */
-export const modelErrors: FigureName[] = ["nodeHoursError", "nodeHoursGap", "peakNodesError"];
-
-/** Most runs have nothing to say of these, so a table leaves them out when they are unseen. */
-export const occasional: FigureName[] = ["unservedCpuSeconds", ...recoveryFigures, ...modelErrors];
-
-/** Replacements that bind at once bring these down. */
-export const flatteredByChurn: FigureName[] = ["podWaitMean", "podWaitP50", "podWaitP90", "podWaitP99"];
+/** The figures that a workload, a group or a zone has; or all of them, for the run and its phases. */
+export const figuresOf = (part: Part | undefined): FigureName[] =>
+  figureNames.filter((name) => !part || figureTable[name].parts.includes(part));
 
 /** The figures of one scope. */
 export type FigureSet = Partial<Record<FigureName, Figure>>;
@@ -207,9 +438,5 @@ export const notReached = "the run did not get that far";
 export const figureIn = (figures: FigureSet | undefined, name: FigureName): Figure =>
   figures?.[name] ?? unseen(notReached);
 
-/** Their bare numbers, as result.json has them: null where one could not be measured, or had not finished. */
+/** The figures as bare numbers, for result.json. Null stands for a figure that is unseen, or had not finished. */
 export type Figures = Record<FigureName, number | null>;
-
-export function figuresOf(part: Part | undefined): FigureName[] {
-  return figureNames.filter((name) => !part || figureTable[name].parts.includes(part));
-}

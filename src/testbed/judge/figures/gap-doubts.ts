@@ -3,7 +3,7 @@ import { sources } from "../../record/events.js";
 import type { Source } from "../../record/events.js";
 import type { Gap } from "../history/mishaps.js";
 import type { Doubt, Doubter } from "./doubt.js";
-import { figureNames, figureTable } from "./figures.js";
+import { figureNames, hasNeed } from "./figures.js";
 import type { FigureName } from "./figures.js";
 import type { View } from "./view.js";
 
@@ -17,7 +17,7 @@ const sourceNames: Record<Source, string> = {
   log: "autoscaler's log",
 };
 
-/** Why the run cannot know what `source` would have told it about the view. */
+/** Returns why the run cannot know what `source` would have told it about the view. */
 export function blindness({ history, from, to }: View, source: Source): string | undefined {
   const isSampled = source === "provider" || source === "autoscaler";
   const gap = history.mishaps.gaps.find(
@@ -33,13 +33,10 @@ export function blindness({ history, from, to }: View, source: Source): string |
   return first > from ? `the ${source}'s metrics were first read at ${formatTime(first)}` : undefined;
 }
 
-/** These tell new pods from replacements, which takes all that came before. */
-const byOrigin = figureNames.filter((name) => /new|replacement|recovery/i.test(name));
-
-/** Objects' timestamps are no finer than this. */
+/** Objects' timestamps are in whole seconds, so a shorter gap loses nothing. */
 const harmlessSeconds = 1;
 
-/** What was missed comes in the moments after a gap, so those are part of it. */
+/** What was missed comes in the moments after a gap, so those moments are part of the gap. */
 function touches({ source, from, to }: Gap, view: View): boolean {
   const covers = (first: number, last: number): boolean => from <= last && first <= to + 1;
   // A counter makes up for a missed sample, but may put its growth on the wrong side of an edge.
@@ -48,7 +45,7 @@ function touches({ source, from, to }: Gap, view: View): boolean {
     : covers(view.reach.from, view.reach.to);
 }
 
-/** The times in which the run could not see one of its sources. */
+/** A figure is in doubt if the run could not read a source that it needs. */
 export const gapDoubts: Doubter = ({ mishaps, now }) => {
   const long = mishaps.gaps.filter(({ from, to }) => to - from > harmlessSeconds);
   function doubtOf(source: Source, own: Gap[], effect: string, figures: FigureName[]): Doubt[] {
@@ -61,7 +58,7 @@ export const gapDoubts: Doubter = ({ mishaps, now }) => {
     sources.flatMap((source) => {
       const own = long.filter((gap) => gap.source === source);
       const touching = own.filter((gap) => touches(gap, view));
-      const needing = figureNames.filter((name) => figureTable[name].needs.includes(source));
+      const needing = figureNames.filter((name) => hasNeed(name, source));
       // A later sample would have made up for the missed ones.
       if (source === "autoscaler" && touching.some(({ to }) => to === Infinity))
         return doubtOf(source, touching, "Whether its loops failed is not known.", figureNames);
@@ -74,10 +71,9 @@ export const gapDoubts: Doubter = ({ mishaps, now }) => {
             : "Decisions may be missing.",
           needing,
         );
-      const earlier = byOrigin.some((name) => needing.includes(name))
-        ? own.filter(({ from }) => from < view.from)
-        : [];
-      return doubtOf(source, earlier, "A later pod may replace one whose loss was missed.", byOrigin);
+      const needingPast = needing.filter((name) => hasNeed(name, "past"));
+      const earlier = needingPast.length > 0 ? own.filter(({ from }) => from < view.from) : [];
+      return doubtOf(source, earlier, "A later pod may replace one whose loss was missed.", needingPast);
     });
 };
 

@@ -1,7 +1,7 @@
 import { droppedBalancingFlags } from "../../../autoscaler/balancing.js";
 import { capitalised, formatTime } from "../../../base/wording.js";
 import type { Doubter } from "./doubt.js";
-import { figureNames, modelErrors } from "./figures.js";
+import { figureNames, hasNeed } from "./figures.js";
 import { lengthOf } from "./model-error.js";
 
 /** What the run itself knew to differ from a cluster. */
@@ -42,13 +42,20 @@ export const balancingDoubts: Doubter = ({ tuning, cluster, run }) => {
 
 const leastCover = 0.8;
 
-/** A check of a small part of the time must not pass for one of the whole. */
+/** A check of a small part of the time must not pass for a check of the whole. */
 export const coverDoubts: Doubter =
   ({ observed }) =>
   (view) => {
-    const [known, whole] = [lengthOf(observed.within(view)), view.to - view.from];
+    const known = lengthOf(observed.within(view));
+    const whole = view.to - view.from;
     const note = `The real cluster's nodes are known for only ${formatTime(known)} of ${formatTime(whole)}.`;
     return known > 0 && known < leastCover * whole
-      ? [{ note, figures: modelErrors, advice: "Choose a time that the history covers." }]
+      ? [
+          {
+            note,
+            figures: figureNames.filter((name) => hasNeed(name, "real-cluster")),
+            advice: "Choose a time that the history covers.",
+          },
+        ]
       : [];
   };

@@ -1,3 +1,4 @@
+import { sources } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import { firstWhere } from "../history/level.js";
 import type { Span } from "../history/level.js";
@@ -8,7 +9,7 @@ import { wholeNote } from "./doubt.js";
 import type { Doubt } from "./doubt.js";
 import { doubted, exactly, isSeen, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
-import { figureIn, figuresOf, figureTable, notReached } from "./figures.js";
+import { figureIn, figuresOf, figureTable, hasNeed, notReached } from "./figures.js";
 import type { FigureName, FigureSet } from "./figures.js";
 import { balancingDoubts, coverDoubts, modelDoubts, scaledClockDoubts } from "./model-doubts.js";
 import { splitScope } from "./scope.js";
@@ -34,9 +35,11 @@ const doubters = [
 ];
 
 function measure(view: View, name: FigureName): Figure {
-  const definition = figureTable[name];
-  const reason = definition.needs.map((source) => blindness(view, source)).find(Boolean);
-  const figure = reason ? unseen(reason) : definition.compute(view);
+  const reason = sources
+    .filter((source) => hasNeed(name, source))
+    .map((source) => blindness(view, source))
+    .find(Boolean);
+  const figure = reason ? unseen(reason) : figureTable[name].compute(view);
   return typeof figure === "number" ? exactly(figure) : figure;
 }
 

@@ -1,14 +1,16 @@
-import { overTime } from "../figures/figures.js";
+import { figureTable } from "../figures/figures.js";
 import type { FigureName } from "../figures/figures.js";
 
-/** Runs whose lengths differ by more than this are not alike over time. */
+/** Runs whose lengths differ by more than this share cannot be compared on what accumulates. */
 const harmlessShare = 0.05;
 
 export const differInLength = (shortest: number, longest: number): boolean =>
   shortest < longest * (1 - harmlessShare);
 
-/** These are not cut, as that would hide the last of a scale-down, but a longer run may have had more. */
-const counts: FigureName[] = ["evictions", "replacements"];
+/** Whether a sweep counts the figure over the span that all its runs have in common. */
+export const isCutToSpan = (name: FigureName): boolean =>
+  ["steadily", "in-bursts"].includes(figureTable[name].accumulates);
 
+/** Whether a difference in length makes the figure unfair to compare. The duration is that length itself. */
 export const dependsOnLength = (name: FigureName): boolean =>
-  name !== "duration" && (overTime.includes(name) || counts.includes(name));
+  name !== "duration" && figureTable[name].accumulates !== "no";

@@ -1,7 +1,6 @@
 import { allOf, capitalised, plural } from "../../../base/wording.js";
 import { isSeen } from "../figures/figure.js";
-import { figureNames } from "../figures/figures.js";
-import type { FigureName } from "../figures/figures.js";
+import { figureNames, figuresShownIn } from "../figures/figures.js";
 import { describeFigure, nameInWords, remarksOn } from "../figures/format.js";
 import { labelOfBounds, titleOfBounds } from "../gate/bounds.js";
 import type { Verdict } from "../gate/verdict.js";
@@ -55,18 +54,16 @@ export const describeTrouble = (result: Result): string[] => {
   return failure ? [failure] : describeUnmet(verdictsOf(result));
 };
 
-/** The ones that readers ask for first. */
-const chiefFigures: FigureName[] = ["cost", "waitPerNewPod", "recoveryTime", "podWaitMean", "evictions"];
-
 function whatIsDoubted({ fidelity, figures }: Result): string | undefined {
   const doubted = fidelity.figures;
   if (doubted.length === 0) return undefined;
   if (figureNames.every((name) => figures[name] === null || doubted.includes(name)))
     return "Every figure may be wrong.";
-  const named = [...new Set([...chiefFigures.filter((name) => doubted.includes(name)), ...doubted])].slice(
-    0,
-    2,
+  // Readers ask first for the cost, and then for what pods feel.
+  const first = [figuresShownIn("sweep"), figuresShownIn("verdict")].flatMap(
+    (names) => names.find((name) => doubted.includes(name)) ?? [],
   );
+  const named = [...new Set([...first, ...doubted])].slice(0, 2);
   const words = named.map((name) => nameInWords(name));
   const rest = doubted.length > 2 ? [plural(doubted.length - 2, "other figure")] : [];
   return `${capitalised(allOf([...words, ...rest]))} may be wrong.`;

@@ -1,0 +1,53 @@
+import { unseen } from "./figure.js";
+import type { Figure } from "./figure.js";
+import { unservedIn } from "./unserved.js";
+import type { View, Wait } from "./view.js";
+import { noPods } from "./waits.js";
+
+const hadPods = ({ tally, ...span }: View): boolean =>
+  tally.bound.peak(span) > 0 || tally.pending.peak(span) > 0;
+
+/** A group or a zone has no pending or bound pods of its own, only the requests on its nodes. */
+const sawPods = (view: View): boolean =>
+  hadPods(view) || view.tally.usedCpu.peak(view) > 0 || view.pods.length > 0;
+
+/** A count of 0 is evidence only if there were pods to count. */
+export const ifPodsSeen = (view: View, count: number): number | Figure => (sawPods(view) ? count : noPods);
+
+function ifPodsRan({ history: { run, cluster }, tally, ...span }: View, value: number): number | Figure {
+  const everRan =
+    run.versions.kwok ||
+    cluster.total.running.peak({ from: 0, to: Infinity }) > 0 ||
+    tally.bound.peak(span) === 0;
+  return everRan ? value : unseen("pods were bound but none ran, as happens without kwok");
+}
+
+export const noWaits = (view: View): Figure =>
+  sawPods(view) ? unseen("no pod needed a node in that time") : noPods;
+export const noNewPods = unseen("no new pod came in that time");
+
+export const newWaits = ({ waits }: View): Wait[] => waits.filter(({ isReplacement }) => !isReplacement);
+export const replacementWaits = ({ waits }: View): Wait[] =>
+  waits.filter(({ isReplacement }) => isReplacement);
+
+export const peakPods = (view: View): number | Figure =>
+  hadPods(view) ? view.tally.bound.peak(view) : noPods;
+
+export function podsNeverBound(view: View): number | Figure {
+  const { pods, tally, to, history } = view;
+  // A pod that is still to be created when a phase ends belongs to the next phase.
+  const uncreated = to === history.now ? tally.uncreated.at(to) : 0;
+  return pods.length + uncreated > 0 || hadPods(view)
+    ? pods.filter(({ boundAt }) => boundAt === undefined).length + uncreated
+    : noPods;
+}
+
+export const unavailablePodSeconds = (view: View): number | Figure =>
+  hadPods(view) ? ifPodsRan(view, view.tally.unavailable.area(view)) : noPods;
+
+export function unservedCpuSeconds(view: View): number | Figure {
+  const traffic = [...view.tally.traffic.values()].filter(({ demand }) => demand.beganAt < view.to);
+  return traffic.length > 0
+    ? ifPodsRan(view, unservedIn(traffic, view))
+    : unseen("no traffic step gave a CPU use");
+}
