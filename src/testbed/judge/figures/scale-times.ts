@@ -25,9 +25,11 @@ function disturbanceIn({ history }: View, phase: Phase, direction: Direction): s
   return isInterrupted ? "nodes were interrupted" : undefined;
 }
 
-/** Empty nodes above their group's minimum are still to go, unless the next step empties them at that very time. */
-const stillToGo = ({ tally, history }: View, at: number): number =>
-  history.run.hasAutoscaler ? Math.min(tally.spare.before(at), tally.spare.at(at)) : 0;
+/** Returns the empty nodes above their group's minimum, as they were before any step that begins at that very time. */
+function stillToGo({ tally: { spare, removals }, history }: View, at: number): number {
+  const justGone = removals.at(at) - removals.before(at);
+  return history.run.hasAutoscaler ? Math.max(0, spare.before(at) - justGone) : 0;
+}
 
 function isUnfinished(view: View, direction: Direction, at: number): boolean {
   if (direction === "down") return stillToGo(view, at) > 0;
