@@ -169,7 +169,7 @@ export function mergeSweeps(
       const summed = summarise({ ...plan, strict: strict || plan.strict }, await createCollector(out)(plan));
       const result: SweepResult = {
         ...summed,
-        outcome: foreign.length > 0 ? "failed" : summed.outcome,
+        ...(foreign.length > 0 && { outcome: "failed", choice: null }),
         notes: [...summed.notes, ...foreign, ...repeated],
       };
       await writeSweepFiles(out, result);

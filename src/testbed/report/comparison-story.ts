@@ -2,7 +2,7 @@ import { allOf, formatTime, hoursPerMonth, plural } from "../../base/wording.js"
 import type { FigureName } from "../judge/figures/figures.js";
 import { remarksOn } from "../judge/figures/format.js";
 import { differenceOf, pairUp } from "../judge/gate/pairing.js";
-import type { Difference } from "../judge/gate/pairing.js";
+import type { Difference } from "../judge/gate/standing.js";
 import { differInLength } from "../judge/gate/spans.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
@@ -35,7 +35,7 @@ function settingsTable(settings: SettingDifference[]): Table {
   };
 }
 
-/** A few are worth a sentence, since the table comes after the figures. */
+/** A few differing settings are worth a sentence, since the table comes after the figures. */
 function describeSettings(settings: SettingDifference[]): string[] {
   const all = settings.map((row) => `${row.setting} (${row.a ?? "not set"} against ${row.b ?? "not set"})`);
   if (all.length === 0) return ["No flag or setting differs."];
@@ -53,23 +53,22 @@ function describeCosts(a: Result, b: Result, isTrusted: boolean): string {
     : `Against A, B ${describeCostChange(before, after, isTrusted)}.`;
 }
 
-/** `places` say where each came from. */
+/** `places` say where each run came from. */
 export function comparisonStory(
   a: Result,
   b: Result,
   thresholds: Verdict[],
   places: [string, string],
 ): Story {
-  const [sides, pairOf] = [Object.entries({ A: a, B: b }), pairsOf(a, b)];
+  const sides = Object.entries({ A: a, B: b });
+  const pairOf = pairsOf(a, b);
   const failures = sides.flatMap(([side, result]) =>
     result.outcome === "failed"
       ? `${side} failed, so the runs are not compared. ${describeFailure(result) ?? ""}`.trim()
       : [],
   );
-  function changeIn(name: FigureName): Difference | undefined {
-    const pairing = pairUp([pairOf(name)], 1);
-    return failures.length > 0 || typeof pairing === "string" ? undefined : differenceOf(pairing);
-  }
+  const changeIn = (name: FigureName): Difference | null =>
+    failures.length > 0 ? null : differenceOf(name, pairUp([pairOf(name)], 1));
   const isDoubted = (name: FigureName): boolean => pairOf(name).some(({ doubts }) => doubts.length > 0);
   const [shorter = 0, longer = 0] = [a, b].map(({ figures }) => figures.duration ?? 0).sort((x, y) => x - y);
   const settings = settingDifferences(a, b);

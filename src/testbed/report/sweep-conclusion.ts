@@ -1,80 +1,47 @@
 import { capitalised, formatMoney, hoursPerMonth, plural, someOf } from "../../base/wording.js";
+import type { Candidate, Choice } from "../judge/gate/choice.js";
 import { describeUnmet } from "../judge/result/outcome.js";
-import type { SweepResult, SweepVariant } from "../sweep/sweep-result.js";
+import { isWhole, rivalsIn } from "../sweep/rivals.js";
+import type { SweepResult } from "../sweep/sweep-result.js";
 import { labelOf } from "./sweep-tables.js";
-import {
-  arePodsDoubted,
-  costChangeOf,
-  costDirection,
-  describeCost,
-  describeVariant,
-  differencesOf,
-  isTrusted,
-} from "./sweep-variant.js";
-import { directionOf, podFiguresGoing } from "./trade-off.js";
+import { describeCost, describeVariant } from "./sweep-variant.js";
 
-/** Why a variant cannot be the answer, however cheap it is. */
-function objectionTo({ thresholds, variants }: SweepResult, variant: SweepVariant): string | undefined {
-  if (thresholds.some((each) => variants[each.variant] === variant && each.verdict === "missed"))
-    return "misses a threshold";
-  return directionOf(differencesOf(variant)("podsNeverBound"), 0) === "higher"
-    ? "leaves more pods without a node"
-    : undefined;
-}
+const objections: Record<Choice["passedOver"][number]["reason"], string> = {
+  "misses-threshold": "misses a threshold",
+  "strands-pods": "leaves more pods without a node",
+  untrusted: "that is untrusted",
+  luck: "that may be luck",
+};
 
-const looksCheaper = (variant: SweepVariant): boolean => costDirection(variant)?.endsWith("lower") === true;
-
-const helpsPods = (result: SweepResult, variant: SweepVariant): boolean =>
-  !arePodsDoubted(result, variant) &&
-  podFiguresGoing(differencesOf(variant), "lower").length > 0 &&
-  podFiguresGoing(differencesOf(variant), "higher").length === 0;
-
-/** Why the first two of them that look cheaper are not the answer. */
-const passedOver = (result: SweepResult, variants: SweepVariant[]): string[] =>
-  variants
-    .filter(looksCheaper)
-    .slice(0, 2)
-    .map((variant) => {
-      const doubt = isTrusted(variant, "costPerHour") ? "that may be luck" : "that is untrusted";
-      return `${describeCost(variant)}, but ${objectionTo(result, variant) ?? doubt}.`;
-    });
-
-/** The cheapest that is clearly cheaper; or else one that serves pods better for no more. */
-function choose(result: SweepResult, rivals: SweepVariant[]): string[] {
-  if (!rivals.some(costChangeOf)) return ["No conclusion, as the costs could not be compared."];
+/** Puts the judge's choice into words. */
+function describeChoice(result: SweepResult, rivals: Candidate[]): string[] {
+  if (!result.choice) return ["No conclusion, as the costs could not be compared."];
+  const { best, nearest, passedOver } = result.choice;
+  const rival = (variant: number): Candidate => rivals.find((each) => each.variant === variant) as Candidate;
   const baseline = `the baseline, ${labelOf(result, 0)}`;
-  const byCost = rivals.toSorted(
-    (a, b) => (costChangeOf(a)?.mean ?? Infinity) - (costChangeOf(b)?.mean ?? Infinity),
-  );
-  const fit = byCost.filter((variant) => !objectionTo(result, variant));
-  const trusted = fit.filter((variant) => costChangeOf(variant) && isTrusted(variant, "costPerHour"));
-  const best =
-    trusted.find((variant) => costDirection(variant) === "lower") ??
-    trusted.find((variant) => helpsPods(result, variant) && !costDirection(variant));
-  if (best) {
-    const isOpen = result.thresholds.some(
-      (each) => result.variants[each.variant] === best && each.verdict !== "met",
+  const others = passedOver
+    .slice(0, 2)
+    .map(
+      ({ variant, reason }) =>
+        `${describeCost(labelOf(result, variant), rival(variant))}, but ${objections[reason]}.`,
     );
+  if (best !== null) {
+    const isOpen = result.thresholds.some(({ variant, verdict }) => variant === best && verdict !== "met");
     return [
-      ...describeVariant(result, best, `, against ${baseline}`),
+      ...describeVariant(labelOf(result, best), rival(best), `, against ${baseline}`),
       ...(isOpen ? ["One of its thresholds could not be decided."] : []),
-      ...passedOver(result, byCost.slice(0, byCost.indexOf(best))),
+      ...others,
     ];
   }
-  const nearest = fit.find(looksCheaper) ?? fit.find((variant) => helpsPods(result, variant));
-  const isDoubted = rivals.some((variant) => !isTrusted(variant, "costPerHour"));
-  const how = isDoubted
+  const how = rivals.some(({ isCostTrusted }) => !isCostTrusted)
     ? ", by figures that are untrusted"
     : result.seeds.length < 2
       ? ", in the one seed that ran"
       : "";
   return [
     `No variant is clearly better than ${baseline}${how}.`,
-    ...(nearest ? describeVariant(result, nearest) : []),
-    ...passedOver(
-      result,
-      byCost.filter((variant) => variant !== nearest),
-    ),
+    ...(nearest === null ? [] : describeVariant(labelOf(result, nearest), rival(nearest))),
+    ...others,
   ];
 }
 
@@ -107,27 +74,30 @@ const unmetIn = (result: SweepResult): string[] =>
     ),
   );
 
-/** Which variant, what it saves, what pods pay for it, and how sure that is; or that none is better. */
+/** Says which variant to take, what it saves, what pods pay for it, and how sure that is; or that none is better. */
 export function conclusionOf(result: SweepResult): string[] {
   const { variants, runs, values, outcome } = result;
-  const isWhole = (index: number): boolean =>
-    runs.every(({ variant, outcome: own }) => variant !== index || (own !== "failed" && own !== "missing"));
-  const rivals = variants.filter((_, index) => index > 0 && isWhole(index));
-  const broken = variants.filter((_, index) => !isWhole(index)).map(({ label }) => label);
+  const rivals = rivalsIn(result);
+  const broken = variants.filter((_, index) => !isWhole(result, index)).map(({ label }) => label);
   const trouble =
     broken.length > 0
       ? `runs of ${someOf(broken)} failed or are missing`
       : "runs of another sweep were among them";
   if (outcome === "failed" || outcome === "incomplete")
-    return isWhole(0) && rivals.length > 0 && broken.length > 0 && !values
-      ? [`${capitalised(trouble)}, so this is about the other variants only.`, ...choose(result, rivals)]
+    return result.choice && !values
+      ? [
+          `${capitalised(trouble)}, so this is about the other variants only.`,
+          ...describeChoice(result, rivals),
+        ]
       : [`No conclusion, as ${trouble}.`];
   if (values)
     return [
       ...gateVerdict(result),
-      ...(runs.length > 0 ? rivals.flatMap((variant) => describeVariant(result, variant)) : []),
+      ...(runs.length > 0
+        ? rivals.flatMap((rival) => describeVariant(labelOf(result, rival.variant), rival))
+        : []),
     ];
-  if (rivals.length > 0) return [...choose(result, rivals), ...unmetIn(result)];
+  if (rivals.length > 0) return [...describeChoice(result, rivals), ...unmetIn(result)];
   const cost = variants[0]?.figures.costPerHour;
   const price = cost
     ? ` It costs ${formatMoney(cost.mean * hoursPerMonth)} a month${cost.trusted ? "" : ", by figures that are untrusted"}.`

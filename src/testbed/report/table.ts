@@ -4,7 +4,7 @@ import type { Figure } from "../judge/figures/figure.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { describeFigure } from "../judge/figures/format.js";
 import { describeDifference } from "../judge/gate/pairing.js";
-import type { Difference } from "../judge/gate/pairing.js";
+import type { Difference } from "../judge/gate/standing.js";
 import { describeVerdict } from "../judge/gate/verdict.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 

@@ -2,16 +2,16 @@ import { formatPercent, someOf } from "../../base/wording.js";
 import { describeError } from "../judge/result/check.js";
 import type { SweepVariant } from "./sweep-result.js";
 
-/** Whether each change in cost is larger than the baseline's distance from the real cluster. */
+/** Says whether each change in cost is larger than the baseline's distance from the real cluster. */
 export function modelNotes([baseline, ...others]: SweepVariant[]): string[] {
   const error = baseline?.figures.nodeHoursError;
   if (!error) return [];
   const gap = baseline.figures.nodeHoursGap?.mean ?? 0;
   const unclear: string[] = [];
   const changes = others.flatMap(({ label, figures: { cost } }) => {
-    const { mean = 0, baseline: base = 0, interval, verdict } = cost?.difference ?? {};
+    const { mean = 0, baseline: base = 0, interval, standing } = cost?.difference ?? {};
     if (!base) return [];
-    if (verdict === "no clear difference" || Math.abs(mean / base) < 0.0005) {
+    if (standing !== "better" && standing !== "worse") {
       unclear.push(label);
       return [];
     }

@@ -8,6 +8,7 @@ import { nameInWords } from "../judge/figures/format.js";
 import { roundsOf, splitScope } from "../judge/figures/scope.js";
 import type { Scope } from "../judge/figures/scope.js";
 import { labelOfBounds, titleOfBounds } from "../judge/gate/bounds.js";
+import { beats, choose } from "../judge/gate/choice.js";
 import { meanOf } from "../judge/gate/mean.js";
 import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Pair, Pairing } from "../judge/gate/pairing.js";
@@ -21,10 +22,10 @@ import { plainValues } from "../judge/result/stored-figures.js";
 import { autoscalerNotes } from "./autoscaler-notes.js";
 import { timedBy } from "./collect.js";
 import type { Collect, EndedRun, Spans } from "./collect.js";
-import { isBeatenIn } from "./frontier.js";
 import { modelNotes } from "./model-notes.js";
 import { runsOf } from "./plan.js";
 import type { Plan, PlannedRun } from "./plan.js";
+import { rivalsIn } from "./rivals.js";
 import type { SweepFigure, SweepResult, SweepRun, SweepVariant } from "./sweep-result.js";
 import { needsNoLab, unjudgedVerdicts, untriedVerdicts, withoutRuns } from "./values-gate.js";
 
@@ -170,10 +171,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
       const paired = pairing(0, variant, name);
       const sides = typeof paired === "string" ? [mean] : [mean, paired.baseline];
       const trusted = sides.every((side) => side.doubts.length === 0 && side.kind === "value");
-      return [
-        name,
-        { ...mean, difference: typeof paired === "string" ? null : differenceOf(paired), trusted },
-      ];
+      return [name, { ...mean, difference: differenceOf(name, paired), trusted }];
     });
     return { figures: Object.fromEntries(entries) as SweepVariant["figures"], unmeasured };
   }
@@ -194,7 +192,9 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     ...variant,
     unbeaten:
       Boolean(variant.figures.cost && variant.figures[plotted]) &&
-      !means.some((_, rival) => isBeatenIn([pairing(index, rival, "cost"), pairing(index, rival, plotted)])),
+      !means.some((_, rival) =>
+        beats(["cost" as const, plotted].map((name) => differenceOf(name, pairing(index, rival, name)))),
+      ),
   }));
 
   const phaseNames = [...spans.keys()].flatMap((scope) => (scope ? [splitScope(scope)[1]] : []));
@@ -251,6 +251,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     values: plan.values,
     plotted,
     variants,
+    choice: choose(rivalsIn({ variants, thresholds, runs })),
     thresholds,
     runs,
   };

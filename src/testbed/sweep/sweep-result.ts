@@ -1,7 +1,8 @@
 import type { SeenFigure } from "../judge/figures/figure.js";
 import type { FigureName, Figures } from "../judge/figures/figures.js";
+import type { Choice } from "../judge/gate/choice.js";
 import type { Estimate } from "../judge/gate/estimate.js";
-import type { Difference } from "../judge/gate/pairing.js";
+import type { Difference } from "../judge/gate/standing.js";
 import type { RelativeVerdict } from "../judge/gate/relative.js";
 import type { Result } from "../judge/result/result-schema.js";
 import type { Plan, PlannedRun } from "./plan.js";
@@ -9,9 +10,9 @@ import type { Plan, PlannedRun } from "./plan.js";
 /** A mean over the seeds. */
 export type SweepFigure = SeenFigure &
   Estimate & {
-    /** Null for the baseline, and where it cannot be compared. */
+    /** Null for the baseline, and for a figure that cannot be compared. */
     difference: Difference | null;
-    /** False if it or the baseline's has a doubt, or is a lower bound. */
+    /** False if this mean or the baseline's has a doubt, or is a lower bound. */
     trusted: boolean;
   };
 
@@ -25,7 +26,7 @@ export interface SweepRun extends PlannedRun {
   /** The figures that may be wrong. */
   untrusted: FigureName[];
   figures: Figures | null;
-  /** Those that had not finished. */
+  /** The figures that had not finished. */
   lowerBounds: Partial<Record<FigureName, number>>;
 }
 
@@ -34,7 +35,7 @@ export interface SweepVariant {
   settings: Record<string, unknown>;
   /** No other variant is better on one of the plotted figures and as good on the other. */
   unbeaten: boolean;
-  /** Null unless every run saw it. */
+  /** A figure is null unless every run saw it. */
   figures: Record<FigureName, SweepFigure | null>;
   /** Why a figure is null. */
   unmeasured: Partial<Record<FigureName, string>>;
@@ -59,6 +60,8 @@ export interface SweepResult {
   plotted: FigureName;
   /** The first is the baseline. */
   variants: SweepVariant[];
+  /** Null if no variant can be compared with the baseline. */
+  choice: Choice | null;
   thresholds: SweepThreshold[];
   runs: SweepRun[];
 }

@@ -119,6 +119,7 @@ export function withoutRuns(plan: Plan): SweepResult {
       figures: each(null) as SweepVariant["figures"],
       unmeasured: each("no lab was started"),
     })),
+    choice: null,
     thresholds: [...open, ...same],
     runs: [],
   };

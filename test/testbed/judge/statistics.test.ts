@@ -42,14 +42,14 @@ test.each([2, 5, 20])("with %i seeds, it covers the true difference about 95% of
       bases.push(luck + normal("a"));
       owns.push(luck - 3 + 2 * normal("b"));
     }
-    const [low, high] = differenceOf(paired(bases, owns)).interval ?? [0, 0];
+    const [low, high] = differenceOf("cost", paired(bases, owns))?.interval ?? [0, 0];
     if (low <= -3 && high >= -3) covered++;
   }
   expect(Math.abs(covered / 4000 - 0.95)).toBeLessThan(0.012);
 });
 
 test("a difference is paired by seed, and says when it is not clear", () => {
-  const of = (bases, owns) => differenceOf(paired(bases, owns));
+  const of = (bases, owns) => differenceOf("cost", paired(bases, owns));
   expect(of([10, 90], [9, 89])).toMatchObject({ count: 2, mean: -1, baseline: 50, verdict: "lower" });
   expect(of([1, 2, 3], [2, 1, 4]).verdict).toBe("no clear difference");
   expect(of([0.3, 0.3], [0.1 + 0.2, 0.1 + 0.2]).verdict).toBe("no clear difference");

@@ -81,3 +81,22 @@ test.each<any>([
     conclusion,
   );
 });
+
+test("sweep.json holds the choice, and how each figure stands", async () => {
+  const sweep = await merged(
+    sweepOf({ base: three(100), stranding: three(50, null), blind: three(60, 10, true), mid: three(80, 20) }),
+  );
+  const { choice, variants } = JSON.parse(sweep.read("sweep.json"));
+  expect(choice).toEqual({
+    best: 3,
+    nearest: null,
+    passedOver: [
+      { variant: 1, reason: "strands-pods" },
+      { variant: 2, reason: "untrusted" },
+    ],
+  });
+  const standings = ["cost", "waitPerNewPod", "evictions", "pods"].map(
+    (name) => variants[3].figures[name].difference.standing,
+  );
+  expect(standings).toEqual(["better", "worse", "level", null]);
+});

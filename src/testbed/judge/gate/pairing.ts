@@ -5,6 +5,8 @@ import { formatFigure } from "../figures/format.js";
 import { estimate } from "./estimate.js";
 import type { Estimate } from "./estimate.js";
 import { meanOf } from "./mean.js";
+import { standingOf } from "./standing.js";
+import type { Difference } from "./standing.js";
 
 /** One figure of a variant against the baseline's, seed by seed. */
 export interface Pairing {
@@ -18,7 +20,7 @@ export interface Pairing {
 
 export type Pair = [baseline: Figure, own: Figure];
 
-/** Or why they cannot be compared. */
+/** Returns the pairing, or the reason why the two sides cannot be compared. */
 export function pairUp(
   pairs: Pair[],
   looks: number,
@@ -39,27 +41,20 @@ export function pairUp(
   return { baseline, own, values, looks, dust: 1e-9 * Math.abs(baseline.mean) };
 }
 
-export interface Difference extends Estimate {
-  /** The baseline's mean over the same seeds. */
-  baseline: number;
-  verdict: "higher" | "lower" | "no clear difference" | "one seed gives no interval";
-  /** Set if a side had not finished: the true difference is then at least this one, at most this one, or unknown. */
-  bound?: "at least" | "at most" | "unknown";
-}
-
 export function boundOf({ baseline, own }: Pairing): Difference["bound"] {
   if (own.kind === "at-least") return baseline.kind === "at-least" ? "unknown" : "at least";
   return baseline.kind === "at-least" ? "at most" : undefined;
 }
 
-export function differenceOf(pairing: Pairing): Difference {
+export function differenceOf(name: FigureName, pairing: Pairing | string): Difference | null {
+  if (typeof pairing === "string") return null;
   const { baseline, own, values, looks, dust } = pairing;
   const difference = estimate(
     values.map((each) => each.own - each.base),
     looks,
   );
   const [low, high] = difference.interval ?? [];
-  const verdict =
+  const verdict: Difference["verdict"] =
     low === undefined || high === undefined
       ? "one seed gives no interval"
       : low > dust && baseline.kind === "value"
@@ -67,7 +62,8 @@ export function differenceOf(pairing: Pairing): Difference {
         : high < -dust && own.kind === "value"
           ? "lower"
           : "no clear difference";
-  return { ...difference, baseline: baseline.mean, verdict, bound: boundOf(pairing) };
+  const facts = { ...difference, baseline: baseline.mean, verdict, bound: boundOf(pairing) };
+  return { ...facts, standing: standingOf(name, facts) };
 }
 
 const sign = (value: number): string => (value < 0 ? "" : "+");
@@ -78,7 +74,7 @@ export const formatShare = (share: number): string => `${sign(share)}${Number((s
 /** As "-12% (-15% to -9%)", or in the figure's unit. */
 export function describeDifference(
   figure: FigureName,
-  { mean, interval, baseline, bound }: Omit<Difference, "verdict">,
+  { mean, interval, baseline, bound }: Omit<Difference, "verdict" | "standing">,
   asShare: boolean,
 ): string {
   const format = (value: number): string =>

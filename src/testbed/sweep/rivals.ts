@@ -1,0 +1,30 @@
+import { figuresShownIn } from "../judge/figures/figures.js";
+import type { Candidate } from "../judge/gate/choice.js";
+import type { SweepResult } from "./sweep-result.js";
+
+type Sweep = Pick<SweepResult, "variants" | "thresholds" | "runs">;
+
+/** Whether none of a variant's runs failed or is missing. */
+export const isWhole = ({ runs }: Pick<Sweep, "runs">, variant: number): boolean =>
+  runs.every((run) => run.variant !== variant || (run.outcome !== "failed" && run.outcome !== "missing"));
+
+/** Returns the variants that can be held against the baseline, which takes all the runs of both. */
+export function rivalsIn(sweep: Sweep): Candidate[] {
+  const { variants, thresholds } = sweep;
+  return variants.flatMap(({ figures }, variant): Candidate[] => {
+    if (variant === 0 || !isWhole(sweep, 0) || !isWhole(sweep, variant)) return [];
+    const sides = [variants[0]?.figures, figures];
+    return [
+      {
+        variant,
+        differenceOf: (name) => figures[name]?.difference,
+        missesThreshold: thresholds.some((each) => each.variant === variant && each.verdict === "missed"),
+        isCostTrusted: figures.costPerHour?.trusted !== false,
+        // A lower bound is no doubt here, since the standings allow for it.
+        arePodsTrusted: figuresShownIn("verdict").every((name) =>
+          sides.every((side) => !side?.[name]?.doubts.length),
+        ),
+      },
+    ];
+  });
+}
