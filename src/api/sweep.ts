@@ -19,7 +19,6 @@ import { discardRuns, finishedRuns } from "../testbed/sweep/resume.js";
 import { beginRun, endRun, writePlan } from "../testbed/sweep/store.js";
 import { summarise } from "../testbed/sweep/summary.js";
 import type { SweepResult } from "../testbed/sweep/sweep-result.js";
-import { withoutRuns } from "../testbed/sweep/values-gate.js";
 import { guarded, silent } from "./guard.js";
 import { runLoaded } from "./run.js";
 
@@ -34,7 +33,7 @@ export interface SweepOptions extends Omit<PrepareOptions, "progress">, Omit<Ove
   progress?: Progress;
 }
 
-/** Returns what to say of it. */
+/** Performs one run, and returns how it ended, in a few words. */
 async function perform(prepared: Prepared, run: PlannedRun, options: SweepOptions): Promise<string> {
   const { scenario, autoscaler, inputs } = await prepared.load(run);
   const out = await beginRun(options.out, run.id);
@@ -66,7 +65,8 @@ async function performAll(
   const failing = new AbortController();
   const signal = AbortSignal.any([failing.signal, ...(options.signal ? [options.signal] : [])]);
   setMaxListeners(0, signal);
-  const [queue, startedMs] = [new PQueue({ concurrency: jobs }), performance.now()];
+  const queue = new PQueue({ concurrency: jobs });
+  const startedMs = performance.now();
   let ended = 0;
   async function take(run: PlannedRun): Promise<void> {
     if (signal.aborted) return;
@@ -111,17 +111,8 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
   return guarded(async () => {
     const { out, shard, restart, progress = silent } = options;
     const prepared = await prepare(file, { ...options, progress });
-    if (!("load" in prepared)) {
-      const { plan } = prepared;
-      await openOut(out, ["plan.json", ...sweepFiles]);
-      return withClaim(out, { plan, runs: [] }, async () => {
-        const result = withoutRuns(plan);
-        await writePlan(out, plan);
-        await writeSweepFiles(out, result);
-        return result;
-      });
-    }
-    const [full, collect] = [prepared.plan, createCollector(out)];
+    const full = prepared.plan;
+    const collect = createCollector(out);
     if (shard && full.growth)
       throw new InputError(
         `--shard: ${file} adds seeds as results come in, which one shard cannot see. Give it a fixed number, as in --set sweep.seeds=${full.growth.max} --strict.`,
@@ -140,7 +131,7 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
         await writePlan(out, plan);
         const own = ownRuns(plan);
         const todo = own.filter(({ id }) => !done.has(id));
-        progress(describeWork(prepared, plan, todo, own.length, options));
+        if (plan.seeds.length > 0) progress(describeWork(prepared, plan, todo, own.length, options));
         await performAll(prepared, todo, own.length, options);
         for (const { id } of todo) done.add(id);
         const result = summarise(plan, await collect(plan));
@@ -156,7 +147,7 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
   });
 }
 
-/** Joins the directories of a sweep's shards into `out`. A foreign run fails it, and a repeated one counts once. */
+/** Joins the directories of a sweep's shards into `out`. A foreign run fails the sweep, and a repeated run counts once. */
 export function mergeSweeps(
   directories: string[],
   { out, strict }: Pick<SweepOptions, "out" | "strict">,

@@ -1,12 +1,12 @@
 import { failsGate } from "../testbed/judge/gate/verdict.js";
 import type { Judgement } from "../testbed/judge/gate/verdict.js";
 
-/** Of a run, a sweep or a comparison. */
+/** Returns the exit code of a run, a sweep or a comparison. */
 export function exitCodeOf(
-  { outcome, thresholds }: { outcome?: string; thresholds: Judgement[] },
+  { outcome, thresholds, unproven = [] }: { outcome?: string; thresholds: Judgement[]; unproven?: unknown[] },
   isStrict = false,
 ): number {
   if (outcome === "failed" || outcome === "incomplete") return 1;
   if (thresholds.some(({ verdict }) => verdict === "missed")) return 3;
-  return thresholds.some((threshold) => failsGate(threshold, isStrict)) ? 4 : 0;
+  return unproven.length > 0 || thresholds.some((threshold) => failsGate(threshold, isStrict)) ? 4 : 0;
 }

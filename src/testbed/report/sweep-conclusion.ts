@@ -57,11 +57,12 @@ function gateVerdict(result: SweepResult): string[] {
   const untried = values?.changes.filter((each) => each.untried).map(({ setting }) => setting) ?? [];
   if (untried.length > 0 && outcome !== "missed")
     return [`Inconclusive, as a lab cannot try the change in ${someOf(untried)}.`];
-  if (outcome !== "passed") return unmetIn(result);
+  const unmet = unmetIn(result);
+  if (unmet.length > 0) return unmet;
   return [
     thresholds.some(({ variant }) => variant > 0)
       ? `Passed, with ${plural(thresholds.length, "threshold")} met.`
-      : "None, as no threshold judges the change. Add one, such as cost: {max: +5%}.",
+      : `${outcome === "passed" ? "None" : "Inconclusive"}, as no threshold judges the change. Add one, such as cost: {max: +5%}.`,
   ];
 }
 

@@ -51,7 +51,7 @@ function csv({ variants }: SweepResult): string {
 }
 
 function junit(result: SweepResult): string {
-  const { name, outcome, notes, runs, thresholds } = result;
+  const { name, outcome, notes, runs, thresholds, unproven } = result;
   const cases = [
     ...runs.map((run) => ({
       title: `${labelOf(result, run.variant)}, seed ${run.seed}`,
@@ -60,6 +60,10 @@ function junit(result: SweepResult): string {
     ...thresholds.map((each) =>
       thresholdCase({ ...each, title: `${labelOf(result, each.variant)}: ${each.title}` }, result.strict),
     ),
+    ...unproven.map(({ variant, claim, reason }) => ({
+      title: `${labelOf(result, variant)}: ${claim}`,
+      failure: `inconclusive: ${reason}`,
+    })),
   ];
   const whole = { title: "the sweep", failure: outcome === "failed" ? notes.join("\n") : undefined };
   return suiteXml(name, new Date().toISOString(), [...cases, whole]);
@@ -81,7 +85,7 @@ export const writeSweepFiles = (out: string, result: SweepResult): Promise<void>
     Object.fromEntries(Object.entries(renderers).map(([name, render]) => [name, render(result)])),
   );
 
-/** An earlier summary must not pass for that of a sweep which never ended. */
+/** An earlier summary must not pass for the summary of a sweep which never ended. */
 export async function removeSweepFiles(out: string): Promise<void> {
   for (const name of sweepFiles) await rm(join(out, name), { force: true });
 }

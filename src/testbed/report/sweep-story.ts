@@ -15,7 +15,8 @@ import {
 
 export const sweepStory = (result: SweepResult): Story => ({
   title: result.name,
-  outcome: describeOutcome(result),
+  // Files that come to the same settings have passed, though no threshold was checked.
+  outcome: result.runs.length === 0 ? result.outcome : describeOutcome(result),
   verdict: conclusionOf(result),
   cautions: [...result.notes, ...(result.values?.warnings ?? []).map((text) => `Warning: ${text}`)],
   sentences: [describeSweep(result)],

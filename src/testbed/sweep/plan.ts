@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { figureNames } from "../judge/figures/figures.js";
 
-const [text, number] = [z.string(), z.number()];
+const text = z.string();
+const number = z.number();
 
 /** plan.json: all that is needed to tell a sweep's runs apart and to sum them up, without its scenario. */
 export const planSchema = z.object({
@@ -10,7 +11,8 @@ export const planSchema = z.object({
     "not a format that this release reads; use the release that wrote it, or a newer one",
   ),
   name: text,
-  seeds: z.array(z.int()).min(1).max(1000),
+  /** Empty if nothing differs that a lab could show. */
+  seeds: z.array(z.int()).max(1000),
   /** Set if seeds are added until every threshold is decided. `seeds` then has those so far. */
   growth: z.object({ min: z.int().min(2), max: z.int().max(1000) }).optional(),
   strict: z.boolean().default(false),
@@ -31,11 +33,11 @@ export const planSchema = z.object({
   /** Set if the variants have different files of the autoscaler chart's values. */
   values: z
     .object({
-      /** Each against the baseline. */
+      /** How each variant differs from the baseline. */
       changes: z.array(
         z.object({ variant: z.int(), setting: text, from: text, to: text, untried: text.optional() }),
       ),
-      /** The scenario's, which the reader of a pull request would not see otherwise. */
+      /** The scenario's warnings, which the reader of a pull request would not see otherwise. */
       warnings: z.array(text),
     })
     .optional(),
@@ -53,13 +55,13 @@ export type Plan = z.output<typeof planSchema>;
 export type Inputs = Plan["variants"][number]["inputs"];
 
 export interface PlannedRun {
-  /** Also the name of its directory. */
+  /** This is also the name of the run's directory. */
   id: string;
   variant: number;
   seed: number;
 }
 
-/** Seed by seed, with another variant first each time, so that a machine which slows down favours none. */
+/** Runs go seed by seed, with another variant first each time, so that a machine which slows down favours none. */
 export function runsOf({ seeds, variants }: Pick<Plan, "seeds" | "variants">): PlannedRun[] {
   return seeds.flatMap((seed, round) =>
     variants.map((_, place) => {

@@ -15,7 +15,7 @@ import { inputsOf } from "./inputs.js";
 import { changedInputs } from "./plan.js";
 import type { Inputs, Plan, PlannedRun } from "./plan.js";
 import { fixedSecondsOf, heldTo } from "./span.js";
-import { compareValues, needsNoLab } from "./values-gate.js";
+import { compareValues, withoutNeedlessRuns } from "./values-gate.js";
 import { gridOf, withSeed } from "./variants.js";
 import type { Variant } from "./variants.js";
 
@@ -32,7 +32,7 @@ export interface PrepareOptions extends Omit<OverrideOptions, "seed"> {
 }
 
 export interface Prepared {
-  /** With every seed that it may come to. */
+  /** The plan has every seed that the sweep may come to. */
   plan: Plan;
   hasWaits: boolean;
   expectedSeconds(variant: number): number;
@@ -85,8 +85,8 @@ const asVariant = (scenario: Scenario, index: number): Scenario =>
         thresholds: scenario.thresholds.filter(({ figure }) => !hasNeed(figure, "real-cluster")),
       };
 
-/** Everything that can be refused is, before the first lab starts. A sweep that needs none has only its plan. */
-export async function prepare(file: string, options: PrepareOptions): Promise<Prepared | { plan: Plan }> {
+/** Makes the plan, and refuses whatever can be refused before the first lab starts. */
+export async function prepare(file: string, options: PrepareOptions): Promise<Prepared> {
   const progress = once(options.progress);
   const { values = [] } = options;
   const document = await readScenarioDocument(file);
@@ -102,7 +102,7 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
     const scenario = await load(index);
     const fixed = fixedSecondsOf(scenario);
     const hasWaits = allSteps(scenario.steps).some(({ type }) => type === "wait");
-    // Without its steps, which may hold a whole trace.
+    // The steps are not kept, as they may hold a whole trace.
     facts.push({
       scenario: { ...scenario, steps: [] },
       warmUp: secondsOf(scenario.steps) - fixed,
@@ -113,7 +113,7 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
   const spanSeconds = Math.max(grid.spanSeconds, ...facts.map(({ fixed }) => fixed));
   const scenarios = facts.map(({ scenario }) => scenario);
   const { name, relativeThresholds: thresholds } = scenarios[0] as Scenario;
-  const plan: Plan = {
+  const plan = withoutNeedlessRuns({
     version: 1,
     name,
     seeds,
@@ -123,15 +123,15 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
     spanSeconds,
     values: compareValues(variants, scenarios, warnings),
     thresholds,
-  };
-  if (needsNoLab(plan)) return { plan };
+  });
+  const hasRuns = plan.seeds.length > 0;
 
   const programs: Programs[] = [];
   const at = (index: number): Variant & (typeof facts)[number] =>
     ({ ...variants[index], ...facts[index] }) as Variant & (typeof facts)[number];
   const inputsNow = (index: number): Promise<Inputs> =>
     inputsOf(at(index), at(index).scenario, programs[index] as Programs, spanSeconds);
-  for (const [index, planned] of plan.variants.entries()) {
+  for (const [index, planned] of hasRuns ? plan.variants.entries() : []) {
     const { scenario, autoscaler } = at(index);
     const own = await programsFor(scenario, { ...options, progress, autoscaler });
     const { binary } = own.autoscaler ?? {};
@@ -141,15 +141,19 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
     programs.push(own);
     planned.inputs = await inputsNow(index);
   }
-  if (thresholds.length > 0 && Math.min(seeds.length, variants.length) === 1)
+  if (plan.thresholds.length > 0 && Math.min(seeds.length, variants.length) === 1)
     progress(
       "warning: a relative threshold needs two seeds and two variants, and will fail the gate as inconclusive",
     );
-  if (plan.values && [thresholds, ...scenarios.slice(1).map((each) => each.thresholds)].flat().length === 0)
+  if (
+    hasRuns &&
+    plan.values &&
+    [thresholds, ...scenarios.slice(1).map((each) => each.thresholds)].flat().length === 0
+  )
     progress("warning: no threshold judges the change; add one, as in --set thresholds.cost.max=+5%");
-  if (growth && thresholds.length === 0)
+  if (plan.growth && thresholds.length === 0)
     progress(
-      `warning: only a relative threshold adds seeds, and there is none, so there will be ${growth.min}`,
+      `warning: only a relative threshold adds seeds, and there is none, so there will be ${plan.growth.min}`,
     );
   return {
     plan,

@@ -6,6 +6,7 @@ import { readJson } from "../../base/json-file.js";
 import { check } from "../../base/schema.js";
 import { changedInputs, planSchema, runsOf } from "./plan.js";
 import type { Plan } from "./plan.js";
+import { withoutNeedlessRuns } from "./values-gate.js";
 
 /** run.json, which is written last: a run without one is unfinished. */
 const recordSchema = z.object({
@@ -35,7 +36,8 @@ export const writePlan = (out: string, plan: Plan): Promise<void> => writeWhole(
 
 export async function readPlan(out: string): Promise<Plan> {
   const file = join(out, "plan.json");
-  return check(planSchema, await readJson(file, fix), file, { keepNulls: true });
+  // A stored plan may list seeds for which it was never going to start a lab.
+  return withoutNeedlessRuns(check(planSchema, await readJson(file, fix), file, { keepNulls: true }));
 }
 
 const namesIn = (directory: string): Promise<string[]> => readdir(directory).catch(() => []);
@@ -79,7 +81,7 @@ export async function beginRun(out: string, id: string): Promise<string> {
   return directory;
 }
 
-/** Until then, the run is unfinished. */
+/** A run is unfinished until this has been called. */
 export const endRun = (directory: string, record: Omit<RunRecord, "uid">): Promise<void> =>
   writeWhole(join(directory, "run.json"), { uid: randomUUID(), ...record });
 

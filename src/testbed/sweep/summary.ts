@@ -26,8 +26,8 @@ import { modelNotes } from "./model-notes.js";
 import { runsOf } from "./plan.js";
 import type { Plan, PlannedRun } from "./plan.js";
 import { rivalsIn } from "./rivals.js";
-import type { SweepFigure, SweepResult, SweepRun, SweepVariant } from "./sweep-result.js";
-import { needsNoLab, unjudgedVerdicts, untriedVerdicts, withoutRuns } from "./values-gate.js";
+import type { SweepFigure, SweepResult, SweepRun, SweepVariant, Unproven } from "./sweep-result.js";
+import { unprovenIn } from "./values-gate.js";
 
 type Kept = NonNullable<EndedRun["result"]>;
 
@@ -91,7 +91,8 @@ function judgeAbsolute(results: Kept[], seeds: number): Verdict[] {
   return [...byTitle].map(([title, all]) => {
     const count = (verdict: Threshold["verdict"]): number =>
       all.filter((each) => each.verdict === verdict).length;
-    const [met, open] = [count("met"), count("inconclusive")];
+    const met = count("met");
+    const open = count("inconclusive");
     return {
       title,
       label: labelOfBounds(all[0]),
@@ -103,18 +104,16 @@ function judgeAbsolute(results: Kept[], seeds: number): Verdict[] {
   });
 }
 
-function outcomeOf(runs: SweepRun[], thresholds: Verdict[]): SweepResult["outcome"] {
+function outcomeOf(runs: SweepRun[], thresholds: Verdict[], unproven: Unproven[]): SweepResult["outcome"] {
   if (runs.some(({ outcome }) => outcome === "failed")) return "failed";
   if (runs.some(({ outcome }) => outcome === "missing")) return "incomplete";
-  return (
-    (["missed", "inconclusive"] as const).find((word) =>
-      thresholds.some(({ verdict }) => verdict === word),
-    ) ?? "passed"
-  );
+  if (thresholds.some(({ verdict }) => verdict === "missed")) return "missed";
+  return unproven.length > 0 || thresholds.some(({ verdict }) => verdict !== "met")
+    ? "inconclusive"
+    : "passed";
 }
 
 export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Collect>>): SweepResult {
-  if (needsNoLab(plan)) return withoutRuns(plan);
   const { seeds, growth } = plan;
   const looks = growth ? growth.max - growth.min + 1 : 1;
   const cuts = cutNotes(spans);
@@ -210,7 +209,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
       ),
     ].map((verdict) => ({ variant, ...verdict })),
   );
-  thresholds.push(...unjudgedVerdicts(plan, thresholds), ...untriedVerdicts(plan));
+  const unproven = unprovenIn(plan, thresholds);
   const runs = runsOf(plan).map((run) => runOf(run, ended.get(run.id)));
   const flattered = relative.find(({ figure }) => figureTable[figure].better === "lower-unless-churned");
   const churnNote =
@@ -235,7 +234,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
   return {
     version: 1,
     name: plan.name,
-    outcome: outcomeOf(runs, thresholds),
+    outcome: outcomeOf(runs, thresholds, unproven),
     strict: plan.strict,
     seeds,
     looks,
@@ -253,6 +252,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     variants,
     choice: choose(rivalsIn({ variants, thresholds, runs })),
     thresholds,
+    unproven,
     runs,
   };
 }

@@ -18,6 +18,13 @@ export type SweepFigure = SeenFigure &
 
 export type SweepThreshold = RelativeVerdict & { variant: number };
 
+/** Something besides the thresholds that a pass would need, and that the sweep has not shown. */
+export interface Unproven {
+  variant: number;
+  claim: string;
+  reason: string;
+}
+
 export interface SweepRun extends PlannedRun {
   outcome: Result["outcome"] | "missing";
   /** The outcome as it is shown: "finished" if no threshold was checked, and "inconclusive" if one could not be decided. */
@@ -54,7 +61,7 @@ export interface SweepResult {
   looks: number;
   spanSeconds: number | null;
   notes: string[];
-  /** If files of the autoscaler chart's values are compared: what differs. Without `runs`, nothing that a lab can try. */
+  /** What differs, if files of the autoscaler chart's values are compared. If a lab can try none of it, there are no runs. */
   values?: Plan["values"];
   /** What the cost is plotted against. */
   plotted: FigureName;
@@ -63,5 +70,7 @@ export interface SweepResult {
   /** Null if no variant can be compared with the baseline. */
   choice: Choice | null;
   thresholds: SweepThreshold[];
+  /** Each of these makes the sweep inconclusive. */
+  unproven: Unproven[];
   runs: SweepRun[];
 }

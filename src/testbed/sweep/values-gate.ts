@@ -1,10 +1,9 @@
-import { figureNames } from "../judge/figures/figures.js";
 import type { Scenario } from "../input/scenario/scenario.js";
 import { valuesOption } from "../input/scenario/values-option.js";
 import { changesBetween } from "../input/values/changes.js";
 import type { Configured } from "../input/values/changes.js";
 import type { Plan } from "./plan.js";
-import type { SweepResult, SweepThreshold, SweepVariant } from "./sweep-result.js";
+import type { SweepThreshold, Unproven } from "./sweep-result.js";
 import type { Variant } from "./variants.js";
 
 const isValuesKey = (key: string): boolean => key === valuesOption || key === "autoscaler.values";
@@ -18,7 +17,7 @@ function configuredBy({
   return values && { flags: autoscalerFlags, version: autoscalerVersion, priorities, values };
 }
 
-/** Undefined unless files of values are compared. */
+/** Returns what differs, or undefined unless files of values are compared. */
 export function compareValues(
   variants: Variant[],
   scenarios: Scenario[],
@@ -39,88 +38,25 @@ export function compareValues(
   };
 }
 
-/** Nothing differs that a lab could show. */
-export const needsNoLab = ({
-  values,
-  variants,
-}: Pick<Plan, "values"> & { variants: Pick<Variant, "settings">[] }): boolean =>
-  values !== undefined &&
-  values.changes.every(({ untried }) => untried) &&
-  variants.every(({ settings }) => Object.keys(settings).every(isValuesKey));
-
-const named = (title: string): Pick<SweepThreshold, "title" | "label"> => ({ title, label: title });
-
-/** A change that was not tried must not pass. */
-export const untriedVerdicts = ({ values }: Pick<Plan, "values">): SweepThreshold[] =>
-  (values?.changes ?? [])
-    .filter(({ untried }) => untried)
-    .map(({ variant, setting, untried }) => ({
-      variant,
-      ...named(`the change in ${setting} is tried`),
-      verdict: "inconclusive",
-      met: false,
-      trusted: true,
-      detail: `it is not, as ${untried}`,
-    }));
-
-/** Thresholds that hold only for the baseline must not pass a change. */
-export function unjudgedVerdicts(
-  { values }: Pick<Plan, "values">,
-  others: SweepThreshold[],
-): SweepThreshold[] {
-  if (!values || others.length === 0 || others.some(({ variant }) => variant > 0)) return [];
-  const detail = "none does; add one, such as cost: {max: +5%}";
-  return [
-    {
-      variant: 1,
-      ...named("a threshold judges the change"),
-      verdict: "inconclusive",
-      met: false,
-      trusted: true,
-      detail,
-    },
-  ];
+/** Takes the seeds and thresholds out of a plan whose files of values differ in nothing that a lab could show. */
+export function withoutNeedlessRuns(plan: Plan): Plan {
+  const needsNoLab =
+    plan.values?.changes.every(({ untried }) => untried) &&
+    plan.variants.every(({ settings }) => Object.keys(settings).every(isValuesKey));
+  return needsNoLab ? { ...plan, seeds: [], growth: undefined, thresholds: [] } : plan;
 }
 
-/** The result of a sweep that `needsNoLab`. */
-export function withoutRuns(plan: Plan): SweepResult {
-  const open = untriedVerdicts(plan);
-  const same = plan.variants.flatMap((_, variant): SweepThreshold[] =>
-    variant === 0 || open.some((each) => each.variant === variant)
-      ? []
-      : [
-          {
-            variant,
-            ...named("the settings are the baseline's"),
-            verdict: "met",
-            met: true,
-            trusted: true,
-            detail: "none differs",
-          },
-        ],
+/** A change that was not tried must not pass, and nor must a change whose thresholds hold only for the baseline. */
+export function unprovenIn({ values }: Plan, thresholds: SweepThreshold[]): Unproven[] {
+  if (!values) return [];
+  const untried = values.changes.flatMap(({ variant, setting, untried: why }) =>
+    why ? { variant, claim: `the change in ${setting} is tried`, reason: `it is not, as ${why}` } : [],
   );
-  const each = <Value>(value: Value): Record<string, Value> =>
-    Object.fromEntries(figureNames.map((name) => [name, value]));
-  return {
-    version: 1,
-    name: plan.name,
-    outcome: open.length > 0 ? "inconclusive" : "passed",
-    strict: plan.strict,
-    seeds: [],
-    looks: 1,
-    spanSeconds: null,
-    notes: [],
-    values: plan.values,
-    plotted: "waitPerNewPod",
-    variants: plan.variants.map(({ label, settings }) => ({
-      label,
-      settings,
-      unbeaten: false,
-      figures: each(null) as SweepVariant["figures"],
-      unmeasured: each("no lab was started"),
-    })),
-    choice: null,
-    thresholds: [...open, ...same],
-    runs: [],
+  const isUnjudged = thresholds.length > 0 && thresholds.every(({ variant }) => variant === 0);
+  const unjudged = {
+    variant: 1,
+    claim: "a threshold judges the change",
+    reason: "none does; add one, such as cost: {max: +5%}",
   };
+  return isUnjudged ? [unjudged, ...untried] : untried;
 }

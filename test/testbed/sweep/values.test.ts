@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { mergeSweeps } from "../../../src/api/sweep.js";
 import { configOf } from "../../../src/cloud/config/input.js";
 import { loadScenario, readScenarioDocument } from "../../../src/testbed/input/scenario/scenario.js";
 import { valuesOverrides } from "../../../src/testbed/input/scenario/values-option.js";
@@ -10,8 +11,9 @@ import { gridOf } from "../../../src/testbed/sweep/variants.js";
 import { yamlOf } from "../../support/builders.js";
 import { cli } from "../../support/cli.js";
 import { autoscaler, imported, uuid } from "../../support/dumps.js";
+import { story } from "../../support/events.js";
 import { shop } from "../../support/history.js";
-import { costs, merged, sweepOf } from "../../support/sweeps.js";
+import { costs, ended, merged, sweepOf } from "../../support/sweeps.js";
 
 const running = autoscaler([
   "--scale-down-unneeded-time=3m",
@@ -196,6 +198,40 @@ test("priorities are refused for anonymised groups, and shards that start no lab
   const { gate, file } = await setUp(base);
   await gate("--shard", "1/2");
   expect((await merged(file("gate"))).outcome).toBe("passed");
+});
+
+test("a sweep that needs no lab leaves the directory of another sweep alone", async () => {
+  const { gate } = await setUp(base);
+  const out = await sweepOf({ old: costs(100), new: costs(115) });
+  await mergeSweeps([out], { out });
+  const stored = () => ["plan.json", "sweep.json"].map((name) => readFileSync(`${out}/${name}`, "utf8"));
+  const before = stored();
+  expect(await gate("--out", out)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("Choose another directory"),
+  });
+  expect(stored()).toEqual(before);
+});
+
+test("a change whose thresholds hold only for the baseline is inconclusive, and no threshold is made up", async () => {
+  const met = story({ thresholds: [{ figure: "cost", max: 9 }] });
+  met.node(0, "n");
+  const out = await sweepOf({ old: [ended(met, 200)], new: costs(115) });
+  const changes = [{ variant: 1, setting: "expander", from: "price", to: "random" }];
+  await writePlan(out, {
+    ...JSON.parse(readFileSync(`${out}/plan.json`, "utf8")),
+    values: { changes, warnings: [] },
+  });
+  const { exitCode, stdout } = await cli(["sweep", "merge", out, "--out", out]);
+  expect([exitCode, stdout]).toEqual([
+    4,
+    expect.stringContaining("Inconclusive, as no threshold judges the change"),
+  ]);
+  expect(JSON.parse(readFileSync(`${out}/sweep.json`, "utf8"))).toMatchObject({
+    thresholds: [{ variant: 0, verdict: "met" }],
+    unproven: [{ variant: 1, claim: "a threshold judges the change" }],
+  });
+  expect(readFileSync(`${out}/junit.xml`, "utf8")).toContain('<failure message="inconclusive: none does');
 });
 
 test("the summary leads with the verdict, the settings that differ, and the cost per month", async () => {
