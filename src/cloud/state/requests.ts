@@ -54,13 +54,13 @@ export function waitForDigest(client: KubeClient, ref: ObjectRef, digest: string
   );
 }
 
-/** Resolves once the provider has taken the request. A provider of the first release takes none, and is not asked. */
+/** Resolves once the provider has taken the request. Without its state there is no provider to ask. */
 export async function askProvider(
   client: KubeClient,
   ref: ObjectRef,
   request: Omit<ProviderRequest, "id">,
 ): Promise<void> {
-  if (!(await retrying(() => readStatus(client, ref)))?.instances) return;
+  if (!(await retrying(() => readStatus(client, ref)))) return;
   const id = randomUUID();
   const body = { metadata: { annotations: { [requestKey]: JSON.stringify({ id, ...request }) } } };
   await retrying(() => client.text("PATCH", configMapPath(ref), { body, contentType: mergePatch }));

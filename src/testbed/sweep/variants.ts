@@ -18,24 +18,26 @@ export interface Variant {
 }
 
 export interface Grid {
-  /** All that it may come to. */
+  /** All the seeds that the sweep may come to. */
   seeds: number[];
   growth: Plan["growth"];
   spanSeconds: number;
   variants: Variant[];
 }
 
-const [defaultSeeds, mostVariants, mostRuns] = [5, 100, 2000];
+const defaultSeeds = 5;
+const mostVariants = 100;
+const mostRuns = 2000;
 const binaries = "--autoscaler";
 
 const overlap = (a: string, b: string): boolean => a === b || a.startsWith(`${b}.`) || a.startsWith(`${b}[`);
 
-/** Every combination of the file's `vary` and of the autoscalers and files of values. The one of each first value comes first. */
+/** Every combination of the file's `vary` and of the autoscalers and files of values. The combination of all first values is the first. */
 export function gridOf(
   written: unknown,
   file: string,
   overrides: Override[],
-  chosen: string[] = [],
+  autoscalers: string[] = [],
   values: { paths: string[]; byPath: Map<string, Override[]> } = { paths: [], byPath: new Map() },
 ): Grid {
   const valueFiles = values.paths;
@@ -46,8 +48,6 @@ export function gridOf(
     vary = {},
   } = check(scenarioSchema, document, file, { keepNulls: true }).sweep ?? {};
   const axes: [string, unknown[]][] = Object.entries(vary);
-  // Released scripts pass a lone auto beside versions that vary.
-  const autoscalers = "autoscaler.version" in vary && chosen.join() === "auto" ? [] : chosen;
   for (const [path] of axes) {
     const rival =
       overrides.find((override) => overlap(override.path, path))?.source ??
