@@ -64,7 +64,7 @@ export function page({ title, outcome, verdict }: Story, { subtitle, body, chart
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
 <title>${title}</title>
-<style>${verbatim(uplot("uPlot.min.css"))}\n${verbatim(asset("report.css"))}</style>
+<style>${verbatim(uplot("uPlot.min.css"))}\n${verbatim(asset("page.css"))}</style>
 <main>
 <h1>${title}</h1>
 ${subtitle}
