@@ -2,7 +2,8 @@ FROM node:24-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
-COPY tsconfig.json ./
+COPY tsconfig.json bundle-pages.js ./
+COPY assets assets
 COPY proto proto
 COPY src src
 RUN npm run build && npm prune --omit=dev --ignore-scripts
@@ -14,7 +15,6 @@ COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/proto proto
 COPY --from=build /app/dist dist
-COPY assets assets
 COPY examples examples
 COPY deploy deploy
 ENV XDG_CACHE_HOME=/var/cache/lab XDG_STATE_HOME=/var/tmp/lab

@@ -1,4 +1,5 @@
-/* global uPlot, formatTime */
+import uPlot from "uplot";
+import { formatTime } from "../src/base/wording.js";
 import { colourNumber, themeColour } from "./colours.js";
 import { createLegend, formatValue } from "./legend.js";
 import { drawMarks, marksInView, placeLabels } from "./marks.js";

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
@@ -31,26 +31,40 @@ async function expectToServe(command, args) {
   expect((await child).exitCode).toBe(0);
 }
 
+/** The pages' scripts come from the build, as neither their source nor uPlot is installed. */
+async function expectToWritePages(command, args) {
+  const out = scratch();
+  const result = resolve("test/fixtures/afc1048/run/result.json");
+  await execa(command, [...args, "compare", result, result, "--out", out()], { cwd: "/" });
+  expect(readFileSync(out("compare.html"), "utf8")).toContain(
+    readFileSync("dist/testbed/browser/page-with-charts.js", "utf8"),
+  );
+}
+
 test(
-  "the Dockerfile's steps, carried out without an engine, give an entry point that serves",
+  "the Dockerfile's steps, carried out without an engine, give an entry point that serves and writes pages",
   slow,
   async () => {
     const { root, entryPoint } = await buildWithoutEngine("provider");
     expect(
-      ["typescript", "vitest", "yaml"].map((name) => existsSync(root(`app/node_modules/${name}`))),
-    ).toEqual([false, false, true]);
+      ["typescript", "vitest", "esbuild", "uplot", "yaml"].map((name) =>
+        existsSync(root(`app/node_modules/${name}`)),
+      ),
+    ).toEqual([false, false, false, false, true]);
     await expectToServe(entryPoint[0], entryPoint.slice(1));
+    await expectToWritePages(entryPoint[0], entryPoint.slice(1));
   },
 );
 
 test.each(["tarball", "git URL"])(
-  "the %s installs outside the checkout and runs serve and lab up",
+  "the %s installs outside the checkout and runs serve, compare and lab up",
   slow,
   async (form) => {
     const { project, command } = await installPackage(form);
     expect(existsSync(project("node_modules/kwok-grpc-provider/LICENSE"))).toBe(true);
     expect(existsSync(project("node_modules/typescript"))).toBe(false);
     await expectToServe(command, []);
+    await expectToWritePages(command, []);
 
     const lab = (verb) =>
       execa(command, ["lab", verb, "packed"], {

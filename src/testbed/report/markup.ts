@@ -32,6 +32,9 @@ export function markup(parts: TemplateStringsArray, ...values: Content[]): Marku
 /** For the content of a script or style element, where a browser does not decode references. */
 export const verbatim = (source: string): Markup => new Markup(source);
 
+/** JSON for a script element, in which no string can close the element. */
+export const scriptJson = (data: object): Markup => verbatim(JSON.stringify(data).replaceAll("<", "\\u003c"));
+
 /** Puts each item that is not empty on a line of its own. */
 export const lines = (items: Content[]): Markup => new Markup(items.map(sourceOf).filter(Boolean).join("\n"));
 

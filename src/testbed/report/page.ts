@@ -1,24 +1,14 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { packageFile } from "../../base/package-files.js";
-import { formatMoney, formatTime } from "../../base/wording.js";
 import type { Charts } from "./charts.js";
-import { lines, markup, paragraph, verbatim } from "./markup.js";
+import { lines, markup, paragraph, scriptJson, verbatim } from "./markup.js";
 import type { Content, Markup } from "./markup.js";
 import { headlines } from "./story.js";
 import type { Story } from "./story.js";
 
-const asset = (file: string): string => readFileSync(packageFile(`assets/${file}`), "utf8");
-const uplot = (file: string): string =>
-  readFileSync(createRequire(import.meta.url).resolve(`uplot/dist/${file}`), "utf8");
-
-/** A page is one file, so its modules are joined, each after those that it imports. */
-const script = (modules: string[]): string =>
-  [
-    formatTime,
-    formatMoney,
-    ...modules.map((name) => asset(`${name}.js`).replace(/^import .*\n|^export /gm, "")),
-  ].join("\n");
+/** Reads a script or style sheet that bundle-pages.js made. */
+const bundled = (file: string): Markup =>
+  verbatim(readFileSync(packageFile(`dist/testbed/browser/${file}`), "utf8"));
 
 export const listHtml = (items: string[], id: string): Content =>
   items.length > 0 && markup`<ul id="${id}">${lines(items.map((item) => markup`<li>${item}</li>`))}</ul>`;
@@ -46,33 +36,26 @@ export interface PageParts {
   charts?: Charts;
 }
 
-/** One self-contained page that opens with the story's verdict. */
+/** Makes a self-contained page that opens with the story's verdict. */
 export function page({ title, outcome, verdict }: Story, { subtitle, body, charts }: PageParts): string {
-  const chartScripts =
-    charts &&
-    markup`<script type="application/json" id="data">${verbatim(JSON.stringify(charts).replaceAll("<", "\\u003c"))}</script>
-<script>${verbatim(uplot("uPlot.iife.min.js"))}</script>`;
-  const modules = [
-    "state",
-    "tables",
-    "filter",
-    ...(charts ? ["colours", "marks", "legend", "charts", "controls"] : []),
-  ];
+  const bundle = charts ? "page-with-charts" : "page";
+  const chartData =
+    charts && markup`<script type="application/json" id="data">${scriptJson(charts)}</script>`;
   return markup`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'">
 <title>${title}</title>
-<style>${verbatim(uplot("uPlot.min.css"))}\n${verbatim(asset("page.css"))}</style>
+<style>${bundled(`${bundle}.css`)}</style>
 <main>
 <h1>${title}</h1>
 ${subtitle}
 <div id="verdict" data-outcome="${outcome}">${paragraph(headlines[outcome], "outcome")}${verdict.map((text) => paragraph(text))}</div>
 ${lines(body)}
 </main>
-${chartScripts}
-<script type="module">${verbatim(script(modules))}</script>
+${chartData}
+<script type="module">${bundled(`${bundle}.js`)}</script>
 </html>
 `.toString();
 }

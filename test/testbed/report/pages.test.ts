@@ -142,6 +142,16 @@ test.for(["a run that missed", "a sweep that missed", "a comparison that missed"
   },
 );
 
+test("only a page with charts carries uPlot, and then with its licence", async () => {
+  const licence = readFileSync("node_modules/uplot/LICENSE", "utf8");
+  const held = async (name) => {
+    const text = readFileSync((await pages[name][0]()).file, "utf8");
+    return [text.includes("u-over"), text.includes(licence)];
+  };
+  expect(await held("a run that passed")).toEqual([true, true]);
+  expect(await held("an incomplete sweep")).toEqual([false, false]);
+});
+
 test("a comparison has its figures before 295 folded settings, and gives a failed run no percentage", async (context) => {
   const { page, rowsOf } = await openPage(context, (await comparison({ failsAt: 312 })()).file);
   expect((await page.locator("#figures").boundingBox())?.y).toBeLessThan(500);

@@ -1,0 +1,3 @@
+// The script of a page with charts.
+import "./page.js";
+import "./controls.js";

@@ -1,0 +1,3 @@
+// The script of a page without charts.
+import "./tables.js";
+import "./filter.js";
