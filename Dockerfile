@@ -3,7 +3,6 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY tsconfig.json bundle-pages.js ./
-COPY assets assets
 COPY proto proto
 COPY src src
 RUN npm run build && npm prune --omit=dev --ignore-scripts

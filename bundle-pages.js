@@ -4,7 +4,7 @@ import { build } from "esbuild";
 
 async function bundle(name, banner = "") {
   const { metafile } = await build({
-    entryPoints: [`assets/${name}.js`, `assets/${name}.css`],
+    entryPoints: [`src/testbed/browser/${name}.ts`, `src/testbed/browser/${name}.css`],
     outdir: "dist/testbed/browser",
     bundle: true,
     minify: true,

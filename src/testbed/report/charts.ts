@@ -25,7 +25,7 @@ interface Chart {
   onlyFor?: string;
 }
 
-/** What assets/charts.js draws. */
+/** What browser/charts.ts draws. */
 export interface Charts {
   times: number[][];
   /** The rest is shaded. Absent if nothing was measured. */

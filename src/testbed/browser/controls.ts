@@ -1,4 +1,4 @@
-import { formatTime } from "../src/base/wording.js";
+import { formatTime } from "../../base/wording.js";
 import { container, drawCharts, lastTime, viewOf } from "./charts.js";
 import { onState, setState, state } from "./state.js";
 

@@ -1,5 +1,5 @@
 import uPlot from "uplot";
-import { formatTime } from "../src/base/wording.js";
+import { formatTime } from "../../base/wording.js";
 import { colourNumber, themeColour } from "./colours.js";
 import { createLegend, formatValue } from "./legend.js";
 import { drawMarks, marksInView, placeLabels } from "./marks.js";

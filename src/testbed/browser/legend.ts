@@ -1,4 +1,4 @@
-import { formatMoney, formatTime } from "../src/base/wording.js";
+import { formatMoney, formatTime } from "../../base/wording.js";
 import { make, setState, state } from "./state.js";
 
 export const formatValue = (value, isMoney) =>
