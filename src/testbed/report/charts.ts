@@ -1,38 +1,7 @@
-import type { Span } from "../judge/history/level.js";
 import { measuredSpanOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
+import type { Chart, Charts, Values } from "./chart-data.js";
 import { marksOf } from "./marks.js";
-import type { Mark } from "./marks.js";
-
-type Values = (number | null)[];
-
-interface Line {
-  label: string;
-  /** The index of the run whose times it shares. */
-  run: number;
-  values: Values;
-  /** The lines of groups are stacked. */
-  group?: string;
-  /** Lines of one number have one colour. Without one, it has that of the text. */
-  colour?: number;
-}
-
-interface Chart {
-  title: string;
-  lines: Line[];
-  isMoney?: boolean;
-  /** It is shown only while this group is chosen. */
-  onlyFor?: string;
-}
-
-/** What browser/charts.ts draws. */
-export interface Charts {
-  times: number[][];
-  /** The rest is shaded. Absent if nothing was measured. */
-  measured?: Span;
-  marks: Mark[];
-  charts: Chart[];
-}
 
 type Named = [name: string, result: Result];
 

@@ -2,14 +2,7 @@ import { groupBy } from "../../base/order.js";
 import { plural } from "../../base/wording.js";
 import { warningOf } from "../judge/result/outage-words.js";
 import type { Result } from "../judge/result/result-schema.js";
-
-/** A moment on the charts. Trouble gets a line and a label; the rest gives way to it. */
-export interface Mark {
-  at: number;
-  kind: "trouble" | "recovery" | "phase" | "routine";
-  label: string;
-  group?: string;
-}
+import type { Mark } from "./chart-data.js";
 
 const mostOfAKind = 2000;
 

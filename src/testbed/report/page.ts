@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { packageFile } from "../../base/package-files.js";
-import type { Charts } from "./charts.js";
+import type { Charts } from "./chart-data.js";
 import { lines, markup, paragraph, scriptJson, verbatim } from "./markup.js";
 import type { Content, Markup } from "./markup.js";
 import { headlines } from "./story.js";
