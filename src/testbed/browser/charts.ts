@@ -1,17 +1,35 @@
 import uPlot from "uplot";
 import { formatTime } from "../../base/wording.js";
-import { colourNumber, themeColour } from "./colours.js";
+import type { Chart, Charts, Line, Values } from "../report/chart-data.js";
+import { colourNumber, readTheme } from "./colours.js";
+import type { Theme } from "./colours.js";
+import { elementById, make } from "./elements.js";
 import { createLegend, formatValue } from "./legend.js";
+import type { Legend, SampledLine } from "./legend.js";
 import { drawMarks, marksInView, placeLabels } from "./marks.js";
-import { make, setState, state } from "./state.js";
+import type { View } from "./marks.js";
+import { setState, state } from "./state.js";
+import type { State } from "./state.js";
 
-const {
-  times: timesByRun,
-  measured,
-  marks,
-  charts,
-} = JSON.parse(document.getElementById("data").textContent);
-export const container = document.getElementById("charts");
+interface Layer {
+  line: Line;
+  /** The heights at which the line is drawn, which for a group include the groups below. */
+  drawn: Values;
+}
+
+/** A chart with its elements on the page. */
+interface Panel extends Chart {
+  lines: SampledLine[];
+  legend: Legend;
+  /** Holds the marks' labels, above the first chart only. */
+  lane?: HTMLElement;
+  area: HTMLElement;
+  figure: HTMLElement;
+  plot?: uPlot;
+}
+
+const { times: timesByRun, measured, marks, charts } = JSON.parse(elementById("data").textContent) as Charts;
+export const container = elementById("charts");
 const times = [...new Set(timesByRun.flat())].sort((a, b) => a - b);
 export const lastTime = times.at(-1) || 1;
 const tickSteps = [
@@ -19,37 +37,40 @@ const tickSteps = [
   172_800, 864_000,
 ];
 
-/** The times that the charts show. */
-export function viewOf({ from, to }) {
-  const [min, max] = [Math.max(0, Number(from)), Math.min(lastTime, Number(to))];
+export function viewOf({ from, to }: State): View {
+  const min = Math.max(0, Number(from));
+  const max = Math.min(lastTime, Number(to));
   return min < max ? { min, max } : { min: 0, max: lastTime };
 }
 
 // Runs are sampled at different times; on a shared axis each value holds until the line's next sample.
-function resample({ run, values }) {
-  const at = timesByRun[run];
+function resample({ run, values }: Line): Values {
+  const at = timesByRun[run] ?? [];
   let index = 0;
   return times.map((time) => {
-    while (at[index + 1] <= time) index++;
-    return time > at.at(-1) ? null : values[index];
+    while ((at[index + 1] ?? Infinity) <= time) index++;
+    return time > (at.at(-1) ?? 0) ? null : (values[index] ?? null);
   });
 }
 
-/** In the order of drawing: each group's area is the sum up to it, over the larger sums. The chosen one lies lowest. */
-function layersOf(lines) {
+/** Lists the layers in the order of drawing. A group's area covers the lower part of the next, and the chosen group lies lowest. */
+function layersOf(lines: SampledLine[]): Layer[] {
   const groups = lines.filter(({ group }) => group !== undefined);
-  groups.sort((a, b) => (b.group === state.group) - (a.group === state.group));
-  let sums = times.map(() => 0);
+  groups.sort((a, b) => Number(b.group === state.group) - Number(a.group === state.group));
+  let sums: Values = times.map(() => 0);
   const areas = groups.map((line) => {
-    sums = line.samples.map((value, index) => (value === null ? null : sums[index] + value));
+    sums = line.samples.map((value, index) => (value === null ? null : (sums[index] ?? 0) + value));
     return { line, drawn: sums };
   });
   const others = lines.filter(({ group }) => group === undefined);
   return [...areas.reverse(), ...others.map((line) => ({ line, drawn: line.samples }))];
 }
 
-/** Of the measured time in view, so that a warm-up does not flatten it. A sample tells of the time since the one before. */
-function highestIn(layers, { min, max }) {
+/**
+ * Finds the highest value of the measured time in view, so that a warm-up does not flatten the chart.
+ * Each sample tells of the time since the previous sample.
+ */
+function highestIn(layers: Layer[], { min, max }: View): number {
   const isInside = measured && measured.from < max;
   const from = isInside ? measured.from : -Infinity;
   let highest = 0;
@@ -63,36 +84,39 @@ function highestIn(layers, { min, max }) {
   return highest;
 }
 
-function shadeUnmeasured(plot, colour) {
+function shadeUnmeasured(plot: uPlot, colour: string): void {
   const { ctx, bbox } = plot;
   const edge = Math.min(bbox.left + bbox.width, plot.valToPos(measured?.from ?? lastTime, "x", true));
   ctx.fillStyle = colour;
   if (edge > bbox.left) ctx.fillRect(bbox.left, bbox.top, edge - bbox.left, bbox.height);
 }
 
-function zoomToSelection(plot) {
+function zoomToSelection(plot: uPlot): void {
   const { left, width } = plot.select;
-  const [from, to] = [left, left + width].map((x) => plot.posToVal(x, "x").toFixed(2));
+  const from = plot.posToVal(left, "x").toFixed(2);
+  const to = plot.posToVal(left + width, "x").toFixed(2);
   // The plot is still handling the mouse, and is about to be replaced.
   if (width > 4) setTimeout(() => setState({ from, to }));
 }
 
-const panels = charts.map((chart, position) => {
+const panels = charts.map((chart, position): Panel => {
   const lines = chart.lines.map((line) => ({ ...line, samples: resample(line) }));
-  const legend = createLegend({ ...chart, lines });
-  const lane = position === 0 && marks.length > 0 && make("div", { className: "lane" });
+  const legend = createLegend(lines, chart.isMoney);
+  const lane = position === 0 && marks.length > 0 ? make("div", { className: "lane" }) : undefined;
   const area = make("div", { role: "img", ariaLabel: `Chart: ${chart.title}` });
   const figure = container.appendChild(make("figure"));
-  figure.append(make("h3", { textContent: chart.title }), lane || "", area, legend.element);
-  return { ...chart, lines, legend, lane, area, figure, plot: undefined };
+  figure.append(make("h3", { textContent: chart.title }), lane ?? "", area, legend.element);
+  return { ...chart, lines, legend, lane, area, figure };
 });
 
-function drawPanel(panel, width, theme) {
+function drawPanel(panel: Panel, width: number, theme: Theme): uPlot {
   const { lines, legend, lane, isMoney } = panel;
-  const [view, layers] = [viewOf(state), layersOf(lines)];
-  const [inView, highest] = [marksInView(marks, view), highestIn(layers, view)];
-  const isOther = ({ group }) => group !== undefined && group !== (state.group ?? group);
-  const colourOf = (line) =>
+  const view = viewOf(state);
+  const layers = layersOf(lines);
+  const inView = marksInView(marks, view);
+  const highest = highestIn(layers, view);
+  const isOther = ({ group }: Line): boolean => group !== undefined && group !== (state.group ?? group);
+  const colourOf = (line: Line): string =>
     isOther(line) ? theme.faded : line.colour === undefined ? theme.text : colourNumber(line.colour);
   const chosenIndex = state.at === undefined ? -1 : times.findIndex((time) => time >= Number(state.at));
   const isStack = lines.some(({ group }) => group !== undefined);
@@ -105,12 +129,12 @@ function drawPanel(panel, width, theme) {
     width: line.group === undefined ? 2 : 0,
     dash: line.run > 0 && !isStack ? [7, 4] : undefined,
     points: { show: false },
-    paths: isWhole ? uPlot.paths.stepped({ align: 1 }) : undefined,
+    paths: isWhole ? uPlot.paths.stepped?.({ align: 1 }) : undefined,
   }));
   legend.paint(colourOf);
   legend.show(chosenIndex, times[chosenIndex]);
-  panel.area.dataset.highest = highest;
-  const options = {
+  panel.area.dataset.highest = String(highest);
+  const options: uPlot.Options = {
     width,
     height: isStack || panel === panels[0] ? 240 : 140,
     padding: [8, 28, 0, 0],
@@ -120,7 +144,12 @@ function drawPanel(panel, width, theme) {
       points: { show: false },
       drag: { setScale: false },
       sync: { key: "time", filters: { pub: (type) => type === "mousemove" || type === "mouseleave" } },
-      bind: { dblclick: () => () => setState({ from: undefined, to: undefined }) },
+      bind: {
+        dblclick: () => () => {
+          setState({ from: undefined, to: undefined });
+          return null;
+        },
+      },
     },
     scales: { x: { time: false, range: [view.min, view.max] }, y: { range: [0, highest * 1.1 || 1] } },
     axes: [
@@ -155,10 +184,9 @@ function drawPanel(panel, width, theme) {
   return new uPlot(options, [times, ...layers.map(({ drawn }) => drawn)], panel.area);
 }
 
-/** Draws them all anew. */
-export function drawCharts(width = container.clientWidth) {
-  const names = ["text", "rule", "faded", "shade", "trouble", "recovery", "phase", "routine", "chosen"];
-  const theme = Object.fromEntries(names.map((name) => [name, themeColour(name)]));
+/** Draws every chart anew. */
+export function drawCharts(width: number): void {
+  const theme = readTheme();
   // Without its charts the page would be shorter for a moment, and scroll.
   container.style.minHeight = `${container.offsetHeight}px`;
   for (const panel of panels) {

@@ -5,8 +5,8 @@ const palette = `
   .trim()
   .split(/\s+/);
 
-/** One of the style sheet's, as it is for the present colour scheme. */
-export function themeColour(name) {
+/** Resolves a variable of page.css for the present colour scheme, as a canvas cannot. */
+function themeColour(name: string): string {
   const probe = document.body.appendChild(document.createElement("span"));
   probe.style.color = `var(--${name})`;
   const { color } = getComputedStyle(probe);
@@ -14,5 +14,21 @@ export function themeColour(name) {
   return color;
 }
 
-export const colourNumber = (index) =>
+const themeNames = [
+  "text",
+  "rule",
+  "faded",
+  "shade",
+  "trouble",
+  "recovery",
+  "phase",
+  "routine",
+  "chosen",
+] as const;
+export type Theme = Record<(typeof themeNames)[number], string>;
+
+export const readTheme = (): Theme =>
+  Object.fromEntries(themeNames.map((name) => [name, themeColour(name)])) as Theme;
+
+export const colourNumber = (index: number): string =>
   palette[index] ?? `hsl(${(index * 137.5) % 360} 55% ${40 + (index % 3) * 14}%)`;

@@ -1,32 +1,35 @@
 import { formatTime } from "../../base/wording.js";
 import { container, drawCharts, lastTime, viewOf } from "./charts.js";
+import { elementById } from "./elements.js";
 import { onState, setState, state } from "./state.js";
+import type { State } from "./state.js";
 
-const [toolbar, showing, back] = ["toolbar", "showing", "back"].map((id) => document.getElementById(id));
+const showing = elementById("showing");
+const back = elementById("back");
 
 /** A view of that length around that time, moved inside the run. */
-function viewAround(middle, seconds) {
+function viewAround(middle: number, seconds: number): State {
   const length = Math.max(1, seconds);
   if (length >= lastTime) return { from: undefined, to: undefined };
   const from = Math.max(0, Math.min(lastTime - length, middle - length / 2));
   return { from: from.toFixed(2), to: (from + length).toFixed(2) };
 }
 
-function move(factor, shift) {
+function move(factor: number, shift: number): void {
   const { min, max } = viewOf(state);
   const chosen = Number(state.at);
   const middle = shift === 0 && chosen >= min && chosen <= max ? chosen : (min + max) / 2;
   setState(viewAround(middle + shift * (max - min), factor * (max - min)));
 }
 
-const actions = {
+const actions: Record<string, () => void> = {
   in: () => move(0.5, 0),
   out: () => move(2, 0),
   earlier: () => move(1, -0.25),
   later: () => move(1, 0.25),
   reset: () => setState({ from: undefined, to: undefined, at: undefined, what: undefined, group: undefined }),
 };
-const keys = {
+const keys: Record<string, string> = {
   "+": "in",
   "=": "in",
   "-": "out",
@@ -36,19 +39,20 @@ const keys = {
   Escape: "reset",
 };
 
-for (const button of toolbar.querySelectorAll("[data-action]"))
-  button.onclick = actions[button.dataset.action];
-document.getElementById("timelines").addEventListener("keydown", (event) => {
-  if (!(event.key in keys) || event.ctrlKey || event.metaKey || event.altKey) return;
+for (const [name, action] of Object.entries(actions))
+  elementById("toolbar").querySelector(`[data-action="${name}"]`)?.addEventListener("click", action);
+elementById("timelines").addEventListener("keydown", (event) => {
+  const name = keys[event.key];
+  if (!name || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  actions[keys[event.key]]();
+  actions[name]?.();
 });
 
 /** Shows what a table's button names, and takes the reader to the charts. */
-function show(button) {
+function show(button: HTMLElement): void {
   const { at, group } = button.dataset;
   const { min, max } = viewOf(state);
-  const what = button.closest("#happenings tr")?.lastElementChild.textContent.slice(0, 160);
+  const what = button.closest("#happenings tr")?.lastElementChild?.textContent.slice(0, 160);
   setState(
     {
       at,
@@ -66,10 +70,13 @@ function show(button) {
   container.focus({ preventScroll: true });
   container.scrollIntoView();
 }
-document.addEventListener("click", ({ target }) => target.matches(".show") && show(target));
+document.addEventListener("click", ({ target }) => {
+  if (target instanceof HTMLElement && target.matches(".show")) show(target);
+});
 
-let [drawnFor, isPrinting] = ["", false];
-function redraw() {
+let drawnFor = "";
+let isPrinting = false;
+function redraw(): void {
   const { from, to, at, group, what } = state;
   const { min, max } = viewOf(state);
   showing.textContent = [

@@ -1,9 +1,10 @@
-import { make, onState, setState, state } from "./state.js";
+import { make } from "./elements.js";
+import { onState, setState, state } from "./state.js";
 
-function addFilter(list) {
-  const rows = [...list.querySelectorAll("tbody tr")].map((row) => ({
+function addFilter(list: Element): void {
+  const rows = [...list.querySelectorAll<HTMLTableRowElement>("tbody tr")].map((row) => ({
     row,
-    kind: row.cells[1].textContent,
+    kind: row.cells[1]?.textContent,
     text: [...row.cells]
       .map(({ textContent, dataset }) => `${textContent} ${dataset.words ?? ""}`.toLowerCase())
       .join(" "),

@@ -1,11 +1,25 @@
 import { formatMoney, formatTime } from "../../base/wording.js";
-import { make, setState, state } from "./state.js";
+import type { Line, Values } from "../report/chart-data.js";
+import { make } from "./elements.js";
+import { setState, state } from "./state.js";
 
-export const formatValue = (value, isMoney) =>
+export interface SampledLine extends Line {
+  /** The line's values at the times that all runs share. */
+  samples: Values;
+}
+
+export interface Legend {
+  element: HTMLElement;
+  paint(colourOf: (line: Line) => string): void;
+  /** Shows each line's value at this sample, or no values if there is no such sample. */
+  show(index: number, time: number | undefined): void;
+}
+
+export const formatValue = (value: number, isMoney?: boolean): string =>
   isMoney ? formatMoney(value) : value.toLocaleString("en", { maximumFractionDigits: 2 });
 
-/** A key for each line, of which a group's chooses that group. Returns it, and what shows the values at one sample. */
-export function createLegend({ lines, isMoney }) {
+/** Makes a key for each line. A group's key is a button that chooses the group. */
+export function createLegend(lines: SampledLine[], isMoney?: boolean): Legend {
   const element = make("div", { className: "legend" });
   const keys = lines.map((line) => {
     const { label, group } = line;
@@ -13,7 +27,8 @@ export function createLegend({ lines, isMoney }) {
     if (group !== undefined)
       key.onclick = () =>
         setState({ group: state.group === group ? undefined : group, at: undefined, what: undefined });
-    const [swatch, value] = [make("i", { className: group === undefined ? "line" : "" }), make("b")];
+    const swatch = make("i", { className: group === undefined ? "line" : "" });
+    const value = make("b");
     key.append(swatch, label, " ", value);
     element.append(key);
     return { line, key, swatch, value };

@@ -1,20 +1,37 @@
-import { make, state } from "./state.js";
+import type uPlot from "uplot";
+import type { Mark } from "../report/chart-data.js";
+import type { Theme } from "./colours.js";
+import { make } from "./elements.js";
+import { state } from "./state.js";
+
+/** The times that the charts show, in seconds. */
+export interface View {
+  min: number;
+  max: number;
+}
+
+interface ShownMark extends Omit<Mark, "kind"> {
+  kind: Mark["kind"] | "chosen";
+  /** Whether few enough marks of this kind are in view for each to get a line. */
+  isProminent?: boolean;
+}
 
 /** More lines than this hide the chart, so they shrink to ticks. */
 const mostLines = 15;
 
 /** The marks in view, with the chosen moment first. While a group is chosen, other groups' are left out. */
-export function marksInView(marks, { min, max }) {
-  const chosen = state.at === undefined ? [] : [{ at: Number(state.at), kind: "chosen", label: "chosen" }];
+export function marksInView(marks: Mark[], { min, max }: View): ShownMark[] {
+  const chosen: ShownMark[] =
+    state.at === undefined ? [] : [{ at: Number(state.at), kind: "chosen", label: "chosen" }];
   const inView = [...chosen, ...marks].filter(
     ({ at, group = state.group }) => at >= min && at <= max && group === (state.group ?? group),
   );
-  const counts = {};
+  const counts: Record<string, number> = {};
   for (const { kind } of inView) counts[kind] = (counts[kind] ?? 0) + 1;
-  return inView.map((mark) => ({ ...mark, isProminent: counts[mark.kind] <= mostLines }));
+  return inView.map((mark) => ({ ...mark, isProminent: (counts[mark.kind] ?? 0) <= mostLines }));
 }
 
-export function drawMarks(plot, marks, theme) {
+export function drawMarks(plot: uPlot, marks: ShownMark[], theme: Theme): void {
   const { ctx, bbox } = plot;
   ctx.save();
   for (const { at, kind, isProminent } of marks) {
@@ -31,17 +48,20 @@ export function drawMarks(plot, marks, theme) {
   ctx.restore();
 }
 
-/** Labels go into three rows above the first chart. One that finds no room is left to the list. */
-export function placeLabels(plot, lane, marks) {
+/** Labels go into three rows above the first chart. A mark whose label finds no room is named only in the table of happenings. */
+export function placeLabels(plot: uPlot, lane: HTMLElement, marks: ShownMark[]): void {
   lane.replaceChildren();
-  const rows = [[], [], []];
-  const [left, width] = [plot.bbox.left / devicePixelRatio, plot.bbox.width / devicePixelRatio];
+  const rows: { from: number; to: number }[][] = [[], [], []];
+  const left = plot.bbox.left / devicePixelRatio;
+  const width = plot.bbox.width / devicePixelRatio;
   const ruler = make("canvas").getContext("2d");
+  if (!ruler) return;
   ruler.font = `11px ${getComputedStyle(lane).fontFamily}`;
-  const placed = [];
+  const placed: { label: string; kind: string; x: number }[] = [];
   for (const { at, kind, label, isProminent } of marks) {
     if (!isProminent && (kind === "routine" || kind === "phase")) continue;
-    const [x, size] = [plot.valToPos(at, "x"), ruler.measureText(label).width + 10];
+    const x = plot.valToPos(at, "x");
+    const size = ruler.measureText(label).width + 10;
     const isFlipped = x + size > width;
     const from = isFlipped ? x - size : x;
     const row = rows.findIndex((taken) =>
@@ -53,11 +73,11 @@ export function placeLabels(plot, lane, marks) {
     );
     if (row < 0 || from < -left || isRepeat) {
       if (kind !== "routine") continue;
-      // Some of them would pass for all.
+      // A reader would take a few routine labels for all of them, so none is shown.
       for (const other of lane.querySelectorAll(".routine")) other.remove();
       break;
     }
-    rows[row].push({ from, to: from + size });
+    rows[row]?.push({ from, to: from + size });
     placed.push({ label, kind, x });
     const text = lane.appendChild(
       make("span", { textContent: label, className: `mark ${kind}${isFlipped ? " flipped" : ""}` }),

@@ -1,33 +1,36 @@
-import { make } from "./state.js";
+import { make } from "./elements.js";
 
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** Numbers start with the highest, and holes always come last. */
-function sortBy(header) {
-  const [table, isNumber] = [header.closest("table"), header.classList.contains("number")];
+function sortBy(table: HTMLTableElement, header: HTMLTableCellElement): void {
+  const isNumber = header.classList.contains("number");
   const wasDescending = header.ariaSort ? header.ariaSort === "descending" : !isNumber;
   const sign = wasDescending ? 1 : -1;
-  for (const other of header.parentElement.cells) other.removeAttribute("aria-sort");
+  for (const other of table.querySelectorAll("th")) other.removeAttribute("aria-sort");
   header.ariaSort = wasDescending ? "ascending" : "descending";
-  const rows = [...table.tBodies[0].rows].map((row) => {
-    const { dataset, textContent } = row.cells[header.cellIndex];
-    return { row, text: textContent, value: Number(dataset.value) };
+  const rows = [...table.querySelectorAll<HTMLTableRowElement>("tbody tr")].map((row) => {
+    const cell = row.cells[header.cellIndex];
+    return { row, text: cell?.textContent ?? "", value: Number(cell?.dataset.value) };
   });
   rows.sort((a, b) =>
     isNumber
-      ? Number.isNaN(a.value) - Number.isNaN(b.value) || sign * (a.value - b.value)
+      ? Number(Number.isNaN(a.value)) - Number(Number.isNaN(b.value)) || sign * (a.value - b.value)
       : sign * collator.compare(a.text, b.text),
   );
-  table.tBodies[0].append(...rows.map(({ row }) => row));
+  table.tBodies[0]?.append(...rows.map(({ row }) => row));
 }
 
-for (const header of document.querySelectorAll("table:has(tbody tr + tr) th"))
-  header.replaceChildren(make("button", { textContent: header.textContent, onclick: () => sortBy(header) }));
+for (const table of document.querySelectorAll<HTMLTableElement>("table:has(tbody tr + tr)"))
+  for (const header of table.querySelectorAll("th"))
+    header.replaceChildren(
+      make("button", { textContent: header.textContent, onclick: () => sortBy(table, header) }),
+    );
 
 // Paper has no folds.
-let folded = [];
+let folded: HTMLDetailsElement[] = [];
 addEventListener("beforeprint", () => {
-  folded = [...folded, ...document.querySelectorAll("details:not([open])")];
+  folded = [...folded, ...document.querySelectorAll<HTMLDetailsElement>("details:not([open])")];
   for (const details of folded) details.open = true;
 });
 addEventListener("afterprint", () => {

@@ -1,4 +1,6 @@
-/** A moment on the charts. Trouble gets a line and a label; the rest gives way to it. */
+// The browser's scripts are checked against these types, so this file must import nothing that needs Node.
+
+/** A moment on the charts. Trouble gets a line and a label, and other kinds get the room that is left. */
 export interface Mark {
   at: number;
   kind: "trouble" | "recovery" | "phase" | "routine";
@@ -10,12 +12,12 @@ export type Values = (number | null)[];
 
 export interface Line {
   label: string;
-  /** The index of the run whose times it shares. */
+  /** The index of the run whose times the values belong to. */
   run: number;
   values: Values;
   /** The lines of groups are stacked. */
   group?: string;
-  /** Lines of one number have one colour. Without one, it has that of the text. */
+  /** Lines with the same number share a colour. A line without a number has the colour of the text. */
   colour?: number;
 }
 
@@ -23,14 +25,14 @@ export interface Chart {
   title: string;
   lines: Line[];
   isMoney?: boolean;
-  /** It is shown only while this group is chosen. */
+  /** The chart is shown only while this group is chosen. */
   onlyFor?: string;
 }
 
 /** What browser/charts.ts draws. */
 export interface Charts {
   times: number[][];
-  /** The rest is shaded. Absent if nothing was measured. */
+  /** The measured time, outside which the charts are shaded. Absent if nothing was measured. */
   measured?: { from: number; to: number };
   marks: Mark[];
   charts: Chart[];

@@ -10,9 +10,10 @@ const sumOf = (values: number[]): number => values.reduce((sum, value) => sum + 
 const totalNodesOf = ({ timeline: { totalNodes, at, nodes } }: Result): number[] =>
   totalNodes ?? at.map((_, index) => sumOf(nodes.map(({ counts }) => counts[index] ?? 0)));
 
-/** From where the measuring began, so that it ends at the run's figure. */
+/** Counts the cost from where the measuring began, so that the line ends at the run's figure. */
 function measuredCost(result: Result): Values {
-  const [{ at, cost }, span] = [result.timeline, measuredSpanOf(result)];
+  const { at, cost } = result.timeline;
+  const span = measuredSpanOf(result);
   const before = (cost.at(-1) ?? 0) - (result.figures.cost ?? 0);
   return cost.map((value, index) =>
     span && result.figures.cost !== null && (at[index] ?? 0) >= span.from
@@ -21,7 +22,7 @@ function measuredCost(result: Result): Values {
   );
 }
 
-/** The largest group lies lowest, and has one colour in all runs. */
+/** The largest group lies lowest, and each group has the same colour in all runs. */
 function stacks(runs: Named[]): Chart[] {
   const ranked = runs.map(([, { timeline }]) =>
     timeline.nodes.toSorted((a, b) => sumOf(b.counts) - sumOf(a.counts)),
@@ -44,7 +45,7 @@ function stacks(runs: Named[]): Chart[] {
   }));
 }
 
-/** Of one run, whose name is then empty, or of two. */
+/** Makes the charts of a single run, whose name is then empty, or of two runs that are compared. */
 export function chartsOf(runs: Named[]): Charts {
   const prefixOf = (name: string): string => name && `${name}: `;
   function chart(

@@ -1,11 +1,8 @@
 import { formatMoney } from "../../base/wording.js";
-
 import { perMonthOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { chartsOf } from "./charts.js";
-
 import { paragraph } from "./markup.js";
-
 import { cautionsHtml, chartsHtml, page } from "./page.js";
 import { setupTable } from "./setup-table.js";
 import type { Story } from "./story.js";
@@ -13,7 +10,7 @@ import { tableHtml } from "./table-html.js";
 import { moneyCell } from "./table.js";
 import type { Table } from "./table.js";
 
-/** The largest change first. */
+/** Lists the groups with the largest change of cost first. */
 function groupsTable(a: Result, b: Result, story: Story): Table {
   const monthly = (result: Result, group: string): number =>
     perMonthOf(result, result.groups[group]?.cost ?? 0);

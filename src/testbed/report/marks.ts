@@ -8,7 +8,8 @@ const mostOfAKind = 2000;
 
 export function outageMarks({ outages }: Result): Mark[] {
   return outages.flatMap((outage) => {
-    const [{ nodes, lost, down }, noticeAt] = [outage, warningOf(outage)];
+    const { nodes, lost, down } = outage;
+    const noticeAt = warningOf(outage);
     const marks: (Mark | false | undefined)[] = [
       lost && { at: lost.from, kind: "trouble", label: `${plural(lost.nodes, "node")} lost` },
       down?.isOver &&
@@ -33,18 +34,18 @@ export function outageMarks({ outages }: Result): Mark[] {
 export const otherFaults = ({ faults, outages }: Result): Result["faults"] =>
   faults.filter(({ label }) => outages.length === 0 || !label.startsWith("interruptions: "));
 
-/** Every so many of them, if there are too many. */
+/** Keeps at most `most` of the items, evenly spaced. */
 export const thinned = <Item>(items: Item[], most: number): Item[] =>
   items.filter((_, index) => most > 0 && index % Math.ceil(items.length / most) === 0);
 
 export const isRoutine = (kind: string): boolean => /^(scale-|refusal|eviction|rescale|step)/.test(kind);
 
-/** In the order in which they get room for a label. */
+/** Lists a run's marks in the order in which they get room for a label. */
 export function marksOf(prefix: string, result: Result): Mark[] {
   const { decisions, observed, phases } = result;
   const { worst } = observed ?? {};
   const shown = decisions.filter(({ kind }) => kind !== "eviction" && kind !== "rescale");
-  // Each node's removal is a decision, and one loop makes several.
+  // Each node's removal is a decision, and a single loop of the autoscaler makes several decisions.
   const decided = [
     ...groupBy(shown, ({ at, kind, group }) => `${Math.round(at / 5)} ${kind} ${group}`).values(),
   ].map((alike): Mark => {

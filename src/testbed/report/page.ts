@@ -16,7 +16,7 @@ export const listHtml = (items: string[], id: string): Content =>
 export const cautionsHtml = (cautions: string[], more?: Content): Content =>
   cautions.length > 0 && markup`<div id="cautions">${cautions.map((text) => paragraph(text))}${more}</div>`;
 
-/** Where browser/charts.ts draws. */
+/** Makes the section in which browser/charts.ts draws. */
 export function chartsHtml(remark: string): Markup {
   const actions = { in: "Zoom in", out: "Zoom out", earlier: "Earlier", later: "Later", reset: "Reset" };
   const buttons = Object.entries(actions).map(
