@@ -64,7 +64,7 @@ export async function startNullServer({ directory, processes }) {
     file: process.execPath,
     args: [fileURLToPath(new URL("null-server.js", import.meta.url)), socket],
   });
-  await until(() => existsSync(socket));
+  await until(() => existsSync(socket), 10);
   return socket;
 }
 

@@ -13,7 +13,7 @@ export function floods() {
     const request = service.NodeGroupNodes.requestSerialize({ id: "bench" });
 
     async function endure(name, flags) {
-      await rig.serve(undefined, flags);
+      await rig.serve(flags);
       const call = createCaller(rig.socket, requests);
       for (let n = 0; n < 3000; n++) await call();
       const state = { isOver: false };

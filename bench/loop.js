@@ -4,7 +4,6 @@ import which from "which";
 import { findAutoscaler } from "../dist/testbed/run/install/autoscaler.js";
 import { inParallel } from "../dist/base/in-parallel.js";
 import { timeLoops } from "./autoscaler.js";
-import { earlierCommit, earlierRelease } from "./earlier.js";
 import { startGoServer } from "./go-server.js";
 import { withRig } from "./rig.js";
 import { mean, row, skipped } from "./table.js";
@@ -29,7 +28,6 @@ export async function loop() {
   const autoscaler = findAutoscaler();
   if (!autoscaler) return skipped(measure, "CLUSTER_AUTOSCALER is not set");
   if (!which.sync("go", { nothrow: true })) return skipped(measure, "Go is not installed");
-  const earlier = await earlierRelease();
   return withRig({ withoutKwok: true }, async (rig) => {
     await rig.scale(size);
     await occupy(rig);
@@ -54,13 +52,28 @@ export async function loop() {
       for (const name of round % 2 ? order.reverse() : order) times[name].push(await turns[name]());
     }
     const [ours, go, builtIn] = Object.values(times).map(mean);
-    const rows = [
+    return [
       row(`${measure}; with a grpc-go server`, "s", ours, go, { atMost: 1.15 }),
       row("The same; with the built-in `kwok` provider", "s", ours, builtIn),
     ];
-    const alone = `The same; with release \`${earlierCommit}\`, on grpc-js alone`;
-    if (!earlier) return [...rows, ...skipped(alone, "the clone lacks that commit")];
-    await rig.serve(earlier);
-    return [...rows, row(alone, "s", ours, mean([await time(), await time()]), { atMost: 0.8 })];
+  });
+}
+
+export async function loopShortcut() {
+  const autoscaler = findAutoscaler();
+  if (!autoscaler) return skipped(measure, "CLUSTER_AUTOSCALER is not set");
+  return withRig({ withoutKwok: true }, async (rig) => {
+    await rig.scale(size);
+    await occupy(rig);
+    // The API server is still busy with the new objects.
+    await timeLoops(rig, autoscaler, []);
+    const times = { ours: [], plain: [] };
+    for (const side of ["ours", "plain", "plain", "ours"]) {
+      await rig.serve(side === "plain" ? ["--no-shortcut"] : []);
+      times[side].push((await timeLoops(rig, autoscaler, [])).seconds);
+    }
+    return [
+      row(`${measure}; with \`--no-shortcut\``, "s", mean(times.ours), mean(times.plain), { atMost: 0.8 }),
+    ];
   });
 }

@@ -9,7 +9,7 @@ import { importHistory } from "./import-history.js";
 import { importing } from "./import.js";
 import { csiKills, kills } from "./kills.js";
 import { libraries } from "./libraries.js";
-import { loop } from "./loop.js";
+import { loop, loopShortcut } from "./loop.js";
 import { memory } from "./memory.js";
 import { nodePool } from "./node-pool.js";
 import { report } from "./report.js";
@@ -20,6 +20,7 @@ import { writes } from "./writes.js";
 
 const rows = {
   loop,
+  "loop-shortcut": loopShortcut,
   "node-pool": nodePool,
   writes,
   "csi-nodes": csiNodes,

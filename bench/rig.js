@@ -105,11 +105,11 @@ export async function withRig(
     socket,
     metric: async (series) => (await scrape(httpAddress))(series),
     megabytes: () => megabytesOf(processes.pids.provider),
-    /** Replaces the provider with a new one, of any release, and returns the seconds until that listens. */
-    async serve(main = packageFile("dist/cli/main.js"), flags = []) {
+    /** Replaces the provider with a new one, and returns the seconds until that listens. */
+    async serve(flags = []) {
       await processes.stop("provider");
       const args = [
-        main,
+        packageFile("dist/cli/main.js"),
         "serve",
         `--kubeconfig=${kubeconfig}`,
         `--listen=${address}`,
