@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
 import { autoscalerReleases } from "../src/autoscaler/releases.js";
 import { minorOf } from "../src/base/versions.js";
+import { figureNames } from "../src/testbed/judge/figures/figures.js";
 import { configOf, namedTemplate, template } from "./support/builders.js";
 
 const read = (file) => readFileSync(file, "utf8");
@@ -73,4 +74,9 @@ test("the workflow and the chart's notes name every supported autoscaler", () =>
   );
   const patches = [...read("deploy/chart/templates/NOTES.txt").matchAll(/"(\d+)" (\d+)/g)];
   expect(patches.map(([, minor, patch]) => `1.${minor}.${patch}`)).toEqual(autoscalerReleases);
+});
+
+test("the manual names every figure", () => {
+  const manual = read("docs/results.md") + read("docs/workloads.md");
+  expect(figureNames.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
