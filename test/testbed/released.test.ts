@@ -1,24 +1,62 @@
 import { cpSync, readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { rebuildReport } from "../../src/api/report.js";
 import { mergeSweeps } from "../../src/api/sweep.js";
+import { configOf } from "../../src/cloud/config/input.js";
+import { loadScenario } from "../../src/testbed/input/scenario/scenario.js";
 import { figuresIn } from "../../src/testbed/judge/result/stored-figures.js";
 import { readResult } from "../../src/testbed/report/files.js";
 import { cli, scratch } from "../support/cli.js";
 
-// These were written by the release afc1048, and must never change.
-const sample = "test/fixtures/afc1048";
-const json = (file) => JSON.parse(readFileSync(`${sample}/${file}`, "utf8"));
+// Each folder was written by the release that it is named after, and must never change.
+const fixtures = "test/fixtures";
+
+/** The scale times have been defined anew since. */
+const json = (file) =>
+  JSON.parse(readFileSync(`${fixtures}/${file}`, "utf8"), (key, value) =>
+    /scale(Up|Down)\d+$/.test(key) ? undefined : value,
+  );
 
 function copyOf(directory) {
   const out = scratch()();
-  cpSync(`${sample}/${directory}`, out, { recursive: true });
+  cpSync(`${fixtures}/${directory}`, out, { recursive: true });
   return out;
 }
 
-test("its result opens whole, with its doubts", async () => {
-  const result = await readResult(`${sample}/run`);
-  expect(result).toMatchObject(json("run/result.json"));
+describe.each(["afc1048", "55d4223"])("of the release %s", (release) => {
+  test("a result opens whole", async () => {
+    const stored = JSON.parse(readFileSync(`${fixtures}/${release}/run/result.json`, "utf8"));
+    expect(await readResult(`${fixtures}/${release}/run`)).toMatchObject(stored);
+  });
+
+  test("an event log gives the same figures, decisions and timeline", async () => {
+    const { figures, workloads, groups, decisions, timeline, steps, faults, outcome } = json(
+      `${release}/run/result.json`,
+    );
+    const stored = { figures, workloads, groups, decisions, timeline, steps, faults, outcome };
+    expect(await rebuildReport(copyOf(`${release}/run`))).toMatchObject(stored);
+  });
+
+  test("a sweep's directory merges to the same means and differences", async () => {
+    const { outcome, seeds, spanSeconds, variants, runs, thresholds } = json(`${release}/sweep/sweep.json`);
+    const result = await mergeSweeps([`${fixtures}/${release}/sweep`], { out: scratch()() });
+    expect(result).toMatchObject({ outcome, seeds, spanSeconds, variants, runs });
+    expect(result.thresholds).toMatchObject(
+      thresholds.map(({ variant, title, met, trusted }) => ({ variant, title, met, trusted })),
+    );
+  });
+
+  test("a sweep is resumed in place, with no run repeated", async () => {
+    const out = copyOf(`${release}/sweep`);
+    expect(await cli(["sweep", `${out}/scenario.yaml`, "--out", out])).toMatchObject({
+      exitCode: 3,
+      stderr: expect.stringContaining("4 runs, 4 of them done"),
+    });
+  });
+});
+
+test("a result of afc1048 keeps its doubts, and the wait of its unbound pods is a lower bound", async () => {
+  const result = await readResult(`${fixtures}/afc1048/run`);
   expect(result.thresholds.map(({ verdict }) => verdict)).toEqual(["met", "inconclusive"]);
   const figureAt = figuresIn(result);
   expect([
@@ -26,46 +64,55 @@ test("its result opens whole, with its doubts", async () => {
     figureAt("podWaitMax", "phases.rise").doubts.length,
     figureAt("waitPerNewPod").kind,
   ]).toEqual([0, 1, "unseen"]);
-});
-
-test("its event log gives the same figures, decisions and timeline, with one doubt for its scaled clock", async () => {
-  const { figures, workloads, groups, decisions, timeline, steps, thresholds, outcome } =
-    json("run/result.json");
-  const result = await rebuildReport(copyOf("run"));
-  expect(result).toMatchObject({
-    figures,
-    workloads,
-    groups,
-    decisions,
-    timeline,
-    steps,
-    thresholds: thresholds.map((each) => ({ ...each, trusted: false })),
-    outcome,
-    fidelity: { notes: [expect.stringMatching(/^This run divided its timers by 20/)] },
-  });
-  expect(result.figures.waitPerNewPod).toBe(figures.podWaitMean);
-});
-
-test("its sweep directory merges to the same means and differences", async () => {
-  const { outcome, seeds, spanSeconds, variants, runs, thresholds } = json("sweep/sweep.json");
-  const result = await mergeSweeps([`${sample}/sweep`], { out: scratch()() });
-  expect(result).toMatchObject({ outcome, seeds, spanSeconds, variants, runs });
-  expect(result.thresholds).toMatchObject(
-    thresholds.map(({ variant, title, met, trusted }) => ({ variant, title, met, trusted })),
-  );
-});
-
-test("its sweep is resumed in place, with no run repeated", async () => {
-  const out = copyOf("sweep");
-  expect(await cli(["sweep", `${out}/scenario.yaml`, "--out", out])).toMatchObject({
-    exitCode: 3,
-    stderr: expect.stringContaining("4 runs, 4 of them done"),
-  });
-});
-
-test("in its results, the wait of pods that were never bound is a lower bound", async () => {
-  const result = await readResult(`${sample}/run`);
   const kindWith = (podsNeverBound) =>
     figuresIn({ ...result, figures: { ...result.figures, podsNeverBound } })("podWaitMean").kind;
   expect([kindWith(0), kindWith(1)]).toEqual(["value", "at-least"]);
+});
+
+test("the log of a run with divided timers has one doubt, over all its figures", async () => {
+  const { clock, speed, fidelity, thresholds, figures } = await rebuildReport(copyOf("afc1048/run"));
+  expect([clock?.kind, speed, fidelity.notes]).toEqual([
+    "scaled",
+    20,
+    [expect.stringMatching(/^This run divided its timers by 20/)],
+  ]);
+  expect(thresholds.map(({ verdict }) => verdict)).toEqual(["inconclusive", "inconclusive"]);
+  expect(figures.waitPerNewPod).toBe(figures.podWaitMean);
+});
+
+test("a log of 55d4223 keeps its failed launches, its Job's completions and its trust", async () => {
+  const { figures, phases, thresholds, fidelity, spending, outages } = json("55d4223/run/result.json");
+  expect([figures.failedLaunches, figures.interruptions].map(Math.sign)).toEqual([1, 1]);
+  expect(await rebuildReport(copyOf("55d4223/run"))).toMatchObject({
+    phases,
+    thresholds,
+    fidelity,
+    spending,
+    outages,
+  });
+});
+
+test("a values gate of 55d4223 that started no lab still merges, and passes", async () => {
+  const result = await mergeSweeps([`${fixtures}/55d4223/gate`], { out: scratch()() });
+  expect(result).toMatchObject({ outcome: "passed", seeds: [], runs: [] });
+});
+
+test("an import of 55d4223 loads with its prices, its placement and the cluster's nodes", async () => {
+  const { input, steps } = await loadScenario(`${fixtures}/55d4223/import/scenario.yaml`);
+  const [, place, history] = steps as any[];
+  expect(configOf(input!).groups.map(({ id, offerings }) => [id, offerings[0].pricePerHour])).toEqual([
+    ["batch", 0.184],
+    ["web", 0.184],
+  ]);
+  expect(place.task.nodes.map(({ name, zone, pods }) => [name, zone, pods[0]?.count])).toEqual([
+    ["batch-1", "a", 1],
+    ["batch-0", "a", 1],
+    ["batch-earlier-1", "a", undefined],
+    ["web-0", "a", 2],
+    ["web-1", "b", 2],
+  ]);
+  expect(history.observed.counts.map(({ group, points }) => `${group} ${points.join(" ")}`)).toEqual([
+    "batch 0,3",
+    "web 0,2 120,3",
+  ]);
 });
