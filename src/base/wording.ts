@@ -11,7 +11,6 @@ export function someOf(names: string[], most = 3): string {
   return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 }
 
-/** Pages run the text of this function and of the next, so they may use nothing outside themselves. */
 export function formatTime(seconds: number): string {
   const whole = Math.round(seconds);
   if (whole < 120) return `${seconds < 10 ? Number(seconds.toFixed(1)) : whole} s`;
