@@ -3,7 +3,7 @@ export const plural = (count: number, noun: string): string =>
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** As "a, b and c". */
+/** Returns a list such as "a, b and c". */
 export const allOf = (parts: string[], type: Intl.ListFormatType = "conjunction"): string =>
   new Intl.ListFormat("en-GB", { type }).format(parts);
 

@@ -24,7 +24,7 @@ export function parseLabName(text: string): string {
   throw new InvalidArgumentError("Use up to 40 lower-case letters, digits and inner hyphens.");
 }
 
-// It becomes a label value and the end of a ConfigMap's name.
+// The name becomes a label value and the end of a ConfigMap's name.
 function parseOwner(text: string): string {
   if (labelValuePattern.test(text) && /^[a-z0-9]+(-+[a-z0-9]+|\.[a-z0-9]+)*$/.test(text)) return text;
   throw new InvalidArgumentError("Use up to 63 lower-case letters, digits, and inner hyphens and dots.");

@@ -12,7 +12,7 @@ const listedBytes = { each: 23, failed: 20, messages: 110_000 };
 /** A node group and its instances. Only Fleet changes the instances and their counts. */
 export class Group {
   readonly instances = new Map<string, Instance>();
-  /** Those that are not running, which is all that the ledger needs to look at. */
+  /** The instances that are not running, which is all that the ledger needs to look at. */
   readonly unsettled = new Set<Instance>();
   readonly counts: Record<Life["state"], number> = { launching: 0, failed: 0, running: 0, deleting: 0 };
   readonly partitionSizes = new Map<string, number>();

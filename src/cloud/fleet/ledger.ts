@@ -71,8 +71,10 @@ export function ledgerOf(fleet: Fleet, draft: Draft): Ledger {
       else launches.push(name);
     }
     for (const change of draft.changes.filter((candidate) => candidate.group === group)) {
-      if (!isLaunch(change)) [startSize, deletions] = [0, deletions.concat(change.names)];
-      else if (change.type === "top-up") topUps = topUps.concat(change.names);
+      if (!isLaunch(change)) {
+        startSize = 0;
+        deletions = deletions.concat(change.names);
+      } else if (change.type === "top-up") topUps = topUps.concat(change.names);
       else launches = launches.concat(change.names);
       for (const name of change.names) put(name, draft.fates.get(name));
     }

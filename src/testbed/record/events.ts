@@ -48,11 +48,11 @@ const group = z.object({
   allocatable: amounts,
   pricePerHour: number,
   hasDevices: flag,
-  /** Its simulation settings, with times in milliseconds. */
+  /** The group's simulation settings, with times in milliseconds. */
   behaviour: z.record(text, z.unknown()),
   /** What the cloud picks from, if the group lists any. `labels` are those of a node there. */
   offerings: z.array(z.object({ place: text, labels: strings, allocatable: amounts })).optional(),
-  /** Those of its zones that have a capacity. */
+  /** The capacity of each of the group's zones that has a limit. */
   zoneCapacities: amounts.optional(),
 });
 export type GroupFacts = z.output<typeof group>;
@@ -73,7 +73,7 @@ const shape = z.object({
   hasDeviceClaims: flag.optional(),
   gate: text.optional(),
   scheduler: text.optional(),
-  /** Its required anti-affinity. A term without `namespaces` is about all of them. */
+  /** The pod's required anti-affinity. A term without `namespaces` is about all of them. */
   antiAffinity: z
     .array(
       z.object({ topologyKey: text, selector: z.array(requirement), namespaces: z.array(text).optional() }),
@@ -222,14 +222,14 @@ export const eventSchema = z.discriminatedUnion("type", [
     subject: text,
     reason: text,
     message: text,
-    /** Of a node: the pod for which no other was found. */
+    /** In a note on a node, the pod that could move nowhere else. */
     pod: text.optional(),
   }),
   /** Why the autoscaler would not add a node of that group for a pod that went on waiting. */
   event("turned-down", { pod: text, group: text, message: text }),
-  /** An error in its log, or a warning among its Events, that tells of no decision. Of like errors that fail no loop, one is kept in 30 s. */
+  /** An error in the autoscaler's log, or a warning among its Events, that tells of no decision. Of like errors that fail no loop, one is kept in 30 s. */
   event("autoscaler-error", { message: text, failsLoop: flag, isAskedFor: flag }),
-  /** The growth of its count of loops that ended in an error, by the types that it gave those errors. */
+  /** The growth of the autoscaler's count of loops that ended in an error, by the types that it gave those errors. */
   event("failed-loops", { count: number, errorTypes: z.array(text), since: number }),
   /** The autoscaler became a new process after `since`. A step says so of its own restart, and the metrics of any. */
   event("restart", { since: number, toldBy: z.enum(["step", "metrics"]) }),

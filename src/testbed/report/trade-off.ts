@@ -5,7 +5,7 @@ import { podFiguresThatAre } from "../judge/gate/choice.js";
 import type { DifferenceOf } from "../judge/gate/choice.js";
 import type { Standing } from "../judge/gate/standing.js";
 
-/** As "saves $120 a month (8%), from $1,500 to $1,380". */
+/** Returns text such as "saves $120 a month (8%), from $1,500 to $1,380". */
 export function describeCostChange(before: number, after: number, isSure = true): string {
   const change = after - before;
   const share = before > 0 ? ` (${formatPercent(change / before)})` : "";

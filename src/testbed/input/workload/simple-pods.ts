@@ -21,7 +21,7 @@ export function simplePodSpec({ cpu, memory, gpu, nodeSelector, stopsIn }: PodSi
     terminationGracePeriodSeconds: stopsIn
       ? Math.max(defaultGraceSeconds, Math.ceil(longestSeconds(stopsIn)))
       : 0,
-    // As a cloud's admission plugin does for a pod that asks for a GPU.
+    // A cloud's admission plugin does the same for a pod that asks for a GPU.
     tolerations: [providerToleration, ...(gpu ? [{ key: gpuResource, operator: "Exists" }] : [])],
     containers: [
       {

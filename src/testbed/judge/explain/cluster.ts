@@ -84,7 +84,8 @@ export function failedLoopReasons(history: History, span: Span): Reason[] {
   const failures = history.troubles.failedLoops.filter(({ since, at }) =>
     since === -Infinity ? span.from === -Infinity : since < span.to && at > span.from,
   );
-  const [first, last] = [failures[0], failures.at(-1)];
+  const first = failures[0];
+  const last = failures.at(-1);
   if (!first || !last) return [];
   const count = failures.reduce((sum, each) => sum + each.count, 0);
   const types = [...new Set(failures.flatMap(({ errorTypes }) => errorTypes))].join(", ");

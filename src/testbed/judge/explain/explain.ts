@@ -23,7 +23,7 @@ export const waitingPods = ({ cluster, statements: { notes } }: History): PodLif
       (pod.isDaemon ? !pod.node && notes.has(`pod/${pod.id}`) : !avoidsFakeNodes(pod.shape)),
   );
 
-/** One for each workload, the commonest first: of the pods that wait for a node, and of those that wait to run. */
+/** Explains each workload's pods that wait for a node, and its pods that wait to run. The commonest come first. */
 export function explainPodsByKind(history: History, pods: PodLife[]): Explanation[] {
   const kinds = [
     ...groupBy(pods, ({ workload, id, node }) => `${workload ?? id} ${node === undefined}`).values(),
@@ -84,7 +84,7 @@ export function explainRemainingNodes(
     .sort((a, b) => Number(isStuck(b)) - Number(isStuck(a)) || costOf(b) - costOf(a));
 }
 
-/** Those that are much the same for every group are given once. */
+/** Reasons that are much the same for every group are given once. */
 const commonReasons = new Set(["expander", "unlike-labels", "not-balancing"]);
 
 export function explainGroups(history: History, only?: string): Explanation[] {

@@ -19,7 +19,7 @@ export interface Explanation {
   reasons: Reason[];
   /** For a waiting pod: how many of its workload's wait, itself included. */
   pods?: number;
-  /** For nodes: all that stay for this cause, dearest first. The reasons are the first one's. */
+  /** For nodes: all that stay for this cause, dearest first. The reasons are those of the first node. */
   nodes?: { name: string; group: string | undefined; costPerMonth: number; why: string }[];
 }
 
@@ -44,7 +44,7 @@ export function saidOf({ statements: { notes }, decisions }: History, subject: s
   const all = decisions.about(subject).filter(({ kind }) => kind !== "eviction");
   const lastOf = new Map(all.map((each) => [each.message, each]));
   const decided = all
-    // It repeats a refusal every five minutes, and a removal for as long as that fails.
+    // The autoscaler repeats a refusal every five minutes, and a removal for as long as that fails.
     .filter(
       (each) => !/refusal|scale-down|failed-removal/.test(each.kind) || lastOf.get(each.message) === each,
     )
@@ -73,7 +73,8 @@ export const isStuck = ({ reasons }: Explanation): boolean => reasons.some(({ is
 
 /** A line for each further node. */
 export function describeOtherNodes(explanation: Explanation): string[] {
-  const [{ nodes = [] }, mostListed] = [explanation, isStuck(explanation) ? 30 : 4];
+  const { nodes = [] } = explanation;
+  const mostListed = isStuck(explanation) ? 30 : 4;
   const lines = nodes
     .slice(1, mostListed)
     .map(({ name, costPerMonth, why }) => `also ${name}, ${formatMoney(costPerMonth)} a month: ${why}`);

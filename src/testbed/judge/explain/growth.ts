@@ -103,11 +103,9 @@ export function growthReasons(history: History, group: GroupFacts): Reason[] {
     const matches = held.filter(test).length;
     return matches > 0 ? `${plural(matches, "node")} of ${id}` : undefined;
   };
-  const [neverReady, unready, tainted] = [
-    count(({ marks }) => marks[keys.readyAt] === "never"),
-    count(({ isReady, marks }) => !isReady && marks[keys.readyAt] !== "never"),
-    count(({ marks }) => marks[keys.liftAt]),
-  ];
+  const neverReady = count(({ marks }) => marks[keys.readyAt] === "never");
+  const unready = count(({ isReady, marks }) => !isReady && marks[keys.readyAt] !== "never");
+  const tainted = count(({ marks }) => marks[keys.liftAt]);
   if (neverReady)
     reasons.push({
       ...lasting(

@@ -27,7 +27,7 @@ const toldOnly: Record<string, string> = {
   blocked: "Act on what the autoscaler says.",
 };
 
-/** One reason of each kind. A node whose pods have no room elsewhere is needed, so mending what else keeps it saves nothing. */
+/** Returns one reason of each kind. A node whose pods have no room elsewhere is needed, so mending what else keeps it saves nothing. */
 function weighed(found: Reason[], tenants: PodLife[]): Reason[] {
   const kinds = [...new Map(found.map((reason) => [reason.code, reason])).values()];
   const needed = kinds.find(({ code }) => code === "no-place-to-move");
@@ -67,7 +67,7 @@ function drainReasons(history: History, node: NodeLife, group: GroupFacts, findR
   const tenants = tenantsOf(node);
   const word = notes.get(`node/${node.name}`)?.get("autoscaler");
   const loop = flags.seconds("scan-interval");
-  // It says so in every loop, of which one in 30 s is kept.
+  // The autoscaler says so in every loop, and the run keeps that line once in 30 s.
   const isUnneeded = word
     ? word.reason === "unneeded" && now - word.at < 60 * run.speed + 2 * loop
     : node.taints.includes(candidateTaint);
@@ -91,7 +91,7 @@ function drainReasons(history: History, node: NodeLife, group: GroupFacts, findR
   found.push(...failures.filter(({ isLasting }) => isLasting));
   if (found.length > 0) return weighed(found, tenants);
   if (isUnneeded || tenants.length === 0) {
-    // Its timers have run out once already.
+    // The node's timers have run out once already.
     const failure = failures[0] ?? failedScaleDownReason(history, node);
     if (failure) return [failure, cooldownReason(history, group.id) ?? []].flat();
     const wasBlocked = /budget|controller|evict|storage|system|replica|place|blocked/.test(

@@ -71,7 +71,8 @@ function waitingReasons(history: History, pod: PodLife): Reason[] {
 
 /** What filled the time between its creation and its binding. */
 function pastReasons(history: History, pod: PodLife): Reason[] {
-  const [{ bornAt, boundAt = 0, node }, fitting] = [pod, groupsFitting(history, pod)];
+  const { bornAt, boundAt = 0, node } = pod;
+  const fitting = groupsFitting(history, pod);
   const troubles = history.decisions.entries
     .filter(({ at, kind }) => at >= bornAt && at <= boundAt && /failure|backoff|halt/.test(kind))
     .filter(({ group }) => group === undefined || fitting.includes(group))

@@ -78,7 +78,8 @@ export function createRoomFinder(history: History): RoomFinder {
     const namesNodes = /hostname|matchFields/.test(JSON.stringify([shape.nodeSelector, shape.terms]));
     for (const nodes of byPlace) {
       const [{ group: id = "", taints }] = nodes;
-      const [group, labels] = [cluster.groups.get(id), labelsOf(history, nodes[0])];
+      const group = cluster.groups.get(id);
+      const labels = labelsOf(history, nodes[0]);
       const isGone = ({ key }: { key: string }): boolean =>
         key === keys.providerTaint || !taints.includes(key);
       if (
@@ -114,7 +115,8 @@ export function createRoomFinder(history: History): RoomFinder {
         if (!second && unless !== node) yield { node, unless };
       }
     }
-    const [findFitting, findAllowed] = [searchOf(fitting(pod.shape)), searchOf(allowed())];
+    const findFitting = searchOf(fitting(pod.shape));
+    const findAllowed = searchOf(allowed());
     return (own) => ({
       exists: findFitting((node) => node !== own) !== undefined,
       find: (test = () => true) =>

@@ -15,14 +15,15 @@ import { growthReasons, liveNodes, sizeOf } from "./growth.js";
 /** How a new node of one group would do for a pod. */
 interface Trial {
   group: GroupFacts;
-  /** For each of its offerings. */
+  /** What keeps the pod off each of the group's offerings. */
   offerings: Misfit[][];
-  /** Those of the nearest one. */
+  /** The reasons of the offering that comes nearest to fitting. */
   misfits: Misfit[];
   turnDown: EventOf<"turned-down"> | undefined;
 }
 
-const [mostShown, mostAsked] = [3, 10];
+const mostShown = 3;
+const mostAsked = 10;
 
 const isForStartUp = ({ tuning: { flags } }: History, { key }: Taint): boolean =>
   ["startup-taint", "ignore-taint", "status-taint"].some((flag) => flags.all(flag).includes(key)) ||
@@ -173,7 +174,7 @@ export function scaleUpReasons(history: History, pod: PodLife, isHeldBack: boole
       ]
     : [];
   const near = trials.filter(({ misfits }) => misfits.length === 0);
-  // Of a mixed group it tries one offering only.
+  // The autoscaler tries only one offering of a mixed group.
   const fitting = near.filter(
     ({ turnDown, offerings }) => !turnDown || offerings.some((each) => each.length > 0),
   );

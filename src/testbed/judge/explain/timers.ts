@@ -57,7 +57,8 @@ export function lastHurdles(
   group: GroupFacts,
   wasBlocked: boolean,
 ): Reason[] {
-  const [{ flags }, options] = [history.tuning, optionsOf(group)];
+  const { flags } = history.tuning;
+  const options = optionsOf(group);
   const [flag, own] = node.isReady
     ? (["scale-down-unneeded-time", options.scaleDownUnneededTime] as const)
     : (["scale-down-unready-time", options.scaleDownUnreadyTime] as const);

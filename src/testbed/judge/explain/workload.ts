@@ -12,7 +12,7 @@ export interface Workload {
   /** `NAMESPACE/NAME`, or the name alone if it never had a pod. */
   path: string;
   subject: string;
-  /** As the run knows it. */
+  /** The workload's name in the run. */
   name: string;
   pods: PodLife[];
 }

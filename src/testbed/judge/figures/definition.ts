@@ -35,7 +35,7 @@ export interface Definition {
   /** In the table of all figures, "nodes" come first, and "loop" is folded away. */
   topic: "nodes" | "pods" | "scaling" | "loop";
   /**
-   * Whether the figure depends on how long a run lasts. Runs of unequal length are never trusted to agree on one that does.
+   * Whether the figure depends on how long a run lasts. Such a figure is untrusted between runs of unequal length.
    * - "steadily": a sum or mean over every second. A sweep cuts it to the runs' common span, and a short stall spares it.
    * - "in-bursts": a sum that a few seconds can change much. A sweep cuts it too.
    * - "to-the-end": a count that a sweep leaves whole, since a cut would hide the last of a scale-down.

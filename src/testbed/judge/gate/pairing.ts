@@ -71,7 +71,7 @@ export const formatChange = (figure: FigureName, value: number): string =>
   sign(value) + formatFigure(figure, value);
 export const formatShare = (share: number): string => `${sign(share)}${Number((share * 100).toFixed(1))}%`;
 
-/** As "-12% (-15% to -9%)", or in the figure's unit. */
+/** Returns text such as "-12% (-15% to -9%)", or in the figure's unit. */
 export function describeDifference(
   figure: FigureName,
   { mean, interval, baseline, bound }: Omit<Difference, "verdict" | "standing">,

@@ -11,7 +11,7 @@ export interface PodLife {
   /** Absent for a pod that is not the run's. */
   workload: string | undefined;
   isDaemon: boolean;
-  /** Its priority is so low that the autoscaler takes it as absent. */
+  /** The pod's priority is so low that the autoscaler takes it as absent. */
   isExpendable: boolean;
   /** The pod took the place of a lost pod. */
   isReplacement?: boolean;
@@ -31,7 +31,7 @@ export interface NodeLife {
   name: string;
   /** Absent for a node that is not the provider's. */
   group: string | undefined;
-  /** Its template's name and its zone. */
+  /** The node's template and zone, as `TEMPLATE/ZONE`. */
   place: string;
   pricePerHour: number;
   allocatable: Record<string, number>;

@@ -8,7 +8,7 @@ import { stretchesOf } from "./mismatch.js";
 import type { Cause, Stretch } from "./mismatch.js";
 import type { Result } from "./result-schema.js";
 
-/** As "3% more node-hours than the cluster did". */
+/** Returns text such as "3% more node-hours than the cluster did". */
 export function describeError(share: number): string {
   const percent = formatPercent(share);
   return percent === "0%"
@@ -45,12 +45,15 @@ const notable = 0.05;
 /** What the model's autoscaler did in a group meanwhile. */
 function doings(history: History, group: string | undefined, tally: Tally, stretch: Stretch): string {
   // What opened the stretch was decided a little before it.
-  const [from, to] = [stretch.from - 120, stretch.to];
+  const from = stretch.from - 120;
+  const to = stretch.to;
   const own = history.decisions.entries.filter(
     (each) => each.group === (group ?? each.group) && each.at >= from && each.at <= to,
   );
   const of = (kind: string): typeof own => own.filter((each) => each.kind === kind);
-  const [asked, [failure], failedRemovals] = [of("scale-up"), of("failure"), of("failed-removal")];
+  const asked = of("scale-up");
+  const [failure] = of("failure");
+  const failedRemovals = of("failed-removal");
   const goneAts = removedIn(history, { from, to }).flatMap((node) =>
     node.group === (group ?? node.group) ? (node.goneAt ?? []) : [],
   );
@@ -78,7 +81,8 @@ function describeCause(stretches: Stretch[], realSeconds: number): string {
   for (const { byCause } of stretches)
     for (const [cause, seconds] of byCause) sums.set(cause, (sums.get(cause) ?? 0) + seconds);
   const [[cause, seconds] = ["start" as const, 0]] = [...sums].sort((a, b) => b[1] - a[1]);
-  const [[what, suspects], whole] = [causes[cause], sizeOf(stretches)];
+  const [what, suspects] = causes[cause];
+  const whole = sizeOf(stretches);
   return `The gaps in both directions add up to ${formatPercent(whole / realSeconds)} of the cluster's node-hours, and ${Math.round((100 * seconds) / whole)}% of that ${what}.${seconds > notable * realSeconds ? ` Check ${suspects}.` : ""}`;
 }
 
@@ -95,7 +99,9 @@ export function checkOf(
     model: gauge(cluster.total.nodes, spans) / unit,
     cluster: gauge(cluster.total.observed, spans) / unit,
   });
-  const [nodeHours, peakNodes, seconds] = [both(nodeSeconds, 3600), both(mostNodes, 1), lengthOf(spans)];
+  const nodeHours = both(nodeSeconds, 3600);
+  const peakNodes = both(mostNodes, 1);
+  const seconds = lengthOf(spans);
   const parts: [string | undefined, Tally][] = observed.isByGroup
     ? [...cluster.byGroup]
     : [[undefined, cluster.total]];

@@ -40,7 +40,7 @@ function troubles(decisions: Decision[], history: History): string[] {
   return [...new Set(failures.map(({ group }) => group))].slice(0, 3).flatMap((group) => {
     const first = failures.find((failure) => failure.group === group);
     if (!first) return [];
-    // Its status and its Events reach us in no fixed order, so allow for a moment's difference.
+    // The autoscaler's status and Events reach us in no fixed order, so allow for a moment's difference.
     const later = decisions.filter(({ at }) => at >= first.at - 1);
     const backoff = later.find((each) => each.kind === "backoff" && each.group === group);
     const fallback = findFallback(first);
@@ -95,7 +95,8 @@ export function narrate(result: Result, history: History): string[] {
   const from = run.measureFrom === undefined ? -Infinity : measuredFrom;
   const decisions = result.decisions.filter(({ at }) => at >= from);
   const of = (kind: Decision["kind"]): Decision[] => decisions.filter((each) => each.kind === kind);
-  const [ups, rescales] = [of("scale-up"), of("rescale")];
+  const ups = of("scale-up");
+  const rescales = of("rescale");
   // This may still hold from the warm-up.
   const halt = result.decisions.find(({ kind }) => kind === "halt");
   const [cause] =

@@ -9,7 +9,7 @@ import type { Result } from "./result-schema.js";
 
 interface Loss {
   node: NodeLife;
-  /** Its notice, or else its end. */
+  /** When the node got its notice, or else when it went. */
   at: number;
   pods: Outage[];
 }
@@ -23,12 +23,11 @@ const rising = (times: (number | undefined)[]): number[] =>
   times.flatMap((time) => time ?? []).sort((a, b) => a - b);
 
 function describe(losses: Loss[], now: number): Result["outages"][number] {
-  const [nodes, pods] = [losses.map(({ node }) => node), losses.flatMap((loss) => loss.pods)];
-  const [gone, began, ended] = [
-    rising(nodes.map(({ goneAt }) => goneAt)),
-    rising(pods.map(({ from }) => from)),
-    rising(pods.map(({ to }) => to)),
-  ];
+  const nodes = losses.map(({ node }) => node);
+  const pods = losses.flatMap((loss) => loss.pods);
+  const gone = rising(nodes.map(({ goneAt }) => goneAt));
+  const began = rising(pods.map(({ from }) => from));
+  const ended = rising(pods.map(({ to }) => to));
   const [longest] = pods.toSorted((a, b) => b.to - b.from - (a.to - a.from));
   const isOver = pods.every((each) => each.isOver);
   return {

@@ -69,7 +69,7 @@ function whatIsDoubted({ fidelity, figures }: Result): string | undefined {
   return `${capitalised(allOf([...words, ...rest]))} may be wrong.`;
 }
 
-/** One short note with one piece of advice, and every doubt about the run's figures and those that have a threshold. */
+/** Returns one short note with one piece of advice, and every doubt about the run's figures and those that have a threshold. */
 export function doubtsOf(result: Result): { note: string; all: string[] } | undefined {
   const figureAt = figuresIn(result);
   const { notes, chief } = result.fidelity;

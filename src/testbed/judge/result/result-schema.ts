@@ -6,7 +6,8 @@ import { figureNames } from "../figures/figures.js";
 import { recoveryParts } from "../figures/recovery.js";
 import { verdicts } from "../gate/verdict.js";
 
-const [text, number] = [z.string(), z.number()];
+const text = z.string();
+const number = z.number();
 const numbers = z.array(number);
 const strings = z.record(text, text);
 const figureName = z.enum(figureNames);
@@ -121,7 +122,7 @@ export const resultSchema = z.object({
         down: z
           .object({
             pods: number,
-            /** Those that never ran again, as they were no longer wanted. */
+            /** The pods that never ran again, as they were no longer wanted. */
             givenUp: number,
             from: number,
             to: number,
@@ -153,7 +154,7 @@ export const resultSchema = z.object({
   timeline: z.object({
     at: numbers,
     pendingPods: numbers,
-    /** Those that lost their node, until others ran in their place. */
+    /** The pods that lost their node, until others ran in their place. */
     podsDown: numbers.optional(),
     cost: numbers,
     totalNodes: numbers.optional(),
@@ -183,7 +184,8 @@ const endOf = ({ timeline }: Result): number => timeline.at.at(-1) ?? 0;
 
 /** The time that the run's figures cover. Undefined if it did not get that far. */
 export function measuredSpanOf(result: Result): { from: number; to: number } | undefined {
-  const [to, { duration }] = [endOf(result), result.figures];
+  const to = endOf(result);
+  const { duration } = result.figures;
   return duration === null ? undefined : { from: Math.max(0, Number((to - duration).toFixed(2))), to };
 }
 

@@ -87,7 +87,7 @@ export function timelineOf(history: History): Result["timeline"] {
   };
 }
 
-/** The steps' own faults, and marks for what the simulation did. Those of one kind within 10 s share a mark, at the time of the last. */
+/** The steps' own faults, and marks for what the simulation did. Faults of one kind within 10 s share a mark, at the time of the last. */
 export function faultsOf({ cloud, cluster, now }: History): Result["faults"] {
   const marks = cloud.faults.map(({ at, label }) => ({ at, label }));
   for (const [label, level] of [

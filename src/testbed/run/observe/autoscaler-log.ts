@@ -14,7 +14,8 @@ export function autoscalerLogReader(
   { emit, clock }: Recorder,
   slowed: ReadonlySet<string> = new Set(),
 ): (line: string) => void {
-  const [parse, read] = [createLogParser(() => clock.wallMs()), createLogReader()];
+  const parse = createLogParser(() => clock.wallMs());
+  const read = createLogReader();
   const faults = new SimulatedFaults(slowed);
   const lastNotes = new Map<string, { text: string; wallMs: number }>();
   const firstTurnDowns = new Map<string, number>();

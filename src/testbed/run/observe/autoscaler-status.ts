@@ -4,7 +4,8 @@ import type { Recorder } from "./recorder.js";
 
 /** Returns a function that takes the status ConfigMap, and reports what has changed in it. */
 export function followStatus({ emit }: Recorder): (map: ConfigMap | undefined) => void {
-  let [lastText, lastEmitted] = ["", ""];
+  let lastText = "";
+  let lastEmitted = "";
   let before: ReturnType<typeof parseStatus> = { isHalted: false, groups: [] };
   return (map) => {
     const text = map?.data?.status;

@@ -27,7 +27,8 @@ export async function observeEvents(
       path: "/api/v1/events",
       query: { fieldSelector },
       keep(event) {
-        const [key, count] = [keyOf(event.metadata), event.count ?? 1];
+        const key = keyOf(event.metadata);
+        const count = event.count ?? 1;
         if (counts.get(key) !== count && (isListed || options.withPast))
           handle(
             event,

@@ -9,7 +9,7 @@ export async function observeBudgets({ client, emit, signal }: Recorder): Promis
   await mirror<Named<V1PodDisruptionBudget>, string>(client, {
     path: "/apis/policy/v1/poddisruptionbudgets",
     signal,
-    // One without a selector matches no pod.
+    // A budget without a selector matches no pod.
     keep: ({ spec, status }) =>
       spec?.selector && JSON.stringify({ ...spec.selector, allowed: status?.disruptionsAllowed ?? 0 }),
     onChange: (text, _, id) =>
@@ -17,7 +17,7 @@ export async function observeBudgets({ client, emit, signal }: Recorder): Promis
   });
 }
 
-/** Their pods take room on every new node, also in a group that has none yet. */
+/** The pods of DaemonSets take room on every new node, also in a group that has none yet. */
 export async function observeDaemonSets({ client, emit, signal }: Recorder): Promise<void> {
   await mirror<Named<V1DaemonSet> & { spec: { template: Pod } }, string>(client, {
     path: "/apis/apps/v1/daemonsets",

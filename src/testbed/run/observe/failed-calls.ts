@@ -17,7 +17,7 @@ export function failureIn(line: string, slowed: ReadonlySet<string>): string | u
   return isFailure ? line.replace(/^[IWE]\d{4} .*?\] /, "").slice(0, 300) : undefined;
 }
 
-/** Returns a function that reads on in the logs of the programs that act on a lab's cluster. Of each it reports one line at a time. */
+/** Returns a function that reads on in the logs of the programs that act on a lab's cluster. Each call reports at most one line of each log. */
 export async function followFailedCalls(
   recorder: Recorder,
   folder: string,

@@ -14,7 +14,8 @@ function describeAmount({ averageUtilization, averageValue, value }: MetricSourc
 
 function decisionOf(hpa: Hpa): NewEvent {
   const { metadata, spec, status } = hpa;
-  const [from, to] = [status?.currentReplicas ?? 0, status?.desiredReplicas ?? 0];
+  const from = status?.currentReplicas ?? 0;
+  const to = status?.desiredReplicas ?? 0;
   const target = spec?.scaleTargetRef;
   // The status lists them in the order of the spec.
   const readings = metricsOf(hpa).flatMap((metric, index) => {
@@ -46,7 +47,8 @@ export async function observeHpas({ client, emit, signal }: Recorder, labelSelec
     query: { labelSelector },
     signal,
     keep(hpa) {
-      const [{ uid }, time] = [hpa.metadata, hpa.status?.lastScaleTime];
+      const { uid } = hpa.metadata;
+      const time = hpa.status?.lastScaleTime;
       if (time !== undefined && time !== scaledAt.get(uid)) emit(decisionOf(hpa));
       scaledAt.set(uid, time);
       return true;

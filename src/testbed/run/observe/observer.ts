@@ -22,14 +22,14 @@ export interface Endpoints {
   owner: string;
   namespace: string;
   statusRef: ObjectRef;
-  /** Only a lab's can be read. */
+  /** The autoscaler's log, which can be read only in a lab. */
   logFile: string | undefined;
   /** Where the logs of all of a lab's programs are. */
   logs: string | undefined;
   scrape: Partial<Record<MetricsSource, Scrape>>;
 }
 
-/** False if it failed, and should soon be tried again. */
+/** Resolves to false if the reading failed, and should soon be tried again. */
 type Poll = () => Promise<boolean | void>;
 
 export interface Observer {
@@ -37,7 +37,7 @@ export interface Observer {
   poll(): Promise<void>;
   /** Leaves the autoscaler's metrics alone while it is away, so that its absence is no gap and no stall. */
   restartAutoscaler(restart: () => Promise<void>): Promise<void>;
-  /** Goes on reading it until the recorder's signal aborts. In a lab that is done as things change, and seldom otherwise. */
+  /** Goes on polling until the recorder's signal aborts. In a lab that is done as things change, and seldom otherwise. */
   keepUp(isFollowing: boolean): Promise<void>;
 }
 
@@ -75,7 +75,7 @@ export async function observe(
   }
   const seeStatus = followStatus(recorder);
 
-  // Each in turn with itself, as a reply that overtook another would look like a restart. The watches report a lost API server.
+  // A poll waits for its own last call, as a reply that overtook another would look like a restart. The watches report a lost API server.
   function inTurn(read: Poll | undefined): Poll {
     let turn: ReturnType<Poll> = Promise.resolve();
     return () => (turn = turn.then(read && (() => clock.holding(read))).catch(() => {}));
@@ -138,7 +138,7 @@ export async function observe(
   return {
     poll,
     async restartAutoscaler(restart) {
-      // Its counters go with it.
+      // The autoscaler's counters end with its process.
       await poll();
       const since = clock.time();
       isRestarting = true;

@@ -21,7 +21,7 @@ export interface Setting extends Endpoints {
   hasAutoscaler: boolean;
   /** Empty if they are not known. */
   autoscalerFlags: string[];
-  /** As its binary states them. Only a lab has that to ask. */
+  /** The defaults that the autoscaler's binary states. Only a lab has the binary to ask. */
   autoscalerDefaults: Record<string, string> | undefined;
 }
 
@@ -58,7 +58,7 @@ function scraper(
       throw new Error(`Deployment ${program.namespace}/${program.name} has no running pod`);
     const port = Number(flagOf(program, flag)?.split(":").at(-1) ?? 8085);
     let text = "";
-    // Of several replicas, only the one with the Lease has the program's own series.
+    // Of several replicas, only the holder of the Lease has the program's own series.
     for (const { metadata } of pods) {
       text = await client.text("GET", `${podsPath(program)}/${metadata.name}:${port}/proxy/metrics`, {
         accept: "text/plain",

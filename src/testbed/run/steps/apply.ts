@@ -28,8 +28,10 @@ function batches(workloads: Workload[]): Workload[][] {
   let ids = new Set<string>();
   for (const workload of workloads) {
     const first = list.at(-1)?.[0];
-    if (first?.kind !== workload.kind || waveOf(first) !== waveOf(workload) || ids.has(idOf(workload)))
-      [list[list.length], ids] = [[], new Set()];
+    if (first?.kind !== workload.kind || waveOf(first) !== waveOf(workload) || ids.has(idOf(workload))) {
+      list.push([]);
+      ids = new Set();
+    }
     list.at(-1)?.push(workload);
     ids.add(idOf(workload));
   }

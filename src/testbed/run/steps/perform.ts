@@ -33,7 +33,7 @@ const performers: { [Name in Task["do"]]: Performer<Name> } = {
   delete({ workload }, context) {
     if (mayBeLoad(workload)) noteLoad(context, -1);
     const series = context.workloads.figureName(workload);
-    // Its traffic would go unserved for the rest of the run.
+    // The workload's traffic would go unserved for the rest of the run.
     if (podTemplateOf(workload) && context.history.cluster.total.traffic.has(series))
       context.emit({ type: "traffic", series, value: 0, perSecond: 0 });
     return context.workloads.remove(workload);

@@ -23,7 +23,7 @@ import { until } from "./until.js";
 
 type Pair = [PlacedNode, NodeLife];
 
-/** Gives each node of the file a Ready one of its kind. They go by their numbers, so that every run pairs them alike. */
+/** Gives each node of the file a Ready node of its kind. Nodes go by their numbers, so that every run pairs them alike. */
 function pairNodes({ nodes, file }: TaskOf<"place">, { history }: RunContext): Pair[] {
   const free = new Map<string, NodeLife[]>();
   const numberOf = ({ name }: NodeLife): number => Number(serialOf(name).replace(/\D/g, ""));
@@ -51,11 +51,9 @@ async function daemonsByNode({ target, history }: RunContext): Promise<Map<strin
     fieldSelector: "spec.nodeName=",
   }))
     for (const pod of items) {
-      const [owner, node = "", life] = [
-        controllerOf(pod),
-        daemonsNodeOf(pod),
-        history.cluster.pods.get(keyOf(pod.metadata)),
-      ];
+      const owner = controllerOf(pod);
+      const node = daemonsNodeOf(pod) ?? "";
+      const life = history.cluster.pods.get(keyOf(pod.metadata));
       if (owner?.kind === "DaemonSet" && life)
         byNode.set(node, [
           ...(byNode.get(node) ?? []),

@@ -28,7 +28,7 @@ export interface WorkloadSetOptions {
   holdsCronJobs?: boolean;
 }
 
-/** The workloads of one run. It takes over nothing that was there before, so all that has its label can be removed. */
+/** The workloads of one run. A run takes over nothing that was there before, so all that has the run's label can be removed. */
 export class WorkloadSet {
   readonly applied = new Map<string, Workload>();
   readonly demand: Demand;
@@ -118,7 +118,7 @@ export class WorkloadSet {
     this.applied.delete(idOf(workload));
   }
 
-  /** One row of a trace, which counts under `owner`. */
+  /** Creates the object of one row of a trace, which counts under `owner`. */
   startTraced(owner: string, manifest: KubeObject, source: string): Promise<void> {
     const { objects } = this.options;
     const key = keyOf(manifest.metadata);
