@@ -26,9 +26,9 @@ function disturbanceIn({ history }: View, phase: Phase, direction: Direction): s
 }
 
 /** Returns the empty nodes above their group's minimum, as they were before any step that begins at that very time. */
-function stillToGo({ tally: { spare, removals }, history }: View, at: number): number {
+function stillToGo({ tally: { emptyAboveMin, removals }, history }: View, at: number): number {
   const justGone = removals.at(at) - removals.before(at);
-  return history.run.hasAutoscaler ? Math.max(0, spare.before(at) - justGone) : 0;
+  return history.run.hasAutoscaler ? Math.max(0, emptyAboveMin.before(at) - justGone) : 0;
 }
 
 function isUnfinished(view: View, direction: Direction, at: number): boolean {

@@ -258,8 +258,11 @@ export class ClusterState extends Tallies {
     const tally = this.groupTally(group);
     const empty = (this.emptyNodes.get(group) ?? 0) + step;
     this.emptyNodes.set(group, empty);
-    const spare = Math.max(0, Math.min(empty, tally.nodes.value - (this.groups.get(group)?.min ?? 0)));
-    this.change([tally], at, { spare: spare - tally.spare.value });
+    const emptyAboveMin = Math.max(
+      0,
+      Math.min(empty, tally.nodes.value - (this.groups.get(group)?.min ?? 0)),
+    );
+    this.change([tally], at, { emptyAboveMin: emptyAboveMin - tally.emptyAboveMin.value });
   }
 
   private place(pod: PodLife, node: NodeLife, sign: 1 | -1, at: number): void {

@@ -79,7 +79,7 @@ const levelNames = [
   "usedCpu",
   "usedMemory",
   /** Empty nodes beyond their group's minimum. */
-  "spare",
+  "emptyAboveMin",
   /** Nodes that the autoscaler has marked to go. */
   "unneeded",
   /** Pods that are wanted and on no live node, whether or not they exist yet. */
