@@ -16,7 +16,10 @@ export const groupFacts = (id, extra = {}) => ({
   ...extra,
 });
 
-/** Writes a run's events by hand. Each call takes the time first. */
+/**
+ * Writes a run's events by hand. Each call takes the time first, and `end` returns the result. A node's `place`, as
+ * "TEMPLATE/ZONE", puts it in a zone.
+ */
 export function story({ groups = [groupFacts("web")], ...run }: any = {}) {
   const history = new History();
   const events: any[] = [];

@@ -23,7 +23,10 @@ const counters = {
 export type CounterName = keyof typeof counters;
 export const counterNames = Object.keys(counters) as CounterName[];
 
-/** What a run reads, and can fail to read. */
+/**
+ * What a run reads, and can fail to read: the watches of Nodes, of Pods, of workloads' sizes and of Kubernetes Events;
+ * the provider's and the autoscaler's metrics; and the autoscaler's log.
+ */
 export const sources = ["nodes", "pods", "workloads", "events", "provider", "autoscaler", "log"] as const;
 export type Source = (typeof sources)[number];
 

@@ -41,7 +41,10 @@ export interface Cloud {
   poolsNamedBy?(groupName: string): string[] | undefined;
   /** A name for a group whose pool is not known. */
   shortNameOf?(groupName: string): string | undefined;
-  /** A node is in the group that gives the same ID. That outranks the node's pool, unless `isWeak`. */
+  /**
+   * A node is in the group that gives the same ID. That outranks the node's pool, unless `isWeak`. It is not needed if
+   * a label or annotation whose key ends in "pool-id" or "poolid" holds the group's name.
+   */
   groupId?: {
     ofNode(node: KubeNode): string | undefined;
     ofGroup(groupName: string): string | undefined;

@@ -149,7 +149,7 @@ const karpenter: Cloud = {
   agentTaints: /^karpenter\.(sh|k8s\.aws)\//i,
 };
 
-/** In order of precedence: of the pool labels that a node has, the earliest record's counts. */
+/** In order of precedence: of the pool labels that a node has, the earliest record's counts. Clouds go before tools. */
 export const clouds: Cloud[] = [kwok, aws, gke, aks, kops, clusterApi, openShift, karpenter];
 
 /** Returns the answer of the first cloud that has an answer. */

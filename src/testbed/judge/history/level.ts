@@ -55,6 +55,7 @@ export class Level {
     return this.areaTo(to) - this.areaTo(from);
   }
 
+  /** Both ends of the span count. */
   peak(span: Span): number {
     return this.points(span).reduce((most, { value }) => Math.max(most, value), -Infinity);
   }

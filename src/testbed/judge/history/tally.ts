@@ -62,41 +62,56 @@ export interface NodeLife {
   freedAt?: number;
 }
 
-const levelNames = [
+/** The run, each group and each zone keep these. They need the source "nodes", and the two of requests also "pods". */
+const nodeLevels = [
   "nodes",
   "ready",
-  /** The real cluster's nodes. */
-  "observed",
   /** How many nodes have become Ready so far. */
   "becameReady",
   /** How many nodes have gone so far, other than by an interruption. */
   "removals",
+  /** How many nodes have got a notice so far. */
+  "interruptions",
   /** How many nodes have been lost to an interruption so far. */
   "losses",
+  /** Nodes that the autoscaler has marked to go. */
+  "unneeded",
+  /** The nodes' price per hour, what they can allocate, and what the run's pods request of that. */
   "price",
   "cpu",
   "memory",
   "usedCpu",
   "usedMemory",
-  /** Empty nodes beyond their group's minimum. */
+] as const;
+
+/** The run and each group keep these, and zones do not. */
+const groupLevels = [
+  /** The real cluster's nodes. This needs "real-cluster". */
+  "observed",
+  /** Nodes beyond their group's minimum, Ready or not, with no pod but those of DaemonSets. This needs "nodes" and "pods". */
   "emptyAboveMin",
-  /** Nodes that the autoscaler has marked to go. */
-  "unneeded",
-  /** Pods that are wanted and on no live node, whether or not they exist yet. */
+  /** This needs "provider". */
+  "failedLaunches",
+] as const;
+
+/** The run and each workload keep these. They need "pods" and "nodes", and the first four also "workloads". */
+const podLevels = [
+  /** Pods that are wanted and on no live node. Unlike Kubernetes' Pending, this includes those that do not exist yet. */
   "pending",
   /** The pending pods that replace no other pod. */
   "pendingNew",
   /** The pending pods that do not exist yet. */
   "uncreated",
+  /** Pods that are wanted and do not run. */
+  "unavailable",
   "bound",
   "running",
   /** The CPU that the running pods request. */
   "runningCpu",
-  "unavailable",
-  "evictions",
-  "interruptions",
-  "failedLaunches",
 ] as const;
+
+/** Every scope keeps its evictions. A level stays 0 in a scope that does not keep it. */
+const levelNames = [...nodeLevels, ...groupLevels, ...podLevels, "evictions"] as const;
 export type LevelName = (typeof levelNames)[number];
 
 /** The cores that a workload uses in all, against those that its Ready pods request. */
