@@ -146,8 +146,8 @@ const byHpa = (run, at, direction) => run.emit(at, "load", { direction, seen: { 
 
 test.each([
   ["nodes were interrupted", (run) => run.interrupt(200, "a0")],
-  ["the load was also raised by no step", (run) => byHpa(run, 200, "up")],
-  ["the load both rose and fell", (run) => run.emit(200, "load", { direction: "down" })],
+  ["something other than a step raised the load", (run) => byHpa(run, 200, "up")],
+  ["the load also turned", (run) => run.emit(200, "load", { direction: "down" })],
 ])("a phase in which %s has no time, and makes the run's a lower bound", (reason, disturb) => {
   const run = withTen({ thresholds: [{ figure: "scaleUp100", max: 100 }] });
   disturb(run);
@@ -156,6 +156,41 @@ test.each([
   const { unmeasured, lowerBounds, thresholds } = run.end(2000);
   expect(unmeasured["phases.rise at 0.scaleUp100"]).toBe(`in the phase "rise at 0" ${reason}`);
   expect([lowerBounds.scaleUp100.value, thresholds[0].verdict]).toEqual([20, "inconclusive"]);
+});
+
+test("a fall is followed through a named step that comes before any node is empty", () => {
+  const run = withTen();
+  run.fall(100, ["a0"]);
+  run.go(400, ["a0"]);
+  run.fall(1000, []);
+  run.step(1000.1, "night");
+  run.emit(1001, "pod-ended", { id: "a1", how: "deleted" });
+  run.go(2800, ["a1"]);
+  const { figures, lowerBounds } = run.end(3000);
+  expect([figures.scaleDown100, lowerBounds]).toEqual([1800, {}]);
+});
+
+test.each([
+  ["a rise", (run) => run.rise(1000.1, [])],
+  ["an interruption", (run) => [run.step(1000.1, "loss"), run.interrupt(1001, "a9")]],
+])("a fall that %s cuts off before any node is empty is not hidden by an earlier, quick one", (_, cutOff) => {
+  const run = withTen();
+  run.fall(100, ["a0"]);
+  run.go(400, ["a0"]);
+  run.fall(1000, []);
+  cutOff(run);
+  run.emit(1100, "pod-ended", { id: "a1", how: "deleted" });
+  run.go(2800, ["a1"]);
+  expect(run.end(3000).lowerBounds.scaleDown100.value).toBe(300);
+});
+
+test("nodes that an HPA brings in a later phase make the run's time a lower bound", () => {
+  const run = withTen({ thresholds: [{ figure: "scaleUp100", max: 100 }] });
+  run.step(1000, "traffic");
+  byHpa(run, 1010, "up");
+  run.pod(1010, "b");
+  run.come(1900, ["b"]);
+  expect(run.end(2000).thresholds).toMatchObject([{ value: 90, verdict: "inconclusive" }]);
 });
 
 test("the end of a Job leaves its rise a time", () => {

@@ -16,9 +16,9 @@ const movesOf = ({ tally }: View, direction: Direction): Level =>
 /** Returns what else moved nodes in the phase, so that those of its step cannot be told apart. */
 function disturbanceIn({ history }: View, phase: Phase, direction: Direction): string | undefined {
   const { interruptions, losses } = history.cluster.total;
-  if (phase.stepChanges[direction === "up" ? "down" : "up"] !== undefined)
-    return "the load both rose and fell";
-  if (phase.otherChanges.has(direction)) return `the load was also ${words[direction].changed} by no step`;
+  if (phase.stepChanges[direction === "up" ? "down" : "up"] !== undefined) return "the load also turned";
+  if (phase.otherChanges.has(direction))
+    return `something other than a step ${words[direction].changed} the load`;
   const isInterrupted = [interruptions, losses].some(
     (level) => level.before(phase.to) > level.before(phase.from),
   );
@@ -54,24 +54,37 @@ function timeIn(view: View, span: Span, direction: Direction, percent: number): 
   return isFinal ? exactly(seconds) : atLeast(seconds, words[direction].unfinished, reached !== undefined);
 }
 
-/** Returns a time for each phase whose step changed the load in this direction, and moved nodes. */
-function timesByPhase(view: View, direction: Direction, percent: number): Figure[] {
-  const { phases } = view;
-  const times: Figure[] = [];
-  for (let index = 0; index < phases.length; index++) {
-    const phase = phases[index] as Phase;
-    const from = phase.stepChanges[direction];
-    if (from === undefined) continue;
+/** A time in which nodes may move in one direction. With a `problem`, they cannot be timed from any one change of load. */
+type Stretch = Span & { problem?: string };
+
+/** Returns a stretch for each change of load in this direction. It takes in the phases after it that change nothing. */
+function stretchesOf(view: View, direction: Direction): Stretch[] {
+  const stretches: Stretch[] = [];
+  for (const phase of view.phases) {
+    const changedAt = phase.stepChanges[direction];
     const disturbance = disturbanceIn(view, phase, direction);
-    let { to } = phase;
-    for (let next = phases[index + 1]; !disturbance && next; next = phases[++index + 1]) {
-      if (!isUnfinished(view, direction, to) || disturbanceIn(view, next, direction)) break;
-      to = next.to;
-    }
-    const time = timeIn(view, { from, to }, direction, percent);
-    if (time) times.push(disturbance ? unseen(`in the phase "${phase.name}" ${disturbance}`) : time);
+    const last = stretches.at(-1)?.to === phase.from ? stretches.at(-1) : undefined;
+    const isTiming = last !== undefined && !last.problem;
+    // A change that comes before the last has been met is timed with it, as their nodes cannot be told apart.
+    if (
+      last &&
+      !disturbance &&
+      (changedAt === undefined || (isTiming && isUnfinished(view, direction, last.to)))
+    )
+      last.to = phase.to;
+    else if (
+      changedAt !== undefined ||
+      phase.otherChanges.has(direction) ||
+      // The nodes of a change that has moved none yet may move in this phase.
+      (isTiming && movesOf(view, direction).growth(last) === 0)
+    )
+      stretches.push({
+        from: changedAt ?? phase.from,
+        to: phase.to,
+        problem: disturbance && `in the phase "${phase.name}" ${disturbance}`,
+      });
   }
-  return times;
+  return stretches;
 }
 
 /** The time of the slowest phase. While any phase is unfinished or could not be timed, that is a lower bound. */
@@ -79,7 +92,10 @@ export function scaleTime(view: View, direction: Direction, percent: number): Fi
   const { changed, moved } = words[direction];
   if (view.phases.every(({ stepChanges }) => stepChanges[direction] === undefined))
     return unseen(`no step ${changed} the load`);
-  const times = timesByPhase(view, direction, percent);
+  const times = stretchesOf(view, direction).flatMap((stretch) => {
+    const time = timeIn(view, stretch, direction, percent);
+    return time && stretch.problem ? unseen(stretch.problem) : (time ?? []);
+  });
   const seen = times.filter((time) => time.kind !== "unseen");
   const last = seen.at(-1);
   if (!last) return times[0] ?? unseen(`no node ${moved}`);
