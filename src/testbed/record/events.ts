@@ -135,6 +135,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     autoscalerDefaults: strings.optional(),
     /** Whether the autoscaler's log is read. */
     hasLog: flag.optional(),
+    /** Whether the scenario gives any of the provider's calls a simulated latency. */
+    hasLatency: flag.optional(),
     partitions: z.array(text),
     settings: strings,
     thresholds: z.array(thresholdSchema),
@@ -249,8 +251,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     /** By group. */
     failedLaunches: amounts.optional(),
     isInCooldown: flag.optional(),
-    /** How much of the run's time so far was not known to be idle. */
-    busySeconds: number.optional(),
+    /** The slowest of the loops that have ended took longer than this, by the buckets of its histogram. */
+    slowestLoopSeconds: number.optional(),
   }),
   event("gap", { source: z.enum(sources), reason: text, since: number }),
   event("gap-end", { source: z.enum(sources) }),

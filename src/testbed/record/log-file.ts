@@ -58,6 +58,15 @@ function withTypedMetrics(event: { type?: unknown; values?: object }): { type?: 
   };
 }
 
+/** Logs of earlier releases show a simulated latency only among their settings, in the config or in a step's title. */
+const withLatency = (event: {
+  type?: unknown;
+  settings?: object;
+}): { type?: unknown; hasLatency: boolean } => ({
+  hasLatency: Object.entries(event.settings ?? {}).some((setting) => /calls.*latency/.test(setting.join())),
+  ...event,
+});
+
 /** A last line that a kill cut short is dropped. A type of event that a later release has added counts as a tick. */
 export async function* readLog(file: string): AsyncGenerator<RunEvent> {
   let number = 0;
@@ -81,6 +90,7 @@ export async function* readLog(file: string): AsyncGenerator<RunEvent> {
       }
       if (!hasBegun && value?.type !== "run") break;
       hasBegun = true;
+      if (value?.type === "run") value = withLatency(value);
       if (value?.type === "metrics") value = withTypedMetrics(value);
       if (knownTypes.has(value?.type))
         yield (

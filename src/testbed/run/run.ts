@@ -70,6 +70,7 @@ export async function performScenario(
   };
   const config = configOf(input);
   const { partitions, simulation } = input.settings;
+  const slowed = slowedCalls(scenario, input);
   const watching = new AbortController();
   // Each watch and each sleeper listens.
   setMaxListeners(0, signal, watching.signal);
@@ -101,6 +102,7 @@ export async function performScenario(
       autoscalerFlags: setting.autoscalerFlags,
       autoscalerDefaults: setting.autoscalerDefaults,
       hasLog: setting.logFile !== undefined,
+      hasLatency: slowed.size > 0,
       partitions,
       settings: settingsOf(scenario, config, input.config.value),
       thresholds: scenario.thresholds,
@@ -123,7 +125,7 @@ export async function performScenario(
     const observer = await observe(recorder, setting, {
       withPast: false,
       isAutoscalerDue: () => startAutoscaler !== undefined,
-      slowedCalls: slowedCalls(scenario, input),
+      slowedCalls: slowed,
       workloadOf: (pod) => workloads.nameOf(pod),
       onNew(pod) {
         workloads.demand.see({ ...pod, kind: "Pod" });

@@ -1,4 +1,9 @@
 import { expect, test } from "vitest";
+import { historyOf } from "../../../src/testbed/judge/history/history.js";
+import { readLog } from "../../../src/testbed/record/log-file.js";
+import { Clock } from "../../../src/testbed/run/clock/clock.js";
+import { followMetrics } from "../../../src/testbed/run/observe/metrics.js";
+import { scratch } from "../../support/cli.js";
 import { story } from "../../support/events.js";
 
 /** Half an hour in which one pod waits a minute for its node. `loop` gives the sample of each of the autoscaler's loops. */
@@ -23,22 +28,65 @@ test("quick loops are trusted", () => {
   expect(halfHour().fidelity).toEqual({ trusted: true, notes: [], figures: [] });
 });
 
-test.each([
-  ["real", () => slow],
-  ["skipping", (at) => ({ ...slow, busySeconds: (at * 2) / 3 })],
-])("on the %s clock, loops of 20 s against a scan of 10 s leave nothing to trust", (clock, loop) => {
-  expect(halfHour(undefined, { clock, loop })).toMatchObject({
-    thresholds: [{ verdict: "inconclusive" }],
-    fidelity: {
-      figures: expect.arrayContaining(["cost", "podWaitMean", "loopMean"]),
-      notes: [expect.stringMatching(/^The autoscaler's loops took up to 20 s, .* scan interval is 10 s/)],
-    },
-  });
+test.each(["real", "skipping"])(
+  "on the %s clock, loops of 20 s against a scan of 10 s leave nothing to trust",
+  (clock) => {
+    expect(halfHour(undefined, { clock, loop: () => slow })).toMatchObject({
+      thresholds: [{ verdict: "inconclusive" }],
+      fidelity: {
+        figures: expect.arrayContaining(["cost", "podWaitMean", "loopMean"]),
+        notes: [
+          expect.stringMatching(
+            /^A loop of the autoscaler's took 20 s or more, and its scan interval is 10 s/,
+          ),
+        ],
+      },
+    });
+  },
+);
+
+test("a slow loop is found by its bucket, among quick ones of the same sample", async () => {
+  const run = story();
+  const series = "cluster_autoscaler_function_duration_seconds";
+  const replies = [
+    "",
+    `${series}_count{function="main"} 3\n${series}_sum{function="main"} 20.4\n` +
+      Object.entries({ 0.1: 0, 9.85: 2, 14.8: 2, 22.2: 3, "+Inf": 3 })
+        .map(
+          ([le, count]) =>
+            `${series}_bucket{function="main",le="${le}"} ${count}\n${series}_bucket{function="scaleUp",le="${le}"} 1`,
+        )
+        .join("\n"),
+  ];
+  const scrape = followMetrics(
+    { clock: new Clock(), emit: (event) => run.emit(30, event.type, event) },
+    "autoscaler",
+    async () => `\ncluster_autoscaler_last_activity 1\n${replies.shift()}`,
+  );
+  await scrape();
+  await scrape();
+  expect(run.end(60).fidelity.notes).toEqual([expect.stringContaining("took 15 s or more")]);
 });
 
-test("loops that sleep through skipped time, as on a simulated latency, are trusted", () => {
-  const loop = (at) => ({ ...slow, busySeconds: at / 30 });
-  expect(halfHour(undefined, { clock: "skipping", loop }).fidelity.trusted).toBe(true);
+test.each([
+  [true, 19, true],
+  [true, 0.1, false],
+  [false, 19, false],
+])(
+  "with a simulated latency %s and %d s in the provider, loops of 20 s are trusted: %s",
+  (hasLatency, providerSeconds, trusted) => {
+    const loop = () => ({ values: { ...slow.values, providerSeconds } });
+    expect(halfHour(undefined, { hasLatency, loop }).fidelity.trusted).toBe(trusted);
+  },
+);
+
+test.each([
+  [{ "config.simulation.calls.Refresh.latency": "3s" }, true],
+  [{ "steps[0]": 'change the simulation: {"calls":{"Refresh":{"latency":"3s"}}}' }, true],
+  [{ "steps[0]": "2 pods of latency" }, false],
+])("an older log with the settings %j has a latency: %s", async (settings, hasLatency) => {
+  const file = scratch({ log: JSON.stringify(story({ settings }).events[0]) });
+  expect((await historyOf(readLog(file("log")))).run.hasLatency).toBe(hasLatency);
 });
 
 test("loops of 20 s are trusted under a scan of a minute", () => {

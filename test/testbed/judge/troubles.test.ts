@@ -28,7 +28,6 @@ function watched(options = {}, slowed = new Set<string>()) {
       time: (ms) => (ms === undefined ? now : (ms - start) / 1000),
       wallMs: () => start + now * 1000,
       realMs: () => 0,
-      busySeconds: () => now,
       within: (_, work) => work(),
     },
   };

@@ -83,26 +83,25 @@ export const stallDoubts: Doubter = (history) => {
   };
 };
 
-/**
- * Loops that last longer than the scan interval decide late and seldom. A loop that sleeps, as on a simulated latency,
- * would do so on any machine, so only the time in which the lab was busy counts.
- */
-export const slowLoopDoubts: Doubter = ({ metrics: { loopSamples }, tuning }) => {
+/** The provider's counters are read this often, so its part of a loop may show that much later. */
+const sampleSeconds = 30;
+
+/** A loop that lasts longer than the scan interval decides late. A simulated latency would do that on any machine, and is no doubt. */
+export const slowLoopDoubts: Doubter = ({ metrics: { loopSamples, counters }, tuning, run }) => {
   const scan = tuning.flags.seconds("scan-interval");
-  const slow = loopSamples.flatMap(({ at, loops, seconds, busySeconds }, index) => {
-    // The first of a sample's loops may have begun before the sample before it.
-    const busy = Math.min(seconds, busySeconds - (loopSamples[index - 2]?.busySeconds ?? 0));
-    const from = Math.max(0, (loopSamples[index - 1]?.at ?? 0) - seconds / loops);
-    return busy / loops > Math.max(scan, harmlessSeconds) ? [{ from, at, busy, mean: busy / loops }] : [];
+  const slow = loopSamples.flatMap(({ at, slowest }, index) => {
+    const from = Math.max(0, (loopSamples[index - 1]?.at ?? 0) - slowest);
+    const askedFor = run.hasLatency ? counters.providerSeconds.growth({ from, to: at + sampleSeconds }) : 0;
+    return slowest - askedFor > Math.max(scan, harmlessSeconds) ? [{ from, at, slowest }] : [];
   });
   return (view) => {
     const earlier = slow.filter(({ from }) => from < view.reach.to);
     if (!earlier[0]) return [];
-    const slowest = earlier.reduce((most, { mean }) => Math.max(most, mean), 0);
-    const seconds = earlier.reduce((sum, { busy }) => sum + busy, 0);
+    const longest = earlier.reduce((most, { slowest }) => Math.max(most, slowest), 0);
+    const seconds = earlier.reduce((sum, { slowest }) => sum + slowest, 0);
     return [
       {
-        note: `The autoscaler's loops took up to ${formatTime(slowest)}, first by ${formatTime(earlier[0].at)}, and its scan interval is ${formatTime(scan)}, so it decided late.`,
+        note: `A loop of the autoscaler's took ${formatTime(longest)} or more, and its scan interval is ${formatTime(scan)}, so it decided late. The first such loop had ended by ${formatTime(earlier[0].at)}.`,
         advice: "Run it again on a machine that is less busy, or larger.",
         figures: movedBy(seconds, view),
       },

@@ -8,8 +8,8 @@ export interface LoopSample {
   loops: number;
   /** How long those loops took together. */
   seconds: number;
-  /** How much of the run's time so far was not known to be idle. */
-  busySeconds: number;
+  /** The slowest of them took at least this long. */
+  slowest: number;
 }
 
 /** What the provider's and the autoscaler's Prometheus metrics have shown. */
@@ -23,11 +23,12 @@ export class Metrics {
   /** Whether scale-down was in cooldown at the latest sample. */
   isInCooldown = false;
 
-  add({ at, source, values, isInCooldown, busySeconds = at }: EventOf<"metrics">): void {
+  add({ at, source, values, isInCooldown, slowestLoopSeconds = 0 }: EventOf<"metrics">): void {
     this.firstSampleAt[source] ??= at;
     this.isInCooldown = isInCooldown ?? this.isInCooldown;
     for (const name of counterNames) this.counters[name].add(at, values[name] ?? 0);
-    if (values.loops)
-      this.loopSamples.push({ at, loops: values.loops, seconds: values.loopSeconds ?? 0, busySeconds });
+    const { loops, loopSeconds: seconds = 0 } = values;
+    if (loops)
+      this.loopSamples.push({ at, loops, seconds, slowest: Math.max(seconds / loops, slowestLoopSeconds) });
   }
 }

@@ -54,11 +54,6 @@ export class Clock {
     return this.started ? ((this.stopped?.realMs ?? this.realMs()) - this.started.realMs) / 1000 : 0;
   }
 
-  /** How much of the run's time so far may have gone on work. In the rest, every program was seen to sleep. */
-  busySeconds(): number {
-    return this.realSeconds();
-  }
-
   async sleepUntil(time: number, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     while (this.time() < time)

@@ -5,6 +5,9 @@ interface Series {
   value: number;
 }
 
+const labelIn = (labels: string, label: string): string =>
+  `,${labels}`.split(`,${label}="`)[1]?.split('"')[0] ?? "";
+
 /** One reading of a program's Prometheus metrics, without the series that are 0. */
 export class Sample {
   private readonly series: Map<string, Series>;
@@ -15,7 +18,7 @@ export class Sample {
     );
   }
 
-  /** Reads only these metrics, as most of the text is histograms that nothing needs. */
+  /** Reads only these metrics, as most of the text is of no use to a run. */
   static parse(text: string, metrics: string[]): Sample {
     const lines = text.matchAll(new RegExp(`^(${metrics.join("|")})(?:\\{(.*)\\})? (\\S+)$`, "gm"));
     return new Sample(
@@ -33,13 +36,17 @@ export class Sample {
     );
   }
 
+  /** Returns the series that have this label with this value. */
+  where(label: string, value: string): Sample {
+    return new Sample([...this.series.values()].filter(({ labels }) => labelIn(labels, label) === value));
+  }
+
   /** Returns the sums of a metric's series, by the value of one label. */
   by(metric: string, label: string): Map<string, number> {
-    const pattern = new RegExp(`(?:^|,)${label}="([^"]*)"`);
     const sums = new Map<string, number>();
     for (const each of this.series.values()) {
       if (each.metric !== metric) continue;
-      const key = pattern.exec(each.labels)?.[1] ?? "";
+      const key = labelIn(each.labels, label);
       sums.set(key, (sums.get(key) ?? 0) + each.value);
     }
     return sums;

@@ -21,6 +21,7 @@ const metrics = {
   apiErrors: "kwok_provider_api_errors_total",
   functionCount: "cluster_autoscaler_function_duration_seconds_count",
   functionSeconds: "cluster_autoscaler_function_duration_seconds_sum",
+  functionBuckets: "cluster_autoscaler_function_duration_seconds_bucket",
   scaledUpNodes: "cluster_autoscaler_scaled_up_nodes_total",
   errors: "cluster_autoscaler_errors_total",
   cooldown: "cluster_autoscaler_scale_down_in_cooldown",
@@ -43,7 +44,7 @@ export const isMetricsOf = (source: MetricsSource, text: string): boolean =>
 
 /** A counter that has not grown is undefined, and so takes no room in the log. */
 function countersIn(growth: Sample): EventOf<"metrics">["values"] {
-  const ofLoops = (metric: string): number | undefined => growth.by(metric, "function").get("main");
+  const ofLoops = (metric: string): number | undefined => growth.where("function", "main").sum(metric);
   return {
     loops: ofLoops(metrics.functionCount),
     loopSeconds: ofLoops(metrics.functionSeconds),
@@ -51,6 +52,13 @@ function countersIn(growth: Sample): EventOf<"metrics">["values"] {
     providerCalls: growth.sum(metrics.calls),
     providerSeconds: growth.sum(metrics.callerWait),
   };
+}
+
+/** Returns the highest bound of a bucket that some of the loops have outlasted. */
+function slowestLoopIn(growth: Sample, loops = 0): number | undefined {
+  const buckets = [...growth.where("function", "main").by(metrics.functionBuckets, "le")];
+  const outlasted = buckets.filter(([, count]) => count < loops).map(([bound]) => Number(bound));
+  return outlasted.length > 0 ? Number(Math.max(...outlasted).toPrecision(3)) : undefined;
 }
 
 const failedCallsIn = (growth: Sample): string[] => [
@@ -104,7 +112,7 @@ export function followMetrics(
       values,
       failedLaunches: launches.size > 0 ? Object.fromEntries(launches) : undefined,
       isInCooldown: isCooldownNew ? cooldown !== undefined : undefined,
-      busySeconds: Number(clock.busySeconds().toFixed(3)),
+      slowestLoopSeconds: slowestLoopIn(growth, values.loops),
     });
   }
 

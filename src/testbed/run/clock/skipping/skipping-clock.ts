@@ -61,8 +61,6 @@ export class SkippingClock extends Clock {
   private restedMs = 0;
   private skippedMs = 0;
   private dueWallMs: number | undefined;
-  /** The real time that the lab has spent at rest, waiting for the speed limit to allow its next skip. */
-  private idleMs = 0;
 
   constructor(machine: MachineCode, options: SkippingOptions = {}) {
     super();
@@ -143,10 +141,6 @@ export class SkippingClock extends Clock {
     return performance.now() - this.lab.pausedMs;
   }
 
-  override busySeconds(): number {
-    return this.realSeconds() - this.idleMs / 1000;
-  }
-
   protected override sleep(ms: number, signal: AbortSignal): Promise<void> {
     return this.sleepers.until(this.labMs() + ms, signal);
   }
@@ -174,7 +168,6 @@ export class SkippingClock extends Clock {
   }
 
   private async drive(): Promise<void> {
-    let heldSinceMs: number | undefined;
     while (this.phase !== "closed") {
       const isSkipping = this.phase === "skipping" && this.refusal === undefined;
       const isAtRest =
@@ -183,9 +176,7 @@ export class SkippingClock extends Clock {
           this.refuse(`its programs cannot be watched (${messageOf(error)})`),
         ));
       this.lab.renew();
-      const isHeld = isAtRest && this.skip() === "held";
-      if (isHeld) this.idleMs += this.labMs() - (heldSinceMs ?? this.labMs());
-      heldSinceMs = isHeld ? this.labMs() : undefined;
+      if (isAtRest) this.skip();
       this.wakeDue();
       // Most steps are over sooner than a timer can fire. The longer a step lasts, the less a late look matters.
       const workedMs = this.labMs() - this.skippedMs;
@@ -220,7 +211,7 @@ export class SkippingClock extends Clock {
     return Math.max(timerMs, wokenMs + grains * (grainsMs[this.outlook()][name] ?? 0));
   }
 
-  private skip(): "writing" | "held" | "skipped" {
+  private skip(): void {
     const programs = [...this.programs];
     const nextMs = Math.min(
       this.sleepers.nextMs,
@@ -230,15 +221,14 @@ export class SkippingClock extends Clock {
       ({ name, timerMs }) => name === "provider" && timerMs < this.labMs() + pulseMs,
     );
     this.restedMs = this.labMs();
-    if (isWriting) return "writing";
+    if (isWriting) return;
     if (this.dueWallMs !== undefined) this.lab.advanceWall(this.dueWallMs);
     this.dueWallMs = undefined;
     const nextTime = this.time() + (nextMs - this.labMs()) / 1000;
-    if (nextTime > (this.options.speedLimit ?? Infinity) * this.realSeconds()) return "held";
+    if (nextTime > (this.options.speedLimit ?? Infinity) * this.realSeconds()) return;
     if (nextMs < Infinity) this.lab.skipTo(nextMs);
     this.restedMs = this.labMs();
     this.skippedMs = this.restedMs;
-    return "skipped";
   }
 
   private wakeDue(): void {
