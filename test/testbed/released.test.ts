@@ -63,7 +63,7 @@ test("a result of afc1048 keeps its doubts, and the wait of its unbound pods is 
     figureAt("cost").doubts.length,
     figureAt("podWaitMax", "phases.rise").doubts.length,
     figureAt("waitPerNewPod").kind,
-  ]).toEqual([0, 1, "unseen"]);
+  ]).toEqual([1, 2, "unseen"]);
   const kindWith = (podsNeverBound) =>
     figuresIn({ ...result, figures: { ...result.figures, podsNeverBound } })("podWaitMean").kind;
   expect([kindWith(0), kindWith(1)]).toEqual(["value", "at-least"]);
@@ -78,6 +78,16 @@ test("the log of a run with divided timers has one doubt, over all its figures",
   ]);
   expect(thresholds.map(({ verdict }) => verdict)).toEqual(["inconclusive", "inconclusive"]);
   expect(figures.waitPerNewPod).toBe(figures.podWaitMean);
+});
+
+test("compare trusts no figure of a stored result with divided timers", async () => {
+  const run = `${fixtures}/afc1048/run`;
+  expect(
+    await cli(["compare", run, run, "--threshold", "cost<=+5%", "--strict", "--out", scratch()()]),
+  ).toMatchObject({
+    exitCode: 4,
+    stdout: expect.stringContaining("This run divided its timers by 20"),
+  });
 });
 
 test("a log of 55d4223 keeps its failed launches, its Job's completions and its trust", async () => {

@@ -1,6 +1,6 @@
 import { droppedBalancingFlags } from "../../../autoscaler/balancing.js";
 import { capitalised, formatTime } from "../../../base/wording.js";
-import type { Doubter } from "./doubt.js";
+import type { Doubt, Doubter } from "./doubt.js";
 import { figureNames, hasNeed } from "./figures.js";
 import { lengthOf } from "./model-error.js";
 
@@ -16,19 +16,17 @@ export const modelDoubts: Doubter =
         advice: "Change that in the scenario, and run it again.",
       }));
 
-/** Earlier releases could divide every timer, which multiplied each delay of the machine's. Their logs still open. */
+/** Earlier releases could divide every timer by the speed. Their logs and results still open, with this doubt. */
+export const scaledClockDoubt = (speed: number): Doubt => ({
+  note: `This run divided its timers by ${speed}, which made the machine's own delays ${speed} times as long.`,
+  advice: "Run it again, as runs now keep every timer as it is.",
+  figures: figureNames,
+});
+
 export const scaledClockDoubts: Doubter =
-  ({ run: { speed } }) =>
+  ({ run }) =>
   () =>
-    speed > 1
-      ? [
-          {
-            note: `This run divided its timers by ${speed}, which made the machine's own delays ${speed} times as long.`,
-            advice: "Run it again, as runs now keep every timer as it is.",
-            figures: figureNames,
-          },
-        ]
-      : [];
+    run.speed > 1 ? [scaledClockDoubt(run.speed)] : [];
 
 /** Other groups get the nodes, so every figure may differ from a cloud's. */
 export const balancingDoubts: Doubter = ({ tuning, cluster, run }) => {

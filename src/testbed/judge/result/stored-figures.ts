@@ -1,6 +1,8 @@
+import { wholeNote } from "../figures/doubt.js";
 import { atLeast, doubted, exactly, plainValue, unseen } from "../figures/figure.js";
 import type { Figure } from "../figures/figure.js";
 import type { FigureName, Figures, FigureSet } from "../figures/figures.js";
+import { scaledClockDoubt } from "../figures/model-doubts.js";
 import { pathOf, splitScope } from "../figures/scope.js";
 import type { Part, Scope } from "../figures/scope.js";
 import type { Survey } from "../figures/survey.js";
@@ -49,6 +51,7 @@ export type FigureAt = (name: FigureName, scope?: Scope) => Figure;
 /** Returns a function that reads a whole figure back from the result of any release. */
 export function figuresIn(result: Result): FigureAt {
   const { doubts, fidelity, thresholds, unmeasured, lowerBounds } = result;
+  const ofClock = result.speed > 1 ? [wholeNote(scaledClockDoubt(result.speed))] : [];
   const phases = new Map(result.phases.map(({ name, figures }) => [name, figures]));
   const notes = new Map<string, string[]>();
   for (const { note, figures } of doubts ?? [])
@@ -71,9 +74,11 @@ export function figuresIn(result: Result): FigureAt {
       : isGiven
         ? exactly(value)
         : unseen(unmeasured[path] ?? "it is not in the result");
-    return doubted(
-      figure,
-      doubts ? (notes.get(path) ?? []) : wasDoubted(name, scope) ? [fidelity.notes.join(" ")] : [],
-    );
+    const stored = doubts
+      ? (notes.get(path) ?? [])
+      : wasDoubted(name, scope)
+        ? [fidelity.notes.join(" ")]
+        : [];
+    return doubted(figure, [...new Set([...stored, ...ofClock])]);
   };
 }
