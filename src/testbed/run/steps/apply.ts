@@ -6,7 +6,7 @@ import type { RunContext } from "./context.js";
 import { mayBeLoad, noteLoad } from "./load-change.js";
 import { until } from "./until.js";
 
-const waveOf = (workload: Workload | undefined): string | undefined =>
+const placementOrderOf = (workload: Workload | undefined): string | undefined =>
   workload && "manifest" in workload ? workload.manifest.metadata.annotations?.[keys.wave] : undefined;
 
 /** Waits until the scheduler has placed what it can, which shows as no pod having come or been bound for a while. */
@@ -28,7 +28,11 @@ function batches(workloads: Workload[]): Workload[][] {
   let ids = new Set<string>();
   for (const workload of workloads) {
     const first = list.at(-1)?.[0];
-    if (first?.kind !== workload.kind || waveOf(first) !== waveOf(workload) || ids.has(idOf(workload))) {
+    if (
+      first?.kind !== workload.kind ||
+      placementOrderOf(first) !== placementOrderOf(workload) ||
+      ids.has(idOf(workload))
+    ) {
       list.push([]);
       ids = new Set();
     }
@@ -41,7 +45,7 @@ function batches(workloads: Workload[]): Workload[][] {
 export async function applyAll(
   { workloads }: { workloads: Workload[] },
   context: RunContext,
-  { inWaves = true } = {},
+  { inOrder = true } = {},
 ): Promise<void> {
   const changes = workloads.filter(mayBeLoad).map((workload) => {
     const wanted = demandOf(workload);
@@ -50,10 +54,10 @@ export async function applyAll(
   // What does not say how many pods it wants, such as a DaemonSet, can only add some.
   const isUnsaid = changes.length > 0 && changes.every((change) => change === 0);
   noteLoad(context, changes.reduce((sum, change) => sum + change, 0) || Number(isUnsaid));
-  let wave: string | undefined;
+  let order: string | undefined;
   for (const batch of batches(workloads)) {
-    if (inWaves && wave !== undefined && wave !== waveOf(batch[0])) await settle(context);
-    wave = waveOf(batch[0]);
+    if (inOrder && order !== undefined && order !== placementOrderOf(batch[0])) await settle(context);
+    order = placementOrderOf(batch[0]);
     await inParallel(batch, (workload) => context.workloads.apply(workload, context.signal), context.signal);
   }
 }

@@ -146,7 +146,7 @@ export async function placeAll(task: TaskOf<"place">, context: RunContext): Prom
   if (!target.withoutScheduler) return applyAll(task, context);
   const pairs = pairNodes(task, context);
   await target.withoutScheduler(async () => {
-    await applyAll(task, context, { inWaves: false });
+    await applyAll(task, context, { inOrder: false });
     await awaitPods(context);
     // Nothing says how many pods a DaemonSet is going to make.
     await settle(context);
