@@ -164,7 +164,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     const entries = figureNames.map((name): [FigureName, SweepFigure | null] => {
       const mean = meanOf([...figuresBySeed(variant, name).values()], looks);
       if (mean.kind === "unseen") {
-        unmeasured[name] = mean.reason;
+        unmeasured[name] = seeds.length > 0 ? mean.reason : "no lab was started";
         return [name, null];
       }
       const paired = pairing(0, variant, name);
