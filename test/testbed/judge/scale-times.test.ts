@@ -193,6 +193,39 @@ test("nodes that an HPA brings in a later phase make the run's time a lower boun
   expect(run.end(2000).thresholds).toMatchObject([{ value: 90, verdict: "inconclusive" }]);
 });
 
+test("a pod that has been pending from before holds no rise open", () => {
+  const run = cluster();
+  run.pod(0, "stuck", { workload: "huge" });
+  run.rise(10, ["a"]);
+  run.come(80, ["a"]);
+  run.rise(200, ["b"]);
+  run.come(260, ["b"]);
+  const { figures, lowerBounds } = run.end(600);
+  expect([figures.scaleUp100, Object.keys(lowerBounds).filter((path) => path.includes("scale"))]).toEqual([
+    70,
+    [],
+  ]);
+});
+
+test("a group is timed from the step that needed its nodes, while another group's pods wait", () => {
+  const run = cluster();
+  run.rise(0, ["a", "stuck"]);
+  run.come(60, ["a"]);
+  run.rise(200, ["g"]);
+  run.come(280, ["g"], "gpu");
+  const { groups, lowerBounds } = run.end(600);
+  expect([groups.gpu.scaleUp100, lowerBounds["groups.gpu.scaleUp100"]]).toEqual([80, undefined]);
+  expect(lowerBounds["groups.web.scaleUp100"].value).toBe(60);
+});
+
+test("a group whose nodes come after the load has turned has a lower bound", () => {
+  const run = cluster();
+  run.rise(0, ["g"]);
+  run.fall(20, []);
+  run.come(85, ["g"], "gpu");
+  expect(run.end(200).lowerBounds["groups.gpu.scaleUp100"].value).toBe(20);
+});
+
 test("the end of a Job leaves its rise a time", () => {
   const run = withTen();
   byHpa(run, 200, "down");

@@ -1,3 +1,4 @@
+import { firstWhere } from "../history/level.js";
 import type { Level, Span } from "../history/level.js";
 import type { Direction, Phase } from "../history/phases.js";
 import { atLeast, exactly, unseen } from "./figure.js";
@@ -31,26 +32,36 @@ function stillToGo({ tally: { emptyAboveMin, removals }, history }: View, at: nu
   return history.run.hasAutoscaler ? Math.max(0, emptyAboveMin.before(at) - justGone) : 0;
 }
 
-function isUnfinished(view: View, direction: Direction, at: number): boolean {
-  if (direction === "down") return stillToGo(view, at) > 0;
-  const { history, tally } = view;
-  return history.run.hasAutoscaler
-    ? history.cluster.total.pendingNew.before(at) > 0
-    : tally.nodes.at(at) > tally.ready.at(at);
+/** Whether nodes were still due at the span's end. Pods that waited from before the span are not its concern. */
+function isUnfinished(view: View, direction: Direction, { from, to }: Span): boolean {
+  const { history, tally, pods } = view;
+  if (direction === "down") return stillToGo(view, to) > 0;
+  if (!history.run.hasAutoscaler) return tally.nodes.at(to) > tally.ready.at(to);
+  if (tally.uncreated.before(to) > tally.uncreated.before(from)) return true;
+  const born = pods.slice(
+    firstWhere(pods, ({ bornAt }) => bornAt >= from),
+    firstWhere(pods, ({ bornAt }) => bornAt >= to),
+  );
+  return born.some(
+    ({ isReplacement, boundAt, endedAt }) => !isReplacement && (boundAt ?? endedAt ?? Infinity) >= to,
+  );
 }
 
 /** Returns the time until that share of the span's nodes had moved, or nothing if none moved and none was due to. */
 function timeIn(view: View, span: Span, direction: Direction, percent: number): Figure | undefined {
   const moves = movesOf(view, direction);
-  const isOpen = isUnfinished(view, direction, span.to);
+  const isOpen = isUnfinished(view, direction, span);
   const count = moves.growth(span) + (direction === "down" ? stillToGo(view, span.to) : 0);
-  // Pods that wait for another group's nodes say nothing of a group that stood still.
-  if (count === 0 && !(isOpen && view.tally === view.history.cluster.total)) return undefined;
+  if (count === 0 && !isOpen) return undefined;
   const goal = moves.at(span.from) + Math.max(1, Math.ceil((count * percent) / 100));
   const reached = moves.points(span).find(({ value }) => value >= goal);
   const seconds = (reached?.at ?? span.to) - span.from;
+  // A pod that never gets a node is in no group, and may be waiting for this one.
+  const { pendingNew } = view.history.cluster.total;
+  const mayGrow =
+    isOpen || (view.history.run.hasAutoscaler && pendingNew.before(span.to) > pendingNew.before(span.from));
   // The count of a fall includes the nodes that are still to go, so a share that was reached is final.
-  const isFinal = reached && (direction === "down" || !isOpen);
+  const isFinal = reached && (direction === "down" || !mayGrow);
   return isFinal ? exactly(seconds) : atLeast(seconds, words[direction].unfinished, reached !== undefined);
 }
 
@@ -69,7 +80,7 @@ function stretchesOf(view: View, direction: Direction): Stretch[] {
     if (
       last &&
       !disturbance &&
-      (changedAt === undefined || (isTiming && isUnfinished(view, direction, last.to)))
+      (changedAt === undefined || (isTiming && isUnfinished(view, direction, last)))
     )
       last.to = phase.to;
     else if (

@@ -16,6 +16,7 @@ export interface Wait {
 export interface View extends Span {
   history: History;
   tally: Tally;
+  /** The oldest comes first. */
   pods: PodLife[];
   /** The waits of those pods, shortest first. */
   waits: Wait[];
@@ -42,7 +43,7 @@ export function viewOf(history: History, tally: Tally, span: Span, pods: PodLife
     ...span,
     history,
     tally,
-    pods,
+    pods: pods.toSorted((a, b) => a.bornAt - b.bornAt),
     outages,
     waits: waits.sort((a, b) => a.seconds - b.seconds),
     reach,
