@@ -8,12 +8,14 @@ export interface Merged {
   foreign: string[];
 }
 
-/** The sweep that most directories hold, or the first of those. */
+/** Plans with the same mark ask the same question. A gate that starts no lab has no inputs, only its changes. */
+const markOf = ({ variants, values }: Plan): string =>
+  JSON.stringify([variants.map(({ inputs }) => inputs), values?.changes]);
+
+/** Returns the plan that most directories hold, or the first of those. */
 export async function commonPlan(directories: string[]): Promise<Plan> {
   const plans = await Promise.all(directories.map(readPlan));
-  const marks = plans.map(({ seeds, variants }) =>
-    JSON.stringify([seeds, variants.map(({ inputs }) => inputs)]),
-  );
+  const marks = plans.map((plan) => `${plan.seeds.join()} ${markOf(plan)}`);
   const votes = marks.map((mark) => marks.filter((other) => other === mark).length);
   const plan = plans[votes.indexOf(Math.max(...votes))];
   if (!plan) throw new InputError("sweep merge: name at least one directory.");
@@ -34,9 +36,13 @@ export async function mergeInto(out: string, directories: string[], plan: Plan):
 
   const merged: Merged = { repeated: [], foreign: [] };
   const seen = new Set<string>();
-  for (const directory of directories)
-    for (const run of await storedRuns(directory)) {
-      const [why, earlier] = [whyForeign(run), taken.get(run.id)];
+  for (const directory of directories) {
+    const runs = await storedRuns(directory);
+    if (runs.length === 0 && markOf(await readPlan(directory)) !== markOf(plan))
+      merged.foreign.push(`${directory} is foreign, and was left out: it holds the plan of another sweep.`);
+    for (const run of runs) {
+      const why = whyForeign(run);
+      const earlier = taken.get(run.id);
       if (why) merged.foreign.push(`${run.directory} is foreign, and was left out: ${why}.`);
       else if (!earlier || (earlier.error !== undefined && run.error === undefined)) {
         await copyRun(run, out);
@@ -47,5 +53,6 @@ export async function mergeInto(out: string, directories: string[], plan: Plan):
         merged.repeated.push(`${run.directory} is repeated, and was left out: ${earlier.directory} counts.`);
       seen.add(run.uid);
     }
+  }
   return merged;
 }

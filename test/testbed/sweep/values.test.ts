@@ -200,6 +200,17 @@ test("priorities are refused for anonymised groups, and shards that start no lab
   expect((await merged(file("gate"))).outcome).toBe("passed");
 });
 
+test("the shards of two gates that start no lab do not merge into a pass", async () => {
+  const same = await setUp(base);
+  const untried = await setUp({ ...base, awsRegion: "elsewhere" });
+  await same.gate("--shard", "1/2");
+  await untried.gate("--shard", "2/2");
+  expect(await merged(same.file("gate"), untried.file("gate"))).toMatchObject({
+    outcome: "failed",
+    notes: [expect.stringContaining("holds the plan of another sweep")],
+  });
+});
+
 test("a sweep that needs no lab leaves the directory of another sweep alone", async () => {
   const { gate } = await setUp(base);
   const out = await sweepOf({ old: costs(100), new: costs(115) });
