@@ -3,7 +3,7 @@ import { parseComparison } from "../testbed/input/scenario/thresholds.js";
 import { comparisonHtml } from "../testbed/report/comparison-page.js";
 import { comparisonStory, singleRuns } from "../testbed/report/comparison-story.js";
 import { differences, judgePair, settingDifferences } from "../testbed/report/comparison.js";
-import { readResult } from "../testbed/report/files.js";
+import { readCurrentResult } from "../testbed/report/files.js";
 import { openOut, writeFiles } from "../testbed/report/out-directory.js";
 import { exitCodeOf } from "./exit-code.js";
 import type { OutputFlags } from "./flags.js";
@@ -15,7 +15,8 @@ export async function compare(
   flags: OutputFlags & { out: string; threshold?: string[]; strict?: boolean },
 ): Promise<void> {
   const limits = (flags.threshold ?? []).map(parseComparison);
-  const [a, b] = [await readResult(first), await readResult(second)];
+  const a = await readCurrentResult(first);
+  const b = await readCurrentResult(second);
   await openOut(flags.out, ["compare.html"]);
   const thresholds = judgePair(a, b, limits);
   const story = comparisonStory(a, b, thresholds, [first, second]);

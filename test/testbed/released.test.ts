@@ -80,14 +80,27 @@ test("the log of a run with divided timers has one doubt, over all its figures",
   expect(figures.waitPerNewPod).toBe(figures.podWaitMean);
 });
 
-test("compare trusts no figure of a stored result with divided timers", async () => {
-  const run = `${fixtures}/afc1048/run`;
-  expect(
-    await cli(["compare", run, run, "--threshold", "cost<=+5%", "--strict", "--out", scratch()()]),
-  ).toMatchObject({
-    exitCode: 4,
-    stdout: expect.stringContaining("This run divided its timers by 20"),
-  });
+test.each(["run", "run/result.json"])(
+  "compare trusts no figure of a stored %s with divided timers",
+  async (path) => {
+    const run = `${fixtures}/afc1048/${path}`;
+    expect(
+      await cli(["compare", run, run, "--threshold", "cost<=+5%", "--strict", "--out", scratch()()]),
+    ).toMatchObject({
+      exitCode: 4,
+      stdout: expect.stringContaining("This run divided its timers by 20"),
+    });
+  },
+);
+
+test("compare judges a stored directory by today's definitions", async () => {
+  const run = `${fixtures}/55d4223/run`;
+  const { stdout } = await cli(["compare", run, `${run}/result.json`, "-o", "json", "--out", scratch()()]);
+  const [today, stored] = JSON.parse(stdout).differences.find(
+    ({ figure }) => figure === "scaleDown100",
+  ).figures;
+  expect(today).toEqual(figuresIn(await rebuildReport(copyOf("55d4223/run")))("scaleDown100"));
+  expect(today).not.toEqual(stored);
 });
 
 test("a log of 55d4223 keeps its failed launches, its Job's completions and its trust", async () => {

@@ -1,10 +1,13 @@
+import { existsSync } from "node:fs";
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { readJson } from "../../base/json-file.js";
 import { check } from "../../base/schema.js";
+import { historyOf } from "../judge/history/history.js";
 import { resultSchema } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
-import { logName } from "../record/log-file.js";
+import { resultOf } from "../judge/result/result.js";
+import { logName, readLog } from "../record/log-file.js";
 import { junitXml } from "./junit.js";
 import { openOut, writeFiles } from "./out-directory.js";
 import { reportHtml } from "./run-page.js";
@@ -17,7 +20,7 @@ const renderers = {
 
 export const resultFiles = Object.keys(renderers) as (keyof typeof renderers)[];
 
-/** An earlier run's result must not pass for that of one which never got so far. */
+/** An earlier run's result must not pass for the result of a run which never got so far. */
 export async function prepareOut(out: string): Promise<void> {
   await openOut(out, [logName, ...resultFiles]);
   for (const name of resultFiles) await rm(join(out, name), { force: true });
@@ -30,7 +33,7 @@ export function writeResultFiles(out: string, result: Result): Promise<void> {
   );
 }
 
-/** From a run's directory, or from its result.json. */
+/** Reads a result.json, given that file or its run's directory. */
 export async function readResult(path: string): Promise<Result> {
   const file = (await stat(path).catch(() => undefined))?.isDirectory() ? join(path, "result.json") : path;
   return check(
@@ -39,4 +42,14 @@ export async function readResult(path: string): Promise<Result> {
     file,
     { keepNulls: true },
   );
+}
+
+/** A result of an earlier release may define a figure otherwise, so a directory's whole log is judged anew, as in a sweep. */
+export async function readCurrentResult(path: string): Promise<Result> {
+  const stored = await readResult(path);
+  const log = join(path, logName);
+  if (!existsSync(log)) return stored;
+  const history = await historyOf(readLog(log));
+  // A log that a full disk cut short holds less than the result does.
+  return history.log.damage ? stored : resultOf(history);
 }
