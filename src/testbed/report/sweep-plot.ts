@@ -1,6 +1,7 @@
 import { formatMoney, hoursPerMonth } from "../../base/wording.js";
 import { figureTable } from "../judge/figures/figures.js";
 import { formatFigure, nameInWords } from "../judge/figures/format.js";
+import { isDoubted } from "../sweep/rivals.js";
 import type { SweepFigure, SweepResult } from "../sweep/sweep-result.js";
 import { lines, markup, paragraph } from "./markup.js";
 import type { Markup } from "./markup.js";
@@ -80,10 +81,11 @@ export function sweepPlot({ variants, seeds, plotted }: SweepResult): Markup {
     return markup`<g class="variant${unbeaten ? " unbeaten" : ""}"><title>${label}</title>
 <path d="M${across.join(` ${atY}H`)}M${atX} ${up.join("V")}"/><circle cx="${atX}" cy="${atY}" r="6"/><text x="${atX}" y="${atY}" dx="9" dy="-8">${number}</text></g>`;
   });
-  const legend = points.map(({ label, unbeaten, cost, wait, number }) => {
+  const legend = points.map(({ label, unbeaten, wait, number }) => {
     const remarks = [
       number === 1 && "baseline",
-      !(cost.trusted && wait.trusted) && "untrusted",
+      ["costPerHour" as const, plotted].some((name) => isDoubted({ variants }, number - 1, name)) &&
+        "untrusted",
       wait.kind === "at-least" && "a lower bound for pods",
     ]
       .filter(Boolean)

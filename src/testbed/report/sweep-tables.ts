@@ -2,7 +2,7 @@ import { formatMoney, formatTime, hoursPerMonth, plural, someOf } from "../../ba
 import { figureTable } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { describeFigure, formatFigure, nameInWords } from "../judge/figures/format.js";
-
+import { isDoubted } from "../sweep/rivals.js";
 import type { SweepFigure, SweepResult, SweepRun } from "../sweep/sweep-result.js";
 import { changeCell, thresholdsTable } from "./table.js";
 import type { Cell, RichCell, Table } from "./table.js";
@@ -34,7 +34,8 @@ export function variantsTable({ variants, plotted, runs, thresholds }: SweepResu
       own.some(({ outcome }) => outcome === "missing") && "runs are missing",
       thresholds.some(({ variant, verdict }) => variant === index && verdict === "missed") &&
         "misses a threshold",
-      (cost?.trusted === false || felt?.trusted === false) && "untrusted",
+      (isDoubted({ variants }, index, "costPerHour") || isDoubted({ variants }, index, plotted)) &&
+        "untrusted",
     ].filter(Boolean);
     const monthly = cost && cost.mean * hoursPerMonth;
     const cells: Cell[] = [
@@ -72,7 +73,8 @@ export function meansTable(
   );
   const rows = measured.flatMap((name) =>
     variants.map(({ label, figures: { [name]: figure }, unmeasured }, index) => {
-      const { difference, trusted = true, count = 0 } = figure ?? {};
+      const { difference, count = 0 } = figure ?? {};
+      const trusted = !figure || !isDoubted({ variants }, index, name);
       const used = difference?.count ?? count;
       const remarks = [
         !trusted && "untrusted",

@@ -1,4 +1,5 @@
 import { figuresShownIn } from "../judge/figures/figures.js";
+import type { FigureName } from "../judge/figures/figures.js";
 import type { Candidate } from "../judge/gate/choice.js";
 import type { SweepResult } from "./sweep-result.js";
 
@@ -8,22 +9,25 @@ type Sweep = Pick<SweepResult, "variants" | "thresholds" | "runs">;
 export const isWhole = ({ runs }: Pick<Sweep, "runs">, variant: number): boolean =>
   runs.every((run) => run.variant !== variant || (run.outcome !== "failed" && run.outcome !== "missing"));
 
+/** Whether a variant's mean, or the baseline's, has a doubt. A lower bound is no doubt. */
+export const isDoubted = (
+  { variants }: Pick<Sweep, "variants">,
+  variant: number,
+  name: FigureName,
+): boolean => [0, variant].some((side) => variants[side]?.figures[name]?.doubts.length);
+
 /** Returns the variants that can be held against the baseline, which takes all the runs of both. */
 export function rivalsIn(sweep: Sweep): Candidate[] {
   const { variants, thresholds } = sweep;
   return variants.flatMap(({ figures }, variant): Candidate[] => {
     if (variant === 0 || !isWhole(sweep, 0) || !isWhole(sweep, variant)) return [];
-    const sides = [variants[0]?.figures, figures];
     return [
       {
         variant,
         differenceOf: (name) => figures[name]?.difference,
         missesThreshold: thresholds.some((each) => each.variant === variant && each.verdict === "missed"),
-        isCostTrusted: figures.costPerHour?.trusted !== false,
-        // A lower bound is no doubt here, since the standings allow for it.
-        arePodsTrusted: figuresShownIn("verdict").every((name) =>
-          sides.every((side) => !side?.[name]?.doubts.length),
-        ),
+        isCostTrusted: !isDoubted(sweep, variant, "costPerHour"),
+        arePodsTrusted: !figuresShownIn("verdict").some((name) => isDoubted(sweep, variant, name)),
       },
     ];
   });

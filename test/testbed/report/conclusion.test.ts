@@ -100,3 +100,9 @@ test("sweep.json holds the choice, and how each figure stands", async () => {
   );
   expect(standings).toEqual(["better", "worse", "level", null]);
 });
+
+test("a mean that is only a lower bound is not called untrusted", async () => {
+  const sweep = await merged(sweepOf({ base: three(100, null), low: three(80, null) }));
+  expect(sweep.variants[1].figures.waitPerNewPod.kind).toBe("at-least");
+  expect(sweep.read("summary.md") + sweep.read("report.html")).not.toContain("untrusted");
+});
