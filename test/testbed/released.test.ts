@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { rebuildReport } from "../../src/api/report.js";
 import { mergeSweeps } from "../../src/api/sweep.js";
@@ -101,6 +101,14 @@ test("compare judges a stored directory by today's definitions", async () => {
   ).figures;
   expect(today).toEqual(figuresIn(await rebuildReport(copyOf("55d4223/run")))("scaleDown100"));
   expect(today).not.toEqual(stored);
+});
+
+test("compare takes the stored result of a run whose log is lost", async () => {
+  const run = copyOf("55d4223/run");
+  writeFileSync(`${run}/events.jsonl`, "");
+  expect(
+    await cli(["compare", run, run, "--threshold", "cost<=+1%", "--strict", "--out", run]),
+  ).toMatchObject({ exitCode: 0 });
 });
 
 test("a log of 55d4223 keeps its failed launches, its Job's completions and its trust", async () => {

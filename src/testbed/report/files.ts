@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { readJson } from "../../base/json-file.js";
@@ -47,9 +46,7 @@ export async function readResult(path: string): Promise<Result> {
 /** A result of an earlier release may define a figure otherwise, so a directory's whole log is judged anew, as in a sweep. */
 export async function readCurrentResult(path: string): Promise<Result> {
   const stored = await readResult(path);
-  const log = join(path, logName);
-  if (!existsSync(log)) return stored;
-  const history = await historyOf(readLog(log));
-  // A log that a full disk cut short holds less than the result does.
-  return history.log.damage ? stored : resultOf(history);
+  const history = await historyOf(readLog(join(path, logName))).catch(() => undefined);
+  // A full disk can cut the log short, or leave none, while the result is whole.
+  return history && !history.log.damage ? resultOf(history) : stored;
 }
