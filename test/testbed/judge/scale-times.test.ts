@@ -213,9 +213,44 @@ test("a group is timed from the step that needed its nodes, while another group'
   run.come(60, ["a"]);
   run.rise(200, ["g"]);
   run.come(280, ["g"], "gpu");
+  const { lowerBounds } = run.end(600);
+  expect(["web", "gpu"].map((id) => lowerBounds[`groups.${id}.scaleUp100`])).toEqual(
+    [60, 80].map((value) => ({ value, reason: "some pods never got a node" })),
+  );
+});
+
+test("a group's time is final if the pods that waited went to another group", () => {
+  const run = cluster();
+  run.rise(0, ["a", "g"]);
+  run.come(60, ["a"]);
+  run.rise(200, ["h"]);
+  run.come(300, ["g", "h"], "gpu");
   const { groups, lowerBounds } = run.end(600);
-  expect([groups.gpu.scaleUp100, lowerBounds["groups.gpu.scaleUp100"]]).toEqual([80, undefined]);
-  expect(lowerBounds["groups.web.scaleUp100"].value).toBe(60);
+  expect([groups.web.scaleUp100, lowerBounds["groups.web.scaleUp100"]]).toEqual([60, undefined]);
+});
+
+test("a rise that preempts is unfinished while the preempted pod's replacement waits", () => {
+  const run = withTen();
+  run.rise(200, ["urgent"]);
+  run.emit(201, "pod-ended", { id: "a0", how: "preempted" });
+  run.bind(201, "urgent", "a0");
+  run.pod(202, "again");
+  expect(run.end(3000).lowerBounds.scaleUp100.value).toBe(2800);
+});
+
+test.each([
+  ["a drain", (run) => run.emit(1000, "pod-ended", { id: "a0", how: "evicted" })],
+  ["an interruption", (run) => run.interrupt(1000, "a0")],
+])("a rise that is met, or needed no node, is not lengthened by %s in a later phase", (_, displace) => {
+  const run = withTen();
+  run.rise(200, ["small"]);
+  run.bind(201, "small", "a1");
+  run.step(1000, "later");
+  displace(run);
+  run.pod(1040, "again");
+  run.come(1100, ["again"]);
+  const { figures, lowerBounds } = run.end(2000);
+  expect([figures.scaleUp100, lowerBounds.scaleUp100]).toEqual([90, undefined]);
 });
 
 test("a group whose nodes come after the load has turned has a lower bound", () => {

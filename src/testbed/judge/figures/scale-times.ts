@@ -1,6 +1,7 @@
 import { firstWhere } from "../history/level.js";
 import type { Level, Span } from "../history/level.js";
 import type { Direction, Phase } from "../history/phases.js";
+import type { PodLife } from "../history/tally.js";
 import { atLeast, exactly, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import type { View } from "./view.js";
@@ -32,19 +33,22 @@ function stillToGo({ tally: { emptyAboveMin, removals }, history }: View, at: nu
   return history.run.hasAutoscaler ? Math.max(0, emptyAboveMin.before(at) - justGone) : 0;
 }
 
+/** Whether any of these pods, which are in order of birth, came in the span and had no node at its end. */
+function waitsPast(pods: PodLife[], { from, to }: Span): boolean {
+  for (let index = firstWhere(pods, ({ bornAt }) => bornAt >= from); index < pods.length; index++) {
+    const { bornAt, boundAt, endedAt } = pods[index] as PodLife;
+    if (bornAt >= to) break;
+    if ((boundAt ?? endedAt ?? Infinity) >= to) return true;
+  }
+  return false;
+}
+
 /** Whether nodes were still due at the span's end. Pods that waited from before the span are not its concern. */
-function isUnfinished(view: View, direction: Direction, { from, to }: Span): boolean {
+function isUnfinished(view: View, direction: Direction, span: Span): boolean {
   const { history, tally, pods } = view;
-  if (direction === "down") return stillToGo(view, to) > 0;
-  if (!history.run.hasAutoscaler) return tally.nodes.at(to) > tally.ready.at(to);
-  if (tally.uncreated.before(to) > tally.uncreated.before(from)) return true;
-  const born = pods.slice(
-    firstWhere(pods, ({ bornAt }) => bornAt >= from),
-    firstWhere(pods, ({ bornAt }) => bornAt >= to),
-  );
-  return born.some(
-    ({ isReplacement, boundAt, endedAt }) => !isReplacement && (boundAt ?? endedAt ?? Infinity) >= to,
-  );
+  if (direction === "down") return stillToGo(view, span.to) > 0;
+  if (!history.run.hasAutoscaler) return tally.nodes.at(span.to) > tally.ready.at(span.to);
+  return tally.uncreated.before(span.to) > tally.uncreated.before(span.from) || waitsPast(pods, span);
 }
 
 /** Returns the time until that share of the span's nodes had moved, or nothing if none moved and none was due to. */
@@ -56,46 +60,41 @@ function timeIn(view: View, span: Span, direction: Direction, percent: number): 
   const goal = moves.at(span.from) + Math.max(1, Math.ceil((count * percent) / 100));
   const reached = moves.points(span).find(({ value }) => value >= goal);
   const seconds = (reached?.at ?? span.to) - span.from;
-  // A pod that never gets a node is in no group, and may be waiting for this one.
-  const { pendingNew } = view.history.cluster.total;
-  const mayGrow =
-    isOpen || (view.history.run.hasAutoscaler && pendingNew.before(span.to) > pendingNew.before(span.from));
   // The count of a fall includes the nodes that are still to go, so a share that was reached is final.
-  const isFinal = reached && (direction === "down" || !mayGrow);
+  const isFinal = reached && (direction === "down" || !isOpen);
   return isFinal ? exactly(seconds) : atLeast(seconds, words[direction].unfinished, reached !== undefined);
 }
 
 /** A time in which nodes may move in one direction. With a `problem`, they cannot be timed from any one change of load. */
 type Stretch = Span & { problem?: string };
 
-/** Returns a stretch for each change of load in this direction. It takes in the phases after it that change nothing. */
+/** Returns a stretch for each change of load in this direction, with the phases after it in which its nodes may still move. */
 function stretchesOf(view: View, direction: Direction): Stretch[] {
   const stretches: Stretch[] = [];
   for (const phase of view.phases) {
     const changedAt = phase.stepChanges[direction];
     const disturbance = disturbanceIn(view, phase, direction);
     const last = stretches.at(-1)?.to === phase.from ? stretches.at(-1) : undefined;
-    const isTiming = last !== undefined && !last.problem;
-    // A change that comes before the last has been met is timed with it, as their nodes cannot be told apart.
-    if (
-      last &&
-      !disturbance &&
-      (changedAt === undefined || (isTiming && isUnfinished(view, direction, last)))
-    )
+    const isUnmet = last !== undefined && !last.problem && isUnfinished(view, direction, last);
+    // Waiting pods show that a rise is unmet. Nothing shows at once which nodes a fall will free.
+    const mayGoOn = last !== undefined && (direction === "down" || last.problem !== undefined);
+    if (last && !disturbance && (isUnmet || (mayGoOn && changedAt === undefined))) {
       last.to = phase.to;
-    else if (
-      changedAt !== undefined ||
-      phase.otherChanges.has(direction) ||
-      // The nodes of a change that has moved none yet may move in this phase.
-      (isTiming && movesOf(view, direction).growth(last) === 0)
-    )
-      stretches.push({
-        from: changedAt ?? phase.from,
-        to: phase.to,
-        problem: disturbance && `in the phase "${phase.name}" ${disturbance}`,
-      });
+      continue;
+    }
+    const cutsOffLast = mayGoOn && movesOf(view, direction).growth(last) === 0;
+    if (changedAt === undefined && !phase.otherChanges.has(direction) && !cutsOffLast) continue;
+    const problem = disturbance && `in the phase "${phase.name}" ${disturbance}`;
+    stretches.push({ from: changedAt ?? phase.from, to: phase.to, problem });
   }
   return stretches;
+}
+
+/** A pod that never gets a node is in no group, and may have been waiting for any. */
+function hasLeftPods({ history: { run, cluster }, tally }: View, stretches: Stretch[]): boolean {
+  if (tally === cluster.total || !run.hasAutoscaler) return false;
+  const unbound = cluster.total.pods.filter(({ node }) => !node).sort((a, b) => a.bornAt - b.bornAt);
+  return stretches.some((stretch) => waitsPast(unbound, stretch));
 }
 
 /** The time of the slowest phase. While any phase is unfinished or could not be timed, that is a lower bound. */
@@ -103,10 +102,12 @@ export function scaleTime(view: View, direction: Direction, percent: number): Fi
   const { changed, moved } = words[direction];
   if (view.phases.every(({ stepChanges }) => stepChanges[direction] === undefined))
     return unseen(`no step ${changed} the load`);
-  const times = stretchesOf(view, direction).flatMap((stretch) => {
+  const stretches = stretchesOf(view, direction);
+  const times = stretches.flatMap((stretch) => {
     const time = timeIn(view, stretch, direction, percent);
     return time && stretch.problem ? unseen(stretch.problem) : (time ?? []);
   });
+  if (direction === "up" && hasLeftPods(view, stretches)) times.push(unseen("some pods never got a node"));
   const seen = times.filter((time) => time.kind !== "unseen");
   const last = seen.at(-1);
   if (!last) return times[0] ?? unseen(`no node ${moved}`);
