@@ -30,7 +30,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v4
         with: { pattern: shard-* }
-      - run: docker run --rm --user "$(id -u)" -v "$PWD:/data" "$LAB_IMAGE" sweep merge shard-* --strict --out sweep
+      - run: docker run --rm --user "$(id -u)" -v "$PWD:/data" "$LAB_IMAGE" sweep merge shard-* --out sweep
       - if: always()
         run: cat sweep/summary.md >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4

@@ -30,7 +30,7 @@ export interface RunOptions
   context?: string;
   /** Where to write the event log, the result files and a lab's logs. Left out, nothing is written. */
   out?: string;
-  /** Refuses a relative threshold, and has junit.xml fail on an inconclusive one. */
+  /** Unless this is false, a relative threshold is refused, and an inconclusive one is the run's outcome. */
   strict?: boolean;
   progress?: Progress;
   /** Told before the files are written and the cluster is cleaned up, so that a failure of either does not lose the figures. */
@@ -108,15 +108,16 @@ export async function runLoaded(scenario: Scenario, options: OwnOptions): Promis
 export function runScenario(file: string, options: RunOptions = {}): Promise<Result> {
   return guarded(async () => {
     const scenario = await loadScenario(file, options);
-    const [unchecked] = options.strict ? scenario.relativeThresholds : [];
+    const { strict = true } = options;
+    const [unchecked] = strict ? scenario.relativeThresholds : [];
     if (unchecked)
       throw new InputError(
-        `${file}: thresholds.${pathOf(unchecked.scope, unchecked.figure)}: --strict needs every threshold to be met, and only \`sweep\` can check a relative one. Use that, or remove the threshold.`,
+        `${file}: thresholds.${pathOf(unchecked.scope, unchecked.figure)}: only \`sweep\` can check a relative threshold. Use that, or pass --no-strict to run without checking it.`,
       );
     for (const { scope, figure } of scenario.relativeThresholds)
       options.progress?.(
         `warning: the relative threshold on ${pathOf(scope, figure)} is not checked: only \`sweep\` has a baseline`,
       );
-    return runLoaded(scenario, options);
+    return runLoaded(scenario, { ...options, strict });
   });
 }

@@ -41,7 +41,14 @@ async function perform(prepared: Prepared, run: PlannedRun, options: SweepOption
   try {
     const { signal, kubernetesVersion } = options;
     const variant = prepared.plan.variants[run.variant]?.label;
-    const result = await runLoaded(scenario, { out, variant, autoscaler, kubernetesVersion, signal });
+    const result = await runLoaded(scenario, {
+      out,
+      variant,
+      autoscaler,
+      kubernetesVersion,
+      signal,
+      strict: prepared.plan.strict,
+    });
     signal?.throwIfAborted();
     await endRun(out, { inputs });
     const error = result.steps.at(-1)?.error?.split("\n")[0];
@@ -115,7 +122,7 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
     const collect = createCollector(out);
     if (shard && full.growth)
       throw new InputError(
-        `--shard: ${file} adds seeds as results come in, which one shard cannot see. Give it a fixed number, as in --set sweep.seeds=${full.growth.max} --strict.`,
+        `--shard: ${file} adds seeds as results come in, which one shard cannot see. Give it a fixed number, as in --set sweep.seeds=${full.growth.max}.`,
       );
     const ownRuns = (plan: Plan): PlannedRun[] => (shard ? shareOf(plan, shard) : runsOf(plan));
     const runs = idsOf(ownRuns(full));
@@ -150,14 +157,14 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
 /** Joins the directories of a sweep's shards into `out`. A foreign run fails the sweep, and a repeated run counts once. */
 export function mergeSweeps(
   directories: string[],
-  { out, strict }: Pick<SweepOptions, "out" | "strict">,
+  { out, strict = true }: Pick<SweepOptions, "out" | "strict">,
 ): Promise<SweepResult> {
   return guarded(async () => {
     const plan = await commonPlan(directories);
     await openOut(out, ["plan.json", ...sweepFiles]);
     return withClaim(out, { plan, runs: idsOf(runsOf(plan)) }, async () => {
       const { repeated, foreign } = await mergeInto(out, directories, plan);
-      const summed = summarise({ ...plan, strict: strict || plan.strict }, await createCollector(out)(plan));
+      const summed = summarise({ ...plan, strict }, await createCollector(out)(plan));
       const result: SweepResult = {
         ...summed,
         ...(foreign.length > 0 && { outcome: "failed", choice: null }),

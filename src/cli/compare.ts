@@ -12,7 +12,7 @@ import { printResult, storyText } from "./output.js";
 export async function compare(
   first: string,
   second: string,
-  flags: OutputFlags & { out: string; threshold?: string[]; strict?: boolean },
+  flags: OutputFlags & { out: string; threshold?: string[]; strict: boolean },
 ): Promise<void> {
   const limits = (flags.threshold ?? []).map(parseComparison);
   const a = await readCurrentResult(first);
@@ -36,5 +36,5 @@ export async function compare(
   );
 
   await writeFiles(flags.out, { "compare.html": comparisonHtml(a, b, story) });
-  process.exitCode = exitCodeOf({ thresholds }, flags.strict);
+  process.exitCode = exitCodeOf({ thresholds }, flags.strict) || Number(story.outcome === "failed");
 }

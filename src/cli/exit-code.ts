@@ -4,9 +4,11 @@ import type { Judgement } from "../testbed/judge/gate/verdict.js";
 /** Returns the exit code of a run, a sweep or a comparison. */
 export function exitCodeOf(
   { outcome, thresholds, unproven = [] }: { outcome?: string; thresholds: Judgement[]; unproven?: unknown[] },
-  isStrict = false,
+  isStrict: boolean,
 ): number {
   if (outcome === "failed" || outcome === "incomplete") return 1;
   if (thresholds.some(({ verdict }) => verdict === "missed")) return 3;
-  return unproven.length > 0 || thresholds.some((threshold) => failsGate(threshold, isStrict)) ? 4 : 0;
+  return (isStrict && unproven.length > 0) || thresholds.some((threshold) => failsGate(threshold, isStrict))
+    ? 4
+    : 0;
 }

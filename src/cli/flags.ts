@@ -158,4 +158,7 @@ export const maxNodesOption = (): Option =>
     .default(defaultMaxNodes);
 
 export const strictOption = (): Option =>
-  new Option("--strict", "exit with 4 if any threshold is inconclusive");
+  new Option("--strict", "exit with 4 if the verdict is inconclusive").default(true);
+
+export const noStrictOption = (): Option =>
+  new Option("--no-strict", "exit with 0 if it is inconclusive but inside its limits");

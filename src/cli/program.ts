@@ -187,7 +187,7 @@ function addSweepCommands(program: Command): void {
     .addOption(flags.kubernetesVersionOption())
     .option(
       "--values <file>",
-      "the autoscaler chart's values; repeat it to compare, the baseline first; implies --strict",
+      "the autoscaler chart's values; repeat it to compare, the baseline first",
       flags.collect,
     )
     .option("--jobs <count>", "how many labs run side by side", flags.parsePositive, 1)
@@ -195,6 +195,7 @@ function addSweepCommands(program: Command): void {
     .option("--restart", "discard the runs that the directory holds", false)
     .addOption(flags.outputOption())
     .addOption(flags.strictOption())
+    .addOption(flags.noStrictOption())
     .action(lazy(load, "sweep"));
   sweep
     .command("merge")
@@ -203,6 +204,7 @@ function addSweepCommands(program: Command): void {
     .requiredOption("--out <dir>", "where to write the whole sweep")
     .addOption(flags.outputOption())
     .addOption(flags.strictOption())
+    .addOption(flags.noStrictOption())
     .action(lazy(load, "merge"));
   sweep.addHelpText("after", "\n`sweep run --help` lists the flags of `sweep SCENARIO`.");
 }
@@ -226,6 +228,7 @@ function addScenarioCommands(program: Command): void {
       "with --kubeconfig, for an autoscaler that runs outside the cluster",
     )
     .addOption(flags.strictOption())
+    .addOption(flags.noStrictOption())
     .action(lazy(() => import("./run.js"), "run"));
 
   const importing = program
@@ -294,6 +297,7 @@ function addScenarioCommands(program: Command): void {
     )
     .addOption(flags.outputOption())
     .addOption(flags.strictOption())
+    .addOption(flags.noStrictOption())
     .action(lazy(() => import("./compare.js"), "compare"));
 }
 

@@ -29,5 +29,5 @@ export async function run(
       showResult(early, out);
     },
   }).finally(() => live.stop());
-  process.exitCode = exitCodeOf(result, flags.strict);
+  process.exitCode = exitCodeOf(result, result.strict);
 }

@@ -62,7 +62,7 @@ function junit(result: SweepResult): string {
     ),
     ...unproven.map(({ variant, claim, reason }) => ({
       title: `${labelOf(result, variant)}: ${claim}`,
-      failure: `inconclusive: ${reason}`,
+      [result.strict ? "failure" : "skipped"]: `inconclusive: ${reason}`,
     })),
   ];
   const whole = { title: "the sweep", failure: outcome === "failed" ? notes.join("\n") : undefined };

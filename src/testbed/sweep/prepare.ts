@@ -22,10 +22,10 @@ import type { Variant } from "./variants.js";
 export interface PrepareOptions extends Omit<OverrideOptions, "seed"> {
   /** Paths or versions. More than one are compared, and the first is the baseline. */
   autoscaler?: string[];
-  /** Files of the autoscaler chart's values, each a variant. They go over the scenario, and imply `strict`. */
+  /** Files of the autoscaler chart's values, each a variant. They go over the scenario. */
   values?: string[];
   kubernetesVersion?: string;
-  /** Any inconclusive threshold fails the gate. */
+  /** Unless this is false, whatever is inconclusive fails the gate. */
   strict?: boolean;
   progress: Progress;
   signal?: AbortSignal;
@@ -88,7 +88,7 @@ const asVariant = (scenario: Scenario, index: number): Scenario =>
 /** Makes the plan, and refuses whatever can be refused before the first lab starts. */
 export async function prepare(file: string, options: PrepareOptions): Promise<Prepared> {
   const progress = once(options.progress);
-  const { values = [] } = options;
+  const { values = [], strict = true } = options;
   const document = await readScenarioDocument(file);
   const { byPath, warnings } = await valuesOverrides(values, document, file);
   for (const warning of warnings) progress(`warning: ${warning}`);
@@ -118,13 +118,18 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
     name,
     seeds,
     growth,
-    strict: Boolean(options.strict || growth || values.length > 0),
+    strict,
     variants: variants.map(({ label, settings }) => ({ label, settings, inputs: {} })),
     spanSeconds,
     values: compareValues(variants, scenarios, warnings),
     thresholds,
   });
   const hasRuns = plan.seeds.length > 0;
+  const isJudged = thresholds.length > 0 || scenarios.slice(1).some((each) => each.thresholds.length > 0);
+  if (strict && hasRuns && values.length > 1 && !isJudged)
+    throw new InputError(
+      `--values: no threshold of ${file} judges the change, so any would pass. Add one, as in --set thresholds.cost.max=+5%, or pass --no-strict only to compare.`,
+    );
 
   const programs: Programs[] = [];
   const at = (index: number): Variant & (typeof facts)[number] =>
@@ -145,12 +150,6 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
     progress(
       "warning: a relative threshold needs two seeds and two variants, and will fail the gate as inconclusive",
     );
-  if (
-    hasRuns &&
-    plan.values &&
-    [thresholds, ...scenarios.slice(1).map((each) => each.thresholds)].flat().length === 0
-  )
-    progress("warning: no threshold judges the change; add one, as in --set thresholds.cost.max=+5%");
   if (plan.growth && thresholds.length === 0)
     progress(
       `warning: only a relative threshold adds seeds, and there is none, so there will be ${plan.growth.min}`,

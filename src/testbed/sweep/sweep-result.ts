@@ -53,7 +53,7 @@ export interface SweepResult {
   version: 1;
   name: string;
   /** "incomplete" if runs are missing, as in a shard. */
-  outcome: Result["outcome"] | "inconclusive" | "incomplete";
+  outcome: Result["outcome"] | "incomplete";
   /** Whether any inconclusive threshold fails the gate. */
   strict: boolean;
   seeds: number[];

@@ -152,11 +152,11 @@ test("a threshold with a sign is relative also without quotes, and a share writt
   ]);
 });
 
-test("run --strict refuses a threshold that it cannot check", async () => {
+test("run refuses a threshold that it cannot check", async () => {
   const file = scratch({ "s.yaml": "steps: [{sleep: 1s}]\nthresholds: {cost: {max: -50%}}" });
-  expect(await cli(["run", file("s.yaml"), "--strict", "--out", file()])).toMatchObject({
+  expect(await cli(["run", file("s.yaml"), "--out", file()])).toMatchObject({
     exitCode: 2,
-    stderr: expect.stringContaining("thresholds.cost: --strict needs"),
+    stderr: expect.stringContaining("thresholds.cost: only `sweep` can check"),
   });
 });
 

@@ -154,3 +154,13 @@ test("a short stall in a long run spares its cost, and a paused runner is not bl
   expect(fidelity.figures.filter((name) => /^(cost|podWaitMean)$/.test(name))).toEqual(["podWaitMean"]);
   expect(fidelity.notes).toEqual([expect.stringMatching(/^The runner stood still for 6 s/)]);
 });
+
+test.each([
+  [true, "inconclusive"],
+  [false, "passed"],
+])("with strict %s, a run whose threshold rests on an untrusted figure is %s", (strict, outcome) => {
+  const run = story({ strict, thresholds: [{ figure: "cost", max: 9 }] });
+  run.node(0, "n");
+  run.emit(10, "doubt", { note: "Something is off." });
+  expect(run.end(100).outcome).toBe(outcome);
+});

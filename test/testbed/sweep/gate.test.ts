@@ -11,7 +11,7 @@ const limits = ["cost<=+2%"];
 async function exitCodes(sweep) {
   const merge = async (...flags) =>
     (await cli(["sweep", "merge", await sweep, "--out", scratch()(), ...flags])).exitCode;
-  return Promise.all([merge(), merge("--strict")]);
+  return Promise.all([merge("--no-strict"), merge()]);
 }
 
 test.each([
@@ -58,8 +58,11 @@ test.each([
   });
   expect(await exitCodes(sweep)).toEqual(codes);
   expect(result.read("junit.xml").match(/<(failure|skipped)/g)).toEqual(
-    verdict === "met" ? null : [codes[0] ? "<failure" : "<skipped"],
+    verdict === "met" ? null : ["<failure"],
   );
+  const out = scratch()();
+  await cli(["sweep", "merge", await sweep, "--out", out, "--no-strict"]);
+  expect(readFileSync(`${out}/junit.xml`, "utf8").includes("<skipped")).toBe(codes[0] !== codes[1]);
 });
 
 test("one seed is promised no interval, and passes no relative threshold", async () => {
@@ -158,7 +161,7 @@ test("compare doubts the cost of two phases of different lengths", async () => {
   }
   const args = ["compare", file("a"), file("b"), "--out", file(), "--threshold", "phases.busy.cost<=+2%"];
   expect((await cli(args)).stdout).toMatch(/inconclusive; untrusted +-33.3%. A measured 5 min and B 100 s/);
-  expect((await cli([...args, "--strict"])).exitCode).toBe(4);
+  expect((await cli(args)).exitCode).toBe(4);
   expect(readFileSync(file("compare.html"), "utf8")).toMatch(
     /Cost in the phase .*busy.* at most.*inconclusive/,
   );

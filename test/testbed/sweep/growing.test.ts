@@ -58,4 +58,4 @@ test.each([
 });
 
 test("a shard cannot grow its seeds", () =>
-  expect(growing([])({ shard: { index: 1, count: 2 } })).rejects.toThrow("--set sweep.seeds=8 --strict"));
+  expect(growing([])({ shard: { index: 1, count: 2 } })).rejects.toThrow("--set sweep.seeds=8."));

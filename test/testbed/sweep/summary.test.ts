@@ -93,3 +93,13 @@ test("compare --threshold judges two single runs, and says that they are single"
     /^Verdict: Missed: cost at most \+5% against the baseline. Seen: \+10%[^]*These are two single runs/,
   );
 });
+
+test("compare with a failed run exits with 1, also without a threshold", async () => {
+  const file = scratch();
+  for (const [name, error] of Object.entries({ a: undefined, b: "timed out" })) {
+    mkdirSync(file(name));
+    await writeResultFiles(file(name), runOf({ error }).result);
+  }
+  for (const flags of [[], ["--no-strict"]])
+    expect((await cli(["compare", file("a"), file("b"), "--out", file(), ...flags])).exitCode).toBe(1);
+});

@@ -275,3 +275,11 @@ test("a release newer than the known ones is the scenario's, and CSI-aware sched
   expect(scenario.autoscalerVersion).toBe("1.37");
   expect(scenario.autoscalerFlags).toContain("--enable-csi-node-aware-scheduling=false");
 });
+
+test("a change that no threshold judges is refused", async () => {
+  expect(await (await setUp(withArgs({ expander: "price" }))).gate()).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("no threshold of out/scenario.yaml judges the change"),
+    hasRuns: false,
+  });
+});

@@ -142,7 +142,7 @@ export const scenarioSchema = strict({
           max: z.int().min(2).max(1000),
         })
           .refine(({ min, max }) => min <= max, "min is above max; swap them")
-          .describe("adds seeds until every threshold is decided; implies --strict"),
+          .describe("adds seeds until every threshold is decided"),
       ],
       "write how many, list them, or give {min, max}",
     ),

@@ -25,7 +25,8 @@ export const resultSchema = z.object({
   ),
   name: text,
   startedAt: text,
-  outcome: z.enum(["passed", "missed", "failed"]),
+  /** Only a strict run is ever "inconclusive". */
+  outcome: z.enum(["passed", "inconclusive", "missed", "failed"]),
   /** Whether an inconclusive threshold fails the gate. */
   strict: z.boolean().default(false),
   summary: z.array(text).default([]),

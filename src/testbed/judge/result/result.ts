@@ -42,6 +42,12 @@ function fidelityOf({ doubts }: Measured): Result["fidelity"] {
   };
 }
 
+function outcomeOf(steps: Result["steps"], thresholds: Threshold[], isStrict: boolean): Result["outcome"] {
+  if (steps.some(({ error }) => error)) return "failed";
+  if (thresholds.some(({ met }) => !met)) return "missed";
+  return isStrict && thresholds.some(({ verdict }) => verdict !== "met") ? "inconclusive" : "passed";
+}
+
 /** The whole of result.json, from the log alone. */
 export function resultOf(history: History, survey = surveyOf(history)): Result {
   const { run, cluster } = history;
@@ -76,17 +82,14 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     }),
   );
   const steps = stepsOf(history);
+  const { strict = false } = run;
   const { observed, sentences } = checkOf(history, figureIn(whole.figures, "nodeHoursError"));
   const result: Result = {
     version: 1,
     name: run.name,
     startedAt: run.startedAt,
-    outcome: steps.some(({ error }) => error)
-      ? "failed"
-      : thresholds.every(({ met }) => met)
-        ? "passed"
-        : "missed",
-    strict: run.strict ?? false,
+    outcome: outcomeOf(steps, thresholds, strict),
+    strict,
     summary: [],
     variant: run.variant,
     seed: run.seed,
