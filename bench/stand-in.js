@@ -19,11 +19,7 @@ async function checks(title, set, target) {
 async function gates(name, from, to, expected) {
   const changed = `${out}/${name}.yaml`;
   writeFileSync(changed, readFileSync(values, "utf8").replace(from, to));
-  const set = [
-    "sweep.seeds={min: 3, max: 9}",
-    "thresholds.cost.max=+5%",
-    "thresholds.waitPerNewPod.max=+30s",
-  ];
+  const set = ["thresholds.cost.max=+5%", "thresholds.waitPerNewPod.max=+30s"];
   return inTurn(3, async (turn) => {
     const options = {
       values: [values, changed],

@@ -36,7 +36,7 @@ jobs:
         run: |
           git show "HEAD^1:$VALUES" > base.yaml
           npx --no kwok-grpc-provider sweep "$SCENARIO" --values base.yaml --values "$VALUES" --out gate \
-            --set 'sweep.seeds={min: 3, max: 9}' --set thresholds.cost.max=+5% --set thresholds.waitPerNewPod.max=+30s
+            --set thresholds.cost.max=+5% --set thresholds.waitPerNewPod.max=+30s
       - if: always() && hashFiles('gate/summary.md') != ''
         run: cat gate/summary.md >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4

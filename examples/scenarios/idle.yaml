@@ -8,6 +8,5 @@ steps:
 thresholds:
   cost: { max: +2% }
 sweep:
-  seeds: 3
   vary:
     autoscaler.flags.scale-down-unneeded-time: [10m, 3m]

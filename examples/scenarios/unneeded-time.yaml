@@ -16,6 +16,5 @@ steps:
 thresholds:
   cost: { max: +2% }
 sweep:
-  seeds: 5
   vary:
     autoscaler.flags.scale-down-unneeded-time: [10m, 3m]

@@ -12,13 +12,13 @@ import { withClaim } from "../testbed/sweep/claim.js";
 import { createCollector } from "../testbed/sweep/collect.js";
 import { commonPlan, mergeInto } from "../testbed/sweep/merge.js";
 import { grownTo, runsOf, shareOf } from "../testbed/sweep/plan.js";
-import type { Plan, PlannedRun, Shard } from "../testbed/sweep/plan.js";
+import type { Plan, PlannedRun } from "../testbed/sweep/plan.js";
 import { prepare } from "../testbed/sweep/prepare.js";
 import type { Prepared, PrepareOptions } from "../testbed/sweep/prepare.js";
 import { discardRuns, finishedRuns } from "../testbed/sweep/resume.js";
 import { beginRun, endRun, writePlan } from "../testbed/sweep/store.js";
 import { summarise } from "../testbed/sweep/summary.js";
-import type { SweepResult } from "../testbed/sweep/sweep-result.js";
+import type { SweepResult, SweepThreshold } from "../testbed/sweep/sweep-result.js";
 import { guarded, silent } from "./guard.js";
 import { runLoaded } from "./run.js";
 
@@ -27,7 +27,6 @@ export interface SweepOptions extends Omit<PrepareOptions, "progress">, Omit<Ove
   out: string;
   /** How many labs run side by side. */
   jobs?: number;
-  shard?: Shard;
   /** Discard the runs that `out` holds. */
   restart?: boolean;
   progress?: Progress;
@@ -102,13 +101,22 @@ function describeWork(
   total: number,
   { jobs = 1, shard }: SweepOptions,
 ): string {
+  const most = prepared.plan.seeds.length;
   const seconds =
     todo.reduce((sum, { variant }) => sum + prepared.expectedSeconds(variant), 0) /
     Math.max(1, Math.min(jobs, todo.length));
   return (
     `${plural(plan.variants.length, "variant")} by ${plural(plan.seeds.length, "seed")}: ${plural(total, "run")}${shard ? ` in shard ${shard.index}/${shard.count}` : ""}` +
-    `${todo.length < total ? `, ${total - todo.length} of them done` : ""}. Expected time: about ${formatTime(Math.round(seconds))}${prepared.hasWaits ? ", and what the wait steps take" : ""}; a busy cluster takes longer.`
+    `${todo.length < total ? `, ${total - todo.length} of them done` : ""}. Expected time: about ${formatTime(Math.round(seconds))}${prepared.hasWaits ? ", and what the wait steps take" : ""}; a busy cluster takes longer.${plan.seeds.length < most ? ` Up to ${most} seeds may be needed.` : ""}`
   );
+}
+
+/** Returns a threshold that more seeds can decide, of a variant that has not missed another. */
+function undecidedIn({ thresholds }: SweepResult): SweepThreshold | undefined {
+  const missed = new Set(
+    thresholds.filter(({ verdict }) => verdict === "missed").map(({ variant }) => variant),
+  );
+  return thresholds.find(({ variant, seedsNeeded }) => seedsNeeded && !missed.has(variant));
 }
 
 const idsOf = (runs: PlannedRun[]): string[] => runs.map(({ id }) => id);
@@ -142,7 +150,7 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
         await performAll(prepared, todo, own.length, options);
         for (const { id } of todo) done.add(id);
         const result = summarise(plan, await collect(plan));
-        const open = result.thresholds.find(({ seedsNeeded }) => seedsNeeded);
+        const open = undecidedIn(result);
         if (!open || result.outcome === "failed" || plan.seeds.length >= full.seeds.length) {
           await writeSweepFiles(out, result);
           return result;

@@ -14,7 +14,14 @@ export const planSchema = z.object({
   /** Empty if nothing differs that a lab could show. */
   seeds: z.array(z.int()).max(1000),
   /** Set if seeds are added until every threshold is decided. `seeds` then has those so far. */
-  growth: z.object({ min: z.int().min(2), max: z.int().max(1000) }).optional(),
+  growth: z
+    .object({
+      min: z.int().min(2),
+      max: z.int().max(1000),
+      /** Fewer seeds than this can miss a threshold, but not meet one. It is `min` if the user gave the numbers. */
+      metFrom: z.int().optional(),
+    })
+    .optional(),
   strict: z.boolean().default(false),
   /** The first is the baseline. */
   variants: z
@@ -75,6 +82,16 @@ export const firstSeeds = (count: number): number[] => Array.from({ length: coun
 
 /** The plan with the first `count` of its growing seeds. */
 export const grownTo = (plan: Plan, count: number): Plan => ({ ...plan, seeds: firstSeeds(count) });
+
+/**
+ * How often the sweep may have looked at an interval that could end it this way. Before `metFrom` only a miss ends it,
+ * so those looks do not widen the interval that a pass rests on.
+ */
+export function looksOf({ seeds, growth }: Pick<Plan, "seeds" | "growth">): number {
+  if (!growth) return 1;
+  const { min, max, metFrom = min } = growth;
+  return seeds.length < metFrom ? metFrom - min : max - metFrom + 1;
+}
 
 export interface Shard {
   /** From 1 to `count`, or from 0 as an Indexed Job counts: 0 is the same share as `count`. */

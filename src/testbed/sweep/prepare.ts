@@ -9,11 +9,12 @@ import { allSteps } from "../input/scenario/step.js";
 import { secondsOf } from "../input/scenario/steps/parallel.js";
 import { valuesOverrides } from "../input/scenario/values-option.js";
 import { hasNeed } from "../judge/figures/figures.js";
+import { seedsForEvidence } from "../judge/gate/estimate.js";
 import type { Programs } from "../run/install/programs.js";
 import { labInput, programsFor } from "../run/target/lab-target.js";
 import { inputsOf } from "./inputs.js";
-import { changedInputs } from "./plan.js";
-import type { Inputs, Plan, PlannedRun } from "./plan.js";
+import { changedInputs, firstSeeds } from "./plan.js";
+import type { Inputs, Plan, PlannedRun, Shard } from "./plan.js";
 import { fixedSecondsOf, heldTo } from "./span.js";
 import { compareValues, withoutNeedlessRuns } from "./values-gate.js";
 import { gridOf, withSeed } from "./variants.js";
@@ -25,6 +26,7 @@ export interface PrepareOptions extends Omit<OverrideOptions, "seed"> {
   /** Files of the autoscaler chart's values, each a variant. They go over the scenario. */
   values?: string[];
   kubernetesVersion?: string;
+  shard?: Shard;
   /** Unless this is false, whatever is inconclusive fails the gate. */
   strict?: boolean;
   progress: Progress;
@@ -85,6 +87,12 @@ const asVariant = (scenario: Scenario, index: number): Scenario =>
         thresholds: scenario.thresholds.filter(({ figure }) => !hasNeed(figure, "real-cluster")),
       };
 
+/** A clear miss ends a gate early, but one shard cannot see that. */
+const gateSeeds = (shard: Shard | undefined): Pick<Plan, "seeds" | "growth"> => ({
+  seeds: firstSeeds(seedsForEvidence),
+  growth: shard ? undefined : { min: 3, max: seedsForEvidence, metFrom: seedsForEvidence },
+});
+
 /** Makes the plan, and refuses whatever can be refused before the first lab starts. */
 export async function prepare(file: string, options: PrepareOptions): Promise<Prepared> {
   const progress = once(options.progress);
@@ -93,8 +101,8 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
   const { byPath, warnings } = await valuesOverrides(values, document, file);
   for (const warning of warnings) progress(`warning: ${warning}`);
   const grid = gridOf(document, file, overridesOf(options), options.autoscaler, { paths: values, byPath });
-  const { seeds, growth, variants } = grid;
-  const load = async (index: number, seed = seeds[0] ?? 1): Promise<Scenario> =>
+  const { variants } = grid;
+  const load = async (index: number, seed = grid.seeds[0] ?? 1): Promise<Scenario> =>
     asVariant(await loadVariant(variants[index] as Variant, seed, file, progress), index);
 
   const facts: { scenario: Scenario; warmUp: number; fixed: number; hasWaits: boolean }[] = [];
@@ -113,6 +121,8 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
   const spanSeconds = Math.max(grid.spanSeconds, ...facts.map(({ fixed }) => fixed));
   const scenarios = facts.map(({ scenario }) => scenario);
   const { name, relativeThresholds: thresholds } = scenarios[0] as Scenario;
+  const isGate = thresholds.length > 0 && variants.length > 1;
+  const { seeds, growth } = isGate && !grid.hasOwnSeeds ? gateSeeds(options.shard) : grid;
   const plan = withoutNeedlessRuns({
     version: 1,
     name,

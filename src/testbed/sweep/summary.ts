@@ -9,10 +9,11 @@ import { roundsOf, splitScope } from "../judge/figures/scope.js";
 import type { Scope } from "../judge/figures/scope.js";
 import { labelOfBounds, titleOfBounds } from "../judge/gate/bounds.js";
 import { beats, choose } from "../judge/gate/choice.js";
+import { seedsForEvidence } from "../judge/gate/estimate.js";
 import { meanOf } from "../judge/gate/mean.js";
 import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Pair, Pairing } from "../judge/gate/pairing.js";
-import { judgeSeeds, namesOf, withWholePhase } from "../judge/gate/relative.js";
+import { heldToSeeds, judgeSeeds, namesOf, withWholePhase } from "../judge/gate/relative.js";
 import type { RelativeThreshold, RelativeVerdict } from "../judge/gate/relative.js";
 import { dependsOnLength, differInLength, isCutToSpan } from "../judge/gate/spans.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
@@ -23,7 +24,7 @@ import { autoscalerNotes } from "./autoscaler-notes.js";
 import { timedBy } from "./collect.js";
 import type { Collect, EndedRun, Spans } from "./collect.js";
 import { modelNotes } from "./model-notes.js";
-import { runsOf } from "./plan.js";
+import { looksOf, runsOf } from "./plan.js";
 import type { Plan, PlannedRun } from "./plan.js";
 import { rivalsIn } from "./rivals.js";
 import type { SweepFigure, SweepResult, SweepRun, SweepVariant, Unproven } from "./sweep-result.js";
@@ -115,7 +116,7 @@ function outcomeOf(runs: SweepRun[], thresholds: Verdict[], unproven: Unproven[]
 
 export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Collect>>): SweepResult {
   const { seeds, growth } = plan;
-  const looks = growth ? growth.max - growth.min + 1 : 1;
+  const looks = looksOf(plan);
   const cuts = cutNotes(spans);
   const bySeed = plan.variants.map(() => new Map<number, Kept>());
   for (const { id, variant, seed } of runsOf(plan)) {
@@ -205,7 +206,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
       ...judgeAbsolute([...results.values()], seeds.length),
       // A lone baseline is judged too, since a threshold with nothing to compare must not pass.
       ...(variant > 0 || bySeed.length === 1 ? relative : []).map((threshold) =>
-        judgeRelative(variant, threshold),
+        heldToSeeds(judgeRelative(variant, threshold), seeds.length, growth?.metFrom ?? 0),
       ),
     ].map((verdict) => ({ variant, ...verdict })),
   );
@@ -224,9 +225,9 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     ({ title, verdict }) => verdict === "met" && relative.some((each) => namesOf(each).title === title),
   );
   const luckNote =
-    hasMet && seeds.length < 9
+    hasMet && seeds.length < seedsForEvidence
       ? [
-          `${plural(seeds.length, "seed")} can miss trouble that strikes up to ${Math.round(hiddenShare * 100)}% of runs, and no interval allows for that. A gate on such trouble needs 9 seeds or more.`,
+          `${plural(seeds.length, "seed")} can miss trouble that strikes up to ${Math.round(hiddenShare * 100)}% of runs, and no interval allows for that. A gate on such trouble needs ${seedsForEvidence} seeds or more, which is the default.`,
         ]
       : [];
   const isCompared = (scope: Scope): boolean =>

@@ -21,6 +21,8 @@ export interface Grid {
   /** All the seeds that the sweep may come to. */
   seeds: number[];
   growth: Plan["growth"];
+  /** False if the user gave no seeds, and a gate may choose its own. */
+  hasOwnSeeds: boolean;
   spanSeconds: number;
   variants: Variant[];
 }
@@ -42,11 +44,8 @@ export function gridOf(
 ): Grid {
   const valueFiles = values.paths;
   const document = withOverrides(written, overrides);
-  const {
-    seeds = defaultSeeds,
-    span = 0,
-    vary = {},
-  } = check(scenarioSchema, document, file, { keepNulls: true }).sweep ?? {};
+  const sweep = check(scenarioSchema, document, file, { keepNulls: true }).sweep ?? {};
+  const { seeds = defaultSeeds, span = 0, vary = {} } = sweep;
   const axes: [string, unknown[]][] = Object.entries(vary);
   for (const [path] of axes) {
     const rival =
@@ -97,7 +96,7 @@ export function gridOf(
       autoscaler: (settings[binaries] as string | undefined) ?? autoscalers[0],
     };
   });
-  return { seeds: list, growth, spanSeconds: span / 1000, variants };
+  return { seeds: list, growth, hasOwnSeeds: sweep.seeds !== undefined, spanSeconds: span / 1000, variants };
 }
 
 export const withSeed = ({ document }: Variant, seed: number): unknown =>

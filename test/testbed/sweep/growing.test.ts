@@ -16,10 +16,10 @@ vi.mock("../../../src/api/run.js", () => ({
   },
 }));
 
-function growing(costs) {
+function growing(costs, seeds: any = { min: 3, max: 8 }) {
   const sweep = {
-    seeds: { min: 3, max: 8 },
-    vary: { name: [Array(8).fill(100), costs].map((list) => JSON.stringify(list)) },
+    ...(seeds && { seeds }),
+    vary: { name: [Array(9).fill(100), costs].map((list) => JSON.stringify(list)) },
   };
   const file = scratch({
     "s.yaml": yamlOf({
@@ -59,3 +59,21 @@ test.each([
 
 test("a shard cannot grow its seeds", () =>
   expect(growing([])({ shard: { index: 1, count: 2 } })).rejects.toThrow("--set sweep.seeds=8."));
+
+const rare = [50, 51, 50, 51, 50, 51, 190, 50, 190];
+
+test.each([
+  ["passes only after nine", [50, 51, 50, 51, 50, 51, 50, 51, 50], 9, "passed", 1],
+  ["sees a harm that the first seeds lack", rare, 9, "inconclusive", 1],
+  ["ends at a clear miss", Array(9).fill(150), 3, "missed", 6],
+])("a gate without seeds of its own %s", async (_, costs, count, outcome, looks) => {
+  expect(await growing(costs, null)()).toMatchObject({ outcome, looks, started: 2 * count });
+});
+
+test("a number of seeds that the user gives stands", async () => {
+  expect(await growing(rare, 3)()).toMatchObject({ outcome: "passed", started: 6 });
+});
+
+test("the shards of a gate share its nine seeds", async () => {
+  expect(await growing(rare, null)({ shard: { index: 1, count: 3 } })).toMatchObject({ started: 6 });
+});

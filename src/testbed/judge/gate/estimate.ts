@@ -23,6 +23,9 @@ export function estimate(values: number[], looks = 1): Estimate {
   return { count, mean, interval: [mean - margin, mean + margin] };
 }
 
+/** Nine seeds all miss a harm that strikes three runs in ten under 5% of the time. Three seeds do a third of the time. */
+export const seedsForEvidence = 9;
+
 export const mostSeeds = 1000;
 
 /** How many values like these it takes for the interval to leave out zero. `mostSeeds` stands for that many or more. */

@@ -106,6 +106,13 @@ export function judgeSeeds(threshold: RelativeThreshold, pairing: Pairing | stri
   return { ...about, verdict, met, detail: `${seen}; ${advice}`, seedsNeeded };
 }
 
+/** Seeds that happen to agree give a narrow interval, whatever the next would have shown. */
+export function heldToSeeds(verdict: RelativeVerdict, count: number, least: number): RelativeVerdict {
+  if (verdict.verdict !== "met" || count >= least) return verdict;
+  const detail = `${verdict.detail}; a pass takes ${least} seeds`;
+  return { ...verdict, verdict: "inconclusive", detail, seedsNeeded: least };
+}
+
 /** Two single runs have no interval, so they are judged as one run is against its bounds. */
 export function judgeSingles(threshold: RelativeThreshold, pairing: Pairing | string): Verdict {
   const names = namesOf(threshold);
