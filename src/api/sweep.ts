@@ -135,10 +135,9 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
     const ownRuns = (plan: Plan): PlannedRun[] => (shard ? shareOf(plan, shard) : runsOf(plan));
     const runs = idsOf(ownRuns(full));
     await openOut(out, ["plan.json", ...sweepFiles]);
-    return withClaim(out, { plan: full, runs }, async (isShared) => {
-      if (restart) await discardRuns(out, isShared ? runs : undefined);
-      // Shards that restart together may not have discarded theirs yet.
-      const done = restart ? new Set<string>() : await finishedRuns(out, full);
+    return withClaim(out, { plan: full, runs }, async () => {
+      if (restart) await discardRuns(out, shard && runs);
+      const done = restart ? new Set<string>() : await finishedRuns(out, full, shard && runs);
       await removeSweepFiles(out);
       const reached = runsOf(full).findLast(({ id }) => done.has(id))?.seed ?? 0;
       let plan = full.growth ? grownTo(full, Math.max(full.growth.min, reached)) : full;

@@ -47,7 +47,7 @@ async function isBeating(file: string): Promise<boolean> {
 export async function withClaim<Result>(
   out: string,
   { plan, runs }: Work,
-  work: (isShared: boolean) => Promise<Result>,
+  work: () => Promise<Result>,
 ): Promise<Result> {
   const name = `${prefix}${randomUUID()}.json`;
   const place = await pidSpace();
@@ -58,7 +58,6 @@ export async function withClaim<Result>(
     beatMs,
   ).unref();
   try {
-    let isShared = false;
     for (const other of await readdir(out)) {
       if (other === name || !other.startsWith(prefix) || !other.endsWith(".json")) continue;
       const claim = await readFile(join(out, other), "utf8")
@@ -66,13 +65,12 @@ export async function withClaim<Result>(
         .catch(() => undefined);
       if (!claim || !(await (claim.place === place ? isAlive(claim.process) : isBeating(join(out, other)))))
         await rm(join(out, other), { force: true });
-      else if (claim.plan === own.plan && !claim.runs.some((id) => runs.includes(id))) isShared = true;
-      else
+      else if (claim.plan !== own.plan || claim.runs.some((id) => runs.includes(id)))
         throw new InputError(
           `--out ${out}: process ${claim.process?.pid} is already running ${claim.plan === own.plan ? "this" : "another"} sweep there. Wait for it, or choose another directory; shards of one sweep can share one.`,
         );
     }
-    return await work(isShared);
+    return await work();
   } finally {
     clearInterval(beat);
     await rm(join(out, name), { force: true });

@@ -77,3 +77,11 @@ test("a number of seeds that the user gives stands", async () => {
 test("the shards of a gate share its nine seeds", async () => {
   expect(await growing(rare, null)({ shard: { index: 1, count: 3 } })).toMatchObject({ started: 6 });
 });
+
+test("--restart on one shard keeps the finished runs of the others", async () => {
+  const sweep = growing(rare, 2);
+  const shard = (index, restart = false) => sweep({ shard: { index, count: 2 }, restart });
+  await shard(1);
+  expect(await shard(2, true)).toMatchObject({ started: 2, outcome: "passed" });
+  expect(await shard(1)).toMatchObject({ started: 0 });
+});

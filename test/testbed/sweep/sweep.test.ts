@@ -89,7 +89,7 @@ test("shards of one sweep can share a directory", async () => {
   const out = scratch()();
   const plan: any = { name: "same" };
   const inner = (runs) =>
-    withClaim(out, { plan, runs: ["a"] }, () => withClaim(out, { plan, runs }, async (isShared) => isShared));
+    withClaim(out, { plan, runs: ["a"] }, () => withClaim(out, { plan, runs }, async () => true));
   expect(await inner(["b"])).toBe(true);
   await expect(inner(["b", "a"])).rejects.toThrow("already running this sweep");
 });
