@@ -9,7 +9,7 @@ import type { LoadOptions, Scenario } from "../testbed/input/scenario/scenario.j
 import { pathOf } from "../testbed/judge/figures/scope.js";
 import type { Result } from "../testbed/judge/result/result-schema.js";
 import { createLogWriter, logName } from "../testbed/record/log-file.js";
-import { prepareOut, writeResultFiles } from "../testbed/report/files.js";
+import { openRunOut, removeResultFiles, writeResultFiles } from "../testbed/report/files.js";
 import { performScenario } from "../testbed/run/run.js";
 import type { StepListeners } from "../testbed/run/run.js";
 import { openCluster } from "../testbed/run/target/cluster-target.js";
@@ -43,6 +43,7 @@ async function runOn(target: Target, scenario: Scenario, options: OwnOptions): P
   const { out, progress = silent } = options;
   let logProblem: unknown;
   try {
+    if (out !== undefined) await removeResultFiles(out);
     const log =
       out === undefined
         ? undefined
@@ -87,21 +88,28 @@ export async function runLoaded(scenario: Scenario, options: OwnOptions): Promis
   if (kubeconfig === undefined && options.context)
     throw new InputError("--context needs --kubeconfig; without both, the scenario runs in a throwaway lab.");
   for (const warning of scenario.warnings) progress(`warning: ${warning}`);
-  if (out !== undefined) await prepareOut(out);
-  if (kubeconfig === undefined)
-    return runOn(
-      await openLab(scenario, { ...options, logs: out && join(out, "logs"), progress }),
-      scenario,
+  if (out !== undefined) await openRunOut(out);
+  let hasBegun = false;
+  function begin(target: Target): Promise<Result> {
+    hasBegun = true;
+    return runOn(target, scenario, options);
+  }
+  try {
+    if (kubeconfig === undefined)
+      return await begin(await openLab(scenario, { ...options, logs: out && join(out, "logs"), progress }));
+    return await withCluster(
       options,
+      (client) =>
+        withProvider({ ...options, address }, async (provider) =>
+          begin(await openCluster(scenario, { ...options, client, provider, progress })),
+        ),
+      progress,
     );
-  return withCluster(
-    options,
-    (client) =>
-      withProvider({ ...options, address }, async (provider) =>
-        runOn(await openCluster(scenario, { ...options, client, provider, progress }), scenario, options),
-      ),
-    progress,
-  );
+  } catch (error) {
+    // A run that is refused leaves the last result alone, and a run that fails to start does not.
+    if (out !== undefined && !hasBegun && !(error instanceof InputError)) await removeResultFiles(out);
+    throw error;
+  }
 }
 
 /** Resolves also if a step fails or a threshold is missed: look at the result's `outcome`. */

@@ -19,9 +19,10 @@ const renderers = {
 
 export const resultFiles = Object.keys(renderers) as (keyof typeof renderers)[];
 
+export const openRunOut = (out: string): Promise<void> => openOut(out, [logName, ...resultFiles]);
+
 /** An earlier run's result must not pass for the result of a run which never got so far. */
-export async function prepareOut(out: string): Promise<void> {
-  await openOut(out, [logName, ...resultFiles]);
+export async function removeResultFiles(out: string): Promise<void> {
   for (const name of resultFiles) await rm(join(out, name), { force: true });
 }
 

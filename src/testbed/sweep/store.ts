@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { cp, mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { messageOf } from "../../base/errors.js";
 import { readJson } from "../../base/json-file.js";
 import { check } from "../../base/schema.js";
 import { changedInputs, planSchema, runsOf } from "./plan.js";
@@ -28,8 +29,16 @@ const runDirectory = (out: string, id: string): string => join(out, "runs", id);
 
 export async function writeWhole(file: string, value: unknown): Promise<void> {
   const draft = `${file}.${randomUUID()}`;
-  await writeFile(draft, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
-  await rename(draft, file);
+  try {
+    await writeFile(draft, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
+    await rename(draft, file);
+  } catch (cause) {
+    await rm(draft, { force: true });
+    throw new Error(
+      `${file} could not be written: ${messageOf(cause)}. The finished runs are kept, and the same command goes on from there.`,
+      { cause },
+    );
+  }
 }
 
 export const writePlan = (out: string, plan: Plan): Promise<void> => writeWhole(join(out, "plan.json"), plan);

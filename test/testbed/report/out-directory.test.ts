@@ -1,4 +1,5 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { yamlOf } from "../../support/builders.js";
 import { cli, scratch } from "../../support/cli.js";
@@ -54,4 +55,35 @@ test("our own files are written again", async () => {
     ...[1, 2].map(() => ["compare", old, old, "--out", out]),
   ])
     expect(await cli(args)).toMatchObject({ exitCode: 0 });
+});
+
+test("a run that is refused for a mistyped flag keeps the last result", async () => {
+  const file = scratch({
+    "s.yaml": yamlOf({ autoscaler: { flags: { expandr: "price" } }, steps: [{ sleep: "1s" }] }),
+    autoscaler: '#!/bin/sh\necho "unknown flag: --expandr"',
+  });
+  chmodSync(file("autoscaler"), 0o755);
+  const out = `${await sweepOf({ a: costs(1) })}/runs/variant-1-seed-1`;
+  const state = () => ["result.json", "events.jsonl"].map((name) => readFileSync(`${out}/${name}`, "utf8"));
+  const before = state();
+  const { exitCode, stderr } = await cli([
+    "run",
+    file("s.yaml"),
+    "--autoscaler",
+    file("autoscaler"),
+    "--out",
+    out,
+  ]);
+  expect([exitCode, stderr, state()]).toEqual([2, expect.stringContaining("expandr"), before]);
+});
+
+test("a sweep that cannot write names the path, and leaves no draft", async () => {
+  const out = scratch()();
+  const shard = await sweepOf({ a: costs(1) });
+  // A limit of no bytes fails each write as a full disk does, with an error that has no path.
+  const command = ["node", "dist/cli/main.js", "sweep", "merge", shard, "--out", out];
+  const { exitCode, stderr } = await execa("sh", ["-c", 'ulimit -f 0; exec "$@"', "sh", ...command], {
+    reject: false,
+  });
+  expect([exitCode, stderr, readdirSync(out)]).toEqual([1, expect.stringContaining(`${out}/`), []]);
 });
