@@ -1,5 +1,6 @@
 import { unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
+import { refusedPods } from "./unbound.js";
 import { unservedIn } from "./unserved.js";
 import type { View, Wait } from "./view.js";
 import { noPods } from "./waits.js";
@@ -36,9 +37,9 @@ export const peakPods = (view: View): number | Figure =>
 export function podsNeverBound(view: View): number | Figure {
   const { pods, tally, to, history } = view;
   // A pod that is still to be created when a phase ends belongs to the next phase.
-  const uncreated = to === history.now ? tally.uncreated.at(to) : 0;
-  return pods.length + uncreated > 0 || hadPods(view)
-    ? pods.filter(({ boundAt }) => boundAt === undefined).length + uncreated
+  const refused = to === history.now ? refusedPods(history, tally) : 0;
+  return pods.length + refused > 0 || tally.bound.peak(view) > 0 || tally.pending.before(view.from) > 0
+    ? pods.filter(({ boundAt }) => boundAt === undefined).length + refused
     : noPods;
 }
 

@@ -4,6 +4,7 @@ import type { Direction, Phase } from "../history/phases.js";
 import type { PodLife } from "../history/tally.js";
 import { atLeast, exactly, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
+import { hadChance, refusedPods } from "./unbound.js";
 import type { View } from "./view.js";
 
 const words = {
@@ -48,7 +49,9 @@ function isUnfinished(view: View, direction: Direction, span: Span): boolean {
   const { history, tally, pods } = view;
   if (direction === "down") return stillToGo(view, span.to) > 0;
   if (!history.run.hasAutoscaler) return tally.nodes.at(span.to) > tally.ready.at(span.to);
-  return tally.uncreated.before(span.to) > tally.uncreated.before(span.from) || waitsPast(pods, span);
+  // Pods that are yet to be made may need nodes in the next phase. At the end, only those that cannot be made are missing.
+  const uncreated = span.to === history.now ? refusedPods(history, tally) : tally.uncreated.before(span.to);
+  return uncreated > tally.uncreated.before(span.from) || waitsPast(pods, span);
 }
 
 /** Returns the time until that share of the span's nodes had moved, or nothing if none moved and none was due to. */
@@ -91,9 +94,11 @@ function stretchesOf(view: View, direction: Direction): Stretch[] {
 }
 
 /** A pod that never gets a node is in no group, and may have been waiting for any. */
-function hasLeftPods({ history: { run, cluster }, tally }: View, stretches: Stretch[]): boolean {
+function hasLeftPods({ history: { run, cluster, now }, tally }: View, stretches: Stretch[]): boolean {
   if (tally === cluster.total || !run.hasAutoscaler) return false;
-  const unbound = cluster.total.pods.filter(({ node }) => !node).sort((a, b) => a.bornAt - b.bornAt);
+  const unbound = cluster.total.pods
+    .filter((pod) => !pod.node && hadChance(pod, now))
+    .sort((a, b) => a.bornAt - b.bornAt);
   return stretches.some((stretch) => waitsPast(unbound, stretch));
 }
 

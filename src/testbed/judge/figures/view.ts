@@ -4,11 +4,12 @@ import type { Phase } from "../history/phases.js";
 import type { PodLife, Tally } from "../history/tally.js";
 import { outagesIn } from "./recovery.js";
 import type { Outage } from "./recovery.js";
+import { hadChance } from "./unbound.js";
 
 export interface Wait {
   seconds: number;
-  /** False if the pod was still waiting when the run ended. */
-  isOver: boolean;
+  /** Only the wait of a pod that was bound is known in full. */
+  end: "bound" | "deleted" | "still-waiting";
   isReplacement: boolean;
 }
 
@@ -28,14 +29,16 @@ export interface View extends Span {
   phases: Phase[];
 }
 
-export function viewOf(history: History, tally: Tally, span: Span, pods: PodLife[], phases: Phase[]): View {
+export function viewOf(history: History, tally: Tally, span: Span, all: PodLife[], phases: Phase[]): View {
   const reach = { ...span };
+  const pods = all.filter((pod) => hadChance(pod, history.now));
   const waits = pods.map(({ bornAt, boundAt, endedAt, isReplacement = false }): Wait => {
     // A pod that was never bound counts with the time it had waited, so that giving up does not look fast.
     const until = boundAt ?? endedAt;
     reach.from = Math.min(reach.from, bornAt);
     reach.to = Math.max(reach.to, until ?? history.now);
-    return { seconds: (until ?? history.now) - bornAt, isOver: until !== undefined, isReplacement };
+    const end = boundAt !== undefined ? "bound" : endedAt !== undefined ? "deleted" : "still-waiting";
+    return { seconds: (until ?? history.now) - bornAt, end, isReplacement };
   });
   const outages = outagesIn(tally, span, history.now);
   for (const { to } of outages) reach.to = Math.max(reach.to, to);

@@ -3,10 +3,12 @@ import type { Figure } from "./figure.js";
 import type { Wait } from "./view.js";
 
 export const noPods = unseen("no pod was seen");
+export const deletedWhileWaiting = "pods were deleted while they waited";
 
-/** `value` is exact only if all the waits that it rests on are over. */
+/** `value` is exact only if all the pods that it rests on were bound. */
 function restingOn(waits: Wait[], value: number): Figure {
-  return waits.every(({ isOver }) => isOver)
+  if (waits.some(({ end }) => end === "deleted")) return atLeast(value, deletedWhileWaiting, true);
+  return waits.every(({ end }) => end === "bound")
     ? exactly(value)
     : atLeast(value, "pods still waited at the end", true);
 }

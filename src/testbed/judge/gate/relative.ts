@@ -2,6 +2,7 @@ import { plainValue } from "../figures/figure.js";
 import type { FigureName } from "../figures/figures.js";
 import { formatPlainly, nameInWords } from "../figures/format.js";
 import { pathOf } from "../figures/scope.js";
+import { deletedWhileWaiting } from "../figures/waits.js";
 import { countToDecide, estimate, mostSeeds } from "./estimate.js";
 import { boundOf, describeDifference, formatChange, formatShare } from "./pairing.js";
 import type { Pairing } from "./pairing.js";
@@ -66,6 +67,11 @@ const doubtsIn = ({ baseline, own }: Pairing): string[] => [...own.doubts, ...ba
 const haveNumbers = ({ baseline, own }: Pairing): boolean =>
   plainValue(baseline) !== null && plainValue(own) !== null;
 
+const adviceOnBound = ({ baseline, own }: Pairing): string =>
+  [baseline, own].some((mean) => mean.kind === "at-least" && mean.reason.endsWith(deletedWhileWaiting))
+    ? "Hold the load until its pods have nodes, or gate on unavailablePodSeconds."
+    : "Let the runs go on for longer, as with a last step wait: {settled: true}.";
+
 /** Met only if the whole interval is inside the limit, and missed only if it is wholly past it. */
 export function judgeSeeds(threshold: RelativeThreshold, pairing: Pairing | string): RelativeVerdict {
   const names = namesOf(threshold);
@@ -96,7 +102,7 @@ export function judgeSeeds(threshold: RelativeThreshold, pairing: Pairing | stri
       ...about,
       verdict,
       met,
-      detail: `${seen}; more seeds cannot decide it. ${doubt ?? "Let the runs go on for longer."}`,
+      detail: `${seen}; more seeds cannot decide it. ${doubt ?? adviceOnBound(pairing)}`,
     };
   const seedsNeeded = countToDecide(excesses, pairing.looks);
   const advice =

@@ -1,0 +1,23 @@
+import type { History } from "../history/history.js";
+import type { PodLife, Tally } from "../history/tally.js";
+
+/** The autoscaler does not look at a pod until it is this old. */
+const chanceSeconds = 2;
+
+/** A pod that was made in the run's last moment, or deleted in its own first, says nothing of the autoscaler. */
+export const hadChance = ({ bornAt, boundAt, endedAt }: PodLife, now: number): boolean =>
+  boundAt !== undefined || (endedAt ?? now) - bornAt >= chanceSeconds;
+
+/**
+ * Counts the pods that are wanted at the end, and that their controller cannot make. Those that it has yet to make, as
+ * the later pods of a StatefulSet or a Job, do not count.
+ */
+export function refusedPods({ cluster, statements, now }: History, scope: Tally): number {
+  const refusedAt = statements.notes.get("cluster")?.get("controller")?.at ?? -Infinity;
+  const workloads = scope === cluster.total ? [...cluster.byWorkload.values()] : [scope];
+  return workloads.reduce((sum, { pods, uncreated }) => {
+    const last = pods.at(-1);
+    const isRefused = last ? refusedAt >= last.bornAt - chanceSeconds : uncreated.at(now - chanceSeconds) > 0;
+    return sum + (isRefused ? uncreated.value : 0);
+  }, 0);
+}
