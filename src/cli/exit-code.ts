@@ -1,9 +1,13 @@
 import { failsGate } from "../testbed/judge/gate/verdict.js";
-import type { Judgement } from "../testbed/judge/gate/verdict.js";
+import type { Judgement, Unproven } from "../testbed/judge/gate/verdict.js";
 
 /** Returns the exit code of a run, a sweep or a comparison. */
 export function exitCodeOf(
-  { outcome, thresholds, unproven = [] }: { outcome?: string; thresholds: Judgement[]; unproven?: unknown[] },
+  {
+    outcome,
+    thresholds,
+    unproven = [],
+  }: { outcome?: string; thresholds: Judgement[]; unproven?: Unproven[] },
   isStrict: boolean,
 ): number {
   if (outcome === "failed" || outcome === "incomplete") return 1;

@@ -9,6 +9,7 @@ import { pairUp } from "../judge/gate/pairing.js";
 import type { Pair } from "../judge/gate/pairing.js";
 import { judgeSingles } from "../judge/gate/relative.js";
 import type { RelativeThreshold } from "../judge/gate/relative.js";
+import { describeSetAside, guardsService, judgeService, leavesOutSetAside } from "../judge/gate/service.js";
 import { dependsOnLength, differInLength } from "../judge/gate/spans.js";
 import type { Verdict } from "../judge/gate/verdict.js";
 import { speedOf } from "../judge/result/result-schema.js";
@@ -18,13 +19,19 @@ import { figuresIn } from "../judge/result/stored-figures.js";
 /** Returns a function that gives one figure of both runs. What adds up over time is in doubt if they measured for different times. */
 export function pairsOf(first: Result, second: Result): (name: FigureName, scope?: Scope) => Pair {
   const [inFirst, inSecond] = [figuresIn(first), figuresIn(second)];
+  const onlyInSecond = second.setAside.filter(
+    ({ workload, pods }) => pods > (first.setAside.find((each) => each.workload === workload)?.pods ?? 0),
+  );
   return (name, scope) => {
     const spanScope = scope?.startsWith("phases.") ? scope : undefined;
     const [a = 0, b = 0] = [inFirst, inSecond].map((at) => plainValue(at("duration", spanScope)) ?? 0);
     const isUneven = dependsOnLength(name) && differInLength(Math.min(a, b), Math.max(a, b));
-    const doubts = isUneven
-      ? [`A measured ${formatTime(a)} and B ${formatTime(b)}; a sweep compares over a common span.`]
-      : [];
+    const doubts = [
+      isUneven && `A measured ${formatTime(a)} and B ${formatTime(b)}; a sweep compares over a common span.`,
+      onlyInSecond.length > 0 &&
+        leavesOutSetAside(name) &&
+        `It leaves out ${describeSetAside(onlyInSecond)}, which could never run in B.`,
+    ].filter((note) => typeof note === "string");
     return [inFirst(name, scope), doubted(inSecond(name, scope), doubts)];
   };
 }
@@ -78,7 +85,7 @@ export function judgePair(first: Result, second: Result, thresholds: RelativeThr
   const failed =
     first.outcome === "failed" ? "A failed" : second.outcome === "failed" ? "B failed" : undefined;
   const phaseNames = [...new Set([...first.phases, ...second.phases].map(({ name }) => name))];
-  return thresholds.flatMap((threshold) =>
+  const verdicts = thresholds.flatMap((threshold) =>
     roundsOf(threshold.scope, phaseNames).map((scope) =>
       judgeSingles(
         { ...threshold, scope },
@@ -86,4 +93,6 @@ export function judgePair(first: Result, second: Result, thresholds: RelativeThr
       ),
     ),
   );
+  const isGuarded = !failed && guardsService(thresholds);
+  return [...verdicts, ...(isGuarded ? judgeService(pairUp([pairOf("podsNeverBound")], 1)) : [])];
 }

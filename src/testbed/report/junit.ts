@@ -3,7 +3,7 @@ import { describeFigure, remarksOn } from "../judge/figures/format.js";
 import { pathOf } from "../judge/figures/scope.js";
 import { titleOfBounds } from "../judge/gate/bounds.js";
 import { failsGate } from "../judge/gate/verdict.js";
-import type { Verdict } from "../judge/gate/verdict.js";
+import type { Unproven, Verdict } from "../judge/gate/verdict.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
 import { lines, markup } from "./markup.js";
@@ -24,6 +24,11 @@ export function thresholdCase(threshold: Omit<Verdict, "label">, isStrict: boole
     ...(failsGate(threshold, isStrict) ? { failure: text } : verdict !== "met" && { skipped: text }),
   };
 }
+
+export const unprovenCase = ({ claim, reason }: Unproven, isStrict: boolean): TestCase => ({
+  title: claim,
+  [isStrict ? "failure" : "skipped"]: `inconclusive: ${reason}`,
+});
 
 export function suiteXml(name: string, startedAt: string, cases: TestCase[]): string {
   const failures = cases.filter(({ failure }) => failure).length;
@@ -61,5 +66,6 @@ export function junitXml(result: Result): string {
         : `${path} was not measured: ${figure.reason}`;
       return thresholdCase({ ...threshold, title: titleOfBounds(threshold), detail }, result.strict);
     }),
+    ...result.unproven.map((each) => unprovenCase(each, result.strict)),
   ]);
 }

@@ -3,7 +3,7 @@ import type { Table } from "./table.js";
 export const headlines = {
   passed: "Passed",
   finished: "Finished; no threshold was checked",
-  inconclusive: "Inconclusive: a threshold could not be decided",
+  inconclusive: "Inconclusive: the evidence is not enough for a pass",
   missed: "A threshold was missed",
   failed: "Failed",
   incomplete: "Incomplete",

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import { figureNames } from "../judge/figures/figures.js";
 import type { SweepResult } from "../sweep/sweep-result.js";
-import { suiteXml, thresholdCase } from "./junit.js";
+import { suiteXml, thresholdCase, unprovenCase } from "./junit.js";
 import { markdownOf } from "./markdown.js";
 import { writeFiles } from "./out-directory.js";
 import { sweepHtml } from "./sweep-page.js";
@@ -60,10 +60,9 @@ function junit(result: SweepResult): string {
     ...thresholds.map((each) =>
       thresholdCase({ ...each, title: `${labelOf(result, each.variant)}: ${each.title}` }, result.strict),
     ),
-    ...unproven.map(({ variant, claim, reason }) => ({
-      title: `${labelOf(result, variant)}: ${claim}`,
-      [result.strict ? "failure" : "skipped"]: `inconclusive: ${reason}`,
-    })),
+    ...unproven.map(({ variant, claim, reason }) =>
+      unprovenCase({ claim: `${labelOf(result, variant)}: ${claim}`, reason }, result.strict),
+    ),
   ];
   const whole = { title: "the sweep", failure: outcome === "failed" ? notes.join("\n") : undefined };
   return suiteXml(name, new Date().toISOString(), [...cases, whole]);

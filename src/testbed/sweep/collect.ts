@@ -6,12 +6,14 @@ import { figureIn, figureNames } from "../judge/figures/figures.js";
 import type { FigureSet } from "../judge/figures/figures.js";
 import { roundsOf } from "../judge/figures/scope.js";
 import type { Scope } from "../judge/figures/scope.js";
+import { setAsideIn } from "../judge/figures/set-aside.js";
 import { surveyOf } from "../judge/figures/survey.js";
 import { isCutToSpan } from "../judge/gate/spans.js";
 import { historyOf } from "../judge/history/history.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
 import { logName, readLog } from "../record/log-file.js";
+import { baselinesOf } from "./plan.js";
 import type { Plan } from "./plan.js";
 import { foreignTo, storedRuns } from "./store.js";
 import type { StoredRun } from "./store.js";
@@ -19,7 +21,7 @@ import type { StoredRun } from "./store.js";
 /** A run that has ended: with figures, with an error, or with both. */
 export interface EndedRun {
   error?: string;
-  result?: Pick<Result, "outcome" | "thresholds" | "errors"> & {
+  result?: Pick<Result, "outcome" | "thresholds" | "errors" | "setAside"> & {
     /** Set if the run's autoscaler is no known release. */
     releaseNote?: string;
     /** The figures of the whole run, and of each scope that a relative threshold names. */
@@ -36,11 +38,20 @@ export type Spans = Map<Scope, { shortest: number; longest: number }>;
 export const timedBy = (scope: Scope): Scope => (scope?.startsWith("phases.") ? scope : undefined);
 
 /** Figures come from the log, which is whole or says that it is not, and by today's definitions. */
-async function read({ directory, error }: StoredRun, plan: Plan, spans: Spans): Promise<EndedRun> {
+async function read(
+  { directory, error }: StoredRun,
+  plan: Plan,
+  spans: Spans,
+  baseline?: EndedRun,
+): Promise<EndedRun> {
   if (error !== undefined) return { error };
   try {
     const history = await historyOf(readLog(join(directory, logName)));
-    const survey = surveyOf(history);
+    const setAside = (baseline?.result?.setAside ?? setAsideIn(history)).map((each) => ({
+      ...each,
+      isExpected: true,
+    }));
+    const survey = surveyOf(history, setAside);
     const { outcome, thresholds, steps, errors } = resultOf(history, survey);
     const phaseNames = survey.phases.map(({ name }) => name);
     const scopes = [undefined, ...plan.thresholds.flatMap(({ scope }) => roundsOf(scope, phaseNames))];
@@ -62,6 +73,7 @@ async function read({ directory, error }: StoredRun, plan: Plan, spans: Spans): 
         outcome,
         thresholds,
         errors,
+        setAside,
         releaseNote,
         uncut,
         figures: new Map(scopes.map((scope) => [scope, cutAt(scope)])),
@@ -98,15 +110,23 @@ export function createCollector(out: string): Collect {
   let cut = { key: "", runs: new Map<string, EndedRun>() };
   return async (plan) => {
     const whyForeign = foreignTo(plan);
-    const stored = (await storedRuns(out)).filter((run) => !whyForeign(run));
-    for (const run of stored) if (!whole.has(run.id)) whole.set(run.id, await read(run, plan, new Map()));
+    const baselines = baselinesOf(plan);
+    const baselineOf = ({ id }: StoredRun): EndedRun | undefined => whole.get(baselines.get(id) ?? "");
+    // A variant's run sets aside what its baseline did, so the baselines are read first.
+    const stored = (await storedRuns(out))
+      .filter((run) => !whyForeign(run))
+      .sort((a, b) => Number(baselines.has(a.id)) - Number(baselines.has(b.id)));
+    for (const run of stored)
+      if (!whole.has(run.id)) whole.set(run.id, await read(run, plan, new Map(), baselineOf(run)));
     const spans = spansOf(stored.map(({ id }) => whole.get(id) ?? {}));
     const key = JSON.stringify([...spans].map(([scope, { shortest }]) => [scope, shortest]));
     if (key !== cut.key) cut = { key, runs: new Map() };
     for (const run of stored) {
       const first = whole.get(run.id);
       const own =
-        first?.error === undefined ? (cut.runs.get(run.id) ?? (await read(run, plan, spans))) : first;
+        first?.error === undefined
+          ? (cut.runs.get(run.id) ?? (await read(run, plan, spans, baselineOf(run))))
+          : first;
       cut.runs.set(run.id, own);
     }
     return { ended: cut.runs, spans };

@@ -68,12 +68,18 @@ export interface PlannedRun {
   seed: number;
 }
 
+const idOf = (variant: number, seed: number): string => `variant-${variant + 1}-seed-${seed}`;
+
+/** By the id of each variant's run, that of the baseline's run with the same seed. */
+export const baselinesOf = (plan: Plan): Map<string, string> =>
+  new Map(runsOf(plan).flatMap(({ id, variant, seed }) => (variant > 0 ? [[id, idOf(0, seed)]] : [])));
+
 /** Runs go seed by seed, with another variant first each time, so that a machine which slows down favours none. */
 export function runsOf({ seeds, variants }: Pick<Plan, "seeds" | "variants">): PlannedRun[] {
   return seeds.flatMap((seed, round) =>
     variants.map((_, place) => {
       const variant = (place + round) % variants.length;
-      return { id: `variant-${variant + 1}-seed-${seed}`, variant, seed };
+      return { id: idOf(variant, seed), variant, seed };
     }),
   );
 }

@@ -15,9 +15,10 @@ import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Pair, Pairing } from "../judge/gate/pairing.js";
 import { heldToSeeds, judgeSeeds, namesOf, withWholePhase } from "../judge/gate/relative.js";
 import type { RelativeThreshold, RelativeVerdict } from "../judge/gate/relative.js";
+import { describeSetAside, guardsService, judgeService } from "../judge/gate/service.js";
 import { dependsOnLength, differInLength, isCutToSpan } from "../judge/gate/spans.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
-import type { Verdict } from "../judge/gate/verdict.js";
+import type { Unproven, Verdict } from "../judge/gate/verdict.js";
 import type { Threshold } from "../judge/result/result-schema.js";
 import { plainValues } from "../judge/result/stored-figures.js";
 import { autoscalerNotes } from "./autoscaler-notes.js";
@@ -27,7 +28,7 @@ import { modelNotes } from "./model-notes.js";
 import { looksOf, runsOf } from "./plan.js";
 import type { Plan, PlannedRun } from "./plan.js";
 import { rivalsIn } from "./rivals.js";
-import type { SweepFigure, SweepResult, SweepRun, SweepVariant, Unproven } from "./sweep-result.js";
+import type { SweepFigure, SweepResult, SweepRun, SweepVariant } from "./sweep-result.js";
 import { unprovenIn } from "./values-gate.js";
 
 type Kept = NonNullable<EndedRun["result"]>;
@@ -124,6 +125,9 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     if (result && error === undefined) bySeed[variant]?.set(seed, result);
   }
 
+  const firstOf = (variant: number): Kept | undefined => bySeed[variant]?.values().next().value;
+  const setAside = firstOf(0)?.setAside ?? [];
+
   function figuresBySeed(
     variant: number,
     name: FigureName,
@@ -201,6 +205,10 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
   const relative = plan.thresholds.flatMap((threshold) =>
     roundsOf(threshold.scope, phaseNames).map((scope) => ({ ...threshold, scope })),
   );
+  const limitsOf = (variant: number): Pick<Threshold, "scope" | "figure">[] => [
+    ...relative,
+    ...(firstOf(variant)?.thresholds ?? []),
+  ];
   const thresholds = bySeed.flatMap((results, variant) =>
     [
       ...judgeAbsolute([...results.values()], seeds.length),
@@ -208,6 +216,9 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
       ...(variant > 0 || bySeed.length === 1 ? relative : []).map((threshold) =>
         heldToSeeds(judgeRelative(variant, threshold), seeds.length, growth?.metFrom ?? 0),
       ),
+      ...(variant > 0 && guardsService(limitsOf(variant))
+        ? judgeService(pairing(0, variant, "podsNeverBound"))
+        : []),
     ].map((verdict) => ({ variant, ...verdict })),
   );
   const unproven = unprovenIn(plan, thresholds);
@@ -244,6 +255,11 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
       ...runNotes(runs, seeds),
       ...autoscalerNotes(runs.map(({ id }) => [id, ended.get(id)])),
       ...modelNotes(variants),
+      ...(setAside[0]
+        ? [
+            `The waits leave out ${describeSetAside(setAside)}, which could never run in the baseline either; for the first, ${setAside[0].message}.`,
+          ]
+        : []),
       ...[...cuts].flatMap(([scope, note]) => (isCompared(scope) ? [note] : [])),
       ...churnNote,
       ...luckNote,
@@ -254,6 +270,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
     choice: choose(rivalsIn({ variants, thresholds, runs })),
     thresholds,
     unproven,
+    setAside,
     runs,
   };
 }

@@ -1,9 +1,11 @@
 import type { SeenFigure } from "../judge/figures/figure.js";
 import type { FigureName, Figures } from "../judge/figures/figures.js";
+import type { SetAside } from "../judge/figures/set-aside.js";
 import type { Choice } from "../judge/gate/choice.js";
 import type { Estimate } from "../judge/gate/estimate.js";
 import type { Difference } from "../judge/gate/standing.js";
 import type { RelativeVerdict } from "../judge/gate/relative.js";
+import type { Unproven } from "../judge/gate/verdict.js";
 import type { Result } from "../judge/result/result-schema.js";
 import type { Plan, PlannedRun } from "./plan.js";
 
@@ -18,12 +20,7 @@ export type SweepFigure = SeenFigure &
 
 export type SweepThreshold = RelativeVerdict & { variant: number };
 
-/** Something besides the thresholds that a pass would need, and that the sweep has not shown. */
-export interface Unproven {
-  variant: number;
-  claim: string;
-  reason: string;
-}
+export type SweepUnproven = Unproven & { variant: number };
 
 export interface SweepRun extends PlannedRun {
   outcome: Result["outcome"] | "missing";
@@ -71,6 +68,8 @@ export interface SweepResult {
   choice: Choice | null;
   thresholds: SweepThreshold[];
   /** Each of these makes the sweep inconclusive. */
-  unproven: Unproven[];
+  unproven: SweepUnproven[];
+  /** The pods that could never run in the baseline either, and are in no wait. */
+  setAside: SetAside[];
   runs: SweepRun[];
 }

@@ -3,7 +3,7 @@ import { valuesOption } from "../input/scenario/values-option.js";
 import { changesBetween } from "../input/values/changes.js";
 import type { Configured } from "../input/values/changes.js";
 import type { Plan } from "./plan.js";
-import type { SweepThreshold, Unproven } from "./sweep-result.js";
+import type { SweepThreshold, SweepUnproven } from "./sweep-result.js";
 import type { Variant } from "./variants.js";
 
 const isValuesKey = (key: string): boolean => key === valuesOption || key === "autoscaler.values";
@@ -47,7 +47,7 @@ export function withoutNeedlessRuns(plan: Plan): Plan {
 }
 
 /** A change that was not tried must not pass, and nor must a change whose thresholds hold only for the baseline. */
-export function unprovenIn({ values }: Plan, thresholds: SweepThreshold[]): Unproven[] {
+export function unprovenIn({ values }: Plan, thresholds: SweepThreshold[]): SweepUnproven[] {
   if (!values) return [];
   const untried = values.changes.flatMap(({ variant, setting, untried: why }) =>
     why ? { variant, claim: `the change in ${setting} is tried`, reason: `it is not, as ${why}` } : [],

@@ -24,7 +24,11 @@ function ifPodsRan({ history: { run, cluster }, tally, ...span }: View, value: n
 }
 
 export const noWaits = (view: View): Figure =>
-  sawPods(view) ? unseen("no pod needed a node in that time") : noPods;
+  view.pods.length > 0
+    ? unseen("all its pods could never run, and are set aside")
+    : sawPods(view)
+      ? unseen("no pod needed a node in that time")
+      : noPods;
 export const noNewPods = unseen("no new pod came in that time");
 
 export const newWaits = ({ waits }: View): Wait[] => waits.filter(({ isReplacement }) => !isReplacement);
@@ -43,8 +47,20 @@ export function podsNeverBound(view: View): number | Figure {
     : noPods;
 }
 
-export const unavailablePodSeconds = (view: View): number | Figure =>
-  hadPods(view) ? ifPodsRan(view, view.tally.unavailable.area(view)) : noPods;
+export function unavailablePodSeconds(view: View): number | Figure {
+  const {
+    tally,
+    setAside,
+    from,
+    to,
+    history: { cluster },
+  } = view;
+  let seconds = tally.unavailable.area(view);
+  for (const { workload = "", bornAt, endedAt = to } of setAside)
+    if (tally === cluster.total || tally === cluster.byWorkload.get(workload))
+      seconds -= Math.max(0, Math.min(to, endedAt) - Math.max(from, bornAt));
+  return hadPods(view) ? ifPodsRan(view, Math.max(0, seconds)) : noPods;
+}
 
 export function unservedCpuSeconds(view: View): number | Figure {
   const traffic = [...view.tally.traffic.values()].filter(({ demand }) => demand.beganAt < view.to);

@@ -35,23 +35,23 @@ function stillToGo({ tally: { emptyAboveMin, removals }, history }: View, at: nu
 }
 
 /** Whether any of these pods, which are in order of birth, came in the span and had no node at its end. */
-function waitsPast(pods: PodLife[], { from, to }: Span): boolean {
+function waitsPast(pods: PodLife[], { from, to }: Span, setAside: Set<PodLife>): boolean {
   for (let index = firstWhere(pods, ({ bornAt }) => bornAt >= from); index < pods.length; index++) {
-    const { bornAt, boundAt, endedAt } = pods[index] as PodLife;
-    if (bornAt >= to) break;
-    if ((boundAt ?? endedAt ?? Infinity) >= to) return true;
+    const pod = pods[index] as PodLife;
+    if (pod.bornAt >= to) break;
+    if ((pod.boundAt ?? pod.endedAt ?? Infinity) >= to && !setAside.has(pod)) return true;
   }
   return false;
 }
 
 /** Whether nodes were still due at the span's end. Pods that waited from before the span are not its concern. */
 function isUnfinished(view: View, direction: Direction, span: Span): boolean {
-  const { history, tally, pods } = view;
+  const { history, tally, pods, setAside } = view;
   if (direction === "down") return stillToGo(view, span.to) > 0;
   if (!history.run.hasAutoscaler) return tally.nodes.at(span.to) > tally.ready.at(span.to);
   // Pods that are yet to be made may need nodes in the next phase. At the end, only those that cannot be made are missing.
   const uncreated = span.to === history.now ? refusedPods(history, tally) : tally.uncreated.before(span.to);
-  return uncreated > tally.uncreated.before(span.from) || waitsPast(pods, span);
+  return uncreated > tally.uncreated.before(span.from) || waitsPast(pods, span, setAside);
 }
 
 /** Returns the time until that share of the span's nodes had moved, or nothing if none moved and none was due to. */
@@ -94,12 +94,15 @@ function stretchesOf(view: View, direction: Direction): Stretch[] {
 }
 
 /** A pod that never gets a node is in no group, and may have been waiting for any. */
-function hasLeftPods({ history: { run, cluster, now }, tally }: View, stretches: Stretch[]): boolean {
+function hasLeftPods(
+  { history: { run, cluster, now }, tally, setAside }: View,
+  stretches: Stretch[],
+): boolean {
   if (tally === cluster.total || !run.hasAutoscaler) return false;
   const unbound = cluster.total.pods
     .filter((pod) => !pod.node && hadChance(pod, now))
     .sort((a, b) => a.bornAt - b.bornAt);
-  return stretches.some((stretch) => waitsPast(unbound, stretch));
+  return stretches.some((stretch) => waitsPast(unbound, stretch, setAside));
 }
 
 /** The time of the slowest phase. While any phase is unfinished or could not be timed, that is a lower bound. */

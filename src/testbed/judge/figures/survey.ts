@@ -14,6 +14,8 @@ import type { FigureName, FigureSet } from "./figures.js";
 import { balancingDoubts, coverDoubts, modelDoubts, scaledClockDoubts } from "./model-doubts.js";
 import { splitScope } from "./scope.js";
 import type { Part, Scope } from "./scope.js";
+import { podsSetAside, setAsideIn } from "./set-aside.js";
+import type { SetAside } from "./set-aside.js";
 import { blindness, endDoubts, gapDoubts } from "./gap-doubts.js";
 import { lagDoubts, slowLoopDoubts, stallDoubts } from "./delay-doubts.js";
 import { troubleDoubts } from "./trouble-doubts.js";
@@ -52,11 +54,14 @@ export interface Measured {
 /** The figures of a run, at any scope. */
 export interface Survey {
   phases: Phase[];
+  setAside: SetAside[];
   /** With `seconds`, the figures that accumulate cover only that much of the scope's time. */
   measure(scope: Scope, seconds?: number): Measured;
 }
 
-export function surveyOf(history: History): Survey {
+/** In a sweep, each run sets aside what the baseline did. */
+export function surveyOf(history: History, entries = setAsideIn(history)): Survey {
+  const setAside = podsSetAside(history, entries);
   const { run, cluster, now, measuredFrom } = history;
   const phases = history.phases.list(now);
   const phasesByName = new Map(phases.map((phase) => [phase.name, phase]));
@@ -67,7 +72,10 @@ export function surveyOf(history: History): Survey {
   /** Returns the view of this scope, or the reason why the run has none. */
   function viewAt(part: "phases" | Part | undefined, name: string, seconds: number): View | string {
     function cutView(tally: Tally, { from, to }: Span, pods: PodLife[], own: Phase[]): View {
-      return viewOf(history, tally, { from, to: Math.min(to, from + seconds) }, pods, own);
+      return viewOf(
+        { history, tally, pods, setAside, phases: own },
+        { from, to: Math.min(to, from + seconds) },
+      );
     }
     if (part === "phases") {
       const span = phasesByName.get(name);
@@ -99,6 +107,7 @@ export function surveyOf(history: History): Survey {
 
   return {
     phases,
+    setAside: entries,
     measure(scope, seconds = Infinity) {
       const [part, name = ""] = scope ? splitScope(scope) : [];
       const view = viewAt(part, name, seconds);

@@ -19,7 +19,9 @@ export interface View extends Span {
   tally: Tally;
   /** The oldest comes first. */
   pods: PodLife[];
-  /** The waits of those pods, shortest first. */
+  /** The pods of the whole run that could never run. */
+  setAside: Set<PodLife>;
+  /** The waits of its pods that are not set aside, shortest first. */
   waits: Wait[];
   /** The longest comes first. */
   outages: Outage[];
@@ -29,27 +31,31 @@ export interface View extends Span {
   phases: Phase[];
 }
 
-export function viewOf(history: History, tally: Tally, span: Span, all: PodLife[], phases: Phase[]): View {
+export function viewOf(
+  given: Pick<View, "history" | "tally" | "pods" | "setAside" | "phases">,
+  span: Span,
+): View {
+  const { history, tally, setAside } = given;
   const reach = { ...span };
-  const pods = all.filter((pod) => hadChance(pod, history.now));
-  const waits = pods.map(({ bornAt, boundAt, endedAt, isReplacement = false }): Wait => {
-    // A pod that was never bound counts with the time it had waited, so that giving up does not look fast.
-    const until = boundAt ?? endedAt;
-    reach.from = Math.min(reach.from, bornAt);
-    reach.to = Math.max(reach.to, until ?? history.now);
-    const end = boundAt !== undefined ? "bound" : endedAt !== undefined ? "deleted" : "still-waiting";
-    return { seconds: (until ?? history.now) - bornAt, end, isReplacement };
-  });
+  const pods = given.pods.filter((pod) => hadChance(pod, history.now));
+  const waits = pods
+    .filter((pod) => !setAside.has(pod))
+    .map(({ bornAt, boundAt, endedAt, isReplacement = false }): Wait => {
+      // A pod that was never bound counts with the time it had waited, so that giving up does not look fast.
+      const until = boundAt ?? endedAt;
+      reach.from = Math.min(reach.from, bornAt);
+      reach.to = Math.max(reach.to, until ?? history.now);
+      const end = boundAt !== undefined ? "bound" : endedAt !== undefined ? "deleted" : "still-waiting";
+      return { seconds: (until ?? history.now) - bornAt, end, isReplacement };
+    });
   const outages = outagesIn(tally, span, history.now);
   for (const { to } of outages) reach.to = Math.max(reach.to, to);
   return {
     ...span,
-    history,
-    tally,
+    ...given,
     pods: pods.toSorted((a, b) => a.bornAt - b.bornAt),
     outages,
     waits: waits.sort((a, b) => a.seconds - b.seconds),
     reach,
-    phases,
   };
 }

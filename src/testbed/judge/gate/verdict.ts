@@ -18,6 +18,12 @@ export interface Verdict extends Judgement {
   detail: string;
 }
 
+/** Something besides the thresholds that a pass would need, and that has not been shown. */
+export interface Unproven {
+  claim: string;
+  reason: string;
+}
+
 export const describeVerdict = ({ verdict, trusted }: Judgement): string =>
   (verdict === "missed" ? "MISSED" : verdict) + (trusted ? "" : "; untrusted");
 
@@ -28,11 +34,15 @@ export const failsGate = ({ verdict, met }: Judgement, isStrict: boolean): boole
 export function describeOutcome<Outcome extends string>({
   outcome,
   thresholds,
+  unproven = [],
 }: {
   outcome: Outcome;
   thresholds: Judgement[];
+  unproven?: Unproven[];
 }): Outcome | "finished" | "inconclusive" {
   if (outcome !== "passed") return outcome;
   if (thresholds.length === 0) return "finished";
-  return thresholds.every(({ verdict }) => verdict === "met") ? outcome : "inconclusive";
+  return unproven.length === 0 && thresholds.every(({ verdict }) => verdict === "met")
+    ? outcome
+    : "inconclusive";
 }

@@ -22,6 +22,8 @@ export class ClusterState extends Tallies {
   readonly budgets = new Map<string, EventOf<"budget">>();
   readonly daemonSets = new Map<string, PodShape>();
   readonly failedJobs: EventOf<"job-failed">[] = [];
+  /** By workload, how many pods had no node in the cluster that the setup rebuilds. */
+  readonly pendingInDump = new Map<string, number>();
   /** What the external metrics API serves, by series. */
   readonly externalMetrics = new Map<string, Curve>();
   /** When a pod of the run last lost its node. */

@@ -12,7 +12,7 @@ import { waitingPods } from "../explain/explain.js";
 import { createFallbackFinder } from "../explain/fallback.js";
 import type { FigureName } from "../figures/figures.js";
 import { formatFigure } from "../figures/format.js";
-
+import { describeSetAside } from "../gate/service.js";
 import type { Decision } from "../history/decisions.js";
 import { History } from "../history/history.js";
 import { describeWorstOutage } from "./outage-words.js";
@@ -127,6 +127,8 @@ export function narrate(result: Result, history: History): string[] {
       `${figures.replacements} of them replaced others; all the waiting comes to ${lowerBounds.waitPerNewPod ? "at least " : ""}${formatTime(figures.waitPerNewPod)} for each new pod.`,
     figures.podsNeverBound &&
       `${plural(figures.podsNeverBound, "pod")} never got one${cause ? `${figures.podsNeverBound > 1 ? ". The cause, for each" : ""}: ${cause.message}` : result.waiting.length > 1 ? `, for reasons that the report lists by workload` : ""}.`,
+    result.setAside.length > 0 &&
+      `The waits leave out ${describeSetAside(result.setAside)}, which could never run.`,
     describeDaemons(history),
     describeCost(result),
     describeStuck(result),

@@ -3,7 +3,7 @@ import { isSeen } from "../figures/figure.js";
 import { figureNames, figuresShownIn } from "../figures/figures.js";
 import { describeFigure, nameInWords, remarksOn } from "../figures/format.js";
 import { labelOfBounds, titleOfBounds } from "../gate/bounds.js";
-import type { Verdict } from "../gate/verdict.js";
+import type { Unproven, Verdict } from "../gate/verdict.js";
 import type { Result } from "./result-schema.js";
 import { figuresIn } from "./stored-figures.js";
 
@@ -43,6 +43,9 @@ export function describeUnmet(verdicts: Verdict[]): string[] {
     : said;
 }
 
+export const describeUnproven = (unproven: Unproven[]): string[] =>
+  unproven.slice(0, mostSaid).map(({ claim, reason }) => `Inconclusive whether ${claim}: ${reason}.`);
+
 export function describeFailure({ steps }: Result): string | undefined {
   const failed = steps.find(({ error }) => error);
   return failed && `The step "${failed.title}" failed: ${failed.error?.split("\n")[0]?.replace(/\.$/, "")}.`;
@@ -51,7 +54,7 @@ export function describeFailure({ steps }: Result): string | undefined {
 /** What went against the run. Empty if nothing did. */
 export const describeTrouble = (result: Result): string[] => {
   const failure = describeFailure(result);
-  return failure ? [failure] : describeUnmet(verdictsOf(result));
+  return failure ? [failure] : [...describeUnmet(verdictsOf(result)), ...describeUnproven(result.unproven)];
 };
 
 function whatIsDoubted({ fidelity, figures }: Result): string | undefined {

@@ -79,6 +79,12 @@ export const resultSchema = z.object({
         verdict: verdict ?? (!rest.met ? "missed" : rest.trusted ? "met" : "inconclusive"),
       })),
   ),
+  /** What else keeps a run with thresholds from passing. */
+  unproven: z.array(z.object({ claim: text, reason: text })).default([]),
+  /** By workload, the pods that could never run, and are in no wait. */
+  setAside: z
+    .array(z.object({ workload: text, pods: number, cause: text, message: text, isExpected: z.boolean() }))
+    .default([]),
   /** The run against a real cluster, over the `seconds` for which that is known. */
   observed: z
     .object({

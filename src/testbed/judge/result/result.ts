@@ -7,6 +7,8 @@ import type { Part, Scope } from "../figures/scope.js";
 import { surveyOf } from "../figures/survey.js";
 import type { Measured } from "../figures/survey.js";
 import { judgeBounds } from "../gate/bounds.js";
+import { unexpectedlySetAside } from "../gate/service.js";
+import { describeOutcome } from "../gate/verdict.js";
 import { History } from "../history/history.js";
 import type { Tally } from "../history/tally.js";
 import { checkOf } from "./check.js";
@@ -42,10 +44,16 @@ function fidelityOf({ doubts }: Measured): Result["fidelity"] {
   };
 }
 
-function outcomeOf(steps: Result["steps"], thresholds: Threshold[], isStrict: boolean): Result["outcome"] {
+function outcomeOf({
+  steps,
+  strict,
+  ...judged
+}: Pick<Result, "steps" | "strict" | "thresholds" | "unproven">): Result["outcome"] {
   if (steps.some(({ error }) => error)) return "failed";
-  if (thresholds.some(({ met }) => !met)) return "missed";
-  return isStrict && thresholds.some(({ verdict }) => verdict !== "met") ? "inconclusive" : "passed";
+  if (judged.thresholds.some(({ met }) => !met)) return "missed";
+  return strict && describeOutcome({ outcome: "passed", ...judged }) === "inconclusive"
+    ? "inconclusive"
+    : "passed";
 }
 
 /** The whole of result.json, from the log alone. */
@@ -83,12 +91,14 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
   );
   const steps = stepsOf(history);
   const { strict = false } = run;
+  const { setAside } = survey;
+  const unproven = unexpectedlySetAside(setAside, thresholds);
   const { observed, sentences } = checkOf(history, figureIn(whole.figures, "nodeHoursError"));
   const result: Result = {
     version: 1,
     name: run.name,
     startedAt: run.startedAt,
-    outcome: outcomeOf(steps, thresholds, strict),
+    outcome: outcomeOf({ steps, strict, thresholds, unproven }),
     strict,
     summary: [],
     variant: run.variant,
@@ -107,6 +117,8 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     ...parts,
     fidelity: fidelityOf(whole),
     thresholds,
+    unproven,
+    setAside,
     observed,
     spending: spendingOf(history, plainValue(figureIn(whole.figures, "cost"))),
     stuck: stuckNodesOf(history),

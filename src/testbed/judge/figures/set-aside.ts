@@ -1,0 +1,65 @@
+import { groupBy } from "../../../base/order.js";
+import { explainPod } from "../explain/pod.js";
+import type { History } from "../history/history.js";
+import type { PodLife } from "../history/tally.js";
+import { hadChance } from "./unbound.js";
+
+/** Pods of one workload that could never run. They count as never bound, and are in no wait. */
+export interface SetAside {
+  workload: string;
+  pods: number;
+  cause: string;
+  message: string;
+  /** They had no node in the dump or in the baseline either, so no change under test is to blame. */
+  isExpected: boolean;
+}
+
+/** What is wrong with the pod itself. A full group or a stock-out is not, as it may be the very thing under test. */
+const hopeless = new Set([
+  "fits-no-group",
+  "missing-toleration",
+  "gated",
+  "other-scheduler",
+  "unbound-claim",
+  "missing-claim",
+  "expendable",
+]);
+
+const unboundIn = (pods: PodLife[], now: number): PodLife[] =>
+  pods.filter((pod) => pod.boundAt === undefined && hadChance(pod, now));
+
+/** Returns the pods that this run, taken by itself, shows could never run. */
+export function setAsideIn(history: History): SetAside[] {
+  const { cluster, now, measuredFrom = Infinity } = history;
+  return [...cluster.byWorkload].flatMap(([workload, tally]) => {
+    const unbound = unboundIn(tally.pods, now).filter(({ endedAt = Infinity }) => endedAt > measuredFrom);
+    const waiting = unbound.filter(({ endedAt }) => endedAt === undefined).length;
+    const inDump = Math.min(waiting, cluster.pendingInDump.get(workload) ?? 0);
+    const kinds = [...groupBy(unbound, ({ shape }) => shape).values()].flatMap((alike) => {
+      const reason = explainPod(history, alike[0]).reasons.find(({ code }) => hopeless.has(code));
+      return reason ? { pods: alike.length, reason } : [];
+    });
+    const pods = Math.max(
+      inDump,
+      kinds.reduce((sum, kind) => sum + kind.pods, 0),
+    );
+    const { code: cause, message } = kinds[0]?.reason ?? {
+      code: "pending-in-dump",
+      message: "it had no node in the dump, and got none",
+    };
+    return pods > 0 ? { workload, pods, cause, message, isExpected: pods === inDump } : [];
+  });
+}
+
+/** Picks the pods that the entries stand for. Of a workload's pods without a node, the oldest go first. */
+export const podsSetAside = (
+  { cluster, now, measuredFrom = 0 }: History,
+  entries: SetAside[],
+): Set<PodLife> =>
+  new Set(
+    entries.flatMap(({ workload, pods }) =>
+      unboundIn(cluster.byWorkload.get(workload)?.pods ?? [], now)
+        .filter(({ endedAt = Infinity }) => endedAt > measuredFrom)
+        .slice(0, pods),
+    ),
+  );
