@@ -34,3 +34,11 @@ export function readFlags(args: string[], defaults = flagDefaults): Flags {
     seconds: (name) => (parseDuration(text(name)) ?? 0) / 1000,
   };
 }
+
+/** Returns the same text for two ways to write one value. */
+export function meaningOf(text: string): string {
+  const ms = /[a-z]$/.test(text) ? parseDuration(text) : undefined;
+  if (ms !== undefined) return `${ms}ms`;
+  if (/^(true|false|True|False|TRUE|FALSE)$/.test(text)) return text.toLowerCase();
+  return /^-?\d*\.\d+$/.test(text) ? String(Number(text)) : text;
+}

@@ -18,8 +18,8 @@ export async function compare(
   const a = await readCurrentResult(first);
   const b = await readCurrentResult(second);
   await openOut(flags.out, ["compare.html"]);
-  const thresholds = judgePair(a, b, limits);
-  const story = comparisonStory(a, b, thresholds, [first, second]);
+  const gate = judgePair(a, b, limits);
+  const story = comparisonStory(a, b, gate, [first, second]);
   printResult(
     flags,
     {
@@ -29,12 +29,12 @@ export async function compare(
       verdict: story.verdict,
       differences: differences(a, b),
       settings: settingDifferences(a, b),
-      thresholds,
+      ...gate,
       note: singleRuns,
     },
     () => storyText(story, join(flags.out, "compare.html")),
   );
 
   await writeFiles(flags.out, { "compare.html": comparisonHtml(a, b, story) });
-  process.exitCode = exitCodeOf({ thresholds }, flags.strict) || Number(story.outcome === "failed");
+  process.exitCode = exitCodeOf(gate, flags.strict) || Number(story.outcome === "failed");
 }

@@ -5,13 +5,18 @@ import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Difference } from "../judge/gate/standing.js";
 import { differInLength } from "../judge/gate/spans.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
-import type { Verdict } from "../judge/gate/verdict.js";
-import { describeFailure, describeTrouble, describeUnmet, doubtsOf } from "../judge/result/outcome.js";
+import {
+  describeFailure,
+  describeTrouble,
+  describeUnmet,
+  describeUnproven,
+  doubtsOf,
+} from "../judge/result/outcome.js";
 import { describeErrors } from "../judge/result/trouble-words.js";
 import { perMonthOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { pairsOf, settingDifferences } from "./comparison.js";
-import type { SettingDifference } from "./comparison.js";
+import type { Gate, SettingDifference } from "./comparison.js";
 import { figureTables } from "./figure-tables.js";
 import { describeMeasured } from "./run-story.js";
 import type { Story } from "./story.js";
@@ -57,7 +62,7 @@ function describeCosts(a: Result, b: Result, isTrusted: boolean): string {
 export function comparisonStory(
   a: Result,
   b: Result,
-  thresholds: Verdict[],
+  { thresholds, unproven }: Gate,
   places: [string, string],
 ): Story {
   const sides = Object.entries({ A: a, B: b });
@@ -86,12 +91,14 @@ export function comparisonStory(
     outcome: describeOutcome({
       outcome: failures.length > 0 ? "failed" : isMissed ? "missed" : "passed",
       thresholds,
+      unproven,
     }),
     verdict:
       failures.length > 0
         ? failures
         : [
             ...describeUnmet(thresholds),
+            ...describeUnproven(unproven),
             describeCosts(a, b, !isDoubted("cost")),
             describePodsPrice(changeIn),
             ...sides.flatMap(([side, result]) =>

@@ -5,13 +5,14 @@ import { figureNames } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { roundsOf } from "../judge/figures/scope.js";
 import type { Scope } from "../judge/figures/scope.js";
+import { unexercised } from "../judge/gate/exercise.js";
 import { pairUp } from "../judge/gate/pairing.js";
 import type { Pair } from "../judge/gate/pairing.js";
 import { judgeSingles } from "../judge/gate/relative.js";
 import type { RelativeThreshold } from "../judge/gate/relative.js";
 import { describeSetAside, guardsService, judgeService, leavesOutSetAside } from "../judge/gate/service.js";
 import { dependsOnLength, differInLength } from "../judge/gate/spans.js";
-import type { Verdict } from "../judge/gate/verdict.js";
+import type { Unproven, Verdict } from "../judge/gate/verdict.js";
 import { speedOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
@@ -79,8 +80,13 @@ export function settingDifferences(first: Result, second: Result): SettingDiffer
     .filter((row) => row.a !== row.b);
 }
 
+export interface Gate {
+  thresholds: Verdict[];
+  unproven: Unproven[];
+}
+
 /** A figure that either run lacks, or a run that failed, meets nothing. */
-export function judgePair(first: Result, second: Result, thresholds: RelativeThreshold[]): Verdict[] {
+export function judgePair(first: Result, second: Result, thresholds: RelativeThreshold[]): Gate {
   const pairOf = pairsOf(first, second);
   const failed =
     first.outcome === "failed" ? "A failed" : second.outcome === "failed" ? "B failed" : undefined;
@@ -94,5 +100,8 @@ export function judgePair(first: Result, second: Result, thresholds: RelativeThr
     ),
   );
   const isGuarded = !failed && guardsService(thresholds);
-  return [...verdicts, ...(isGuarded ? judgeService(pairUp([pairOf("podsNeverBound")], 1)) : [])];
+  return {
+    thresholds: [...verdicts, ...(isGuarded ? judgeService(pairUp([pairOf("podsNeverBound")], 1)) : [])],
+    unproven: failed ? [] : unexercised([first], [second], thresholds),
+  };
 }

@@ -1,6 +1,6 @@
 import { capitalised, formatMoney, hoursPerMonth, plural, someOf } from "../../base/wording.js";
 import type { Candidate, Choice } from "../judge/gate/choice.js";
-import { describeUnmet } from "../judge/result/outcome.js";
+import { describeUnmet, describeUnproven } from "../judge/result/outcome.js";
 import { isWhole, rivalsIn } from "../sweep/rivals.js";
 import type { SweepResult } from "../sweep/sweep-result.js";
 import { labelOf } from "./sweep-tables.js";
@@ -57,23 +57,24 @@ function gateVerdict(result: SweepResult): string[] {
   const untried = values?.changes.filter((each) => each.untried).map(({ setting }) => setting) ?? [];
   if (untried.length > 0 && outcome !== "missed")
     return [`Inconclusive, as a lab cannot try the change in ${someOf(untried)}.`];
+  if (thresholds.every(({ variant }) => variant === 0) && outcome !== "missed")
+    return [
+      `${outcome === "passed" ? "None" : "Inconclusive"}, as no threshold judges the change. Add one, such as cost: {max: +5%}.`,
+    ];
   const unmet = unmetIn(result);
-  if (unmet.length > 0) return unmet;
-  return [
-    thresholds.some(({ variant }) => variant > 0)
-      ? `Passed, with ${plural(thresholds.length, "threshold")} met.`
-      : `${outcome === "passed" ? "None" : "Inconclusive"}, as no threshold judges the change. Add one, such as cost: {max: +5%}.`,
-  ];
+  return unmet.length > 0 ? unmet : [`Passed, with ${plural(thresholds.length, "threshold")} met.`];
 }
 
-const unmetIn = (result: SweepResult): string[] =>
-  describeUnmet(
-    result.thresholds.map((each) =>
-      each.variant > 0 && result.variants.length === 2
-        ? each
-        : { ...each, label: `${each.label}, for ${labelOf(result, each.variant)}` },
-    ),
-  );
+function unmetIn(result: SweepResult): string[] {
+  const whose = (variant: number): string =>
+    variant > 0 && result.variants.length === 2 ? "" : `, for ${labelOf(result, variant)}`;
+  const unproven = result.outcome === "missed" ? [] : result.unproven;
+  // More seeds cannot mend what is unproven, so that comes first.
+  return [
+    ...describeUnproven(unproven.map((each) => ({ ...each, claim: each.claim + whose(each.variant) }))),
+    ...describeUnmet(result.thresholds.map((each) => ({ ...each, label: each.label + whose(each.variant) }))),
+  ];
+}
 
 /** Says which variant to take, what it saves, what pods pay for it, and how sure that is; or that none is better. */
 export function conclusionOf(result: SweepResult): string[] {

@@ -8,6 +8,7 @@ import { roundsOf } from "../judge/figures/scope.js";
 import type { Scope } from "../judge/figures/scope.js";
 import { setAsideIn } from "../judge/figures/set-aside.js";
 import { surveyOf } from "../judge/figures/survey.js";
+import type { Trial } from "../judge/gate/exercise.js";
 import { isCutToSpan } from "../judge/gate/spans.js";
 import { historyOf } from "../judge/history/history.js";
 import type { Result } from "../judge/result/result-schema.js";
@@ -21,14 +22,15 @@ import type { StoredRun } from "./store.js";
 /** A run that has ended: with figures, with an error, or with both. */
 export interface EndedRun {
   error?: string;
-  result?: Pick<Result, "outcome" | "thresholds" | "errors" | "setAside"> & {
-    /** Set if the run's autoscaler is no known release. */
-    releaseNote?: string;
-    /** The figures of the whole run, and of each scope that a relative threshold names. */
-    figures: Map<Scope, FigureSet>;
-    /** The same figures, before those that accumulate were cut to the common span. */
-    uncut: Map<Scope, FigureSet>;
-  };
+  result?: Pick<Result, "outcome" | "thresholds" | "errors" | "setAside"> &
+    Trial & {
+      /** Set if the run's autoscaler is no known release. */
+      releaseNote?: string;
+      /** The figures of the whole run, and of each scope that a relative threshold names. */
+      figures: Map<Scope, FigureSet>;
+      /** The same figures, before those that accumulate were cut to the common span. */
+      uncut: Map<Scope, FigureSet>;
+    };
 }
 
 /** The shortest and the longest time that the runs without an error measured: in all, or in a phase. */
@@ -52,7 +54,10 @@ async function read(
       isExpected: true,
     }));
     const survey = surveyOf(history, setAside);
-    const { outcome, thresholds, steps, errors } = resultOf(history, survey);
+    const { outcome, thresholds, steps, errors, autoscalerFlags, settings, exercised } = resultOf(
+      history,
+      survey,
+    );
     const phaseNames = survey.phases.map(({ name }) => name);
     const scopes = [undefined, ...plan.thresholds.flatMap(({ scope }) => roundsOf(scope, phaseNames))];
     const uncut = new Map(scopes.map((scope) => [scope, survey.measure(scope).figures]));
@@ -74,6 +79,10 @@ async function read(
         thresholds,
         errors,
         setAside,
+        autoscalerFlags,
+        versions,
+        settings,
+        exercised,
         releaseNote,
         uncut,
         figures: new Map(scopes.map((scope) => [scope, cutAt(scope)])),

@@ -10,6 +10,7 @@ import type { Scope } from "../judge/figures/scope.js";
 import { labelOfBounds, titleOfBounds } from "../judge/gate/bounds.js";
 import { beats, choose } from "../judge/gate/choice.js";
 import { seedsForEvidence } from "../judge/gate/estimate.js";
+import { unexercised } from "../judge/gate/exercise.js";
 import { meanOf } from "../judge/gate/mean.js";
 import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Pair, Pairing } from "../judge/gate/pairing.js";
@@ -18,7 +19,7 @@ import type { RelativeThreshold, RelativeVerdict } from "../judge/gate/relative.
 import { describeSetAside, guardsService, judgeService } from "../judge/gate/service.js";
 import { dependsOnLength, differInLength, isCutToSpan } from "../judge/gate/spans.js";
 import { describeOutcome } from "../judge/gate/verdict.js";
-import type { Unproven, Verdict } from "../judge/gate/verdict.js";
+import type { Limit, Unproven, Verdict } from "../judge/gate/verdict.js";
 import type { Threshold } from "../judge/result/result-schema.js";
 import { plainValues } from "../judge/result/stored-figures.js";
 import { autoscalerNotes } from "./autoscaler-notes.js";
@@ -205,10 +206,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
   const relative = plan.thresholds.flatMap((threshold) =>
     roundsOf(threshold.scope, phaseNames).map((scope) => ({ ...threshold, scope })),
   );
-  const limitsOf = (variant: number): Pick<Threshold, "scope" | "figure">[] => [
-    ...relative,
-    ...(firstOf(variant)?.thresholds ?? []),
-  ];
+  const limitsOf = (variant: number): Limit[] => [...relative, ...(firstOf(variant)?.thresholds ?? [])];
   const thresholds = bySeed.flatMap((results, variant) =>
     [
       ...judgeAbsolute([...results.values()], seeds.length),
@@ -221,7 +219,13 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
         : []),
     ].map((verdict) => ({ variant, ...verdict })),
   );
-  const unproven = unprovenIn(plan, thresholds);
+  const [bases = [], ...others] = bySeed.map((results) => [...results.values()]);
+  const unproven = [
+    ...unprovenIn(plan, thresholds),
+    ...others.flatMap((owns, index) =>
+      unexercised(bases, owns, limitsOf(index + 1)).map((each) => ({ variant: index + 1, ...each })),
+    ),
+  ];
   const runs = runsOf(plan).map((run) => runOf(run, ended.get(run.id)));
   const flattered = relative.find(({ figure }) => figureTable[figure].better === "lower-unless-churned");
   const churnNote =

@@ -16,7 +16,7 @@ const titles = (key: string, steps: Step[]): [string, string][] =>
 
 /** The set-up as flat text, so that two runs can be compared line by line. */
 export function settingsOf(
-  { steps, measureFrom, scheduler }: Scenario,
+  { steps, measureFrom, scheduler, priorities }: Scenario,
   config: Config,
   document: unknown,
 ): Record<string, string> {
@@ -34,6 +34,7 @@ export function settingsOf(
   return Object.fromEntries([
     ...leaves(document, "config"),
     ...leaves(Object.fromEntries(groups), "groups"),
+    ...leaves(priorities, "priorities"),
     ...leaves(scheduler, "scheduler"),
     ...titles(
       "setup",

@@ -1,11 +1,10 @@
 import { dirname, relative } from "node:path";
-import { readFlags } from "../../../autoscaler/flags.js";
+import { meaningOf, readFlags } from "../../../autoscaler/flags.js";
 import type { Flags } from "../../../autoscaler/flags.js";
 import { sortFlags } from "../../../autoscaler/lab-flags.js";
 import { isSupported } from "../../../autoscaler/releases.js";
 import { check } from "../../../base/schema.js";
 import { ignoredLabels } from "../values/apply-values.js";
-import { meaningOf } from "../values/changes.js";
 import { readValues } from "../values/values-file.js";
 import type { ValuesFile } from "../values/values-file.js";
 import type { Override } from "./override.js";

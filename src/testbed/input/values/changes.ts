@@ -1,7 +1,6 @@
 import { defaultsOf } from "../../../autoscaler/defaults.js";
-import { readFlags } from "../../../autoscaler/flags.js";
+import { meaningOf, readFlags } from "../../../autoscaler/flags.js";
 import { takesKeys } from "../../../autoscaler/lab-flags.js";
-import { parseDuration } from "../../../base/duration.js";
 import type { AppliedValues, AutoscalerSetup } from "./apply-values.js";
 
 /** A setting in which two files of values differ. */
@@ -18,14 +17,6 @@ export type Configured = Omit<AutoscalerSetup, "input"> & { values: AppliedValue
 const unset = "not set";
 const isRepeatable = (name: string): boolean =>
   takesKeys.test(name) || /^(gpu-total|startup-taint-prefix|bypassed-scheduler-names)$/.test(name);
-
-/** The same for two ways to write one value. */
-export function meaningOf(text: string): string {
-  const ms = /[a-z]$/.test(text) ? parseDuration(text) : undefined;
-  if (ms !== undefined) return `${ms}ms`;
-  if (/^(true|false|True|False|TRUE|FALSE)$/.test(text)) return text.toLowerCase();
-  return /^-?\d*\.\d+$/.test(text) ? String(Number(text)) : text;
-}
 
 function flagIn({ flags, version }: Configured, name: string): { shown: string; meaning: string } {
   const given = readFlags(flags).all(name);

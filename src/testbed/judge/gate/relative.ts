@@ -70,7 +70,7 @@ const haveNumbers = ({ baseline, own }: Pairing): boolean =>
 const adviceOnBound = ({ baseline, own }: Pairing): string =>
   [baseline, own].some((mean) => mean.kind === "at-least" && mean.reason.endsWith(deletedWhileWaiting))
     ? "Hold the load until its pods have nodes, or gate on unavailablePodSeconds."
-    : "Let the runs go on for longer, as with a last step wait: {settled: true}.";
+    : "Let the runs go on for longer.";
 
 /** Met only if the whole interval is inside the limit, and missed only if it is wholly past it. */
 export function judgeSeeds(threshold: RelativeThreshold, pairing: Pairing | string): RelativeVerdict {

@@ -6,12 +6,7 @@ import { countToDecide } from "./estimate.js";
 import { describeDifference, differenceOf } from "./pairing.js";
 import type { Pairing } from "./pairing.js";
 import type { RelativeVerdict } from "./relative.js";
-import type { Unproven } from "./verdict.js";
-
-interface Limit {
-  scope?: string;
-  figure: FigureName;
-}
+import type { Limit, Unproven } from "./verdict.js";
 
 /** A gate guards service, unless it has a threshold of its own on that. */
 export const guardsService = (limits: Limit[]): boolean =>

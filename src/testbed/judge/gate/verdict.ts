@@ -1,3 +1,11 @@
+import type { FigureName } from "../figures/figures.js";
+
+/** What a threshold is on. */
+export interface Limit {
+  scope?: string;
+  figure: FigureName;
+}
+
 export const verdicts = ["met", "missed", "inconclusive"] as const;
 
 /** What became of one threshold. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { decisionKinds } from "../../../autoscaler/decision-kinds.js";
+import { activities } from "../../../autoscaler/flag-activities.js";
 import { hoursPerMonth } from "../../../base/wording.js";
 import { clockKinds, thresholdSchema } from "../../record/events.js";
 import { figureNames } from "../figures/figures.js";
@@ -81,6 +82,8 @@ export const resultSchema = z.object({
   ),
   /** What else keeps a run with thresholds from passing. */
   unproven: z.array(z.object({ claim: text, reason: text })).default([]),
+  /** What the autoscaler met with in the measured time, with the groups in which it did. */
+  exercised: z.partialRecord(z.enum(activities), z.array(text)).default({}),
   /** By workload, the pods that could never run, and are in no wait. */
   setAside: z
     .array(z.object({ workload: text, pods: number, cause: text, message: text, isExpected: z.boolean() }))

@@ -12,6 +12,7 @@ import { describeOutcome } from "../gate/verdict.js";
 import { History } from "../history/history.js";
 import type { Tally } from "../history/tally.js";
 import { checkOf } from "./check.js";
+import { exercisedIn } from "./exercised.js";
 import { stuckNodesOf, waitingPodsOf } from "./leftovers.js";
 import { narrate } from "./narrative.js";
 import { outagesOf } from "./outages.js";
@@ -118,6 +119,7 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     fidelity: fidelityOf(whole),
     thresholds,
     unproven,
+    exercised: exercisedIn(history),
     setAside,
     observed,
     spending: spendingOf(history, plainValue(figureIn(whole.figures, "cost"))),

@@ -1,0 +1,104 @@
+import { expect, test } from "vitest";
+import { activities, activitiesOf } from "../../../src/autoscaler/flag-activities.js";
+import { groupFacts, story } from "../../support/events.js";
+import { ended, merged, sweepOf } from "../../support/sweeps.js";
+
+/** A run with one busy node, in which the autoscaler does these things to the group "web" from 100 s on. */
+function runWith(setUp, doings: string[] = []) {
+  const run = story({ groups: [groupFacts("web"), groupFacts("batch")], ...setUp });
+  run.node(0, "n");
+  run.node(0, "spare");
+  if (doings.includes("up"))
+    run.emit(100, "decision", {
+      channel: "log",
+      kind: "scale-up",
+      group: "web",
+      reason: "ScaledUpGroup",
+      message: "1",
+    });
+  if (doings.includes("down")) {
+    run.doom(200, "spare");
+    run.emit(200, "node-gone", { name: "spare" });
+  }
+  run.step(300, "late");
+  return ended(run, 600);
+}
+
+async function reasons(base, variant, doings?, limits = ["cost<=+5%"]) {
+  const twice = (setUp) => [1, 2].map(() => runWith(setUp, doings));
+  const { unproven, outcome } = await merged(
+    sweepOf({ base: twice(base), variant: twice(variant) }, { limits }),
+  );
+  expect(outcome).toBe(unproven.length > 0 ? "inconclusive" : "passed");
+  return unproven.map(({ reason }) => reason.split(" in its measured")[0]);
+}
+const flags = (...autoscalerFlags) => ({ autoscalerFlags });
+const setting = (key, value) => ({ settings: { [key]: value } });
+const option = "config.simulation.groups.web.autoscalingOptions.scaleDownUnneededTime";
+
+test.each([
+  [
+    "priorities",
+    setting("priorities.50", "a"),
+    setting("priorities.50", "b"),
+    ["down"],
+    "no run scaled up",
+    ["up"],
+  ],
+  ["a timer", flags(), flags("--scale-down-unneeded-time=3m"), ["up"], "no run removed a node", ["down"]],
+  ["a group's timer", {}, setting(option, "3m"), ["up"], "no run removed a node in web", ["down"]],
+  [
+    "a group's max",
+    setting("groups.web.max", "9"),
+    setting("groups.web.max", "5"),
+    [],
+    "no run scaled up in web",
+    ["up"],
+  ],
+  ["an unknown flag", flags(), flags("--mine=1"), ["up"], "no run removed a node", ["up", "down"]],
+  [
+    "the version",
+    { versions: { autoscaler: "1.35.0" } },
+    { versions: { autoscaler: "1.36.0" } },
+    ["down"],
+    "no run scaled up",
+    ["up", "down"],
+  ],
+])("a change in %s passes only once a run has used it", async (_, base, variant, idle, reason, busy) => {
+  expect(await reasons(base, variant, idle)).toEqual([reason]);
+  expect(await reasons(base, variant, busy)).toEqual([]);
+});
+
+test("what another group did, or a warm-up, is no evidence", async () => {
+  const [small, large] = ["5", "9"].map((max) => setting("groups.batch.max", max));
+  expect(await reasons(large, small, ["up"])).toEqual(["no run scaled up in batch"]);
+  const late = { measureFrom: "late" };
+  expect(await reasons(late, { ...late, ...flags("--expander=price") }, ["up"])).toEqual([
+    "no run scaled up",
+  ]);
+});
+
+test("another spelling, a default, wiring and a sweep that is no gate need no evidence", async () => {
+  expect(await reasons(flags("--v=2"), flags("--scale-down-unneeded-time=600s", "--v=4"))).toEqual([]);
+  expect(await reasons(flags(), flags("--expander=price"), [], [])).toEqual([]);
+});
+
+test("the conclusion names the step that would exercise the change", async () => {
+  const twice = (setUp) => [1, 2].map(() => runWith(setUp));
+  const { read } = await merged(
+    sweepOf({ a: twice({}), b: twice(flags("--expander=price")) }, { limits: ["cost<=+5%"] }),
+  );
+  expect(read("summary.md")).toMatch(/Inconclusive whether the change in expander is harmless.*surge/);
+});
+
+test("each activity is asked for by some flag", () => {
+  const samples = [
+    "expander",
+    "scale-down-enabled",
+    "max-pod-eviction-time",
+    "scale-down-gpu-utilization-threshold",
+    "initial-node-group-backoff-duration",
+    "scale-down-unready-time",
+  ];
+  expect(samples.flatMap(activitiesOf)).toEqual(activities);
+});
