@@ -4,7 +4,7 @@ import { holds } from "../../../kube/selector.js";
 import { idOf } from "../workload/workload.js";
 import { allSteps } from "./step.js";
 import type { Step } from "./step.js";
-import type { ExternalSeries, Series } from "./task.js";
+import type { ExternalSeries, Series, Task } from "./task.js";
 
 export const seriesIn = (steps: Step[]): Series[] =>
   allSteps(steps).flatMap(({ task }) => (task.do === "traffic" ? [task.series] : []));
@@ -24,6 +24,10 @@ export const externalSeriesIn = (steps: Step[]): ExternalSeries[] => [
 
 /** Two curves of one series at once would take turns. */
 export function checkBranches(branches: Step[][], source: string): void {
+  const has = (branch: Step[], ...tasks: Task["do"][]): boolean => branch.some(({ task }) => tasks.includes(task.do));
+  const surging = branches.find((branch) => has(branch, "surge"));
+  if (surging && branches.some((branch) => branch !== surging && has(branch, "surge", "curve", "traffic", "resize")))
+    throw new InputError(`${source}: a surge and another branch both set the load; put the surge before or after it.`);
   const taken = new Set<string>();
   for (const branch of branches)
     for (const name of new Set(

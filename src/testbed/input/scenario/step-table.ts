@@ -10,6 +10,7 @@ import { scaleGroup } from "./steps/scale-group.js";
 import { ramp, scale } from "./steps/scale.js";
 import { simulation } from "./steps/simulation.js";
 import { sleep } from "./steps/sleep.js";
+import { surge } from "./steps/surge.js";
 import { traffic } from "./steps/traffic.js";
 import { wait } from "./steps/wait.js";
 
@@ -21,6 +22,7 @@ export const stepKinds = {
   ramp,
   curve,
   traffic,
+  surge,
   replay,
   delete: remove,
   scaleGroup,

@@ -49,6 +49,7 @@ export type Task =
   | { do: "resize"; workload: Workload; to: number; seconds: number }
   | { do: "curve"; workload: Workload; points: Point[] }
   | { do: "traffic"; series: Series; points: Point[] }
+  | { do: "surge"; workloads: Workload[]; byExternalMetric: string[]; by: number; seconds: number }
   | { do: "replay"; namespaces: Workload[]; entries: Entry[]; seconds: number }
   | {
       do: "interrupt";

@@ -10,6 +10,7 @@ import { followPoints, mayBeLoad, noteLoad } from "./load-change.js";
 import { placeAll } from "./place.js";
 import { setClock } from "./set-clock.js";
 import { sideBySide } from "./side-by-side.js";
+import { surge } from "./surge.js";
 import { followTimetable } from "./timetable.js";
 import { followTraffic } from "./traffic.js";
 import { waitUntil } from "./wait.js";
@@ -23,6 +24,7 @@ const performers: { [Name in Task["do"]]: Performer<Name> } = {
   wait: waitUntil,
   "set-clock": setClock,
   traffic: followTraffic,
+  surge,
   replay: followTimetable,
   curve: ({ workload, points }, context) => followPoints(context, workload, points),
   resize: ({ workload, to, seconds }, context) =>
