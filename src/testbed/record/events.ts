@@ -92,7 +92,14 @@ export type PodShape = z.output<typeof shape>;
 
 const instancesSchema = z.record(
   text,
-  z.object({ booting: number, neverRegister: number, failed: amounts, examples: strings }),
+  z.object({
+    booting: number,
+    neverRegister: number,
+    /** By place, what those instances cost in an hour. An earlier provider does not say. */
+    prices: amounts.optional(),
+    failed: amounts,
+    examples: strings,
+  }),
 );
 
 /** What a real cluster had. Each count holds until the next, and a group has none before its first. */

@@ -32,6 +32,7 @@ const holderOf = (code: string): string => holders[code] ?? "something else that
 const uses: Record<string, string> = {
   requested: "Requested by pods",
   idle: "Idle",
+  booting: "Launched, and not registered yet",
   unneeded: "Unneeded, and waiting to be removed",
 };
 

@@ -29,6 +29,7 @@ export class ClusterState extends Tallies {
   /** When a pod of the run last lost its node. */
   strandedAt = -Infinity;
   private readonly demands = new Map<string, WorkloadDemand>();
+  private launching: Pick<NodeLife, "group" | "place" | "pricePerHour">[] = [];
   private readonly emptyNodes = new Map<string, number>();
 
   constructor(
@@ -47,6 +48,18 @@ export class ClusterState extends Tallies {
       this.countEmpty(group.id, 0, at);
       for (const { labels } of group.offerings ?? [group]) this.zoneTallies(zoneIn(labels));
     }
+  }
+
+  /** An instance costs from its launch, also if it never gets a Node. Returns the price per hour of all that have none yet. */
+  setLaunching({ at, groups }: EventOf<"instances">): number {
+    for (const launch of this.launching) this.charge(launch, -launch.pricePerHour, at);
+    this.launching = Object.entries(groups).flatMap(([group, { booting, neverRegister, prices }]) => {
+      const { pricePerHour = 0, labels } = this.groups.get(group) ?? {};
+      const byPlace = prices ?? { [placeOf("", zoneIn(labels))]: (booting + neverRegister) * pricePerHour };
+      return Object.entries(byPlace).map(([place, price]) => ({ group, place, pricePerHour: price }));
+    });
+    for (const launch of this.launching) this.charge(launch, launch.pricePerHour, at);
+    return this.launching.reduce((sum, { pricePerHour }) => sum + pricePerHour, 0);
   }
 
   want(event: EventOf<"wanted">): void {
@@ -249,10 +262,10 @@ export class ClusterState extends Tallies {
     const { cpu = 0, memory = 0 } = node.allocatable;
     this.changeGroup(node, at, {
       nodes: sign,
-      price: sign * node.pricePerHour,
       cpu: sign * cpu,
       memory: sign * memory,
     });
+    this.charge(node, sign * node.pricePerHour, at);
     if (node.group !== undefined) this.countEmpty(node.group, sign * Number(node.isEmpty), at);
   }
 

@@ -171,7 +171,10 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   "failed-loops": ({ troubles }, event) => troubles.failedLoops.push(event),
   restart: ({ troubles }, event) => troubles.restarts.push(event),
   status: ({ statements }, event) => (statements.status = event),
-  instances: ({ cloud }, event) => cloud.setInstances(event),
+  instances({ cloud, cluster, spending }, event) {
+    cloud.setInstances(event);
+    spending.seeLaunching(event.at, cluster.setLaunching(event));
+  },
   metrics({ metrics, cluster }, event) {
     metrics.add(event);
     for (const [group, count] of Object.entries(event.failedLaunches ?? {}))

@@ -20,6 +20,11 @@ export class Spending {
   readonly parts = new Map<string, Level>();
   private readonly splits = new Map<NodeLife, [part: string, price: number][]>();
 
+  seeLaunching(at: number, pricePerHour: number): void {
+    const level = entryOf(this.parts, "booting", () => new Level());
+    level.add(at, pricePerHour - level.value);
+  }
+
   /** `word` is the autoscaler's latest on the node. */
   see(node: NodeLife, at: number, isBusy: boolean, word: string | undefined): void {
     const { requested, allocatable, pricePerHour, goneAt } = node;

@@ -3,6 +3,8 @@ import { Curve } from "./curve.js";
 import { createTally } from "./tally.js";
 import type { LevelName, NodeLife, Tally, Traffic } from "./tally.js";
 
+type Placed = Pick<NodeLife, "group" | "place">;
+
 export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
   if (!map.has(key)) map.set(key, create());
   return map.get(key) as Value;
@@ -34,7 +36,7 @@ export class Tallies {
   }
 
   /** Returns the tallies of the node's group and zone, or none if the node is not the provider's. */
-  protected talliesOf({ group, place }: NodeLife): Tally[] {
+  protected talliesOf({ group, place }: Placed): Tally[] {
     return group === undefined ? [] : [this.groupTally(group), ...this.zoneTallies(zoneOf(place))];
   }
 
@@ -49,7 +51,12 @@ export class Tallies {
     }
   }
 
-  protected changeGroup(node: NodeLife, at: number, amounts: Partial<Record<LevelName, number>>): void {
+  /** Changes the price per hour of that group and zone. */
+  protected charge(placed: Placed, price: number, at: number): void {
+    this.changeGroup(placed, at, { price });
+  }
+
+  protected changeGroup(node: Placed, at: number, amounts: Partial<Record<LevelName, number>>): void {
     if (node.group !== undefined) this.change(this.talliesOf(node), at, amounts);
   }
 }

@@ -76,7 +76,7 @@ const nodeLevels = [
   "losses",
   /** Nodes that the autoscaler has marked to go. */
   "unneeded",
-  /** The nodes' price per hour, what they can allocate, and what the run's pods request of that. */
+  /** The instances' price per hour, what the nodes can allocate, and what the run's pods request of that. */
   "price",
   "cpu",
   "memory",
