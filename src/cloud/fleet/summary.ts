@@ -29,7 +29,9 @@ export function summariseInstances(fleet: Fleet): Record<string, InstanceSummary
           summary.failed[life.error.code] = (summary.failed[life.error.code] ?? 0) + 1;
         else if (life.state === "launching") {
           summary[life.createAt === Infinity ? "neverRegister" : "booting"]++;
-          prices[place] = (prices[place] ?? 0) + nodePricePerHour(fleet.offeringOf(instance), config.settings.simulation.rates);
+          prices[place] =
+            (prices[place] ?? 0) +
+            nodePricePerHour(fleet.offeringOf(instance), config.settings.simulation.rates);
         } else continue;
         if (examples++ >= mostExamples) continue;
         if (life.state === "failed")

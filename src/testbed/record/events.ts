@@ -149,6 +149,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     thresholds: z.array(thresholdSchema),
     measureFrom: text.optional(),
     hasSetup: flag.optional(),
+    /** A warm-up counts as the end of the setup. */
+    hasWarmUp: flag.optional(),
     strict: flag.optional(),
     /** The label of its variant, for a run in the directory of a sweep. */
     variant: text.optional(),
@@ -160,6 +162,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     startsPhase: flag,
     isSetup: flag.optional(),
   }),
+  /** Whether the cluster had settled as measuring began. */
+  event("measuring", { isSettled: flag }),
   event("step-end", { error: text.optional() }),
   /** The autoscaler starts after a setup, and only then is the version of its binary known. */
   event("autoscaler-started", { version: text.optional() }),

@@ -1,5 +1,5 @@
-import { formatMoney } from "../../base/wording.js";
-import { perMonthOf } from "../judge/result/result-schema.js";
+import { formatMoney, hoursPerMonth } from "../../base/wording.js";
+import { costOver } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { chartsOf } from "./charts.js";
 import { paragraph } from "./markup.js";
@@ -12,17 +12,18 @@ import type { Table } from "./table.js";
 
 /** Lists the groups with the largest change of cost first. */
 function groupsTable(a: Result, b: Result, story: Story): Table {
-  const monthly = (result: Result, group: string): number =>
-    perMonthOf(result, result.groups[group]?.cost ?? 0);
+  const isCycle = [a, b].every(({ figures }) => figures.cycleCostPerHour !== null);
+  const costOf = (result: Result, group: string): number =>
+    costOver(result, result.groups[group]?.cost ?? 0, isCycle ? hoursPerMonth : 1);
   const canCompare = [a, b].every(
     ({ outcome, figures, groups }) => outcome !== "failed" && figures.cost && Object.keys(groups).length > 0,
   );
   const rows = Object.keys(canCompare ? { ...a.groups, ...b.groups } : {})
-    .map((group) => ({ group, before: monthly(a, group), after: monthly(b, group) }))
+    .map((group) => ({ group, before: costOf(a, group), after: costOf(b, group) }))
     .filter(({ before, after }) => before + after > 0)
     .sort((x, y) => Math.abs(y.after - y.before) - Math.abs(x.after - x.before));
   return {
-    title: "Cost per month, by group",
+    title: `Cost per ${isCycle ? "month" : "hour"}, by group`,
     id: "groups",
     header: ["Group", "A", "B", "B - A"],
     rows: rows.map(({ group, before, after }) => [

@@ -1,6 +1,7 @@
 import { allOf, formatTime, hoursPerMonth, plural } from "../../base/wording.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { remarksOn } from "../judge/figures/format.js";
+import type { DifferenceOf } from "../judge/gate/choice.js";
 import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Difference } from "../judge/gate/standing.js";
 import { differInLength } from "../judge/gate/spans.js";
@@ -13,7 +14,7 @@ import {
   doubtsOf,
 } from "../judge/result/outcome.js";
 import { describeErrors } from "../judge/result/trouble-words.js";
-import { perMonthOf } from "../judge/result/result-schema.js";
+import { monthOf } from "../judge/result/month.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { pairsOf, settingDifferences } from "./comparison.js";
 import type { Gate, SettingDifference } from "./comparison.js";
@@ -47,15 +48,9 @@ function describeSettings(settings: SettingDifference[]): string[] {
   return all.length <= 3 && all.join().length < 300 ? [`They differ in ${allOf(all)}.`] : [];
 }
 
-function describeCosts(a: Result, b: Result, isTrusted: boolean): string {
-  const [before, after] = [a, b].map((result) =>
-    result.figures.cost !== null && result.figures.duration
-      ? perMonthOf(result, result.figures.cost)
-      : undefined,
-  );
-  return before === undefined || after === undefined
-    ? "The costs cannot be compared, as one was not measured."
-    : `Against A, B ${describeCostChange(before, after, isTrusted)}.`;
+function describeCosts(changeIn: DifferenceOf, isDoubted: (name: FigureName) => boolean): string {
+  const change = describeCostChange(changeIn, (name) => !isDoubted(name));
+  return change ? `Against A, B ${change}.` : "The costs cannot be compared, as one was not measured.";
 }
 
 /** `places` say where each run came from. */
@@ -99,7 +94,11 @@ export function comparisonStory(
         : [
             ...describeUnmet(thresholds),
             ...describeUnproven(unproven),
-            describeCosts(a, b, !isDoubted("cost")),
+            describeCosts(changeIn, isDoubted),
+            ...sides.flatMap(([side, result]) => {
+              const month = monthOf(result);
+              return "whyNone" in month ? `${side} has no cost per month, as ${month.whyNone}.` : [];
+            }),
             describePodsPrice(changeIn),
             ...sides.flatMap(([side, result]) =>
               describeTrouble(result)
@@ -122,7 +121,7 @@ export function comparisonStory(
         : []),
     ],
     sentences: [
-      `A is ${places[0]}, and measured ${describeMeasured(a)}. B is ${places[1]}, and measured ${describeMeasured(b)}. A month is ${hoursPerMonth} hours like that time, at the scenario's prices.`,
+      `A is ${places[0]}, and measured ${describeMeasured(a)}. B is ${places[1]}, and measured ${describeMeasured(b)}. A month is ${hoursPerMonth} hours, at the scenario's prices.`,
       ...describeSettings(settings),
     ],
     tables: [thresholdsTable(thresholds), figures as Table, ...folded, settingsTable(settings)],

@@ -1,5 +1,5 @@
 import { capitalised, formatPercent, hoursPerMonth, someOf } from "../../base/wording.js";
-import { perMonthOf } from "../judge/result/result-schema.js";
+import { costOver } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { countCell, moneyCell } from "./table.js";
 import type { Table } from "./table.js";
@@ -38,10 +38,11 @@ const uses: Record<string, string> = {
 
 export function spendingTable(result: Result): Table {
   const { spending, figures, fidelity } = result;
+  const isCycle = figures.cycleCostPerHour !== null;
   return {
     title: "Where the money goes",
     id: "spending",
-    header: ["Spent on", "Share", "Measured", "Per month"],
+    header: ["Spent on", "Share", "Measured", isCycle ? "Per month" : "Per hour"],
     sortedBy: 2,
     rows: spending.map(({ use, cost: part }) => {
       const share = part / (figures.cost ?? part);
@@ -49,13 +50,13 @@ export function spendingTable(result: Result): Table {
         uses[use] ?? `Held by ${holderOf(use)}`,
         { text: formatPercent(share), value: share, bar: share },
         moneyCell(part),
-        moneyCell(perMonthOf(result, part)),
+        moneyCell(costOver(result, part, isCycle ? hoursPerMonth : 1)),
       ];
     }),
     footnote: [
       fidelity.figures.some((name) => name === "cost" || name === "cpuUtilisation") &&
         "These may be wrong, as the cost or the utilisation may be.",
-      `A month is ${hoursPerMonth} hours like the measured time, at the scenario's prices.`,
+      isCycle && `A month is ${hoursPerMonth} hours like the measured time, at the scenario's prices.`,
       "A node counts as requested as far as its fullest resource is. The rest is held if the node is underused and the autoscaler's log names what keeps it, which only a lab can read.",
     ]
       .filter(Boolean)
@@ -66,15 +67,16 @@ export function spendingTable(result: Result): Table {
 export const stuckTable = ({ stuck }: Result): Table => ({
   title: "Nodes that were stuck at the end",
   id: "stuck",
-  header: ["Held by", "Nodes", "Per month", "Which", "Why, for the first"],
-  sortedBy: 2,
-  rows: stuck.map(({ cause, nodes, costPerMonth, message, fix = "" }) => [
+  header: ["Held by", "Nodes", "Could go", "Per month", "Which", "Why, for the first"],
+  sortedBy: 3,
+  rows: stuck.map(({ cause, nodes, freeable = nodes.length, costPerMonth, message, fix = "" }) => [
     capitalised(holderOf(cause)),
     countCell(nodes.length),
+    countCell(freeable),
     moneyCell(costPerMonth),
     someOf(nodes),
     `${message}. ${fix}`,
   ]),
   footnote:
-    "This is the whole price of those nodes, and so the most that freeing them could save. The explain command lists each.",
+    "The price is that of the nodes that could go, since their pods have room on those that stay. The explain command lists each.",
 });

@@ -1,7 +1,8 @@
-import { formatMoney, formatTime, hoursPerMonth } from "../../base/wording.js";
+import { formatMoney, formatTime } from "../../base/wording.js";
 import { isSeen } from "../judge/figures/figure.js";
 import { figuresShownIn, figureTable } from "../judge/figures/figures.js";
 import { describeFigure } from "../judge/figures/format.js";
+import { monthOf } from "../judge/result/month.js";
 import { doubtsOf } from "../judge/result/outcome.js";
 import { measuredSpanOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
@@ -20,6 +21,7 @@ import { tableHtml } from "./table-html.js";
 function tilesHtml(result: Result): Content {
   const figureAt = figuresIn(result);
   const { costPerHour } = result.figures;
+  const month = monthOf(result);
   const tiles = figuresShownIn("tile")
     .filter((name) => isSeen(figureAt(name)))
     .slice(0, 6)
@@ -27,7 +29,9 @@ function tilesHtml(result: Result): Content {
       const figure = figureAt(name);
       const remarks = [
         name === "cost" && costPerHour && `${formatMoney(costPerHour)} an hour`,
-        name === "cost" && costPerHour && `${formatMoney(costPerHour * hoursPerMonth)} a month`,
+        name === "cost" &&
+          "cost" in month &&
+          `${formatMoney(month.cost)} a month${month.isCycle ? "" : ", once settled"}`,
         figure.doubts.length > 0 && "may be wrong",
       ].flatMap((text) => (text ? markup`<dd class="small">${text}</dd>` : []));
       return markup`<div><dt>${figureTable[name].label}</dt><dd>${describeFigure(name, figure)}</dd>${remarks}</div>`;

@@ -1,4 +1,5 @@
 import { capitalised, formatMoney, hoursPerMonth, plural, someOf } from "../../base/wording.js";
+import { monthFigures } from "../judge/figures/month.js";
 import type { Candidate, Choice } from "../judge/gate/choice.js";
 import { describeUnmet, describeUnproven } from "../judge/result/outcome.js";
 import { isWhole, rivalsIn } from "../sweep/rivals.js";
@@ -28,7 +29,7 @@ function describeChoice(result: SweepResult, rivals: Candidate[]): string[] {
   if (best !== null) {
     const isOpen = result.thresholds.some(({ variant, verdict }) => variant === best && verdict !== "met");
     return [
-      ...describeVariant(labelOf(result, best), rival(best), `, against ${baseline}`),
+      ...describeVariant(labelOf(result, best), rival(best), `Against ${baseline}, `),
       ...(isOpen ? ["One of its thresholds could not be decided."] : []),
       ...others,
     ];
@@ -100,9 +101,10 @@ export function conclusionOf(result: SweepResult): string[] {
         : []),
     ];
   if (rivals.length > 0) return [...describeChoice(result, rivals), ...unmetIn(result)];
-  const cost = variants[0]?.figures.costPerHour;
+  const name = monthFigures.find((each) => variants[0]?.figures[each]);
+  const cost = name && variants[0]?.figures[name];
   const price = cost
-    ? ` It costs ${formatMoney(cost.mean * hoursPerMonth)} a month${cost.trusted ? "" : ", by figures that are untrusted"}.`
+    ? ` ${name === "settledCostPerHour" ? "Once settled, it" : "It"} costs ${formatMoney(cost.mean * hoursPerMonth)} a month${cost.trusted ? "" : ", by figures that are untrusted"}.`
     : "";
   return [`Nothing varies, so there is no variant to choose.${price}`, ...unmetIn(result)];
 }

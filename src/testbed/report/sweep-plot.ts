@@ -1,10 +1,11 @@
-import { formatMoney, hoursPerMonth } from "../../base/wording.js";
+import { formatMoney } from "../../base/wording.js";
 import { figureTable } from "../judge/figures/figures.js";
 import { formatFigure, nameInWords } from "../judge/figures/format.js";
 import { isDoubted } from "../sweep/rivals.js";
 import type { SweepFigure, SweepResult } from "../sweep/sweep-result.js";
 import { lines, markup, paragraph } from "./markup.js";
 import type { Markup } from "./markup.js";
+import { costScaleOf } from "./sweep-tables.js";
 
 const frame = { left: 104, right: 500, top: 24, bottom: 290 };
 
@@ -18,10 +19,10 @@ const endsOf = ({ mean, interval }: SweepFigure): [number, number] => [
   interval?.[1] ?? mean,
 ];
 
-const perMonth = (figure: SweepFigure): SweepFigure => ({
+const scaled = (figure: SweepFigure, hours: number): SweepFigure => ({
   ...figure,
-  mean: figure.mean * hoursPerMonth,
-  interval: figure.interval && [figure.interval[0] * hoursPerMonth, figure.interval[1] * hoursPerMonth],
+  mean: figure.mean * hours,
+  interval: figure.interval && [figure.interval[0] * hours, figure.interval[1] * hours],
 });
 
 function axisOf(figures: SweepFigure[], start: number, end: number): Axis {
@@ -44,9 +45,10 @@ function axisOf(figures: SweepFigure[], start: number, end: number): Axis {
 
 /** Plots each variant's mean cost against a figure of how its pods fared, with the intervals of both. */
 export function sweepPlot({ variants, seeds, plotted }: SweepResult): Markup {
+  const { hours, title } = costScaleOf({ variants });
   const points = variants.flatMap(
     ({ label, unbeaten, figures: { costPerHour: cost, [plotted]: wait } }, index) =>
-      cost && wait ? [{ label, unbeaten, cost: perMonth(cost), wait, number: index + 1 }] : [],
+      cost && wait ? [{ label, unbeaten, cost: scaled(cost, hours), wait, number: index + 1 }] : [],
   );
   const against = nameInWords(plotted);
   if (points.length === 0) return paragraph(`No variant has figures for both cost and ${against} to plot.`);
@@ -70,7 +72,7 @@ export function sweepPlot({ variants, seeds, plotted }: SweepResult): Markup {
       (tick) =>
         markup`<path d="M${left} ${y.place(tick)}H${right}"/><text x="${left - 8}" y="${y.place(tick)}" dy="4" text-anchor="end">${formatFigure(plotted, tick)}</text>`,
     ),
-    markup`<text x="${(left + right) / 2}" y="${bottom + 45}" text-anchor="middle">Cost per month</text>`,
+    markup`<text x="${(left + right) / 2}" y="${bottom + 45}" text-anchor="middle">${title}</text>`,
     markup`<text transform="translate(14 ${(top + bottom) / 2}) rotate(-90)" text-anchor="middle">${figureTable[plotted].label}</text>`,
   ];
   const marks = points.map(({ label, unbeaten, cost, wait, number }) => {

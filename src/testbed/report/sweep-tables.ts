@@ -1,10 +1,10 @@
-import { formatMoney, formatTime, hoursPerMonth, plural, someOf } from "../../base/wording.js";
+import { formatTime, hoursPerMonth, plural, someOf } from "../../base/wording.js";
 import { figureTable } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { describeFigure, formatFigure, nameInWords } from "../judge/figures/format.js";
 import { isDoubted } from "../sweep/rivals.js";
 import type { SweepFigure, SweepResult, SweepRun } from "../sweep/sweep-result.js";
-import { changeCell, thresholdsTable } from "./table.js";
+import { changeCell, moneyCell, thresholdsTable } from "./table.js";
 import type { Cell, RichCell, Table } from "./table.js";
 
 export function describeSweep({ variants, seeds, looks, spanSeconds }: SweepResult): string {
@@ -14,7 +14,7 @@ export function describeSweep({ variants, seeds, looks, spanSeconds }: SweepResu
     seeds.length > 1
       ? `, paired by seed, with its 95% interval${looks > 1 ? `, widened for up to ${looks} looks as seeds were added` : ""}`
       : "";
-  return `${plural(variants.length, "variant")} by ${plural(seeds.length, "seed")}${span}. A difference is from the baseline${interval}. A month is ${hoursPerMonth} hours like that time, at the scenario's prices.`;
+  return `${plural(variants.length, "variant")} by ${plural(seeds.length, "seed")}${span}. A difference is from the baseline${interval}. A month is ${hoursPerMonth} hours, at the scenario's prices.`;
 }
 
 export const labelOf = ({ variants }: SweepResult, index: number): string => variants[index]?.label ?? "";
@@ -24,37 +24,52 @@ const meanCell = (name: FigureName, figure: SweepFigure | null): RichCell => ({
   value: figure?.mean ?? null,
 });
 
+/** How a sweep shows its variants' costs side by side: by the month only if each has run through a whole cycle. */
+export function costScaleOf({ variants }: Pick<SweepResult, "variants">): { hours: number; title: string } {
+  const isCycle = variants.every(({ figures }) => figures.cycleCostPerHour ?? !figures.costPerHour);
+  return isCycle ? { hours: hoursPerMonth, title: "Cost per month" } : { hours: 1, title: "Cost per hour" };
+}
+
+function costCell(cost: SweepFigure | null, hours: number): RichCell {
+  return cost ? moneyCell(cost.mean * hours) : { text: "-", value: null };
+}
+
 /** The baseline, and then the cheapest first. */
 export function variantsTable({ variants, plotted, runs, thresholds }: SweepResult): Table {
-  const rows = variants.map(({ label, figures: { costPerHour: cost, [plotted]: felt } }, index) => {
-    const own = runs.filter(({ variant }) => variant === index);
-    const remarks = [
-      index === 0 && "baseline",
-      own.some(({ outcome }) => outcome === "failed") && "runs failed",
-      own.some(({ outcome }) => outcome === "missing") && "runs are missing",
-      thresholds.some(({ variant, verdict }) => variant === index && verdict === "missed") &&
-        "misses a threshold",
-      (isDoubted({ variants }, index, "costPerHour") || isDoubted({ variants }, index, plotted)) &&
-        "untrusted",
-    ].filter(Boolean);
-    const monthly = cost && cost.mean * hoursPerMonth;
-    const cells: Cell[] = [
-      label,
-      { text: monthly === null ? "-" : formatMoney(monthly), value: monthly },
-      changeCell("costPerHour", cost?.difference, true),
-      meanCell(plotted, felt),
-      changeCell(plotted, felt?.difference, false),
-      { text: remarks.join("; "), isBad: remarks.length > Number(index === 0) },
-    ];
-    return { cells, rank: index === 0 ? -1 : (monthly ?? Number.MAX_VALUE) };
-  });
+  const { hours, title } = costScaleOf({ variants });
+  const showsSettled = hours === 1 && variants.some(({ figures }) => figures.settledCostPerHour);
+  const rows = variants.map(
+    ({ label, figures: { costPerHour: cost, settledCostPerHour, [plotted]: felt } }, index) => {
+      const own = runs.filter(({ variant }) => variant === index);
+      const remarks = [
+        index === 0 && "baseline",
+        own.some(({ outcome }) => outcome === "failed") && "runs failed",
+        own.some(({ outcome }) => outcome === "missing") && "runs are missing",
+        thresholds.some(({ variant, verdict }) => variant === index && verdict === "missed") &&
+          "misses a threshold",
+        (isDoubted({ variants }, index, "costPerHour") || isDoubted({ variants }, index, plotted)) &&
+          "untrusted",
+      ].filter(Boolean);
+      const cells: Cell[] = [
+        label,
+        costCell(cost, hours),
+        changeCell("costPerHour", cost?.difference, true),
+        ...(showsSettled ? [costCell(settledCostPerHour, hoursPerMonth)] : []),
+        meanCell(plotted, felt),
+        changeCell(plotted, felt?.difference, false),
+        { text: remarks.join("; "), isBad: remarks.length > Number(index === 0) },
+      ];
+      return { cells, rank: index === 0 ? -1 : (cost?.mean ?? Number.MAX_VALUE) };
+    },
+  );
   return {
     title: "Variants",
     id: "variants",
     header: [
       "Variant",
-      "Cost per month",
+      title,
       "Change in cost",
+      ...(showsSettled ? ["Per month, once settled"] : []),
       figureTable[plotted].label,
       `Change in ${nameInWords(plotted)}`,
       "Remarks",

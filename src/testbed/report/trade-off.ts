@@ -1,18 +1,47 @@
-import { allOf, formatMoney, formatPercent } from "../../base/wording.js";
+import { allOf, formatMoney, formatPercent, hoursPerMonth } from "../../base/wording.js";
 import { figuresShownIn } from "../judge/figures/figures.js";
+import type { FigureName } from "../judge/figures/figures.js";
 import { formatFigure, nameInWords } from "../judge/figures/format.js";
 import { podFiguresThatAre } from "../judge/gate/choice.js";
 import type { DifferenceOf } from "../judge/gate/choice.js";
-import type { Standing } from "../judge/gate/standing.js";
+import type { Difference, Standing } from "../judge/gate/standing.js";
 
 /** Returns text such as "saves $120 a month (8%), from $1,500 to $1,380". */
-export function describeCostChange(before: number, after: number, isSure = true): string {
-  const change = after - before;
-  const share = before > 0 ? ` (${formatPercent(change / before)})` : "";
-  if (Math.abs(change) <= 1e-6 * before) return `costs the same, ${formatMoney(before)} a month`;
-  const amount = formatMoney(Math.abs(change));
+function describeMonth(change: Difference, isSure: boolean): string {
+  const { baseline, mean } = change;
+  const month = (perHour: number): string => formatMoney(perHour * hoursPerMonth);
+  if (Math.abs(mean) <= 1e-6 * baseline) return `costs the same, ${month(baseline)} a month`;
+  const share = baseline > 0 ? ` (${formatPercent(mean / baseline)})` : "";
+  const amount = month(Math.abs(mean));
   const verb = (word: string): string => (isSure ? `${word}s` : `may ${word}`);
-  return `${change < 0 ? `${verb("save")} ${amount}` : `${verb("cost")} ${amount} more`} a month${share}, from ${formatMoney(before)} to ${formatMoney(after)}`;
+  return `${mean < 0 ? `${verb("save")} ${amount}` : `${verb("cost")} ${amount} more`} a month${share}, from ${month(baseline)} to ${month(baseline + mean)}`;
+}
+
+/** Returns text such as "costs 8% less in the measured time, from $2.05 to $1.89 an hour". */
+function describeHour(change: Difference, isSure: boolean): string {
+  const { baseline, mean } = change;
+  const hour = (amount: number): string => formatMoney(amount);
+  if (Math.abs(mean) <= 1e-6 * baseline)
+    return `costs the same in the measured time, ${hour(baseline)} an hour`;
+  const share = baseline > 0 ? `${formatPercent(mean / baseline)} ` : "";
+  return `${isSure ? "costs" : "may cost"} ${share}${mean < 0 ? "less" : "more"} in the measured time, from ${hour(baseline)} to ${hour(baseline + mean)} an hour`;
+}
+
+/** Returns what follows the name of a variant. Only a whole cycle or a settled cluster stands for a month. */
+export function describeCostChange(
+  differenceOf: DifferenceOf,
+  isSure: (name: FigureName) => boolean,
+): string | undefined {
+  const say = (name: FigureName, describe: typeof describeMonth): string | undefined => {
+    const change = differenceOf(name);
+    return change ? describe(change, isSure(name)) : undefined;
+  };
+  const measured = say("costPerHour", describeHour);
+  const settled = say("settledCostPerHour", describeMonth);
+  return (
+    say("cycleCostPerHour", describeMonth) ??
+    (measured && settled ? `${measured}; once settled, it ${settled}` : measured)
+  );
 }
 
 /** What pods pay for a change, and what they gain. */

@@ -7,6 +7,7 @@ import { slowedCalls } from "../input/scenario/provider-input.js";
 import type { Scenario } from "../input/scenario/scenario.js";
 import { externalSeriesIn, seriesIn } from "../input/scenario/series.js";
 import { settingsOf } from "../input/scenario/settings.js";
+import { whyUnsettled } from "../judge/explain/settled.js";
 import { History } from "../judge/history/history.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
@@ -108,6 +109,7 @@ export async function performScenario(
       thresholds: scenario.thresholds,
       measureFrom: scenario.measureFrom,
       hasSetup: scenario.steps[0]?.isSetup,
+      hasWarmUp: scenario.steps.some(({ isWarmUp }) => isWarmUp) || undefined,
       strict: listeners.strict,
       variant: listeners.variant,
     });
@@ -166,10 +168,14 @@ export async function performScenario(
       }
     }, 250);
 
-    async function endSetup(): Promise<void> {
+    async function bringInAutoscaler(): Promise<void> {
+      if (!startAutoscaler) return;
       await settle(context);
-      if (startAutoscaler) emit({ type: "autoscaler-started", version: await startAutoscaler() });
+      emit({ type: "autoscaler-started", version: await startAutoscaler() });
       startAutoscaler = undefined;
+    }
+    async function endSetup(): Promise<void> {
+      await (startAutoscaler ? bringInAutoscaler() : settle(context));
       await observer.poll();
       if (scenario.startAt !== undefined) await reachStart(scenario.startAt, context);
     }
@@ -183,9 +189,12 @@ export async function performScenario(
       const polled = startsPhase && index > 0 ? observer.poll() : undefined;
       if (target.isFollowable) await polled;
       emit({ type: "step", title: step.title, name: step.name, startsPhase, isSetup: step.isSetup });
+      if (history.beganSettled === undefined && history.measuredFrom !== undefined)
+        emit({ type: "measuring", isSettled: whyUnsettled(history) === undefined });
       if (step.observed) emit({ type: "observed", ...step.observed });
       let error: string | undefined;
       try {
+        if (step.isWarmUp) await bringInAutoscaler();
         await perform(step.task, context);
         if (step.isSetup && !scenario.steps[index + 1]?.isSetup) await endSetup();
         checkHealth(target, history, clock);

@@ -1,6 +1,7 @@
 import { figuresShownIn } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
-import type { Candidate } from "../judge/gate/choice.js";
+import { decidingCost } from "../judge/gate/choice.js";
+import type { Candidate, DifferenceOf } from "../judge/gate/choice.js";
 import type { SweepResult } from "./sweep-result.js";
 
 type Sweep = Pick<SweepResult, "variants" | "thresholds" | "runs">;
@@ -21,12 +22,13 @@ export function rivalsIn(sweep: Sweep): Candidate[] {
   const { variants, thresholds } = sweep;
   return variants.flatMap(({ figures }, variant): Candidate[] => {
     if (variant === 0 || !isWhole(sweep, 0) || !isWhole(sweep, variant)) return [];
+    const differenceOf: DifferenceOf = (name) => figures[name]?.difference;
     return [
       {
         variant,
-        differenceOf: (name) => figures[name]?.difference,
+        differenceOf,
         missesThreshold: thresholds.some((each) => each.variant === variant && each.verdict === "missed"),
-        isCostTrusted: !isDoubted(sweep, variant, "costPerHour"),
+        isCostTrusted: !isDoubted(sweep, variant, decidingCost(differenceOf)),
         arePodsTrusted: !figuresShownIn("verdict").some((name) => isDoubted(sweep, variant, name)),
       },
     ];

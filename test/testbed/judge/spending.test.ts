@@ -30,13 +30,17 @@ test("each part of a node's life is put down to what kept it then, and the parts
 test("an instance costs from its launch, also if it never registers, and node-hours count only nodes", () => {
   const run = story();
   const launching = (at, web) =>
-    run.emit(at, "instances", { groups: { web: { booting: 0, neverRegister: 0, failed: {}, examples: {}, ...web } } });
+    run.emit(at, "instances", {
+      groups: { web: { booting: 0, neverRegister: 0, failed: {}, examples: {}, ...web } },
+    });
   launching(0, { booting: 1, neverRegister: 1, prices: { "/a": 3.6, "/b": 7.2 } });
   run.node(100, "n", { place: "/a" });
   // An earlier provider gives no prices, so the group's holds.
   launching(100, { neverRegister: 1 });
   launching(300, { failed: { stockout: 5 } });
   const { figures, zones, spending } = run.end(1000);
-  expect([figures.cost, figures.nodeHours, zones.b.cost]).toEqual([1.4, 0.25, 0.2].map((each) => expect.closeTo(each)));
+  expect([figures.cost, figures.nodeHours, zones.b.cost]).toEqual(
+    [1.4, 0.25, 0.2].map((each) => expect.closeTo(each)),
+  );
   expect(spending).toContainEqual({ use: "booting", cost: expect.closeTo(0.5) });
 });

@@ -180,6 +180,7 @@ export function importFiles(
       { wait: { readyNodes: { min: nodes }, timeout: "30m" } },
       { place: { apply: Object.keys(workloadFiles), nodes: "placement.csv" } },
     ],
+    warmUp: "settled",
     ...(replay
       ? { steps: [replay.step], observed: replay.files["nodes.csv"] && "nodes.csv" }
       : { steps: [{ name: "today", sleep: "20s" }], measureFrom: "today" }),

@@ -33,6 +33,7 @@ import { place as placeStep } from "./steps/place.js";
 import { resolveThresholds } from "./thresholds.js";
 import type { FigurePath } from "./thresholds.js";
 import { valuesOverrides } from "./values-option.js";
+import { splitWarmUp } from "./warm-up.js";
 
 export interface Scenario {
   file: string;
@@ -137,11 +138,15 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     throw new InputError(`${file}: provider.prices: there are no groups to price; add provider.files.`);
   const input = given && prices !== undefined ? await withPrices(given, fileAt(prices), loading.warn) : given;
   const setup = await resolveSteps(written.setup ?? [], `${file}: setup`, loading);
-  const early = allSteps(setup).find(({ restartsAutoscaler }) => restartsAutoscaler);
+  const early = allSteps(setup).find(
+    ({ restartsAutoscaler, task }) => restartsAutoscaler ?? (task.do === "wait" && task.isSettled),
+  );
   if (early)
     throw new InputError(`${early.source}: the autoscaler has not started yet; move this under steps.`);
   const { startAt, measureFrom, speed, observed } = written;
-  const bare = await resolveSteps(written.steps, `${file}: steps`, loading);
+  const listed = await resolveSteps(written.steps, `${file}: steps`, loading);
+  const { warming, measured: bare } = splitWarmUp(written.warmUp ?? undefined, setup, listed, file);
+  setup.push(...warming);
   const measured =
     observed === undefined ? bare : await withObserved(bare, fileAt(observed), startAt, loading.warn);
   if (startAt !== undefined) setup.push(clockStep(startAt, [...setup, ...measured], file));

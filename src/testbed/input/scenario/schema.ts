@@ -113,6 +113,10 @@ export const scenarioSchema = strict({
     .max(1000)
     .describe("steps that run before the autoscaler starts, and are in no figure")
     .nullish(),
+  warmUp: z
+    .union([z.literal("settled"), durationMs], "write settled, or a duration such as 20m")
+    .describe("the first load holds, with the autoscaler on, before measuring begins")
+    .nullish(),
   steps: z.array(step).min(1).max(1000),
   observed: z
     .string()

@@ -24,10 +24,16 @@ export const externalSeriesIn = (steps: Step[]): ExternalSeries[] => [
 
 /** Two curves of one series at once would take turns. */
 export function checkBranches(branches: Step[][], source: string): void {
-  const has = (branch: Step[], ...tasks: Task["do"][]): boolean => branch.some(({ task }) => tasks.includes(task.do));
+  const has = (branch: Step[], ...tasks: Task["do"][]): boolean =>
+    branch.some(({ task }) => tasks.includes(task.do));
   const surging = branches.find((branch) => has(branch, "surge"));
-  if (surging && branches.some((branch) => branch !== surging && has(branch, "surge", "curve", "traffic", "resize")))
-    throw new InputError(`${source}: a surge and another branch both set the load; put the surge before or after it.`);
+  if (
+    surging &&
+    branches.some((branch) => branch !== surging && has(branch, "surge", "curve", "traffic", "resize"))
+  )
+    throw new InputError(
+      `${source}: a surge and another branch both set the load; put the surge before or after it.`,
+    );
   const taken = new Set<string>();
   for (const branch of branches)
     for (const name of new Set(

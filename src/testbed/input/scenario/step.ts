@@ -44,7 +44,10 @@ export type Step = Action & {
   type: string;
   source: string;
   name: string | undefined;
+  /** The step is in no figure. */
   isSetup?: boolean;
+  /** A step of the setup that runs with the autoscaler on. */
+  isWarmUp?: boolean;
   /** The real cluster's nodes, in seconds from the step's start. */
   observed?: ObservedNodes;
 };

@@ -69,6 +69,12 @@ export type Task =
   | { do: "sleep"; seconds: number }
   /** Sleeps until the run has measured this long. */
   | { do: "hold"; seconds: number }
-  | { do: "wait"; conditions: Partial<Record<WaitCondition, Bounds>>; group?: string; seconds: number };
+  | {
+      do: "wait";
+      conditions: Partial<Record<WaitCondition, Bounds>>;
+      isSettled?: boolean;
+      group?: string;
+      seconds: number;
+    };
 
 export type TaskOf<Name extends Task["do"]> = Extract<Task, { do: Name }>;

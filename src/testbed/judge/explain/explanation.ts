@@ -11,6 +11,8 @@ export interface Reason {
   fix?: string;
   /** Waiting will not end it. */
   isLasting?: boolean;
+  /** Nothing certain keeps the node, so the autoscaler may find a place for its pods when it next looks. */
+  isUnjudged?: boolean;
 }
 
 export interface Explanation {

@@ -110,7 +110,7 @@ function drainReasons(history: History, node: NodeLife, group: GroupFacts, findR
     flags.number("max-bulk-soft-taint-count") > 0 &&
     !cooldownReason(history, group.id);
   const unplaced = word?.reason === "no-place-to-move" ? word : undefined;
-  return [likelyObstacle(history, node, findRoom, { unplaced, isOverdue })];
+  return [{ ...likelyObstacle(history, node, findRoom, { unplaced, isOverdue }), isUnjudged: true }];
 }
 
 /** The autoscaler's checks, up to the first that holds. */

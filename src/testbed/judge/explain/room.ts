@@ -16,6 +16,8 @@ import type { Clash } from "./repulsion.js";
 export interface Room {
   /** Whether another node has room for it, and the labels and taints that it needs. */
   exists: boolean;
+  /** All such nodes, its own among them. */
+  fitting: () => NodeLife[];
   /** The first of those that anti-affinity leaves, and that passes the test. */
   find: (test?: (other: NodeLife) => boolean) => NodeLife | undefined;
   /** An anti-affinity that has ruled a node out. */
@@ -119,6 +121,7 @@ export function createRoomFinder(history: History): RoomFinder {
     const findAllowed = searchOf(allowed());
     return (own) => ({
       exists: findFitting((node) => node !== own) !== undefined,
+      fitting: () => [...fitting(pod.shape)],
       find: (test = () => true) =>
         findAllowed(({ node, unless = own }) => node !== own && unless === own && test(node))?.node,
       clash: () => met,

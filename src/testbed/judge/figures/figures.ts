@@ -1,9 +1,11 @@
 import type { CounterName } from "../../record/events.js";
 import type { Direction } from "../history/phases.js";
+import { cost, costPerHour } from "./cost.js";
 import type { Definition, Need, Place } from "./definition.js";
 import { unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import { modelError, modelGap, mostNodes, nodeSeconds } from "./model-error.js";
+import { cycleCostPerHour, settledCostPerHour } from "./month.js";
 import {
   ifPodsSeen,
   newWaits,
@@ -79,7 +81,7 @@ const definitions = {
     needs: ["nodes"],
     parts: ["groups", "zones"],
     shown: ["unseen-list", "tile", "sweep", "phase-column", "group-column"],
-    compute: (view) => view.tally.price.area(view) / 3600,
+    compute: cost,
   },
   costPerHour: {
     label: "Cost per hour",
@@ -90,7 +92,29 @@ const definitions = {
     needs: ["nodes"],
     parts: ["groups", "zones"],
     shown: ["unseen-list", "group-column"],
-    compute: (view) => ratio(view.tally.price.area(view), view.to - view.from, "no time was measured"),
+    compute: costPerHour,
+  },
+  cycleCostPerHour: {
+    label: "Cost per hour, over a whole cycle",
+    unit: "money",
+    topic: "nodes",
+    accumulates: "steadily",
+    better: "lower",
+    needs: ["nodes", "pods"],
+    parts: [],
+    shown: [],
+    compute: cycleCostPerHour,
+  },
+  settledCostPerHour: {
+    label: "Cost per hour, once settled",
+    unit: "money",
+    topic: "nodes",
+    accumulates: "no",
+    better: "lower",
+    needs: ["nodes", "pods"],
+    parts: ["groups", "zones"],
+    shown: ["unseen-list"],
+    compute: settledCostPerHour,
   },
   nodeHours: {
     label: "Node-hours",

@@ -29,10 +29,11 @@ export interface View extends Span {
   reach: Span;
   /** The phases that lie in its time. */
   phases: Phase[];
+  isPhase: boolean;
 }
 
 export function viewOf(
-  given: Pick<View, "history" | "tally" | "pods" | "setAside" | "phases">,
+  given: Pick<View, "history" | "tally" | "pods" | "setAside" | "phases" | "isPhase">,
   span: Span,
 ): View {
   const { history, tally, setAside } = given;

@@ -28,7 +28,15 @@ export interface Choice {
   passedOver: { variant: number; reason: "misses-threshold" | "strands-pods" | "untrusted" | "luck" }[];
 }
 
-const costOf = ({ differenceOf }: Candidate): Difference | null | undefined => differenceOf("costPerHour");
+/** A difference that stays once the cluster has settled outweighs any on the way there. */
+export function decidingCost(differenceOf: DifferenceOf): FigureName {
+  if (differenceOf("cycleCostPerHour")) return "cycleCostPerHour";
+  const standing = differenceOf("settledCostPerHour")?.standing;
+  return standing === "better" || standing === "worse" ? "settledCostPerHour" : "costPerHour";
+}
+
+const costOf = ({ differenceOf }: Candidate): Difference | null | undefined =>
+  differenceOf(decidingCost(differenceOf));
 const costIs = (candidate: Candidate, ...standings: Standing[]): boolean =>
   standings.some((standing) => costOf(candidate)?.standing === standing);
 const looksCheaper = (candidate: Candidate): boolean => costIs(candidate, "better", "maybe-better");

@@ -22,8 +22,13 @@ export class Curve {
     return this.pieces[0]?.at ?? Infinity;
   }
 
+  /** When it last changed. Infinity while it is changing. */
+  steadySince = -Infinity;
+
   /** A turn that is reported out of order counts from the latest one. */
   turn({ at, value, perSecond }: Piece): void {
+    if (perSecond !== 0) this.steadySince = Infinity;
+    else if (this.steadySince === Infinity || value !== this.at(at)) this.steadySince = at;
     this.pieces.push({ at: Math.max(at, this.pieces.at(-1)?.at ?? at), value, perSecond });
   }
 

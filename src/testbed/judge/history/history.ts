@@ -49,6 +49,8 @@ export class History {
   tuning = tuningOf(blankRun);
   /** The time of the latest event. */
   now = 0;
+  /** Whether the cluster had settled as measuring began. An earlier release did not say. */
+  beganSettled: boolean | undefined;
   readonly log = new LogState();
   readonly steps: StepRecord[] = [];
   readonly phases = new Phases();
@@ -110,6 +112,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     history.run = { ...history.run, versions: { ...history.run.versions, autoscaler: version } };
     history.tuning = tuningOf(history.run);
   },
+  measuring: (history, { isSettled }) => (history.beganSettled = isSettled),
   "step-end": ({ steps }, { at, error }) => Object.assign(steps.at(-1) ?? {}, { endedAt: at, error }),
   load: ({ phases }, event) => phases.changeLoad(event),
   wanted: ({ cluster }, event) => cluster.want(event),

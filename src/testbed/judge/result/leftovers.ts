@@ -1,22 +1,29 @@
-import {
-  causeOf,
-  costOf,
-  explainPodsByKind,
-  explainRemainingNodes,
-  waitingPods,
-} from "../explain/explain.js";
+import { causeOf, explainPodsByKind, explainRemainingNodes, waitingPods } from "../explain/explain.js";
+import { freeableAmong, monthlyPriceOf } from "../explain/freeable.js";
 import type { History } from "../history/history.js";
 import type { Result } from "./result-schema.js";
 
 /** A halt or a failing loop keeps every node, needed or not, so it has no price. */
 export function stuckNodesOf(history: History): Result["stuck"] {
-  return explainRemainingNodes(history).flatMap((explanation) => {
+  const kinds = explainRemainingNodes(history).flatMap((explanation) => {
     const { code: cause = "", message = "", fix, isLasting } = causeOf(explanation) ?? {};
-    const nodes = (explanation.nodes ?? []).map(({ name }) => name);
-    return isLasting && cause !== "halted" && cause !== "loop-error"
-      ? { cause, message, fix, nodes, costPerMonth: costOf(explanation) }
-      : [];
+    const lives = (explanation.nodes ?? []).flatMap(({ name }) => history.cluster.nodes.get(name) ?? []);
+    return isLasting && cause !== "halted" && cause !== "loop-error" ? { cause, message, fix, lives } : [];
   });
+  const freeable = freeableAmong(
+    history,
+    kinds.flatMap(({ lives }) => lives),
+  );
+  const priced = kinds.map(({ lives, ...kind }) => {
+    const going = lives.filter((node) => freeable.has(node));
+    return {
+      ...kind,
+      nodes: lives.map(({ name }) => name),
+      freeable: going.length,
+      costPerMonth: monthlyPriceOf(going),
+    };
+  });
+  return priced.sort((a, b) => b.costPerMonth - a.costPerMonth);
 }
 
 export function waitingPodsOf(history: History): Result["waiting"] {

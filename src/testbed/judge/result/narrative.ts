@@ -1,13 +1,5 @@
 import { groupBy } from "../../../base/order.js";
-import {
-  allOf,
-  formatMoney,
-  formatPercent,
-  formatTime,
-  hoursPerMonth,
-  plural,
-  someOf,
-} from "../../../base/wording.js";
+import { allOf, formatMoney, formatPercent, formatTime, plural, someOf } from "../../../base/wording.js";
 import { waitingPods } from "../explain/explain.js";
 import { createFallbackFinder } from "../explain/fallback.js";
 import type { FigureName } from "../figures/figures.js";
@@ -15,6 +7,7 @@ import { formatFigure } from "../figures/format.js";
 import { describeSetAside } from "../gate/service.js";
 import type { Decision } from "../history/decisions.js";
 import { History } from "../history/history.js";
+import { monthOf } from "./month.js";
 import { describeWorstOutage } from "./outage-words.js";
 import { describeRemovals } from "./removal-words.js";
 import type { Result } from "./result-schema.js";
@@ -52,28 +45,31 @@ function troubles(decisions: Decision[], history: History): string[] {
   });
 }
 
-function describeCost({
-  figures: { peakNodes, cost, costPerHour, duration, cpuUtilisation },
-}: Result): string | false {
+function describeMonth(result: Result): string {
+  const month = monthOf(result);
+  if ("whyNone" in month) return `. There is no cost per month, as ${month.whyNone}`;
+  const cost = `${formatMoney(month.cost)} a month`;
+  return month.isCycle ? `, or ${cost}` : `. As it had settled at the end, the cluster costs ${cost}`;
+}
+
+function describeCost(result: Result): string | false {
+  const { peakNodes, cost, costPerHour, duration, cpuUtilisation } = result.figures;
   if (peakNodes === null || cost === null) return false;
-  const rate = costPerHour
-    ? `: ${formatMoney(costPerHour)} an hour, or ${formatMoney(costPerHour * hoursPerMonth)} a month`
-    : "";
+  const rate = costPerHour ? `: ${formatMoney(costPerHour)} an hour${describeMonth(result)}` : "";
   const use =
-    cpuUtilisation === null
-      ? ""
-      : ` Over that time, pods requested ${formatPercent(cpuUtilisation)} of the nodes' CPU.`;
-  return peakNodes === 0
+    cpuUtilisation === null ? "" : ` Pods requested ${formatPercent(cpuUtilisation)} of the nodes' CPU.`;
+  return peakNodes === 0 && cost === 0
     ? "There was no node."
     : `Up to ${plural(peakNodes, "node")} cost ${formatMoney(cost)} in ${formatTime(duration ?? 0)}${rate}.${use}`;
 }
 
 function describeStuck({ stuck }: Result): string | false {
   const nodes = stuck.flatMap((each) => each.nodes).length;
+  const freeable = stuck.reduce((sum, each) => sum + (each.freeable ?? 0), 0);
   const cost = formatMoney(stuck.reduce((sum, { costPerMonth }) => sum + costPerMonth, 0));
   return (
     nodes > 0 &&
-    `At the end, ${plural(nodes, "underused node")} ${nodes === 1 ? "was" : "were"} stuck, at ${cost} a month.`
+    `At the end, ${plural(nodes, "underused node")} ${nodes === 1 ? "was" : "were"} stuck${freeable === nodes ? "," : `; ${freeable} of them could go,`} at ${cost} a month.`
   );
 }
 
@@ -92,7 +88,7 @@ export function narrate(result: Result, history: History): string[] {
   const { failedJobs } = history.cluster;
   const { figures, lowerBounds } = result;
   const shown = (name: FigureName): string => formatFigure(name, figures[name]);
-  const from = run.measureFrom === undefined ? -Infinity : measuredFrom;
+  const from = run.measureFrom === undefined && !run.hasWarmUp ? -Infinity : measuredFrom;
   const decisions = result.decisions.filter(({ at }) => at >= from);
   const of = (kind: Decision["kind"]): Decision[] => decisions.filter((each) => each.kind === kind);
   const ups = of("scale-up");
@@ -104,7 +100,7 @@ export function narrate(result: Result, history: History): string[] {
   const sentences = [
     measuredFrom > 0 &&
       measuredFrom < Infinity &&
-      `This counts from ${run.measureFrom === undefined ? "the end of the setup" : `the step "${run.measureFrom}"`}, at ${formatTime(measuredFrom)}.`,
+      `This counts from ${run.measureFrom === undefined ? `the end of the ${run.hasWarmUp ? "warm-up" : "setup"}` : `the step "${run.measureFrom}"`}, at ${formatTime(measuredFrom)}.`,
     // These hold from the warm-up too, which left the cluster that is measured.
     describeFailedLoops(history),
     ...describeErrors(result),

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { decisionKinds } from "../../../autoscaler/decision-kinds.js";
 import { activities } from "../../../autoscaler/flag-activities.js";
-import { hoursPerMonth } from "../../../base/wording.js";
 import { clockKinds, thresholdSchema } from "../../record/events.js";
 import { figureNames } from "../figures/figures.js";
 import { recoveryParts } from "../figures/recovery.js";
@@ -108,6 +107,9 @@ export const resultSchema = z.object({
         message: text,
         fix: text.optional(),
         nodes: z.array(text),
+        /** How many of them could go if nothing held them. An earlier release did not say. */
+        freeable: number.optional(),
+        /** The price of those that could go. */
         costPerMonth: number,
       }),
     )
@@ -199,6 +201,6 @@ export function measuredSpanOf(result: Result): { from: number; to: number } | u
   return duration === null ? undefined : { from: Math.max(0, Number((to - duration).toFixed(2))), to };
 }
 
-/** A cost of the measured time, over a month like it. */
-export const perMonthOf = ({ figures }: Result, cost: number): number =>
-  (cost / (figures.duration ?? Infinity)) * 3600 * hoursPerMonth;
+/** Returns a cost of the measured time, for so many hours like it. */
+export const costOver = ({ figures }: Result, cost: number, hours: number): number =>
+  (cost / (figures.duration ?? Infinity)) * 3600 * hours;

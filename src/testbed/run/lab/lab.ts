@@ -139,7 +139,7 @@ export async function launchLab(options: SiteOptions): Promise<RunningLab> {
       async without(name, work) {
         await site.clock.holding(() => processes.stop(name));
         await work();
-        await startComponent(site, name);
+        await site.clock.holding(() => startComponent(site, name));
       },
       startAutoscaler: () =>
         site.clock.holding(() => startComponent(site, "autoscaler").then(() => markLab(site))),

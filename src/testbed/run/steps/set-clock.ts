@@ -38,7 +38,7 @@ async function postponeWork(ms: number, { target: { client }, clock, signal }: R
 
 /** Brings the date near. `reachStart` moves it the rest of the way, once the autoscaler has started. */
 export async function setClock({ ms, hasCronJobs }: TaskOf<"set-clock">, context: RunContext): Promise<void> {
-  const { clock, target, signal, emit, observer, progress } = context;
+  const { clock, target, signal, emit, history, observer, progress } = context;
   await settle(context);
   if (clock.kind !== "skipping") {
     const problem = "Only a lab that skips time can set the time of day";
@@ -46,13 +46,20 @@ export async function setClock({ ms, hasCronJobs }: TaskOf<"set-clock">, context
     if (hasCronJobs) emit({ type: "doubt", note: `${problem}, so CronJobs went by the machine's.` });
     return;
   }
-  await postponeWork(Math.max(0, ms - clock.wallMs()), context);
-  await clock.advanceWall(ms - marginMs, signal);
-  // The provider counts its nodes' lifetimes by the date, and would end at once all that were due meanwhile.
-  await target.restartProvider?.();
-  // The moments in which its metrics could not be read must be well over when the steps begin.
-  await observer.poll();
-  await clock.sleepUntil(clock.time() + 2, signal);
+  async function move(): Promise<void> {
+    await postponeWork(Math.max(0, ms - clock.wallMs()), context);
+    await clock.advanceWall(ms - marginMs, signal);
+    // The provider counts its nodes' lifetimes by the date, and would end at once all that were due meanwhile.
+    await target.restartProvider?.();
+    // The moments in which its metrics could not be read must be well over when the steps begin.
+    await observer.poll();
+    await clock.sleepUntil(clock.time() + 2, signal);
+  }
+  const { withoutAutoscaler } = target;
+  // After a warm-up the autoscaler runs already, and its calls would fail while the provider restarts.
+  if (history.run.hasWarmUp && withoutAutoscaler)
+    await observer.restartAutoscaler(() => withoutAutoscaler(move));
+  else await move();
 }
 
 export async function reachStart(ms: number, { clock, workloads, signal, emit }: RunContext): Promise<void> {

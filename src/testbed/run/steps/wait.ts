@@ -3,6 +3,7 @@ import { conditionNames } from "../../input/scenario/task.js";
 import type { TaskOf, WaitCondition } from "../../input/scenario/task.js";
 import { explainGroups, explainRemainingNodes, explainWaitingPods } from "../../judge/explain/explain.js";
 import { describeExplanation } from "../../judge/explain/explanation.js";
+import { whyUnsettled } from "../../judge/explain/settled.js";
 import { describeBounds, isWithin } from "../../judge/gate/bounds.js";
 import type { Bounds } from "../../judge/gate/bounds.js";
 import { History } from "../../judge/history/history.js";
@@ -57,8 +58,15 @@ function timeoutMessage(wait: Wait, history: History): string {
   const sizes = [...history.cluster.byGroup]
     .sort(([, a], [, b]) => b.nodes.value - a.nodes.value)
     .map(([id, { nodes }]) => `${id} ${nodes.value}`);
+  const lacks = missing.map(
+    ({ name, value, bounds }) => `${name} is ${value ?? "not measured"}, not ${describeBounds(bounds)}`,
+  );
+  if (wait.isSettled)
+    lacks.push(
+      `${whyUnsettled(history) ?? "it had only just settled"}; give a longer timeout, or warmUp a duration`,
+    );
   return [
-    `timed out after ${wait.seconds} s: ${missing.map(({ name, value, bounds }) => `${name} is ${value ?? "not measured"}, not ${describeBounds(bounds)}`).join("; ")}`,
+    `timed out after ${wait.seconds} s: ${lacks.join("; ")}`,
     `Nodes by group: ${someOf(sizes, 10)}.`,
     ...history.mishaps.gaps
       .filter(({ to }) => to === Infinity)
@@ -69,9 +77,29 @@ function timeoutMessage(wait: Wait, history: History): string {
     .replaceAll("\n", "\n  ");
 }
 
+/** A change takes a moment to show, and a loop to be judged, so one look at a settled cluster is not enough. */
+const settledLooks = 3;
+
+/** Looks once in each scan, as that takes a look at every node. */
+async function untilSettled(
+  { history, clock, emit, signal }: RunContext,
+  holds: () => boolean,
+  deadline: number,
+): Promise<boolean> {
+  const scan = Math.max(history.tuning.flags.seconds("scan-interval"), 2);
+  for (let looks = 0; looks < settledLooks;) {
+    if (clock.time() >= deadline) return false;
+    await clock.sleepUntil(Math.min(clock.time() + scan, deadline), signal);
+    emit({ type: "tick" });
+    looks = holds() && whyUnsettled(history) === undefined ? looks + 1 : 0;
+  }
+  return true;
+}
+
 export async function waitUntil(wait: Wait, context: RunContext): Promise<void> {
   const { history, clock, observer, emit } = context;
-  if (await until(context, () => unmet(wait, history).length === 0, clock.time() + wait.seconds)) return;
+  const holds = (): boolean => unmet(wait, history).length === 0;
+  if (await (wait.isSettled ? untilSettled : until)(context, holds, clock.time() + wait.seconds)) return;
   const [headline] = timeoutMessage(wait, history).split("\n");
   await observer.poll();
   emit({ type: "tick" });

@@ -117,6 +117,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
       restartAutoscaler: () => joined(lab.restart("autoscaler")),
       restartProvider: () => joined(lab.restart("provider")),
       withoutScheduler: (work) => joined(lab.without("scheduler", work)),
+      withoutAutoscaler: programs.autoscaler && ((work) => joined(lab.without("autoscaler", work))),
       async serve(apis) {
         await lab.serve(apis);
         options.progress(

@@ -27,6 +27,8 @@ export interface Target {
   restartProvider?: () => Promise<void>;
   /** Set if the scheduler is ours to stop. */
   withoutScheduler?: (work: () => Promise<void>) => Promise<void>;
+  /** Set if the autoscaler is ours to stop. */
+  withoutAutoscaler?: (work: () => Promise<void>) => Promise<void>;
   /** Set if its API server can reach this process. */
   serve?: (apis: ExtensionApis) => Promise<void>;
   /** Throws if a component has died. */

@@ -8,6 +8,9 @@ import { conditionNames } from "../task.js";
 import type { WaitCondition } from "../task.js";
 import { boundsOf } from "../thresholds.js";
 
+/** Nodes that are drained into each other go one after another, each after its own timers. */
+export const settleSeconds = 3 * 3600;
+
 const exactly = z
   .int()
   .min(0)
@@ -26,24 +29,29 @@ const conditions = {
 
 const schema = strict({
   ...conditions,
+  settled: z
+    .literal(true, "write true, or remove it")
+    .describe("no node is booting, unneeded or held only by a timer")
+    .optional(),
   group: z.string().describe("limits nodes and readyNodes to one group").optional(),
-  timeout: durationMs.prefault("5m"),
+  timeout: durationMs.describe("5m by default, and 3h with settled").optional(),
 }).refine(
-  (step) => conditionNames.some((name) => step[name]),
-  `add a condition: ${conditionNames.join(", ")}`,
+  (step) => step.settled ?? conditionNames.some((name) => step[name]),
+  `add a condition: ${conditionNames.join(", ")}, settled`,
 );
 
 export const wait = defineStep({
   schema,
   resolve(written) {
-    const { group, timeout, ...bounds } = written;
+    const { group, settled, timeout = (settled ? settleSeconds : 300) * 1000, ...bounds } = written;
     const parts = conditionNames.flatMap((name) =>
       written[name] ? [`${name} ${describeBounds(written[name])}`] : [],
     );
+    if (settled) parts.push("the cluster to settle");
     return {
       title: `wait for ${parts.join(", ")}${group ? ` in ${group}` : ""}`,
       groups: group === undefined ? [] : [group],
-      task: { do: "wait", conditions: bounds, group, seconds: timeout / 1000 },
+      task: { do: "wait", conditions: bounds, isSettled: settled, group, seconds: timeout / 1000 },
     };
   },
 });

@@ -1,0 +1,87 @@
+import { plural } from "../../../base/wording.js";
+import type { History } from "../history/history.js";
+import type { NodeLife } from "../history/tally.js";
+import { explainPodsByKind, waitingPods } from "./explain.js";
+import { isStuck } from "./explanation.js";
+import { liveNodes } from "./growth.js";
+import { explainNode } from "./node.js";
+import { createRoomFinder } from "./room.js";
+
+/** What keeps a node only until a timer runs out. */
+const timers = new Set([
+  "being-deleted",
+  "cooldown",
+  "not-unneeded-long-enough",
+  "not-unready-long-enough",
+  "recently-unremovable",
+]);
+
+/** An HPA holds its replicas for five minutes after its load has fallen, and looks every 15 s. */
+const hpaSeconds = 330;
+/** The scheduler and the autoscaler have not seen a younger pod. */
+const newPodSeconds = 2;
+
+function whyGrowing(history: History): string | undefined {
+  const { cloud, cluster, run, now } = history;
+  const launching = Object.values(cloud.instances).reduce(
+    (sum, each) => sum + each.booting + each.neverRegister,
+    0,
+  );
+  const starting = liveNodes(history).filter(
+    ({ group, readyAt }) => group !== undefined && readyAt === undefined,
+  );
+  if (launching + starting.length > 0) return `${plural(launching + starting.length, "node")} booting`;
+  if (!run.hasAutoscaler || cluster.total.pending.value === 0) return undefined;
+  const pods = waitingPods(history).filter(
+    ({ workload, node, isDaemon, bornAt }) =>
+      workload !== undefined && !node && !isDaemon && now - bornAt >= newPodSeconds,
+  );
+  // A pod that the autoscaler has turned down, for a reason that we do not know, brings no node either.
+  const hopeful = explainPodsByKind(history, pods).filter(
+    (each) => !isStuck(each) && !each.reasons.some(({ code }) => code === "unknown"),
+  );
+  const count = hopeful.reduce((sum, each) => sum + (each.pods ?? 0), 0);
+  return count > 0 ? `${plural(count, "pod")} waiting for a node` : undefined;
+}
+
+/** Whether the autoscaler may judge the node otherwise when it next looks, since room has come after it last did. */
+function awaitsVerdict(
+  { cluster: { total }, statements, tuning: { flags }, now }: History,
+  node: NodeLife,
+): boolean {
+  const word = statements.notes.get(`node/${node.name}`)?.get("autoscaler");
+  const longest = flags.seconds("unremovable-node-recheck-timeout") + 3 * flags.seconds("scan-interval");
+  const judgedAt = Math.max(word?.reason === "no-place-to-move" ? word.at : -Infinity, now - longest);
+  return (
+    total.ready.value > total.ready.at(judgedAt) || total.usedCpu.value < total.usedCpu.at(judgedAt) - 1e-6
+  );
+}
+
+function whyShrinking(history: History): string | undefined {
+  if (!history.run.hasAutoscaler) return undefined;
+  const findRoom = createRoomFinder(history);
+  const going = liveNodes(history).filter((node) => {
+    if (node.group === undefined) return false;
+    const explanation = explainNode(history, node, findRoom);
+    if (isStuck(explanation)) return false;
+    const causes = explanation.reasons.filter(({ at }) => at === undefined);
+    if (causes.some(({ code }) => timers.has(code))) return true;
+    return causes.some(({ isUnjudged }) => isUnjudged) && awaitsVerdict(history, node);
+  });
+  return going.length > 0 ? `${plural(going.length, "node")} held only by a timer` : undefined;
+}
+
+function hasMovingTraffic({ cluster: { total, externalMetrics }, decisions, now }: History): boolean {
+  const curves = [...[...total.traffic.values()].map(({ demand }) => demand), ...externalMetrics.values()];
+  const rescaledAt = decisions.entries.findLast(({ kind }) => kind === "rescale")?.at ?? -Infinity;
+  return now - rescaledAt < hpaSeconds || curves.some(({ steadySince }) => now - steadySince < hpaSeconds);
+}
+
+/** Returns how the cluster is still on the move, in words that follow "while". Undefined if it has settled. */
+export function whyUnsettled(history: History): string | undefined {
+  const shrinking = whyShrinking(history);
+  if (shrinking) return `still shrinking, with ${shrinking}`;
+  const growing = whyGrowing(history);
+  if (growing) return `still growing, with ${growing}`;
+  return hasMovingTraffic(history) ? "HPAs could still follow the traffic" : undefined;
+}

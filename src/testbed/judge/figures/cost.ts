@@ -1,0 +1,17 @@
+import type { Level } from "../history/level.js";
+import { exactly, unseen } from "./figure.js";
+import type { Figure } from "./figure.js";
+import type { View } from "./view.js";
+
+function amountOf({ tally }: View, read: (price: Level) => number): Figure {
+  return exactly(read(tally.price));
+}
+
+export const cost = (view: View): Figure => amountOf(view, (price) => price.area(view) / 3600);
+
+export const costPerHour = (view: View): Figure =>
+  view.to > view.from
+    ? amountOf(view, (price) => price.area(view) / (view.to - view.from))
+    : unseen("no time was measured");
+
+export const priceAt = (view: View, time: number): Figure => amountOf(view, (price) => price.at(time));

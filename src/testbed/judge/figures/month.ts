@@ -1,0 +1,66 @@
+import { whyUnsettled } from "../explain/settled.js";
+import type { History } from "../history/history.js";
+import { costPerHour, priceAt } from "./cost.js";
+import { unseen } from "./figure.js";
+import type { Figure } from "./figure.js";
+import type { View } from "./view.js";
+
+/** A load or a price that ends within this share of where it began has come back. */
+const likeShare = 0.05;
+
+const onlyOfTheRun = unseen("a phase has none");
+
+const ends = new WeakMap<History, { eventCount: number; why: string | undefined }>();
+
+/** Each group asks too, and the answer takes a look at every node. */
+function whyUnsettledAtEnd(history: History): string | undefined {
+  const { eventCount } = history.log;
+  if (ends.get(history)?.eventCount !== eventCount)
+    ends.set(history, { eventCount, why: whyUnsettled(history) });
+  const why = ends.get(history)?.why;
+  return why && `the run ended while ${why}`;
+}
+
+function haveComeBack(pairs: [start: number, end: number][]): boolean {
+  const moved = pairs.reduce((sum, [start, end]) => sum + Math.abs(end - start), 0);
+  return moved <= likeShare * pairs.reduce((sum, [start]) => sum + start, 0) + 1e-9;
+}
+
+/** A workload's load is its traffic if it has any, and otherwise the pods that it wants. */
+function hasLoadComeBack({ history: { cluster, now }, from }: View): boolean {
+  const { traffic } = cluster.total;
+  const sized = [...cluster.byWorkload].filter(([name]) => !traffic.has(name));
+  return (
+    haveComeBack([...traffic.values()].map(({ demand }) => [demand.at(from), demand.at(now)])) &&
+    haveComeBack(
+      sized.map(([, { bound, pending }]) => [
+        bound.before(from) + pending.before(from),
+        bound.value + pending.value,
+      ]),
+    )
+  );
+}
+
+/** What the cluster costs for as long as the last load holds. */
+export function settledCostPerHour(view: View): Figure {
+  if (view.isPhase) return onlyOfTheRun;
+  const why = whyUnsettledAtEnd(view.history);
+  return why ? unseen(why) : priceAt(view, view.history.now);
+}
+
+/** The mean cost, if the measured time could follow itself over and over. */
+export function cycleCostPerHour(view: View): Figure {
+  if (view.isPhase) return onlyOfTheRun;
+  const { history, from } = view;
+  const { price } = history.cluster.total;
+  if (!hasLoadComeBack(view)) return unseen("the load did not end where it began");
+  // An earlier release did not say, and then only an empty cluster is known to have been settled.
+  if (!(history.beganSettled ?? price.at(from) === 0))
+    return unseen("the cluster had not settled when measuring began; add warmUp: settled");
+  const why = whyUnsettledAtEnd(history);
+  return why && !haveComeBack([[price.at(from), price.value]]) ? unseen(why) : costPerHour(view);
+}
+
+/** The figures that a month can be made of. The first that was seen is taken. */
+export const monthFigures = ["cycleCostPerHour", "settledCostPerHour"] as const;
+export type MonthFigure = (typeof monthFigures)[number];
