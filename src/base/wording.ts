@@ -21,7 +21,8 @@ export function formatTime(seconds: number): string {
 }
 
 /** Prices name no currency. The default rates are in dollars, and so are most price lists. */
-export function formatMoney(amount: number): string {
+/** A "~" marks an amount that rests on a guessed price. */
+export function formatMoney(amount: number, isGuessed = false): string {
   const size = Math.abs(amount);
   const digits =
     size >= 100 || size < 1e-9
@@ -29,7 +30,7 @@ export function formatMoney(amount: number): string {
       : size >= 0.1
         ? { minimumFractionDigits: 2, maximumFractionDigits: 2 }
         : { maximumSignificantDigits: 3 };
-  return `${amount <= -1e-9 ? "-" : ""}$${size.toLocaleString("en", digits).replace(/\.\d$/, "$&0")}`;
+  return `${amount <= -1e-9 ? "-" : ""}${isGuessed ? "~" : ""}$${size.toLocaleString("en", digits).replace(/\.\d$/, "$&0")}`;
 }
 
 export const hoursPerMonth = 730;

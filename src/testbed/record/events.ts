@@ -156,6 +156,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     variant: text.optional(),
   }),
   event("groups", { groups: z.array(group) }),
+  /** The offerings whose price an import guessed, each with its instance type. */
+  event("guessed-prices", { offerings: z.array(z.object({ group: text, place: text, type: text })) }),
   event("step", {
     title: text,
     name: text.optional(),

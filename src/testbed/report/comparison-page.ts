@@ -26,12 +26,16 @@ function groupsTable(a: Result, b: Result, story: Story): Table {
     title: `Cost per ${isCycle ? "month" : "hour"}, by group`,
     id: "groups",
     header: ["Group", "A", "B", "B - A"],
-    rows: rows.map(({ group, before, after }) => [
-      { text: group, shows: { group } },
-      moneyCell(before),
-      moneyCell(after),
-      { text: (after - before > 1e-9 ? "+" : "") + formatMoney(after - before), value: after - before },
-    ]),
+    rows: rows.map(({ group, before, after }) => {
+      const isGuessed = [a, b].some(({ guessed }) => `groups.${group}.cost` in guessed);
+      const change = after - before;
+      return [
+        { text: group, shows: { group } },
+        moneyCell(before, isGuessed),
+        moneyCell(after, isGuessed),
+        { text: (change > 1e-9 ? "+" : "") + formatMoney(change, isGuessed), value: change },
+      ];
+    }),
     footnote: story.cautions.length > 0 ? "The doubts above hold for these too." : undefined,
   };
 }

@@ -1,6 +1,6 @@
 import { allOf, formatTime, hoursPerMonth, plural } from "../../base/wording.js";
 import type { FigureName } from "../judge/figures/figures.js";
-import { remarksOn } from "../judge/figures/format.js";
+import { describeGuesses, remarksOn } from "../judge/figures/format.js";
 import type { DifferenceOf } from "../judge/gate/choice.js";
 import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Difference } from "../judge/gate/standing.js";
@@ -15,6 +15,7 @@ import {
 } from "../judge/result/outcome.js";
 import { describeErrors } from "../judge/result/trouble-words.js";
 import { monthOf } from "../judge/result/month.js";
+import { guessedTypesOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { pairsOf, settingDifferences } from "./comparison.js";
 import type { Gate, SettingDifference } from "./comparison.js";
@@ -80,6 +81,7 @@ export function comparisonStory(
     changeCell(name, changeIn(name), true),
     { text: [...new Set(pairOf(name).flatMap(remarksOn))].join("; "), isBad: isDoubted(name) },
   ]);
+  const guessedTypes = [...new Set([a, b].flatMap(guessedTypesOf))];
   const isMissed = thresholds.some(({ verdict }) => verdict === "missed");
   return {
     title: `${nameOf(a)} (A) and ${nameOf(b)} (B)`,
@@ -108,6 +110,7 @@ export function comparisonStory(
             singleRuns,
           ],
     cautions: [
+      ...(guessedTypes.length > 0 ? [describeGuesses(guessedTypes)] : []),
       ...sides.flatMap(([side, result]) => {
         const doubts = result.outcome === "failed" ? undefined : doubtsOf(result);
         return [...describeErrors(result), ...(doubts ? [doubts.note] : [])].map(

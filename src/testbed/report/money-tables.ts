@@ -38,6 +38,7 @@ const uses: Record<string, string> = {
 
 export function spendingTable(result: Result): Table {
   const { spending, figures, fidelity } = result;
+  const isGuessed = "cost" in result.guessed;
   const isCycle = figures.cycleCostPerHour !== null;
   return {
     title: "Where the money goes",
@@ -49,8 +50,8 @@ export function spendingTable(result: Result): Table {
       return [
         uses[use] ?? `Held by ${holderOf(use)}`,
         { text: formatPercent(share), value: share, bar: share },
-        moneyCell(part),
-        moneyCell(costOver(result, part, isCycle ? hoursPerMonth : 1)),
+        moneyCell(part, isGuessed),
+        moneyCell(costOver(result, part, isCycle ? hoursPerMonth : 1), isGuessed),
       ];
     }),
     footnote: [
@@ -69,14 +70,16 @@ export const stuckTable = ({ stuck }: Result): Table => ({
   id: "stuck",
   header: ["Held by", "Nodes", "Could go", "Per month", "Which", "Why, for the first"],
   sortedBy: 3,
-  rows: stuck.map(({ cause, nodes, freeable = nodes.length, costPerMonth, message, fix = "" }) => [
-    capitalised(holderOf(cause)),
-    countCell(nodes.length),
-    countCell(freeable),
-    moneyCell(costPerMonth),
-    someOf(nodes),
-    `${message}. ${fix}`,
-  ]),
+  rows: stuck.map(
+    ({ cause, nodes, freeable = nodes.length, costPerMonth, isGuessed = false, message, fix = "" }) => [
+      capitalised(holderOf(cause)),
+      countCell(nodes.length),
+      countCell(freeable),
+      moneyCell(costPerMonth, isGuessed),
+      someOf(nodes),
+      `${message}. ${fix}`,
+    ],
+  ),
   footnote:
     "The price is that of the nodes that could go, since their pods have room on those that stay. The explain command lists each.",
 });

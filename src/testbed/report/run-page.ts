@@ -28,10 +28,10 @@ function tilesHtml(result: Result): Content {
     .map((name) => {
       const figure = figureAt(name);
       const remarks = [
-        name === "cost" && costPerHour && `${formatMoney(costPerHour)} an hour`,
+        name === "cost" && costPerHour && `${formatMoney(costPerHour, "cost" in result.guessed)} an hour`,
         name === "cost" &&
-          "cost" in month &&
-          `${formatMoney(month.cost)} a month${month.isCycle ? "" : ", once settled"}`,
+          "amount" in month &&
+          `${month.amount} a month${month.isCycle ? "" : ", once settled"}`,
         figure.doubts.length > 0 && "may be wrong",
       ].flatMap((text) => (text ? markup`<dd class="small">${text}</dd>` : []));
       return markup`<div><dt>${figureTable[name].label}</dt><dd>${describeFigure(name, figure)}</dd>${remarks}</div>`;

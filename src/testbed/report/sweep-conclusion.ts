@@ -104,7 +104,7 @@ export function conclusionOf(result: SweepResult): string[] {
   const name = monthFigures.find((each) => variants[0]?.figures[each]);
   const cost = name && variants[0]?.figures[name];
   const price = cost
-    ? ` ${name === "settledCostPerHour" ? "Once settled, it" : "It"} costs ${formatMoney(cost.mean * hoursPerMonth)} a month${cost.trusted ? "" : ", by figures that are untrusted"}.`
+    ? ` ${name === "settledCostPerHour" ? "Once settled, it" : "It"} costs ${formatMoney(cost.mean * hoursPerMonth, Boolean(cost.guessed))} a month${cost.trusted ? "" : ", by figures that are untrusted"}.`
     : "";
   return [`Nothing varies, so there is no variant to choose.${price}`, ...unmetIn(result)];
 }

@@ -2,6 +2,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import { figureNames } from "../judge/figures/figures.js";
+import { restsOnGuess } from "../judge/figures/format.js";
 import type { SweepResult } from "../sweep/sweep-result.js";
 import { suiteXml, thresholdCase, unprovenCase } from "./junit.js";
 import { markdownOf } from "./markdown.js";
@@ -38,7 +39,11 @@ function csv({ variants }: SweepResult): string {
           index === 0 ? "baseline" : difference?.verdict,
           String(trusted),
           figure.kind,
-          [...figure.doubts, ...(figure.kind === "at-least" ? [figure.reason] : [])].join(" "),
+          [
+            ...figure.doubts,
+            ...(figure.guessed ? [restsOnGuess] : []),
+            ...(figure.kind === "at-least" ? [figure.reason] : []),
+          ].join(" "),
         ],
       ];
     }),

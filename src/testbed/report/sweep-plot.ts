@@ -63,10 +63,11 @@ export function sweepPlot({ variants, seeds, plotted }: SweepResult): Markup {
     bottom,
     top,
   );
+  const isGuessed = points.some(({ cost }) => cost.guessed);
   const grid = [
     ...x.ticks.map(
       (tick) =>
-        markup`<path d="M${x.place(tick)} ${top}V${bottom}"/><text x="${x.place(tick)}" y="${bottom + 25}" text-anchor="middle">${formatMoney(tick)}</text>`,
+        markup`<path d="M${x.place(tick)} ${top}V${bottom}"/><text x="${x.place(tick)}" y="${bottom + 25}" text-anchor="middle">${formatMoney(tick, isGuessed)}</text>`,
     ),
     ...y.ticks.map(
       (tick) =>

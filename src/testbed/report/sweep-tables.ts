@@ -31,7 +31,7 @@ export function costScaleOf({ variants }: Pick<SweepResult, "variants">): { hour
 }
 
 function costCell(cost: SweepFigure | null, hours: number): RichCell {
-  return cost ? moneyCell(cost.mean * hours) : { text: "-", value: null };
+  return cost ? moneyCell(cost.mean * hours, Boolean(cost.guessed)) : { text: "-", value: null };
 }
 
 /** The baseline, and then the cheapest first. */
@@ -156,7 +156,13 @@ export function runsTable(result: SweepResult, title: string, runs: SweepRun[]):
         // What a failed run measured is of another span.
         const value = run.outcome === "failed" ? null : (run.figures?.[name] ?? null);
         return {
-          text: (value !== null && name in run.lowerBounds ? ">= " : "") + formatFigure(name, value),
+          text:
+            (value !== null && name in run.lowerBounds ? ">= " : "") +
+            formatFigure(
+              name,
+              value,
+              name === "cost" && Boolean(result.variants[run.variant]?.figures.cost?.guessed),
+            ),
           value,
         };
       }),

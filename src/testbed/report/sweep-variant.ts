@@ -19,7 +19,8 @@ function describeSureness({ differenceOf, isCostTrusted, arePodsTrusted }: Candi
   if (!isCostTrusted) return "The cost is untrusted, so do not act on it.";
   const { interval, count, verdict } = change;
   const [hours, period] = name === "costPerHour" ? [1, "an hour"] : [hoursPerMonth, "a month"];
-  const signed = (perHour: number): string => (perHour > 0 ? "+" : "") + formatMoney(perHour * hours);
+  const signed = (perHour: number): string =>
+    (perHour > 0 ? "+" : "") + formatMoney(perHour * hours, change.isGuessed);
   const luck = interval
     ? `Over ${plural(count, "seed")}, the 95% interval of the change in cost is ${interval.map(signed).join(" to ")} ${period}, so it ${verdict === "no clear difference" ? "may be" : "is more than"} luck.`
     : "With one seed, any of this may be luck.";

@@ -42,7 +42,10 @@ export const richCell = (cell: Cell | undefined = ""): RichCell =>
 export const textOf = (cell: Cell): string => richCell(cell).text;
 
 export const countCell = (value: number): RichCell => ({ text: String(value), value });
-export const moneyCell = (value: number): RichCell => ({ text: formatMoney(value), value });
+export const moneyCell = (value: number, isGuessed: boolean): RichCell => ({
+  text: formatMoney(value, isGuessed),
+  value,
+});
 
 /** A percentage of next to nothing says nothing. */
 export function changeCell(

@@ -9,7 +9,7 @@ import type { Difference, Standing } from "../judge/gate/standing.js";
 /** Returns text such as "saves $120 a month (8%), from $1,500 to $1,380". */
 function describeMonth(change: Difference, isSure: boolean): string {
   const { baseline, mean } = change;
-  const month = (perHour: number): string => formatMoney(perHour * hoursPerMonth);
+  const month = (perHour: number): string => formatMoney(perHour * hoursPerMonth, change.isGuessed);
   if (Math.abs(mean) <= 1e-6 * baseline) return `costs the same, ${month(baseline)} a month`;
   const share = baseline > 0 ? ` (${formatPercent(mean / baseline)})` : "";
   const amount = month(Math.abs(mean));
@@ -20,7 +20,7 @@ function describeMonth(change: Difference, isSure: boolean): string {
 /** Returns text such as "costs 8% less in the measured time, from $2.05 to $1.89 an hour". */
 function describeHour(change: Difference, isSure: boolean): string {
   const { baseline, mean } = change;
-  const hour = (amount: number): string => formatMoney(amount);
+  const hour = (amount: number): string => formatMoney(amount, change.isGuessed);
   if (Math.abs(mean) <= 1e-6 * baseline)
     return `costs the same in the measured time, ${hour(baseline)} an hour`;
   const share = baseline > 0 ? `${formatPercent(mean / baseline)} ` : "";

@@ -3,6 +3,7 @@ import { messageOf } from "../../base/errors.js";
 import type { Progress } from "../../base/progress.js";
 import { configOf } from "../../cloud/config/input.js";
 import { createObjects } from "../../kube/objects.js";
+import { guessesIn } from "../input/prices/apply-prices.js";
 import { slowedCalls } from "../input/scenario/provider-input.js";
 import type { Scenario } from "../input/scenario/scenario.js";
 import { externalSeriesIn, seriesIn } from "../input/scenario/series.js";
@@ -114,6 +115,12 @@ export async function performScenario(
       variant: listeners.variant,
     });
     emit({ type: "groups", groups: groupFacts(config, setting.owner) });
+    const guesses = guessesIn(config, scenario.guesses);
+    if (guesses.length > 0)
+      emit({
+        type: "guessed-prices",
+        offerings: guesses.map(({ group, place, type }) => ({ group, place, type })),
+      });
     if (setting.hasAutoscaler && !setting.scrape.autoscaler) {
       const reason = "their address is not known; pass --autoscaler-metrics";
       emit({ type: "gap", source: "autoscaler", reason, since: 0 });

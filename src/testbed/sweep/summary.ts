@@ -26,7 +26,7 @@ import { autoscalerNotes } from "./autoscaler-notes.js";
 import { timedBy } from "./collect.js";
 import type { Collect, EndedRun, Spans } from "./collect.js";
 import { modelNotes } from "./model-notes.js";
-import { monthNotes } from "./month-notes.js";
+import { guessNotes, monthNotes } from "./money-notes.js";
 import { looksOf, runsOf } from "./plan.js";
 import type { Plan, PlannedRun } from "./plan.js";
 import { rivalsIn } from "./rivals.js";
@@ -260,6 +260,7 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
       ...runNotes(runs, seeds),
       ...autoscalerNotes(runs.map(({ id }) => [id, ended.get(id)])),
       ...monthNotes(variants),
+      ...guessNotes(variants),
       ...modelNotes(variants),
       ...(setAside[0]
         ? [

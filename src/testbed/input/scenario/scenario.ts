@@ -12,6 +12,7 @@ import { defaultConfigMap } from "../../../cloud/config/keys.js";
 import type { Bounds } from "../../judge/gate/bounds.js";
 import type { RelativeThreshold } from "../../judge/gate/relative.js";
 import { withPrices } from "../prices/apply-prices.js";
+import type { Guess } from "../prices/apply-prices.js";
 import { applyValues } from "../values/apply-values.js";
 import type { AppliedValues } from "../values/apply-values.js";
 import { readValues } from "../values/values-file.js";
@@ -40,6 +41,7 @@ export interface Scenario {
   name: string;
   /** Absent if the scenario takes the groups that are there: a lab's examples, or the cluster's own. */
   input: Input | undefined;
+  guesses: Guess[];
   simulation: Fields | undefined;
   /** Absent if it runs without an autoscaler. */
   autoscalerFlags: string[] | undefined;
@@ -136,7 +138,10 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   const given = sources.length > 0 ? readFiles(sources, defaultConfigMap) : undefined;
   if (prices !== undefined && !given)
     throw new InputError(`${file}: provider.prices: there are no groups to price; add provider.files.`);
-  const input = given && prices !== undefined ? await withPrices(given, fileAt(prices), loading.warn) : given;
+  const { input, guesses } =
+    given && prices !== undefined
+      ? await withPrices(given, fileAt(prices), loading.warn)
+      : { input: given, guesses: [] };
   const setup = await resolveSteps(written.setup ?? [], `${file}: setup`, loading);
   const early = allSteps(setup).find(
     ({ restartsAutoscaler, task }) => restartsAutoscaler ?? (task.do === "wait" && task.isSettled),
@@ -183,6 +188,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     file,
     name: written.name ?? basename(file, extname(file)),
     input: configured.input,
+    guesses,
     simulation,
     autoscalerFlags: autoscaler && configured.flags,
     autoscalerVersion: configured.version,

@@ -59,7 +59,7 @@ export function explainWaitingPods(
   ];
 }
 
-export const costOf = ({ nodes = [] }: Explanation): number =>
+const costOf = ({ nodes = [] }: Explanation): number =>
   nodes.reduce((sum, { costPerMonth }) => sum + costPerMonth, 0);
 /** What was said of a subject comes first, and its cause is the first of the rest. */
 export const causeOf = ({ reasons }: Explanation): Reason | undefined =>
@@ -78,7 +78,10 @@ export function explainRemainingNodes(
   return [...groupBy(each, (one) => `${causeOf(one)?.code} ${isStuck(one)}`).values()]
     .map(([dearest, ...others]) => {
       const all = { ...dearest, nodes: [dearest, ...others].flatMap(({ nodes = [] }) => nodes) };
-      const more = ` ${causeOf(all)?.code === "unknown" ? "No cause is known for" : "The same kind of cause keeps"} ${plural(others.length, "more node")}, for ${formatMoney(costOf(all))} a month in all.`;
+      const more = ` ${causeOf(all)?.code === "unknown" ? "No cause is known for" : "The same kind of cause keeps"} ${plural(others.length, "more node")}, for ${formatMoney(
+        costOf(all),
+        all.nodes.some(({ isGuessed }) => isGuessed),
+      )} a month in all.`;
       return { ...all, summary: dearest.summary + (others.length > 0 ? more : "") };
     })
     .sort((a, b) => Number(isStuck(b)) - Number(isStuck(a)) || costOf(b) - costOf(a));

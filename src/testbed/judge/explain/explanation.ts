@@ -22,7 +22,7 @@ export interface Explanation {
   /** For a waiting pod: how many of its workload's wait, itself included. */
   pods?: number;
   /** For nodes: all that stay for this cause, dearest first. The reasons are those of the first node. */
-  nodes?: { name: string; group: string | undefined; costPerMonth: number; why: string }[];
+  nodes?: { name: string; group: string | undefined; costPerMonth: number; isGuessed?: true; why: string }[];
 }
 
 export const passing = (code: string, message: string, fix?: string): Reason => ({
@@ -79,7 +79,10 @@ export function describeOtherNodes(explanation: Explanation): string[] {
   const mostListed = isStuck(explanation) ? 30 : 4;
   const lines = nodes
     .slice(1, mostListed)
-    .map(({ name, costPerMonth, why }) => `also ${name}, ${formatMoney(costPerMonth)} a month: ${why}`);
+    .map(
+      ({ name, costPerMonth, isGuessed, why }) =>
+        `also ${name}, ${formatMoney(costPerMonth, isGuessed)} a month: ${why}`,
+    );
   return nodes.length > mostListed
     ? [...lines, `and ${plural(nodes.length - mostListed, "more node")}, which explain -o json lists`]
     : lines;

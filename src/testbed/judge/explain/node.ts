@@ -199,16 +199,23 @@ export function explainNode(
     ? keepingReasons(history, node, group, findRoom)
     : [passing("not-autoscaled", "it is in no group that can scale, so the autoscaler leaves it alone")];
   const costPerMonth = node.pricePerHour * hoursPerMonth;
+  const isGuessed = history.cluster.guessedTypeOf(node) === undefined ? undefined : true;
   return {
     subject,
-    summary: `Node ${name} is still here, with ${plural(tenants, "pod")}${group ? `, and costs ${formatMoney(costPerMonth)} a month` : ""}.`,
+    summary: `Node ${name} is still here, with ${plural(tenants, "pod")}${group ? `, and costs ${formatMoney(costPerMonth, isGuessed)} a month` : ""}.`,
     reasons: [
       ...said.filter((each) => !inferred.some(({ message }) => message === each.message)),
       ...own,
       ...inferred,
     ],
     nodes: [
-      { name, group: node.group, costPerMonth, why: inferred.map(({ message }) => message).join("; ") },
+      {
+        name,
+        group: node.group,
+        costPerMonth,
+        isGuessed,
+        why: inferred.map(({ message }) => message).join("; "),
+      },
     ],
   };
 }

@@ -4,7 +4,10 @@ import type { Figure } from "./figure.js";
 import type { View } from "./view.js";
 
 function amountOf({ tally }: View, read: (price: Level) => number): Figure {
-  return exactly(read(tally.price));
+  const parts = [...tally.guessedPrices]
+    .map(([type, price]) => [type, read(price)] as const)
+    .filter(([, part]) => part > 0);
+  return { ...exactly(read(tally.price)), ...(parts.length > 0 && { guessed: Object.fromEntries(parts) }) };
 }
 
 export const cost = (view: View): Figure => amountOf(view, (price) => price.area(view) / 3600);

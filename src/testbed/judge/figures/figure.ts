@@ -5,6 +5,8 @@
 export type Figure = {
   /** Why it may be wrong. */
   doubts: string[];
+  /** For money: by instance type, the part that rests on a guessed price. Absent if none does. */
+  guessed?: Record<string, number>;
 } & (
   | { kind: "value"; value: number }
   /** It had not finished. With `standsIn`, result.json gives the time so far as the figure, and otherwise null. */

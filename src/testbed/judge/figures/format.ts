@@ -1,4 +1,4 @@
-import { formatMoney, formatTime } from "../../../base/wording.js";
+import { formatMoney, formatTime, someOf } from "../../../base/wording.js";
 import { isSeen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import { figureTable } from "./figures.js";
@@ -13,10 +13,10 @@ export function formatPlainly(name: FigureName, value: number): string {
   return unit === "seconds" ? `${short} s` : unit === "share" ? `${(value * 100).toFixed(1)}%` : short;
 }
 
-export function formatFigure(name: FigureName, value: number | null | undefined): string {
+export function formatFigure(name: FigureName, value: number | null | undefined, isGuessed = false): string {
   if (value === null || value === undefined) return "-";
   const [{ unit }, size] = [figureTable[name], Math.abs(value)];
-  if (unit === "money") return formatMoney(value);
+  if (unit === "money") return formatMoney(value, isGuessed);
   if (unit === "seconds" && size >= 120) return (value < 0 ? "-" : "") + formatTime(size);
   return size >= 1000 && unit !== "share"
     ? Math.round(value).toLocaleString("en")
@@ -35,10 +35,18 @@ export function nameInWords(name: FigureName, scope?: Scope): string {
 
 /** With ">=" before a lower bound. */
 export const describeFigure = (name: FigureName, figure: Figure): string =>
-  isSeen(figure) ? `${figure.kind === "at-least" ? ">= " : ""}${formatFigure(name, figure.value)}` : "-";
+  isSeen(figure)
+    ? `${figure.kind === "at-least" ? ">= " : ""}${formatFigure(name, figure.value, Boolean(figure.guessed))}`
+    : "-";
+
+export const restsOnGuess = "rests on a guessed price";
+
+export const describeGuesses = (types: string[]): string =>
+  `A ~ marks an amount that rests on the guessed price of ${someOf(types)}; correct that in prices.csv.`;
 
 /** What a reader must know beside the number. */
 export const remarksOn = (figure: Figure): string[] => [
   ...(figure.doubts.length > 0 ? ["untrusted"] : []),
+  ...(figure.guessed ? [restsOnGuess] : []),
   ...(figure.kind === "value" ? [] : [figure.reason]),
 ];

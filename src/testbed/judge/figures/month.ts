@@ -63,4 +63,3 @@ export function cycleCostPerHour(view: View): Figure {
 
 /** The figures that a month can be made of. The first that was seen is taken. */
 export const monthFigures = ["cycleCostPerHour", "settledCostPerHour"] as const;
-export type MonthFigure = (typeof monthFigures)[number];

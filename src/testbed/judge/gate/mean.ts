@@ -5,6 +5,13 @@ import type { Estimate } from "./estimate.js";
 
 export type Mean = Extract<Figure, { kind: "unseen" }> | (SeenFigure & Estimate);
 
+function meanGuessed(figures: Figure[]): Figure["guessed"] {
+  const sums = new Map<string, number>();
+  for (const [type, part] of figures.flatMap(({ guessed = {} }) => Object.entries(guessed)))
+    sums.set(type, (sums.get(type) ?? 0) + part / figures.length);
+  return sums.size > 0 ? Object.fromEntries(sums) : undefined;
+}
+
 /** The mean over runs is known no better than the least known of them: a hole is never left out. */
 export function meanOf(figures: Figure[], looks: number): Mean {
   const inRuns = (some: unknown[]): string =>
@@ -26,7 +33,8 @@ export function meanOf(figures: Figure[], looks: number): Mean {
       ? []
       : [figures.length > 1 ? `In ${notes.length} of ${figures.length} runs: ${notes[0]}` : notes[0]];
   const bounds = figures.filter((figure) => figure.kind === "at-least");
-  if (!bounds[0]) return { kind: "value", value: summed.mean, doubts, ...summed };
+  if (!bounds[0])
+    return { kind: "value", value: summed.mean, doubts, guessed: meanGuessed(figures), ...summed };
   const standsIn = bounds.every((bound) => bound.standsIn);
   return {
     kind: "at-least",

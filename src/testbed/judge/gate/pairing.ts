@@ -46,6 +46,9 @@ export function boundOf({ baseline, own }: Pairing): Difference["bound"] {
   return baseline.kind === "at-least" ? "at most" : undefined;
 }
 
+export const isGuessedIn = ({ baseline, own }: Pairing): Difference["isGuessed"] =>
+  (baseline.guessed ?? own.guessed) && true;
+
 export function differenceOf(name: FigureName, pairing: Pairing | string): Difference | null {
   if (typeof pairing === "string") return null;
   const { baseline, own, values, looks, dust } = pairing;
@@ -62,23 +65,31 @@ export function differenceOf(name: FigureName, pairing: Pairing | string): Diffe
         : high < -dust && own.kind === "value"
           ? "lower"
           : "no clear difference";
-  const facts = { ...difference, baseline: baseline.mean, verdict, bound: boundOf(pairing) };
+  const facts = {
+    ...difference,
+    baseline: baseline.mean,
+    verdict,
+    bound: boundOf(pairing),
+    isGuessed: isGuessedIn(pairing),
+  };
   return { ...facts, standing: standingOf(name, facts) };
 }
 
 const sign = (value: number): string => (value < 0 ? "" : "+");
-export const formatChange = (figure: FigureName, value: number): string =>
-  sign(value) + formatFigure(figure, value);
+export const formatChange = (figure: FigureName, value: number, isGuessed = false): string =>
+  sign(value) + formatFigure(figure, value, isGuessed);
 export const formatShare = (share: number): string => `${sign(share)}${Number((share * 100).toFixed(1))}%`;
 
 /** Returns text such as "-12% (-15% to -9%)", or in the figure's unit. */
 export function describeDifference(
   figure: FigureName,
-  { mean, interval, baseline, bound }: Omit<Difference, "verdict" | "standing">,
+  { mean, interval, baseline, bound, isGuessed }: Omit<Difference, "verdict" | "standing">,
   asShare: boolean,
 ): string {
   const format = (value: number): string =>
-    asShare && baseline !== 0 ? formatShare(value / Math.abs(baseline)) : formatChange(figure, value);
+    asShare && baseline !== 0
+      ? formatShare(value / Math.abs(baseline))
+      : formatChange(figure, value, isGuessed);
   const text = interval ? `${format(mean)} (${interval.map(format).join(" to ")})` : format(mean);
   return bound === "unknown" ? `${text} so far` : bound ? `${bound} ${text}` : text;
 }

@@ -4,7 +4,8 @@ import { formatPlainly, nameInWords } from "../figures/format.js";
 import { pathOf } from "../figures/scope.js";
 import { deletedWhileWaiting } from "../figures/waits.js";
 import { countToDecide, estimate, mostSeeds } from "./estimate.js";
-import { boundOf, describeDifference, formatChange, formatShare } from "./pairing.js";
+import { guessDoubts } from "./guesses.js";
+import { boundOf, describeDifference, formatChange, formatShare, isGuessedIn } from "./pairing.js";
 import type { Pairing } from "./pairing.js";
 import type { Verdict } from "./verdict.js";
 
@@ -55,7 +56,11 @@ function weigh(
   return {
     excesses: side === "max" ? beyond : beyond.map((each) => -each),
     seen: [
-      describeDifference(figure, { ...shown, baseline: baseline.mean, bound: boundOf(pairing) }, isShare),
+      describeDifference(
+        figure,
+        { ...shown, baseline: baseline.mean, bound: boundOf(pairing), isGuessed: isGuessedIn(pairing) },
+        isShare,
+      ),
       ...reasons.slice(0, 1),
     ].join("; "),
     mayWorsen: worsens.kind === "at-least",
@@ -63,7 +68,11 @@ function weigh(
   };
 }
 
-const doubtsIn = ({ baseline, own }: Pairing): string[] => [...own.doubts, ...baseline.doubts];
+const doubtsIn = ({ amount, isShare }: RelativeThreshold, pairing: Pairing): string[] => [
+  ...pairing.own.doubts,
+  ...pairing.baseline.doubts,
+  ...(isShare ? guessDoubts(pairing, 1 + amount, 0) : guessDoubts(pairing, 1, amount)),
+];
 const haveNumbers = ({ baseline, own }: Pairing): boolean =>
   plainValue(baseline) !== null && plainValue(own) !== null;
 
@@ -80,7 +89,7 @@ export function judgeSeeds(threshold: RelativeThreshold, pairing: Pairing | stri
     return { ...names, verdict, met: false, trusted: true, detail: `cannot be judged: ${pairing}` };
   const { excesses, seen, mayWorsen, mayImprove } = weigh(threshold, pairing);
   const { mean, interval } = estimate(excesses, pairing.looks);
-  const [doubt] = doubtsIn(pairing);
+  const [doubt] = doubtsIn(threshold, pairing);
   const about = { ...names, trusted: doubt === undefined };
   if (!interval)
     return {
@@ -125,10 +134,11 @@ export function judgeSingles(threshold: RelativeThreshold, pairing: Pairing | st
   if (typeof pairing === "string")
     return { ...names, verdict: "missed", met: false, trusted: true, detail: pairing };
   const { excesses, seen, mayWorsen } = weigh(threshold, pairing);
-  const doubts = doubtsIn(pairing);
+  const doubts = doubtsIn(threshold, pairing);
   const met = excesses.every((excess) => excess <= pairing.dust) && (!mayWorsen || haveNumbers(pairing));
   const trusted = doubts.length === 0;
-  const verdict = !met ? "missed" : trusted && !mayWorsen ? "met" : "inconclusive";
+  const restsOnGuess = doubts.length > pairing.own.doubts.length + pairing.baseline.doubts.length;
+  const verdict = !met && !restsOnGuess ? "missed" : met && trusted && !mayWorsen ? "met" : "inconclusive";
   return { ...names, verdict, met, trusted, detail: [seen, ...doubts.slice(0, 1)].join(". ") };
 }
 

@@ -13,6 +13,8 @@ export interface Difference extends Estimate {
   verdict: "higher" | "lower" | "no clear difference" | "one seed gives no interval";
   /** Set if a side had not finished: the true difference is then at least the mean, at most the mean, or unknown. */
   bound?: "at least" | "at most" | "unknown";
+  /** Set if a side rests on a guessed price. */
+  isGuessed?: true;
   /** What the difference means for a user. Null for a figure that has no better direction. */
   standing: Standing | null;
 }

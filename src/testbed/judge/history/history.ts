@@ -102,6 +102,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     history.decisions.speed = event.speed;
   },
   groups: ({ cluster }, event) => cluster.setGroups(event),
+  "guessed-prices": ({ cluster }, event) => cluster.setGuesses(event),
   step({ steps, phases, cluster }, event) {
     const { at, title, name, startsPhase, isSetup } = event;
     if (startsPhase) phases.begin(event);

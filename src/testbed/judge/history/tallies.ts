@@ -1,5 +1,7 @@
 import { zoneOf } from "../../../cloud/config/offerings.js";
+import type { EventOf } from "../../record/events.js";
 import { Curve } from "./curve.js";
+import { Level } from "./level.js";
 import { createTally } from "./tally.js";
 import type { LevelName, NodeLife, Tally, Traffic } from "./tally.js";
 
@@ -16,6 +18,17 @@ export class Tallies {
   readonly byWorkload = new Map<string, Tally>();
   readonly byGroup = new Map<string, Tally>();
   readonly byZone = new Map<string, Tally>();
+
+  private readonly guessedTypes = new Map<string, string>();
+
+  setGuesses({ offerings }: EventOf<"guessed-prices">): void {
+    for (const { group, place, type } of offerings) this.guessedTypes.set(`${group} ${place}`, type);
+  }
+
+  /** Returns the instance type, if its price is a guess. */
+  guessedTypeOf({ group, place }: Placed): string | undefined {
+    return this.guessedTypes.get(`${group} ${place}`);
+  }
 
   protected trafficOf(workload: string): Traffic {
     const tally = this.workloadTally(workload);
@@ -54,6 +67,10 @@ export class Tallies {
   /** Changes the price per hour of that group and zone. */
   protected charge(placed: Placed, price: number, at: number): void {
     this.changeGroup(placed, at, { price });
+    const type = this.guessedTypeOf(placed);
+    if (type === undefined) return;
+    for (const tally of [this.total, ...this.talliesOf(placed)])
+      entryOf(tally.guessedPrices, type, () => new Level()).add(at, price);
   }
 
   protected changeGroup(node: Placed, at: number, amounts: Partial<Record<LevelName, number>>): void {

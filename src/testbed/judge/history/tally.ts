@@ -125,6 +125,8 @@ export type Tally = Record<LevelName, Level> & {
   pods: PodLife[];
   /** Running pods that lost their node, or were drained off it during its notice, in order of time. */
   displaced: { at: number; pod: PodLife }[];
+  /** By instance type, the part of `price` that is a guess. */
+  guessedPrices: Map<string, Level>;
   /** By workload. */
   traffic: Map<string, Traffic>;
 };
@@ -134,6 +136,7 @@ export function createTally(): Tally {
     ...(Object.fromEntries(levelNames.map((name) => [name, new Level()])) as Record<LevelName, Level>),
     pods: [],
     displaced: [],
+    guessedPrices: new Map(),
     traffic: new Map(),
   };
 }

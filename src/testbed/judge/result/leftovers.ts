@@ -21,6 +21,7 @@ export function stuckNodesOf(history: History): Result["stuck"] {
       nodes: lives.map(({ name }) => name),
       freeable: going.length,
       costPerMonth: monthlyPriceOf(going),
+      isGuessed: going.some((node) => history.cluster.guessedTypeOf(node)) || undefined,
     };
   });
   return priced.sort((a, b) => b.costPerMonth - a.costPerMonth);

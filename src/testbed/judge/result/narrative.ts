@@ -3,13 +3,14 @@ import { allOf, formatMoney, formatPercent, formatTime, plural, someOf } from ".
 import { waitingPods } from "../explain/explain.js";
 import { createFallbackFinder } from "../explain/fallback.js";
 import type { FigureName } from "../figures/figures.js";
-import { formatFigure } from "../figures/format.js";
+import { describeGuesses, formatFigure } from "../figures/format.js";
 import { describeSetAside } from "../gate/service.js";
 import type { Decision } from "../history/decisions.js";
 import { History } from "../history/history.js";
 import { monthOf } from "./month.js";
 import { describeWorstOutage } from "./outage-words.js";
 import { describeRemovals } from "./removal-words.js";
+import { guessedTypesOf } from "./result-schema.js";
 import type { Result } from "./result-schema.js";
 import { describeErrors, describeFailedLoops } from "./trouble-words.js";
 
@@ -48,25 +49,29 @@ function troubles(decisions: Decision[], history: History): string[] {
 function describeMonth(result: Result): string {
   const month = monthOf(result);
   if ("whyNone" in month) return `. There is no cost per month, as ${month.whyNone}`;
-  const cost = `${formatMoney(month.cost)} a month`;
+  const cost = `${month.amount} a month`;
   return month.isCycle ? `, or ${cost}` : `. As it had settled at the end, the cluster costs ${cost}`;
 }
 
 function describeCost(result: Result): string | false {
   const { peakNodes, cost, costPerHour, duration, cpuUtilisation } = result.figures;
   if (peakNodes === null || cost === null) return false;
-  const rate = costPerHour ? `: ${formatMoney(costPerHour)} an hour${describeMonth(result)}` : "";
+  const isGuessed = "cost" in result.guessed;
+  const rate = costPerHour ? `: ${formatMoney(costPerHour, isGuessed)} an hour${describeMonth(result)}` : "";
   const use =
     cpuUtilisation === null ? "" : ` Pods requested ${formatPercent(cpuUtilisation)} of the nodes' CPU.`;
   return peakNodes === 0 && cost === 0
     ? "There was no node."
-    : `Up to ${plural(peakNodes, "node")} cost ${formatMoney(cost)} in ${formatTime(duration ?? 0)}${rate}.${use}`;
+    : `Up to ${plural(peakNodes, "node")} cost ${formatMoney(cost, isGuessed)} in ${formatTime(duration ?? 0)}${rate}.${use}`;
 }
 
 function describeStuck({ stuck }: Result): string | false {
   const nodes = stuck.flatMap((each) => each.nodes).length;
   const freeable = stuck.reduce((sum, each) => sum + (each.freeable ?? 0), 0);
-  const cost = formatMoney(stuck.reduce((sum, { costPerMonth }) => sum + costPerMonth, 0));
+  const cost = formatMoney(
+    stuck.reduce((sum, { costPerMonth }) => sum + costPerMonth, 0),
+    stuck.some(({ isGuessed }) => isGuessed),
+  );
   return (
     nodes > 0 &&
     `At the end, ${plural(nodes, "underused node")} ${nodes === 1 ? "was" : "were"} stuck${freeable === nodes ? "," : `; ${freeable} of them could go,`} at ${cost} a month.`
@@ -128,6 +133,7 @@ export function narrate(result: Result, history: History): string[] {
     describeDaemons(history),
     describeCost(result),
     describeStuck(result),
+    "cost" in result.guessed && describeGuesses(guessedTypesOf(result)),
     ups.length > 0 && describeGrowth(ups),
     ...troubles(decisions, history),
     failedJobs.length > 0 &&

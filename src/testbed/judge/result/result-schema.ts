@@ -51,6 +51,8 @@ export const resultSchema = z.object({
   unmeasured: strings.default({}),
   /** By path, the figures that had not finished. */
   lowerBounds: z.record(text, z.object({ value: number, reason: text })).default({}),
+  /** By path and then by instance type, the part of an amount that rests on a guessed price. */
+  guessed: z.record(text, z.record(text, number)).default({}),
   /** Each reason for doubt, with the paths of the figures that it concerns. Absent before it was kept by scope. */
   doubts: z.array(z.object({ note: text, figures: z.array(text) })).optional(),
   fidelity: z
@@ -111,6 +113,7 @@ export const resultSchema = z.object({
         freeable: number.optional(),
         /** The price of those that could go. */
         costPerMonth: number,
+        isGuessed: z.boolean().optional(),
       }),
     )
     .default([]),
@@ -191,6 +194,8 @@ export const speedOf = ({ clock, speed }: Result): string =>
   speed > 1
     ? `${speed}, with divided timers`
     : String(clock?.speedLimit ?? (clock?.kind === "skipping" ? "auto" : 1));
+
+export const guessedTypesOf = ({ guessed }: Result): string[] => Object.keys(guessed.cost ?? {});
 
 const endOf = ({ timeline }: Result): number => timeline.at.at(-1) ?? 0;
 

@@ -11,7 +11,7 @@ import type { Result } from "./result-schema.js";
 /** The keys of result.json that hold figures. */
 export type StoredFigures = Pick<
   Result,
-  "figures" | "phases" | Part | "unmeasured" | "lowerBounds" | "doubts"
+  "figures" | "phases" | Part | "unmeasured" | "lowerBounds" | "doubts" | "guessed"
 >;
 
 export const plainValues = (figures: FigureSet): Figures =>
@@ -22,12 +22,16 @@ export function storeFigures(
   sets: Map<Scope, FigureSet>,
   phases: Survey["phases"],
 ): Omit<StoredFigures, Part> {
-  const stored = { unmeasured: {}, lowerBounds: {} } as Pick<Result, "unmeasured" | "lowerBounds">;
+  const stored = { unmeasured: {}, lowerBounds: {}, guessed: {} } as Pick<
+    Result,
+    "unmeasured" | "lowerBounds" | "guessed"
+  >;
   const pathsByNote = new Map<string, string[]>();
   for (const [scope, figures] of sets)
     for (const [name, figure] of Object.entries(figures)) {
       const path = pathOf(scope, name);
       for (const note of figure.doubts) if (!pathsByNote.get(note)?.push(path)) pathsByNote.set(note, [path]);
+      if (figure.guessed) stored.guessed[path] = figure.guessed;
       if (figure.kind === "value") continue;
       if (plainValue(figure) === null) stored.unmeasured[path] = figure.reason;
       if (figure.kind === "at-least")
@@ -79,6 +83,7 @@ export function figuresIn(result: Result): FigureAt {
       : wasDoubted(name, scope)
         ? [fidelity.notes.join(" ")]
         : [];
-    return doubted(figure, [...new Set([...stored, ...ofClock])]);
+    const guessed = result.guessed[path];
+    return doubted(guessed ? { ...figure, guessed } : figure, [...new Set([...stored, ...ofClock])]);
   };
 }
