@@ -10,7 +10,7 @@ interface Stall extends Span {
   program: string;
 }
 
-/** A shorter stall is lost in the wait for the next loop. */
+/** Stalls that add up to less than this are lost in the wait for the next loop. */
 const harmlessSeconds = 5;
 /** Stalls of this share of a time cannot move a sum over it by much more. */
 const harmlessShare = 0.005;
@@ -57,10 +57,12 @@ function joined(stalls: Stall[]): Stall[] {
 /** A program that stood still leaves another cluster behind, so all that comes after is in doubt. */
 export const stallDoubts: Doubter = (history) => {
   const seen = history.mishaps.stalls.map(({ program, since, at }) => ({ program, from: since, to: at }));
-  const long = joined([...seen, ...silences(history)]).filter(({ from, to }) => to - from >= harmlessSeconds);
-  const pauses = long.filter(({ program }) => program === "runner");
+  const { measuredFrom = Infinity } = history;
+  // A short stall in the setup leaves no trace.
+  const all = joined([...seen, ...silences(history)]).filter(({ from, to }) => to > measuredFrom || to - from >= harmlessSeconds);
+  const pauses = all.filter(({ program }) => program === "runner");
   // While the runner stands still, every program seems to.
-  const stalls = long.filter(
+  const stalls = all.filter(
     (stall) =>
       !pauses.some(
         (pause) =>
@@ -70,8 +72,8 @@ export const stallDoubts: Doubter = (history) => {
   );
   return (view) => {
     const earlier = stalls.filter(({ from }) => from < view.reach.to);
-    if (!earlier[0]) return [];
     const seconds = earlier.reduce((sum, { from, to }) => sum + to - from, 0);
+    if (!earlier[0] || seconds < harmlessSeconds) return [];
     const programs = [...new Set(earlier.map(({ program }) => program))].join(" and the ");
     return [
       {

@@ -26,8 +26,8 @@ import { meanWait, percentileWait } from "./waits.js";
 
 const ratio = (part: number, whole: number, reason: string): number | Figure =>
   whole > 0 ? part / whole : unseen(reason);
-const growth = (view: View, counter: CounterName): number =>
-  view.history.metrics.counters[counter].growth(view);
+const growth = ({ history, from, wholeTo }: View, counter: CounterName): number =>
+  history.metrics.counters[counter].growth({ from, to: wholeTo });
 const perLoop = (view: View, counter: CounterName): number | Figure =>
   ratio(growth(view, counter), growth(view, "loops"), "no loop ended");
 
@@ -371,7 +371,7 @@ const definitions = {
     needs: ["provider"],
     parts: ["groups"],
     shown: ["unseen-list", "group-column"],
-    compute: (view) => view.tally.failedLaunches.growth(view),
+    compute: ({ tally, from, wholeTo }) => tally.failedLaunches.growth({ from, to: wholeTo }),
   },
   interruptions: {
     label: "Interruptions",

@@ -73,7 +73,7 @@ export function surveyOf(history: History, entries = setAsideIn(history)): Surve
   function viewAt(part: "phases" | Part | undefined, name: string, seconds: number): View | string {
     function cutView(tally: Tally, { from, to }: Span, pods: PodLife[], own: Phase[]): View {
       return viewOf(
-        { history, tally, pods, setAside, phases: own, isPhase: part === "phases" },
+        { history, tally, pods, setAside, phases: own, isPhase: part === "phases", wholeTo: to },
         { from, to: Math.min(to, from + seconds) },
       );
     }

@@ -30,10 +30,12 @@ export interface View extends Span {
   /** The phases that lie in its time. */
   phases: Phase[];
   isPhase: boolean;
+  /** Where its time ends before a sweep cuts it. Counters are read too seldom to be cut, so they count up to here. */
+  wholeTo: number;
 }
 
 export function viewOf(
-  given: Pick<View, "history" | "tally" | "pods" | "setAside" | "phases" | "isPhase">,
+  given: Pick<View, "history" | "tally" | "pods" | "setAside" | "phases" | "isPhase" | "wholeTo">,
   span: Span,
 ): View {
   const { history, tally, setAside } = given;
