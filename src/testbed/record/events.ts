@@ -164,6 +164,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     startsPhase: flag,
     isSetup: flag.optional(),
   }),
+  /** At the end of a setup, the autoscaler runs for this long before the steps begin. */
+  event("scan-offset", { seconds: number }),
   /** Whether the cluster had settled as measuring began. */
   event("measuring", { isSettled: flag }),
   event("step-end", { error: text.optional() }),

@@ -67,6 +67,7 @@ export function chartsOf(runs: Named[]): Charts {
     });
   const [, ...groups] = runs[0]?.[1].timeline.observed ?? [];
   const isPair = runs.length > 1;
+  const isGuessed = runs.some(([, { guessed }]) => "cost" in guessed);
   const charts = [
     against("Nodes of the model and of the real cluster", undefined),
     ...groups.map(({ group }, index) => ({
@@ -80,7 +81,12 @@ export function chartsOf(runs: Named[]): Charts {
     ...(isPair ? stacks(runs) : []),
     chart("CPU in cores, requested against allocatable", ({ timeline }) => timeline.cpu),
     chart("Memory in GiB, requested against allocatable", ({ timeline }) => timeline.memoryGiB),
-    { ...chart("Measured cost so far", (result) => ({ cost: measuredCost(result) })), isMoney: true },
+    {
+      ...chart(`Measured cost so far${isGuessed ? ", at guessed prices" : ""}`, (result) => ({
+        cost: measuredCost(result),
+      })),
+      isMoney: true,
+    },
   ];
   const spans = runs.flatMap(([, result]) => measuredSpanOf(result) ?? []);
   return {

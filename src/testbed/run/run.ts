@@ -23,8 +23,10 @@ import { statusOf } from "./status.js";
 import { settle } from "./steps/apply.js";
 import type { RunContext } from "./steps/context.js";
 import { perform } from "./steps/perform.js";
+import { scanOffsetOf } from "./steps/scan-offset.js";
 import { reachStart } from "./steps/set-clock.js";
 import type { Target } from "./target/target.js";
+import { createPodDice } from "./workloads/pod-dice.js";
 import { WorkloadSet } from "./workloads/workload-set.js";
 
 export interface StepListeners {
@@ -131,6 +133,10 @@ export async function performScenario(
       await target.serve?.(
         createMetricsApi({ history, clock, pods: measured, external: externalSeriesIn(scenario.steps) }),
       );
+    // In a given cluster, the scan is at no set point anyway.
+    const offset = target.withoutAutoscaler ? scanOffsetOf(history) : 0;
+    if (offset > 0 && !history.run.hasSetup) await clock.passBeforeStart(offset, signal);
+    const drawTimes = createPodDice(client, simulation.seed);
     const observer = await observe(recorder, setting, {
       withPast: false,
       isAutoscalerDue: () => startAutoscaler !== undefined,
@@ -139,6 +145,8 @@ export async function performScenario(
       onNew(pod) {
         workloads.demand.see({ ...pod, kind: "Pod" });
         measured?.add(pod);
+        const workload = workloads.nameOf(pod);
+        if (workload !== undefined) drawTimes(pod, workload).catch((error: unknown) => ending.abort(error));
       },
       onSuccess: (jobUid, at) => workloads.demand.seeSuccess(jobUid, at),
       onEnd(id, uid, how) {
@@ -183,6 +191,8 @@ export async function performScenario(
     }
     async function endSetup(): Promise<void> {
       await (startAutoscaler ? bringInAutoscaler() : settle(context));
+      if (offset > 0) emit({ type: "scan-offset", seconds: offset });
+      await clock.sleepUntil(clock.time() + offset, signal);
       await observer.poll();
       if (scenario.startAt !== undefined) await reachStart(scenario.startAt, context);
     }
@@ -203,7 +213,11 @@ export async function performScenario(
       try {
         if (step.isWarmUp) await bringInAutoscaler();
         await perform(step.task, context);
-        if (step.isSetup && !scenario.steps[index + 1]?.isSetup) await endSetup();
+        const next = scenario.steps[index + 1];
+        if (step.isSetup && !next?.isSetup) await endSetup();
+        // A wait ends at a time that the autoscaler's scan has set, whatever offset came before.
+        else if (step.type === "wait" && !step.isSetup && history.measuredFrom === undefined)
+          await clock.sleepUntil(clock.time() + offset, signal);
         checkHealth(target, history, clock);
       } catch (cause) {
         error = listeners.signal?.aborted ? "interrupted" : messageOf(ending.signal.reason ?? cause);

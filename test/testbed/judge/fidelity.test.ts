@@ -171,6 +171,7 @@ test.each([
 ])("after %i stalls of 4 s, a run is trusted: %s", (count, trusted) => {
   const run = story();
   run.node(0, "n");
-  for (let index = 1; index <= count; index++) run.emit(100 * index + 4, "stall", { program: "scheduler", since: 100 * index });
+  for (let index = 1; index <= count; index++)
+    run.emit(100 * index + 4, "stall", { program: "scheduler", since: 100 * index });
   expect(run.end(400).fidelity.trusted).toBe(trusted);
 });

@@ -288,7 +288,12 @@ test("evictions are not trusted between runs of different lengths", async () => 
 test("a sweep keeps each run's last reading of the counters", async () => {
   const counted = (seconds) => {
     const run = story();
-    for (const [at, loops] of [[0, 0], [50, 5], [seconds, 3]]) run.emit(at, "metrics", { source: "autoscaler", values: { loops } });
+    for (const [at, loops] of [
+      [0, 0],
+      [50, 5],
+      [seconds, 3],
+    ])
+      run.emit(at, "metrics", { source: "autoscaler", values: { loops } });
     return ended(run, seconds);
   };
   const { runs } = await merged(sweepOf({ a: [counted(80), counted(80.2)] }));

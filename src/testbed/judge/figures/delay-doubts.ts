@@ -59,7 +59,9 @@ export const stallDoubts: Doubter = (history) => {
   const seen = history.mishaps.stalls.map(({ program, since, at }) => ({ program, from: since, to: at }));
   const { measuredFrom = Infinity } = history;
   // A short stall in the setup leaves no trace.
-  const all = joined([...seen, ...silences(history)]).filter(({ from, to }) => to > measuredFrom || to - from >= harmlessSeconds);
+  const all = joined([...seen, ...silences(history)]).filter(
+    ({ from, to }) => to > measuredFrom || to - from >= harmlessSeconds,
+  );
   const pauses = all.filter(({ program }) => program === "runner");
   // While the runner stands still, every program seems to.
   const stalls = all.filter(

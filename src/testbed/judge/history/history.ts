@@ -51,6 +51,8 @@ export class History {
   now = 0;
   /** Whether the cluster had settled as measuring began. An earlier release did not say. */
   beganSettled: boolean | undefined;
+  /** Pods that a setup left pending then wait from the start of that offset, as the autoscaler is at work on them. */
+  hasScanOffset = false;
   readonly log = new LogState();
   readonly steps: StepRecord[] = [];
   readonly phases = new Phases();
@@ -103,10 +105,14 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   },
   groups: ({ cluster }, event) => cluster.setGroups(event),
   "guessed-prices": ({ cluster }, event) => cluster.setGuesses(event),
-  step({ steps, phases, cluster }, event) {
+  "scan-offset"(history, { at }) {
+    history.cluster.restartWaits(at);
+    history.hasScanOffset = true;
+  },
+  step({ steps, phases, cluster, hasScanOffset }, event) {
     const { at, title, name, startsPhase, isSetup } = event;
     if (startsPhase) phases.begin(event);
-    if (steps.at(-1)?.isSetup && !isSetup) cluster.restartWaits(at);
+    if (steps.at(-1)?.isSetup && !isSetup && !hasScanOffset) cluster.restartWaits(at);
     steps.push({ at, title, name, startsPhase, isSetup });
   },
   "autoscaler-started"(history, { version = null }) {

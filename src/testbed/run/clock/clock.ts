@@ -60,6 +60,11 @@ export class Clock {
       await this.sleep(Math.min((time - this.time()) * 1000, longestTimerMs), signal);
   }
 
+  /** Lets so many seconds go by before the run's time starts. */
+  passBeforeStart(seconds: number, signal: AbortSignal): Promise<void> {
+    return this.sleep(seconds * 1000, signal);
+  }
+
   /** Runs work that the next moment depends on, so no time may be skipped meanwhile. */
   holding<Result>(work: () => Promise<Result>): Promise<Result> {
     return work();

@@ -10,6 +10,7 @@ import { retrying } from "../../../kube/retry.js";
 import type { TaskOf } from "../../input/scenario/task.js";
 import { settle } from "./apply.js";
 import type { RunContext } from "./context.js";
+import { scanOffsetOf } from "./scan-offset.js";
 
 /** For the provider's restart and the autoscaler's start. */
 const marginMs = 30_000;
@@ -48,7 +49,7 @@ export async function setClock({ ms, hasCronJobs }: TaskOf<"set-clock">, context
   }
   async function move(): Promise<void> {
     await postponeWork(Math.max(0, ms - clock.wallMs()), context);
-    await clock.advanceWall(ms - marginMs, signal);
+    await clock.advanceWall(ms - marginMs - scanOffsetOf(history) * 1000, signal);
     // The provider counts its nodes' lifetimes by the date, and would end at once all that were due meanwhile.
     await target.restartProvider?.();
     // The moments in which its metrics could not be read must be well over when the steps begin.

@@ -84,6 +84,12 @@ export class SkippingClock extends Clock {
     if (this.phase === "skipping") this.phase = "after";
   }
 
+  override async passBeforeStart(seconds: number, signal: AbortSignal): Promise<void> {
+    this.phase = "skipping";
+    await super.passBeforeStart(seconds, signal);
+    this.phase = "before";
+  }
+
   override wallMs(): number {
     return this.lab.wallMs();
   }

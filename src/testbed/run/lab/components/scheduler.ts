@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Fields } from "../../../../base/yaml.js";
 import { schedulerKind } from "../../../input/scenario/scheduler.js";
 import type { Component, Site } from "../site.js";
 
@@ -15,12 +16,24 @@ export function controllerArgs({ kubeconfig }: Site): string[] {
   ];
 }
 
-async function configArgs({ directory, kubeconfig, scheduler: config }: Site): Promise<string[]> {
-  if (!config) return [];
+/**
+ * In a cluster without any node, the scheduler does not wait for one. It retries each pod after a backoff of up to 10 s, so
+ * waits would snap to that grid. No real cluster is empty, and a spare node would count against the autoscaler's limits.
+ */
+async function emptyClusterTuning(site: Site): Promise<Fields | undefined> {
+  const canBeEmpty = site.isForRun && (await site.config()).groups.every(({ min }) => min === 0);
+  const hasOwnBackoff = site.scheduler?.podInitialBackoffSeconds !== undefined;
+  return canBeEmpty && !hasOwnBackoff ? { podMaxBackoffSeconds: 1 } : undefined;
+}
+
+async function configArgs(site: Site): Promise<string[]> {
+  const { directory, kubeconfig, scheduler: config } = site;
+  const tuning = await emptyClusterTuning(site);
+  if (!config && !tuning) return [];
   const file = join(directory, "scheduler.json");
   // With a config file the scheduler ignores its flags for these, and a real cluster's file would name that cluster.
   const wiring = { clientConnection: { kubeconfig, ...rate }, leaderElection: { leaderElect: false } };
-  await writeFile(file, JSON.stringify({ ...schedulerKind, ...config, ...wiring }));
+  await writeFile(file, JSON.stringify({ ...schedulerKind, ...tuning, ...config, ...wiring }));
   return [`--config=${file}`];
 }
 
