@@ -153,6 +153,9 @@ export function checkScopes(
   }
 }
 
+/** Errors of both directions cancel in `nodeHoursError`, so a check by that alone also holds the gaps to this share. */
+const widestGap = 0.2;
+
 /** A scenario's, with each phase and workload checked against its steps. `workloadNames` are by id. */
 export function resolveThresholds(
   written: Parameters<typeof parseThresholds>[0],
@@ -162,6 +165,10 @@ export function resolveThresholds(
   warn: Progress,
 ): Thresholds {
   const { absolute, relative } = parseThresholds(written, source);
+  const checksWhole = (name: FigureName): boolean =>
+    absolute.some(({ scope, figure }) => !scope && figure === name);
+  if (checksWhole("nodeHoursError") && !checksWhole("nodeHoursGap"))
+    absolute.push({ figure: "nodeHoursGap", max: widestGap });
   const thresholds = [...absolute, ...relative];
   for (const threshold of thresholds) {
     const name = workloadNames.get(threshold.scope?.replace(/^workloads\./, "") ?? "");
