@@ -139,7 +139,8 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
       if (restart) await discardRuns(out, shard && runs);
       const done = restart ? new Set<string>() : await finishedRuns(out, full, shard && runs);
       await removeSweepFiles(out);
-      const reached = runsOf(full).findLast(({ id }) => done.has(id))?.seed ?? 0;
+      const firstOpen = runsOf(full).find(({ id }) => !done.has(id));
+      const reached = firstOpen ? firstOpen.seed - 1 : full.seeds.length;
       let plan = full.growth ? grownTo(full, Math.max(full.growth.min, reached)) : full;
       for (;;) {
         await writePlan(out, plan);

@@ -6,10 +6,12 @@ export const activities = [
   "gpu-scale-down",
   "failed-launch",
   "unready-node",
+  "group-limit",
+  "cluster-limit",
 ] as const;
 export type Activity = (typeof activities)[number];
 
-const flagsByActivity: Record<Activity, string> = {
+const flagsByActivity: Partial<Record<Activity, string>> = {
   "scale-up": `
     async-node-groups balance-similar-node-groups balancing-ignore-label balancing-label bypassed-scheduler-names
     enable-csi-node-aware-scheduling enable-proactive-scaleup estimator expander fastpath-binpacking-enabled force-ds
@@ -42,6 +44,6 @@ const flagsByActivity: Record<Activity, string> = {
 
 /** A flag that is not listed may shape anything, so it takes both a scale-up and a scale-down. */
 export function activitiesOf(flag: string): Activity[] {
-  const listed = activities.filter((activity) => flagsByActivity[activity].split(/\s+/).includes(flag));
+  const listed = activities.filter((activity) => flagsByActivity[activity]?.split(/\s+/).includes(flag));
   return listed.length > 0 ? listed : ["scale-up", "scale-down"];
 }

@@ -6,11 +6,14 @@ import { podFiguresThatAre } from "../judge/gate/choice.js";
 import type { DifferenceOf } from "../judge/gate/choice.js";
 import type { Difference, Standing } from "../judge/gate/standing.js";
 
+/** A smaller change would be shown as 0%. */
+const isSame = ({ mean, baseline }: Difference): boolean => Math.abs(mean) <= 0.0005 * baseline;
+
 /** Returns text such as "saves $120 a month (8%), from $1,500 to $1,380". */
 function describeMonth(change: Difference, isSure: boolean): string {
   const { baseline, mean } = change;
   const month = (perHour: number): string => formatMoney(perHour * hoursPerMonth, change.isGuessed);
-  if (Math.abs(mean) <= 1e-6 * baseline) return `costs the same, ${month(baseline)} a month`;
+  if (isSame(change)) return `costs the same, ${month(baseline)} a month`;
   const share = baseline > 0 ? ` (${formatPercent(mean / baseline)})` : "";
   const amount = month(Math.abs(mean));
   const verb = (word: string): string => (isSure ? `${word}s` : `may ${word}`);
@@ -21,8 +24,7 @@ function describeMonth(change: Difference, isSure: boolean): string {
 function describeHour(change: Difference, isSure: boolean): string {
   const { baseline, mean } = change;
   const hour = (amount: number): string => formatMoney(amount, change.isGuessed);
-  if (Math.abs(mean) <= 1e-6 * baseline)
-    return `costs the same in the measured time, ${hour(baseline)} an hour`;
+  if (isSame(change)) return `costs the same in the measured time, ${hour(baseline)} an hour`;
   const share = baseline > 0 ? `${formatPercent(mean / baseline)} ` : "";
   return `${isSure ? "costs" : "may cost"} ${share}${mean < 0 ? "less" : "more"} in the measured time, from ${hour(baseline)} to ${hour(baseline + mean)} an hour`;
 }

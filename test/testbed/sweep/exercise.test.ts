@@ -49,8 +49,8 @@ test.each([
   ["a group's timer", {}, setting(option, "3m"), ["up"], "no run removed a node in web", ["down"]],
   [
     "a group's max",
-    setting("groups.web.max", "9"),
     setting("groups.web.max", "5"),
+    setting("groups.web.max", "9"),
     [],
     "no run scaled up in web",
     ["up"],
@@ -71,7 +71,7 @@ test.each([
 
 test("what another group did, or a warm-up, is no evidence", async () => {
   const [small, large] = ["5", "9"].map((max) => setting("groups.batch.max", max));
-  expect(await reasons(large, small, ["up"])).toEqual(["no run scaled up in batch"]);
+  expect(await reasons(small, large, ["up"])).toEqual(["no run scaled up in batch"]);
   const late = { measureFrom: "late" };
   expect(await reasons(late, { ...late, ...flags("--expander=price") }, ["up"])).toEqual([
     "no run scaled up",
@@ -100,5 +100,13 @@ test("each activity is asked for by some flag", () => {
     "initial-node-group-backoff-duration",
     "scale-down-unready-time",
   ];
-  expect(samples.flatMap(activitiesOf)).toEqual(activities);
+  expect(samples.flatMap(activitiesOf)).toEqual(activities.filter((each) => !each.endsWith("-limit")));
+});
+
+test("a lower limit is exercised only by a run that comes to it", async () => {
+  expect(await reasons(flags(), flags("--max-nodes-total=3"), ["up"])).toEqual(["no run came to the limit"]);
+  expect(await reasons(flags(), flags("--max-nodes-total=2"), ["up"])).toEqual([]);
+  expect(await reasons(flags("--max-nodes-total=3"), flags(), ["up"])).toEqual([]);
+  const [small, large] = ["5", "9"].map((max) => setting("groups.web.max", max));
+  expect(await reasons(large, small, ["up"])).toEqual(["no run came to the limit in web"]);
 });

@@ -38,11 +38,21 @@ const words: Record<Activity, [lack: string, fix: string]> = {
     "had a launch fail",
     `Add a stock-out, as in simulation: {groups: {NAME: {capacity: 0}}}, and then ${surge}`,
   ],
+  "group-limit": ["came to the limit", "Add a surge that does, to see what it costs pods"],
+  "cluster-limit": ["came to the limit", "Add a surge that does, to see what it costs pods"],
   "unready-node": [
     "had a node stay unready",
     "Add simulation: {defaults: {neverReadyRate: 0.2}}, and then surge: {by: 50%, for: 45m}",
   ],
 };
+
+/** Returns the upper end of `max-nodes-total`, or of a range such as `cores-total` has. Zero and nothing are no limit. */
+const upperLimitOf = (text: string): number => Number(text.split(":").at(-1)) || Infinity;
+
+/** A lower limit does its harm only once the cluster comes to it. */
+const lowersLimit = (name: string, before: Flags, after: Flags): boolean =>
+  /^(max-nodes|cores|memory|gpu)-total$/.test(name) &&
+  upperLimitOf(after.text(name)) < upperLimitOf(before.text(name));
 
 function flagsOf({ autoscalerFlags, versions }: Trial): Flags {
   return readFlags(autoscalerFlags, defaultsOf(versions.autoscaler));
@@ -54,16 +64,19 @@ const meaningIn = (flags: Flags, name: string): string =>
 const changedFlags = (before: Flags, after: Flags): Change[] =>
   [...new Set([...before.names, ...after.names])]
     .filter((name) => roleOfFlag(name) !== "wiring" && meaningIn(before, name) !== meaningIn(after, name))
-    .map((name) => ({ setting: name, needs: activitiesOf(name) }));
+    .map((name) => ({
+      setting: name,
+      needs: lowersLimit(name, before, after) ? ["cluster-limit"] : activitiesOf(name),
+    }));
 
 /** The keys are those of a result's `settings`. The simulated cloud and the steps are the test, and not under test. */
-function changeOf(key: string): Change | undefined {
+function changeOf(key: string, isLower: boolean): Change | undefined {
   if (key.startsWith("priorities.")) return { setting: "the priorities", needs: ["scale-up"] };
   const [, group, limit] = /^groups\.(.+)\.(min|max)$/.exec(key) ?? [];
   if (limit)
     return {
       setting: `the ${limit} of ${group}`,
-      needs: [limit === "min" ? "scale-down" : "scale-up"],
+      needs: [limit === "min" ? "scale-down" : isLower ? "group-limit" : "scale-up"],
       group,
     };
   const [, owner, option] =
@@ -86,7 +99,7 @@ function changesBetween(base: Trial, own: Trial): Change[] {
   const all = [
     ...changedFlags(flagsOf(base), flagsOf(own)),
     ...version,
-    ...keys.flatMap((key) => changeOf(key) ?? []),
+    ...keys.flatMap((key) => changeOf(key, Number(after[key]) < Number(before[key])) ?? []),
   ];
   return [...new Map(all.map((change) => [change.setting, change])).values()];
 }
