@@ -4,6 +4,7 @@ import { againstBuiltIn } from "./against-built-in.js";
 import { callsUnderLoad, serialCalls } from "./calls.js";
 import { csiLoop, csiNodes } from "./csi-nodes.js";
 import { floods } from "./floods.js";
+import { gates } from "./gates.js";
 import { growth } from "./growth.js";
 import { importHistory } from "./import-history.js";
 import { importing } from "./import.js";
@@ -45,11 +46,12 @@ const rows = {
   import: importing,
   "import-history": importHistory,
   "stand-in": standIn,
+  gates,
   report,
 };
 // "performance" stands for the rows of that page.
 const expand = (name) =>
-  name === "performance" ? Object.keys(rows).filter((each) => !/^(speed|stand-in)/.test(each)) : name;
+  name === "performance" ? Object.keys(rows).filter((each) => !/^(speed|stand-in|gates)/.test(each)) : name;
 const chosen = process.argv.length > 2 ? process.argv.slice(2).flatMap(expand) : Object.keys(rows);
 const unknown = chosen.find((name) => !Object.hasOwn(rows, name));
 if (unknown) {

@@ -7,6 +7,7 @@ provider:
     defaults: { bootDelay: { p50: 60s, p99: 2m } }
 autoscaler:
   flags: { scale-down-delay-after-add: 2m }
+warmUp: settled
 steps:
   - pods: { name: web, count: 8, cpu: 1, nodeSelector: { kwok-nodegroup: general } }
   - repeat:
