@@ -19,7 +19,7 @@ export function exercisedIn(history: History): Result["exercised"] {
   const mostNodes = history.tuning.flags.number("max-nodes-total");
   const isAtLimit =
     (mostNodes > 0 && cluster.total.nodes.peak(span) >= mostNodes) ||
-    decided("refusal").some(({ message }) => /max cluster .*limit reached/.test(message));
+    decided("refusal").some(({ message }) => /max cluster .*limit reached|exceeded quota/.test(message));
   const found: Record<Activity, { group?: string }[]> = {
     "scale-up": decided("scale-up"),
     "scale-down": removed,
