@@ -39,13 +39,13 @@ const wiring = setOf(`
   leader-elect-resource-lock leader-elect-resource-name leader-elect-resource-namespace
   leader-elect-retry-period legacy-stderr-threshold-behavior log-backtrace-at log-dir log-file
   log-file-max-size log-flush-frequency log-json-info-buffer-size log-json-split-stream
-  log-text-info-buffer-size log-text-split-stream logging-format logtostderr max-failing-time max-inactivity
-  max-startup-time namespace node-group-auto-discovery node-removal-latency-tracking-enabled nodes
+  log-text-info-buffer-size log-text-split-stream logging-format logtostderr
+  namespace node-group-auto-discovery node-removal-latency-tracking-enabled nodes
   one-output profiling record-duplicated-events regional scheduler-verbosity skip-headers skip-log-headers
   status-config-map-name stderrthreshold user-agent v vmodule write-status-configmap
 `);
 
-/** Each needs files or objects of its own, or works only in one cloud. */
+/** Each needs files, objects or a liveness probe of its own, or works only in one cloud. */
 const demanding = setOf(`
   allowed-scheduler-names capacity-buffer-controller-enabled capacity-buffer-pod-dry-run-enabled
   capacity-buffer-pod-injection-enabled capacity-quotas-enabled check-capacity-batch-processing
@@ -53,7 +53,7 @@ const demanding = setOf(`
   check-capacity-provisioning-request-max-batch-size
   enable-dynamic-resource-allocation enable-provisioning-requests feature-gates
   gce-expander-ephemeral-storage-support grpc-expander-cert grpc-expander-url
-  max-autoprovisioned-node-group-count node-autoprovisioning-enabled
+  max-autoprovisioned-node-group-count max-failing-time max-inactivity max-startup-time node-autoprovisioning-enabled
   provisioning-request-initial-backoff-time provisioning-request-max-backoff-cache-size
   provisioning-request-max-backoff-time scheduler-config-file
 `);

@@ -128,6 +128,8 @@ test.each([
   ["image.repository", { ...base, image: { ...base.image, repository: "hush/fork" } }, []],
   ["scan-interval", withArgs({ "scan-interval": "20s" }), []],
   [".*the pattern.*", { ...base, expanderPriorities: { 50: ["^eks-web-.*", "^gke-"], 10: [".*"] } }, []],
+  ["resources.limits.memory", { ...base, resources: { limits: { memory: "16Mi" } } }, []],
+  ["max-inactivity", withArgs({ "max-inactivity": "1s" }), []],
   ["awsRegion", { ...base, awsRegion: "hush" }, []],
   ["extraArg", { ...base, extraArg: { v: 1 } }, []],
   ["replicaCount: 0", { ...base, replicaCount: 0 }, []],

@@ -1,6 +1,7 @@
 import { defaultsOf } from "../../../autoscaler/defaults.js";
 import { meaningOf, readFlags } from "../../../autoscaler/flags.js";
 import { takesKeys } from "../../../autoscaler/lab-flags.js";
+import { parseQuantity } from "../../../base/quantity.js";
 import type { AppliedValues, AutoscalerSetup } from "./apply-values.js";
 
 /** A setting in which two files of values differ. */
@@ -38,6 +39,17 @@ function settingsOf({ version, priorities = {}, values }: Configured): Record<st
     ]),
     ...Object.entries(values.limits).map(([id, limits]) => [`size of ${id}`, limits]),
   ]) as Record<string, string | undefined>;
+}
+
+/** An autoscaler that runs out of memory adds no node, and a lab's has no limit. */
+function lowerMemory(
+  { memoryLimit: from = unset }: AppliedValues,
+  { memoryLimit: to = unset }: AppliedValues,
+): Change[] {
+  const bytesOf = (text: string): number => (text === unset ? Infinity : (parseQuantity(text) ?? 0));
+  return bytesOf(to) < bytesOf(from)
+    ? [{ setting: "resources.limits.memory", from, to, untried: "a lab's autoscaler has no limit" }]
+    : [];
 }
 
 /** `isPinned` if an option names the program, whatever version the values have. */
@@ -91,5 +103,5 @@ export function changesBetween(base: Configured, other: Configured, isPinned: bo
           },
         ]
       : [];
-  return [...flags, ...others, ...patch, ...moved, ...untried];
+  return [...flags, ...others, ...patch, ...moved, ...lowerMemory(base.values, other.values), ...untried];
 }

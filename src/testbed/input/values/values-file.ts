@@ -13,6 +13,8 @@ export interface ValuesFile extends Launch {
   /** As written. `version` has only its minor version. */
   tag: string | undefined;
   isStopped: boolean;
+  /** The limit on the memory of the autoscaler's pod, as written. */
+  memoryLimit: string | undefined;
   /** Its key in a parent chart's values. */
   parentKey: string | undefined;
   /** By name, what chooses the program, its cloud or its groups, in a form that only tells whether it has changed. */
@@ -81,6 +83,10 @@ export async function readValues(file: string): Promise<ValuesFile> {
     file,
     tag: tags[0]?.toString(),
     isStopped,
+    memoryLimit: parts
+      .map((part) => at(part, "resources.limits.memory") as string | number | undefined)
+      .find(Boolean)
+      ?.toString(),
     fixtures: fixturesOf(documents, parts, launch),
   };
 }
