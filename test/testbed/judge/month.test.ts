@@ -80,6 +80,26 @@ test.each([
   ],
   ["a pod that fits a group waits", (run) => run.pod(900, "p"), /growing/],
   ["a pod that fits none waits", (run) => run.pod(900, "p", { requests: { cpu: 48 } }), /^$/],
+  [
+    "60 workloads that fit none wait",
+    (run) =>
+      names("w", 60).forEach((workload) => run.pod(900, workload, { workload, requests: { cpu: 48 } })),
+    /^$/,
+  ],
+  [
+    "a pod is stopping",
+    (run) => run.emit(990, "pod-ended", { id: "on-n1", how: "deleted", isStopping: true }),
+    /shrinking/,
+  ],
+  [
+    "a controller makes its pods one by one",
+    (run) => {
+      run.emit(900, "wanted", { workload: "app", count: 25 });
+      run.pod(900, "next", { requests: { cpu: 0.1 } });
+      run.bind(900, "next", "n0");
+    },
+    /22 pods yet to be made/,
+  ],
   ["a node is empty", (run) => run.node(900, "e"), /shrinking/],
   [
     "traffic has just changed",
@@ -133,3 +153,11 @@ test.each([
     ]);
   },
 );
+
+test("a surge that leaves a node behind for good is no cycle", () => {
+  const run = busy(1, { measureFrom: "rise" });
+  run.step(100, "rise", "up");
+  run.emit(100, "measuring", { isSettled: true });
+  run.node(200, "m", { marks: { "cluster-autoscaler.kubernetes.io/scale-down-disabled": "true" } });
+  expect(run.end(1100).figures).toMatchObject({ cycleCostPerHour: null, settledCostPerHour: 7.2 });
+});

@@ -20,13 +20,16 @@ export function freeableAmong(history: History, stuck: NodeLife[]): Set<NodeLife
   const sizes = new Map<string, number>();
   const guests = new Map<NodeLife, PodShape[]>();
   // Room only shrinks, so each list drops the nodes at its end that are gone or full.
-  const homes = new Map<PodShape, NodeLife[]>();
+  const homes = new Map<string, NodeLife[]>();
 
   function drain(node: NodeLife): Map<NodeLife, PodShape[]> | undefined {
     const moved = new Map<NodeLife, PodShape[]>();
     const pods = tenantsOf(node).sort((a, b) => (b.shape.requests.cpu ?? 0) - (a.shape.requests.cpu ?? 0));
     for (const pod of pods) {
-      const open = entryOf(homes, pod.shape, () => findRoom(pod, node).fitting());
+      const { requests, nodeSelector, terms, tolerations } = pod.shape;
+      const open = entryOf(homes, JSON.stringify([requests, nodeSelector, terms, tolerations]), () =>
+        findRoom(pod, node).fitting(),
+      );
       const joined = (home: NodeLife, others = moved.get(home) ?? guests.get(home) ?? []): PodShape[] => [
         ...others,
         pod.shape,

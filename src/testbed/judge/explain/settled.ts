@@ -1,10 +1,12 @@
+import { groupBy } from "../../../base/order.js";
 import { plural } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
-import type { NodeLife } from "../history/tally.js";
-import { explainPodsByKind, waitingPods } from "./explain.js";
+import type { NodeLife, PodLife, Tally } from "../history/tally.js";
+import { waitingPods } from "./explain.js";
 import { isStuck } from "./explanation.js";
 import { liveNodes } from "./growth.js";
 import { explainNode } from "./node.js";
+import { explainPod } from "./pod.js";
 import { createRoomFinder } from "./room.js";
 
 /** What keeps a node only until a timer runs out. */
@@ -14,12 +16,29 @@ const timers = new Set([
   "not-unneeded-long-enough",
   "not-unready-long-enough",
   "recently-unremovable",
+  "system-pod",
 ]);
 
 /** An HPA holds its replicas for five minutes after its load has fallen, and looks every 15 s. */
 const hpaSeconds = 330;
 /** The scheduler and the autoscaler have not seen a younger pod. */
 const newPodSeconds = 2;
+
+/** A pod that the autoscaler has turned down brings no node, unless that was for a backoff. */
+function mayGetNode(history: History, pod: PodLife): boolean {
+  const last = history.decisions.about(`pod/${pod.id}`).at(-1);
+  if (last?.kind === "refusal" && !/backoff/.test(last.message)) return false;
+  return !isStuck(explainPod(history, pod));
+}
+
+/** A controller that has made no pod for this long is not just waiting for its last to start. */
+const nextPodSeconds = 15 * 60;
+
+/** Counts the pods that a controller is making one after another, as a StatefulSet's does. */
+function podsToCome({ pods, uncreated }: Tally, now: number): number {
+  const last = pods.at(-1);
+  return last?.boundAt !== undefined && now - last.boundAt < nextPodSeconds ? uncreated.value : 0;
+}
 
 function whyGrowing(history: History): string | undefined {
   const { cloud, cluster, run, now } = history;
@@ -36,12 +55,12 @@ function whyGrowing(history: History): string | undefined {
     ({ workload, node, isDaemon, bornAt }) =>
       workload !== undefined && !node && !isDaemon && now - bornAt >= newPodSeconds,
   );
-  // A pod that the autoscaler has turned down, for a reason that we do not know, brings no node either.
-  const hopeful = explainPodsByKind(history, pods).filter(
-    (each) => !isStuck(each) && !each.reasons.some(({ code }) => code === "unknown"),
-  );
-  const count = hopeful.reduce((sum, each) => sum + (each.pods ?? 0), 0);
-  return count > 0 ? `${plural(count, "pod")} waiting for a node` : undefined;
+  const hopeful = [...groupBy(pods, ({ shape }) => shape).values()]
+    .filter((alike) => mayGetNode(history, alike[0]))
+    .flat();
+  if (hopeful.length > 0) return `${plural(hopeful.length, "pod")} waiting for a node`;
+  const coming = [...cluster.byWorkload.values()].reduce((sum, tally) => sum + podsToCome(tally, now), 0);
+  return coming > 0 ? `${plural(coming, "pod")} yet to be made` : undefined;
 }
 
 /** Whether the autoscaler may judge the node otherwise when it next looks, since room has come after it last did. */
@@ -62,6 +81,7 @@ function whyShrinking(history: History): string | undefined {
   const findRoom = createRoomFinder(history);
   const going = liveNodes(history).filter((node) => {
     if (node.group === undefined) return false;
+    if (node.stopping > 0) return true;
     const explanation = explainNode(history, node, findRoom);
     if (isStuck(explanation)) return false;
     const causes = explanation.reasons.filter(({ at }) => at === undefined);

@@ -57,8 +57,11 @@ export function cycleCostPerHour(view: View): Figure {
   // An earlier release did not say, and then only an empty cluster is known to have been settled.
   if (!(history.beganSettled ?? price.at(from) === 0))
     return unseen("the cluster had not settled when measuring began; add warmUp: settled");
-  const why = whyUnsettledAtEnd(history);
-  return why && !haveComeBack([[price.at(from), price.value]]) ? unseen(why) : costPerHour(view);
+  if (!haveComeBack([[price.at(from), price.value]]))
+    return unseen("the cluster did not end at the price at which it began");
+  return !haveComeBack([[view.wholeTo - from, view.to - from]])
+    ? unseen("the sweep counts only a part of the run")
+    : costPerHour(view);
 }
 
 /** The figures that a month can be made of. The first that was seen is taken. */
