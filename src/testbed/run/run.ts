@@ -216,7 +216,11 @@ export async function performScenario(
         const next = scenario.steps[index + 1];
         if (step.isSetup && !next?.isSetup) await endSetup();
         // A wait ends at a time that the autoscaler's scan has set, whatever offset came before.
-        else if (step.type === "wait" && !step.isSetup && history.measuredFrom === undefined)
+        else if (
+          step.type === "wait" &&
+          !step.isSetup &&
+          (next?.changesLoad || history.measuredFrom === undefined)
+        )
           await clock.sleepUntil(clock.time() + offset, signal);
         checkHealth(target, history, clock);
       } catch (cause) {
