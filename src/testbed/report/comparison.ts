@@ -13,6 +13,7 @@ import type { RelativeThreshold } from "../judge/gate/relative.js";
 import { describeSetAside, guardsService, judgeService, leavesOutSetAside } from "../judge/gate/service.js";
 import { dependsOnLength, differInLength } from "../judge/gate/spans.js";
 import type { Unproven, Verdict } from "../judge/gate/verdict.js";
+import { trialOf } from "../judge/result/exercised.js";
 import { speedOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
@@ -102,6 +103,6 @@ export function judgePair(first: Result, second: Result, thresholds: RelativeThr
   const isGuarded = !failed && guardsService(thresholds);
   return {
     thresholds: [...verdicts, ...(isGuarded ? judgeService(pairUp([pairOf("podsNeverBound")], 1)) : [])],
-    unproven: failed ? [] : unexercised([first], [second], thresholds),
+    unproven: failed ? [] : unexercised([trialOf(first)], [trialOf(second)], thresholds),
   };
 }

@@ -12,6 +12,7 @@ import type { Trial } from "../judge/gate/exercise.js";
 import { isCutToSpan } from "../judge/gate/spans.js";
 import { historyOf } from "../judge/history/history.js";
 import type { Result } from "../judge/result/result-schema.js";
+import { trialOf } from "../judge/result/exercised.js";
 import { resultOf } from "../judge/result/result.js";
 import { logName, readLog } from "../record/log-file.js";
 import { baselinesOf } from "./plan.js";
@@ -22,15 +23,15 @@ import type { StoredRun } from "./store.js";
 /** A run that has ended: with figures, with an error, or with both. */
 export interface EndedRun {
   error?: string;
-  result?: Pick<Result, "outcome" | "thresholds" | "errors" | "setAside"> &
-    Trial & {
-      /** Set if the run's autoscaler is no known release. */
-      releaseNote?: string;
-      /** The figures of the whole run, and of each scope that a relative threshold names. */
-      figures: Map<Scope, FigureSet>;
-      /** The same figures, before those that accumulate were cut to the common span. */
-      uncut: Map<Scope, FigureSet>;
-    };
+  result?: Pick<Result, "outcome" | "thresholds" | "errors" | "setAside" | "unproven"> & {
+    trial: Trial;
+    /** Set if the run's autoscaler is no known release. */
+    releaseNote?: string;
+    /** The figures of the whole run, and of each scope that a relative threshold names. */
+    figures: Map<Scope, FigureSet>;
+    /** The same figures, before those that accumulate were cut to the common span. */
+    uncut: Map<Scope, FigureSet>;
+  };
 }
 
 /** The shortest and the longest time that the runs without an error measured: in all, or in a phase. */
@@ -51,13 +52,11 @@ async function read(
     const history = await historyOf(readLog(join(directory, logName)));
     const setAside = (baseline?.result?.setAside ?? setAsideIn(history)).map((each) => ({
       ...each,
-      isExpected: true,
+      isExpected: each.isExpected || plan.variants.length > 1,
     }));
     const survey = surveyOf(history, setAside);
-    const { outcome, thresholds, steps, errors, autoscalerFlags, settings, exercised } = resultOf(
-      history,
-      survey,
-    );
+    const whole = resultOf(history, survey);
+    const { outcome, thresholds, steps, errors, unproven } = whole;
     const phaseNames = survey.phases.map(({ name }) => name);
     const scopes = [undefined, ...plan.thresholds.flatMap(({ scope }) => roundsOf(scope, phaseNames))];
     const uncut = new Map(scopes.map((scope) => [scope, survey.measure(scope).figures]));
@@ -79,10 +78,8 @@ async function read(
         thresholds,
         errors,
         setAside,
-        autoscalerFlags,
-        versions,
-        settings,
-        exercised,
+        unproven,
+        trial: trialOf(whole),
         releaseNote,
         uncut,
         figures: new Map(scopes.map((scope) => [scope, cutAt(scope)])),

@@ -220,9 +220,10 @@ export function summarise(plan: Plan, { ended, spans }: Awaited<ReturnType<Colle
         : []),
     ].map((verdict) => ({ variant, ...verdict })),
   );
-  const [bases = [], ...others] = bySeed.map((results) => [...results.values()]);
+  const [bases = [], ...others] = bySeed.map((results) => [...results.values()].map(({ trial }) => trial));
   const unproven = [
     ...unprovenIn(plan, thresholds),
+    ...(firstOf(0)?.unproven ?? []).map((each) => ({ variant: 0, ...each })),
     ...others.flatMap((owns, index) =>
       unexercised(bases, owns, limitsOf(index + 1)).map((each) => ({ variant: index + 1, ...each })),
     ),

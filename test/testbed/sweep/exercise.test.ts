@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { activities, activitiesOf } from "../../../src/autoscaler/flag-activities.js";
 import { groupFacts, story } from "../../support/events.js";
 import { ended, merged, sweepOf } from "../../support/sweeps.js";
 
@@ -30,7 +29,7 @@ async function reasons(base, variant, doings?, limits = ["cost<=+5%"]) {
     sweepOf({ base: twice(base), variant: twice(variant) }, { limits }),
   );
   expect(outcome).toBe(unproven.length > 0 ? "inconclusive" : "passed");
-  return unproven.map(({ reason }) => reason.split(" in its measured")[0]);
+  return unproven.map(({ reason }) => reason.split(" in its measured")[0].replace(" with it", ""));
 }
 const flags = (...autoscalerFlags) => ({ autoscalerFlags });
 const setting = (key, value) => ({ settings: { [key]: value } });
@@ -91,22 +90,37 @@ test("the conclusion names the step that would exercise the change", async () =>
   expect(read("summary.md")).toMatch(/Inconclusive whether the change in expander is harmless.*surge/);
 });
 
-test("each activity is asked for by some flag", () => {
-  const samples = [
-    "expander",
-    "scale-down-enabled",
-    "max-pod-eviction-time",
-    "scale-down-gpu-utilization-threshold",
-    "initial-node-group-backoff-duration",
-    "scale-down-unready-time",
-  ];
-  expect(samples.flatMap(activitiesOf)).toEqual(activities.filter((each) => !each.endsWith("-limit")));
+test("a lower limit is exercised only where the baseline goes past it", async () => {
+  expect(await reasons(flags(), flags("--max-nodes-total=2"), ["up"])).toEqual([
+    "no run was held back by the limit",
+  ]);
+  expect(await reasons(flags(), flags("--memory-total=0:16"), ["up"])).toEqual([
+    "no run was held back by the limit",
+  ]);
+  expect(await reasons(flags(), flags("--max-nodes-total=1"), ["up"])).toEqual([]);
+  expect(await reasons(flags("--max-nodes-total=3"), flags(), ["up"])).toEqual([]);
+  const [small, large] = ["2", "9"].map((max) => setting("groups.web.max", max));
+  expect(await reasons(large, small, ["up"])).toEqual(["no run was held back by the limit in web"]);
 });
 
-test("a lower limit is exercised only by a run that comes to it", async () => {
-  expect(await reasons(flags(), flags("--max-nodes-total=3"), ["up"])).toEqual(["no run came to the limit"]);
-  expect(await reasons(flags(), flags("--max-nodes-total=2"), ["up"])).toEqual([]);
-  expect(await reasons(flags("--max-nodes-total=3"), flags(), ["up"])).toEqual([]);
-  const [small, large] = ["5", "9"].map((max) => setting("groups.web.max", max));
-  expect(await reasons(large, small, ["up"])).toEqual(["no run came to the limit in web"]);
+test("a delay after a removal needs a second removal", async () => {
+  expect(await reasons(flags(), flags("--scale-down-delay-after-delete=55m"), ["up", "down"])).toEqual([
+    "no run removed nodes at two different times",
+  ]);
+});
+
+test("the baseline's scale-up is no evidence for the variant's expander", async () => {
+  const twice = (setUp, doings) => [1, 2].map(() => runWith(setUp, doings));
+  const variants = { base: twice({}, ["up"]), price: twice(flags("--expander=price"), []) };
+  expect((await merged(sweepOf(variants, { limits: ["cost<=+5%"] }))).outcome).toBe("inconclusive");
+});
+
+test("a flag at its binary's default is no change", async () => {
+  const autoscalerDefaults = { "cores-total": "0:320000", "force-ds": "" };
+  expect(
+    await reasons(
+      { autoscalerDefaults },
+      { autoscalerDefaults, ...flags("--cores-total=0:320000", "--force-ds=false") },
+    ),
+  ).toEqual([]);
 });

@@ -72,17 +72,34 @@ test("a single run passes without its hopeless pods only if a threshold allows f
   expect(allowed.result.outcome).toBe("passed");
 });
 
-test("as many pods as were pending in the dump are set aside, and no more", () => {
-  const resultWith = (waiting) => {
-    const run = story({ strict: true, thresholds: [{ figure: "podWaitMax", max: 900 }] });
+test("the dump's pending pod is set aside with more of its kind, unless it gets a node", () => {
+  const resultWith = (isBound) => {
+    const run = story({ strict: true, thresholds: [{ figure: "podWaitMax", max: 60 }] });
+    run.pod(0, "dumped");
     run.emit(0, "pending-in-dump", { workload: "app", pods: 1 });
-    for (const id of names("p", 1 + waiting)) run.pod(0, id);
+    run.pod(0, "other", { workload: "web" });
     run.node(10, "n");
-    run.bind(10, "p0", "n");
+    run.bind(10, "other", "n");
+    if (isBound) run.bind(10, "dumped", "n");
+    run.emit(20, "pod", { id: "surged", shape: 2, workload: "app" });
     return run.end(100);
   };
-  expect(resultWith(1)).toMatchObject({ outcome: "passed", setAside: [{ cause: "pending-in-dump" }] });
-  expect(resultWith(2)).toMatchObject({ outcome: "inconclusive", figures: { podWaitMax: 100 } });
+  expect(resultWith(false)).toMatchObject({
+    outcome: "passed",
+    setAside: [{ cause: "pending-in-dump", pods: 2 }],
+  });
+  expect(resultWith(true)).toMatchObject({ outcome: "missed", setAside: [] });
+});
+
+test("many pods that are set aside do not hide a few that the variant strands", async () => {
+  const huge = Array(100).fill("huge");
+  const variant = [served({ huge }), served({ huge, unserved: 2 }), served({ huge })];
+  expect((await gate(thrice({ huge }), variant, ["cost<=+5%"])).outcome).toBe("inconclusive");
+});
+
+test("a sweep in which nothing varies has no baseline to excuse its hopeless pods", async () => {
+  const base = thrice({ huge: ["huge"], thresholds: [{ figure: "podWaitMax", max: 90 }] });
+  expect((await merged(sweepOf({ base }))).outcome).toBe("inconclusive");
 });
 
 test("compare guards service, and does not trust waits that leave out pods which only B cannot run", async () => {

@@ -25,6 +25,8 @@ const hopeless = new Set([
   "expendable",
 ]);
 
+const pendingInDump = { code: "pending-in-dump", message: "it had no node in the dump, and got none" };
+
 const unboundIn = (pods: PodLife[], now: number): PodLife[] =>
   pods.filter((pod) => pod.boundAt === undefined && hadChance(pod, now));
 
@@ -33,21 +35,21 @@ export function setAsideIn(history: History): SetAside[] {
   const { cluster, now, measuredFrom = Infinity } = history;
   return [...cluster.byWorkload].flatMap(([workload, tally]) => {
     const unbound = unboundIn(tally.pods, now).filter(({ endedAt = Infinity }) => endedAt > measuredFrom);
-    const waiting = unbound.filter(({ endedAt }) => endedAt === undefined).length;
-    const inDump = Math.min(waiting, cluster.pendingInDump.get(workload) ?? 0);
     const kinds = [...groupBy(unbound, ({ shape }) => shape).values()].flatMap((alike) => {
+      // While the dump's pod gets no node, more of its kind cannot either.
+      const wasInDump = alike.some((pod) => cluster.pendingInDump.has(pod));
       const reason = explainPod(history, alike[0]).reasons.find(({ code }) => hopeless.has(code));
-      return reason ? { pods: alike.length, reason } : [];
+      return reason || wasInDump ? { pods: alike.length, wasInDump, ...(reason ?? pendingInDump) } : [];
     });
-    const pods = Math.max(
-      inDump,
-      kinds.reduce((sum, kind) => sum + kind.pods, 0),
-    );
-    const { code: cause, message } = kinds[0]?.reason ?? {
-      code: "pending-in-dump",
-      message: "it had no node in the dump, and got none",
+    if (!kinds[0]) return [];
+    const pods = kinds.reduce((sum, kind) => sum + kind.pods, 0);
+    return {
+      workload,
+      pods,
+      cause: kinds[0].code,
+      message: kinds[0].message,
+      isExpected: kinds.every(({ wasInDump }) => wasInDump),
     };
-    return pods > 0 ? { workload, pods, cause, message, isExpected: pods === inDump } : [];
   });
 }
 

@@ -1,18 +1,17 @@
-import { defaultsOf } from "../../../autoscaler/defaults.js";
 import { activitiesOf } from "../../../autoscaler/flag-activities.js";
 import type { Activity } from "../../../autoscaler/flag-activities.js";
-import { roleOfFlag } from "../../../autoscaler/flag-roles.js";
-import { meaningOf, readFlags } from "../../../autoscaler/flags.js";
-import type { Flags } from "../../../autoscaler/flags.js";
 import { figureTable } from "../figures/figures.js";
 import type { Limit, Unproven } from "./verdict.js";
 
-/** How a run was set up, and what its autoscaler met with. These are keys of its result. */
+/** How a run was set up, and what its autoscaler met with. */
 export interface Trial {
-  autoscalerFlags: string[];
-  versions: Record<string, string | null>;
-  settings?: Record<string, string>;
+  /** The flags that shape decisions and are not at their defaults, each in one spelling. */
+  flags: Record<string, string>;
+  version: string | null | undefined;
+  settings: Record<string, string>;
   exercised: Partial<Record<Activity, string[]>>;
+  /** By group, and under undefined for the cluster. */
+  peakNodes: Map<string | undefined, number>;
 }
 
 /** A setting that differs, and what it takes to be used: anywhere, or in one group. */
@@ -20,15 +19,25 @@ interface Change {
   setting: string;
   needs: Activity[];
   group?: string;
+  /** A lower limit on nodes is used only where the baseline goes past it. */
+  lowerLimit?: number;
 }
 
 const surge = "surge: {by: 50%, for: 15m}";
 const settle = "sleep: 30m, or longer than its timers";
+const pastLimit: [string, string] = [
+  "was held back by the limit",
+  "Add a surge that goes past it, to see what that costs",
+];
 
 /** What did not happen, and the steps that bring it about. */
 const words: Record<Activity, [lack: string, fix: string]> = {
   "scale-up": ["scaled up", `Add a step such as ${surge}`],
   "scale-down": ["removed a node", `Add the steps ${surge} and ${settle}`],
+  "second-scale-down": [
+    "removed nodes at two different times",
+    `Add the steps ${surge} and ${settle}, twice`,
+  ],
   drain: [
     "drained a node that had pods",
     `Add a fall in load that leaves nodes part full, and then ${settle}`,
@@ -38,47 +47,42 @@ const words: Record<Activity, [lack: string, fix: string]> = {
     "had a launch fail",
     `Add a stock-out, as in simulation: {groups: {NAME: {capacity: 0}}}, and then ${surge}`,
   ],
-  "group-limit": ["came to the limit", "Add a surge that does, to see what it costs pods"],
-  "cluster-limit": ["came to the limit", "Add a surge that does, to see what it costs pods"],
+  "failed-removal": [
+    "failed to remove a node",
+    "Give the call NodeGroupDeleteNodes an errorRate in the simulation, before a fall in load",
+  ],
   "unready-node": [
     "had a node stay unready",
     "Add simulation: {defaults: {neverReadyRate: 0.2}}, and then surge: {by: 50%, for: 45m}",
   ],
+  "resource-limit": pastLimit,
 };
 
-/** Returns the upper end of `max-nodes-total`, or of a range such as `cores-total` has. Zero and nothing are no limit. */
-const upperLimitOf = (text: string): number => Number(text.split(":").at(-1)) || Infinity;
+/** Returns a limit, or the upper end of a range such as `cores-total` has. Zero and nothing are no limit. */
+const upperLimitOf = (text = ""): number => Number(text.split(":").at(-1)) || Infinity;
 
-/** A lower limit does its harm only once the cluster comes to it. */
-const lowersLimit = (name: string, before: Flags, after: Flags): boolean =>
-  /^(max-nodes|cores|memory|gpu)-total$/.test(name) &&
-  upperLimitOf(after.text(name)) < upperLimitOf(before.text(name));
-
-function flagsOf({ autoscalerFlags, versions }: Trial): Flags {
-  return readFlags(autoscalerFlags, defaultsOf(versions.autoscaler));
+function changeOfFlag(name: string, before: string | undefined, after: string | undefined): Change {
+  const isLower = upperLimitOf(after) < upperLimitOf(before);
+  if (isLower && name === "max-nodes-total")
+    return { setting: name, needs: [], lowerLimit: upperLimitOf(after) };
+  return {
+    setting: name,
+    needs: isLower && /^(cores|memory|gpu)-total$/.test(name) ? ["resource-limit"] : activitiesOf(name),
+  };
 }
 
-const meaningIn = (flags: Flags, name: string): string =>
-  [...new Set([...flags.all(name), flags.text(name)].map(meaningOf))].sort().join(" ");
-
-const changedFlags = (before: Flags, after: Flags): Change[] =>
-  [...new Set([...before.names, ...after.names])]
-    .filter((name) => roleOfFlag(name) !== "wiring" && meaningIn(before, name) !== meaningIn(after, name))
-    .map((name) => ({
-      setting: name,
-      needs: lowersLimit(name, before, after) ? ["cluster-limit"] : activitiesOf(name),
-    }));
-
 /** The keys are those of a result's `settings`. The simulated cloud and the steps are the test, and not under test. */
-function changeOf(key: string, isLower: boolean): Change | undefined {
+function changeOfSetting(
+  key: string,
+  before: string | undefined,
+  after: string | undefined,
+): Change | undefined {
   if (key.startsWith("priorities.")) return { setting: "the priorities", needs: ["scale-up"] };
   const [, group, limit] = /^groups\.(.+)\.(min|max)$/.exec(key) ?? [];
-  if (limit)
-    return {
-      setting: `the ${limit} of ${group}`,
-      needs: [limit === "min" ? "scale-down" : isLower ? "group-limit" : "scale-up"],
-      group,
-    };
+  const setting = `the ${limit} of ${group}`;
+  if (limit === "max" && Number(after) < Number(before))
+    return { setting, group, needs: [], lowerLimit: Number(after) };
+  if (limit) return { setting, group, needs: [limit === "min" ? "scale-down" : "scale-up"] };
   const [, owner, option] =
     /^config\.simulation\.(?:groups\.(.+)|defaults)\.autoscalingOptions\.(\w+)$/.exec(key) ?? [];
   if (!option) return undefined;
@@ -89,39 +93,45 @@ function changeOf(key: string, isLower: boolean): Change | undefined {
 }
 
 function changesBetween(base: Trial, own: Trial): Change[] {
-  const { settings: before = {} } = base;
-  const { settings: after = {} } = own;
-  const keys = Object.keys({ ...before, ...after }).filter((key) => before[key] !== after[key]);
-  const version: Change[] =
-    base.versions.autoscaler === own.versions.autoscaler
-      ? []
-      : [{ setting: "the autoscaler's version", needs: ["scale-up", "scale-down"] }];
-  const all = [
-    ...changedFlags(flagsOf(base), flagsOf(own)),
-    ...version,
-    ...keys.flatMap((key) => changeOf(key, Number(after[key]) < Number(before[key])) ?? []),
-  ];
+  const changesIn = (part: "flags" | "settings", changeOf: typeof changeOfSetting): Change[] =>
+    Object.keys({ ...base[part], ...own[part] })
+      .filter((key) => base[part][key] !== own[part][key])
+      .flatMap((key) => changeOf(key, base[part][key], own[part][key]) ?? []);
+  const all = [...changesIn("flags", changeOfFlag), ...changesIn("settings", changeOfSetting)];
+  if (base.version !== own.version)
+    all.push({ setting: "the autoscaler's version", needs: ["scale-up", "scale-down"] });
   return [...new Map(all.map((change) => [change.setting, change])).values()];
 }
 
-/** Returns the changed settings that no run of either side had a use for. A gate only on the loop's cost needs none. */
+/** Returns the words for what the runs lack, if they lack anything. */
+function lackOf(
+  { needs, group, lowerLimit }: Change,
+  bases: Trial[],
+  owns: Trial[],
+): [string, string] | undefined {
+  if (lowerLimit !== undefined)
+    return bases.some(({ peakNodes }) => (peakNodes.get(group) ?? 0) > lowerLimit) ? undefined : pastLimit;
+  // That a variant keeps a node which the baseline removes shows its setting at work. That it adds none does not.
+  const lacking = needs.findLast((activity) =>
+    (activity === "scale-up" ? owns : [...bases, ...owns]).every(
+      ({ exercised: { [activity]: groups } }) => !groups || (group !== undefined && !groups.includes(group)),
+    ),
+  );
+  return lacking && words[lacking];
+}
+
+/** Returns the changed settings that the runs had no use for. A gate only on the loop's cost needs none. */
 export function unexercised(bases: Trial[], owns: Trial[], limits: Limit[]): Unproven[] {
   const [base] = bases;
   const [own] = owns;
   if (!base || !own || limits.every(({ figure }) => figureTable[figure].topic === "loop")) return [];
-  const runs = [...bases, ...owns];
-  return changesBetween(base, own).flatMap(({ setting, needs, group }) => {
-    const lacking = needs.findLast((activity) =>
-      runs.every(
-        ({ exercised: { [activity]: groups } }) =>
-          !groups || (group !== undefined && !groups.includes(group)),
-      ),
-    );
-    if (!lacking) return [];
-    const [lack, fix] = words[lacking];
+  return changesBetween(base, own).flatMap((change) => {
+    const [lack, fix] = lackOf(change, bases, owns) ?? [];
+    const { setting, group } = change;
+    if (lack === undefined) return [];
     return {
       claim: `the change in ${setting} is harmless`,
-      reason: `no run ${lack}${group === undefined ? "" : ` in ${group}`} in its measured time, so the change was never used. ${fix}`,
+      reason: `no run with it ${lack}${group === undefined ? "" : ` in ${group}`} in its measured time, so the change was never used. ${fix}`,
     };
   });
 }

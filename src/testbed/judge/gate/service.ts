@@ -15,9 +15,9 @@ export const guardsService = (limits: Limit[]): boolean =>
 /** Returns a verdict on `podsNeverBound` if the variant may leave more pods without a node than the baseline does. */
 export function judgeService(pairing: Pairing | string): RelativeVerdict[] {
   const difference = differenceOf("podsNeverBound", pairing);
-  if (!difference || typeof pairing === "string" || !difference.standing?.endsWith("worse")) return [];
+  if (!difference || typeof pairing === "string" || difference.mean <= 0) return [];
   const trusted = [pairing.baseline, pairing.own].every(({ doubts }) => doubts.length === 0);
-  const isClear = trusted && difference.standing === "worse";
+  const isClear = trusted && (difference.interval?.[0] ?? difference.mean) > 0;
   return [
     {
       title: "podsNeverBound is not above the baseline's",

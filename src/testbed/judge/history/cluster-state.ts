@@ -22,8 +22,8 @@ export class ClusterState extends Tallies {
   readonly budgets = new Map<string, EventOf<"budget">>();
   readonly daemonSets = new Map<string, PodShape>();
   readonly failedJobs: EventOf<"job-failed">[] = [];
-  /** By workload, how many pods had no node in the cluster that the setup rebuilds. */
-  readonly pendingInDump = new Map<string, number>();
+  /** The pods of a setup that stand for those which had no node in the dump. */
+  readonly pendingInDump = new Set<PodLife>();
   /** What the external metrics API serves, by series. */
   readonly externalMetrics = new Map<string, Curve>();
   /** When a pod of the run last lost its node. */
@@ -65,6 +65,14 @@ export class ClusterState extends Tallies {
   want(event: EventOf<"wanted">): void {
     this.demandOf(event.workload).want(event);
     this.balance(event.workload, event.at);
+  }
+
+  /** The placement binds a workload's newest pods, so its oldest are left. */
+  leavePending({ workload, pods }: EventOf<"pending-in-dump">): void {
+    const unbound = this.workloadTally(workload).pods.filter(
+      ({ node, endedAt }) => !node && endedAt === undefined,
+    );
+    for (const pod of unbound.slice(0, pods)) this.pendingInDump.add(pod);
   }
 
   failJob(event: EventOf<"job-failed">): void {

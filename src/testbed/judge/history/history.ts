@@ -131,7 +131,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     statements.notes.delete(`pod/${event.id}`);
     cluster.addPod(event);
   },
-  "pending-in-dump": ({ cluster }, { workload, pods }) => cluster.pendingInDump.set(workload, pods),
+  "pending-in-dump": ({ cluster }, event) => cluster.leavePending(event),
   "pod-bound": ({ cluster }, event) => cluster.bindPod(event),
   "pod-running": ({ cluster }, event) => cluster.startPod(event),
   "pod-ended"({ cluster, decisions }, { at, id, how, isStopping }) {

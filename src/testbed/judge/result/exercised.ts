@@ -1,5 +1,9 @@
+import { defaultsOf } from "../../../autoscaler/defaults.js";
+import { roleOfFlag } from "../../../autoscaler/flag-roles.js";
+import { meaningOf, readFlags } from "../../../autoscaler/flags.js";
 import type { Activity } from "../../../autoscaler/flag-activities.js";
 import type { DecisionKind } from "../../../autoscaler/decision-kinds.js";
+import type { Trial } from "../gate/exercise.js";
 import type { Decision } from "../history/decisions.js";
 import type { History } from "../history/history.js";
 import { removedIn } from "../history/removals.js";
@@ -15,11 +19,7 @@ export function exercisedIn(history: History): Result["exercised"] {
   const decided = (...kinds: DecisionKind[]): Decision[] =>
     history.decisions.entries.filter(({ at, kind }) => at >= from && kinds.includes(kind));
   const removed = removedIn(history, { from, to: now });
-  const span = { from, to: now };
-  const mostNodes = history.tuning.flags.number("max-nodes-total");
-  const isAtLimit =
-    (mostNodes > 0 && cluster.total.nodes.peak(span) >= mostNodes) ||
-    decided("refusal").some(({ message }) => /max cluster .*limit reached|exceeded quota/.test(message));
+  const firstGoneAt = removed.reduce((first, { goneAt = now }) => Math.min(first, goneAt), Infinity);
   const found: Record<Activity, { group?: string }[]> = {
     "scale-up": decided("scale-up"),
     "scale-down": removed,
@@ -30,14 +30,46 @@ export function exercisedIn(history: History): Result["exercised"] {
       ({ bornAt, readyAt = now, goneAt = now }) =>
         goneAt >= from && Math.min(readyAt, goneAt) - bornAt >= startUpSeconds,
     ),
-    "group-limit": [...cluster.groups.values()].flatMap(({ id, max }) =>
-      (cluster.byGroup.get(id)?.nodes.peak(span) ?? 0) >= max ? { group: id } : [],
+    // Nodes that go within a minute of the first may have been chosen in the same loop.
+    "second-scale-down": removed.filter(({ goneAt = now }) => goneAt > firstGoneAt + 60),
+    "failed-removal": decided("failed-removal"),
+    "resource-limit": decided("refusal").filter(({ message }) =>
+      /max cluster .*limit reached|exceeded quota/.test(message),
     ),
-    "cluster-limit": isAtLimit ? [{}] : [],
   };
   return Object.fromEntries(
     Object.entries(found)
       .filter(([, all]) => all.length > 0)
       .map(([activity, all]) => [activity, [...new Set(all.flatMap(({ group }) => group ?? []))]]),
   );
+}
+
+/** Returns the flags that were given with the value that the binary has anyway. */
+export function flagsAtDefaultIn({ run }: History): string[] {
+  const flags = readFlags(run.autoscalerFlags);
+  const defaults = { ...defaultsOf(run.versions.autoscaler), ...run.autoscalerDefaults };
+  // The binary's help leaves out a default that is off or zero.
+  const isDefault = (value: string, standard: string | undefined): boolean =>
+    standard === ""
+      ? /^(false|0|0ms)$/.test(meaningOf(value))
+      : standard !== undefined && meaningOf(value) === meaningOf(standard);
+  return flags.names.filter((name) => flags.all(name).every((value) => isDefault(value, defaults[name])));
+}
+
+export function trialOf(result: Result): Trial {
+  const { autoscalerFlags, flagsAtDefault, versions, settings = {}, exercised, figures, groups } = result;
+  const flags = readFlags(autoscalerFlags);
+  const tuned = flags.names.filter((name) => !flagsAtDefault.includes(name) && roleOfFlag(name) !== "wiring");
+  return {
+    flags: Object.fromEntries(
+      tuned.map((name) => [name, [...new Set(flags.all(name).map(meaningOf))].sort().join(" ")]),
+    ),
+    version: versions.autoscaler,
+    settings,
+    exercised,
+    peakNodes: new Map([
+      [undefined, figures.peakNodes ?? 0],
+      ...Object.entries(groups).map(([id, own]) => [id, own.peakNodes ?? 0] as const),
+    ]),
+  };
 }

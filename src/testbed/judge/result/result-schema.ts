@@ -40,6 +40,8 @@ export const resultSchema = z.object({
     .optional(),
   versions: z.record(text, text.nullable()),
   autoscalerFlags: z.array(text),
+  /** The names of those flags that only spell out a default. */
+  flagsAtDefault: z.array(text).default([]),
   settings: strings.optional(),
   steps: z.array(z.object({ title: text, at: number, seconds: number, error: text.optional() })),
   figures,

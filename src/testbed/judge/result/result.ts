@@ -12,7 +12,7 @@ import { describeOutcome } from "../gate/verdict.js";
 import { History } from "../history/history.js";
 import type { Tally } from "../history/tally.js";
 import { checkOf } from "./check.js";
-import { exercisedIn } from "./exercised.js";
+import { exercisedIn, flagsAtDefaultIn } from "./exercised.js";
 import { stuckNodesOf, waitingPodsOf } from "./leftovers.js";
 import { narrate } from "./narrative.js";
 import { outagesOf } from "./outages.js";
@@ -112,6 +112,7 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     },
     versions: run.versions,
     autoscalerFlags: run.autoscalerFlags,
+    flagsAtDefault: flagsAtDefaultIn(history),
     settings: run.settings,
     steps,
     ...storeFigures(sets, survey.phases),
