@@ -191,7 +191,7 @@ const definitions = {
     needs: ["pods", "nodes"],
     parts: ["workloads", "groups", "zones"],
     shown: ["unseen-list", "phase-column", "workload-column"],
-    compute: ({ pods }) => pods.length,
+    compute: ({ podCount }) => podCount,
   },
   podsNeverBound: {
     label: "Pods never bound",

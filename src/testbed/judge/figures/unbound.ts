@@ -8,8 +8,12 @@ const chanceSeconds = 2;
 export const hadChance = ({ bornAt, boundAt, endedAt }: PodLife, now: number): boolean =>
   boundAt !== undefined || (endedAt ?? now) - bornAt >= chanceSeconds;
 
+/** A PodPool's pods name a ConfigMap as their controller, which makes nothing. */
+const isRemade = ({ shape: { controller } }: PodLife): boolean =>
+  controller !== undefined && controller !== "ConfigMap";
+
 /**
- * Counts the pods that are wanted at the end, and that their controller cannot make. Those that it has yet to make, as
+ * Counts the pods that are wanted at the end, and that no controller can make. Those that it has yet to make, as
  * the later pods of a StatefulSet or a Job, do not count.
  */
 export function refusedPods({ cluster, statements, now }: History, scope: Tally): number {
@@ -17,7 +21,9 @@ export function refusedPods({ cluster, statements, now }: History, scope: Tally)
   const workloads = scope === cluster.total ? [...cluster.byWorkload.values()] : [scope];
   return workloads.reduce((sum, { pods, uncreated }) => {
     const last = pods.at(-1);
-    const isRefused = last ? refusedAt >= last.bornAt - chanceSeconds : uncreated.at(now - chanceSeconds) > 0;
+    const isRefused = last
+      ? !isRemade(last) || refusedAt >= last.bornAt - chanceSeconds
+      : uncreated.at(now - chanceSeconds) > 0;
     return sum + (isRefused ? uncreated.value : 0);
   }, 0);
 }

@@ -17,7 +17,9 @@ export interface Wait {
 export interface View extends Span {
   history: History;
   tally: Tally;
-  /** The oldest comes first. */
+  /** All that needed a node, also those that had no chance of one. */
+  podCount: number;
+  /** Those that had a chance, oldest first. */
   pods: PodLife[];
   /** The pods of the whole run that could never run. */
   setAside: Set<PodLife>;
@@ -56,6 +58,7 @@ export function viewOf(
   return {
     ...span,
     ...given,
+    podCount: given.pods.length,
     pods: pods.toSorted((a, b) => a.bornAt - b.bornAt),
     outages,
     waits: waits.sort((a, b) => a.seconds - b.seconds),
