@@ -67,7 +67,12 @@ export function figuresIn(result: Result): FigureAt {
   return (name, scope) => {
     const [part, own = ""] = scope ? splitScope(scope) : [];
     const values = !part ? result.figures : part === "phases" ? phases.get(own) : result[part]?.[own];
-    const value = values?.[name];
+    // The first release gave only the cost and the duration.
+    const perHour =
+      name === "costPerHour" && typeof values?.cost === "number" && values.duration
+        ? (3600 * values.cost) / values.duration
+        : undefined;
+    const value = values?.[name] ?? perHour;
     const path = pathOf(scope, name);
     // Earlier releases did not say which waits were still going on.
     const mayHaveGoneOn = !doubts && value && name.startsWith("podWait") && values?.podsNeverBound;
