@@ -29,7 +29,11 @@ function describeChoice(result: SweepResult, rivals: Candidate[]): string[] {
   if (best !== null) {
     const isOpen = result.thresholds.some(({ variant, verdict }) => variant === best && verdict !== "met");
     return [
-      ...describeVariant(labelOf(result, best), rival(best), `Against ${baseline}, `),
+      ...describeVariant(
+        labelOf(result, best),
+        rival(best),
+        `Against the baseline (${labelOf(result, 0)}), `,
+      ),
       ...(isOpen ? ["One of its thresholds could not be decided."] : []),
       ...others,
     ];

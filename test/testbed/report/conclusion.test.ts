@@ -28,12 +28,12 @@ test.each<any>([
   [
     "the cheapest",
     { mid: three(90), low: three(80, 20) },
-    /^low saves \$263 a month.*against the baseline, base.*wait per new pod from 10 s to 20 s/,
+    /^Against the baseline \(base\), low costs 19.8% less.*wait per new pod from 10 s to 20 s/,
   ],
   [
     "one that strands no pod",
     { low: three(50, null), mid: three(90) },
-    /mid saves.*Pods pay nothing.*low saves .*, but leaves more pods without a node/,
+    /mid costs \S+ less.*Pods pay nothing.*low costs \S+ less .*, but leaves more pods without a node/,
   ],
   [
     "one that is kinder for the same cost",
@@ -43,12 +43,12 @@ test.each<any>([
   [
     "none, if all cost more",
     { dear: three(120), kind: three(130, 5) },
-    /^No variant is clearly better.*kind costs \$394 more.*gain/,
+    /^No variant is clearly better.*kind costs 29.7% more.*gain/,
   ],
   [
     "none, if the saving may be luck",
     { noisy: [60, 130, 80].map((each) => runOf(each)) },
-    /^No variant is clearly better.*noisy may save.*may be luck/,
+    /^No variant is clearly better.*noisy may cost \S+ less.*may be luck/,
   ],
   [
     "none, if nothing differs",
@@ -58,24 +58,24 @@ test.each<any>([
   [
     "no untrusted saving as a fact",
     { blind: three(80, 10, true) },
-    /^No variant is clearly.*blind may save.*untrusted, so do not act on it/,
+    /^No variant is clearly.*blind may cost \S+ less.*untrusted, so do not act on it/,
   ],
   [
     "a trusted saving before a larger one that is not",
     { blind: three(60, 10, true), mid: three(80) },
-    /^mid saves.*blind may save.*that is untrusted/,
+    /mid costs \S+ less.*blind may cost \S+ less.*that is untrusted/,
   ],
   [
     "one that strands a pod only by luck, and says so",
     { low: [runOf(50), runOf(51), runOf(52, null)] },
-    /^low saves.*may pay.*pods never bound/,
+    /low costs \S+ less.*may pay.*pods never bound/,
   ],
   [
     "among the variants that are whole",
     { cut: [runOf(50), null, null], mid: three(90) },
-    /^Runs of cut failed or are missing.*mid saves/,
+    /^Runs of cut failed or are missing.*mid costs \S+ less/,
   ],
-  ["nothing, if nothing varies", {}, /^Nothing varies.*\$1,327 a month/],
+  ["nothing, if nothing varies", {}, /^Nothing varies.*Once settled, it costs \$0 a month/],
 ])("a sweep concludes with %s", async (_, variants, conclusion) => {
   expect(conclusionOf(await merged(sweepOf({ base: three(100), ...variants }))).join(" ")).toMatch(
     conclusion,

@@ -57,15 +57,15 @@ const pages: Record<string, [make: () => Promise<{ file: string; told?: string[]
   ],
   "a sweep with a cheaper variant": [
     sweep(() => ({ stock: seeds({}), lean: seeds(lean, 20) })),
-    /lean saves \$1,949 a month \(1.6%\).*Pods pay with a rise in recovery time from 2 min to 2 min 30 s.*Over 3 seeds.*more than luck/,
+    /lean costs 1.6% less.*Pods pay with a rise in recovery time from 2 min to 2 min 30 s.*Over 3 seeds.*more than luck/,
   ],
   "a sweep that missed": [
     sweep(() => ({ stock: seeds({}), lean: seeds(lean) }), "recoveryTime<=+10s"),
-    /No variant is clearly better.*lean saves.*, but misses a threshold.*Missed: recovery time at most \+10 s/,
+    /No variant is clearly better.*lean costs.*less.*, but misses a threshold.*Missed: recovery time at most \+10 s/,
   ],
   "an inconclusive sweep of one seed": [
     sweep(() => ({ stock: [largeRun()], lean: [largeRun(lean)] }), "cost<=+1%"),
-    /^Inconclusive.*lean may save.*With one seed, any of this may be luck/,
+    /^Inconclusive.*lean may cost 1.5% less.*With one seed, any of this may be luck/,
   ],
   "a sweep that failed": [
     sweep(() => ({ stock: seeds({}), lean: seeds({ failsAt: 312 }) })),
@@ -77,7 +77,7 @@ const pages: Record<string, [make: () => Promise<{ file: string; told?: string[]
   ],
   "a comparison that missed": [
     comparison(lean, "--threshold", "recoveryTime<=+10%"),
-    /Missed: recovery time at most \+10% against the baseline. Seen: \+25%.*B saves \$1,927 a month.*Pods pay/,
+    /Missed: recovery time at most \+10% against the baseline. Seen: \+25%.*B costs 1.5% less.*saves \$2,628 a month.*Pods pay/,
   ],
   "a comparison with a failed run": [
     comparison({ failsAt: 312 }),
@@ -85,7 +85,7 @@ const pages: Record<string, [make: () => Promise<{ file: string; told?: string[]
   ],
   "an inconclusive comparison": [
     comparison({ ...lean, stalls: true }, "--threshold", "cost<=+5%"),
-    /^Inconclusive.*B may save/,
+    /^Inconclusive.*B may cost 1.5% less/,
   ],
 };
 
@@ -167,5 +167,5 @@ test("a result of the first release can be compared", async (context) => {
   await cli(["compare", "test/fixtures/result-v1.json", out, "--out", out]);
   const { page, problems, rowsOf } = await openPage(context, `${out}/compare.html`);
   expect(await rowsOf("#settings")).toContainEqual(["--expander", expect.any(String), "price"]);
-  expect([await page.textContent("#verdict"), problems]).toEqual([expect.stringContaining("a month"), []]);
+  expect([await page.textContent("#verdict"), problems]).toEqual([expect.stringContaining("an hour"), []]);
 });

@@ -66,7 +66,7 @@ test("the measured time is stated and the rest shaded, and the cost is the same 
   );
   expect([opacities[0] > 100, opacities[1]]).toEqual([true, 0]);
   // 48 nodes for 1,200 s, less 6 for 110 s, at 0.001 a second.
-  expect(await page.textContent("#tiles div")).toBe("Cost$56.94$171 an hour$124,699 a month");
+  expect(await page.textContent("#tiles div")).toBe("Cost$56.94$171 an hour$126,144 a month, once settled");
   expect(await highest(page, "Measured cost so far")).toBeCloseTo(56.94);
   expect(await page.textContent("#tiles")).toContain("Peak pods on nodes151");
   // Pods request 36.25 nodes' worth, less 4.5 for 120 s, and the pinned one leaves 0.75 of its node.

@@ -148,9 +148,9 @@ test("phases are compared over a common span", async () => {
   expect(thresholds).toMatchObject([
     { met: false, verdict: "inconclusive", detail: expect.stringMatching(/^\+100% /) },
   ]);
-  expect(notes).toEqual([
+  expect(notes).toContainEqual(
     expect.stringMatching(/^In the phase "busy", the runs measured from 100 s to 5 min/),
-  ]);
+  );
 });
 
 test("compare doubts the cost of two phases of different lengths", async () => {

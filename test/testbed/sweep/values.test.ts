@@ -247,7 +247,7 @@ test("a change whose thresholds hold only for the baseline is inconclusive, and 
   expect(readFileSync(`${out}/junit.xml`, "utf8")).toContain('<failure message="inconclusive: none does');
 });
 
-test("the summary leads with the verdict, the settings that differ, and the cost per month", async () => {
+test("the summary leads with the verdict, the settings that differ, and the cost", async () => {
   const out = await sweepOf(
     { old: costs(100, 101, 99), new: costs(115, 117, 113) },
     { limits: ["cost<=+5%"] },
@@ -262,10 +262,9 @@ test("the summary leads with the verdict, the settings that differ, and the cost
     .replaceAll("\\$", "$")
     .split("\n\n");
   expect(verdict).toMatch(/^\*\*Verdict:\*\* Missed: cost.*Seen: \+15/);
-  // 0.1 in 200 s is 1,314 in 730 hours.
   expect([cost, luck]).toEqual([
-    "new costs $197 more a month (15%), from $1,314 to $1,511.",
-    expect.stringContaining("+$164 to +$230 a month"),
+    expect.stringMatching(/^new costs 15% more in the measured time, from \$1.80 to \$2.07 an hour/),
+    expect.stringContaining("+$0.23 to +$0.31 an hour"),
   ]);
   expect(rest.join()).toMatch(/Warning: guessed[^]*\| expander \| price \| ` @all ` \|/);
 });
