@@ -11,10 +11,10 @@ import { cli, scratch } from "../support/cli.js";
 // Each folder was written by the release that it is named after, and must never change.
 const fixtures = "test/fixtures";
 
-/** The scale times have been defined anew since. */
+/** The scale times have been defined anew since, and booting is no longer free. */
 const json = (file) =>
   JSON.parse(readFileSync(`${fixtures}/${file}`, "utf8"), (key, value) =>
-    /scale(Up|Down)\d+$/.test(key) ? undefined : value,
+    /scale(Up|Down)\d+$|^cost(PerHour)?$/.test(key) ? undefined : value,
   );
 
 function copyOf(directory) {
@@ -35,6 +35,13 @@ describe.each(["afc1048", "55d4223"])("of the release %s", (release) => {
     );
     const stored = { figures, workloads, groups, decisions, timeline, steps, faults, outcome };
     expect(await rebuildReport(copyOf(`${release}/run`))).toMatchObject(stored);
+  });
+
+  test("an event log gives the same cost, and that of booting on top", async () => {
+    const stored = await readResult(`${fixtures}/${release}/run`);
+    const { figures, spending } = await rebuildReport(copyOf(`${release}/run`));
+    const booting = spending!.find(({ use }) => use === "booting")!.cost;
+    expect(figures.cost! - booting).toBeCloseTo(stored.figures.cost!, 6);
   });
 
   test("a sweep's directory merges to the same means and differences", async () => {
@@ -112,13 +119,12 @@ test("compare takes the stored result of a run whose log is lost", async () => {
 });
 
 test("a log of 55d4223 keeps its failed launches, its Job's completions and its trust", async () => {
-  const { figures, phases, thresholds, fidelity, spending, outages } = json("55d4223/run/result.json");
+  const { figures, phases, thresholds, fidelity, outages } = json("55d4223/run/result.json");
   expect([figures.failedLaunches, figures.interruptions].map(Math.sign)).toEqual([1, 1]);
   expect(await rebuildReport(copyOf("55d4223/run"))).toMatchObject({
     phases,
     thresholds,
     fidelity,
-    spending,
     outages,
   });
 });
