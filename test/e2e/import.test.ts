@@ -124,7 +124,13 @@ test(
     expect(real.length).toBeGreaterThan(30);
     for (const seed of ["1", "2", "3"]) {
       const flags = ["--out", file(seed), "--seed", seed, "--autoscaler", process.env.CLUSTER_AUTOSCALER];
-      const { exitCode, stderr } = await cli(["run", file("dump/scenario.yaml"), ...flags]);
+      const { exitCode, stderr } = await cli([
+        "run",
+        file("dump/scenario.yaml"),
+        "--set",
+        "warmUp=null",
+        ...flags,
+      ]);
       expect(exitCode, stderr).toBe(0);
       expect(placementAt(read(`${seed}/events.jsonl`))).toEqual(real.toSorted());
       const { figures, fidelity } = JSON.parse(read(`${seed}/result.json`));

@@ -116,6 +116,7 @@ test("a threshold on an error is a share, and a lone max holds both ways", async
   expect((await observing(dated, undefined, { thresholds })).thresholds).toEqual([
     { figure: "nodeHoursError", min: -0.05, max: 0.05 },
     { scope: "groups.web", figure: "peakNodesError", min: -0.1, max: 0.2 },
+    { figure: "nodeHoursGap", max: 0.2 },
   ]);
   await expect(load([{ sleep: "1s" }], {}, { thresholds })).rejects.toThrow(/add observed: FILE/);
 });

@@ -66,6 +66,7 @@ test("a price is a guess until it is edited, and then holds in a run and in the 
     wanted,
     [expect.stringMatching(/guessed price of m6i.xlarge spot;/)],
   ]);
+  expect(scenario.guesses.map(({ place }) => place)).toEqual(["spot-m6i.xlarge/a", "spot-m6i.xlarge/b"]);
 
   const german = `\ufeff${edited.replaceAll(",", ";").replaceAll("0.", "0,").replaceAll("\n", "\r\n")}r5.large;Spot;1,204;;`;
   const second = await imported(mixed, { prices: "p.csv" }, { "p.csv": german });

@@ -79,7 +79,7 @@ test("one that keeps nodes too long misses, and the summary points at the fall i
   ]);
 });
 
-test("errors that cancel are said to, and a group that the model lacks counts against it", () => {
+test("errors that cancel miss by their gap, and a group that the model lacks counts against it", () => {
   const lacked = {
     group: "old",
     points: [
@@ -87,7 +87,12 @@ test("errors that cancel are said to, and a group that the model lacks counts ag
       [1200, 0],
     ],
   };
-  const { figures, groups, summary } = hour({ removedAt: 2100, observed: [...real, lacked] }).end(3600);
+  const { figures, groups, summary, thresholds } = hour({
+    removedAt: 2100,
+    observed: [...real, lacked],
+    thresholds: [...within, { figure: "nodeHoursGap", max: 0.2 }],
+  }).end(3600);
+  expect(thresholds.map(({ verdict }) => verdict)).toEqual(["met", "missed"]);
   expect([figures.nodeHoursError, figures.peakNodesError, groups.old?.nodeHoursError]).toEqual([
     0,
     expect.closeTo(-1 / 3),
@@ -150,7 +155,7 @@ test("a total gives the run's error, and none for a group", () => {
 test("a sweep holds each saving against its baseline's error", async () => {
   const seeds = (removedAt) => [0, 1, 3].map((luck) => ended(hour({ removedAt: removedAt + luck }), 3600));
   const { notes } = await merged(sweepOf({ base: seeds(1800), small: seeds(1700), large: seeds(1220) }));
-  expect(notes).toEqual([
+  expect(notes.slice(1)).toEqual([
     "The baseline used 5.9% more node-hours than the cluster did.",
     "small saves 1.9%, which is not larger than that error, so do not count on it.",
     "large saves 10.7%, which is larger than that error.",

@@ -68,6 +68,20 @@ test("pods take their times to start, to work and to stop, and none without them
   expect(result().workloads.work).toMatchObject({ pods: 4, podsNeverBound: 0, replacements: 0 });
 });
 
+test("runs with one seed give their pods the same times", async (context) => {
+  needKwok(context);
+  async function startsWith(seed) {
+    const steps = [{ pods: { name: "web", count: 5, startsIn: { min: "20s", max: "5m" } } }, { sleep: "6m" }];
+    const { child, events } = run({ ...withNodes(1), steps }, "--seed", seed);
+    expect(await child).toMatchObject({ exitCode: 0 });
+    return between(events, "pod-bound", "pod-running")("web");
+  }
+  const alike = (await startsWith("1")).map((seconds) => about(seconds - 2, 5));
+  expect(alike).toHaveLength(5);
+  expect(await startsWith("1")).toEqual(alike);
+  expect(await startsWith("2")).not.toEqual(alike);
+});
+
 test("CronJobs fire by startAt, in their own zones, and Jobs that overlap lack no pod", async (context) => {
   needKwok(context);
   const work = (name) => timed(job(name, { parallelism: 2, completions: 2 }, small), { "runs-for": "90s" });

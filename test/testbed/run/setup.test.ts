@@ -47,10 +47,11 @@ n3,web,template-web,b,,Deployment/default/app,1`;
     "web b: agent app grown",
   ]);
   expect(read("events.jsonl")).toMatch(/unschedulable.*scale-down-disabled/);
-  const { figures, phases, fidelity } = result();
-  // The one pod is that which still waits, and only from the first step.
+  const { figures, phases, fidelity, setAside } = result();
+  // The one pod is that which fits no node.
   expect([figures.pods, phases, fidelity.trusted]).toEqual([1, [], true]);
-  for (const seconds of [figures.duration, figures.cost / 3, figures.podWaitMax])
+  expect(setAside).toMatchObject([{ workload: "Deployment/default/stuck", pods: 1 }]);
+  for (const seconds of [figures.duration, figures.cost / 3])
     expect(seconds).toSatisfy((value) => value >= 100 && value < 200);
 });
 
