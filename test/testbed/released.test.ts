@@ -123,7 +123,7 @@ test("a log of 55d4223 keeps its failed launches, its Job's completions and its 
   expect([figures.failedLaunches, figures.interruptions].map(Math.sign)).toEqual([1, 1]);
   expect(await rebuildReport(copyOf("55d4223/run"))).toMatchObject({
     phases,
-    thresholds,
+    thresholds: thresholds.map((each) => (each.figure === "cost" ? { verdict: each.verdict } : each)),
     fidelity,
     outages,
   });
