@@ -100,7 +100,7 @@ test("files that come to the same settings pass, and start no lab", async () => 
   const values = {
     ...base,
     extraArgs,
-    resources: { limits: { cpu: 1 } },
+    resources: { requests: { cpu: 1 } },
     expanderPriorities: { 10: [".*"], 50: [".*web.*"] },
   };
   const { gate } = await setUp({ "cluster-autoscaler": values });
@@ -129,6 +129,7 @@ test.each([
   ["scan-interval", withArgs({ "scan-interval": "20s" }), []],
   [".*the pattern.*", { ...base, expanderPriorities: { 50: ["^eks-web-.*", "^gke-"], 10: [".*"] } }, []],
   ["resources.limits.memory", { ...base, resources: { limits: { memory: "16Mi" } } }, []],
+  ["resources.limits.cpu", { ...base, resources: { limits: { cpu: "10m" } } }, []],
   ["max-inactivity", withArgs({ "max-inactivity": "1s" }), []],
   ["awsRegion", { ...base, awsRegion: "hush" }, []],
   ["extraArg", { ...base, extraArg: { v: 1 } }, []],

@@ -27,7 +27,7 @@ export interface AppliedValues {
   file: string;
   tag: string | undefined;
   parentKey: string | undefined;
-  memoryLimit: string | undefined;
+  podLimits: Record<"cpu" | "memory", string | undefined>;
   /** The names of those that it has. */
   flags: string[];
   /** By group, as `MIN to MAX`. */
@@ -146,7 +146,7 @@ export function applyValues(
       file,
       tag,
       parentKey: values.parentKey,
-      memoryLimit: values.memoryLimit,
+      podLimits: values.podLimits,
       flags: readFlags(args).names,
       limits: Object.fromEntries([...limits].map(([id, { min, max }]) => [id, `${min} to ${max}`])),
       untried,

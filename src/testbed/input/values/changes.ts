@@ -41,15 +41,16 @@ function settingsOf({ version, priorities = {}, values }: Configured): Record<st
   ]) as Record<string, string | undefined>;
 }
 
-/** An autoscaler that runs out of memory adds no node, and a lab's has no limit. */
-function lowerMemory(
-  { memoryLimit: from = unset }: AppliedValues,
-  { memoryLimit: to = unset }: AppliedValues,
-): Change[] {
-  const bytesOf = (text: string): number => (text === unset ? Infinity : (parseQuantity(text) ?? 0));
-  return bytesOf(to) < bytesOf(from)
-    ? [{ setting: "resources.limits.memory", from, to, untried: "a lab's autoscaler has no limit" }]
-    : [];
+/** An autoscaler that runs out of memory or CPU adds nodes late or never, and a lab's has no limit. */
+function lowerLimits(base: AppliedValues, other: AppliedValues): Change[] {
+  const amountOf = (text: string): number => (text === unset ? Infinity : (parseQuantity(text) ?? 0));
+  return (["cpu", "memory"] as const).flatMap((resource) => {
+    const [from = unset, to = unset] = [base.podLimits[resource], other.podLimits[resource]];
+    const untried = "a lab's autoscaler has no limit";
+    return amountOf(to) < amountOf(from)
+      ? { setting: `resources.limits.${resource}`, from, to, untried }
+      : [];
+  });
 }
 
 /** `isPinned` if an option names the program, whatever version the values have. */
@@ -103,5 +104,5 @@ export function changesBetween(base: Configured, other: Configured, isPinned: bo
           },
         ]
       : [];
-  return [...flags, ...others, ...patch, ...moved, ...lowerMemory(base.values, other.values), ...untried];
+  return [...flags, ...others, ...patch, ...moved, ...lowerLimits(base.values, other.values), ...untried];
 }

@@ -13,8 +13,8 @@ export interface ValuesFile extends Launch {
   /** As written. `version` has only its minor version. */
   tag: string | undefined;
   isStopped: boolean;
-  /** The limit on the memory of the autoscaler's pod, as written. */
-  memoryLimit: string | undefined;
+  /** The limits of the autoscaler's pod, as written. */
+  podLimits: Record<"cpu" | "memory", string | undefined>;
   /** Its key in a parent chart's values. */
   parentKey: string | undefined;
   /** By name, what chooses the program, its cloud or its groups, in a form that only tells whether it has changed. */
@@ -77,16 +77,18 @@ export async function readValues(file: string): Promise<ValuesFile> {
   );
   const isStopped = parts.some(({ replicaCount }) => replicaCount === 0 || replicaCount === "0");
   const parentKey = documents.flatMap((each) => Object.keys(each).filter((key) => each[key] === parts[0]))[0];
+  const limitOf = (resource: string): string | undefined =>
+    parts
+      .map((part) => at(part, `resources.limits.${resource}`) as string | number | undefined)
+      .find(Boolean)
+      ?.toString();
   return {
     ...launch,
     parentKey,
     file,
     tag: tags[0]?.toString(),
     isStopped,
-    memoryLimit: parts
-      .map((part) => at(part, "resources.limits.memory") as string | number | undefined)
-      .find(Boolean)
-      ?.toString(),
+    podLimits: { cpu: limitOf("cpu"), memory: limitOf("memory") },
     fixtures: fixturesOf(documents, parts, launch),
   };
 }
