@@ -6,6 +6,7 @@ export const activities = [
   "gpu-scale-down",
   "failed-launch",
   "unready-node",
+  "scale-down-after-add",
   "second-scale-down",
   "failed-removal",
   "resource-limit",
@@ -21,18 +22,18 @@ const flagsByActivity: Partial<Record<Activity, string>> = {
     max-nodes-per-scaleup max-nodes-total memory-difference-ratio new-pod-scale-up-delay node-info-cache-expire-time
     parallel-scale-up pending-pods-batching-timeout pod-injection-limit salvo-scale-up salvo-scale-up-budget
     scale-from-unschedulable scale-up-from-zero scaleup-simulation-for-skipped-node-groups-enabled scan-interval
-    startup-taint startup-taint-prefix status-taint cores-total memory-total expendable-pods-priority-cutoff
-    scale-down-delay-after-add`,
+    startup-taint startup-taint-prefix status-taint cores-total memory-total expendable-pods-priority-cutoff`,
   "scale-down": `
     blocking-system-pod-distruption-timeout cordon-node-before-terminating daemonset-eviction-for-empty-nodes
     dynamic-node-delete-delay-after-taint-enabled ignore-daemonsets-utilization ignore-mirror-pods-utilization
     max-bulk-soft-taint-count max-bulk-soft-taint-time max-empty-bulk-delete max-scale-down-parallelism
     min-replica-count node-delete-delay-after-taint node-deletion-batcher-interval node-deletion-candidate-ttl
     node-deletion-delay-timeout scale-down-candidates-pool-min-count scale-down-candidates-pool-ratio
-    scale-down-delay-after-add scale-down-delay-type-local
+    scale-down-delay-type-local
     scale-down-enabled scale-down-non-empty-candidates-count scale-down-simulation-timeout scale-down-unneeded-time
     scale-down-utilization-threshold skip-nodes-with-custom-controller-pods skip-nodes-with-local-storage
     skip-nodes-with-system-pods unremovable-node-recheck-timeout cores-total memory-total`,
+  "scale-down-after-add": "scale-down-delay-after-add",
   "second-scale-down": "scale-down-delay-after-delete",
   "failed-removal": "scale-down-delay-after-failure",
   drain: `

@@ -3,12 +3,22 @@ import { groupFacts, story } from "../../support/events.js";
 import { ended, merged, sweepOf } from "../../support/sweeps.js";
 
 /** A run with one busy node, in which the autoscaler does these things to the group "web" from 100 s on. */
-function runWith(setUp, doings: string[] = []) {
+function runWith({ refusal = "", upAt = 100, ...setUp }, doings: string[] = []) {
   const run = story({ groups: [groupFacts("web"), groupFacts("batch")], ...setUp });
   run.node(0, "n");
   run.node(0, "spare");
+  run.pod(40, "p");
+  if (refusal)
+    run.emit(50, "decision", {
+      channel: "log",
+      kind: "refusal",
+      subject: "pod/p",
+      reason: "",
+      message: refusal,
+    });
+  run.bind(60, "p", "n");
   if (doings.includes("up"))
-    run.emit(100, "decision", {
+    run.emit(upAt, "decision", {
       channel: "log",
       kind: "scale-up",
       group: "web",
@@ -92,15 +102,40 @@ test("the conclusion names the step that would exercise the change", async () =>
 
 test("a lower limit is exercised only where the baseline goes past it", async () => {
   expect(await reasons(flags(), flags("--max-nodes-total=2"), ["up"])).toEqual([
-    "no run was held back by the limit",
+    "no run of the baseline scaled up past 2 nodes",
   ]);
-  expect(await reasons(flags(), flags("--memory-total=0:16"), ["up"])).toEqual([
-    "no run was held back by the limit",
+  expect(await reasons(flags(), flags("--max-nodes-total=1"))).toEqual([
+    "no run of the baseline scaled up past 1 node",
   ]);
   expect(await reasons(flags(), flags("--max-nodes-total=1"), ["up"])).toEqual([]);
   expect(await reasons(flags("--max-nodes-total=3"), flags(), ["up"])).toEqual([]);
   const [small, large] = ["2", "9"].map((max) => setting("groups.web.max", max));
-  expect(await reasons(large, small, ["up"])).toEqual(["no run was held back by the limit in web"]);
+  expect(await reasons(large, small, ["up"])).toEqual([
+    "no run of the baseline scaled up past 2 nodes in web",
+  ]);
+});
+
+const gpus = (...ranges) => ranges.map((range) => `--gpu-total=${range}`);
+
+test.each([
+  [[], ["--memory-total=0:16"], "1 max cluster cpu limit reached", 1],
+  [[], ["--memory-total=0:16"], "1 max cluster cpu, memory limit reached", 0],
+  [[], ["--cores-total=0:16"], '1 exceeded quota: "cluster-wide", resources: cpu, 2 node(s) had taints', 0],
+  [gpus("a100:0:16", "t4:0:8"), gpus("a100:0:1", "t4:0:8"), "1 max cluster t4 limit reached", 1],
+  [[], gpus("a100:0:0"), "", 1],
+  [[], ["--cores-total=8:320000"], "", 0],
+])("from %j to %j, with the refusal %j, %i limits are unproven", async (base, variant, refusal, count) => {
+  expect(await reasons({ ...flags(...base) }, { ...flags(...variant), refusal }, ["up", "down"])).toEqual(
+    Array(count).fill("no run turned a pod down for that limit"),
+  );
+});
+
+test("a delay after a scale-up needs a removal after it", async () => {
+  const delayed = flags("--scale-down-delay-after-add=10h");
+  expect(await reasons(flags(), delayed, ["up", "down"])).toEqual([]);
+  expect(await reasons({ upAt: 250 }, { ...delayed, upAt: 250 }, ["up", "down"])).toEqual([
+    "no run removed a node after a scale-up",
+  ]);
 });
 
 test("a delay after a removal needs a second removal", async () => {

@@ -13,13 +13,17 @@ import type { Result } from "./result-schema.js";
 /** A node that takes this long to be Ready is no longer just starting, for the autoscaler. */
 const startUpSeconds = 15 * 60;
 
-/** By activity, the groups in which the autoscaler met with it in the measured time. A warm-up is in no figure. */
+/** The older and the newer wording of a refusal for a limit. The list ends where the count of the next reason begins. */
+const limitedResources = /(?:max cluster|exceeded quota: .*? resources:) ([\w./-]+(?:, [a-z][\w./-]*)*)/i;
+
+/** By activity, the groups in which the autoscaler met with it in the measured time, or for a limit its resources. */
 export function exercisedIn(history: History): Result["exercised"] {
   const { measuredFrom: from = Infinity, now, cluster } = history;
   const decided = (...kinds: DecisionKind[]): Decision[] =>
     history.decisions.entries.filter(({ at, kind }) => at >= from && kinds.includes(kind));
   const removed = removedIn(history, { from, to: now });
   const firstGoneAt = removed.reduce((first, { goneAt = now }) => Math.min(first, goneAt), Infinity);
+  const firstAddedAt = decided("scale-up")[0]?.at ?? Infinity;
   const found: Record<Activity, { group?: string }[]> = {
     "scale-up": decided("scale-up"),
     "scale-down": removed,
@@ -30,11 +34,12 @@ export function exercisedIn(history: History): Result["exercised"] {
       ({ bornAt, readyAt = now, goneAt = now }) =>
         goneAt >= from && Math.min(readyAt, goneAt) - bornAt >= startUpSeconds,
     ),
+    "scale-down-after-add": removed.filter(({ goneAt = now }) => goneAt > firstAddedAt),
     // Nodes that go within a minute of the first may have been chosen in the same loop.
     "second-scale-down": removed.filter(({ goneAt = now }) => goneAt > firstGoneAt + 60),
     "failed-removal": decided("failed-removal"),
-    "resource-limit": decided("refusal").filter(({ message }) =>
-      /max cluster .*limit reached|exceeded quota/.test(message),
+    "resource-limit": decided("refusal").flatMap(({ message }) =>
+      (limitedResources.exec(message)?.[1]?.split(", ") ?? []).map((group) => ({ group })),
     ),
   };
   return Object.fromEntries(
@@ -47,7 +52,7 @@ export function exercisedIn(history: History): Result["exercised"] {
 /** Returns the flags that were given with the value that the binary has anyway. */
 export function flagsAtDefaultIn({ run }: History): string[] {
   const flags = readFlags(run.autoscalerFlags);
-  const defaults = { ...defaultsOf(run.versions.autoscaler), ...run.autoscalerDefaults };
+  const defaults = defaultsOf(run.versions.autoscaler, run.autoscalerDefaults);
   // The binary's help leaves out a default that is off or zero.
   const isDefault = (value: string, standard: string | undefined): boolean =>
     standard === ""
