@@ -194,8 +194,8 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("shape", { id: number, shape }),
   /** `since` is set if the run saw it late. A pod without a workload is not the run's. */
   event("pod", { id: text, shape: number, workload: text.optional(), since: number.optional() }),
-  /** How many of a workload's pods the setup's placement has no node for. */
-  event("pending-in-dump", { workload: text, pods: number }),
+  /** The pods that the setup's placement has no node for. */
+  event("pending-in-dump", { ids: z.array(text) }),
   event("pod-bound", { id: text, node: text, since: number.optional() }),
   event("pod-running", { id: text }),
   /** A pod that `isStopping` keeps its room on the node until it is gone. */

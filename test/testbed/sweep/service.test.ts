@@ -72,15 +72,16 @@ test("a single run passes without its hopeless pods only if a threshold allows f
   expect(allowed.result.outcome).toBe("passed");
 });
 
-test("the dump's pending pod is set aside with more of its kind, unless it gets a node", () => {
-  const resultWith = (isBound) => {
+test("the dump's pending pod is set aside with more of its kind, unless it gets a node or goes first", () => {
+  const resultWith = (isBound, isDeleted = false) => {
     const run = story({ strict: true, thresholds: [{ figure: "podWaitMax", max: 60 }] });
     run.pod(0, "dumped");
-    run.emit(0, "pending-in-dump", { workload: "app", pods: 1 });
+    run.emit(0, "pending-in-dump", { ids: ["dumped"] });
     run.pod(0, "other", { workload: "web" });
     run.node(10, "n");
     run.bind(10, "other", "n");
     if (isBound) run.bind(10, "dumped", "n");
+    if (isDeleted) run.emit(10, "pod-ended", { id: "dumped", how: "deleted" });
     run.emit(20, "pod", { id: "surged", shape: 2, workload: "app" });
     return run.end(100);
   };
@@ -88,6 +89,7 @@ test("the dump's pending pod is set aside with more of its kind, unless it gets 
     outcome: "passed",
     setAside: [{ cause: "pending-in-dump", pods: 2 }],
   });
+  expect(resultWith(false, true)).toMatchObject({ outcome: "missed", setAside: [{ pods: 1 }] });
   expect(resultWith(true)).toMatchObject({ outcome: "missed", setAside: [] });
 });
 

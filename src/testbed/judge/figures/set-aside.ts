@@ -36,10 +36,14 @@ export function setAsideIn(history: History): SetAside[] {
   return [...cluster.byWorkload].flatMap(([workload, tally]) => {
     const unbound = unboundIn(tally.pods, now).filter(({ endedAt = Infinity }) => endedAt > measuredFrom);
     const kinds = [...groupBy(unbound, ({ shape }) => shape).values()].flatMap((alike) => {
-      // While the dump's pod gets no node, more of its kind cannot either.
-      const wasInDump = alike.some((pod) => cluster.pendingInDump.has(pod));
+      const dumped = alike.filter((pod) => cluster.pendingInDump.has(pod));
+      const wasInDump = dumped.length > 0;
       const reason = explainPod(history, alike[0]).reasons.find(({ code }) => hopeless.has(code));
-      return reason || wasInDump ? { pods: alike.length, wasInDump, ...(reason ?? pendingInDump) } : [];
+      if (reason) return { pods: alike.length, wasInDump, ...reason };
+      // While the dump's pod gets no node, more of its kind cannot either. It shows nothing about those that come after it.
+      const shownUntil = dumped.reduce((last, { endedAt = Infinity }) => Math.max(last, endedAt), -Infinity);
+      const pods = alike.filter(({ bornAt }) => bornAt < shownUntil).length;
+      return wasInDump ? { pods, wasInDump, ...pendingInDump } : [];
     });
     if (!kinds[0]) return [];
     const pods = kinds.reduce((sum, kind) => sum + kind.pods, 0);

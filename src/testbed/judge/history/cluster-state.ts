@@ -67,12 +67,8 @@ export class ClusterState extends Tallies {
     this.balance(event.workload, event.at);
   }
 
-  /** The placement binds a workload's newest pods, so its oldest are left. */
-  leavePending({ workload, pods }: EventOf<"pending-in-dump">): void {
-    const unbound = this.workloadTally(workload).pods.filter(
-      ({ node, endedAt }) => !node && endedAt === undefined,
-    );
-    for (const pod of unbound.slice(0, pods)) this.pendingInDump.add(pod);
+  leavePending({ ids }: EventOf<"pending-in-dump">): void {
+    for (const pod of ids.flatMap((id) => this.pods.get(id) ?? [])) this.pendingInDump.add(pod);
   }
 
   failJob(event: EventOf<"job-failed">): void {

@@ -104,10 +104,9 @@ async function pairPods(
       }
     }
   }
+  const ids = [...waiting.values()].flat().map(({ id }) => id);
   // Without a file of nodes, nothing says which pods had none.
-  for (const [pod, ...others] of pairs.length > 0 ? waiting.values() : [])
-    if (pod?.workload !== undefined)
-      context.emit({ type: "pending-in-dump", workload: pod.workload, pods: 1 + others.length });
+  if (pairs.length > 0 && ids.length > 0) context.emit({ type: "pending-in-dump", ids });
   if (outgrown.size > 0)
     context.progress(
       `warning: pods of ${someOf([...outgrown], 10)} do not fit the nodes that they had, so the scheduler places them`,
