@@ -154,6 +154,24 @@ test.each([
   },
 );
 
+test("a node that is needed does not wait for its system pod's timer", () => {
+  const run = story({ versions: { autoscaler: "1.35.0" } });
+  run.node(0, "n");
+  run.pod(0, "kube-system/dns", { requests: { cpu: 0.1 } });
+  run.bind(0, "kube-system/dns", "n");
+  run.emit(3000, "tick");
+  expect(whyUnsettled(run.history)).toBeUndefined();
+});
+
+test("a day that ends one node off is still a cycle", () => {
+  const run = busy(10, { measureFrom: "day" });
+  run.step(100, "day", "up");
+  run.emit(100, "measuring", { isSettled: true });
+  for (const name of names("m", 30)) run.node(101, name);
+  for (const name of names("m", 29)) remove(run, 600, name);
+  expect(run.end(1100).figures.cycleCostPerHour).toBeCloseTo(3.6 * 25.5, 0);
+});
+
 test("a surge that leaves a node behind for good is no cycle", () => {
   const run = busy(1, { measureFrom: "rise" });
   run.step(100, "rise", "up");

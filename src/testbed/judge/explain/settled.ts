@@ -79,12 +79,15 @@ function awaitsVerdict(
 function whyShrinking(history: History): string | undefined {
   if (!history.run.hasAutoscaler) return undefined;
   const findRoom = createRoomFinder(history);
-  const going = liveNodes(history).filter((node) => {
-    if (node.group === undefined) return false;
-    if (node.stopping > 0) return true;
+  const nodes = liveNodes(history).filter(({ group }) => group !== undefined);
+  const stopping = nodes.reduce((sum, node) => sum + node.stopping, 0);
+  if (stopping > 0) return `${plural(stopping, "pod")} stopping`;
+  const going = nodes.filter((node) => {
     const explanation = explainNode(history, node, findRoom);
     if (isStuck(explanation)) return false;
     const causes = explanation.reasons.filter(({ at }) => at === undefined);
+    // A node whose pods certainly have no room elsewhere stays when its timers have run out.
+    if (causes.some(({ code, isUnjudged }) => code === "no-place-to-move" && !isUnjudged)) return false;
     if (causes.some(({ code }) => timers.has(code))) return true;
     return causes.some(({ isUnjudged }) => isUnjudged) && awaitsVerdict(history, node);
   });

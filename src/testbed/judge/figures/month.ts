@@ -5,7 +5,7 @@ import { unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import type { View } from "./view.js";
 
-/** A load or a price that ends within this share of where it began has come back. */
+/** A load or a price that ends within this share of where it began has come back. For a price it is a share of the peak. */
 const likeShare = 0.05;
 
 const onlyOfTheRun = unseen("a phase has none");
@@ -57,7 +57,8 @@ export function cycleCostPerHour(view: View): Figure {
   // An earlier release did not say, and then only an empty cluster is known to have been settled.
   if (!(history.beganSettled ?? price.at(from) === 0))
     return unseen("the cluster had not settled when measuring began; add warmUp: settled");
-  if (!haveComeBack([[price.at(from), price.value]]))
+  // By the peak, one node more or less at night does not undo a whole day.
+  if (Math.abs(price.value - price.at(from)) > likeShare * price.peak({ from, to: history.now }) + 1e-9)
     return unseen("the cluster did not end at the price at which it began");
   return !haveComeBack([[view.wholeTo - from, view.to - from]])
     ? unseen("the sweep counts only a part of the run")
