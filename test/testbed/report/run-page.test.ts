@@ -75,8 +75,9 @@ test("the measured time is stated and the rest shaded, and the cost is the same 
     ["Idle", "$13.08"],
     ["Held by a pod that is not safe to evict", "$0.90"],
   ]);
-  expect((await rowsOf("#stuck"))[0].slice(0, 4)).toEqual([
+  expect((await rowsOf("#stuck"))[0].slice(0, 5)).toEqual([
     "A pod that is not safe to evict",
+    "1",
     "1",
     "$2,628",
     "n47",

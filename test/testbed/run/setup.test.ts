@@ -50,7 +50,7 @@ n3,web,template-web,b,,Deployment/default/app,1`;
   const { figures, phases, fidelity, setAside } = result();
   // The one pod is that which fits no node.
   expect([figures.pods, phases, fidelity.trusted]).toEqual([1, [], true]);
-  expect(setAside).toMatchObject([{ workload: "Deployment/default/stuck", pods: 1 }]);
+  expect(setAside).toMatchObject([{ workload: "stuck", pods: 1 }]);
   for (const seconds of [figures.duration, figures.cost / 3])
     expect(seconds).toSatisfy((value) => value >= 100 && value < 200);
 });
