@@ -45,11 +45,11 @@ async function gate({ scenario, values }, change, name) {
   ];
   writeFileSync(changed, stringify(merged(read(values), change.values)));
   copyBaselines(baselines, `${directory}/runs`);
-  const result = await runSweep(scenario, {
-    values: [values, changed],
-    autoscaler: ["auto"],
-    set,
-    out: directory,
+  const options = { values: [values, changed], autoscaler: ["auto"], set, out: directory };
+  // A gate that starts no lab refuses a directory with runs in it.
+  const result = await runSweep(scenario, options).catch((error) => {
+    if (!error.message.includes("no such variant or seed")) throw error;
+    return runSweep(scenario, { ...options, restart: true });
   });
   copyBaselines(`${directory}/runs`, baselines);
   return result;
