@@ -49,7 +49,7 @@ export type Task =
   | { do: "resize"; workload: Workload; to: number; seconds: number }
   | { do: "curve"; workload: Workload; points: Point[] }
   | { do: "traffic"; series: Series; points: Point[] }
-  | { do: "surge"; workloads: Workload[]; byExternalMetric: string[]; by: number; seconds: number }
+  | { do: "surge"; workloads: Workload[]; hpas: Map<string, SurgedHpa>; by: number; seconds: number }
   | { do: "replay"; namespaces: Workload[]; entries: Entry[]; seconds: number }
   | {
       do: "interrupt";
@@ -78,3 +78,9 @@ export type Task =
     };
 
 export type TaskOf<Name extends Task["do"]> = Extract<Task, { do: Name }>;
+
+export interface SurgedHpa {
+  /** The HPA scales by an external metric. */
+  isExternal: boolean;
+  maxReplicas: number;
+}

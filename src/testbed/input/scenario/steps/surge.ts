@@ -8,6 +8,7 @@ import type { Hpa } from "../../../../kube/hpa.js";
 import { demandOf, idOf, sizeOf } from "../../workload/workload.js";
 import type { Workload } from "../../workload/workload.js";
 import { defineStep } from "../step.js";
+import type { SurgedHpa } from "../task.js";
 
 const hint = "write a percentage above 0 and up to 1000, such as 50%";
 const share = z
@@ -16,12 +17,12 @@ const share = z
   .transform((text) => Number.parseFloat(text) / 100)
   .refine((value) => value > 0 && value <= 10, hint);
 
-/** Returns the id of the workload that an HPA scales by an external metric. */
-function externallyScaled(workload: Workload): string[] {
+/** Returns what a surge must know of an HPA, under the id of the workload that it scales. */
+function hpaOf(workload: Workload): [string, SurgedHpa][] {
   const hpa = workload.kind === hpaKind && "manifest" in workload ? (workload.manifest as Hpa) : undefined;
-  const { scaleTargetRef: target, metrics } = hpa?.spec ?? {};
+  const { scaleTargetRef: target, metrics, maxReplicas = Infinity } = hpa?.spec ?? {};
   const isExternal = Array.isArray(metrics) && metrics.some((each) => each?.external);
-  return target && isExternal ? [idOf({ ...target, namespace: workload.namespace })] : [];
+  return target ? [[idOf({ ...target, namespace: workload.namespace }), { isExternal, maxReplicas }]] : [];
 }
 
 export const surge = defineStep({
@@ -38,7 +39,7 @@ export const surge = defineStep({
       title: `surge by ${formatPercent(by)} for ${formatTime(seconds)}`,
       changesLoad: true,
       seconds,
-      task: { do: "surge", workloads, byExternalMetric: all.flatMap(externallyScaled), by, seconds },
+      task: { do: "surge", workloads, hpas: new Map(all.flatMap(hpaOf)), by, seconds },
     };
   },
 });
