@@ -86,10 +86,13 @@ test("the dump's pending pod is set aside with more of its kind, unless it gets 
     return run.end(100);
   };
   expect(resultWith(false)).toMatchObject({
-    outcome: "passed",
-    setAside: [{ cause: "pending-in-dump", pods: 2 }],
+    outcome: "inconclusive",
+    setAside: [{ cause: "pending-in-dump", pods: 2, isExpected: false }],
   });
-  expect(resultWith(false, true)).toMatchObject({ outcome: "missed", setAside: [{ pods: 1 }] });
+  expect(resultWith(false, true)).toMatchObject({
+    outcome: "missed",
+    setAside: [{ pods: 1, isExpected: true }],
+  });
   expect(resultWith(true)).toMatchObject({ outcome: "missed", setAside: [] });
 });
 

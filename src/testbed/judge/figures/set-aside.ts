@@ -43,7 +43,8 @@ export function setAsideIn(history: History): SetAside[] {
       // While the dump's pod gets no node, more of its kind cannot either. It shows nothing about those that come after it.
       const shownUntil = dumped.reduce((last, { endedAt = Infinity }) => Math.max(last, endedAt), -Infinity);
       const pods = alike.filter(({ bornAt }) => bornAt < shownUntil).length;
-      return wasInDump ? { pods, wasInDump, ...pendingInDump } : [];
+      // The dump excuses only its own pods here, as a full group may be what keeps the others waiting.
+      return wasInDump ? { pods, wasInDump: pods === dumped.length, ...pendingInDump } : [];
     });
     if (!kinds[0]) return [];
     const pods = kinds.reduce((sum, kind) => sum + kind.pods, 0);
