@@ -1,6 +1,6 @@
 import { readFlags } from "../../autoscaler/flags.js";
 import { formatTime } from "../../base/wording.js";
-import { doubted, plainValue } from "../judge/figures/figure.js";
+import { doubted, plainValue, unseen } from "../judge/figures/figure.js";
 import { figureNames } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { roundsOf } from "../judge/figures/scope.js";
@@ -28,6 +28,8 @@ export function pairsOf(first: Result, second: Result): (name: FigureName, scope
     const spanScope = scope?.startsWith("phases.") ? scope : undefined;
     const [a = 0, b = 0] = [inFirst, inSecond].map((at) => plainValue(at("duration", spanScope)) ?? 0);
     const isUneven = dependsOnLength(name) && differInLength(Math.min(a, b), Math.max(a, b));
+    if (isUneven && name === "cycleCostPerHour")
+      return [inFirst(name, scope), unseen("the cycles differ in length")];
     const doubts = [
       isUneven && `A measured ${formatTime(a)} and B ${formatTime(b)}; a sweep compares over a common span.`,
       onlyInSecond.length > 0 &&

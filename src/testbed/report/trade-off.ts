@@ -66,7 +66,9 @@ export function describePodsPrice(differenceOf: DifferenceOf): string {
   ].filter(Boolean);
   const isUnfinished = compared.some((name) => /least|unknown/.test(differenceOf(name)?.bound ?? ""));
   const none = `Pods pay nothing that these runs show${isUnfinished ? ", though some were still waiting or down at the end" : ""}.`;
-  return [...(worse.length > 0 ? worse : [none]), listed("They gain by a fall in", "better")]
+  // Pods that get no node can drop out of the other figures, which then only look better.
+  const strands = differenceOf("podsNeverBound")?.standing?.endsWith("worse");
+  return [...(worse.length > 0 ? worse : [none]), !strands && listed("They gain by a fall in", "better")]
     .filter(Boolean)
     .join(" ")
     .replace(/^They/, "Pods");

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { conclusionOf } from "../../../src/testbed/report/sweep-conclusion.js";
+import { describePodsPrice } from "../../../src/testbed/report/trade-off.js";
 import { story } from "../../support/events.js";
 import { ended, merged, sweepOf } from "../../support/sweeps.js";
 
@@ -105,4 +106,14 @@ test("a mean that is only a lower bound is not called untrusted", async () => {
   const sweep = await merged(sweepOf({ base: three(100, null), low: three(80, null) }));
   expect(sweep.variants[1].figures.waitPerNewPod.kind).toBe("at-least");
   expect(sweep.read("summary.md") + sweep.read("report.html")).not.toContain("untrusted");
+});
+
+test("pods gain nothing by a variant that strands some of them", () => {
+  const differences = {
+    podsNeverBound: { baseline: 2, mean: 8, standing: "worse" },
+    unavailablePodSeconds: { baseline: 4000, mean: -700, standing: "better" },
+  };
+  expect(describePodsPrice((name) => differences[name])).toBe(
+    "Pods pay with a rise in pods never bound from 2 to 10.",
+  );
 });
