@@ -1,5 +1,5 @@
 import { test } from "vitest";
-import { cronJob, job, timed } from "../support/builders.js";
+import { cronJob, hpa, job, onCpu, timed } from "../support/builders.js";
 import { needAutoscaler } from "../support/lab.js";
 import { provider, run } from "../support/runs.js";
 
@@ -39,4 +39,24 @@ test("startAt is the time at which a warm-up ends, and the autoscaler works on a
   context
     .expect([figures.pods, figures.peakNodes, figures.podsNeverBound, fidelity.notes])
     .toEqual([1, 3, 0, []]);
+});
+
+test("a warm-up lets a Job finish, and a surge stops at an HPA's maximum", async (context) => {
+  needAutoscaler(context);
+  const work = timed(job("work", {}, { requests: { cpu: "3" } }), { "runs-for": "10m" });
+  const { child, result } = run(
+    {
+      provider,
+      autoscaler: { flags },
+      warmUp: "settled",
+      setup: [load, { apply: [work, hpa("web", [onCpu(50)], { maxReplicas: 3 })] }],
+      steps: [{ surge: { by: "200%", for: "1m" } }],
+    },
+    ...autoscaler,
+  );
+  context.expect(await child).toMatchObject({
+    exitCode: 0,
+    stderr: context.expect.stringContaining("the surge of web stops at the HPA's maxReplicas"),
+  });
+  context.expect(result().figures).toMatchObject({ pods: 1, podsNeverBound: 0, peakNodes: 3 });
 });

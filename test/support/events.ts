@@ -57,12 +57,12 @@ export function story({ groups = [groupFacts("web")], ...run }: any = {}) {
     doom(at, name) {
       emit(at, "node-state", { name, isReady: true, taints: ["ToBeDeletedByClusterAutoscaler"], marks: {} });
     },
-    pod(at, id, { workload = "app", ...shape } = {}) {
+    pod(at, id, { workload = "app", runsFor = undefined as number | undefined, ...shape } = {}) {
       emit(at, "shape", {
         id: events.length,
         shape: { requests: { cpu: 2, memory: 2 ** 30 }, controller: "ReplicaSet", ...shape },
       });
-      emit(at, "pod", { id, shape: events.length - 1, workload });
+      emit(at, "pod", { id, shape: events.length - 1, workload, runsFor });
     },
     bind(at, id, node) {
       emit(at, "pod-bound", { id, node });

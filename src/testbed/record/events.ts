@@ -192,8 +192,16 @@ export const eventSchema = z.discriminatedUnion("type", [
   /** A change of load was made this many seconds after its time. */
   event("lag", { seconds: number }),
   event("shape", { id: number, shape }),
-  /** `since` is set if the run saw it late. A pod without a workload is not the run's. */
-  event("pod", { id: text, shape: number, workload: text.optional(), since: number.optional() }),
+  event("pod", {
+    id: text,
+    shape: number,
+    /** A pod without a workload is not the run's. */
+    workload: text.optional(),
+    /** Is set if the run saw the pod late. */
+    since: number.optional(),
+    /** The longest that the pod works, if it then finishes and no CronJob brings it back. */
+    runsFor: number.optional(),
+  }),
   /** The pods that the setup's placement has no node for. */
   event("pending-in-dump", { ids: z.array(text) }),
   event("pod-bound", { id: text, node: text, since: number.optional() }),

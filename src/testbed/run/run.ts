@@ -142,6 +142,7 @@ export async function performScenario(
       isAutoscalerDue: () => startAutoscaler !== undefined,
       slowedCalls: slowed,
       workloadOf: (pod) => workloads.nameOf(pod),
+      runsFor: (pod) => workloads.runsFor(pod),
       onNew(pod) {
         workloads.demand.see({ ...pod, kind: "Pod" });
         measured?.add(pod);

@@ -163,6 +163,23 @@ test("a node that is needed does not wait for its system pod's timer", () => {
   expect(whyUnsettled(run.history)).toBeUndefined();
 });
 
+test.each([
+  ["ten minutes", 600, /12 pods of Jobs yet to finish/, null],
+  ["eight hours", 8 * 3600, /^$/, null],
+  ["a year", 365 * 86_400, /^$/, expect.closeTo(3.6 * 13)],
+])("a Job of %s that runs from start to end", (_, runsFor, words, perHour) => {
+  const run = busy(1, { measureFrom: "today" });
+  for (const name of names("job", 12)) {
+    run.node(0, name);
+    run.pod(0, name, { workload: "job", requests: { cpu: 3 }, runsFor });
+    run.bind(0, name, name);
+  }
+  run.step(100, "today");
+  run.emit(100, "measuring", { isSettled: true });
+  expect(whyUnsettled(run.history) ?? "").toMatch(words);
+  expect(run.end(200).figures).toMatchObject({ cycleCostPerHour: perHour, settledCostPerHour: perHour });
+});
+
 test("a day that ends one node off is still a cycle", () => {
   const run = busy(10, { measureFrom: "day" });
   run.step(100, "day", "up");

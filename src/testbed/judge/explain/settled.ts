@@ -76,12 +76,23 @@ function awaitsVerdict(
   );
 }
 
+/** Returns the pods on these nodes whose whole work takes less than this. The time left would depend on a warm-up's length. */
+export const finishingPods = (nodes: NodeLife[], seconds: number): PodLife[] =>
+  nodes.flatMap(({ pods }) =>
+    [...pods].filter(({ runsFor = Infinity, endedAt }) => runsFor < seconds && endedAt === undefined),
+  );
+
+/** A longer Job counts as load, as it would outlast a wait's timeout. */
+const shortJobSeconds = 2 * 3600;
+
 function whyShrinking(history: History): string | undefined {
   if (!history.run.hasAutoscaler) return undefined;
   const findRoom = createRoomFinder(history);
   const nodes = liveNodes(history).filter(({ group }) => group !== undefined);
   const stopping = nodes.reduce((sum, node) => sum + node.stopping, 0);
   if (stopping > 0) return `${plural(stopping, "pod")} stopping`;
+  const working = finishingPods(nodes, shortJobSeconds).length;
+  if (working > 0) return `${plural(working, "pod")} of Jobs yet to finish`;
   const going = nodes.filter((node) => {
     const explanation = explainNode(history, node, findRoom);
     if (isStuck(explanation)) return false;

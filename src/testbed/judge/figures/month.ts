@@ -1,4 +1,6 @@
-import { whyUnsettled } from "../explain/settled.js";
+import { hoursPerMonth } from "../../../base/wording.js";
+import { liveNodes } from "../explain/growth.js";
+import { finishingPods, whyUnsettled } from "../explain/settled.js";
 import type { History } from "../history/history.js";
 import { costPerHour, priceAt } from "./cost.js";
 import { unseen } from "./figure.js";
@@ -10,13 +12,28 @@ const likeShare = 0.05;
 
 const onlyOfTheRun = unseen("a phase has none");
 
+const jobsHoldNodes = "Jobs held nodes that they will not need for a month";
+
+/** Whether Jobs that began before this time, and end within a month, still hold a part of the price that matters. */
+function restsOnJobs(history: History, bornBefore: number): boolean {
+  const held = liveNodes(history).filter((node) =>
+    finishingPods([node], hoursPerMonth * 3600).some(({ bornAt }) => bornAt < bornBefore),
+  );
+  return (
+    held.reduce((sum, node) => sum + node.pricePerHour, 0) > likeShare * history.cluster.total.price.value
+  );
+}
+
 const ends = new WeakMap<History, { eventCount: number; why: string | undefined }>();
 
 /** Each group asks too, and the answer takes a look at every node. */
 function whyUnsettledAtEnd(history: History): string | undefined {
   const { eventCount } = history.log;
   if (ends.get(history)?.eventCount !== eventCount)
-    ends.set(history, { eventCount, why: whyUnsettled(history) });
+    ends.set(history, {
+      eventCount,
+      why: whyUnsettled(history) ?? (restsOnJobs(history, Infinity) ? jobsHoldNodes : undefined),
+    });
   const why = ends.get(history)?.why;
   return why && `the run ended while ${why}`;
 }
@@ -54,6 +71,7 @@ export function cycleCostPerHour(view: View): Figure {
   const { history, from } = view;
   const { price } = history.cluster.total;
   if (!hasLoadComeBack(view)) return unseen("the load did not end where it began");
+  if (restsOnJobs(history, from)) return unseen(`throughout the run, ${jobsHoldNodes}`);
   // An earlier release did not say, and then only an empty cluster is known to have been settled.
   if (!(history.beganSettled ?? price.at(from) === 0))
     return unseen("the cluster had not settled when measuring began; add warmUp: settled");

@@ -84,7 +84,7 @@ export class ClusterState extends Tallies {
     curve.turn(event);
   }
 
-  addPod({ at, id, shape: shapeId, workload, since }: EventOf<"pod">): void {
+  addPod({ at, id, shape: shapeId, workload, since, runsFor }: EventOf<"pod">): void {
     const shape = this.shapes.get(shapeId) ?? { requests: {} };
     const pod: PodLife = {
       id,
@@ -92,6 +92,7 @@ export class ClusterState extends Tallies {
       workload,
       isDaemon: shape.controller === "DaemonSet",
       isExpendable: this.watcher.isExpendable(shape),
+      runsFor,
       bornAt: since ?? at,
     };
     const before = this.pods.get(id);

@@ -15,6 +15,8 @@ export interface PodLife {
   isExpendable: boolean;
   /** The pod took the place of a lost pod. */
   isReplacement?: boolean;
+  /** The longest that the pod works, if it then finishes for good. */
+  runsFor?: number;
   bornAt: number;
   node?: NodeLife;
   boundAt?: number;

@@ -34,6 +34,8 @@ interface Seen {
 export interface PodListeners {
   /** Names the workload of a pod that is the run's. */
   workloadOf(pod: Pod): string | undefined;
+  /** Returns how many seconds a pod works at most, if that work comes only once. */
+  runsFor?(pod: Pod): number | undefined;
   /** Is called just before the pod's first event. */
   onNew?(pod: Pod): void;
   /** Is called just before the event of the pod's end. */
@@ -101,7 +103,14 @@ export async function observePods(recorder: Recorder, listeners: PodListeners): 
         since = boundAt - (clock.time(boundMs) - clock.time(bornMs));
       }
       listeners.onNew?.(pod);
-      emit({ type: "pod", id, shape: shapeId(pod), workload: listeners.workloadOf(pod), since });
+      emit({
+        type: "pod",
+        id,
+        shape: shapeId(pod),
+        workload: listeners.workloadOf(pod),
+        since,
+        runsFor: listeners.runsFor?.(pod),
+      });
     }
     if (spec.nodeName && !state.isBound) emit({ type: "pod-bound", id, node: spec.nodeName, since: boundAt });
     if (status?.phase === "Running" && !state.isRunning) emit({ type: "pod-running", id });

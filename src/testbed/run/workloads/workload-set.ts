@@ -6,6 +6,8 @@ import type { Metadata } from "../../../kube/model.js";
 import type { StringMap } from "../../../kube/node.js";
 import type { KubeObject, Objects } from "../../../kube/objects.js";
 import { keyOf } from "../../../kube/watch.js";
+import type { Pod } from "../../../kube/pod.js";
+import { longestSeconds, readPodTimes } from "../../input/workload/pod-times.js";
 import { labelled } from "../../input/workload/manifest.js";
 import { poolKinds } from "../../input/workload/pool.js";
 import { demandOf, idOf, sizeOf } from "../../input/workload/workload.js";
@@ -62,6 +64,18 @@ export class WorkloadSet {
     return labels[keys.run] === this.options.runId
       ? this.namesByLabel.get(labels[keys.workload] ?? "")
       : undefined;
+  }
+
+  /** Returns the most seconds for which a pod of the run works. A CronJob's pod has none, as that work keeps coming. */
+  runsFor(pod: Pod): number | undefined {
+    const { name, annotations } = pod.metadata;
+    const workload = this.nameOf(pod);
+    if (workload === undefined || annotations?.[keys.runsFor] === undefined) return undefined;
+    const { runsFor = 0 } = readPodTimes(annotations, name);
+    const isRecurring = [...this.applied.values()].some(
+      (each) => each.kind === "CronJob" && this.figureName(each) === workload,
+    );
+    return isRecurring ? undefined : longestSeconds(runsFor);
   }
 
   async apply(workload: Workload, signal: AbortSignal): Promise<void> {
