@@ -3,11 +3,11 @@ import { groupFacts, story } from "../../support/events.js";
 import { ended, merged, sweepOf } from "../../support/sweeps.js";
 
 /** A run with one busy node, in which the autoscaler does these things to the group "web" from 100 s on. */
-function runWith({ refusal = "", upAt = 100, ...setUp }, doings: string[] = []) {
+function runWith({ refusal = "", upAt = 100, cpu = 2, ...setUp }, doings: string[] = []) {
   const run = story({ groups: [groupFacts("web"), groupFacts("batch")], ...setUp });
   run.node(0, "n");
   run.node(0, "spare");
-  run.pod(40, "p");
+  run.pod(40, "p", { requests: { cpu } });
   if (refusal)
     run.emit(50, "decision", {
       channel: "log",
@@ -16,7 +16,7 @@ function runWith({ refusal = "", upAt = 100, ...setUp }, doings: string[] = []) 
       reason: "",
       message: refusal,
     });
-  run.bind(60, "p", "n");
+  if (cpu <= 4) run.bind(60, "p", "n");
   if (doings.includes("up"))
     run.emit(upAt, "decision", {
       channel: "log",
@@ -128,6 +128,13 @@ test.each([
   expect(await reasons({ ...flags(...base) }, { ...flags(...variant), refusal }, ["up", "down"])).toEqual(
     Array(count).fill("no run turned a pod down for that limit"),
   );
+});
+
+test("a pod that fits no group is no evidence for a limit", async () => {
+  const refusal = "1 max cluster memory limit reached";
+  expect(await reasons({ cpu: 99 }, { ...flags("--memory-total=0:16"), refusal, cpu: 99 }, ["up"])).toEqual([
+    "no run turned a pod down for that limit",
+  ]);
 });
 
 test("a delay after a scale-up needs a removal after it", async () => {

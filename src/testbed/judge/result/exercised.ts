@@ -3,8 +3,8 @@ import { roleOfFlag } from "../../../autoscaler/flag-roles.js";
 import { meaningOf, readFlags } from "../../../autoscaler/flags.js";
 import type { Activity } from "../../../autoscaler/flag-activities.js";
 import type { DecisionKind } from "../../../autoscaler/decision-kinds.js";
+import { podsSetAside, setAsideIn } from "../figures/set-aside.js";
 import type { Trial } from "../gate/exercise.js";
-import type { Decision } from "../history/decisions.js";
 import type { History } from "../history/history.js";
 import { removedIn } from "../history/removals.js";
 import { gpuOf } from "../history/utilisation.js";
@@ -19,11 +19,12 @@ const limitedResources = /(?:max cluster|exceeded quota: .*? resources:) ([\w./-
 /** By activity, the groups in which the autoscaler met with it in the measured time, or for a limit its resources. */
 export function exercisedIn(history: History): Result["exercised"] {
   const { measuredFrom: from = Infinity, now, cluster } = history;
-  const decided = (...kinds: DecisionKind[]): Decision[] =>
+  const decided = (...kinds: DecisionKind[]): History["decisions"]["entries"] =>
     history.decisions.entries.filter(({ at, kind }) => at >= from && kinds.includes(kind));
   const removed = removedIn(history, { from, to: now });
   const firstGoneAt = removed.reduce((first, { goneAt = now }) => Math.min(first, goneAt), Infinity);
   const firstAddedAt = decided("scale-up")[0]?.at ?? Infinity;
+  const setAside = podsSetAside(history, setAsideIn(history));
   const found: Record<Activity, { group?: string }[]> = {
     "scale-up": decided("scale-up"),
     "scale-down": removed,
@@ -38,9 +39,12 @@ export function exercisedIn(history: History): Result["exercised"] {
     // Nodes that go within a minute of the first may have been chosen in the same loop.
     "second-scale-down": removed.filter(({ goneAt = now }) => goneAt > firstGoneAt + 60),
     "failed-removal": decided("failed-removal"),
-    "resource-limit": decided("refusal").flatMap(({ message }) =>
-      (limitedResources.exec(message)?.[1]?.split(", ") ?? []).map((group) => ({ group })),
-    ),
+    "resource-limit": decided("refusal")
+      // A limit is named also to a pod that could never run, which shows nothing of what it costs.
+      .filter(({ pods }) => [...pods].some((pod) => !setAside.has(pod)))
+      .flatMap(({ message }) =>
+        (limitedResources.exec(message)?.[1]?.split(", ") ?? []).map((group) => ({ group })),
+      ),
   };
   return Object.fromEntries(
     Object.entries(found)
