@@ -1,7 +1,9 @@
 import { formatMoney, hoursPerMonth } from "../../base/wording.js";
+import { isSeen } from "../judge/figures/figure.js";
 import { costOver } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { chartsOf } from "./charts.js";
+import { pairsOf } from "./comparison.js";
 import { paragraph } from "./markup.js";
 import { cautionsHtml, chartsHtml, page } from "./page.js";
 import { setupTable } from "./setup-table.js";
@@ -12,7 +14,7 @@ import type { Table } from "./table.js";
 
 /** Lists the groups with the largest change of cost first. */
 function groupsTable(a: Result, b: Result, story: Story): Table {
-  const isCycle = [a, b].every(({ figures }) => figures.cycleCostPerHour !== null);
+  const isCycle = pairsOf(a, b)("cycleCostPerHour").every(isSeen);
   const costOf = (result: Result, group: string): number =>
     costOver(result, result.groups[group]?.cost ?? 0, isCycle ? hoursPerMonth : 1);
   const canCompare = [a, b].every(
