@@ -41,6 +41,25 @@ test("startAt is the time at which a warm-up ends, and the autoscaler works on a
     .toEqual([1, 3, 0, []]);
 });
 
+test("a warm-up does not wait for a queue of short pods that takes many hours", async (context) => {
+  needAutoscaler(context);
+  const queue = timed(job("queue", { completions: 500 }, { requests: { cpu: "100m" } }), {
+    "runs-for": "5m",
+  });
+  const { child, result } = run(
+    {
+      provider,
+      autoscaler: { flags },
+      warmUp: "settled",
+      setup: [load, { apply: queue }],
+      steps: [{ sleep: "1m" }],
+    },
+    ...autoscaler,
+  );
+  context.expect(await child).toMatchObject({ exitCode: 0 });
+  context.expect(result().steps.at(-1).at).toBeLessThan(900);
+});
+
 test("a warm-up lets a Job finish, and a surge stops at an HPA's maximum", async (context) => {
   needAutoscaler(context);
   const work = timed(job("work", {}, { requests: { cpu: "3" } }), { "runs-for": "10m" });

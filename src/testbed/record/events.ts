@@ -199,7 +199,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     workload: text.optional(),
     /** Is set if the run saw the pod late. */
     since: number.optional(),
-    /** The longest that the pod works, if it then finishes and no CronJob brings it back. */
+    /** The longest that the pod or its whole Job works, if that then finishes and no CronJob brings it back. */
     runsFor: number.optional(),
   }),
   /** The pods that the setup's placement has no node for. */

@@ -180,6 +180,22 @@ test.each([
   expect(run.end(200).figures).toMatchObject({ cycleCostPerHour: perHour, settledCostPerHour: perHour });
 });
 
+test("a small Job among other pods takes no month away", () => {
+  const run = busy(10);
+  run.pod(0, "job", { workload: "job", requests: { cpu: 0.1 }, runsFor: 3 * 3600 });
+  run.bind(0, "job", "n0");
+  expect(run.end(200).figures.settledCostPerHour).toBeCloseTo(36);
+});
+
+test("a short spike that leaves nodes behind is no cycle", () => {
+  const run = busy(10, { measureFrom: "day" });
+  run.step(100, "day", "up");
+  run.emit(100, "measuring", { isSettled: true });
+  for (const name of names("m", 90)) run.node(1000, name);
+  for (const name of names("m", 86)) remove(run, 1010, name);
+  expect(run.end(1100).figures.cycleCostPerHour).toBeNull();
+});
+
 test("a day that ends one node off is still a cycle", () => {
   const run = busy(10, { measureFrom: "day" });
   run.step(100, "day", "up");

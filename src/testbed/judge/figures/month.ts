@@ -2,26 +2,34 @@ import { hoursPerMonth } from "../../../base/wording.js";
 import { liveNodes } from "../explain/growth.js";
 import { finishingPods, whyUnsettled } from "../explain/settled.js";
 import type { History } from "../history/history.js";
+import type { PodLife } from "../history/tally.js";
 import { costPerHour, priceAt } from "./cost.js";
 import { unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import type { View } from "./view.js";
 
-/** A load or a price that ends within this share of where it began has come back. For a price it is a share of the peak. */
+/** A load or a price that ends within this share of where it began has come back. For a price it is a share of the mean. */
 const likeShare = 0.05;
 
 const onlyOfTheRun = unseen("a phase has none");
 
-const jobsHoldNodes = "Jobs held nodes that they will not need for a month";
+const jobsHoldNodes = "Jobs that end within a month held nodes";
 
-/** Whether Jobs that began before this time, and end within a month, still hold a part of the price that matters. */
+const requestOf = (pods: Iterable<PodLife>, resource: string): number =>
+  [...pods].reduce((sum, { shape }) => sum + (shape.requests[resource] ?? 0), 0);
+
+/**
+ * Whether Jobs that began before this time, and end within a month, hold a part of the price that matters. Their part of
+ * a node's price is their largest share of what its pods request.
+ */
 function restsOnJobs(history: History, bornBefore: number): boolean {
-  const held = liveNodes(history).filter((node) =>
-    finishingPods([node], hoursPerMonth * 3600).some(({ bornAt }) => bornAt < bornBefore),
-  );
-  return (
-    held.reduce((sum, node) => sum + node.pricePerHour, 0) > likeShare * history.cluster.total.price.value
-  );
+  const held = liveNodes(history).reduce((sum, node) => {
+    const jobs = finishingPods([node], hoursPerMonth * 3600).filter(({ bornAt }) => bornAt < bornBefore);
+    const resources = jobs.flatMap(({ shape }) => Object.keys(shape.requests));
+    const shares = resources.map((name) => requestOf(jobs, name) / requestOf(node.pods, name) || 0);
+    return sum + node.pricePerHour * Math.max(0, ...shares);
+  }, 0);
+  return held > likeShare * history.cluster.total.price.value;
 }
 
 const ends = new WeakMap<History, { eventCount: number; why: string | undefined }>();
@@ -75,8 +83,9 @@ export function cycleCostPerHour(view: View): Figure {
   // An earlier release did not say, and then only an empty cluster is known to have been settled.
   if (!(history.beganSettled ?? price.at(from) === 0))
     return unseen("the cluster had not settled when measuring began; add warmUp: settled");
-  // By the peak, one node more or less at night does not undo a whole day.
-  if (Math.abs(price.value - price.at(from)) > likeShare * price.peak({ from, to: history.now }) + 1e-9)
+  const mean = price.area({ from, to: history.now }) / (history.now - from) || 0;
+  // By the mean, one node more or less at night does not undo a whole day.
+  if (Math.abs(price.value - price.at(from)) > likeShare * mean + 1e-9)
     return unseen("the cluster did not end at the price at which it began");
   return !haveComeBack([[view.wholeTo - from, view.to - from]])
     ? unseen("the sweep counts only a part of the run")

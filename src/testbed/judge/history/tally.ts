@@ -15,7 +15,7 @@ export interface PodLife {
   isExpendable: boolean;
   /** The pod took the place of a lost pod. */
   isReplacement?: boolean;
-  /** The longest that the pod works, if it then finishes for good. */
+  /** The longest that the pod or its whole Job works, if that then finishes for good. */
   runsFor?: number;
   bornAt: number;
   node?: NodeLife;

@@ -34,7 +34,7 @@ interface Seen {
 export interface PodListeners {
   /** Names the workload of a pod that is the run's. */
   workloadOf(pod: Pod): string | undefined;
-  /** Returns how many seconds a pod works at most, if that work comes only once. */
+  /** Returns how many seconds a pod or its whole Job works at most, if that work comes only once. */
   runsFor?(pod: Pod): number | undefined;
   /** Is called just before the pod's first event. */
   onNew?(pod: Pod): void;

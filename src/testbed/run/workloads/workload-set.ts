@@ -10,7 +10,7 @@ import type { Pod } from "../../../kube/pod.js";
 import { longestSeconds, readPodTimes } from "../../input/workload/pod-times.js";
 import { labelled } from "../../input/workload/manifest.js";
 import { poolKinds } from "../../input/workload/pool.js";
-import { demandOf, idOf, sizeOf } from "../../input/workload/workload.js";
+import { demandOf, idOf, sizeOf, wantedBy } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
 import { Demand } from "../observe/demand.js";
 import type { Recorder } from "../observe/recorder.js";
@@ -66,16 +66,20 @@ export class WorkloadSet {
       : undefined;
   }
 
-  /** Returns the most seconds for which a pod of the run works. A CronJob's pod has none, as that work keeps coming. */
+  /** Returns the most seconds that a pod's Job works, or a pod without one. A CronJob's work keeps coming, so it has none. */
   runsFor(pod: Pod): number | undefined {
     const { name, annotations } = pod.metadata;
-    const workload = this.nameOf(pod);
-    if (workload === undefined || annotations?.[keys.runsFor] === undefined) return undefined;
-    const { runsFor = 0 } = readPodTimes(annotations, name);
-    const isRecurring = [...this.applied.values()].some(
-      (each) => each.kind === "CronJob" && this.figureName(each) === workload,
+    const figureName = this.nameOf(pod);
+    if (figureName === undefined || annotations?.[keys.runsFor] === undefined) return undefined;
+    const workload = [...this.applied.values()].find(
+      (each) => this.figureName(each) === figureName && each.kind.endsWith("Job"),
     );
-    return isRecurring ? undefined : longestSeconds(runsFor);
+    if (workload?.kind === "CronJob") return undefined;
+    const { count = 1, completions = 1 } =
+      (workload && "manifest" in workload && wantedBy(workload.manifest)) || {};
+    return (
+      longestSeconds(readPodTimes(annotations, name).runsFor ?? 0) * Math.ceil(completions / (count || 1))
+    );
   }
 
   async apply(workload: Workload, signal: AbortSignal): Promise<void> {
