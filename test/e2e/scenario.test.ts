@@ -46,7 +46,9 @@ test("smoke.yaml's figures agree with the API objects' own timestamps", async (c
       ...metrics,
     ]),
   ).toMatchObject({ exitCode: 0 });
-  const { figures, startedAt } = resultIn(out);
+  const { figures, spending, startedAt } = resultIn(out);
+  const booting = spending.find(({ use }) => use === "booting").cost;
+  const pricePerSecond = (4 * 0.03 + 16 * 0.004) / 3600;
 
   const born = ({ metadata }) => Date.parse(metadata.creationTimestamp);
   const since = ({ status }, condition) =>
@@ -65,7 +67,8 @@ test("smoke.yaml's figures agree with the API objects' own timestamps", async (c
     [figures.podWaitMax, waits[9], 1.5],
     [figures.scaleUp100, (readyAt - Date.parse(startedAt)) / 1000, 1.5],
     [figures.nodeHours * 3600, nodeSeconds, nodes.size * 0.75],
-    [figures.cost, (nodeSeconds / 3600) * (4 * 0.03 + 16 * 0.004), 0.0002],
+    [figures.cost - booting, nodeSeconds * pricePerSecond, 0.0002],
+    [booting / pricePerSecond / nodes.size, 5.5, 3.5],
   ]) {
     expect(Math.abs(measured - fromObjects), `${measured} against ${fromObjects}`).toBeLessThanOrEqual(
       tolerance,
