@@ -31,14 +31,16 @@ test("a scenario without an autoscaler runs in a throwaway lab; a missed thresho
   expect(stderr).not.toContain("\r");
   expect(stdout).toMatch(/Peak nodes at most 3 +MISSED +4/);
   expect(exitCode).toBe(3);
-  const { figures, faults, timeline } = result();
+  const { figures, faults, spending, timeline } = result();
   expect(result()).toMatchObject({
     version: 1,
     outcome: "missed",
     seed: 7,
     figures: { pods: 4, podsNeverBound: 0, peakNodes: 4, failedLaunches: 2, loops: null },
   });
-  expect(figures.cost).toBeCloseTo(figures.nodeHours * 3600);
+  // A node that registers within the same instant leaves no row for booting.
+  const booting = spending.find(({ use }) => use === "booting")?.cost ?? 0;
+  expect(figures.cost - booting).toBeCloseTo(figures.nodeHours * 3600);
   expect(faults.map(({ label }) => label)).toEqual(["simulation changed", "failed launches: 2"]);
   const written = read("result.json");
   rmSync(file("out/result.json"));
