@@ -1,4 +1,5 @@
-import { Argument, Command, Option } from "commander";
+import { Argument, Command, CommanderError, Option } from "commander";
+import { InputError, messageOf } from "../base/errors.js";
 import { packageVersion } from "../base/package-files.js";
 import { processNames } from "../testbed/run/lab/component-names.js";
 import * as flags from "./flags.js";
@@ -309,7 +310,7 @@ function addScenarioCommands(program: Command): void {
     .action(lazy(() => import("./compare.js"), "compare"));
 }
 
-export function createProgram(): Command {
+function createProgram(): Command {
   const program = new Command("kwok-grpc-provider")
     .description("A cloud of fake KWOK nodes for the Kubernetes cluster-autoscaler")
     .version(packageVersion())
@@ -320,4 +321,18 @@ export function createProgram(): Command {
   addScenarioCommands(program);
   addSweepCommands(program);
   return program;
+}
+
+/** Runs one command, and sets the exit code. */
+export async function runProgram(args: string[]): Promise<void> {
+  try {
+    await createProgram().parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : 2;
+    } else {
+      process.stderr.write(`error: ${messageOf(error)}\n`);
+      process.exitCode = error instanceof InputError ? 2 : 1;
+    }
+  }
 }
