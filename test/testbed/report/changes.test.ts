@@ -11,7 +11,8 @@ import { writeResultFiles } from "../../../src/testbed/report/files.js";
 import { textOf } from "../../../src/testbed/report/table.js";
 import { labInput } from "../../../src/testbed/run/target/lab-target.js";
 import { deployment, settings, template } from "../../support/builders.js";
-import { cli, scratch } from "../../support/cli.js";
+import { scratch } from "../../support/cli.js";
+import { command } from "../../support/command.js";
 import { names, story } from "../../support/events.js";
 import { ended, merged, sweepOf } from "../../support/sweeps.js";
 
@@ -256,7 +257,7 @@ test("compare names a change in the terminal and as JSON", async () => {
   const [a, b] = [scratch()(), scratch()()];
   await writeResultFiles(a, (await runWith()).result);
   await writeResultFiles(b, (await runWith(cut)).result);
-  const compare = async (...flags) => (await cli(["compare", a, b, "--out", b, ...flags])).stdout;
+  const compare = async (...flags) => (await command(["compare", a, b, "--out", b, ...flags])).stdout;
   expect(await compare()).toMatch(
     /Workloads that differ:\n.*\nDeployment\/default\/web +\S+requests.cpu +3 +100m/,
   );

@@ -3,6 +3,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { yamlOf } from "../../support/builders.js";
 import { cli, scratch } from "../../support/cli.js";
+import { command } from "../../support/command.js";
 import { costs, merged, sweepOf } from "../../support/sweeps.js";
 
 const scenario = () =>
@@ -25,10 +26,10 @@ test.each([
   ["run", "junit.xml"],
   ["run", "events.jsonl"],
   ["compare", "compare.html"],
-])("%s leaves a user's own %s alone", async (command, name) => {
+])("%s leaves a user's own %s alone", async (verb, name) => {
   const own = '{"version": 1, "name": "mine", "steps": []}';
   const file = scratch({ [name]: own });
-  const { exitCode, stderr } = await cli([...(await commands[command]()), "--out", file()]);
+  const { exitCode, stderr } = await command([...(await commands[verb]()), "--out", file()]);
   expect([readdirSync(file()), readFileSync(file(name), "utf8")]).toEqual([[name], own]);
   expect([exitCode, stderr]).toEqual([
     2,
@@ -40,7 +41,7 @@ test("run leaves a user's own logs alone", async () => {
   const file = scratch();
   mkdirSync(file("logs"));
   writeFileSync(file("logs/autoscaler.log"), "mine");
-  expect(await cli(["run", scenario(), "--out", file()])).toMatchObject({
+  expect(await command(["run", scenario(), "--out", file()])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining("holds logs/autoscaler.log"),
   });
@@ -54,7 +55,7 @@ test("our own files are written again", async () => {
     ["report", `${out}/runs/variant-1-seed-1`],
     ...[1, 2].map(() => ["compare", old, old, "--out", out]),
   ])
-    expect(await cli(args)).toMatchObject({ exitCode: 0 });
+    expect(await command(args)).toMatchObject({ exitCode: 0 });
 });
 
 test("a run that is refused for a mistyped flag keeps the last result", async () => {

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { writeResultFiles } from "../../../src/testbed/report/files.js";
 import { openPage } from "../../support/browser.js";
-import { cli, scratch } from "../../support/cli.js";
+import { scratch } from "../../support/cli.js";
+import { command } from "../../support/command.js";
 import { names } from "../../support/events.js";
 import { openInFirefox } from "../../support/firefox.js";
 import { largeRun } from "../../support/large-run.js";
@@ -29,14 +30,14 @@ const comparison =
     ];
     return {
       file: `${out}/compare.html`,
-      told: [(await cli(["compare", ...sides, "--out", out, ...flags])).stdout],
+      told: [(await command(["compare", ...sides, "--out", out, ...flags])).stdout],
     };
   };
 const sweep =
   (variants, ...limits) =>
   async () => {
     const out = scratch()();
-    const { stdout } = await cli(["sweep", "merge", await sweepOf(variants(), { limits }), "--out", out]);
+    const { stdout } = await command(["sweep", "merge", await sweepOf(variants(), { limits }), "--out", out]);
     return {
       file: `${out}/report.html`,
       told: [stdout, readFileSync(`${out}/summary.md`, "utf8").replaceAll("\\$", "$")],
@@ -164,7 +165,7 @@ test("a comparison has its figures before 295 folded settings, and gives a faile
 
 test("a result of the first release can be compared", async (context) => {
   const out = await directoryOf({ autoscalerFlags: ["--expander=price"] });
-  await cli(["compare", "test/fixtures/result-v1.json", out, "--out", out]);
+  await command(["compare", "test/fixtures/result-v1.json", out, "--out", out]);
   const { page, problems, rowsOf } = await openPage(context, `${out}/compare.html`);
   expect(await rowsOf("#settings")).toContainEqual(["--expander", expect.any(String), "price"]);
   expect([await page.textContent("#verdict"), problems]).toEqual([expect.stringContaining("an hour"), []]);

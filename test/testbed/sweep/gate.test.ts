@@ -1,7 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { writeResultFiles } from "../../../src/testbed/report/files.js";
-import { cli, scratch } from "../../support/cli.js";
+import { scratch } from "../../support/cli.js";
+import { command } from "../../support/command.js";
 import { story } from "../../support/events.js";
 import { costs, ended, merged, sweepOf } from "../../support/sweeps.js";
 
@@ -10,7 +11,7 @@ const limits = ["cost<=+2%"];
 
 async function exitCodes(sweep) {
   const merge = async (...flags) =>
-    (await cli(["sweep", "merge", await sweep, "--out", scratch()(), ...flags])).exitCode;
+    (await command(["sweep", "merge", await sweep, "--out", scratch()(), ...flags])).exitCode;
   return Promise.all([merge("--no-strict"), merge()]);
 }
 
@@ -61,7 +62,7 @@ test.each([
     verdict === "met" ? null : ["<failure"],
   );
   const out = scratch()();
-  await cli(["sweep", "merge", await sweep, "--out", out, "--no-strict"]);
+  await command(["sweep", "merge", await sweep, "--out", out, "--no-strict"]);
   expect(readFileSync(`${out}/junit.xml`, "utf8").includes("<skipped")).toBe(codes[0] !== codes[1]);
 });
 
@@ -160,8 +161,10 @@ test("compare doubts the cost of two phases of different lengths", async () => {
     await writeResultFiles(file(name), result);
   }
   const args = ["compare", file("a"), file("b"), "--out", file(), "--threshold", "phases.busy.cost<=+2%"];
-  expect((await cli(args)).stdout).toMatch(/inconclusive; untrusted +-33.3%. A measured 5 min and B 100 s/);
-  expect((await cli(args)).exitCode).toBe(4);
+  expect((await command(args)).stdout).toMatch(
+    /inconclusive; untrusted +-33.3%. A measured 5 min and B 100 s/,
+  );
+  expect((await command(args)).exitCode).toBe(4);
   expect(readFileSync(file("compare.html"), "utf8")).toMatch(
     /Cost in the phase .*busy.* at most.*inconclusive/,
   );

@@ -1,7 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { writeResultFiles } from "../../../src/testbed/report/files.js";
-import { cli, scratch } from "../../support/cli.js";
+import { scratch } from "../../support/cli.js";
+import { command } from "../../support/command.js";
 import { names, story } from "../../support/events.js";
 import { ended, merged, sweepOf } from "../../support/sweeps.js";
 
@@ -115,7 +116,7 @@ test("compare guards service, and does not trust waits that leave out pods which
   }
   const compare = async (...limits) =>
     (
-      await cli([
+      await command([
         "compare",
         file("a"),
         file("b"),

@@ -3,7 +3,8 @@ import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { writeResultFiles } from "../../../src/testbed/report/files.js";
 import { openPage } from "../../support/browser.js";
-import { cli, scratch } from "../../support/cli.js";
+import { scratch } from "../../support/cli.js";
+import { command } from "../../support/command.js";
 import { hostile, merged, runOf, sweepOf } from "../../support/sweeps.js";
 
 test("a failed run is listed and in no mean, and an untrusted one marks its means", async () => {
@@ -44,11 +45,11 @@ test("merge names missing, repeated and foreign runs", async () => {
     `${other}/runs/variant-1-seed-3 is foreign, and was left out: it differs in the file day.csv.`,
     expect.stringContaining(`${again}/runs/variant-1-seed-1 is repeated`),
   ]);
-  expect(await cli(["sweep", "merge", first, "--out", out])).toMatchObject({
+  expect(await command(["sweep", "merge", first, "--out", out])).toMatchObject({
     exitCode: 1,
     stdout: expect.stringMatching(/variant-1-seed-3 +a +missing/),
   });
-  expect(await cli(["sweep", "merge", other, "--out", out])).toMatchObject({
+  expect(await command(["sweep", "merge", other, "--out", out])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining("of another sweep"),
   });
@@ -84,7 +85,8 @@ test("compare --threshold judges two single runs, and says that they are single"
     mkdirSync(file(name));
     await writeResultFiles(file(name), runOf({ nodeSeconds }).result);
   }
-  const compare = (limit) => cli(["compare", file("a"), file("b"), "--out", file(), "--threshold", limit]);
+  const compare = (limit) =>
+    command(["compare", file("a"), file("b"), "--out", file(), "--threshold", limit]);
   const [missed, met, unseen, unsigned] = await Promise.all(
     ["cost<=+5%", "podWaitMean<=+1s", "loops<=+5%", "cost<=5"].map(compare),
   );
@@ -101,5 +103,5 @@ test("compare with a failed run exits with 1, also without a threshold", async (
     await writeResultFiles(file(name), runOf({ error }).result);
   }
   for (const flags of [[], ["--no-strict"]])
-    expect((await cli(["compare", file("a"), file("b"), "--out", file(), ...flags])).exitCode).toBe(1);
+    expect((await command(["compare", file("a"), file("b"), "--out", file(), ...flags])).exitCode).toBe(1);
 });

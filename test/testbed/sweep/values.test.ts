@@ -9,7 +9,7 @@ import { writePlan } from "../../../src/testbed/sweep/store.js";
 import { compareValues } from "../../../src/testbed/sweep/values-gate.js";
 import { gridOf } from "../../../src/testbed/sweep/variants.js";
 import { yamlOf } from "../../support/builders.js";
-import { cli } from "../../support/cli.js";
+import { command } from "../../support/command.js";
 import { autoscaler, imported, uuid } from "../../support/dumps.js";
 import { story } from "../../support/events.js";
 import { shop } from "../../support/history.js";
@@ -49,7 +49,7 @@ async function setUp(other = {}, first = base as any, options = {}) {
       "--out",
       "gate",
     ];
-    const { exitCode, stdout, stderr } = await cli([...args, ...flags], { cwd: file() });
+    const { exitCode, stdout, stderr } = await command([...args, ...flags], { cwd: file() });
     const summary = existsSync(file("gate/summary.md")) ? readFileSync(file("gate/summary.md"), "utf8") : "";
     return { exitCode, stdout, stderr, summary, hasRuns: existsSync(file("gate/runs")) };
   }
@@ -245,7 +245,7 @@ test("a change whose thresholds hold only for the baseline is inconclusive, and 
     ...JSON.parse(readFileSync(`${out}/plan.json`, "utf8")),
     values: { changes, warnings: [] },
   });
-  const { exitCode, stdout } = await cli(["sweep", "merge", out, "--out", out]);
+  const { exitCode, stdout } = await command(["sweep", "merge", out, "--out", out]);
   expect([exitCode, stdout]).toEqual([
     4,
     expect.stringContaining("Inconclusive, as no threshold judges the change"),

@@ -1,0 +1,34 @@
+import PQueue from "p-queue";
+import { vi } from "vitest";
+import { runProgram } from "../../src/cli/program.js";
+
+// Each command takes over this process's output, directory and exit code.
+const queue = new PQueue({ concurrency: 1 });
+
+function capture(stream) {
+  const write = vi.spyOn(stream, "write").mockReturnValue(true);
+  return () => {
+    const text = write.mock.calls.map(([chunk]) => chunk).join("");
+    write.mockRestore();
+    return text.replace(/\n$/, "");
+  };
+}
+
+/** As `cli`, but in this process, which saves a second of loading. It is for commands that only read and write files. */
+export const command = (args, { cwd = "." } = {}): Promise<any> =>
+  queue.add(async () => {
+    vi.stubEnv("CLUSTER_AUTOSCALER", "");
+    const before = process.cwd();
+    process.chdir(cwd);
+    const [stdout, stderr] = [process.stdout, process.stderr].map(capture);
+    // A command's listeners for signals would outlast it.
+    const listeners = [process, process.stderr].map((emitter: any) =>
+      vi.spyOn(emitter, "on").mockReturnThis(),
+    );
+    await runProgram(args);
+    const exitCode = process.exitCode ?? 0;
+    process.exitCode = undefined;
+    process.chdir(before);
+    for (const listener of listeners) listener.mockRestore();
+    return { exitCode, stdout: stdout(), stderr: stderr() };
+  });
