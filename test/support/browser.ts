@@ -1,16 +1,21 @@
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
+import type { Browser } from "playwright-core";
 import { needProgram } from "./programs.js";
+
+// One for all tests of a process, with which it ends.
+let launched: Promise<Browser> | undefined;
 
 /** Opens a file in a real browser. `problems` collects script errors and any request for something else. */
 export async function openPage(context, file) {
-  const browser = await chromium.launch({
-    executablePath: needProgram(context, "chromium"),
+  const executablePath = needProgram(context, "chromium");
+  const browser = await (launched ??= chromium.launch({
+    executablePath,
     args: ["--host-resolver-rules=MAP * ~NOTFOUND", "--disable-quic"],
-  });
-  context.onTestFinished(() => browser.close());
+  }));
   const page = await browser.newPage({ viewport: { width: 1300, height: 900 } });
+  context.onTestFinished(() => page.close());
   const problems: string[] = [];
   const url = pathToFileURL(file).href;
   page.on("pageerror", (error) => problems.push(error.message));
@@ -42,7 +47,9 @@ export async function openPage(context, file) {
   /** What the accessibility checker finds. */
   async function barriers() {
     await page.evaluate(axe.source);
-    const { violations } = await page.evaluate(() => (globalThis as any).axe.run());
+    const { violations } = await page.evaluate(() =>
+      (globalThis as any).axe.run({ resultTypes: ["violations"] }),
+    );
     return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
   }
 
