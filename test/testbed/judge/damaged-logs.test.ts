@@ -77,10 +77,14 @@ async function nearMisses(events) {
   return thresholds.filter((_, index) => !judged[index].met);
 }
 
+// The three properties have one seed, and so the same runs.
+const missesByRun = new Map<string, any[]>();
+
 function check(damages, damage) {
   const property = fc.asyncProperty(runs, damages, async (run, how) => {
     const events = logOf(run);
-    const misses = await nearMisses(closed(events));
+    const misses = missesByRun.get(JSON.stringify(run)) ?? (await nearMisses(closed(events)));
+    missesByRun.set(JSON.stringify(run), misses);
     expect(misses.length).toBeGreaterThan(30);
     const { thresholds } = await judge(damage(events, how), misses);
     // A lower bound inside a maximum is no pass either: its verdict says so.

@@ -12,9 +12,18 @@ const paired = (bases, owns, looks = 1): any =>
     looks,
   );
 
+// Each case draws the same numbers, and a draw takes two hashes.
+const drawn = new Map<string, number>();
+
 function normals(trial, seed) {
   const roll = diceFor(trial, "coverage", seed);
-  return (name) => Math.sqrt(-2 * Math.log(1 - roll(name))) * Math.cos(2 * Math.PI * roll(`${name} angle`));
+  const draw = (name) =>
+    Math.sqrt(-2 * Math.log(1 - roll(name))) * Math.cos(2 * Math.PI * roll(`${name} angle`));
+  return (name) => {
+    const key = `${trial} ${seed} ${name}`;
+    if (!drawn.has(key)) drawn.set(key, draw(name));
+    return drawn.get(key) as number;
+  };
 }
 
 // The 0.975 quantiles of Student's t, as printed tables have them.
