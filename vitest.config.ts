@@ -1,16 +1,27 @@
 import { defineConfig } from "vitest/config";
 
+const withMocks = ["test/cloud/grpc/listen.test.ts", "test/testbed/sweep/growing.test.ts"];
+
+const test = {
+  // Only a test with a mirror of its own lifts this.
+  env: { KWOK_GRPC_PROVIDER_OFFLINE: "1" },
+  unstubEnvs: true,
+  // Generous, as they only end a test that hangs.
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  expect: { poll: { timeout: 60_000, interval: 100 } },
+  maxConcurrency: 3,
+};
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    // Only a test with a mirror of its own lifts this.
-    env: { KWOK_GRPC_PROVIDER_OFFLINE: "1" },
     globalSetup: "test/support/global-setup.ts",
-    // Generous, as they only end a test that hangs.
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
-    expect: { poll: { timeout: 60_000, interval: 100 } },
-    maxWorkers: 2,
-    maxConcurrency: 3,
+    // Most tests of a lab wait much of the time. Those with an autoscaler run several labs at once.
+    maxWorkers: process.env.CLUSTER_AUTOSCALER ? 2 : 3,
+    projects: [
+      // Loading the source anew for each file would take a fifth of the suite's time.
+      { test: { ...test, name: "main", include: ["test/**/*.test.ts"], exclude: withMocks, isolate: false } },
+      { test: { ...test, name: "mocks", include: withMocks } },
+    ],
   },
 });
