@@ -10,7 +10,7 @@ const read = (file) => parse(readFileSync(file, "utf8"));
 const set = ["thresholds.cost.max=+5%", "thresholds.waitPerNewPod.max=+30s"];
 
 /** The sample's dump, with a surge as its load. */
-async function importShop() {
+async function writeSurgingShop() {
   const [dump, status, values] = ["dump.json.gz", "status.json", "values.yaml"].map((name) =>
     pathOf(`../examples/shop/${name}`),
   );
@@ -68,7 +68,7 @@ export async function gates() {
   for (const model of chosen ?? ["markets", "services", "shop"]) {
     const files =
       model === "shop"
-        ? await importShop()
+        ? await writeSurgingShop()
         : { scenario: pathOf(`gates/${model}.yaml`), values: pathOf(`gates/${model}-values.yaml`) };
     for (const change of changes.filter((each) => each.model === model)) {
       const { outcome, seeds } = await gate(files, change, change.name);
