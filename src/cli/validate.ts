@@ -10,7 +10,6 @@ import { nodeManifest } from "../cloud/fleet/node-manifest.js";
 import { nodePricePerHour } from "../cloud/fleet/pricing.js";
 import type { OutputFlags } from "./flags.js";
 import { printResult, progress, table } from "./output.js";
-import { validateScenarios } from "./validate-scenario.js";
 
 interface ValidateFlags extends OutputFlags {
   file: string[];
@@ -32,7 +31,8 @@ function isScenario(source: Source): boolean {
 export async function validate(flags: ValidateFlags): Promise<void> {
   const sources = await Promise.all(flags.file.map(readSource));
   const others = sources.filter((source) => !isScenario(source));
-  if (others.length === 0) return validateScenarios(flags.file, flags);
+  if (others.length === 0)
+    return (await import("./validate-scenario.js")).validateScenarios(flags.file, flags);
   if (others.length < sources.length)
     throw new InputError(
       `${others[0]?.name}: has no steps, but another file is a scenario. Check each kind on its own.`,
