@@ -9,12 +9,22 @@ export interface Estimate {
   interval: [low: number, high: number] | null;
 }
 
+// Each takes a search, and a sweep asks for the same few with every figure.
+const quantiles = new Map<string, number>();
+
+function quantileOf(share: number, freedom: number): number {
+  const key = `${share} ${freedom}`;
+  const quantile = quantiles.get(key) ?? jStat.studentt.inv(share, freedom);
+  quantiles.set(key, quantile);
+  return quantile;
+}
+
 /**
  * How far the interval reaches to either side. A sweep that adds seeds looks at it again and again, and could stop on
  * a lucky one, so its `looks` share the 5% (Bonferroni).
  */
 const marginOf = (deviation: number, count: number, looks: number): number =>
-  (jStat.studentt.inv(1 - 0.025 / looks, count - 1) * deviation) / Math.sqrt(count);
+  (quantileOf(1 - 0.025 / looks, count - 1) * deviation) / Math.sqrt(count);
 
 export function estimate(values: number[], looks = 1): Estimate {
   const [count, mean] = [values.length, jStat.mean(values)];
