@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { isRunning } from "../../../../src/base/process-id.js";
@@ -20,7 +20,10 @@ const cronJob = {
 };
 
 test("by default a run skips time: a CronJob keeps its schedule, and nothing is doubted", async () => {
-  const { child, result } = run({ provider, steps: [...oneNode, { apply: cronJob }, { sleep: "20m" }] });
+  const { child, file, result } = run({
+    provider,
+    steps: [...oneNode, { apply: cronJob }, { sleep: "20m" }],
+  });
   expect(await child).toMatchObject({ exitCode: 0, stderr: expect.not.stringContaining("in real time") });
   expect(result()).toMatchObject({
     speed: 1,
@@ -28,6 +31,9 @@ test("by default a run skips time: a CronJob keeps its schedule, and nothing is 
     figures: { pods: 4, podsNeverBound: 0 },
     fidelity: { trusted: true },
   });
+  // Its logs are as open as its other results, so that another user can merge them.
+  expect(readdirSync(file("out/logs"))).toContain("provider.log");
+  expect(statSync(file("out/logs")).mode).toBe(statSync(file("out")).mode);
 });
 
 test("after a long quiet time, a Job still ends at its deadline", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import https from "node:https";
 import { dirname } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -38,33 +38,17 @@ async function bareEnvironment(...extraPath) {
   return { PATH: [...extraPath, dirname(etcd), dirname(apiServer)].join(":"), XDG_CACHE_HOME: scratch()() };
 }
 
-test("--no-autoscaler leaves out the one in CLUSTER_AUTOSCALER, also when the lab is resumed", async () => {
-  const { lab, record } = labHome({ CLUSTER_AUTOSCALER: "/bin/false" });
+test("--no-autoscaler leaves out the one in CLUSTER_AUTOSCALER, and the kubeconfig follows --secure-port, also when the lab is resumed", async () => {
+  const { lab, nodes, record } = labHome({ CLUSTER_AUTOSCALER: "/bin/false" });
+  const port = await freePort();
   expect(await lab("up", "own", "--no-autoscaler", "--autoscaler-image=x")).toMatchObject({ exitCode: 2 });
-  for (const flags of [["--no-autoscaler"], []]) {
+  for (const flags of [["--no-autoscaler", `--apiserver-arg=--secure-port=${port}`], []]) {
     expect(await lab("up", "own", ...flags)).toMatchObject({ exitCode: 0 });
     expect(record("own").info.hasAutoscaler).toBe(false);
+    expect((await lab("kubeconfig", "own")).stdout).toContain(`server: https://127.0.0.1:${port}\n`);
+    expect(await nodes("own")).toEqual([]);
     await lab("down", "own", "--keep");
   }
-});
-
-test("the kubeconfig follows the API server's --secure-port, also when the lab is resumed", async () => {
-  const { lab, nodes } = labHome();
-  const port = await freePort();
-  for (const flags of [[`--apiserver-arg=--secure-port=${port}`], []]) {
-    expect(await lab("up", "fixed", ...flags)).toMatchObject({ exitCode: 0 });
-    expect((await lab("kubeconfig", "fixed")).stdout).toContain(`server: https://127.0.0.1:${port}\n`);
-    expect(await nodes("fixed")).toEqual([]);
-    await lab("down", "fixed", "--keep");
-  }
-});
-
-test("the logs that a run keeps are as open as its other results, so that another user can merge them", async (context) => {
-  needKwok(context);
-  const file = scratch({ "s.yaml": "{autoscaler: false, steps: [{sleep: 1s}]}" });
-  expect(await cli(["run", "s.yaml", "--out", "r"], { cwd: file() })).toMatchObject({ exitCode: 0 });
-  expect(readdirSync(file("r/logs"))).toContain("provider.log");
-  expect(statSync(file("r/logs")).mode).toBe(statSync(file("r")).mode);
 });
 
 test("offline and without kwok, npm start's lab says what it lacks, scales, refuses strangers, and leaves nothing after Ctrl-C", async () => {
