@@ -3,8 +3,12 @@ import { defineConfig } from "vitest/config";
 const withMocks = ["test/cloud/grpc/listen.test.ts", "test/testbed/sweep/growing.test.ts"];
 
 const test = {
-  // Only a test with a mirror of its own lifts this.
-  env: { KWOK_GRPC_PROVIDER_OFFLINE: "1" },
+  env: {
+    // Only a test with a mirror of its own lifts this.
+    KWOK_GRPC_PROVIDER_OFFLINE: "1",
+    // A control plane that starts spends a quarter of its time on garbage, and these clusters are small.
+    GOGC: "400",
+  },
   unstubEnvs: true,
   // Generous, as they only end a test that hangs.
   testTimeout: 180_000,
