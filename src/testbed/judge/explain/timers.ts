@@ -1,8 +1,8 @@
 import { formatTime } from "../../../base/wording.js";
 import type { GroupFacts } from "../../record/events.js";
+import { optionsOf } from "../history/group-options.js";
 import type { History } from "../history/history.js";
 import type { NodeLife } from "../history/tally.js";
-import { optionsOf } from "../history/utilisation.js";
 import { passing, when } from "./explanation.js";
 import type { Reason } from "./explanation.js";
 

@@ -1,7 +1,7 @@
 import type { Flags } from "../../../autoscaler/flags.js";
 import { compareVersions } from "../../../base/versions.js";
-import type { AutoscalingOptions } from "../../../cloud/config/simulation.js";
 import type { GroupFacts } from "../../record/events.js";
+import { optionsOf } from "./group-options.js";
 import type { NodeLife } from "./tally.js";
 
 /** How an autoscaler was set up. */
@@ -9,9 +9,6 @@ export interface Tuning {
   flags: Flags;
   version: string | undefined;
 }
-
-export const optionsOf = (group: GroupFacts | undefined): AutoscalingOptions =>
-  (group?.behaviour.autoscalingOptions ?? {}) as AutoscalingOptions;
 
 export const gpuOf = ({ allocatable }: NodeLife): string | undefined =>
   Object.keys(allocatable).find((name) => name.endsWith("/gpu") && allocatable[name]);

@@ -1,9 +1,9 @@
 import { roleOfFlag } from "../../../autoscaler/flag-roles.js";
 import type { StatusGist } from "../../../autoscaler/status.js";
 import { parseDuration } from "../../../base/duration.js";
+import { optionsOf } from "../../judge/history/group-options.js";
 import type { History } from "../../judge/history/history.js";
 import type { Span } from "../../judge/history/level.js";
-import { optionsOf } from "../../judge/history/utilisation.js";
 
 /** What starts a timer of the autoscaler's. "news" is any loop that says what the loop before it did not. */
 export type Cause = "news" | "scale-up" | "scale-down" | "error" | "node-ready" | "system-pod";
