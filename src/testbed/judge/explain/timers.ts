@@ -1,6 +1,6 @@
 import { formatTime } from "../../../base/wording.js";
 import type { GroupFacts } from "../../record/events.js";
-import { optionsOf } from "../history/group-options.js";
+import { optionsOf, timerSeconds } from "../history/group-options.js";
 import type { History } from "../history/history.js";
 import type { NodeLife } from "../history/tally.js";
 import { passing, when } from "./explanation.js";
@@ -58,14 +58,11 @@ export function lastHurdles(
   wasBlocked: boolean,
 ): Reason[] {
   const { flags } = history.tuning;
-  const options = optionsOf(group);
-  const [flag, own] = node.isReady
-    ? (["scale-down-unneeded-time", options.scaleDownUnneededTime] as const)
-    : (["scale-down-unready-time", options.scaleDownUnreadyTime] as const);
-  const needed = own === undefined ? flags.seconds(flag) : own / 1000;
+  const flag = node.isReady ? "scale-down-unneeded-time" : "scale-down-unready-time";
+  const needed = timerSeconds(flags, flag, group);
   const limits = [
     clusterMinimumReason(history, node),
-    options.zeroOrMaxNodeScaling &&
+    optionsOf(group).zeroOrMaxNodeScaling &&
       passing("atomic", `${group.id} has zeroOrMaxNodeScaling, so its nodes go only all at once`),
   ].filter((reason) => typeof reason === "object");
   // No timer ends these.

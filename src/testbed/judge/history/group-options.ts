@@ -1,5 +1,19 @@
+import type { Flags } from "../../../autoscaler/flags.js";
 import type { AutoscalingOptions } from "../../../cloud/config/simulation.js";
 import type { GroupFacts } from "../../record/events.js";
 
 export const optionsOf = (group: GroupFacts | undefined): AutoscalingOptions =>
   (group?.behaviour.autoscalingOptions ?? {}) as AutoscalingOptions;
+
+const optionByFlag = {
+  "scale-down-unneeded-time": "scaleDownUnneededTime",
+  "scale-down-unready-time": "scaleDownUnreadyTime",
+  "max-node-provision-time": "maxNodeProvisionTime",
+} as const;
+export type GroupTimer = keyof typeof optionByFlag;
+
+/** Returns how long a timer lasts for a group, whose own option goes over the flag. */
+export function timerSeconds(flags: Flags, flag: GroupTimer, group: GroupFacts | undefined): number {
+  const ownMs = optionsOf(group)[optionByFlag[flag]];
+  return ownMs === undefined ? flags.seconds(flag) : ownMs / 1000;
+}

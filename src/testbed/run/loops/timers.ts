@@ -1,7 +1,8 @@
 import { roleOfFlag } from "../../../autoscaler/flag-roles.js";
 import type { StatusGist } from "../../../autoscaler/status.js";
 import { parseDuration } from "../../../base/duration.js";
-import { optionsOf } from "../../judge/history/group-options.js";
+import { timerSeconds } from "../../judge/history/group-options.js";
+import type { GroupTimer } from "../../judge/history/group-options.js";
 import type { History } from "../../judge/history/history.js";
 import type { Span } from "../../judge/history/level.js";
 
@@ -22,13 +23,12 @@ function unknownDurations({ run, tuning: { flags } }: History): number[] {
 /** Returns how long the timers last that each cause starts. With `gist`, only those whose end could now change anything. */
 export function durationsOf(history: History, gist?: StatusGist): Record<Cause, number[]> {
   const { flags } = history.tuning;
-  const options = [undefined, ...history.cluster.groups.values()].map(optionsOf);
-  const ofGroups = (flag: string, own: "scaleDownUnneededTime" | "maxNodeProvisionTime"): number[] =>
-    options.map((each) => (each[own] === undefined ? flags.seconds(flag) : each[own] / 1000));
+  const ofGroups = (flag: GroupTimer): number[] =>
+    [undefined, ...history.cluster.groups.values()].map((group) => timerSeconds(flags, flag, group));
   const news = [
     flags.seconds("unremovable-node-recheck-timeout"),
-    ...(gist?.candidates === 0 ? [] : ofGroups("scale-down-unneeded-time", "scaleDownUnneededTime")),
-    ...(gist?.hasUnregistered === false ? [] : ofGroups("max-node-provision-time", "maxNodeProvisionTime")),
+    ...(gist?.candidates === 0 ? [] : ofGroups("scale-down-unneeded-time")),
+    ...(gist?.hasUnregistered === false ? [] : ofGroups("max-node-provision-time")),
     ...unknownDurations(history),
   ];
   return {
