@@ -15,9 +15,9 @@ function capture(stream) {
 }
 
 /** As `cli`, but in this process, which saves a second of loading. It is for commands that only read and write files. */
-export const command = (args, { cwd = "." } = {}): Promise<any> =>
+export const command = (args, { cwd = ".", env = {} } = {}): Promise<any> =>
   queue.add(async () => {
-    vi.stubEnv("CLUSTER_AUTOSCALER", "");
+    for (const [name, value] of Object.entries({ CLUSTER_AUTOSCALER: "", ...env })) vi.stubEnv(name, value);
     const before = process.cwd();
     process.chdir(cwd);
     const [stdout, stderr] = [process.stdout, process.stderr].map(capture);

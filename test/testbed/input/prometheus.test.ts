@@ -4,13 +4,14 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { withPrometheus } from "../../../bench/prometheus.js";
 import { cli, scratch } from "../../support/cli.js";
+import { command } from "../../support/command.js";
 import { pod } from "../../support/dumps.js";
 import { dateAt, listen, reply, shop, shopPast, t0 } from "../../support/history.js";
 import { needProgram } from "../../support/programs.js";
 
 const dump = { "d.json": JSON.stringify({ kind: "List", items: shop() }) };
 const importing = (file, out, url, flags = [] as string[], env = {}) =>
-  cli(["import", "-f", file("d.json"), "--out", file(out), "--prometheus", url, ...flags], { env });
+  command(["import", "-f", file("d.json"), "--out", file(out), "--prometheus", url, ...flags], { env });
 
 // More than a server answers at once.
 const minutes = 11_200;
