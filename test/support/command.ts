@@ -29,6 +29,7 @@ export const command = (args, { cwd = ".", env = {} } = {}): Promise<any> =>
     const exitCode = process.exitCode ?? 0;
     process.exitCode = undefined;
     process.chdir(before);
+    vi.unstubAllEnvs();
     for (const listener of listeners) listener.mockRestore();
     return { exitCode, stdout: stdout(), stderr: stderr() };
   });

@@ -10,8 +10,8 @@ import { dateAt, listen, reply, shop, shopPast, t0 } from "../../support/history
 import { needProgram } from "../../support/programs.js";
 
 const dump = { "d.json": JSON.stringify({ kind: "List", items: shop() }) };
-const importing = (file, out, url, flags = [] as string[], env = {}) =>
-  command(["import", "-f", file("d.json"), "--out", file(out), "--prometheus", url, ...flags], { env });
+const importing = (file, out, url, flags = [] as string[], env = {}, start = command) =>
+  start(["import", "-f", file("d.json"), "--out", file(out), "--prometheus", url, ...flags], { env });
 
 // More than a server answers at once.
 const minutes = 11_200;
@@ -152,7 +152,9 @@ test.each([
 ])("%s is a clear error, and nothing is written", async (_, handle, message) => {
   const [file, url] = [scratch(dump), (await listen(handle)).replace("//", "//me:hush@")];
   const env = { KWOK_GRPC_PROVIDER_PROMETHEUS_TOKEN: "hush-token" };
-  const { stderr, exitCode } = await importing(file, "out", url, [...span, "--timeout", "1s"], env);
+  // Only a process of its own shows that a request which has timed out does not keep it alive.
+  const start = message.source.includes("no answer") ? cli : command;
+  const { stderr, exitCode } = await importing(file, "out", url, [...span, "--timeout", "1s"], env, start);
   expect(stderr).toMatch(message);
   expect(stderr).not.toContain("hush");
   expect([exitCode > 0, existsSync(file("out"))]).toEqual([true, false]);
