@@ -17,6 +17,7 @@ import type { ClusterTargetOptions } from "../testbed/run/target/cluster-target.
 import { openLab } from "../testbed/run/target/lab-target.js";
 import type { LabTargetOptions } from "../testbed/run/target/lab-target.js";
 import type { Target } from "../testbed/run/target/target.js";
+import type { WorkMeter } from "../testbed/sweep/work-meter.js";
 import { guarded, silent } from "./guard.js";
 
 /** The flags of `run`. With `kubeconfig` the scenario runs in that cluster, and otherwise in a throwaway lab. */
@@ -37,7 +38,7 @@ export interface RunOptions
   onResult?(result: Result): void;
 }
 
-type OwnOptions = RunOptions & { variant?: string };
+type OwnOptions = RunOptions & { variant?: string; meter?: WorkMeter };
 
 async function runOn(target: Target, scenario: Scenario, options: OwnOptions): Promise<Result> {
   const { out, progress = silent } = options;
@@ -57,6 +58,7 @@ async function runOn(target: Target, scenario: Scenario, options: OwnOptions): P
       ...options,
       onEvent(event) {
         log?.append(event);
+        options.meter?.see(event, target.clock.realSeconds());
         options.onEvent?.(event);
       },
     }).finally(() => log?.close());

@@ -55,15 +55,17 @@ async function perform(
       kubernetesVersion,
       signal,
       strict: prepared.plan.strict,
-      onEvent: (event) => meter.see(event),
+      meter,
     });
     signal?.throwIfAborted();
-    if (isCrowded(meter.share)) return { workShare: meter.share };
+    const error = result.steps.findLast((step) => step.error)?.error?.split("\n")[0];
+    // A run of under a minute may have been all work, but one that failed so soon shows nothing.
+    const workShare = meter.share ?? (error ? 0 : 1);
+    if (isCrowded(workShare)) return { workShare };
     await endRun(out, { inputs });
-    const error = result.steps.at(-1)?.error?.split("\n")[0];
     if (error) return { verdict: `failed: ${error}` };
     const verdict = describeOutcome(result) + (result.fidelity.trusted ? "" : ", with untrusted figures");
-    return { verdict, workShare: meter.share };
+    return { verdict, workShare };
   } catch (error) {
     if (options.signal?.aborted || error instanceof InputError) throw error;
     await endRun(out, { inputs, error: messageOf(error) });
@@ -93,7 +95,7 @@ async function performAll(
     const title = `${prepared.plan.variants[run.variant]?.label}, seed ${run.seed}`;
     progress(`starting ${title}`);
     open.set(run, performance.now());
-    const labs = pace.jobs;
+    const labs = Math.min(pace.jobs, open.size);
     const { verdict, workShare } = await reportingOn(
       perform(prepared, run, (share) => pace.wasCrowded(labs, share), { ...options, signal }),
       title,
@@ -102,7 +104,6 @@ async function performAll(
     // A run that failed says nothing of how long the others take.
     if (workShare !== undefined)
       pace.add({ variant: run.variant, seconds: secondsSince(open.get(run)), labs }, workShare);
-    queue.concurrency = pace.jobs;
     if (verdict === undefined) {
       progress(`${title} was too busy to share the machine, and will run again alone`);
       open.set(run, undefined);
@@ -117,7 +118,10 @@ async function performAll(
     );
   }
   function add(run: PlannedRun): void {
-    void queue.add(() => take(run).catch((error: unknown) => failing.abort(error)));
+    void queue.add(async () => {
+      await take(run).catch((error: unknown) => failing.abort(error));
+      queue.concurrency = pace.jobs;
+    });
   }
   todo.forEach(add);
   await queue.onIdle();

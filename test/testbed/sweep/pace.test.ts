@@ -46,13 +46,10 @@ test.each([45, 1000, 3570])(
   "half a minute of work from %d s counts, however long a run is quiet, and a busy setup does not",
   (from) => {
     const meter = new WorkMeter();
-    meter.see({ type: "step", at: -100 } as any, -100_000);
-    expect(meter.share).toBe(1);
+    meter.see({ type: "step", at: -100 } as any, -100);
+    expect(meter.share).toBeUndefined();
     for (let at = 0; at <= 3600; at++)
-      meter.see(
-        { type: at === 0 ? "measuring" : "tick", at } as any,
-        Math.min(Math.max(at - from, 0), 30) * 1000,
-      );
+      meter.see({ type: at === 0 ? "measuring" : "tick", at } as any, Math.min(Math.max(at - from, 0), 30));
     expect(meter.share).toBe(0.5);
   },
 );
