@@ -30,8 +30,8 @@ function causeOf(event: RunEvent): Cause | undefined {
 export class Forecast {
   reader = new LoopReader();
   last: Loop | undefined;
-  /** Whether the autoscaler has decided to add or remove nodes since its last loop ended. */
-  hasScaled = false;
+  /** The ways in which the autoscaler has decided to scale since its last loop ended. */
+  scaled: Cause[] = [];
   private readonly history: History;
   private readonly timers = new Timers();
   /** What has started a timer since the last loop ended. */
@@ -82,7 +82,7 @@ export class Forecast {
     const acted = { from: loop.isRepeat ? (last?.from ?? loop.from) : loop.from, to: at };
     for (const cause of this.causes) timers.start(cause, acted);
     this.causes.clear();
-    this.hasScaled = false;
+    this.scaled = [];
     if (loop.hasNews) timers.start("news", loop);
     if (!last) {
       // The first loops may have been over before the run began to look.
@@ -108,7 +108,7 @@ export class Forecast {
     const { nodes, pods } = this.history.cluster;
     const cause = causeOf(event);
     if (cause) this.causes.add(cause);
-    this.hasScaled ||= event.type === "decision" && cause?.startsWith("scale-") === true;
+    if (event.type === "decision" && cause?.startsWith("scale-")) this.scaled.push(cause);
     // Timestamps are cut to whole seconds.
     const stamp = { from: event.at - 1, to: event.at };
     if (event.type === "node-state" && nodes.get(event.name)?.readyAt === event.at)

@@ -13,6 +13,8 @@ import { setsLoopOff, showAgain, triggerSeconds } from "./trigger.js";
 const marginSeconds = 1;
 /** The provider's changes that no watch of the cluster shows. */
 const providerChanges = new Set<RunEvent["type"]>(["instances", "groups"]);
+/** Only after one of these can a node go without a timer's end, as when its group leaves its minimum. */
+const nodeChanges = new Set<RunEvent["type"]>([...providerChanges, "node", "node-state", "node-gone"]);
 
 /** A time in which the autoscaler's clock is held back. */
 interface Pause {
@@ -23,6 +25,8 @@ interface Pause {
   count: number;
   /** The earliest time at which a loop may decide something. */
   neededAt: number;
+  /** The earliest at which one may remove a node. */
+  removalAt: number;
   alarm?: AbortController;
 }
 
@@ -41,6 +45,8 @@ export class IdleLoops implements LoopListener {
   private isJudged = false;
   /** The coming loop follows a pause, and has no reason to act. */
   private expectsNothing = false;
+  /** It may have a reason to act, but none to remove a node. */
+  private expectsNoRemoval = false;
   private isEnded = false;
 
   constructor(history: History, recorder: Recorder) {
@@ -61,13 +67,14 @@ export class IdleLoops implements LoopListener {
 
   seeStatus(status: string): void {
     const { forecast, recorder } = this;
-    const { hasScaled, last } = forecast;
+    const { scaled, last } = forecast;
     const { gist, to } = forecast.seeStatus(status, recorder.clock.time(), this.resumedAt);
-    if (this.expectsNothing && (hasScaled || gist.candidates > (last?.gist.candidates ?? 0)))
+    const hasActed = scaled.length > 0 || gist.candidates > (last?.gist.candidates ?? 0);
+    if ((this.expectsNothing && hasActed) || (this.expectsNoRemoval && scaled.includes("scale-down")))
       this.giveUp(
         `At ${formatTime(to)} the autoscaler acted on a timer that the run did not know of, so it may have acted late.`,
       );
-    this.expectsNothing = false;
+    this.expectsNothing = this.expectsNoRemoval = false;
     this.isJudged = false;
   }
 
@@ -90,13 +97,14 @@ export class IdleLoops implements LoopListener {
   seeEvent(event: RunEvent): void {
     this.forecast.seeEvent(event);
     if (providerChanges.has(event.type)) this.seeChange();
+    if (this.pause && nodeChanges.has(event.type)) this.pause.removalAt = event.at;
   }
 
   /** The process that is to be stopped does not catch up, or it would loop once more. */
   seeRestart(): void {
     this.endPause();
     this.forecast.seeRestart();
-    this.expectsNothing = false;
+    this.expectsNothing = this.expectsNoRemoval = false;
   }
 
   end(): void {
@@ -137,7 +145,7 @@ export class IdleLoops implements LoopListener {
       loopsBefore(reader.refreshAt - slackSeconds, scans) - 1,
     );
     if (count < 1) return;
-    this.pause = { ...scans, count, neededAt };
+    this.pause = { ...scans, count, neededAt, removalAt: neededAt };
     // With its date ahead, no pod is new enough to set a loop off, which would go by the wrong time.
     const aheadSeconds = firstAt + count * scans.period - now + 2 * triggerSeconds;
     clock.fallBehind("autoscaler", { limit: firstAt - marginSeconds, aheadSeconds });
@@ -160,6 +168,7 @@ export class IdleLoops implements LoopListener {
     if (!pause) return;
     this.resumedAt = recorder.clock.time();
     this.expectsNothing = pause.neededAt > this.resumedAt + 1;
+    this.expectsNoRemoval = pause.removalAt > this.resumedAt + 1;
     recorder.clock.catchUp("autoscaler");
     this.endPause();
   }

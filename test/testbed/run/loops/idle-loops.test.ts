@@ -153,7 +153,10 @@ test.each<[string, any, number]>([
     580,
   ],
 ])("the first loop after %s runs", async (_, given, dueAt) => {
-  const { loops } = await play({ ...given, happenings: changeAt(395) });
+  const { loops } = await play({
+    ...given,
+    happenings: { 395: ({ emit }) => emit({ type: "groups", groups: given.groups ?? [groupFacts("web")] }) },
+  });
   expect(between(loops, 490, 590)).toEqual([dueAt]);
 });
 
@@ -295,3 +298,12 @@ test.each([{ decides: "scale-down" }, { candidates: 1 }])(
     ]);
   },
 );
+
+test.each([
+  ["a pod's change does not excuse", ({ clock }) => clock.onChange(), 1],
+  ["a group's change does", ({ emit }) => emit({ type: "groups", groups: [groupFacts("web")] }), 0],
+])("%s a removal for which no timer has ended", async (_, change, doubts) => {
+  const script = (time) => time === 530 && { decides: "scale-down" };
+  const { result } = await play({ script, happenings: { 523: change }, until: 600 });
+  expect(result.fidelity.notes).toHaveLength(doubts);
+});
