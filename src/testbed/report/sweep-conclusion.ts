@@ -71,8 +71,11 @@ function gateVerdict(result: SweepResult): string[] {
 }
 
 function unmetIn(result: SweepResult): string[] {
+  const isOfOne =
+    result.variants.length === 2 &&
+    result.thresholds.every(({ variant, verdict }) => variant > 0 || verdict === "met");
   const whose = (variant: number): string =>
-    variant > 0 && result.variants.length === 2 ? "" : `, for ${labelOf(result, variant)}`;
+    variant > 0 && isOfOne ? "" : `, for ${labelOf(result, variant)}`;
   const unproven = result.outcome === "missed" ? [] : result.unproven;
   // More seeds cannot mend what is unproven, so that comes first.
   return [
