@@ -120,6 +120,8 @@ async function performAll(
   function add(run: PlannedRun): void {
     void queue.add(async () => {
       await take(run).catch((error: unknown) => failing.abort(error));
+      if (pace.jobs !== queue.concurrency && queue.size > 0)
+        progress(`going on with ${plural(pace.jobs, "lab")} at a time`);
       queue.concurrency = pace.jobs;
     });
   }

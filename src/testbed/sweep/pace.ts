@@ -8,6 +8,8 @@ const labBytes = 3 * 2 ** 30;
  * work may take in a lab that shares the machine. Sharing may double it, so a lab that runs alone must stay under half.
  */
 const mostWorkShare = 0.5;
+/** Labs side by side must get through this many times the runs of one. Less shows that the machine has other work. */
+const leastGain = 1.1;
 
 /** Returns how many labs the machine has room for. */
 function roomForLabs(): number {
@@ -29,7 +31,7 @@ export interface PaceOptions {
 export class Pace {
   private readonly options: PaceOptions;
   private readonly ended: { variant: number; seconds: number; labs: number }[] = [];
-  private isLight: boolean | undefined;
+  private mayShare: boolean | undefined;
 
   constructor(options: PaceOptions) {
     this.options = options;
@@ -38,13 +40,16 @@ export class Pace {
   /** Unless the user chose, the first run goes alone, and shows whether the others can share the machine. */
   get jobs(): number {
     const { jobs, measuresLoops, room = roomForLabs() } = this.options;
-    return jobs ?? (measuresLoops || !this.isLight ? 1 : room);
+    return jobs ?? (measuresLoops || !this.mayShare ? 1 : room);
   }
 
   /** Takes a run that began with `labs` as `jobs`, and the share of its busiest minute that was real time. */
   add(run: { variant: number; seconds: number; labs: number }, workShare: number): void {
+    const alone = this.ended.find(({ variant, labs }) => variant === run.variant && labs === 1);
+    const gains = run.labs === 1 || !alone || (run.labs * alone.seconds) / run.seconds >= leastGain;
+    const isLight = workShare <= mostWorkShare / (run.labs === 1 ? 2 : 1);
     this.ended.push(run);
-    this.isLight = this.isLight !== false && workShare <= mostWorkShare / (run.labs === 1 ? 2 : 1);
+    this.mayShare = this.mayShare !== false && isLight && gains;
   }
 
   /** Whether a run was too busy for the company that this sweep chose to give it, and must be done again alone. */
@@ -58,10 +63,12 @@ export class Pace {
     const { jobs } = this;
     const alike = this.ended.filter(({ labs }) => labs === jobs);
     const known = alike.length > 0 ? alike : this.ended;
+    // Labs slow each other. Until that has been seen, two are taken to gain 1.4 times, and four twice.
+    const secondsWithJobs = ({ seconds, labs }: (typeof known)[number]): number =>
+      seconds * Math.sqrt(jobs / labs);
     const sum = (seconds: number[]): number => seconds.reduce((total, each) => total + each, 0);
     const factor =
-      sum(known.map(({ seconds }) => seconds)) / sum(known.map(({ variant }) => expectedSeconds(variant))) ||
-      1;
+      sum(known.map(secondsWithJobs)) / sum(known.map(({ variant }) => expectedSeconds(variant))) || 1;
     const left = runs.map(({ variant, spentSeconds = 0 }) =>
       Math.max(factor * expectedSeconds(variant) - spentSeconds, 0),
     );

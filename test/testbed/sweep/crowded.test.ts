@@ -18,7 +18,7 @@ vi.mock("node:os", async (original) => ({
 vi.mock("../../../src/api/run.js", () => ({
   async runLoaded({ name, simulation: { seed } }, { out, meter }) {
     labs.begun.push(`${seed}${labs.now++ > 0 ? " beside another" : ""}`);
-    await sleep(300);
+    await sleep(labs.begun.length === 1 ? 1000 : 300);
     labs.now--;
     meter.share = JSON.parse(name)[seed - 1] ?? undefined;
     const { result, events } = runOf({ error: meter.share === undefined && "timed out" });

@@ -22,10 +22,20 @@ test("the time left follows the runs so far, and best those that shared the mach
   const runs = [0, 1, 0, 1].map((variant) => ({ variant }));
   expect(pace.secondsLeft(runs)).toBe(60);
   pace.add({ variant: 0, seconds: 30, labs: 1 }, 0.1);
-  expect(pace.secondsLeft(runs)).toBe(90);
+  expect(pace.secondsLeft(runs)).toBeCloseTo(90 * Math.SQRT2);
   pace.add({ variant: 1, seconds: 80, labs: 2 }, 0.1);
   expect(pace.secondsLeft(runs)).toBe(120);
   expect(pace.secondsLeft([{ variant: 1, spentSeconds: 30 }])).toBe(50);
+});
+
+test.each([
+  [45, 2],
+  [58, 1],
+])("if a run of 30 s takes %d s beside another, %d go on side by side", (seconds, jobs) => {
+  const pace = paceOf();
+  pace.add({ variant: 0, seconds: 30, labs: 1 }, 0.1);
+  pace.add({ variant: 0, seconds, labs: 2 }, 0.1);
+  expect(pace.jobs).toBe(jobs);
 });
 
 test("a run that was too busy for its company is done again, and the rest go alone, unless the user chose", () => {
