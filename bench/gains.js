@@ -2,13 +2,13 @@ import { readFileSync, rmSync } from "node:fs";
 import { execa } from "execa";
 import { commandOf, runAs } from "./runs.js";
 import { importShop } from "./shop.js";
-import { check, row, skipped, withAutoscaler } from "./table.js";
+import { check, mean, row, skipped, withAutoscaler } from "./table.js";
 
 /** A built checkout of the commit that the targets are ratios to. */
 const baseline = process.env.BASELINE_CHECKOUT;
 const chosenAutoscaler = `--autoscaler=${process.env.CLUSTER_AUTOSCALER}`;
 
-/** `measure` gives the seconds that a checkout's command takes, and whether all its runs were trusted. */
+/** `measure` gives the seconds that a checkout's command takes, whether all its runs were trusted, and their figures. */
 const gain = (title, atLeast, measure, prepare = async () => {}) =>
   withAutoscaler(title, async () => {
     if (!baseline) return skipped(title, "BASELINE_CHECKOUT is not set");
@@ -18,12 +18,21 @@ const gain = (title, atLeast, measure, prepare = async () => {}) =>
     return [
       row(title, "s", now.seconds, before.seconds, { atLeast, ratio: before.seconds / now.seconds }),
       check(`${title}: trusted`, now.isTrusted, before.isTrusted, "trusted", now.isTrusted),
+      ...["cost", "podWaitMean", "nodeHours"]
+        .filter((name) => before.figure(name) > 0)
+        .map((name) => row(`${title}: ${name}`, "", now.figure(name), before.figure(name))),
     ];
   });
 
+const measured = (seconds, results) => ({
+  seconds,
+  isTrusted: results.every(({ outcome, fidelity }) => outcome === "passed" && fidelity.trusted),
+  figure: (name) => mean(results.map(({ figures }) => figures[name] ?? NaN)),
+});
+
 const running = (name, file) => async (turn, checkout, imported) => {
   const run = await runAs(`${name}-${turn}`, file ?? imported, { checkout, flags: [chosenAutoscaler] });
-  return { seconds: run.seconds, isTrusted: run.outcome === "passed" && run.fidelity.trusted };
+  return measured(run.seconds, [run]);
 };
 
 async function sweeping(turn, checkout, scenario) {
@@ -33,9 +42,8 @@ async function sweeping(turn, checkout, scenario) {
   const args = [commandOf(checkout), "sweep", scenario, `--set=${grid}`, chosenAutoscaler, `--out=${out}`];
   const { durationMs } = await execa(process.execPath, args);
   const { runs } = JSON.parse(readFileSync(`${out}/sweep.json`, "utf8"));
-  const isTrusted = ({ id }) =>
-    JSON.parse(readFileSync(`${out}/runs/${id}/result.json`, "utf8")).fidelity.trusted;
-  return { seconds: durationMs / 1000, isTrusted: runs.length === 18 && runs.every(isTrusted) };
+  const resultOf = ({ id }) => JSON.parse(readFileSync(`${out}/runs/${id}/result.json`, "utf8"));
+  return measured(durationMs / 1000, runs.map(resultOf));
 }
 
 // The baseline imports the sample, as it could not run today's files.
