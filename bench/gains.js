@@ -43,6 +43,7 @@ async function sweeping(turn, checkout, scenario) {
   const { durationMs } = await execa(process.execPath, args);
   const { runs } = JSON.parse(readFileSync(`${out}/sweep.json`, "utf8"));
   const resultOf = ({ id }) => JSON.parse(readFileSync(`${out}/runs/${id}/result.json`, "utf8"));
+  if (runs.length !== 18) throw new Error(`The sweep has ${runs.length} runs, and should have 18.`);
   return measured(durationMs / 1000, runs.map(resultOf));
 }
 
