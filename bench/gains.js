@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { execa } from "execa";
 import { commandOf, runAs } from "./runs.js";
 import { importShop } from "./shop.js";
-import { check, mean, row, skipped, withAutoscaler } from "./table.js";
+import { check, meanOf, row, skipped, withAutoscaler } from "./table.js";
 
 /** A built checkout of the commit that the targets are ratios to. */
 const baseline = process.env.BASELINE_CHECKOUT;
@@ -27,7 +27,7 @@ const gain = (title, atLeast, measure, prepare = async () => {}) =>
 const measured = (seconds, results) => ({
   seconds,
   isTrusted: results.every(({ outcome, fidelity }) => outcome === "passed" && fidelity.trusted),
-  figure: (name) => mean(results.map(({ figures }) => figures[name] ?? NaN)),
+  figure: (name) => meanOf(results, name),
 });
 
 const running = (name, file) => async (turn, checkout, imported) => {

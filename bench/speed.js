@@ -3,12 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { writeHpaScenario } from "./hpa-scenario.js";
 import { besideBusyLoops, inTurn, runAs } from "./runs.js";
 import { writeShopWeek } from "./shop.js";
-import { check, mean, median, row, withAutoscaler } from "./table.js";
+import { check, mean, meanOf, median, row, withAutoscaler } from "./table.js";
 
 const bounds = { nodeHours: 0.02, podWaitMean: 0.05, podWaitP90: 0.1, scaleDown50: 0.03, scaleDown100: 0.03 };
 
 const total = (runs, pick) => runs.reduce((sum, run) => sum + pick(run), 0);
-const meanOf = (runs, name) => mean(runs.map(({ figures }) => figures[name] ?? NaN));
 
 const figureRows = (title, runs, real, within = bounds) =>
   Object.keys(bounds)

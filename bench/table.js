@@ -2,6 +2,8 @@ export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(va
 
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
+export const meanOf = (runs, name) => mean(runs.map(({ figures }) => figures[name] ?? NaN));
+
 const short = (value) => (value >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
 
 export function row(
