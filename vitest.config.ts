@@ -6,7 +6,7 @@ const test = {
   env: {
     // Only a test with a mirror of its own lifts this.
     KWOK_GRPC_PROVIDER_OFFLINE: "1",
-    // A control plane that starts spends a quarter of its time on garbage, and these clusters are small.
+    // A lab starts with less CPU time if Go collects less often, and these clusters are small.
     GOGC: "400",
   },
   unstubEnvs: true,
@@ -23,7 +23,7 @@ export default defineConfig({
     // Most tests of a lab wait much of the time. Those with an autoscaler run several labs at once.
     maxWorkers: process.env.CLUSTER_AUTOSCALER ? 2 : 3,
     projects: [
-      // Loading the source anew for each file would take a fifth of the suite's time.
+      // Loading the source anew for each file would take about a tenth of the suite's time.
       { test: { ...test, name: "main", include: ["test/**/*.test.ts"], exclude: withMocks, isolate: false } },
       { test: { ...test, name: "mocks", include: withMocks } },
     ],

@@ -14,7 +14,7 @@ function capture(stream) {
   };
 }
 
-/** As `cli`, but in this process, which saves a second of loading. It is for commands that only read and write files. */
+/** As `cli`, but in this process, which saves a second of loading. It is for commands that start no lab and end by themselves. */
 export const command = (args, { cwd = ".", env = {} } = {}): Promise<any> =>
   queue.add(async () => {
     for (const [name, value] of Object.entries({ CLUSTER_AUTOSCALER: "", ...env })) vi.stubEnv(name, value);
