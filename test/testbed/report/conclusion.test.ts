@@ -117,3 +117,10 @@ test("pods gain nothing by a variant that strands some of them", () => {
     "Pods pay with a rise in pods never bound from 2 to 10.",
   );
 });
+
+test("where both miss a threshold, the conclusion says which is which", async () => {
+  const result = await merged(sweepOf({ base: three(100), low: three(80) }, { limits: ["cost<=-50%"] }));
+  expect(conclusionOf(result).join(" ")).not.toContain(", for low");
+  result.thresholds.unshift({ ...result.thresholds[0], variant: 0 });
+  expect(conclusionOf(result).join(" ")).toMatch(/, for base\b.*, for low\b/);
+});
