@@ -177,7 +177,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("measuring", { isSettled: flag }),
   event("step-end", { error: text.optional() }),
   /** The autoscaler starts after a setup, and only then is the version of its binary known. */
-  event("autoscaler-started", { version: text.optional() }),
+  event("autoscaler-started", { version: text.optional(), flags: z.array(text).optional() }),
   /** `seen` is set for a change that no step made, but an HPA, a Job or someone else. */
   event("load", {
     direction: z.enum(["up", "down"]),

@@ -196,7 +196,7 @@ export async function performScenario(
     async function bringInAutoscaler(): Promise<void> {
       if (!startAutoscaler) return;
       await settle(context);
-      emit({ type: "autoscaler-started", version: await startAutoscaler() });
+      emit({ type: "autoscaler-started", ...(await startAutoscaler()) });
       startAutoscaler = undefined;
     }
     async function endSetup(): Promise<void> {

@@ -117,8 +117,9 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     if (steps.at(-1)?.isSetup && !isSetup && !hasScanOffset) cluster.restartWaits(at);
     steps.push({ at, title, name, startsPhase, isSetup });
   },
-  "autoscaler-started"(history, { version = null }) {
-    history.run = { ...history.run, versions: { ...history.run.versions, autoscaler: version } };
+  "autoscaler-started"(history, { version = null, flags = history.run.autoscalerFlags }) {
+    const versions = { ...history.run.versions, autoscaler: version };
+    history.run = { ...history.run, versions, autoscalerFlags: flags };
     history.tuning = tuningOf(history.run);
   },
   measuring: (history, { isSettled }) => (history.beganSettled = isSettled),

@@ -8,7 +8,7 @@ import { versionOf } from "../install/control-plane.js";
 import { componentNames } from "./component-names.js";
 import type { ComponentName } from "./component-names.js";
 import { apiserver } from "./components/apiserver.js";
-import { autoscaler, autoscalerCommand, labTuning } from "./components/autoscaler.js";
+import { autoscaler, autoscalerCommand, autoscalerFlagsIn } from "./components/autoscaler.js";
 import { controllerManager } from "./components/controller-manager.js";
 import { etcd } from "./components/etcd.js";
 import { kwok } from "./components/kwok.js";
@@ -50,6 +50,11 @@ export interface LabInfo {
   firstGroup: string;
 }
 
+export interface StartedAutoscaler {
+  version: string | undefined;
+  flags: string[];
+}
+
 export interface RunningLab {
   info: LabInfo;
   client: DirectClient;
@@ -57,8 +62,8 @@ export interface RunningLab {
   restart(name: ComponentName): Promise<void>;
   /** Does `work` while a component is stopped. */
   without(name: ComponentName, work: () => Promise<void>): Promise<void>;
-  /** Starts the autoscaler of a lab with `hasSetup`, and resolves to its version. */
-  startAutoscaler(): Promise<string | undefined>;
+  /** Starts the autoscaler of a lab with `hasSetup`. */
+  startAutoscaler(): Promise<StartedAutoscaler>;
   serve(apis: ExtensionApis): Promise<void>;
   stop(): Promise<void>;
 }
@@ -69,30 +74,31 @@ export async function startComponent(site: Site, name: ComponentName): Promise<v
   await (name === "autoscaler" ? start() : site.clock.holding(start));
 }
 
-/** Writes into the cluster what runs in it, and resolves to the autoscaler's version. */
-async function markLab(site: Site): Promise<string | undefined> {
+/** Writes into the cluster what runs in it. */
+async function markLab(site: Site): Promise<StartedAutoscaler> {
   const { programs } = site;
   // The autoscaler has no --version.
   const log = programs.autoscaler ? await readFile(logFile(site.directory, "autoscaler"), "utf8") : "";
   const autoscalerVersion =
     [...log.matchAll(/Cluster Autoscaler v?(\d+\.\d+[\w.+-]*)/g)].at(-1)?.[1] ?? programs.autoscaler?.version;
+  const flags = await autoscalerFlagsIn(site);
   const config = await site.config();
   await writeLabMarker(site.client, {
     kwokPartitions: programs.kwok ? config.settings.partitions : [],
     kwokVersion: programs.kwok && ((await versionOf(programs.kwok)) ?? "unknown"),
     autoscalerVersion,
-    autoscalerFlags: programs.autoscaler && [...labTuning, ...(site.args.autoscaler ?? [])],
+    autoscalerFlags: programs.autoscaler && flags,
     autoscalerDefaults: programs.autoscaler && site.autoscalerDefaults,
     autoscalerMetrics: programs.autoscaler && `http://${site.autoscalerAddress}/metrics`,
   });
   const misfits = misfitsWithAutoscaler(config, {
     version: autoscalerVersion,
-    flags: readFlags(site.args.autoscaler ?? [], defaultsOf(autoscalerVersion, site.autoscalerDefaults)),
+    flags: readFlags(flags, defaultsOf(autoscalerVersion, site.autoscalerDefaults)),
   });
   const note = programs.autoscaler && noteOnRelease(autoscalerVersion, true);
   if (log || !programs.autoscaler)
     for (const text of [...(note ? [note] : []), ...misfits]) site.progress(`warning: ${text}`);
-  return autoscalerVersion;
+  return { version: autoscalerVersion, flags };
 }
 
 /** Starts a control plane, the provider, and whichever of kwok and an autoscaler are among the programs. */
@@ -116,7 +122,7 @@ export async function launchLab(options: SiteOptions): Promise<RunningLab> {
     }
     if (processes.deaths[0]) throw new Error(processes.deaths[0].report);
 
-    const autoscalerVersion = await markLab(site);
+    const { version: autoscalerVersion } = await markLab(site);
     const { groups } = await site.config();
     const { client, kubeconfig, cloudConfig, address, httpAddress, autoscalerAddress } = site;
     async function without(name: ComponentName, work: () => Promise<void>): Promise<void> {

@@ -15,7 +15,7 @@ export const measuresLoops = ({ everyLoop, thresholds, relativeThresholds }: Sce
   [...thresholds, ...relativeThresholds].some(({ figure }) => figureTable[figure].topic === "loop");
 
 /** Whether the autoscaler, as it is set up, does only what a run can foresee, and logs enough to show it. */
-const isForeseeable = ({ tuning: { flags } }: History): boolean =>
+export const isForeseeable = ({ tuning: { flags } }: History): boolean =>
   flags.number("v") >= 2 &&
   flags.seconds("node-deletion-candidate-ttl") === 0 &&
   flags.text("grpc-expander-url") === "" &&

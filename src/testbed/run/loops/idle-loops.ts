@@ -6,6 +6,7 @@ import type { History } from "../../judge/history/history.js";
 import type { RunEvent } from "../../record/events.js";
 import type { LoopListener } from "../observe/loop-listener.js";
 import type { Recorder } from "../observe/recorder.js";
+import { isForeseeable } from "./every-loop.js";
 import { Forecast, slackSeconds } from "./forecast.js";
 import { setsLoopOff, showAgain, triggerSeconds } from "./trigger.js";
 
@@ -37,6 +38,7 @@ interface Pause {
 export class IdleLoops implements LoopListener {
   /** Reads on in the autoscaler's log. */
   readLog: () => void = () => {};
+  private readonly history: History;
   private readonly recorder: Recorder;
   private readonly forecast: Forecast;
   private pause: Pause | undefined;
@@ -50,6 +52,7 @@ export class IdleLoops implements LoopListener {
   private isEnded = false;
 
   constructor(history: History, recorder: Recorder) {
+    this.history = history;
     this.recorder = recorder;
     this.forecast = new Forecast(history);
     recorder.clock.onChange = () => this.seeChange();
@@ -95,6 +98,8 @@ export class IdleLoops implements LoopListener {
   }
 
   seeEvent(event: RunEvent): void {
+    // Only now does it show which flags a script has added.
+    if (event.type === "autoscaler-started" && !isForeseeable(this.history)) this.end();
     this.forecast.seeEvent(event);
     if (providerChanges.has(event.type)) this.seeChange();
     if (this.pause && nodeChanges.has(event.type)) this.pause.removalAt = event.at;

@@ -3,6 +3,7 @@ import type { ProviderClient } from "../../../cloud/grpc/client.js";
 import type { DirectClient } from "../../../kube/direct-client.js";
 import { Clock } from "../clock/clock.js";
 import type { ExtensionApis } from "../lab/extension-apis.js";
+import type { StartedAutoscaler } from "../lab/lab.js";
 import type { Setting } from "../observe/setting.js";
 
 /** Where a scenario runs: a throwaway lab, or a cluster that has the provider and an autoscaler. */
@@ -19,8 +20,8 @@ export interface Target {
   input: Input;
   /** Resolves once the provider has the new configuration in force. */
   configure(input: Input): Promise<void>;
-  /** Set if the autoscaler waits for the scenario's setup. Resolves to its version. */
-  startAutoscaler?: () => Promise<string | undefined>;
+  /** Set if the autoscaler waits for the scenario's setup. */
+  startAutoscaler?: () => Promise<StartedAutoscaler>;
   /** Resolves once the new process has begun a loop. */
   restartAutoscaler(signal: AbortSignal): Promise<void>;
   /** Set if the provider is ours to restart. */

@@ -84,6 +84,11 @@ test("a quiet autoscaler loops once for each listing of its instances, in phase,
   expect(result.fidelity.notes).toEqual([]);
 });
 
+test("every loop runs if the autoscaler turns out to have a flag that a run cannot foresee", async () => {
+  const started = ({ emit }) => emit({ type: "autoscaler-started", flags: [...labTuning, "--of-a-fork=1m"] });
+  expect((await play({ until: 600, happenings: { 1: started } })).loops).toEqual(scans(10, 600));
+});
+
 test("a change is seen by the next loop that was due", async () => {
   const { loops } = await play({ happenings: { 523: ({ clock }) => clock.onChange() } });
   expect(between(loops, 490, 590)).toEqual([530]);

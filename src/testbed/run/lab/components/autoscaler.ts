@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { priorityConfigMap } from "../../../../autoscaler/clues.js";
 import { crdsNeededBy, missingCrd } from "../../../../autoscaler/crds.js";
 import { defaultsOf } from "../../../../autoscaler/defaults.js";
@@ -24,18 +25,30 @@ export const labTuning = [
   `--balancing-ignore-label=${keys.partition}`,
 ];
 
+const wiringOf = (site: Site): string[] => [
+  "--cloud-provider=externalgrpc",
+  `--cloud-config=${site.cloudConfig}`,
+  `--kubeconfig=${site.kubeconfig}`,
+  `--address=${site.autoscalerAddress}`,
+];
+
 export function autoscalerCommand(site: Site, extraArgs: string[] = []): Command {
   return {
     file: site.programs.autoscaler?.binary ?? "cluster-autoscaler",
-    args: [
-      "--cloud-provider=externalgrpc",
-      `--cloud-config=${site.cloudConfig}`,
-      `--kubeconfig=${site.kubeconfig}`,
-      `--address=${site.autoscalerAddress}`,
-      ...labTuning,
-      ...extraArgs,
-    ],
+    args: [...wiringOf(site), ...labTuning, ...extraArgs],
   };
+}
+
+/** Resolves to the flags that tune the autoscaler. A script that starts it may have added some, which Linux can show. */
+export async function autoscalerFlagsIn(site: Site): Promise<string[]> {
+  const pid = site.processes.pids.autoscaler;
+  if (pid === undefined || process.platform !== "linux")
+    return [...labTuning, ...(site.args.autoscaler ?? [])];
+  const words = (await readFile(`/proc/${pid}/cmdline`, "utf8")).split("\0").slice(0, -1);
+  const wiring = wiringOf(site);
+  return words
+    .slice(words.findIndex((word) => word.startsWith("-")))
+    .filter((word) => !wiring.includes(word));
 }
 
 export const autoscaler: Component = async (site, extraArgs) => {
