@@ -105,6 +105,8 @@ async function performAll(
     if (workShare !== undefined)
       pace.add({ variant: run.variant, seconds: secondsSince(open.get(run)), labs }, workShare);
     if (verdict === undefined) {
+      // A free place would otherwise start it at once, beside the others.
+      followPace();
       progress(`${title} was too busy to share the machine, and will run again alone`);
       open.set(run, undefined);
       return add(run);
@@ -120,10 +122,13 @@ async function performAll(
   function add(run: PlannedRun): void {
     void queue.add(async () => {
       await take(run).catch((error: unknown) => failing.abort(error));
-      if (pace.jobs !== queue.concurrency && queue.size > 0)
-        progress(`going on with ${plural(pace.jobs, "lab")} at a time`);
-      queue.concurrency = pace.jobs;
+      followPace();
     });
+  }
+  function followPace(): void {
+    if (pace.jobs !== queue.concurrency && queue.size > 0)
+      progress(`going on with ${plural(pace.jobs, "lab")} at a time`);
+    queue.concurrency = pace.jobs;
   }
   todo.forEach(add);
   await queue.onIdle();

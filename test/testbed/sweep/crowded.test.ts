@@ -10,7 +10,7 @@ const labs = vi.hoisted(() => ({ now: 0, begun: [] as string[] }));
 
 vi.mock("node:os", async (original) => ({
   ...(await original<object>()),
-  availableParallelism: () => 2,
+  availableParallelism: () => 4,
   totalmem: () => 2 ** 40,
 }));
 
