@@ -8,13 +8,14 @@ import type { LoopListener } from "../observe/loop-listener.js";
 import type { Recorder } from "../observe/recorder.js";
 import { isForeseeable } from "./every-loop.js";
 import { Forecast, slackSeconds } from "./forecast.js";
+import { mayRemoveAtOnce } from "./timers.js";
 import { setsLoopOff, showAgain, triggerSeconds } from "./trigger.js";
 
 /** A lagging clock stops this long before the scan's timer would fire. */
 const marginSeconds = 1;
 /** The provider's changes that no watch of the cluster shows. */
 const providerChanges = new Set<RunEvent["type"]>(["instances", "groups"]);
-/** Only after one of these can a node go without a timer's end, as when its group leaves its minimum. */
+/** After one of these a node can go without a timer's end, as when its group leaves its minimum. */
 const nodeChanges = new Set<RunEvent["type"]>([...providerChanges, "node", "node-state", "node-gone"]);
 
 /** A time in which the autoscaler's clock is held back. */
@@ -127,6 +128,7 @@ export class IdleLoops implements LoopListener {
     forecast.seeChange();
     if (!pause || pause.neededAt <= recorder.clock.time()) return;
     pause.neededAt = recorder.clock.time();
+    if (mayRemoveAtOnce(this.history)) pause.removalAt = pause.neededAt;
     this.leaveOut(pause, Math.min(pause.count, loopsBefore(pause.neededAt, pause)));
   }
 

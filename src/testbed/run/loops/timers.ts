@@ -41,6 +41,15 @@ export function durationsOf(history: History, gist?: StatusGist): Record<Cause, 
   };
 }
 
+/** Whether a change in pods alone can have a node removed in the very next loop. */
+export function mayRemoveAtOnce({ cluster, tuning: { flags } }: History): boolean {
+  return (
+    [undefined, ...cluster.groups.values()].some(
+      (group) => timerSeconds(flags, "scale-down-unneeded-time", group) === 0,
+    ) || [...cluster.shapes.values()].some(({ safeToEvict }) => safeToEvict === "on-completion")
+  );
+}
+
 /** The autoscaler's timers that may be running. Each began at some time within a span. */
 export class Timers {
   private starts: (Span & { cause: Cause })[] = [];

@@ -312,3 +312,18 @@ test.each([
   const { result } = await play({ script, happenings: { 523: change }, until: 600 });
   expect(result.fidelity.notes).toHaveLength(doubts);
 });
+
+test.each<[string, any]>([
+  ["no unneeded time", { flags: ["--scale-down-unneeded-time=0s"] }],
+  [
+    "pods that hold their node until they finish",
+    {
+      first: ({ emit }) =>
+        emit({ type: "shape", id: 0, shape: { requests: {}, safeToEvict: "on-completion" } }),
+    },
+  ],
+])("with %s, a pod's change is reason enough for a removal", async (_, { flags, first }) => {
+  const script = (time) => time === 530 && { decides: "scale-down" };
+  const { result } = await play({ flags, script, happenings: { 1: first, ...changeAt(523) }, until: 600 });
+  expect([result.clock.loopsLeftOut > 0, result.fidelity.notes]).toEqual([true, []]);
+});
