@@ -140,8 +140,8 @@ export async function performScenario(
         }),
       );
     // In a given cluster, the scan is at no set point anyway.
-    const offset = target.withoutAutoscaler ? scanOffsetOf(history) : 0;
-    if (offset > 0 && !history.run.hasSetup) await clock.pass(offset, signal);
+    const offset = (): number => (target.withoutAutoscaler ? scanOffsetOf(history) : 0);
+    if (offset() > 0 && !history.run.hasSetup) await clock.pass(offset(), signal);
     const drawTimes = createPodDice(client, simulation.seed);
     if (mayLeaveLoopsOut(scenario, input, history)) idleLoops = new IdleLoops(history, recorder);
     const observer = await observe(recorder, setting, {
@@ -201,8 +201,8 @@ export async function performScenario(
     }
     async function endSetup(): Promise<void> {
       await (startAutoscaler ? bringInAutoscaler() : settle(context));
-      if (offset > 0) emit({ type: "scan-offset", seconds: offset });
-      await clock.sleepUntil(clock.time() + offset, signal);
+      if (offset() > 0) emit({ type: "scan-offset", seconds: offset() });
+      await clock.sleepUntil(clock.time() + offset(), signal);
       await observer.poll();
       if (scenario.startAt !== undefined) await reachStart(scenario.startAt, context);
     }
@@ -231,7 +231,7 @@ export async function performScenario(
           !step.isSetup &&
           (next?.changesLoad || history.measuredFrom === undefined)
         )
-          await clock.sleepUntil(clock.time() + offset, signal);
+          await clock.sleepUntil(clock.time() + offset(), signal);
         checkHealth(target, history, clock);
       } catch (cause) {
         error = listeners.signal?.aborted ? "interrupted" : messageOf(ending.signal.reason ?? cause);
