@@ -3,6 +3,7 @@ import { priorityConfigMap } from "../../../../autoscaler/clues.js";
 import { crdsNeededBy, missingCrd } from "../../../../autoscaler/crds.js";
 import { defaultsOf } from "../../../../autoscaler/defaults.js";
 import { readFlags } from "../../../../autoscaler/flags.js";
+import { runningFlags } from "../../../../autoscaler/running-flags.js";
 import { InputError } from "../../../../base/errors.js";
 import { fetchMetrics } from "../../../../base/fetch-metrics.js";
 import { keys } from "../../../../cloud/config/keys.js";
@@ -41,14 +42,13 @@ export function autoscalerCommand(site: Site, extraArgs: string[] = []): Command
 
 /** Resolves to the flags that tune the autoscaler. A script that starts it may have added some, which Linux can show. */
 export async function autoscalerFlagsIn(site: Site): Promise<string[]> {
-  const pid = site.processes.pids.autoscaler;
-  if (pid === undefined || process.platform !== "linux")
-    return [...labTuning, ...(site.args.autoscaler ?? [])];
-  const words = (await readFile(`/proc/${pid}/cmdline`, "utf8")).split("\0").slice(0, -1);
+  const { pids } = site.processes;
+  const line = await readFile(`/proc/${pids.autoscaler}/cmdline`, "utf8").catch(() => "");
+  const { args } = autoscalerCommand(site, site.args.autoscaler);
   const wiring = wiringOf(site);
-  return words
-    .slice(words.findIndex((word) => word.startsWith("-")))
-    .filter((word) => !wiring.includes(word));
+  return runningFlags(line.split("\0"), args, site.autoscalerDefaults).filter(
+    (word) => !wiring.includes(word),
+  );
 }
 
 export const autoscaler: Component = async (site, extraArgs) => {
