@@ -21,3 +21,11 @@ const gpuResource = /\/(gpu|directx|gaudi|neuron)$|^gpu\.intel\.com\/(i915|xe)$/
 export function countGpus(amounts: Amounts): number {
   return [...amounts].reduce((sum, [name, amount]) => sum + (gpuResource.test(name) ? amount : 0), 0);
 }
+
+/** Returns cores or bytes as Kubernetes people write them, to the nearest millicore or byte. */
+export function formatQuantity(resource: "cpu" | "memory", amount: number): string {
+  const whole = Math.round(resource === "cpu" ? amount * 1000 : amount);
+  if (resource === "cpu") return whole % 1000 === 0 ? String(whole / 1000) : `${whole}m`;
+  const power = [3, 2, 1].find((each) => whole > 0 && whole % 1024 ** each === 0);
+  return power ? `${whole / 1024 ** power}${" KMG"[power]}i` : String(whole);
+}

@@ -1,3 +1,5 @@
+export const budgetKind = "PodDisruptionBudget";
+
 export interface BudgetAmounts {
   minAvailable?: number | string;
   maxUnavailable?: number | string;

@@ -29,7 +29,7 @@ export function importPrices(machines: Machine[], given: PriceList, names: Names
       ? row
       : { ...row, instanceType: names.value(keys.instanceType, row.instanceType) };
     rows.set(nameOfKey(own), own);
-    if (!used.has(nameOfKey(own)))
+    if (!used.has(nameOfKey(own)) && !own.size)
       notes.add("no node is of that type and capacity, so it only stays in prices.csv", {
         kind: "price of",
         name: nameOfKey(own),

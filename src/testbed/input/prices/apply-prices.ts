@@ -5,6 +5,7 @@ import type { Input } from "../../../cloud/config/documents.js";
 import { configOf, patched } from "../../../cloud/config/input.js";
 import type { Offering } from "../../../cloud/config/offerings.js";
 import { nameOfKey, priceKeyOf, readPriceList } from "./price-list.js";
+import type { PriceList } from "./price-list.js";
 
 /** An offering whose price is a guess. One without a price goes by the rates. */
 export interface Guess {
@@ -19,9 +20,11 @@ export async function withPrices(
   input: Input,
   file: string,
   warn: Progress,
-): Promise<{ input: Input; guesses: Guess[] }> {
+): Promise<{ input: Input; guesses: Guess[]; prices: PriceList }> {
   const list = await readPriceList(file);
-  const unused = new Set([...list].filter(([, { isEdited }]) => isEdited).map(([name]) => name));
+  const unused = new Set(
+    [...list].filter(([, { isEdited, size }]) => isEdited && !size).map(([name]) => name),
+  );
   const [guessed, unlisted] = [new Set<string>(), new Set<string>()];
   const guesses: Guess[] = [];
   function listedPrice(
@@ -57,7 +60,7 @@ export async function withPrices(
       `${file}: cost rests on the guessed price of ${someOf([...guessed], 10)}; correct pricePerHour there`,
     );
   const patch = { simulation: { groups: Object.fromEntries(groups) as object } };
-  return { input: patched(input, patch, input.config.source), guesses };
+  return { input: patched(input, patch, input.config.source), guesses, prices: list };
 }
 
 /** A price that the scenario's simulation has since replaced is the user's own. */

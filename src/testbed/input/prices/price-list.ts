@@ -1,10 +1,10 @@
 import { stringify } from "csv-stringify/sync";
 import { InputError } from "../../../base/errors.js";
-import { countGpus, parseAmounts } from "../../../base/quantity.js";
+import { countGpus, parseAmounts, parseQuantity } from "../../../base/quantity.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { StringMap } from "../../../kube/node.js";
 import { clouds } from "../clouds/clouds.js";
-import { readNumber } from "../trace/cells.js";
+import { readNumber, readWholeCount } from "../trace/cells.js";
 import { readRows } from "../trace/csv.js";
 
 export interface PriceKey {
@@ -18,6 +18,8 @@ export interface PriceRow extends PriceKey {
   source: "guessed" | "dump" | "given";
   /** The row's price differs from the price that import wrote. */
   isEdited: boolean;
+  /** In cores and bytes. It makes the row a type that a group can change to. */
+  size?: { cpu: number; memory: number; gpus?: number; pods?: number };
 }
 
 export type PriceList = Map<string, PriceRow>;
@@ -48,21 +50,23 @@ export function priceKeyOf(labels: StringMap, capacity: StringMap): PriceKey {
 export const nameOfKey = ({ instanceType, capacityType }: PriceKey): string =>
   `${instanceType} ${capacityType}`;
 
-/** The last column repeats the price, which is how an edit is told from a guess. */
-export const priceListText = (rows: PriceRow[]): string =>
-  stringify(
-    [
-      ["instanceType", "capacityType", "pricePerHour", "source", "imported"],
-      ...rows.map(({ instanceType, capacityType, pricePerHour, source }) => [
-        instanceType,
-        capacityType,
-        pricePerHour,
-        source,
-        pricePerHour,
-      ]),
-    ],
-    { escape_formulas: true },
+/** The column `imported` repeats the price, which is how an edit is told from a guess. */
+export function priceListText(rows: PriceRow[]): string {
+  const sizeColumns = rows.some(({ size }) => size) ? ["cpu", "memory", "gpus", "pods"] : [];
+  return stringify(
+    rows.map(({ size, ...row }) => ({
+      ...row,
+      ...size,
+      imported: row.pricePerHour,
+      memory: size && `${size.memory / 2 ** 30}Gi`,
+    })),
+    {
+      header: true,
+      columns: ["instanceType", "capacityType", "pricePerHour", "source", "imported", ...sizeColumns],
+      escape_formulas: true,
+    },
   );
+}
 
 function readPrice(written: string): number | Error {
   // No node costs thousands an hour, so a lone comma or point is a decimal mark.
@@ -79,6 +83,19 @@ const readCapacityType = (text: string): PriceKey["capacityType"] | Error =>
     : /^on[-_ ]?demand$/i.test(text)
       ? "on-demand"
       : new Error("is not a kind of capacity; write on-demand or spot.");
+
+const readCores = (text: string): number | Error =>
+  parseQuantity(text.replace(/^(\d+),(\d+)$/, "$1.$2")) ||
+  new Error("is not a number of cores; write one such as 8.");
+
+/** Price lists give memory in GiB, and no node has as little as a few thousand bytes. */
+function readMemory(text: string): number | Error {
+  const [, amount = "", unit = "Gi"] = /^(\d+(?:[.,]\d+)?) ?(?:([MGT]i?)B?)?$/.exec(text) ?? [];
+  const bytes = parseQuantity(amount.replace(",", ".") + unit) ?? 0;
+  return bytes >= 2 ** 28 && bytes <= 2 ** 42 * 8 && !/^\d{4,}$/.test(text)
+    ? bytes
+    : new Error("is not a node's memory; write one such as 32Gi.");
+}
 
 export async function readPriceList(file: string): Promise<PriceList> {
   const list: PriceList = new Map();
@@ -98,7 +115,11 @@ export async function readPriceList(file: string): Promise<PriceList> {
     const source = isEdited ? "given" : row.read(["source"], String)?.toLowerCase();
     if ((list.get(nameOfKey(key))?.pricePerHour ?? pricePerHour) !== pricePerHour)
       row.refuse("instanceType", `an earlier row gives ${nameOfKey(key)} another price; keep one.`);
+    const [cpu, memory] = [row.read(["cpu"], readCores), row.read(["memory"], readMemory)];
+    const [gpus, pods] = [row.read(["gpus"], readWholeCount), row.read(["pods"], readWholeCount)];
+    const isSized = (cpu ?? memory ?? gpus ?? pods) !== undefined;
     list.set(nameOfKey(key), {
+      ...(isSized && { size: { cpu: cpu ?? empty("cpu"), memory: memory ?? empty("memory"), gpus, pods } }),
       ...key,
       pricePerHour,
       isEdited,

@@ -54,7 +54,8 @@ function alternatives(schema: unknown): JsonSchema[] {
 }
 
 /** Below these, any key may be added: a later check knows which are right. */
-const openPath = /^autoscaler\.(flags|priorities)$|^thresholds$|^sweep\.vary$|(^|\.)simulation(\.|$)/;
+const openPath =
+  /^autoscaler\.(flags|priorities)$|^changes\.(workloads|budgets|groups)$|^thresholds$|^sweep\.vary$|(^|\.)simulation(\.|$)/;
 
 function flagsAsMapping(flags: unknown): unknown {
   if (!Array.isArray(flags) && !isFields(flags)) return flags;

@@ -11,13 +11,16 @@ import type { Input } from "../../../cloud/config/documents.js";
 import { defaultConfigMap } from "../../../cloud/config/keys.js";
 import type { Bounds } from "../../judge/gate/bounds.js";
 import type { RelativeThreshold } from "../../judge/gate/relative.js";
+import { WorkloadChanger } from "../changes/workloads.js";
 import { withPrices } from "../prices/apply-prices.js";
 import type { Guess } from "../prices/apply-prices.js";
+import type { PriceList } from "../prices/price-list.js";
 import { applyValues } from "../values/apply-values.js";
 import type { AppliedValues } from "../values/apply-values.js";
 import { readValues } from "../values/values-file.js";
 import { figureNamesOf } from "../workload/workload.js";
 import { checkCaveats } from "./caveats.js";
+import { withGroupChanges } from "./group-changes.js";
 import { withObserved } from "./observed.js";
 import { overridesOf, withOverrides } from "./override.js";
 import type { OverrideOptions } from "./override.js";
@@ -42,6 +45,7 @@ export interface Scenario {
   /** Absent if the scenario takes the groups that are there: a lab's examples, or the cluster's own. */
   input: Input | undefined;
   guesses: Guess[];
+  prices: PriceList;
   simulation: Fields | undefined;
   /** Absent if it runs without an autoscaler. */
   autoscalerFlags: string[] | undefined;
@@ -126,26 +130,29 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     return path;
   }
 
-  const { files = [], config, templates = [], prices, simulation } = written.provider ?? {};
+  const { files = [], config, templates = [], prices: priceFile, simulation } = written.provider ?? {};
   const sources = await Promise.all(files.map((name) => readSource(fileAt(name))));
   const inline = config ? [config, ...templates] : templates;
   if (inline.length > 0) sources.push({ name: `${file}: provider`, text: JSON.stringify(inline) });
 
   const warnings = new Set<string>();
   const counts = new Map<string, number>();
+  const warn = (warning: string): void => void warnings.add(warning);
+  const changer = new WorkloadChanger(written.changes ?? {}, `${file}: changes`, warn);
   const loading: Omit<Loading, "source"> = {
     pathOf: fileAt,
     applied: new Map(),
     count: (key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 1,
-    warn: (warning) => warnings.add(warning),
+    change: (workload) => changer.change(workload),
+    warn,
   };
   const given = sources.length > 0 ? readFiles(sources, defaultConfigMap) : undefined;
-  if (prices !== undefined && !given)
+  if (priceFile !== undefined && !given)
     throw new InputError(`${file}: provider.prices: there are no groups to price; add provider.files.`);
-  const { input, guesses } =
-    given && prices !== undefined
-      ? await withPrices(given, fileAt(prices), loading.warn)
-      : { input: given, guesses: [] };
+  const { input, guesses, prices } =
+    given && priceFile !== undefined
+      ? await withPrices(given, fileAt(priceFile), warn)
+      : { input: given, guesses: [], prices: new Map() as PriceList };
   const setup = await resolveSteps(written.setup ?? [], `${file}: setup`, loading);
   const early = allSteps(setup).find(
     ({ restartsAutoscaler, task }) => restartsAutoscaler ?? (task.do === "wait" && task.isSettled),
@@ -154,6 +161,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     throw new InputError(`${early.source}: the autoscaler has not started yet; move this under steps.`);
   const { startAt, measureFrom, speed, observed } = written;
   const listed = await resolveSteps(written.steps, `${file}: steps`, loading);
+  changer.checkNames();
   const { warming, measured: bare } = splitWarmUp(written.warmUp ?? undefined, setup, listed, file);
   setup.push(...warming);
   const measured =
@@ -193,12 +201,11 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     values === undefined
       ? { ...own, values }
       : applyValues(await readValues(values, fileAt), own, loading.warn);
+  const model = { input: configured.input, guesses, prices, simulation, steps };
   return {
     file,
     name: written.name ?? basename(file, extname(file)),
-    input: configured.input,
-    guesses,
-    simulation,
+    ...withGroupChanges(model, written.changes ?? {}, file, warn),
     autoscalerFlags: autoscaler && configured.flags,
     autoscalerVersion: configured.version,
     priorities: configured.priorities,
@@ -207,7 +214,6 @@ export async function resolveScenario(document: unknown, file: string): Promise<
     speed,
     everyLoop: written.everyLoop ?? false,
     startAt,
-    steps,
     workloadNames,
     measureFrom,
     thresholds: absolute,

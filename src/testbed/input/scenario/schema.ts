@@ -3,6 +3,7 @@ import { durationMs } from "../../../base/duration.js";
 import { strict } from "../../../base/schema.js";
 import { versionPattern } from "../../../base/versions.js";
 import { checkNames } from "../../record/differences.js";
+import { changesSchema } from "../changes/schema.js";
 import { schedulerSchema } from "./scheduler.js";
 import { startTime } from "./start-time.js";
 import { stepKinds } from "./step-table.js";
@@ -118,6 +119,7 @@ export const scenarioSchema = strict({
     )
     .nullish(),
   scheduler: schedulerSchema.nullish(),
+  changes: changesSchema.nullish(),
   setup: z
     .array(setupStep)
     .max(1000)

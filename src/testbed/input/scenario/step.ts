@@ -14,6 +14,8 @@ export interface Loading {
   pathOf: (name: string) => string;
   /** The workloads that earlier steps have applied and not deleted. */
   applied: Map<string, Workload>;
+  /** Returns a workload with the scenario's changes. */
+  change: (workload: Workload) => Workload;
   warn: Progress;
   /** How often this has been called with `key`, this time included. */
   count: (key: string) => number;

@@ -14,6 +14,8 @@ export interface PlacedNode {
   template: string;
   zone: string;
   states: NodeState[];
+  /** A change has given its group other nodes, so the scheduler places its pods. */
+  isReplaced?: boolean;
   /** `ordinal` picks one pod of a StatefulSet. A pod that `isUnready` never becomes Ready. */
   pods: { workload: string; count: number; ordinal?: number; isUnready?: true }[];
 }

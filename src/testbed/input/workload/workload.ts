@@ -4,6 +4,8 @@ import { nearest } from "../../../base/nearest.js";
 import { check } from "../../../base/schema.js";
 import { someOf } from "../../../base/wording.js";
 import { isFields } from "../../../base/yaml.js";
+import { hpaKind } from "../../../kube/hpa.js";
+import type { Hpa } from "../../../kube/hpa.js";
 import type { Metadata } from "../../../kube/model.js";
 import type { Kind, KubeObject } from "../../../kube/objects.js";
 import type { PodSpec } from "../../../kube/pod.js";
@@ -40,7 +42,7 @@ export function parseWorkload(document: unknown, source: string, defaultNamespac
   };
 }
 
-interface Named {
+export interface Named {
   kind: string;
   name: string;
   namespace: string | undefined;
@@ -49,6 +51,11 @@ interface Named {
 export const idOf = ({ kind, namespace, name }: Named): string =>
   [kind, namespace, name].filter(Boolean).join("/");
 
+export const isNamedBy = (reference: string, each: Named): boolean =>
+  [each.name, `${each.kind}/${each.name}`, idOf(each)].some(
+    (text) => text.toLowerCase() === reference.toLowerCase(),
+  );
+
 /** Finds the one candidate that `NAME`, `KIND/NAME` or `KIND/NAMESPACE/NAME` means. A likely one wins over others of its name. */
 export function findNamed<Candidate extends Named>(
   reference: string,
@@ -56,9 +63,7 @@ export function findNamed<Candidate extends Named>(
   source: string,
   isLikely: (candidate: Candidate) => boolean = () => true,
 ): Candidate {
-  const spellings = (each: Named): string[] =>
-    [each.name, `${each.kind}/${each.name}`, idOf(each)].map((text) => text.toLowerCase());
-  const matches = candidates.filter((each) => spellings(each).includes(reference.toLowerCase()));
+  const matches = candidates.filter((each) => isNamedBy(reference, each));
   const [match, second] = matches.some(isLikely) ? matches.filter(isLikely) : matches;
   if (match && second)
     throw new InputError(`${source}: "${reference}" is ambiguous; write ${idOf(match)} or ${idOf(second)}.`);
@@ -150,6 +155,13 @@ export function podTemplateOf(workload: Workload): PodTemplate | undefined {
     return Array.isArray(containers) ? (object as unknown as PodTemplate) : find(template ?? jobTemplate);
   }
   return find("pool" in workload ? workload.pool.template : workload.manifest);
+}
+
+/** Returns the workload's manifest if it is an HPA, with what that scales. */
+export function hpaIn(workload: Workload): { hpa: Hpa; target: Named } | undefined {
+  const hpa = workload.kind === hpaKind && "manifest" in workload ? (workload.manifest as Hpa) : undefined;
+  const target = hpa?.spec?.scaleTargetRef;
+  return hpa && target && { hpa, target: { ...target, namespace: workload.namespace } };
 }
 
 export function kindsMadeBy(workload: Workload): Kind[] {

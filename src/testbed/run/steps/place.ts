@@ -36,7 +36,8 @@ function pairNodes({ nodes, file }: TaskOf<"place">, { history, target }: RunCon
     if (node.isReady && !free.get(kind)?.push(node)) free.set(kind, [node]);
   }
   return nodes.flatMap((wanted): Pair[] => {
-    const { name, group, template, zone } = wanted;
+    const { name, group, template, zone, isReplaced } = wanted;
+    if (isReplaced) return [];
     const node = free.get(`${group} ${placeOf(template, zone)}`)?.pop();
     if (node) return [[wanted, node]];
     // In a given cluster the scheduler places the pods, so other nodes will do.
@@ -70,7 +71,11 @@ async function daemonsByNode({ target, history }: RunContext): Promise<Map<strin
 }
 
 /** A pod that has outgrown its node, through an edit, is left to the scheduler. */
-async function pairPods(pairs: Pair[], workloads: Workload[], context: RunContext): Promise<Binding[]> {
+async function pairPods(
+  pairs: Pair[],
+  { workloads, nodes }: TaskOf<"place">,
+  context: RunContext,
+): Promise<Binding[]> {
   const daemons = await daemonsByNode(context);
   const { byWorkload } = context.history.cluster;
   const ordinalOf = ({ id }: PodLife): number => Number(id.split("-").at(-1));
@@ -80,6 +85,14 @@ async function pairPods(pairs: Pair[], workloads: Workload[], context: RunContex
       return [idOf(workload), pods.filter(({ node, endedAt }) => !node && endedAt === undefined)];
     }),
   );
+  function podsOf({ workload, count, ordinal }: PlacedNode["pods"][number]): PodLife[] {
+    const own = waiting.get(workload) ?? [];
+    const at =
+      ordinal === undefined
+        ? Math.max(0, own.length - count)
+        : own.findIndex((pod) => ordinalOf(pod) === ordinal);
+    return at < 0 ? [] : own.splice(at, count);
+  }
   const bindings: Binding[] = [];
   const outgrown = new Set<string>();
   for (const [{ pods }, node] of pairs) {
@@ -94,21 +107,17 @@ async function pairPods(pairs: Pair[], workloads: Workload[], context: RunContex
     for (const [workload, pod] of daemons.get(node.name) ?? [])
       if (!pods.some((row) => row.workload === workload && row.count === 0) && take(pod))
         bindings.push([pod, node]);
-    for (const { workload, count, ordinal, isUnready } of pods) {
-      const own = waiting.get(workload) ?? [];
-      const at =
-        ordinal === undefined
-          ? Math.max(0, own.length - count)
-          : own.findIndex((pod) => ordinalOf(pod) === ordinal);
-      for (const pod of at < 0 ? [] : own.splice(at, count)) {
-        if (take(pod)) bindings.push([pod, node, isUnready]);
-        else outgrown.add(workload);
+    for (const row of pods)
+      for (const pod of podsOf(row)) {
+        if (take(pod)) bindings.push([pod, node, row.isUnready]);
+        else outgrown.add(row.workload);
       }
-    }
   }
+  // These had a node, so they are not among the pods that were pending.
+  for (const { pods, isReplaced } of nodes) if (isReplaced) pods.forEach(podsOf);
   const ids = [...waiting.values()].flat().map(({ id }) => id);
   // Without a file of nodes, nothing says which pods had none.
-  if (pairs.length > 0 && ids.length > 0) context.emit({ type: "pending-in-dump", ids });
+  if (nodes.length > 0 && ids.length > 0) context.emit({ type: "pending-in-dump", ids });
   const unready = bindings.flatMap(([{ id }, , isUnready]) => (isUnready ? id : []));
   if (unready.length > 0) context.emit({ type: "unready-in-dump", ids: unready });
   if (outgrown.size > 0)
@@ -162,7 +171,7 @@ export async function placeAll(task: TaskOf<"place">, context: RunContext): Prom
     await awaitPods(context);
     // Nothing says how many pods a DaemonSet is going to make.
     await settle(context);
-    await inParallel(await pairPods(pairs, task.workloads, context), (pair) => bind(pair, context), signal);
+    await inParallel(await pairPods(pairs, task, context), (pair) => bind(pair, context), signal);
     const writer = createNodeWriter(target.client, target.setting.owner);
     await inParallel(
       pairs.filter(([{ states }]) => states.length > 0),

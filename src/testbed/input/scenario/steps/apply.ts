@@ -12,7 +12,12 @@ import type { Action, Loading } from "../step.js";
 
 const manifests = z.union([z.string(), z.record(z.string(), z.unknown())]);
 
-export function applyAction(title: string, workloads: Workload[], { applied }: Loading): Action {
+export function applyAction(
+  title: string,
+  written: Workload[],
+  { applied, change }: Loading,
+): Action & { workloads: Workload[] } {
+  const workloads = written.map(change);
   for (const workload of workloads) applied.set(idOf(workload), workload);
   return {
     title,

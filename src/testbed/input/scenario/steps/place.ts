@@ -15,8 +15,9 @@ export const place = defineStep({
       .optional(),
   }),
   async resolve(written, loading) {
-    const workloads = await readWorkloads(written.apply, loading);
-    const action = applyAction(`place ${plural(workloads.length, "object")}`, workloads, loading);
+    const read = await readWorkloads(written.apply, loading);
+    const action = applyAction(`place ${plural(read.length, "object")}`, read, loading);
+    const { workloads } = action;
     if (written.nodes === undefined) return action;
     const file = loading.pathOf(written.nodes);
     const nodes = await readPlacement(file);

@@ -3,9 +3,7 @@ import { durationMs } from "../../../../base/duration.js";
 import { InputError } from "../../../../base/errors.js";
 import { strict } from "../../../../base/schema.js";
 import { formatPercent, formatTime } from "../../../../base/wording.js";
-import { hpaKind } from "../../../../kube/hpa.js";
-import type { Hpa } from "../../../../kube/hpa.js";
-import { demandOf, idOf, sizeOf } from "../../workload/workload.js";
+import { demandOf, hpaIn, idOf, sizeOf } from "../../workload/workload.js";
 import type { Workload } from "../../workload/workload.js";
 import { defineStep } from "../step.js";
 import type { SurgedHpa } from "../task.js";
@@ -19,10 +17,10 @@ const share = z
 
 /** Returns what a surge must know of an HPA, under the id of the workload that it scales. */
 function hpaOf(workload: Workload): [string, SurgedHpa][] {
-  const hpa = workload.kind === hpaKind && "manifest" in workload ? (workload.manifest as Hpa) : undefined;
-  const { scaleTargetRef: target, metrics, maxReplicas = Infinity } = hpa?.spec ?? {};
+  const { hpa, target } = hpaIn(workload) ?? {};
+  const { metrics, maxReplicas = Infinity } = hpa?.spec ?? {};
   const isExternal = Array.isArray(metrics) && metrics.some((each) => each?.external);
-  return target ? [[idOf({ ...target, namespace: workload.namespace }), { isExternal, maxReplicas }]] : [];
+  return target ? [[idOf(target), { isExternal, maxReplicas }]] : [];
 }
 
 export const surge = defineStep({

@@ -2,14 +2,12 @@ import { z } from "zod";
 import { InputError } from "../../../../base/errors.js";
 import { parseQuantity } from "../../../../base/quantity.js";
 import { strict } from "../../../../base/schema.js";
-import { hpaKind } from "../../../../kube/hpa.js";
-import type { Hpa } from "../../../../kube/hpa.js";
 import type { StringMap } from "../../../../kube/node.js";
 import { effectiveRequests } from "../../../../kube/pod-requests.js";
 import { readQuantity } from "../../trace/cells.js";
 import { columnName, timeColumn } from "../../trace/columns.js";
 import type { CurveValues } from "../../trace/curve-file.js";
-import { findNamed, idOf, podTemplateOf } from "../../workload/workload.js";
+import { findNamed, hpaIn, idOf, podTemplateOf } from "../../workload/workload.js";
 import type { Workload } from "../../workload/workload.js";
 import { curveKeys, oneSource, pointsOf, resolveCurves } from "../points.js";
 import { workloadName } from "../scalable.js";
@@ -47,10 +45,9 @@ export function findServer(reference: string, { applied, source }: Loading): Wor
 /** Those that the workload's HPA selects the metric by. */
 function labelsRead(workload: Workload, metric: string, { applied }: Loading): StringMap {
   const own = [...applied.values()].flatMap((each) => {
-    const hpa = each.kind === hpaKind && "manifest" in each ? (each.manifest as Hpa) : undefined;
-    const target = hpa?.spec?.scaleTargetRef;
-    const isOwn = target && idOf({ ...target, namespace: each.namespace }) === idOf(workload);
-    return isOwn && Array.isArray(hpa.spec?.metrics) ? hpa.spec.metrics : [];
+    const { hpa, target } = hpaIn(each) ?? {};
+    const isOwn = target && idOf(target) === idOf(workload);
+    return isOwn && Array.isArray(hpa?.spec?.metrics) ? hpa.spec.metrics : [];
   });
   return (
     own.find((each) => each?.external?.metric?.name === metric)?.external?.metric?.selector?.matchLabels ?? {}
