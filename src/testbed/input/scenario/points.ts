@@ -56,7 +56,7 @@ export const oneSource = [
 ] as const;
 
 /** The part of a line between two times, counted from the first. */
-function cut(points: Point[], from: number, to: number): Point[] {
+export function cutPoints(points: Point[], from: number, to: number): Point[] {
   /** On the way to the point at `next`. There is none before the first. */
   function valueAt(time: number, next: number): Point[] {
     const [before, after] = [points.at(next < 0 ? -1 : next - 1), points[next]];
@@ -84,7 +84,7 @@ function shaped(given: Point[], { scale, hold, from, to }: WrittenCurve): Point[
         [at, value],
       ])
     : scaled;
-  return (from ?? to) === undefined ? line : cut(line, from ?? 0, to ?? Infinity);
+  return (from ?? to) === undefined ? line : cutPoints(line, from ?? 0, to ?? Infinity);
 }
 
 export interface CurveKind<Subject> extends Owners<Subject> {

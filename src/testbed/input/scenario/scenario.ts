@@ -20,6 +20,7 @@ import type { AppliedValues } from "../values/apply-values.js";
 import { readValues } from "../values/values-file.js";
 import { figureNamesOf } from "../workload/workload.js";
 import { checkCaveats } from "./caveats.js";
+import { appliedBy, excerptOf } from "./excerpt.js";
 import { withGroupChanges } from "./group-changes.js";
 import { withObserved } from "./observed.js";
 import { overridesOf, withOverrides } from "./override.js";
@@ -159,11 +160,16 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   );
   if (early)
     throw new InputError(`${early.source}: the autoscaler has not started yet; move this under steps.`);
-  const { startAt, measureFrom, speed, observed } = written;
+  const { startAt, measureFrom, speed, observed, excerpt } = written;
   const listed = await resolveSteps(written.steps, `${file}: steps`, loading);
-  changer.checkNames();
-  const { warming, measured: bare } = splitWarmUp(written.warmUp ?? undefined, setup, listed, file);
+  const { warming, measured: whole } = splitWarmUp(written.warmUp ?? undefined, setup, listed, file);
   setup.push(...warming);
+  const bare = excerpt ? excerptOf(whole, excerpt.to / 1000) : whole;
+  if (excerpt?.after) {
+    const applied = appliedBy([...setup, ...bare].map(({ task }) => task));
+    bare.push(...(await resolveSteps(excerpt.after, `${file}: excerpt.after`, { ...loading, applied })));
+  }
+  changer.checkNames();
   const measured =
     observed === undefined ? bare : await withObserved(bare, fileAt(observed), startAt, loading.warn);
   if (startAt !== undefined) setup.push(clockStep(startAt, [...setup, ...measured], file));

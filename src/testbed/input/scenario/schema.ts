@@ -130,6 +130,10 @@ export const scenarioSchema = strict({
     .describe("the first load holds, with the autoscaler on, before measuring begins")
     .nullish(),
   steps: z.array(step).min(1).max(1000),
+  excerpt: strict({
+    to: durationMs.describe("the steps end after this long by the clock"),
+    after: z.array(step).max(1000).describe("steps that follow from there").optional(),
+  }).nullish(),
   observed: z
     .string()
     .describe("CSV with time, group and nodes: what the real cluster did, to check the run against")
