@@ -31,10 +31,11 @@ const defaultSeeds = 5;
 const mostVariants = 100;
 const mostRuns = 2000;
 const binaries = "--autoscaler";
+const variantName = "--variant";
 
 const overlap = (a: string, b: string): boolean => a === b || a.startsWith(`${b}.`) || a.startsWith(`${b}[`);
 
-/** Every combination of the file's `vary` and of the autoscalers and files of values. The combination of all first values is the first. */
+/** Every combination of the file's `variants`, its `vary`, the autoscalers and the files of values. The combination of all first values is the first. */
 export function gridOf(
   written: unknown,
   file: string,
@@ -45,22 +46,33 @@ export function gridOf(
   const valueFiles = values.paths;
   const document = withOverrides(written, overrides);
   const sweep = check(scenarioSchema, document, file, { keepNulls: true }).sweep ?? {};
-  const { seeds = defaultSeeds, span = 0, vary = {} } = sweep;
+  const { seeds = defaultSeeds, span = 0, vary = {}, variants: byName = {} } = sweep;
   const axes: [string, unknown[]][] = Object.entries(vary);
-  for (const [path] of axes) {
+  const named = new Map(Object.entries(byName).map(([name, own]) => [name, Object.entries(own ?? {})]));
+  const varied = [
+    ...axes.map(([path]) => ({ path, where: "sweep.vary" })),
+    ...[...named].flatMap(([name, own]) => own.map(([path]) => ({ path, where: `sweep.variants.${name}` }))),
+  ];
+  for (const { path, where } of varied) {
     const rival =
       overrides.find((override) => overlap(override.path, path))?.source ??
+      (where !== "sweep.vary" && axes.some(([other]) => overlap(other, path)) ? "sweep.vary" : undefined) ??
       (overlap(path, "autoscaler.values") && valueFiles.length > 0 ? valuesOption : undefined) ??
       (path === "autoscaler.version" && autoscalers.length > 0 ? binaries : undefined);
-    if (rival) throw new InputError(`${file}: sweep.vary: ${path} is also set by ${rival}; keep one.`);
+    if (rival) throw new InputError(`${file}: ${where}: ${path} is also set by ${rival}; keep one.`);
     if (path === seedPath || /^(sweep|thresholds)\b/.test(path))
       throw new InputError(
-        `${file}: sweep.vary: ${path} cannot vary; ${path === seedPath ? "list them in sweep.seeds" : "it is the same for all variants"}.`,
+        `${file}: ${where}: ${path} cannot vary; ${path === seedPath ? "list them in sweep.seeds" : "it is the same for all variants"}.`,
       );
   }
   const setter = valueFiles.length > 0 && overrides.find(({ path }) => overlap(path, "autoscaler.values"));
   if (setter)
     throw new InputError(`${valuesOption}: autoscaler.values is also set by ${setter.source}; keep one.`);
+  // JavaScript would put such a key first, and so make it the baseline.
+  const numbered = [...named.keys()].find((name) => /^\d+$/.test(name));
+  if (numbered)
+    throw new InputError(`${file}: sweep.variants: the name ${numbered} is a number; give it a letter.`);
+  if (named.size > 0) axes.unshift([variantName, [...named.keys()]]);
   if (valueFiles.length > 0) axes.push([valuesOption, valueFiles]);
   if (autoscalers.length > 1) axes.push([binaries, autoscalers]);
 
@@ -79,13 +91,18 @@ export function gridOf(
   );
   const labels = labelsOf(combinations.map((pairs) => Object.fromEntries(pairs)));
   const variants = combinations.map((pairs, index): Variant => {
-    const settings = Object.fromEntries(pairs);
-    const changes = pairs
-      .filter(([path]) => path !== binaries && path !== valuesOption)
-      .map(([path, value]) => ({ path, value, source: `${file}: sweep.vary.${path}` }));
+    const { [variantName]: name, ...others } = Object.fromEntries(pairs);
+    const own = named.get(name as string) ?? [];
+    const settings = { ...Object.fromEntries(own), ...others };
+    const changes = [
+      ...own.map(([path, value]) => ({ path, value, source: `${file}: sweep.variants.${String(name)}` })),
+      ...Object.entries(others)
+        .filter(([path]) => path !== binaries && path !== valuesOption)
+        .map(([path, value]) => ({ path, value, source: `${file}: sweep.vary.${path}` })),
+    ];
     const first = values.byPath.get(settings[valuesOption] as string) ?? [];
     return {
-      label: labels[index] ?? "",
+      label: (labels[index] ?? "").replace(/^variant=/, ""),
       settings,
       document: withOverrides(written, [
         ...first,

@@ -162,3 +162,35 @@ test("validate checks each variant of a sweep with the files that it names", asy
     stderr: expect.stringMatching(/variant file=b.csv: .*b.csv, line 3, column "replicas"/),
   });
 });
+
+const gridWith = (sweep) => gridOf({ ...document, sweep }, "s.yaml", []);
+
+test("named variants set several paths at once, and cross with vary", () => {
+  const variants = { today: null, tight: { "steps[0].pods.count": 5, "scheduler.scoring": "MostAllocated" } };
+  const grid = gridWith({ variants });
+  expect(grid.variants.map(({ label, settings }) => [label, settings])).toEqual([
+    ["today", {}],
+    ["tight", variants.tight],
+  ]);
+  expect(grid.variants[1].document).toMatchObject({ scheduler: { scoring: "MostAllocated" } });
+  expect(gridWith({ variants, vary: { speed: [1, 2] } }).variants.map(({ label }) => label)).toEqual(
+    ["today", "tight"].flatMap((name) => [`${name}, speed=1`, `${name}, speed=2`]),
+  );
+});
+
+test.each([
+  [
+    { variants: { a: { speed: 1 } }, vary: { speed: [1, 2] } },
+    "sweep.variants.a: speed is also set by sweep.vary",
+  ],
+  [{ variants: { a: { sped: 1 } } }, "sweep.variants.a: a scenario has no sped"],
+  [{ variants: { today: {}, 2: {} } }, "the name 2 is a number"],
+])("%j is refused", (sweep, message) => {
+  expect(() => gridWith(sweep)).toThrow(message);
+});
+
+test("a scenario's files are looked for in its directory", async () => {
+  const steps = [{ apply: "w.yaml" }];
+  const file = scratch({ "s.yaml": yamlOf({ directory: "..", steps }) });
+  await expect(loadScenario(file("s.yaml"))).rejects.toThrow(file("../w.yaml").replace(/[^/]*\/\.\.\//, ""));
+});

@@ -1,4 +1,4 @@
-import { basename, dirname, extname, isAbsolute, join } from "node:path";
+import { basename, extname, isAbsolute, join } from "node:path";
 import { checkPriorities } from "../../../autoscaler/priorities.js";
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
@@ -26,7 +26,7 @@ import { withObserved } from "./observed.js";
 import { overridesOf, withOverrides } from "./override.js";
 import type { OverrideOptions } from "./override.js";
 import { resolveScheduler } from "./scheduler.js";
-import { argsOf, scenarioSchema } from "./schema.js";
+import { argsOf, directoryOf, scenarioSchema } from "./schema.js";
 import type { WrittenStep } from "./schema.js";
 import { checkBranches } from "./series.js";
 import { clockStep } from "./start-time.js";
@@ -126,7 +126,7 @@ export async function resolveScenario(document: unknown, file: string): Promise<
   const written = check(scenarioSchema, document, file, { keepNulls: true });
   const named = new Map<string, string>();
   function fileAt(name: string): string {
-    const path = isAbsolute(name) ? name : join(dirname(file), name);
+    const path = isAbsolute(name) ? name : join(directoryOf(written, file), name);
     named.set(name, path);
     return path;
   }

@@ -1,3 +1,4 @@
+import { dirname, isAbsolute, join } from "node:path";
 import { z } from "zod";
 import { durationMs } from "../../../base/duration.js";
 import { strict } from "../../../base/schema.js";
@@ -67,6 +68,10 @@ const bound = z.union([z.number(), z.string()]).optional();
 export const scenarioSchema = strict({
   name: z.string().min(1).optional(),
   description: z.string().nullish(),
+  directory: z
+    .string()
+    .describe("where the files that it names are; by default, beside this file")
+    .optional(),
   speed: z
     .union([z.literal("auto"), z.number().min(1, speedHint).max(1000, speedHint)], speedHint)
     .describe("auto skips idle time, a number holds that to so many times real time, and 1 is real time")
@@ -167,6 +172,12 @@ export const scenarioSchema = strict({
       "write how many, list them, or give {min, max}",
     ),
     span: durationMs.describe("each run goes on until it has measured this long"),
+    variants: z
+      .record(
+        z.string(),
+        z.record(z.string(), z.unknown(), "give its values by path, or {} for none").nullable(),
+      )
+      .describe("by name, each variant's values by path; the first is the baseline"),
     vary: z
       .record(z.string(), z.array(z.unknown(), "list its values, the baseline first, as in [10m, 3m]").min(1))
       .describe("by path, as for --set; the first value of each is the baseline"),
@@ -174,6 +185,10 @@ export const scenarioSchema = strict({
     .partial()
     .nullish(),
 }).meta({ title: "kwok-grpc-provider scenario" });
+
+/** Returns the directory that a scenario's paths are relative to. */
+export const directoryOf = ({ directory = "." }: { directory?: string }, file: string): string =>
+  isAbsolute(directory) ? directory : join(dirname(file), directory);
 
 /** `autoscaler.flags`, as a command line. */
 export const argsOf = (flags: string[] | Record<string, string | string[]> | null | undefined): string[] =>

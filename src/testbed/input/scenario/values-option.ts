@@ -1,4 +1,4 @@
-import { dirname, relative } from "node:path";
+import { relative } from "node:path";
 import { meaningOf, readFlags } from "../../../autoscaler/flags.js";
 import type { Flags } from "../../../autoscaler/flags.js";
 import { sortFlags } from "../../../autoscaler/lab-flags.js";
@@ -8,7 +8,7 @@ import { ignoredLabels } from "../values/apply-values.js";
 import { layersIn, readValues } from "../values/values-file.js";
 import type { ValuesFile } from "../values/values-file.js";
 import type { Override } from "./override.js";
-import { argsOf, scenarioSchema } from "./schema.js";
+import { argsOf, directoryOf, scenarioSchema } from "./schema.js";
 
 export const valuesOption = "--values";
 
@@ -63,17 +63,17 @@ export async function valuesOverrides(
   const files = await Promise.all(paths.map((path) => readValues(path)));
   const [baseline] = files;
   if (!baseline) return { byPath: new Map(), warnings: [] };
-  const { autoscaler } = check(scenarioSchema.pick({ autoscaler: true }).loose(), document, file, {
+  const written = check(scenarioSchema.pick({ autoscaler: true, directory: true }).loose(), document, file, {
     keepNulls: true,
   });
-  const own = readFlags(argsOf((autoscaler || {}).flags));
+  const own = readFlags(argsOf((written.autoscaler || {}).flags));
   const releases = releasesToCompare(files);
   const overridesOf = (values: ValuesFile, index: number): Override[] =>
     Object.entries({
       ...leftBy([baseline, values], own),
       ...(releases && { version: releases[index] }),
       values: layersIn(values.file)
-        .map((path) => relative(dirname(file), path))
+        .map((path) => relative(directoryOf(written, file), path))
         .join(","),
     }).map(([key, value]) => ({ path: `autoscaler.${key}`, value, source: valuesOption }));
   return {
