@@ -71,7 +71,7 @@ export const targetIdsOf = ({ namespace, spec }: HpaFacts): string[] =>
     (kind) => `${kind}/${namespace}/${spec?.scaleTargetRef?.name}`,
   );
 
-/** Containers lose their names. Traffic gives each that has a request the same utilisation, so the largest will do. */
+/** Traffic gives each container that has a request the same utilisation, so the largest will do. */
 function mainContainer(target: KubeObject): string | undefined {
   const { spec } = (target.spec?.template ?? {}) as { spec?: PodResources };
   const cores = (each: Container): number => requestsOf(each).get("cpu") ?? 0;

@@ -26,7 +26,7 @@ export interface PodGroup {
   name: string;
   template: EssentialTemplate;
   labels: StringMap;
-  pods: Pick<PodFacts, "name" | "node" | "awaitedNode" | "claims" | "startSeconds" | "unready">[];
+  pods: Pick<PodFacts, "name" | "owner" | "node" | "awaitedNode" | "claims" | "startSeconds" | "unready">[];
   /** Set for a Job and a CronJob. */
   job?: Pick<JobFacts, "spec" | "schedule">;
   /** The pods' controller is in the dump. */
@@ -251,6 +251,7 @@ export function podGroupsOf(inventory: Inventory, selection: Selection): PodGrou
       );
     const pods = Array.from({ length: count }, (_, index) => ({
       name: `${owner.name}-${index}`,
+      owner: undefined,
       node: undefined,
       awaitedNode: undefined,
       claims: [],

@@ -51,7 +51,10 @@ function essentialResources(resources: Resources | undefined): Resources | undef
   });
 }
 
-function essentialContainer(name: string, { resources, restartPolicy, ports }: Container): Container {
+function essentialContainer(
+  standIn: string,
+  { name = standIn, resources, restartPolicy, ports }: Container,
+): Container {
   // A port may be listed once for each of the node's addresses, which the model leaves out.
   const hostPorts = [
     ...groupBy(ports ?? [], ({ hostPort, protocol }) => `${hostPort}/${protocol ?? "TCP"}`).values(),

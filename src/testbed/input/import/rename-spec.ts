@@ -1,4 +1,4 @@
-import type { Resources } from "../../../kube/pod-requests.js";
+import type { Container, Resources } from "../../../kube/pod-requests.js";
 import type { SelectorTerm } from "../../../kube/pod.js";
 import { requirementsOf } from "../../../kube/selector.js";
 import type { LabelSelector } from "../../../kube/selector.js";
@@ -78,12 +78,19 @@ export function renameSpec(spec: EssentialSpec, names: Names, selection?: Select
       requests: each.requests && names.resources(each.requests),
       limits: each.limits && names.resources(each.limits),
     };
+  const container =
+    (prefix: string) =>
+    (each: Container, index: number): Container => ({
+      ...each,
+      name: names.isAnonymous ? `${prefix}${index}` : each.name,
+      resources: resources(each.resources),
+    });
   const { nodeAffinity, podAffinity, podAntiAffinity } = spec.affinity ?? {};
   const required = nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
   return {
     terminationGracePeriodSeconds: spec.terminationGracePeriodSeconds,
-    containers: spec.containers.map((each) => ({ ...each, resources: resources(each.resources) })),
-    initContainers: spec.initContainers?.map((each) => ({ ...each, resources: resources(each.resources) })),
+    containers: spec.containers.map(container("c")),
+    initContainers: spec.initContainers?.map(container("init")),
     resources: resources(spec.resources),
     nodeSelector: renameSelector({ matchLabels: spec.nodeSelector }, names, selection?.nodeKeys)?.matchLabels,
     affinity: spec.affinity && {

@@ -27,7 +27,8 @@ const isRead = (annotation: string): boolean =>
   annotation === keys.stopsIn ||
   annotation === keys.runsFor;
 
-const sourceContainer = ({ resources, restartPolicy, ports }: Container): Container => ({
+const sourceContainer = ({ name, resources, restartPolicy, ports }: Container): Container => ({
+  name,
   resources,
   restartPolicy,
   ports: ports?.filter(({ hostPort }) => hostPort),

@@ -4,6 +4,7 @@ import type { KubeObject } from "../../../kube/objects.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
 import type { PlacedNode } from "../workload/placement.js";
 import { annotationsFor } from "../workload/pod-times.js";
+import { standsFor } from "../workload/origin.js";
 import { manifestOf } from "./controller-manifest.js";
 import { groupLabel } from "./groups-file.js";
 import type { ImportedGroup } from "./groups.js";
@@ -80,6 +81,12 @@ function placementOf(
     alike[0].node ?? "",
     { workload, count: alike.length, isUnready: isUnready(alike[0]) },
   ]);
+}
+
+/** Returns the dump's controller as `KIND/NAME`. */
+function originOf({ kind, namespace, name, pods: [pod] }: PodGroup, { rollouts }: Inventory): string {
+  if (kind === "Deployment" && rollouts.has(`${namespace}/${name}`)) return `Rollout/${name}`;
+  return `${pod?.owner?.name === name ? pod.owner.kind : kind}/${name}`;
 }
 
 export function importWorkloads(
@@ -246,8 +253,13 @@ export function importWorkloads(
       labels: { ...names.labels(podGroup.labels), ...matchLabels },
       annotations: Object.keys(notable).length > 0 ? notable : undefined,
     };
+    const origin = originOf(podGroup, inventory);
+    const own = {
+      [keys.wave]: String(placementOrderOf(podGroup)),
+      ...(!names.isAnonymous && origin !== `${kind}/${name}` && { [standsFor]: origin }),
+    };
     const object = manifestOf(podGroup, {
-      metadata: { name, namespace, annotations: { [keys.wave]: String(placementOrderOf(podGroup)) } },
+      metadata: { name, namespace, annotations: own },
       matchLabels,
       pod: { metadata, spec },
       claimTemplates: storage.templates,
