@@ -1,11 +1,9 @@
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { readJson } from "../../base/json-file.js";
-import { check } from "../../base/schema.js";
 import { historyOf } from "../judge/history/history.js";
-import { resultSchema } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
+import { resultIn } from "../judge/result/stored-result.js";
 import { logName, readLog } from "../record/log-file.js";
 import { junitXml } from "./junit.js";
 import { openOut, writeFiles } from "./out-directory.js";
@@ -36,12 +34,7 @@ export function writeResultFiles(out: string, result: Result): Promise<void> {
 /** Reads a result.json, given that file or its run's directory. */
 export async function readResult(path: string): Promise<Result> {
   const file = (await stat(path).catch(() => undefined))?.isDirectory() ? join(path, "result.json") : path;
-  return check(
-    resultSchema,
-    await readJson(file, "Pass the result.json that `run` wrote, or its directory."),
-    file,
-    { keepNulls: true },
-  );
+  return resultIn(file);
 }
 
 /** A result of an earlier release may define a figure otherwise, so a directory's whole log is judged anew, as in a sweep. */
