@@ -64,6 +64,8 @@ export interface Survey {
   setAside: SetAside[];
   /** With `seconds`, the figures that accumulate cover only that much of the scope's time. */
   measure(scope: Scope, seconds?: number): Measured;
+  /** Measures the run from this time on, as if that were a phase. */
+  measureSince(from: number): Measured;
 }
 
 /** In a sweep, each run sets aside what the baseline did. */
@@ -74,6 +76,8 @@ export function surveyOf(history: History, entries = setAsideIn(history)): Surve
   const phasesByName = new Map(phases.map((phase) => [phase.name, phase]));
   const byBirth = cluster.total.pods.toSorted((a, b) => a.bornAt - b.bornAt);
   const bornFrom = (time: number): number => firstWhere(byBirth, ({ bornAt }) => bornAt >= time);
+  const bornIn = ({ from, to }: Span): PodLife[] =>
+    byBirth.slice(bornFrom(from), to === now ? undefined : bornFrom(to));
   const askers = doubters.map((doubter) => doubter(history));
 
   /** Returns the view of this scope, or the reason why the run has none. */
@@ -86,9 +90,7 @@ export function surveyOf(history: History, entries = setAsideIn(history)): Surve
     }
     if (part === "phases") {
       const span = phasesByName.get(name);
-      if (!span) return notReached;
-      const pods = byBirth.slice(bornFrom(span.from), span.to === now ? undefined : bornFrom(span.to));
-      return cutView(cluster.total, span, pods, [span]);
+      return span ? cutView(cluster.total, span, bornIn(span), [span]) : notReached;
     }
     const tally = part
       ? { workloads: cluster.byWorkload, groups: cluster.byGroup, zones: cluster.byZone }[part]?.get(name)
@@ -112,26 +114,41 @@ export function surveyOf(history: History, entries = setAsideIn(history)): Surve
     );
   }
 
+  function measureView(view: View | string, names: FigureName[]): Measured {
+    const setOf = (figureOf: (name: FigureName) => Figure): FigureSet =>
+      Object.fromEntries(names.map((each) => [each, figureOf(each)]));
+    if (typeof view === "string") return { figures: setOf(() => unseen(view)), doubts: [] };
+    const bare = setOf((each) => measure(view, each));
+    const doubts = askers
+      .flatMap((ask) => ask(view))
+      .map((doubt) => ({
+        ...doubt,
+        figures: doubt.figures.filter((each) => isSeen(figureIn(bare, each))),
+      }));
+    const notesOn = (each: FigureName): string[] =>
+      doubts.filter(({ figures }) => figures.includes(each)).map(wholeNote);
+    return { figures: setOf((each) => doubted(figureIn(bare, each), notesOn(each))), doubts };
+  }
+
   return {
     phases,
     setAside: entries,
     measure(scope, seconds = Infinity) {
       const [part, name = ""] = scope ? splitScope(scope) : [];
-      const view = viewAt(part, name, seconds);
-      const names = figuresOf(part === "phases" ? undefined : part);
-      const setOf = (figureOf: (name: FigureName) => Figure): FigureSet =>
-        Object.fromEntries(names.map((each) => [each, figureOf(each)]));
-      if (typeof view === "string") return { figures: setOf(() => unseen(view)), doubts: [] };
-      const bare = setOf((each) => measure(view, each));
-      const doubts = askers
-        .flatMap((ask) => ask(view))
-        .map((doubt) => ({
-          ...doubt,
-          figures: doubt.figures.filter((each) => isSeen(figureIn(bare, each))),
-        }));
-      const notesOn = (each: FigureName): string[] =>
-        doubts.filter(({ figures }) => figures.includes(each)).map(wholeNote);
-      return { figures: setOf((each) => doubted(figureIn(bare, each), notesOn(each))), doubts };
+      return measureView(viewAt(part, name, seconds), figuresOf(part === "phases" ? undefined : part));
+    },
+    measureSince(from) {
+      const span = { from, to: now };
+      const given = {
+        history,
+        tally: cluster.total,
+        pods: bornIn(span),
+        setAside,
+        phases: [],
+        isPhase: true,
+        wholeTo: now,
+      };
+      return measureView(viewOf(given, span), figuresOf(undefined));
     },
   };
 }
