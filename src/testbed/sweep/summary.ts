@@ -88,7 +88,7 @@ function cutNotes(spans: Spans): Map<Scope, string> {
 }
 
 /** A bound on the figure itself must hold in every run. */
-function judgeAbsolute(results: Kept[], seeds: number): Verdict[] {
+function judgeAbsolute(results: Kept[], seeds: number): (Verdict & Pick<Limit, "figure">)[] {
   const byTitle = groupBy(
     results.flatMap(({ thresholds }) => thresholds),
     titleOfBounds,
@@ -100,6 +100,7 @@ function judgeAbsolute(results: Kept[], seeds: number): Verdict[] {
     const open = count("inconclusive");
     return {
       title,
+      figure: all[0].figure,
       label: labelOfBounds(all[0]),
       verdict: count("missed") > 0 ? "missed" : met === seeds ? "met" : "inconclusive",
       met: count("missed") === 0,
@@ -226,9 +227,10 @@ export function summarise(plan: Plan, { ended, spans, changes }: Awaited<ReturnT
     [
       ...judgeAbsolute([...results.values()], seeds.length),
       // A lone baseline is judged too, since a threshold with nothing to compare must not pass.
-      ...(variant > 0 || bySeed.length === 1 ? relative : []).map((threshold) =>
-        heldToSeeds(judgeRelative(variant, threshold), seeds.length, growth?.metFrom ?? 0),
-      ),
+      ...(variant > 0 || bySeed.length === 1 ? relative : []).map((threshold) => ({
+        ...heldToSeeds(judgeRelative(variant, threshold), seeds.length, growth?.metFrom ?? 0),
+        figure: threshold.figure,
+      })),
       ...judgeService(limitsOf(variant), (name) => pairing(0, variant, name), resultPairs(variant), looks),
     ].map((verdict) => ({ variant, ...verdict })),
   );

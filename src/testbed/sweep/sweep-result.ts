@@ -20,7 +20,8 @@ export type SweepFigure = SeenFigure &
     trusted: boolean;
   };
 
-export type SweepThreshold = RelativeVerdict & { variant: number };
+/** A guard that the gate has added has no `figure`. */
+export type SweepThreshold = RelativeVerdict & { variant: number; figure?: FigureName };
 
 export type SweepUnproven = Unproven & { variant: number };
 

@@ -36,6 +36,8 @@ export function namesOf({
 export interface RelativeVerdict extends Verdict {
   /** For an inconclusive one that more seeds can decide, about how many in all. */
   seedsNeeded?: number;
+  /** Whether the mean is inside the limit, however sure that is. Only a relative threshold has this. */
+  isInside?: boolean;
 }
 
 /** Each seed is held against its own baseline's limit, so that the luck of the baseline is in the interval too. */
@@ -90,7 +92,8 @@ export function judgeSeeds(threshold: RelativeThreshold, pairing: Pairing | stri
   const { excesses, seen, mayWorsen, mayImprove } = weigh(threshold, pairing);
   const { mean, interval } = estimate(excesses, pairing.looks);
   const [doubt] = doubtsIn(threshold, pairing);
-  const about = { ...names, trusted: doubt === undefined };
+  const isInside = mean <= pairing.dust;
+  const about = { ...names, trusted: doubt === undefined, isInside };
   if (!interval)
     return {
       ...about,
@@ -99,7 +102,6 @@ export function judgeSeeds(threshold: RelativeThreshold, pairing: Pairing | stri
       detail: `${seen}; one seed gives no interval, so use at least 2`,
     };
 
-  const isInside = mean <= pairing.dust;
   const canBeDecided = about.trusted && !(isInside ? mayWorsen : mayImprove);
   if (canBeDecided && interval[1] <= pairing.dust)
     return { ...about, verdict: "met", met: true, detail: seen };
