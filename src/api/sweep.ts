@@ -16,7 +16,7 @@ import { grownTo, runsOf, shareOf } from "../testbed/sweep/plan.js";
 import type { Plan, PlannedRun } from "../testbed/sweep/plan.js";
 import { prepare } from "../testbed/sweep/prepare.js";
 import type { Prepared, PrepareOptions } from "../testbed/sweep/prepare.js";
-import { discardRuns, finishedRuns } from "../testbed/sweep/resume.js";
+import { borrowRuns, discardRuns, finishedRuns } from "../testbed/sweep/resume.js";
 import { beginRun, endRun, writePlan } from "../testbed/sweep/store.js";
 import { summarise } from "../testbed/sweep/summary.js";
 import type { SweepResult, SweepThreshold } from "../testbed/sweep/sweep-result.js";
@@ -164,7 +164,16 @@ function undecidedIn({ thresholds }: SweepResult): SweepThreshold | undefined {
 const idsOf = (runs: PlannedRun[]): string[] => runs.map(({ id }) => id);
 
 /** Runs each variant with each seed, and sums them up. Resolves also if runs fail or a threshold is not met: look at `outcome`. */
-export function runSweep(file: string, options: SweepOptions): Promise<SweepResult> {
+export const runSweep = (file: string, options: SweepOptions): Promise<SweepResult> =>
+  sweepAfter([], file, options);
+
+/** Runs a sweep with what it can take from the `earlier` ones. `onWork` is told before any lab starts, and may throw. */
+export function sweepAfter(
+  earlier: string[],
+  file: string,
+  options: SweepOptions,
+  onWork?: () => void,
+): Promise<SweepResult> {
   return guarded(async () => {
     const { out, shard, restart, progress = silent } = options;
     const prepared = await prepare(file, { ...options, progress });
@@ -181,6 +190,8 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
     return withClaim(out, { plan: full, runs }, async () => {
       if (restart) await discardRuns(out, shard && runs);
       const done = restart ? new Set<string>() : await finishedRuns(out, full, shard && runs);
+      const lacking = ownRuns(full).filter(({ id }) => !done.has(id));
+      for (const id of await borrowRuns(out, full, lacking, earlier)) done.add(id);
       await removeSweepFiles(out);
       const firstOpen = runsOf(full).find(({ id }) => !done.has(id));
       const reached = firstOpen ? firstOpen.seed - 1 : full.seeds.length;
@@ -189,6 +200,7 @@ export function runSweep(file: string, options: SweepOptions): Promise<SweepResu
         await writePlan(out, plan);
         const own = ownRuns(plan);
         const todo = own.filter(({ id }) => !done.has(id));
+        if (todo.length > 0) onWork?.();
         if (plan.seeds.length > 0) progress(describeWork(prepared, pace, plan, todo, own.length, options));
         await performAll(prepared, pace, todo, own.length, options);
         for (const { id } of todo) done.add(id);

@@ -1,6 +1,7 @@
 import { InputError } from "../../base/errors.js";
-import type { Plan } from "./plan.js";
-import { foreignTo, removeRun, storedRuns } from "./store.js";
+import { changedInputs } from "./plan.js";
+import type { Plan, PlannedRun } from "./plan.js";
+import { copyRun, foreignTo, removeRun, storedRuns } from "./store.js";
 
 /**
  * Returns the ids of the runs that `out` already holds. A run that never got a result is not among them, and is tried
@@ -16,6 +17,29 @@ export async function finishedRuns(out: string, plan: Plan, share?: string[]): P
       `--out ${out}: the inputs have changed since ${foreign.id} ran: ${whyForeign(foreign)}. Choose another directory, or discard its runs with --restart.`,
     );
   return new Set(finished.map(({ id }) => id));
+}
+
+/** Copies into `out` each of these runs that an earlier sweep made with the same inputs and seed. Returns their ids. */
+export async function borrowRuns(
+  out: string,
+  plan: Plan,
+  runs: PlannedRun[],
+  earlier: string[],
+): Promise<string[]> {
+  const stored = (await Promise.all(earlier.toSorted().toReversed().map(storedRuns))).flat();
+  const borrowed: string[] = [];
+  for (const { id, variant, seed } of runs) {
+    const same = stored.find(
+      (run) =>
+        run.error === undefined &&
+        run.id.endsWith(`-seed-${seed}`) &&
+        changedInputs(run.inputs, plan.variants[variant]?.inputs ?? {}).length === 0,
+    );
+    if (!same) continue;
+    await copyRun({ ...same, id }, out);
+    borrowed.push(id);
+  }
+  return borrowed;
 }
 
 /** A shard discards only its `share`. */

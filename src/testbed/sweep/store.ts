@@ -25,7 +25,7 @@ export interface StoredRun extends RunRecord {
 }
 
 const fix = "Pass a directory that `sweep` wrote.";
-const runDirectory = (out: string, id: string): string => join(out, "runs", id);
+export const runDirectory = (out: string, id: string): string => join(out, "runs", id);
 
 export async function writeWhole(file: string, value: unknown): Promise<void> {
   const draft = `${file}.${randomUUID()}`;
