@@ -27,6 +27,9 @@ export function parseNodesFlag(text: string): { name: string; limits: Limits } |
   return name ? { name, limits: { min: Number(min), max: Number(max) } } : undefined;
 }
 
+/** Returns the priority expander's pattern for this group alone. */
+export const patternFor = (name: string): string => `^${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`;
+
 /** The real patterns match the cloud's names, which a lab's groups do not have. `unmatched` match none. */
 export function prioritiesFor(
   written: Priorities,
@@ -41,10 +44,7 @@ export function prioritiesFor(
       if (own.length === 0) unmatched.push([priority, pattern]);
       for (const group of own) matching.add(group);
     }
-    return [
-      priority,
-      groups.filter((each) => matching.has(each)).map(({ id }) => `^${id.replaceAll(".", "\\.")}$`),
-    ];
+    return [priority, groups.filter((each) => matching.has(each)).map(({ id }) => patternFor(id))];
   });
   return { priorities: Object.fromEntries(entries), unmatched };
 }
