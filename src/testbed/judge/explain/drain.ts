@@ -36,7 +36,7 @@ function systemPodReason(
     : undefined;
 }
 
-function budgetsOver(
+export function budgetsOver(
   { cluster: { budgets } }: History,
   { id, shape: { labels = {} } }: PodLife,
 ): EventOf<"budget">[] {
