@@ -29,7 +29,7 @@ const configSchema = z.looseObject({
   profiles: z.array(z.looseObject({ schedulerName: z.string().optional() })).optional(),
 });
 
-const scoringBy = (type: string): Fields => ({
+export const scoringBy = (type: string): Fields => ({
   profiles: [{ pluginConfig: [{ name: "NodeResourcesFit", args: { scoringStrategy: { type } } }] }],
 });
 

@@ -20,6 +20,9 @@ export const withRecordedRequests = (object: KubeObject): KubeObject => ({
   },
 });
 
+export const hasRecordedRequests = (workload: Workload): boolean =>
+  "manifest" in workload && workload.manifest.metadata.annotations?.[annotation] !== undefined;
+
 /** An HPA that goes by utilisation would have chosen other replicas for other requests. Returns a doubt for each such edit. */
 export function doubtsOnRequests(workloads: Workload[]): string[] {
   return workloads.flatMap((workload) => {

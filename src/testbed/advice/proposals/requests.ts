@@ -1,0 +1,174 @@
+import { groupBy } from "../../../base/order.js";
+import { formatQuantity } from "../../../base/quantity.js";
+import { formatPercent, formatTime, someOf } from "../../../base/wording.js";
+import { isOnCpu, metricsOf, sourceOf } from "../../../kube/hpa.js";
+import type { Hpa } from "../../../kube/hpa.js";
+import { effectiveRequests } from "../../../kube/pod-requests.js";
+import { lastingRequestOf, mainContainerOf, requestOf } from "../../input/changes/requests.js";
+import { hasRecordedRequests } from "../../input/workload/recorded-requests.js";
+import { hpaIn, idOf, podTemplateOf } from "../../input/workload/workload.js";
+import { resourceWords } from "../../judge/gate/cuts.js";
+import { usedResources } from "../../record/events.js";
+import type { UsedResource } from "../../record/events.js";
+import type { Evidence } from "../evidence/evidence.js";
+import { asToday, nodesFilledBy, nodesIn, podsOn } from "../evidence/packing.js";
+import type { RequestsOf } from "../evidence/packing.js";
+import { meanOver, sumOf } from "../evidence/samples.js";
+import { appliedIn, ownersIn, ownersOf, shortNameOf, templateHandover } from "./owners.js";
+import type { Owner } from "./owners.js";
+import { pathTo } from "./proposal.js";
+import type { Proposal } from "./proposal.js";
+
+/** A new request is the peak use and this share of it. */
+export const margin = 0.3;
+/** A smaller cut than this share is not worth a rollout. */
+const leastCut = 0.25;
+const steps: Record<UsedResource, number> = { cpu: 0.01, memory: 16 * 2 ** 20 };
+
+export interface RequestCut {
+  /** The name that the workload's figures go by. */
+  workload: string;
+  owner: Owner;
+  resource: UsedResource;
+  peak: number;
+  /** What a pod requests, before and after. */
+  from: number;
+  to: number;
+  container: { name: string; to: number };
+}
+
+/** Returns the most that one of the workload's pods used, if that is known. */
+function peakOf(
+  { history, span }: Evidence,
+  workload: string,
+  resource: UsedResource,
+  request: number,
+): number | undefined {
+  const { cpuUse, memoryUse, wantedCpu } = history.cluster.byWorkload.get(workload) ?? {};
+  const use = resource === "cpu" ? cpuUse?.get(workload)?.demand : memoryUse?.get(workload);
+  // A use that is known for only a part of the time may have had its peak in the rest.
+  if (!use || !wantedCpu || use.beganAt > span.from + 0.1 * (span.to - span.from)) return undefined;
+  if (resource === "memory") return use.peak(span);
+  const shares = wantedCpu.points(span).map(({ at, value }, index, all) => {
+    const to = all[index + 1]?.at ?? span.to;
+    // Replicas and use change a moment apart.
+    return value > 0 && to - at > 5 ? use.peak({ from: at + 2, to: to - 2 }) / value : 0;
+  });
+  return request * shares.reduce((most, share) => Math.max(most, share), 0);
+}
+
+/** Returns the share of its CPU request that a pod may use before its HPA adds others. */
+const targetOf = (hpa: Hpa): number =>
+  Math.min(
+    1,
+    ...metricsOf(hpa)
+      .filter(isOnCpu)
+      .map((each) => (sourceOf(each).target?.averageUtilization ?? 100) / 100),
+  );
+
+/** Returns the requests that are far above their pods' peak use. */
+export function requestCuts(evidence: Evidence): RequestCut[] {
+  const scaled = appliedIn(evidence.scenario).flatMap((each) => hpaIn(each) ?? []);
+  const hpas = new Map(scaled.map(({ hpa, target }) => [idOf(target), hpa]));
+  return [...ownersIn(evidence.scenario)].flatMap(([workload, owner]) => {
+    const [model, other] = owner.workloads;
+    const { spec } = podTemplateOf(model) ?? {};
+    const hpa = hpas.get(idOf(model));
+    if (!spec || other || hasRecordedRequests(model)) return [];
+    // An import leaves an HPA's memory metric out, so the model cannot show what it would make of a smaller request.
+    return usedResources.flatMap((resource) => {
+      const from = lastingRequestOf(spec, resource);
+      const peak = hpa && resource === "memory" ? undefined : peakOf(evidence, workload, resource, from);
+      if (!peak || (effectiveRequests(spec).get(resource) ?? 0) > from * 1.001) return [];
+      const main = mainContainerOf(spec, resource);
+      const needed = (peak * (1 + margin)) / (hpa ? targetOf(hpa) : 1);
+      // Nothing says which container has the use, so the main one gets room for all of it.
+      const container = {
+        name: main.name ?? "",
+        to: Math.ceil(needed / steps[resource] - 1e-6) * steps[resource],
+      };
+      const to = from - requestOf(main, resource) + container.to;
+      return to <= from * (1 - leastCut) ? { workload, owner, resource, peak, from, to, container } : [];
+    });
+  });
+}
+
+/** Returns what pods would request after the cuts. */
+export function after(cuts: RequestCut[]): RequestsOf {
+  const byWorkload = groupBy(cuts, ({ workload }) => workload);
+  return ({ workload = "", shape }) => ({
+    ...shape.requests,
+    ...Object.fromEntries(byWorkload.get(workload)?.map(({ resource, to }) => [resource, to]) ?? []),
+  });
+}
+
+const shown = (resource: UsedResource, amount: number): string =>
+  formatQuantity(resource, resource === "cpu" ? amount : Math.ceil(amount / 2 ** 20) * 2 ** 20);
+
+function proposalOf(
+  cuts: [RequestCut, ...RequestCut[]],
+  group: string,
+  worth: number,
+  { span }: Evidence,
+): Proposal {
+  const [{ resource }] = cuts;
+  const handovers = cuts.map(({ owner, container: { name, to } }) => {
+    const requests = { [resource]: formatQuantity(resource, to) };
+    const template = { spec: { containers: [{ name, resources: { requests } }] } };
+    return templateHandover(
+      owner,
+      template,
+      `let the container ${name} request ${resource}: ${requests[resource]}`,
+    );
+  });
+  const id = `${resource}-requests-in-${group}`;
+  const listed = (describe: (cut: RequestCut) => string): string =>
+    someOf(
+      cuts.map((cut) => `${shortNameOf(cut.owner)} ${describe(cut)}`),
+      4,
+    );
+  return {
+    id,
+    kind: "requests",
+    slot: id,
+    title: `Lower the ${resourceWords[resource]} request of ${listed(({ from, to }) => `from ${shown(resource, from)} to ${shown(resource, to)}`)}`,
+    evidence: `At its peak, a pod of ${listed(({ peak }) => `used ${shown(resource, peak)}`)}. The new request is ${formatPercent(margin)} above that, or more.`,
+    who: ownersOf(cuts.map(({ owner }) => owner)),
+    remark: `The peak is that of ${formatTime(Math.round((span.to - span.from) / 60) * 60)}; check a longer time. A pod whose request was its limit is no longer Guaranteed.`,
+    worth,
+    settings: Object.fromEntries(
+      cuts.map(({ owner, to }) => [
+        pathTo("workloads", idOf(owner.workloads[0]), resource),
+        formatQuantity(resource, to),
+      ]),
+    ),
+    handover: {
+      patches: handovers.flatMap(({ patches }) => patches),
+      byHand: handovers.flatMap(({ byHand }) => byHand),
+    },
+  };
+}
+
+/** One workload's cut seldom frees a node, so those of one resource in one group make one proposal. */
+export function requestProposals(evidence: Evidence, cuts: RequestCut[]): Proposal[] {
+  const { samples } = evidence;
+  const placed = samples.flatMap(({ nodes }) => podsOn(nodes));
+  const podsOf = groupBy(placed, ({ workload }) => workload);
+  const homeOf = ({ workload }: RequestCut): string | undefined =>
+    [...groupBy(podsOf.get(workload) ?? [], ({ node }) => node?.group)].sort(
+      ([, a], [, b]) => b.length - a.length,
+    )[0]?.[0];
+  const afterAll = after(cuts);
+  return [...groupBy(cuts, homeOf)].flatMap(([group, inGroup]) =>
+    [...groupBy(inGroup, ({ resource }) => resource)].flatMap(([resource, own]) => {
+      if (group === undefined) return [];
+      const worth = meanOver(samples, (sample) => {
+        const nodes = nodesIn(sample, group);
+        const needed = Math.max(...usedResources.map((name) => nodesFilledBy(name, nodes, afterAll)));
+        const freed = Math.max(0, nodesFilledBy(resource, nodes, asToday) - needed);
+        return (freed * sumOf(nodes, ({ pricePerHour }) => pricePerHour)) / nodes.length || 0;
+      });
+      return proposalOf(own, group, worth, evidence);
+    }),
+  );
+}

@@ -1,0 +1,90 @@
+import { formatPercent, formatTime } from "../../../base/wording.js";
+import { schedulerKind, scoringBy } from "../../input/scenario/scheduler.js";
+import { costOver } from "../../judge/result/result-schema.js";
+import type { Evidence } from "../evidence/evidence.js";
+import { nodesIn, slackOf } from "../evidence/packing.js";
+import type { RequestsOf } from "../evidence/packing.js";
+import { meanOver, sumOf } from "../evidence/samples.js";
+import { ofFlags } from "./proposal.js";
+import type { Proposal } from "./proposal.js";
+
+const thresholdFlag = "scale-down-utilization-threshold";
+const thresholds = [0.5, 0.7, 0.85];
+
+const timerFlags = [
+  "scale-down-unneeded-time",
+  "scale-down-delay-after-add",
+  "scale-down-delay-after-delete",
+];
+const timerMinutes = [10, 5, 2, 1];
+
+/** Returns the mean price of the nodes that perfect packing would spare, in the groups that can shrink. */
+const slackIn = ({ samples, config }: Evidence, requestsOf: RequestsOf): number =>
+  meanOver(samples, (sample) =>
+    sumOf(config.groups, ({ id, min, max }) => (min < max ? slackOf(nodesIn(sample, id), requestsOf) : 0)),
+  );
+
+const describeSlack = (slack: number, { costPerHour }: Evidence): string =>
+  `Packed perfectly, the pods would spare nodes worth ${formatPercent(slack / costPerHour)} of the bill.`;
+
+export function thresholdProposals(evidence: Evidence, requestsOf: RequestsOf): Proposal[] {
+  const today = evidence.history.tuning.flags.number(thresholdFlag);
+  const slack = slackIn(evidence, requestsOf);
+  return thresholds
+    .filter((value) => value > today + 0.04)
+    .map((value) => ({
+      id: `threshold-${value}`,
+      kind: "threshold",
+      slot: "threshold",
+      title: `Raise ${thresholdFlag} from ${today} to ${value}`,
+      evidence: describeSlack(slack, evidence),
+      worth: slack * (value - today),
+      ...ofFlags({ [thresholdFlag]: String(value) }),
+    }));
+}
+
+/** A node waits for the longest of these timers, so they are shortened together. */
+export function timerProposals({ history, result, costPerHour }: Evidence): Proposal[] {
+  const { flags } = history.tuning;
+  const longest = Math.max(...timerFlags.map((name) => flags.seconds(name)));
+  const unneeded = costOver(result, result.spending.find(({ use }) => use === "unneeded")?.cost ?? 0, 1);
+  return timerMinutes
+    .filter((minutes) => minutes * 60 < longest)
+    .slice(0, 3)
+    .map((minutes) => {
+      const names = timerFlags.filter((name) => flags.seconds(name) > minutes * 60);
+      return {
+        id: `timers-${minutes}m`,
+        kind: "timers",
+        slot: "timers",
+        title: `Shorten ${names.map((name) => `${name} from ${formatTime(flags.seconds(name))}`).join(" and ")} to ${minutes} min`,
+        evidence: `Nodes that were unneeded, and waited to be removed, took ${formatPercent(unneeded / costPerHour)} of the bill.`,
+        worth: unneeded * (1 - (minutes * 60) / longest),
+        ...ofFlags(Object.fromEntries(names.map((name) => [name, `${minutes}m`]))),
+      };
+    });
+}
+
+/** Scoring moves only the pods that come, so a load without new pods has no use for it. */
+export function scoringProposals(evidence: Evidence, requestsOf: RequestsOf): Proposal[] {
+  const { scenario, result } = evidence;
+  const isStock =
+    !scenario.scheduler || JSON.stringify(scenario.scheduler) === JSON.stringify(scoringBy("LeastAllocated"));
+  const { pods, peakPods } = result.figures;
+  const slack = slackIn(evidence, requestsOf);
+  if (!isStock || !pods || !peakPods) return [];
+  return [
+    {
+      id: "most-allocated",
+      kind: "scoring",
+      slot: "scoring",
+      title: "Let the scheduler fill nodes, with MostAllocated",
+      evidence: describeSlack(slack, evidence),
+      who: "Whoever runs the control plane",
+      remark: "Not every managed control plane lets you change this.",
+      worth: 0.2 * slack * Math.min(1, pods / peakPods),
+      settings: { "scheduler.scoring": "MostAllocated" },
+      handover: { scheduler: { ...schedulerKind, ...scoringBy("MostAllocated") } },
+    },
+  ];
+}
