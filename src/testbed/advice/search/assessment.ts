@@ -1,0 +1,38 @@
+import type { FigureName } from "../../judge/figures/figures.js";
+import type { Difference } from "../../judge/gate/standing.js";
+import type { SweepThreshold } from "../../sweep/sweep-result.js";
+
+/** Why a set of changes may not be taken. */
+export interface Objection {
+  /** It follows "it" in a sentence. */
+  text: string;
+  /** How many times its allowance the harm is, or 1 where that has no measure. */
+  excess: number;
+  /** The runs showed no harm, but too little to rule it out. */
+  isUnknown?: boolean;
+}
+
+/** The waits in one phase of the stress, today and with the changes. */
+export interface StressWaits {
+  phase: string;
+  mean: [today: number, changed: number];
+  longest: [today: number, changed: number];
+}
+
+/** What one round showed of one set of changes, against today's set-up. */
+export interface Assessment {
+  seeds: number;
+  /** The share of the measured cost that it saved. */
+  saving: number;
+  objections: Objection[];
+  differences: Partial<Record<FigureName, Difference | null>>;
+  /** The scenario's thresholds. */
+  thresholds: SweepThreshold[];
+  /** Set for the whole load, if the search did not see all of it. */
+  unseenSaving?: number;
+  stress?: StressWaits[];
+  /** Where the first of its runs is. */
+  directory?: string;
+}
+
+export const isClean = ({ objections }: Assessment): boolean => objections.length === 0;

@@ -1,0 +1,87 @@
+import { seedsForEvidence } from "../../judge/gate/estimate.js";
+import { noticeable } from "../../judge/gate/standing.js";
+import { isClean } from "./assessment.js";
+import type { Assessment } from "./assessment.js";
+import { seedsFrom } from "./search.js";
+import type { ChangeSet, Labs, Search, Tried } from "./search.js";
+import type { Trials } from "./trials.js";
+
+/** What the runs with fresh seeds have shown. It is filled in as they end. */
+export interface Confirmation {
+  /** The winner on the whole load, with all its seeds. It has objections only if they are of what is not known. */
+  load?: Tried;
+  stress?: Assessment;
+  /** The first change, the first two, and so on, up to all but the last. */
+  steps?: Assessment[];
+  /** A change was dropped for what the whole load showed, so the search has seen all of it. */
+  hasSeenAll?: boolean;
+}
+
+/** A saving below this share of the bill is not worth anyone's change. */
+export const leastSaving = 2 * noticeable.money;
+
+const seedCounts = { stress: 2, firstLook: 3, usual: 5, steps: 3 };
+
+/** Returns the time that confirming so many changes takes at the least. */
+export const reserveFor = ({ stress }: Trials, changes: number): number =>
+  2 * seedCounts.stress * stress.weight + 2 * seedCounts.usual + Math.max(0, changes - 1);
+
+const isUnknown = ({ objections }: Assessment): boolean =>
+  objections.length > 0 && objections.every((each) => each.isUnknown);
+
+/** Holds the winner to seeds that no round has used. A set that breaks a limit is repaired, and starts over on others. */
+export async function confirm(
+  winner: ChangeSet,
+  labs: Labs,
+  search: Search,
+  confirmation: Confirmation,
+): Promise<void> {
+  let set = winner;
+  for (let first = 101; set.length > 0; first += 100) {
+    const look = async (purpose: string, trial: "load" | "stress", count: number): Promise<Tried> =>
+      (await labs.perform({ purpose, trial, sets: [set], seeds: seedsFrom(first, count) }))[0] as Tried;
+    const repair = async (failed: Tried, trial: "load" | "stress"): Promise<ChangeSet> => {
+      const some = (await labs.timeLeft()) > 4 * set.length + 2 * seedCounts.usual ? 2 : 1;
+      return (await search.repair(failed, trial, seedsFrom(first, some))).set;
+    };
+    let load = await look("confirm", "load", seedCounts.firstLook);
+    // Luck is the likely cause of a saving that has gone, and no more runs need be spent on it.
+    const isWorthIt = (): boolean => isClean(load.assessment) && load.assessment.saving >= leastSaving;
+    const stress = isWorthIt() ? await look("stress", "stress", seedCounts.stress) : undefined;
+    if (stress && !isClean(stress.assessment) && !isUnknown(stress.assessment)) {
+      set = await repair(stress, "stress");
+      continue;
+    }
+    if (stress && isClean(stress.assessment)) {
+      // The steps get a third of what is left.
+      const more = Math.floor(((await labs.timeLeft()) - (set.length - 1)) / (set.length > 1 ? 3 : 2));
+      load = await look(
+        "confirm",
+        "load",
+        Math.min(seedsForEvidence, seedCounts.firstLook + Math.max(0, more)),
+      );
+    }
+    if (!isClean(load.assessment) && !isUnknown(load.assessment)) {
+      confirmation.hasSeenAll = true;
+      set = await repair(load, "load");
+      continue;
+    }
+    Object.assign(confirmation, { load, stress: stress?.assessment });
+    if (set.length === 1) confirmation.steps = [];
+    else if (isWorthIt() && stress && isClean(stress.assessment)) {
+      const count = Math.min(
+        seedCounts.steps,
+        Math.max(1, Math.floor((await labs.timeLeft()) / (set.length - 1))),
+      );
+      const sets = set.slice(1).map((_, index) => set.slice(0, index + 1));
+      const steps = await labs.perform({
+        purpose: "steps",
+        trial: "load",
+        sets,
+        seeds: seedsFrom(first, count),
+      });
+      confirmation.steps = steps.map(({ assessment }) => assessment);
+    }
+    return;
+  }
+}

@@ -1,0 +1,305 @@
+import { groupBy } from "../../../base/order.js";
+import { formatPercent } from "../../../base/wording.js";
+import { noticeable } from "../../judge/gate/standing.js";
+import { sumOf } from "../evidence/samples.js";
+import type { Proposal } from "../proposals/proposal.js";
+import { isClean } from "./assessment.js";
+import type { Assessment } from "./assessment.js";
+import type { Trial } from "./trials.js";
+
+/** Proposals that are tried together. It has at most one of each slot. */
+export type ChangeSet = Proposal[];
+
+export interface Tried {
+  set: ChangeSet;
+  assessment: Assessment;
+}
+
+/** Sets of changes to hold against today's set-up, each with the same seeds. */
+export interface Round {
+  purpose: string;
+  trial: Trial["name"];
+  sets: ChangeSet[];
+  seeds: number[];
+}
+
+/** What a search needs of the labs. Time is counted in runs of the whole load. */
+export interface Labs {
+  /** Resolves to the sets in their order. */
+  perform(round: Round): Promise<Tried[]>;
+  /** Leaves out the runs that earlier rounds have made. */
+  timeFor(round: Omit<Round, "purpose">): number;
+  timeLeft(): Promise<number>;
+}
+
+export interface Rejection {
+  reason: string;
+  /** What it saved alone, if it was tried. */
+  saving?: number;
+  /** Nothing is known against it. */
+  isOpen?: boolean;
+}
+
+/** What is known so far. It is kept up to date, so that an interruption loses nothing. */
+export interface Findings {
+  /** Each proposal, as it did alone. */
+  alone: Map<Proposal, Assessment>;
+  /** A proposal is here while it is not among the best. */
+  rejected: Map<Proposal, Rejection>;
+  best?: Tried;
+}
+
+/** A smaller difference in cost counts as none. */
+const least = noticeable.money;
+/** Luck seldom moves the cost of one run by this much. */
+const clear = 4 * least;
+
+export const seedsFrom = (first: number, count: number): number[] =>
+  Array.from({ length: count }, (_, index) => first + index);
+
+export const without = (set: ChangeSet, ...gone: Proposal[]): ChangeSet =>
+  set.filter((each) => !gone.includes(each));
+
+const swapped = (set: ChangeSet, other: Proposal): ChangeSet =>
+  set.map((each) => (each.slot === other.slot ? other : each));
+
+const harmOf = ({ assessment }: Tried): number => sumOf(assessment.objections, ({ excess }) => excess);
+
+export const describeObjections = ({ objections }: Assessment): string =>
+  objections
+    .slice(0, 2)
+    .map(({ text }) => text)
+    .join(", and ");
+
+/** Finds the set of proposals that saves most within the limits, on the part of the load that a search may see. */
+export class Search {
+  private readonly proposals: Proposal[];
+  private readonly labs: Labs;
+  private readonly findings: Findings;
+  /** The time that confirming so many changes will take. */
+  private readonly reserveFor: (changes: number) => number;
+
+  constructor(
+    proposals: Proposal[],
+    labs: Labs,
+    findings: Findings,
+    reserveFor: (changes: number) => number,
+  ) {
+    this.proposals = proposals;
+    this.labs = labs;
+    this.findings = findings;
+    this.reserveFor = reserveFor;
+  }
+
+  async run(): Promise<ChangeSet> {
+    const picks = this.pickIn(await this.screen());
+    const unclear = picks.filter((each) => this.savingOf(each) < clear);
+    let set = await this.combine(picks, unclear);
+    set = await this.tune(set);
+    set = await this.prune(set, without(set, ...unclear), "prune", false);
+    return set.toSorted((a, b) => this.savingOf(b) - this.savingOf(a));
+  }
+
+  /** Takes one change out of a set that broke a limit, or makes it milder: whichever leaves no harm and saves most. */
+  async repair(failed: Tried, trial: Trial["name"], seeds: number[]): Promise<Tried> {
+    const { set } = failed;
+    const milder = set.flatMap((own) =>
+      this.proposals
+        .slice(0, this.proposals.indexOf(own))
+        .filter((each) => each.slot === own.slot && this.isUsable(each))
+        .slice(-1),
+    );
+    const sets = [...set.map((each) => without(set, each)), ...milder.map((each) => swapped(set, each))];
+    const all = await this.labs.perform({ purpose: "find-harm", trial, sets, seeds });
+    const [best = failed] = all.sort(
+      (a, b) => harmOf(a) - harmOf(b) || b.assessment.saving - a.assessment.saving,
+    );
+    const together = set.length > 1 ? "With the other changes, it" : "It";
+    for (const each of without(set, ...best.set))
+      this.reject(
+        each,
+        `${together} ${describeObjections(failed.assessment)}.`,
+        failed.assessment.objections.every(({ isUnknown }) => isUnknown),
+      );
+    this.keep(best, trial === "search");
+    return best;
+  }
+
+  private savingOf(proposal: Proposal): number {
+    return this.findings.alone.get(proposal)?.saving ?? 0;
+  }
+
+  private isUsable(proposal: Proposal): boolean {
+    const own = this.findings.alone.get(proposal);
+    return own !== undefined && isClean(own) && own.saving > -clear;
+  }
+
+  private reject(proposal: Proposal, reason: string, isOpen?: boolean): void {
+    this.findings.rejected.set(proposal, {
+      reason,
+      saving: this.findings.alone.get(proposal)?.saving,
+      isOpen,
+    });
+  }
+
+  /** A saving under stress is no figure to show, so such a set is the best only once it has run on the load. */
+  private keep(tried: Tried, hasSaving = true): ChangeSet {
+    for (const each of tried.set) this.findings.rejected.delete(each);
+    this.findings.best = hasSaving && isClean(tried.assessment) && tried.set.length > 0 ? tried : undefined;
+    return tried.set;
+  }
+
+  /** Returns two seeds if there is time for them, or else one, or none. */
+  private async seedsFor(sets: ChangeSet[]): Promise<number[]> {
+    const left =
+      (await this.labs.timeLeft()) - this.reserveFor(Math.max(...sets.map(({ length }) => length)));
+    const fits = (seeds: number[], share: number): boolean =>
+      this.labs.timeFor({ trial: "search", sets, seeds }) <= share * left;
+    return fits([1, 2], 0.6) ? [1, 2] : fits([1], 1) ? [1] : [];
+  }
+
+  private perform(purpose: string, sets: ChangeSet[], seeds: number[]): Promise<Tried[]> {
+    return this.labs.perform({ purpose, trial: "search", sets, seeds: seeds.length > 0 ? seeds : [1] });
+  }
+
+  /** Tries each proposal alone, the most promising of each slot first. Returns those that did no harm. */
+  private async screen(): Promise<Proposal[]> {
+    const { labs, proposals, findings } = this;
+    const ranked = rankedByPromise(proposals);
+    const each = labs.timeFor({ trial: "search", sets: [ranked], seeds: [1] }) / 2;
+    // Combining takes about half as many runs again.
+    const affordable = Math.floor((((await labs.timeLeft()) - this.reserveFor(4)) / each - 4) / 1.5);
+    const chosen = ranked.slice(0, Math.min(Math.max(affordable, 3), 90));
+    for (const proposal of ranked) this.reject(proposal, "There was no time to try it.", true);
+    const look = async (purpose: string, some: Proposal[], seeds: number[]): Promise<void> => {
+      for (const tried of await this.perform(
+        purpose,
+        some.map((proposal) => [proposal]),
+        seeds,
+      )) {
+        const {
+          assessment,
+          set: [proposal],
+        } = tried as Tried & { set: [Proposal] };
+        findings.alone.set(proposal, assessment);
+        const isUnknown =
+          !isClean(assessment) && assessment.objections.every((objection) => objection.isUnknown);
+        if (this.isUsable(proposal)) this.reject(proposal, "It has not been tried with the others.", true);
+        else
+          this.reject(
+            proposal,
+            `It ${describeObjections(assessment) || `costs ${formatPercent(assessment.saving)} more`}.`,
+            isUnknown,
+          );
+        if (this.isUsable(proposal) && assessment.saving > (findings.best?.assessment.saving ?? least))
+          findings.best = tried;
+      }
+    };
+    await look("screen", chosen, [1]);
+    // One run can break a limit by luck, which must not cost a saving.
+    const doubtful = chosen.filter((proposal) => {
+      const { saving = 0, objections = [] } = findings.alone.get(proposal) ?? {};
+      return saving > least && objections.length > 0 && objections.every(({ excess }) => excess < 3);
+    });
+    if (doubtful.length > 0 && (await this.seedsFor(doubtful.map((proposal) => [proposal]))).length === 2)
+      await look("second-look", doubtful, [1, 2]);
+    return proposals.filter((proposal) => this.isUsable(proposal));
+  }
+
+  /** Takes from each slot the mildest of the best. If none saves alone, the boldest shows best what it can do with others. */
+  private pickIn(usable: Proposal[]): Proposal[] {
+    return [...groupBy(usable, ({ slot }) => slot).values()].flatMap((options) => {
+      const most = Math.max(...options.map((each) => this.savingOf(each)));
+      const pick = most < clear ? options.at(-1) : options.find((each) => this.savingOf(each) > most - least);
+      for (const other of options)
+        this.reject(
+          other,
+          other === pick ? "It has not been tried with the others." : "Another value does as well or better.",
+          other === pick,
+        );
+      return pick ?? [];
+    });
+  }
+
+  /** Some changes pay only together, so those that saved little alone stay in until they are shown to add nothing. */
+  private async combine(picks: ChangeSet, unclear: ChangeSet): Promise<ChangeSet> {
+    if (picks.length === 0) return [];
+    const sets = [picks, without(picks, ...unclear)];
+    const seeds = await this.seedsFor(sets);
+    const [first, winners] = (await this.perform("combine", sets, seeds)) as [Tried, Tried];
+    if (isClean(winners.assessment) && first.assessment.saving < winners.assessment.saving + least) {
+      for (const each of unclear) this.reject(each, "It saves nothing, alone or with the others.");
+      return this.keep(winners);
+    }
+    let all = first;
+    while (!isClean(all.assessment)) all = await this.repair(all, "search", seeds.length > 0 ? seeds : [1]);
+    return this.prune(
+      this.keep(all),
+      all.set.filter((each) => unclear.includes(each)),
+      "narrow",
+      true,
+    );
+  }
+
+  /** Drops the suspects that add nothing. Two that do the same thing each seem idle, so some may have to come back. */
+  private async prune(
+    set: ChangeSet,
+    suspects: ChangeSet,
+    purpose: string,
+    isNeeded: boolean,
+  ): Promise<ChangeSet> {
+    const sets = [set, ...suspects.map((each) => without(set, each))];
+    const seeds = suspects.length > 0 && set.length > 1 ? await this.seedsFor(sets) : [];
+    // What was clear alone is not dropped on the word of one run.
+    if (seeds.length < (isNeeded ? 1 : 2)) return set;
+    const [whole, ...lacking] = (await this.perform(purpose, sets, seeds)) as [Tried, ...Tried[]];
+    const isAsGood = ({ assessment }: Tried): boolean =>
+      isClean(assessment) && assessment.saving > whole.assessment.saving - least;
+    const idle = lacking
+      .filter(isAsGood)
+      .sort((a, b) => b.assessment.saving - a.assessment.saving)
+      .flatMap((each) => without(set, ...each.set));
+    for (let count = idle.length; count > 0; count = Math.floor(count / 2)) {
+      const [lean] = await this.perform(purpose, [without(set, ...idle.slice(0, count))], seeds);
+      if (!lean || !isAsGood(lean)) continue;
+      for (const each of without(set, ...lean.set))
+        this.reject(each, "It adds nothing to the other changes.");
+      return this.prune(this.keep(lean), idle.slice(count), purpose, isNeeded);
+    }
+    return set;
+  }
+
+  /** Tries the other values of each slot beside the rest of the set. */
+  private async tune(set: ChangeSet): Promise<ChangeSet> {
+    const others = this.proposals.filter(
+      (each) => this.isUsable(each) && !set.includes(each) && set.some(({ slot }) => slot === each.slot),
+    );
+    const sets = [set, ...others.map((each) => swapped(set, each))];
+    const seeds = others.length > 0 && set.length > 1 ? await this.seedsFor(sets) : [];
+    if (seeds.length === 0) return set;
+    const [whole, ...tried] = (await this.perform("tune", sets, seeds)) as [Tried, ...Tried[]];
+    const savingWith = new Map(others.map((each, index) => [each, tried[index]?.assessment]));
+    const tuned = set.map((own) => {
+      const options = this.proposals.flatMap((proposal) => {
+        const assessment = proposal === own ? whole.assessment : savingWith.get(proposal);
+        return proposal.slot === own.slot && assessment && isClean(assessment)
+          ? { proposal, saving: assessment.saving }
+          : [];
+      });
+      const most = Math.max(...options.map(({ saving }) => saving));
+      return options.find(({ saving }) => saving > most - least)?.proposal ?? own;
+    });
+    const [best] = await this.perform("tune", [tuned], seeds);
+    if (!best || !isClean(best.assessment) || best.assessment.saving < whole.assessment.saving - least)
+      return set;
+    for (const each of without(set, ...tuned)) this.reject(each, "Another value does as well or better.");
+    return this.keep(best);
+  }
+}
+
+/** Returns the proposals in the order in which they are tried: the best of each slot on paper, and then the others. */
+export function rankedByPromise(proposals: Proposal[]): Proposal[] {
+  const byWorth = proposals.toSorted((a, b) => b.worth - a.worth);
+  const firsts = [...groupBy(byWorth, ({ slot }) => slot).values()].map(([first]) => first);
+  return [...firsts, ...without(byWorth, ...firsts)];
+}

@@ -1,0 +1,137 @@
+import { expect, test } from "vitest";
+import { confirm } from "../../../src/testbed/advice/search/confirm.js";
+import { Search } from "../../../src/testbed/advice/search/search.js";
+
+/** Returns luck from -1 to 1, which is the same for the same text. */
+const luckOf = (text) =>
+  ([...text].reduce((hash, each) => Math.imul(hash ^ each.charCodeAt(0), 2654435761) >>> 7, 7) % 2001) /
+    1000 -
+  1;
+
+/** Searches a made-up cluster. A proposal's id is SLOT or SLOT:VALUE, and `model` says what a set of ids saves and harms. */
+async function searched(ids, model, { luck = 0, time = 1000, salt = "" } = {}) {
+  const proposals: any[] = ids.map((id, index) => ({
+    id,
+    slot: id.split(":")[0],
+    worth: ids.length - index,
+  }));
+  const runs = new Set<string>();
+  const rounds: any[] = [];
+  const runsOf = ({ trial, sets, seeds }) =>
+    [[], ...sets].flatMap((set) => seeds.map((seed) => `${trial} ${seed} ${set.map(({ id }) => id).sort()}`));
+  const labs = {
+    timeFor: (round) => new Set(runsOf(round).filter((run) => !runs.has(run))).size,
+    timeLeft: async () => time - runs.size,
+    async perform(round) {
+      rounds.push(round);
+      for (const run of runsOf(round)) runs.add(run);
+      return round.sets.map((set) => {
+        const own = set.map(({ id }) => id).sort();
+        const { saving, harm } = model((id) => own.includes(id), round.trial, round.seeds);
+        const noise = round.seeds.map((seed) => luckOf(`${salt}${seed}${own}`) - luckOf(`${salt}${seed}`));
+        const mean = noise.reduce((sum, each) => sum + each) / noise.length;
+        return {
+          set,
+          assessment: {
+            saving: saving + (luck * mean) / 2,
+            objections: harm ? [{ text: "harms pods", excess: 2 }] : [],
+          },
+        };
+      });
+    },
+  };
+  const [findings, confirmation]: any[] = [{ alone: new Map(), rejected: new Map() }, {}];
+  const search = new Search(proposals, labs, findings, (changes) => 13 + changes);
+  await confirm(await search.run(), labs, search, confirmation);
+  return {
+    taken: confirmation.load?.set.map(({ id }) => id) ?? [],
+    reasons: Object.fromEntries([...findings.rejected].map(([{ id }, { reason }]) => [id, reason])),
+    confirmation,
+    rounds,
+    runs: runs.size,
+  };
+}
+
+const sum = (has, worths) =>
+  Object.entries<number>(worths).reduce((all, [id, worth]) => all + (has(id) ? worth : 0), 0);
+
+test("it takes what saves, the largest first, and says why it left the rest", async () => {
+  const worths = { a: 0.03, b: 0.08, trap: 0.2, dear: -0.1, idle: 0 };
+  const { taken, reasons } = await searched(Object.keys(worths), (has) => ({
+    saving: sum(has, worths),
+    harm: has("trap"),
+  }));
+  expect(taken).toEqual(["b", "a"]);
+  expect(reasons).toEqual({
+    trap: "It harms pods.",
+    dear: "It costs 10% more.",
+    idle: "It saves nothing, alone or with the others.",
+  });
+});
+
+test("it finds two changes that pay only together, and keeps one of two that do the same", async () => {
+  const model = (has) => ({
+    saving: (has("a") && has("b") ? 0.1 : 0) + (has("a") && (has("c") || has("d")) ? 0.05 : 0),
+  });
+  const { taken } = await searched(["a", "b", "c", "d", "idle"], model);
+  expect(taken.sort().join()).toMatch(/^a,b,[cd]$/);
+});
+
+test("of a slot's values it takes the mildest that saves as much beside the others", async () => {
+  const model = (has) => ({
+    saving: has("a") ? 0.05 + sum(has, { "t:1": 0.01, "t:2": 0.04, "t:3": 0.041 }) : 0,
+  });
+  expect((await searched(["a", "t:1", "t:2", "t:3"], model)).taken).toEqual(["a", "t:2"]);
+});
+
+test.each(["search", "load", "stress"])(
+  "a harm that two changes do together in the trial %s costs the lesser",
+  async (where) => {
+    const model = (has, trial) => ({
+      saving: sum(has, { a: 0.1, b: 0.05, c: 0.03 }),
+      harm: has("a") && has("b") && trial === where,
+    });
+    const { taken, reasons, confirmation } = await searched(["a", "b", "c"], model);
+    expect([taken, reasons]).toEqual([["a", "c"], { b: "With the other changes, it harms pods." }]);
+    expect(confirmation.hasSeenAll === true).toBe(where === "load");
+  },
+);
+
+test("the figure comes from seeds that chose nothing", async () => {
+  const model = (has, trial) => ({
+    saving: sum(has, { a: 0.1, b: 0.05 }),
+    harm: has("b") && trial === "stress",
+  });
+  const { rounds, confirmation } = await searched(["a", "b"], model);
+  const final = rounds.findLast(({ purpose }) => purpose === "confirm");
+  const choosing = rounds.slice(0, rounds.findLastIndex(({ purpose }) => purpose === "find-harm") + 1);
+  expect(final).toMatchObject({ trial: "load", sets: [confirmation.load.set], seeds: { length: 9 } });
+  expect(choosing.flatMap(({ seeds }) => seeds).filter((seed) => final.seeds.includes(seed))).toEqual([]);
+});
+
+test("one unlucky run does not cost a saving", async () => {
+  const model = (has, _, seeds) => ({ saving: sum(has, { a: 0.1 }), harm: has("a") && seeds.length === 1 });
+  expect((await searched(["a"], model)).taken).toEqual(["a"]);
+});
+
+test("with little time it tries the most promising, and stays within that time", async () => {
+  const ids = Array.from({ length: 30 }, (_, index) => `p${index}`);
+  const { taken, reasons, runs } = await searched(
+    ids,
+    (has) => ({ saving: sum(has, { p0: 0.1, p29: 0.1 }) }),
+    { time: 40 },
+  );
+  expect([taken, reasons.p29]).toEqual([["p0"], "There was no time to try it."]);
+  expect(runs).toBeLessThanOrEqual(40);
+});
+
+test("luck of a point a run neither loses a saving nor makes one", async () => {
+  const worths = { a: 0.06, b: 0.04, c: 0.03, d: 0, e: 0, f: 0, g: 0, h: 0 };
+  for (let salt = 0; salt < 50; salt++) {
+    const options = { luck: 0.01, salt: `${salt} ` };
+    const loose = await searched(Object.keys(worths), (has) => ({ saving: sum(has, worths) }), options);
+    expect(loose.taken).toEqual(expect.arrayContaining(["a", "b", "c"]));
+    const tight = await searched(Object.keys(worths), () => ({ saving: 0 }), options);
+    expect(tight.confirmation.load?.assessment.saving ?? 0).toBeLessThan(0.01);
+  }
+});
