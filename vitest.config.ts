@@ -1,6 +1,10 @@
 import { defineConfig } from "vitest/config";
 
-const withMocks = ["test/cloud/grpc/listen.test.ts", "test/testbed/sweep/{crowded,growing}.test.ts"];
+const withMocks = [
+  "test/cloud/grpc/listen.test.ts",
+  "test/testbed/sweep/{crowded,growing}.test.ts",
+  "test/testbed/advice/advise.test.ts",
+];
 
 const test = {
   env: {

@@ -214,6 +214,33 @@ function addSweepCommands(program: Command): void {
   sweep.addHelpText("after", "\n`sweep run --help` lists the flags of `sweep SCENARIO`.");
 }
 
+function addAdviceCommand(program: Command): void {
+  program
+    .command("advise")
+    .description(
+      "search for a cheaper set-up, prove it in labs, and write the changes; it touches no cluster",
+    )
+    .argument("<scenario>", "a scenario with load, such as an import with history")
+    .option("--budget <duration>", "the real time that it may take", "8h")
+    .option(
+      "--allow <kinds>",
+      "the kinds of change to try, such as timers,requests or default,spot",
+      flags.collect,
+    )
+    .option("--jobs <count>", "how many labs run side by side (default: as for a sweep)", flags.parsePositive)
+    .option("--out <dir>", "where to write the advice and its rounds (default: results/SCENARIO-advice)")
+    .option("--dry-run", "run only the baseline, and list what would be tried", false)
+    .option("--next-round", "start no lab: write the next round's sweep, to be run on other machines", false)
+    .option("--restart", "discard the rounds that the directory holds", false)
+    .option("--set <path=value>", "override the file, as for run; repeatable", flags.collect)
+    .option("--autoscaler <choice>", "a binary, a version or auto")
+    .addOption(flags.kubernetesVersionOption())
+    .addOption(flags.outputOption())
+    .addOption(flags.strictOption())
+    .option("--no-strict", "exit with 0 if it is inconclusive")
+    .action(lazy(() => import("./advise.js"), "advise"));
+}
+
 function addScenarioCommands(program: Command): void {
   const run = flags
     .withOverrides(program.command("run"))
@@ -320,6 +347,7 @@ function createProgram(): Command {
   addPoolCommands(program);
   addScenarioCommands(program);
   addSweepCommands(program);
+  addAdviceCommand(program);
   return program;
 }
 

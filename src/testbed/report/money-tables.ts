@@ -36,6 +36,8 @@ const uses: Record<string, string> = {
   unneeded: "Unneeded, and waiting to be removed",
 };
 
+export const describeUse = (use: string): string => uses[use] ?? `Held by ${holderOf(use)}`;
+
 export function spendingTable(result: Result): Table {
   const { spending, figures, fidelity } = result;
   const isGuessed = "cost" in result.guessed;
@@ -48,7 +50,7 @@ export function spendingTable(result: Result): Table {
     rows: spending.map(({ use, cost: part }) => {
       const share = part / (figures.cost ?? part);
       return [
-        uses[use] ?? `Held by ${holderOf(use)}`,
+        describeUse(use),
         { text: formatPercent(share), value: share, bar: share },
         moneyCell(part, isGuessed),
         moneyCell(costOver(result, part, isCycle ? hoursPerMonth : 1), isGuessed),

@@ -16,6 +16,7 @@ const beginnings = {
   "result.json": ourJson("startedAt"),
   "plan.json": ourJson("seeds"),
   "sweep.json": ourJson("outcome"),
+  "advice.json": ourJson("outcome"),
   "sweep.csv": /^variant,figure,runs,mean,/,
   "summary.md": /^### .*: \w+\n\n(\d+ variants? by \d+ seed|\*\*Verdict:\*\* )/,
   "junit.xml":

@@ -4,6 +4,8 @@ export const headlines = {
   passed: "Passed",
   finished: "Finished; no threshold was checked",
   inconclusive: "Inconclusive: the evidence is not enough for a pass",
+  found: "A saving was found, and confirmed",
+  none: "Nothing is worth changing",
   missed: "A threshold was missed",
   failed: "Failed",
   incomplete: "Incomplete",

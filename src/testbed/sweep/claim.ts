@@ -11,7 +11,7 @@ import { writeWhole } from "./store.js";
 
 /** What a process is about to do in a sweep's directory. */
 export interface Work {
-  plan: Plan;
+  plan: Plan | "advice";
   /** The ids of the runs that it may write or remove. */
   runs: string[];
 }

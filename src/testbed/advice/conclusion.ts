@@ -1,0 +1,227 @@
+import { formatPercent, hoursPerMonth, plural } from "../../base/wording.js";
+import { figuresShownIn } from "../judge/figures/figures.js";
+import { seedsForEvidence } from "../judge/gate/estimate.js";
+import type { Advice, AdvisedChange, RejectedChange, Saving } from "./advice.js";
+import type { Evidence } from "./evidence/evidence.js";
+import { floorOf } from "./evidence/floor.js";
+import type { Proposal } from "./proposals/proposal.js";
+import type { Assessment } from "./search/assessment.js";
+import { leastSaving } from "./search/confirm.js";
+import type { Confirmation } from "./search/confirm.js";
+import { isGoal } from "./search/limits.js";
+import { describeObjections } from "./search/search.js";
+import type { Findings, Rejection, Tried } from "./search/search.js";
+import type { Trials } from "./search/trials.js";
+
+/** All that a search has learnt, however far it got. */
+export interface Knowledge {
+  evidence: Evidence;
+  trials: Trials;
+  findings: Findings;
+  confirmation: Confirmation;
+  /** Why the search stopped before its end. */
+  stop?: string;
+  floorAfter?: number;
+}
+
+type Verdict = Pick<Advice, "outcome" | "reason">;
+
+function intervalOf({ differences: { costPerHour: cost } }: Assessment): [number, number] | null {
+  return cost?.interval ? [-cost.interval[1] / cost.baseline, -cost.interval[0] / cost.baseline] : null;
+}
+
+/** Returns what the fresh seeds say of the winner. */
+function verdictOn({ assessment }: Tried, stress: Assessment | undefined): Verdict {
+  const unknown = describeObjections(assessment) || (stress && describeObjections(stress));
+  if (unknown) return { outcome: "inconclusive", reason: `The best set of changes ${unknown}.` };
+  const { saving, seeds, thresholds } = assessment;
+  const [low = 0] = intervalOf(assessment) ?? [];
+  if (saving < leastSaving)
+    return {
+      outcome: "none",
+      reason: `On fresh seeds, the best of the search saved less than ${formatPercent(leastSaving)}.`,
+    };
+  const more = seeds < seedsForEvidence ? " A larger --budget gives more seeds." : "";
+  if (low <= 0)
+    return {
+      outcome: "inconclusive",
+      reason: `After ${plural(seeds, "fresh seed")}, the saving of ${formatPercent(saving)} may still be luck.${more}`,
+    };
+  const open = thresholds.find((each) => !isGoal(each) && each.verdict !== "met");
+  return open
+    ? {
+        outcome: "inconclusive",
+        reason: `The runs do not decide the limit "${open.label}": ${open.detail.replace(/\.$/, "")}.${more}`,
+      }
+    : { outcome: "found" };
+}
+
+function verdictOf({ confirmation: { load, stress }, findings, stop }: Knowledge): Verdict {
+  const verdict = load ? verdictOn(load, stress) : undefined;
+  if (verdict && verdict.outcome !== "none") return verdict;
+  if (stop) return { outcome: "inconclusive", reason: stop };
+  const open = [...findings.rejected.values()].filter(({ isOpen }) => isOpen).length;
+  if (open > 0)
+    return {
+      outcome: "inconclusive",
+      reason: `No saving was found, but ${plural(open, "change")} could not be tried.`,
+    };
+  const reason =
+    findings.alone.size > 0
+      ? "No change that was tried saves money within the limits."
+      : "The baseline shows nothing that an allowed change could save.";
+  return verdict ?? { outcome: "none", reason };
+}
+
+/** The measured time stands for a month if it is a whole cycle, or if its saving is still there once the cluster has settled. */
+function standsForMonth({ differences }: Assessment): boolean {
+  const { cycleCostPerHour, settledCostPerHour: settled, costPerHour: measured } = differences;
+  return Boolean(cycleCostPerHour) || (settled?.mean ?? 0) < 0.95 * (measured?.mean ?? 0);
+}
+
+function changesOf(
+  { set, assessment }: Tried,
+  steps: Assessment[] | undefined,
+  savingOf: (share: number) => Saving,
+): AdvisedChange[] {
+  const ladder = steps?.every(({ objections }) => objections.every(({ isUnknown }) => !isUnknown))
+    ? [...steps, assessment]
+    : [];
+  return set.map(({ id, kind, title, evidence, who, remark, settings, handover }, index) => {
+    const [before, after] = [ladder[index - 1], ladder[index]];
+    const price = (["waitPerNewPod", "evictions", "warmUpEvictions"] as const).flatMap((name) => {
+      const rise = after?.differences[name]?.mean;
+      return rise === undefined ? [] : [[name, rise - (before?.differences[name]?.mean ?? 0)] as const];
+    });
+    const saving = after ? savingOf(after.saving - (before?.saving ?? 0)) : null;
+    return {
+      id,
+      kind,
+      title,
+      evidence,
+      who,
+      remark,
+      saving,
+      price: Object.fromEntries(price),
+      settings,
+      handover,
+    };
+  });
+}
+
+const rejectedOf = ([{ id, kind, title, evidence }, { reason, saving }]: [
+  Proposal,
+  Rejection,
+]): RejectedChange => ({
+  id,
+  kind,
+  title,
+  evidence,
+  reason,
+  searchSaving: saving ?? null,
+});
+
+export function todayOf({ result, history, samples, costPerHour }: Evidence): NonNullable<Advice["today"]> {
+  const { figures, spending, groups, guessed } = result;
+  const shareOf = (cost: number | null | undefined): number => (cost ?? 0) / (figures.cost ?? 0) || 0;
+  return {
+    costPerHour,
+    floorPerHour: floorOf(history, samples),
+    floorAfterPerHour: null,
+    isMonthly: figures.cycleCostPerHour !== null,
+    isGuessed: "cost" in guessed,
+    modelError: figures.nodeHoursError,
+    spending: spending.map(({ use, cost }) => ({ use, share: shareOf(cost) })),
+    groups: Object.entries(groups)
+      .map(([group, { cost }]) => ({ group, share: shareOf(cost) }))
+      .filter(({ share }) => share > 0)
+      .sort((a, b) => b.share - a.share),
+  };
+}
+
+function notesOf({ trials, confirmation, findings, evidence }: Knowledge, { assessment }: Tried): string[] {
+  const { scenario } = evidence;
+  const hasGoal = [...scenario.thresholds, ...scenario.relativeThresholds].some(isGoal);
+  const untried = [...findings.rejected.values()].filter(({ isOpen }) => isOpen).length;
+  return [
+    trials.unseenSeconds === 0 &&
+      "The load lasts under 15 minutes, so no part of it was kept from the search. Import the cluster with its history.",
+    confirmation.hasSeenAll &&
+      "A change was dropped for what the whole load showed, so the search has seen all of that load.",
+    assessment.seeds < seedsForEvidence &&
+      `${plural(assessment.seeds, "seed")} can miss trouble that strikes only some runs. A larger --budget gives up to ${seedsForEvidence}.`,
+    untried > 0 && `${plural(untried, "change")} could not be tried, so there may be more to save.`,
+    ...assessment.thresholds
+      .filter((each) => hasGoal && isGoal(each) && each.verdict !== "met")
+      .map(({ label, detail }) => `The goal "${label}" is not reached: ${detail.replace(/\.$/, "")}.`),
+  ].filter((note) => typeof note === "string");
+}
+
+/** Returns the advice, but for what only its caller knows. */
+export function conclude(
+  knowledge: Knowledge,
+): Omit<Advice, "version" | "name" | "files" | "rounds" | "runs"> {
+  const { evidence, trials, findings, confirmation, floorAfter = null } = knowledge;
+  const verdict = verdictOf(knowledge);
+  const isFound = verdict.outcome === "found";
+  const candidate = confirmation.load ?? findings.best;
+  const best = verdict.outcome === "none" || (candidate?.assessment.saving ?? 0) <= 0 ? undefined : candidate;
+  const rejected = new Map(findings.rejected);
+  for (const each of candidate?.set ?? [])
+    if (best) rejected.delete(each);
+    else
+      rejected.set(each, {
+        reason: "Its saving did not hold on fresh seeds.",
+        saving: findings.alone.get(each)?.saving,
+      });
+  const common = {
+    ...verdict,
+    rejected: [...rejected].map(rejectedOf).sort((a, b) => (b.searchSaving ?? -1) - (a.searchSaving ?? -1)),
+  };
+  if (!best)
+    return {
+      ...common,
+      saving: null,
+      changes: [],
+      pods: {},
+      stress: null,
+      today: todayOf(evidence),
+      notes: [],
+    };
+
+  const { assessment } = best;
+  const cost = assessment.differences.costPerHour;
+  const costPerHour = (confirmation.load && cost?.baseline) ?? evidence.costPerHour;
+  const isMonthly = confirmation.load
+    ? standsForMonth(assessment)
+    : evidence.result.figures.cycleCostPerHour !== null;
+  const savingOf = (share: number): Saving => ({
+    share,
+    perHour: share * costPerHour,
+    perMonth: isMonthly ? share * costPerHour * hoursPerMonth : null,
+  });
+  const today = todayOf(evidence);
+  const waits = confirmation.stress?.stress;
+  return {
+    ...common,
+    saving: {
+      ...savingOf(assessment.saving),
+      interval: confirmation.load ? intervalOf(assessment) : null,
+      seeds: assessment.seeds,
+      unseenShare: assessment.unseenSaving ?? null,
+    },
+    changes: changesOf(best, confirmation.steps, savingOf),
+    pods: Object.fromEntries(
+      figuresShownIn("verdict").map((name) => [name, assessment.differences[name] ?? null]),
+    ),
+    stress: waits ? { group: trials.stockOutGroup, waits } : null,
+    today: {
+      ...today,
+      costPerHour,
+      isMonthly,
+      isGuessed: today.isGuessed || cost?.isGuessed === true,
+      floorAfterPerHour: floorAfter,
+    },
+    notes: isFound ? notesOf(knowledge, best) : [],
+  };
+}
