@@ -31,10 +31,15 @@ function intervalOf({ differences: { costPerHour: cost } }: Assessment): [number
 }
 
 /** Returns what the fresh seeds say of the winner. */
-function verdictOn({ assessment }: Tried, stress: Assessment | undefined): Verdict {
+function verdictOn({ assessment }: Tried, stress: Assessment | undefined, hasGuesses: boolean): Verdict {
   const unknown = describeObjections(assessment) || (stress && describeObjections(stress));
-  if (unknown) return { outcome: "inconclusive", reason: `The best set of changes ${unknown}.` };
-  const { saving, seeds, thresholds } = assessment;
+  const { saving, seeds, thresholds, objections } = assessment;
+  const luck = objections.some(({ mayBeLuck }) => mayBeLuck)
+    ? " That may be luck; a threshold of your own can allow it."
+    : "";
+  const isKnown = objections.every(({ isUnknown }) => !isUnknown);
+  if (unknown && (saving >= leastSaving || !isKnown))
+    return { outcome: "inconclusive", reason: `The best set of changes ${unknown}.${luck}` };
   const [low = 0] = intervalOf(assessment) ?? [];
   if (saving < leastSaving)
     return {
@@ -47,6 +52,11 @@ function verdictOn({ assessment }: Tried, stress: Assessment | undefined): Verdi
       outcome: "inconclusive",
       reason: `After ${plural(seeds, "fresh seed")}, the saving of ${formatPercent(saving)} may still be luck.${more}`,
     };
+  if (hasGuesses && thresholds.some((each) => isGoal(each) && !each.trusted))
+    return {
+      outcome: "inconclusive",
+      reason: "Other prices than the guessed ones could undo the saving. Correct prices.csv.",
+    };
   const open = thresholds.find((each) => !isGoal(each) && each.verdict !== "met");
   return open
     ? {
@@ -56,8 +66,8 @@ function verdictOn({ assessment }: Tried, stress: Assessment | undefined): Verdi
     : { outcome: "found" };
 }
 
-function verdictOf({ confirmation: { load, stress }, findings, stop }: Knowledge): Verdict {
-  const verdict = load ? verdictOn(load, stress) : undefined;
+function verdictOf({ confirmation: { load, stress }, findings, stop, evidence }: Knowledge): Verdict {
+  const verdict = load ? verdictOn(load, stress, "cost" in evidence.result.guessed) : undefined;
   if (verdict && verdict.outcome !== "none") return verdict;
   if (stop) return { outcome: "inconclusive", reason: stop };
   const open = [...findings.rejected.values()].filter(({ isOpen }) => isOpen).length;

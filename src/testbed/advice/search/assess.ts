@@ -9,21 +9,13 @@ import { runDirectory } from "../../sweep/store.js";
 import type { SweepResult, SweepRun, SweepThreshold } from "../../sweep/sweep-result.js";
 import type { Evidence } from "../evidence/evidence.js";
 import type { Assessment, Objection } from "./assessment.js";
-import {
-  brokenLimits,
-  isGoal,
-  isOfPodTimes,
-  judgeStress,
-  judgeUnseen,
-  moreSpot,
-  slowerPods,
-} from "./limits.js";
+import { brokenLimits, isGoal, judgeStress, judgeUnseen, moreSpot, slowerPods } from "./limits.js";
 import type { Pairs, Unseen } from "./limits.js";
 import type { Trial, Trials } from "./trials.js";
 
 export interface Judging {
   evidence: Pick<Evidence, "scenario" | "spotGroups">;
-  trials: Pick<Trials, "unseenSeconds" | "bootSeconds">;
+  trials: Pick<Trials, "unseenSeconds" | "nodeSeconds">;
   allowsSpot: boolean;
 }
 
@@ -63,6 +55,10 @@ function whyUnknown(
 const holdsUnderStress = ({ isInside, figure, title }: SweepThreshold): boolean =>
   isInside === undefined && (figure !== undefined || !title.includes("unservedCpuSeconds"));
 
+/** Two seeds cannot tell luck from harm, and only the whole load gets more. Until then, what is far past its limit counts. */
+const forFewSeeds = (each: Objection): Objection[] =>
+  each.mayBeLuck && each.excess > 1 && each.excess < 3 ? [] : [{ ...each, mayBeLuck: false }];
+
 /** Judges one variant of a round, whose sweep is in `out`. */
 export async function assess(
   sweep: SweepResult,
@@ -97,7 +93,7 @@ export async function assess(
   }
   const results = await pairsOf((directory) => resultIn(join(directory, "result.json")));
   if (trial.name === "stress") {
-    const { waits, objections } = judgeStress(results, trials.bootSeconds);
+    const { waits, objections } = judgeStress(results, trials);
     const starved = requestCuts
       .filter(({ kind }) => kind === "smaller-requests")
       .map(({ workload }): Objection => ({ text: `leaves ${workload} with too small requests`, excess: 1 }));
@@ -106,26 +102,29 @@ export async function assess(
       ...brokenLimits(thresholdsOf(variant).filter(holdsUnderStress), thresholdsOf(0)),
     ];
     const stressed = broken.map((each) => ({ ...each, text: `${each.text}, under a surge and a stock-out` }));
-    return { ...assessment, stress: waits, objections: [...objections, ...stressed] };
+    return {
+      ...assessment,
+      stress: waits,
+      objections: [...objections, ...stressed].map((each) => ({ ...each, mayBeLuck: false })),
+    };
   }
 
   const { thresholds, relativeThresholds } = evidence.scenario;
-  const guardsTimes = ![...thresholds, ...relativeThresholds].some(
-    ({ scope, figure }) => !scope && isOfPodTimes(figure),
-  );
+  const own = [...thresholds, ...relativeThresholds];
   const unseen =
     trial.name === "load" && trials.unseenSeconds > 0
-      ? judgeUnseen(await pairsOf((directory) => unseenOf(directory, trials.unseenSeconds)), guardsTimes)
+      ? judgeUnseen(await pairsOf((directory) => unseenOf(directory, trials.unseenSeconds)), own)
       : undefined;
+  const objections = [
+    ...brokenLimits(thresholdsOf(variant), thresholdsOf(0)),
+    ...slowerPods(results, own),
+    ...(allowsSpot ? [] : moreSpot(results, evidence.spotGroups)),
+    ...(unseen?.objections ?? []),
+  ];
   return {
     ...assessment,
     unseenSaving: unseen?.saving,
-    objections: [
-      ...brokenLimits(thresholdsOf(variant), thresholdsOf(0)),
-      ...(guardsTimes ? slowerPods(results) : []),
-      ...(allowsSpot ? [] : moreSpot(results, evidence.spotGroups)),
-      ...(unseen?.objections ?? []),
-    ],
+    objections: trial.name === "load" ? objections : objections.flatMap(forFewSeeds),
   };
 }
 

@@ -8,8 +8,10 @@ export interface Objection {
   text: string;
   /** How many times its allowance the harm is, or 1 where that has no measure. */
   excess: number;
-  /** The runs showed no harm, but too little to rule it out. */
+  /** The runs show too little to rule a harm out. */
   isUnknown?: boolean;
+  /** The mean is past its limit, but more seeds could show that to be luck. */
+  mayBeLuck?: boolean;
 }
 
 /** The waits in one phase of the stress, today and with the changes. */
@@ -34,5 +36,9 @@ export interface Assessment {
   /** Where the first of its runs is. */
   directory?: string;
 }
+
+/** Whether the runs show a harm, and not only too little. */
+export const isHarmful = ({ objections }: Assessment): boolean =>
+  objections.some(({ isUnknown, mayBeLuck }) => !isUnknown && !mayBeLuck);
 
 export const isClean = ({ objections }: Assessment): boolean => objections.length === 0;

@@ -1,14 +1,14 @@
 import { seedsForEvidence } from "../../judge/gate/estimate.js";
 import { noticeable } from "../../judge/gate/standing.js";
-import { isClean } from "./assessment.js";
+import { isClean, isHarmful } from "./assessment.js";
 import type { Assessment } from "./assessment.js";
 import { seedsFrom } from "./search.js";
 import type { ChangeSet, Labs, Search, Tried } from "./search.js";
-import type { Trials } from "./trials.js";
+import type { Trial, Trials } from "./trials.js";
 
 /** What the runs with fresh seeds have shown. It is filled in as they end. */
 export interface Confirmation {
-  /** The winner on the whole load, with all its seeds. It has objections only if they are of what is not known. */
+  /** The winner on the whole load, with all its seeds. It has objections only if they are not clear. */
   load?: Tried;
   stress?: Assessment;
   /** The first change, the first two, and so on, up to all but the last. */
@@ -26,8 +26,21 @@ const seedCounts = { stress: 2, firstLook: 3, usual: 5, steps: 3 };
 export const reserveFor = ({ stress }: Trials, changes: number): number =>
   2 * seedCounts.stress * stress.weight + 2 * seedCounts.usual + Math.max(0, changes - 1);
 
-const isUnknown = ({ objections }: Assessment): boolean =>
-  objections.length > 0 && objections.every((each) => each.isUnknown);
+/** Returns the first few of these seeds on which the set does its harm. Their runs have been made, so this takes no lab. */
+async function harmfulSeeds(
+  { set }: Tried,
+  trial: Trial["name"],
+  seeds: number[],
+  labs: Labs,
+): Promise<number[]> {
+  const count = (await labs.timeLeft()) > 4 * set.length + 2 * seedCounts.usual ? 2 : 1;
+  for (let index = 0; seeds.length > count && index < seeds.length; index += count) {
+    const some = seeds.slice(index, index + count);
+    const [tried] = await labs.perform({ purpose: "find-harm", trial, sets: [set], seeds: some });
+    if (tried && isHarmful(tried.assessment)) return some;
+  }
+  return seeds;
+}
 
 /** Holds the winner to seeds that no round has used. A set that breaks a limit is repaired, and starts over on others. */
 export async function confirm(
@@ -40,15 +53,18 @@ export async function confirm(
   for (let first = 101; set.length > 0; first += 100) {
     const look = async (purpose: string, trial: "load" | "stress", count: number): Promise<Tried> =>
       (await labs.perform({ purpose, trial, sets: [set], seeds: seedsFrom(first, count) }))[0] as Tried;
-    const repair = async (failed: Tried, trial: "load" | "stress"): Promise<ChangeSet> => {
-      const some = (await labs.timeLeft()) > 4 * set.length + 2 * seedCounts.usual ? 2 : 1;
-      return (await search.repair(failed, trial, seedsFrom(first, some))).set;
-    };
+    const repair = async (failed: Tried, trial: "load" | "stress"): Promise<ChangeSet> =>
+      search.repair(
+        failed,
+        trial,
+        await harmfulSeeds(failed, trial, seedsFrom(first, failed.assessment.seeds), labs),
+      );
     let load = await look("confirm", "load", seedCounts.firstLook);
     // Luck is the likely cause of a saving that has gone, and no more runs need be spent on it.
-    const isWorthIt = (): boolean => isClean(load.assessment) && load.assessment.saving >= leastSaving;
+    const isWorthIt = ({ assessment } = load): boolean =>
+      assessment.objections.every(({ mayBeLuck }) => mayBeLuck) && assessment.saving >= leastSaving;
     const stress = isWorthIt() ? await look("stress", "stress", seedCounts.stress) : undefined;
-    if (stress && !isClean(stress.assessment) && !isUnknown(stress.assessment)) {
+    if (stress && isHarmful(stress.assessment)) {
       set = await repair(stress, "stress");
       continue;
     }
@@ -61,14 +77,14 @@ export async function confirm(
         Math.min(seedsForEvidence, seedCounts.firstLook + Math.max(0, more)),
       );
     }
-    if (!isClean(load.assessment) && !isUnknown(load.assessment)) {
+    if (isHarmful(load.assessment)) {
       confirmation.hasSeenAll = true;
       set = await repair(load, "load");
       continue;
     }
     Object.assign(confirmation, { load, stress: stress?.assessment });
     if (set.length === 1) confirmation.steps = [];
-    else if (isWorthIt() && stress && isClean(stress.assessment)) {
+    else if (isWorthIt() && isClean(load.assessment) && stress && isClean(stress.assessment)) {
       const count = Math.min(
         seedCounts.steps,
         Math.max(1, Math.floor((await labs.timeLeft()) / (set.length - 1))),

@@ -1,68 +1,85 @@
 import { formatPercent, formatTime } from "../../../base/wording.js";
 import { figureTable } from "../../judge/figures/figures.js";
 import type { FigureName } from "../../judge/figures/figures.js";
+import { estimate } from "../../judge/gate/estimate.js";
+import type { RelativeThreshold } from "../../judge/gate/relative.js";
+import type { Limit } from "../../judge/gate/verdict.js";
 import { noticeable } from "../../judge/gate/standing.js";
 import type { Result } from "../../judge/result/result-schema.js";
 import type { SweepThreshold } from "../../sweep/sweep-result.js";
 import { sumOf } from "../evidence/samples.js";
 import type { Objection, StressWaits } from "./assessment.js";
 import { phaseOf, stressPhases } from "./trials.js";
+import type { Trials } from "./trials.js";
 
 export type Pairs<Value> = [today: Value, changed: Value][];
 
-/** Returns a figure's means over the seeds, and whether it rose in each. A run without it counts as 0. */
+/** Returns a figure's means over the seeds, and whether its rise is more than luck. A run without it counts as 0. */
 function meansOf<Run>(
   pairs: Pairs<Run>,
   valueOf: (run: Run) => number | null | undefined,
-): { today: number; changed: number; rise: number; isSteady: boolean } {
+): { today: number; changed: number; rise: number; isClear: boolean } {
   const [today = 0, changed = 0] = ([0, 1] as const).map(
     (side) => sumOf(pairs, (pair) => valueOf(pair[side]) ?? 0) / pairs.length,
   );
-  const isSteady = pairs.every(([a, b]) => (valueOf(b) ?? 0) > (valueOf(a) ?? 0));
-  return { today, changed, rise: changed - today, isSteady };
+  const rises = pairs.map(([a, b]) => (valueOf(b) ?? 0) - (valueOf(a) ?? 0));
+  const isClear = rises.every((rise) => rise > 0) || (estimate(rises).interval?.[0] ?? 0) > 0;
+  return { today, changed, rise: changed - today, isClear };
 }
 
-const past = (rise: number, allowance: number, text: string): Objection[] =>
-  rise > allowance ? [{ text, excess: rise / allowance }] : [];
+const past = (
+  { rise, isClear }: { rise: number; isClear: boolean },
+  allowance: number,
+  text: string,
+): Objection[] => (rise > allowance ? [{ text, excess: rise / allowance, mayBeLuck: !isClear }] : []);
 
 /** A wait may grow by one scan of a stock autoscaler, as luck moves it that much. */
 const waitAllowance = (today: number): number => Math.max(10, 0.1 * today);
 
-export const isOfPodTimes = (figure: FigureName): boolean => /[wW]ait|^unavailablePodSeconds$/.test(figure);
+/** The scenario's thresholds, with a sign or without. */
+export type OwnLimits = (Limit & Partial<RelativeThreshold>)[];
+
+export const guardsWaits = (own: OwnLimits): boolean =>
+  !own.some(({ scope, figure }) => !scope && /wait/i.test(figure));
 
 /** A threshold on money is a goal, and limits no harm. */
 export const isGoal = ({ figure }: { figure?: FigureName }): boolean =>
   figure !== undefined && figureTable[figure].unit === "money";
 
-/** Holds pods' times to the limits that apply if the scenario has none on them. */
-export function slowerPods(pairs: Pairs<Result>): Objection[] {
+/** Holds pods' times to the limits that apply where the scenario has none of its own. */
+export function slowerPods(pairs: Pairs<Result>, own: OwnLimits): Objection[] {
   const wait = meansOf(pairs, ({ figures }) => figures.waitPerNewPod);
   const hours = Math.max(1, (pairs[0]?.[0].figures.duration ?? 0) / 3600);
-  // One workload's harm would be lost in the mean of all.
-  const workloads = Object.keys(pairs[0]?.[1].workloads ?? {}).flatMap((name) => {
-    const { today, rise, isSteady } = meansOf(
-      pairs,
-      ({ workloads: all }) => all[name]?.unavailablePodSeconds,
+  const { amount = 0, isShare } = own.find(({ scope, figure }) => !scope && figure === "waitPerNewPod") ?? {};
+  const secondsPerPod = 30 + Math.max(0, isShare ? amount * wait.today : amount);
+  const isGuarded = (name: string): boolean =>
+    !own.some(
+      ({ scope, figure }) => figure === "unavailablePodSeconds" && (!scope || scope === `workloads.${name}`),
     );
-    const pods = meansOf(pairs, ({ workloads: all }) => all[name]?.peakPods).today;
-    const allowance = Math.max(30 * Math.max(pods, 4) * hours, 0.1 * today);
-    return isSteady
-      ? past(rise, allowance, `leaves the pods of ${name} unavailable for ${formatTime(rise)} more in all`)
-      : [];
-  });
-  return [
-    ...past(wait.rise, waitAllowance(wait.today), `makes a new pod wait ${formatTime(wait.rise)} longer`),
-    ...workloads,
-  ];
+  // One workload's harm would be lost in the mean of all.
+  const workloads = Object.keys(pairs[0]?.[1].workloads ?? {})
+    .filter(isGuarded)
+    .flatMap((name) => {
+      const down = meansOf(pairs, ({ workloads: all }) => all[name]?.unavailablePodSeconds);
+      const pods = meansOf(pairs, ({ workloads: all }) => all[name]?.peakPods).today;
+      const allowance = Math.max(secondsPerPod * Math.max(pods, 4) * hours, 0.1 * down.today);
+      return past(
+        down,
+        allowance,
+        `leaves the pods of ${name} unavailable for ${formatTime(down.rise)} more in all`,
+      );
+    });
+  const waits = past(wait, waitAllowance(wait.today), `makes a new pod wait ${formatTime(wait.rise)} longer`);
+  return [...(guardsWaits(own) ? waits : []), ...workloads];
 }
 
 export function moreSpot(pairs: Pairs<Result>, spotGroups: string[]): Objection[] {
-  const { rise } = meansOf(pairs, ({ groups }) => sumOf(spotGroups, (id) => groups[id]?.nodeHours ?? 0));
-  const share = rise / meansOf(pairs, ({ figures }) => figures.nodeHours).today;
+  const spot = meansOf(pairs, ({ groups }) => sumOf(spotGroups, (id) => groups[id]?.nodeHours ?? 0));
+  const { today } = meansOf(pairs, ({ figures }) => figures.nodeHours);
   return past(
-    share,
-    0.02,
-    `moves ${formatPercent(share)} of the node-hours to spot, which takes --allow spot`,
+    spot,
+    0.02 * today,
+    `moves ${formatPercent(spot.rise / today)} of the node-hours to spot, which takes --allow spot`,
   );
 }
 
@@ -71,7 +88,7 @@ export type Unseen = Record<"costPerHour" | "waitPerNewPod", number | null>;
 
 export function judgeUnseen(
   pairs: Pairs<Unseen>,
-  guardsWaits: boolean,
+  own: OwnLimits,
 ): { saving: number; objections: Objection[] } {
   const cost = meansOf(pairs, ({ costPerHour }) => costPerHour);
   const wait = meansOf(pairs, ({ waitPerNewPod }) => waitPerNewPod);
@@ -80,10 +97,10 @@ export function judgeUnseen(
   return {
     saving: -share,
     objections: [
-      ...(cost.isSteady ? past(share, noticeable.money, `costs ${formatPercent(share)} more ${where}`) : []),
-      ...(wait.isSteady && guardsWaits
+      ...past(cost, noticeable.money * cost.today, `costs ${formatPercent(share)} more ${where}`),
+      ...(guardsWaits(own)
         ? past(
-            wait.rise,
+            wait,
             waitAllowance(wait.today),
             `makes a new pod wait ${formatTime(wait.rise)} longer ${where}`,
           )
@@ -92,10 +109,10 @@ export function judgeUnseen(
   };
 }
 
-/** Any spare room that is saved makes a surge wait for nodes. So it may wait for one boot more, but not for longer. */
+/** Spare room that is saved cannot take up a surge. So a pod may wait as long as it takes to get one node, and no longer. */
 export function judgeStress(
   pairs: Pairs<Result>,
-  bootSeconds: number,
+  { nodeSeconds }: Pick<Trials, "nodeSeconds">,
 ): { waits: StressWaits[]; objections: Objection[] } {
   const judged = stressPhases.map((phase) => {
     const of = (figure: FigureName): ReturnType<typeof meansOf> =>
@@ -113,7 +130,7 @@ export function judgeStress(
         mean: [mean.today, mean.changed],
         longest: [longest.today, longest.changed],
       } satisfies StressWaits,
-      objections: of("pods").today > 0 ? past(longest.rise, bootSeconds + 60, text) : [unknown],
+      objections: of("pods").today > 0 ? past(longest, nodeSeconds[phase], text) : [unknown],
     };
   });
   return {
@@ -122,13 +139,16 @@ export function judgeStress(
   };
 }
 
-/** Returns the scenario's thresholds and the gate's guards that a variant breaks, and today's set-up does not. */
+/** Returns the scenario's thresholds and the gate's guards that a variant breaks, and today's set-up does not. One that cannot be judged is left to the end. */
 export function brokenLimits(own: SweepThreshold[], today: SweepThreshold[]): Objection[] {
   return own
-    .filter((each) => !isGoal(each) && !(each.isInside ?? each.met))
+    .filter(
+      (each) => !isGoal(each) && !(each.isInside ?? (each.figure ? each.verdict !== "missed" : each.met)),
+    )
     .filter(({ title }) => !today.some((each) => each.title === title && !each.met))
-    .map(({ label, detail }) => ({
+    .map(({ label, detail, verdict }) => ({
       text: `breaks the limit "${label}": ${detail.replace(/; (one seed|about \d|to allow).*/, "")}`,
       excess: 1,
+      mayBeLuck: verdict !== "missed",
     }));
 }

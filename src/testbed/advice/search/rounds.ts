@@ -54,12 +54,13 @@ export class Rounds {
     seeds: number[],
   ): Promise<{ sweep: SweepResult; directory: string; made: number }> {
     const root = roundsIn(this.out);
+    const own = isFields(document.thresholds) ? document.thresholds : {};
     const text = stringify(
       {
         ...document,
         directory: relative(resolve(root, "round"), this.files),
-        // A sweep guards pods only if it has a threshold.
-        thresholds: { cost: { max: "+0%" }, ...(isFields(document.thresholds) && document.thresholds) },
+        // Only with a threshold does a sweep guard pods, and ask whether other prices could turn a saving.
+        thresholds: { ...own, ["cost" in own ? "costPerHour" : "cost"]: { max: "+0%" } },
         sweep: { seeds, span: spanSeconds && `${spanSeconds}s`, variants: { [todayLabel]: {}, ...variants } },
       },
       { aliasDuplicateObjects: false, version: "1.1" },

@@ -3,7 +3,7 @@ import { formatPercent } from "../../../base/wording.js";
 import { noticeable } from "../../judge/gate/standing.js";
 import { sumOf } from "../evidence/samples.js";
 import type { Proposal } from "../proposals/proposal.js";
-import { isClean } from "./assessment.js";
+import { isClean, isHarmful } from "./assessment.js";
 import type { Assessment } from "./assessment.js";
 import type { Trial } from "./trials.js";
 
@@ -100,29 +100,39 @@ export class Search {
     return set.toSorted((a, b) => this.savingOf(b) - this.savingOf(a));
   }
 
-  /** Takes one change out of a set that broke a limit, or makes it milder: whichever leaves no harm and saves most. */
-  async repair(failed: Tried, trial: Trial["name"], seeds: number[]): Promise<Tried> {
+  /** Takes out of a set the changes that broke a limit on these seeds, or makes one milder. What is left may still do harm. */
+  async repair(failed: Tried, trial: Trial["name"], seeds: number[]): Promise<ChangeSet> {
     const { set } = failed;
+    const look = (sets: ChangeSet[]): Promise<Tried[]> =>
+      this.labs.perform({ purpose: "find-harm", trial, sets, seeds });
+    const blame = (culprit: Proposal, { assessment, set: others }: Tried): void => {
+      const subject = others.length > 1 ? "With the other changes, it" : "It";
+      this.reject(culprit, `${subject} ${describeObjections(assessment)}.`, !isHarmful(assessment));
+    };
+    this.findings.best = undefined;
+    for (const each of set)
+      this.reject(each, `It is in a set that ${describeObjections(failed.assessment)}.`, true);
     const milder = set.flatMap((own) =>
       this.proposals
         .slice(0, this.proposals.indexOf(own))
         .filter((each) => each.slot === own.slot && this.isUsable(each))
         .slice(-1),
     );
-    const sets = [...set.map((each) => without(set, each)), ...milder.map((each) => swapped(set, each))];
-    const all = await this.labs.perform({ purpose: "find-harm", trial, sets, seeds });
-    const [best = failed] = all.sort(
+    const near = await look([
+      ...set.map((each) => without(set, each)),
+      ...milder.map((each) => swapped(set, each)),
+    ]);
+    const [best = failed] = near.sort(
       (a, b) => harmOf(a) - harmOf(b) || b.assessment.saving - a.assessment.saving,
     );
-    const together = set.length > 1 ? "With the other changes, it" : "It";
-    for (const each of without(set, ...best.set))
-      this.reject(
-        each,
-        `${together} ${describeObjections(failed.assessment)}.`,
-        failed.assessment.objections.every(({ isUnknown }) => isUnknown),
-      );
-    this.keep(best, trial === "search");
-    return best;
+    // Where no one change is the cause, two may each be enough.
+    const alone = isClean(best.assessment) ? [] : await look(set.map((each) => [each]));
+    const harmful = alone.filter(({ assessment }) => isHarmful(assessment));
+    for (const each of harmful) blame(each.set[0] as Proposal, each);
+    if (harmful.length === 0) for (const each of without(set, ...best.set)) blame(each, failed);
+    const left = harmful.length > 0 ? without(set, ...harmful.flatMap((each) => each.set)) : best.set;
+    for (const each of left) this.reject(each, "It has not been tried with the others.", true);
+    return left;
   }
 
   private savingOf(proposal: Proposal): number {
@@ -142,10 +152,9 @@ export class Search {
     });
   }
 
-  /** A saving under stress is no figure to show, so such a set is the best only once it has run on the load. */
-  private keep(tried: Tried, hasSaving = true): ChangeSet {
+  private keep(tried: Tried): ChangeSet {
     for (const each of tried.set) this.findings.rejected.delete(each);
-    this.findings.best = hasSaving && isClean(tried.assessment) && tried.set.length > 0 ? tried : undefined;
+    this.findings.best = tried.set.length > 0 ? tried : undefined;
     return tried.set;
   }
 
@@ -227,12 +236,20 @@ export class Search {
     const sets = [picks, without(picks, ...unclear)];
     const seeds = await this.seedsFor(sets);
     const [first, winners] = (await this.perform("combine", sets, seeds)) as [Tried, Tried];
-    if (isClean(winners.assessment) && first.assessment.saving < winners.assessment.saving + least) {
+    const isKnown = isClean(first.assessment) || isHarmful(first.assessment);
+    if (
+      isKnown &&
+      isClean(winners.assessment) &&
+      first.assessment.saving < winners.assessment.saving + least
+    ) {
       for (const each of unclear) this.reject(each, "It saves nothing, alone or with the others.");
       return this.keep(winners);
     }
     let all = first;
-    while (!isClean(all.assessment)) all = await this.repair(all, "search", seeds.length > 0 ? seeds : [1]);
+    while (!isClean(all.assessment)) {
+      const left = await this.repair(all, "search", seeds.length > 0 ? seeds : [1]);
+      [all] = (await this.perform("combine", [left], seeds)) as [Tried];
+    }
     return this.prune(
       this.keep(all),
       all.set.filter((each) => unclear.includes(each)),

@@ -25,8 +25,8 @@ export interface Trials extends Record<Trial["name"], Trial> {
   unseenSeconds: number;
   /** The group that runs out of stock. */
   stockOutGroup: string;
-  /** The longest that a new node takes to become Ready. */
-  bootSeconds: number;
+  /** The longest that the autoscaler should take to bring a pod a new node, in each phase of the stress. */
+  nodeSeconds: Record<(typeof stressPhases)[number], number>;
 }
 
 export const surge = { by: "50%", for: "12m" };
@@ -140,5 +140,9 @@ export function trialsOf(document: Fields, evidence: Evidence): Trials {
       (each) => longestOf(each.behaviour.bootDelay) + longestOf(each.behaviour.readyDelay),
     ),
   );
-  return { search, load, stress, unseenSeconds, stockOutGroup: id, bootSeconds };
+  // A few scans, and an HPA's delay, come on top.
+  const inSurge = bootSeconds + 60;
+  const backoff = evidence.history.tuning.flags.seconds("initial-node-group-backoff-duration");
+  const nodeSeconds = { surge: inSurge, "stock-out": inSurge + Math.max(stockOutSeconds, backoff || 300) };
+  return { search, load, stress, unseenSeconds, stockOutGroup: id, nodeSeconds };
 }

@@ -1,0 +1,94 @@
+import { expect, test } from "vitest";
+import { conclude } from "../../../src/testbed/advice/conclusion.js";
+import { isHarmful } from "../../../src/testbed/advice/search/assessment.js";
+import {
+  brokenLimits,
+  judgeStress,
+  moreSpot,
+  slowerPods,
+} from "../../../src/testbed/advice/search/limits.js";
+import { evidenceFor, workload } from "../../support/advice.js";
+
+const runOf = (down): any => ({
+  figures: { waitPerNewPod: 20, duration: 1800 },
+  workloads: { api: { peakPods: 1, unavailablePodSeconds: down } },
+});
+const judged = (downs, own: any[] = []) => {
+  const objections = slowerPods(
+    downs.map((down) => [runOf(0), runOf(down)]),
+    own,
+  );
+  return objections.length === 0 ? "fine" : isHarmful({ objections } as any) ? "harm" : "unclear";
+};
+
+test.each<[number[], any[], string]>([
+  [[100, 100, 100], [], "fine"],
+  [[0, ...Array(8).fill(3000)], [], "harm"],
+  [[3000, ...Array(8).fill(0)], [], "unclear"],
+  [[3000, 3000], [{ figure: "waitPerNewPod", amount: 30 }], "harm"],
+  [[200, 200], [{ figure: "waitPerNewPod", amount: 30 }], "fine"],
+  [[3000, 3000], [{ figure: "unavailablePodSeconds", scope: "workloads.api" }], "fine"],
+  [[3000, 3000], [{ figure: "unavailablePodSeconds", scope: "workloads.other" }], "harm"],
+])("one workload's downtime of %j, with the thresholds %j, is %s", (downs, own, verdict) => {
+  expect(judged(downs, own)).toBe(verdict);
+});
+
+test("a threshold that cannot be judged, or that today's set-up misses too, is no harm", () => {
+  const own: any[] = [
+    { title: "a", figure: "waitPerNewPod", verdict: "inconclusive", met: false },
+    { title: "b", figure: "podWaitMax", verdict: "missed", met: false },
+    { title: "c", label: "guard", detail: "+2", verdict: "missed", met: false },
+  ];
+  expect(brokenLimits(own, [own[1]]).map(({ text }) => text)).toEqual(['breaks the limit "guard": +2']);
+});
+
+test("node-hours that move to spot are a harm", () => {
+  const run = (spot): any => ({ figures: { nodeHours: 100 }, groups: { spot: { nodeHours: spot } } });
+  expect([11, 20].map((spot) => moreSpot([[run(10), run(spot)]], ["spot"]).length)).toEqual([0, 1]);
+});
+
+test.each([
+  [390, 95, 0],
+  [700, 95, 1],
+  [390, 390, 1],
+])("under stress, longest waits of %d s and %d s give %d objections", (stockOut, surge, count) => {
+  const run = (...waits): any => ({
+    phases: ["stock-out", "surge"].map((name, index) => ({
+      name: `advice: ${name}`,
+      figures: { pods: 5, podWaitMax: waits[index] },
+    })),
+  });
+  const nodeSeconds = { "stock-out": 450, surge: 150 };
+  expect(judgeStress([[run(0, 0), run(stockOut, surge)]], { nodeSeconds }).objections).toHaveLength(count);
+});
+
+test.each<[string, any]>([
+  ["found", {}],
+  ["none", { saving: 0.008 }],
+  ["inconclusive", { interval: [-0.07, 0.01] }],
+  ["inconclusive", { objections: [{ text: "may harm", mayBeLuck: true }] }],
+  [
+    "inconclusive",
+    { thresholds: [{ figure: "podWaitMax", verdict: "inconclusive", label: "", detail: "" }] },
+  ],
+  ["inconclusive", { thresholds: [{ figure: "cost", trusted: false }], guessed: { cost: {} } }],
+])(
+  "the fresh seeds say %s, whatever the search saw: %j",
+  async (outcome, { saving = 0.03, interval = [-0.04, -0.02], guessed = {}, ...rest }) => {
+    const evidence = await evidenceFor({ objects: [workload("web", 2, 1)] });
+    const differences = { costPerHour: { mean: -saving, baseline: 1, interval } };
+    const set = [{ id: "a" }];
+    const advice = conclude({
+      evidence: { ...evidence, result: { ...evidence.result, guessed } },
+      trials: {},
+      findings: { alone: new Map(), rejected: new Map(), best: { set, assessment: { saving: 0.2 } } },
+      confirmation: {
+        load: { set, assessment: { seeds: 9, saving, differences, objections: [], thresholds: [], ...rest } },
+      },
+    } as any);
+    expect([advice.outcome, advice.saving?.share]).toEqual([
+      outcome,
+      outcome === "none" ? undefined : saving,
+    ]);
+  },
+);
