@@ -48,6 +48,7 @@ export const workload = (
 export const modelOf = ({
   groups = [group("web")],
   prices = {},
+  priceFile,
   objects,
   steps = [{ sleep: "30m" }],
   ...rest
@@ -55,6 +56,7 @@ export const modelOf = ({
   provider: {
     config: { ...settings(), nodegroups: { fromNodeLabelKey: "pool" }, nodes: { skipTaint: true } },
     templates: groups,
+    prices: priceFile,
     simulation: {
       groups: Object.fromEntries(Object.entries(prices).map(([id, pricePerHour]) => [id, { pricePerHour }])),
     },

@@ -1,12 +1,12 @@
 import { stringify } from "yaml";
 import { anonymousName, patternFor } from "../../autoscaler/group-names.js";
 import { groupBy } from "../../base/order.js";
-import { isFields } from "../../base/yaml.js";
 import type { Fields } from "../../base/yaml.js";
 import type { KubeObject } from "../../kube/objects.js";
 import { changeNameOf } from "../input/changes/groups.js";
 import { namedGroups } from "../input/values/limits.js";
 import type { Evidence } from "./evidence/evidence.js";
+import { merged } from "./proposals/merged.js";
 import type { Handover } from "./proposals/proposal.js";
 
 /** Every file that is handed over begins with this, by which it is known as ours. */
@@ -14,16 +14,6 @@ export const handoverMark = "# Advice of kwok-grpc-provider.";
 
 const fileOf = (comment: string, value: unknown): string =>
   `${handoverMark}\n${comment.replace(/^/gm, "# ")}\n${stringify(value, { version: "1.1", lineWidth: 0 })}`;
-
-/** Containers are the only list in a patch, and go by name. */
-function merged(a: unknown, b: unknown): unknown {
-  if (Array.isArray(a) && Array.isArray(b))
-    return [...groupBy([...a, ...b] as Fields[], ({ name }) => name).values()].map((alike) =>
-      alike.reduce<unknown>(merged, {}),
-    );
-  if (!isFields(a) || !isFields(b)) return b === undefined ? a : b;
-  return Object.fromEntries(Object.keys({ ...a, ...b }).map((key) => [key, merged(a[key], b[key])]));
-}
 
 const patchNameOf = ({ kind, metadata: { namespace, name } }: KubeObject): string =>
   `patches/${[kind, namespace, name].join("_").replace(/[^\w.-]/g, "-")}.yaml`;
@@ -64,7 +54,11 @@ export function handoverFiles(
     files["groups-values.yaml"] = fileOf(
       [
         `The limits of ${Object.keys(groups).join(", ")} change. Set them in your cloud.`,
+        ...Object.entries(groups).flatMap(([name, { type }]) =>
+          type ? `Those of ${name} are for ${type}, and wrong for today's nodes.` : [],
+        ),
         "Use these values only if your release lists its groups. Helm replaces a list whole, so all that can scale are here.",
+        "Hold the other groups' limits against your release: an import guesses those that its dump lacks.",
       ].join("\n"),
       { autoscalingGroups },
     );
@@ -84,12 +78,18 @@ export function handoverNotes(
   { input }: Pick<Evidence, "input">,
   { changes }: Fields,
 ): string[] {
+  const namesGroups =
+    handovers.some(({ priorities, groups }) => priorities ?? groups) &&
+    namedGroups(input).every(({ id, cloudName }) => cloudName === id);
   const hasStandIns =
     namedGroups(input).some(({ cloudName }) => cloudName === anonymousName) ||
     /"containers":\[\{"name":"c\d+"/.test(JSON.stringify(handovers));
   return [
     hasStandIns &&
       "The model has stand-ins for some of the cluster's names, and so do the files. Put the real ones in, or import again without --anonymise.",
+    namesGroups &&
+      !hasStandIns &&
+      "The files name groups as the model does. If the dump had no status of the autoscaler's, those may not be the cloud's names, and a pattern would match nothing.",
     Boolean(changes) && "The scenario's own changes count as today's set-up, and are not in the files.",
   ].filter((note) => typeof note === "string");
 }

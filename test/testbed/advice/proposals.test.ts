@@ -153,3 +153,30 @@ test("--allow takes lists, and refuses a wrong kind with the nearest", () => {
   expect(() => allowedKinds(["minimum"])).toThrow('the nearest is "minimums"');
   expect(() => allowedKinds([""])).toThrow("is not a kind of change");
 });
+
+test.each([
+  ["m6i.xlarge,on-demand,0.5,4,16Gi,", ["m6i.xlarge"]],
+  ["m6g.xlarge,on-demand,0.5,4,16Gi,", []],
+  ["g4dn.xlarge,on-demand,0.5,4,16Gi,1", []],
+])("the cheaper row %s gives %j", async (row, types) => {
+  const model = {
+    groups: [group("web", { type: "m5.xlarge" })],
+    prices: { web: 1 },
+    objects: [workload("web", 8, 2)],
+  };
+  const files = {
+    "p.csv": `instanceType,capacityType,pricePerHour,cpu,memory,gpus\nm5.xlarge,on-demand,1,,,\n${row}\n`,
+  };
+  const evidence = await evidenceFor({ ...model, priceFile: "p.csv" }, {}, files);
+  expect(proposalsFor(evidence, allowedKinds()).map(({ handover }) => handover.groups?.web.type)).toEqual(
+    types,
+  );
+});
+
+test("a cut in a StatefulSet's CPU must be asked for", async () => {
+  const model = { objects: [workload("search", 8, 2, { kind: "StatefulSet" })], steps: using("cpu", 2, 2) };
+  expect([
+    (await proposed("requests", model)).settings.length,
+    (await proposed("stateful", model)).settings.length,
+  ]).toEqual([0, 1]);
+});

@@ -21,6 +21,9 @@ export const scalableGroups = ({
     changeNameOf(each, input),
   );
 
+const fromZero =
+  "A lab can always scale a group from zero. First make sure that your cloud can: on AWS that takes node-template tags for its labels and taints.";
+
 /** Proposes for each group the minimum that its peak needed, and the least that keeps its zones. */
 export function minimumProposals(evidence: Evidence, requestsOf: RequestsOf): Proposal[] {
   const { samples } = evidence;
@@ -39,9 +42,10 @@ export function minimumProposals(evidence: Evidence, requestsOf: RequestsOf): Pr
       .map((lower) => ({
         id: `${name}-min-${lower}`,
         kind: "minimums" as const,
-        slot: `group ${name}`,
+        slot: `minimum of ${name}`,
         title: `Lower the minimum of ${name} from ${min} to ${lower}`,
         evidence: `At their peak, its pods would fill ${plural(peak, "node")}.`,
+        remark: lower === 0 ? fromZero : undefined,
         worth: meanOver(samples, (sample) =>
           sumOf(members, ({ id }) => {
             const spare = Math.max(0, min - Math.max(lower, need(sample, id)));

@@ -5,7 +5,7 @@ import { keys } from "../../../cloud/config/keys.js";
 import { zoneOf } from "../../../cloud/config/offerings.js";
 import { NodeTypes } from "../../input/changes/node-types.js";
 import type { NodeType } from "../../input/changes/node-types.js";
-import { sizeOfType } from "../../input/clouds/instance-sizes.js";
+import { isArmType, sizeOfType } from "../../input/clouds/instance-sizes.js";
 import type { Evidence } from "../evidence/evidence.js";
 import { asToday, nodesIn, nodesToHold, podsOn } from "../evidence/packing.js";
 import { meanOver } from "../evidence/samples.js";
@@ -19,7 +19,7 @@ const leastGain = 0.05;
 /** Every family has the powers of two in this range of cores. */
 const [fewestCores, mostCores] = [2, 16];
 
-/** Returns the types that could stand in for the group's. Two guessed prices say nothing of which is cheaper. */
+/** Returns the types that could stand in for the group's. */
 function typesFor({ offerings: [offering] }: GroupSpec, types: NodeTypes): NodeType[] {
   const { labels, status } = offering.template;
   const current = labels[keys.instanceType] ?? "";
@@ -34,12 +34,14 @@ function typesFor({ offerings: [offering] }: GroupSpec, types: NodeTypes): NodeT
   return [...new Set([...types.names, ...kin])].flatMap((name) => {
     const type = types.find(name, offering);
     if (name === current || typeof type === "string" || typeof own === "string") return [];
-    const isComparable =
-      (!type.isGuessed && !own.isGuessed) || (size && sizeOfType(name)?.family === size.family);
+    const gpus = countGpus(parseAmounts(status.capacity));
+    // The name of a type tells neither which GPU it has, nor what that can do.
     const isAlike =
+      gpus === 0 &&
+      countGpus(parseAmounts(type.capacity)) === 0 &&
       (type.arch ?? own.arch) === own.arch &&
-      countGpus(parseAmounts(type.capacity)) === countGpus(parseAmounts(status.capacity));
-    return isComparable && isAlike ? type : [];
+      isArmType(name) === isArmType(current);
+    return isAlike && (type.derivedFrom ?? !type.isGuessed) ? type : [];
   });
 }
 
@@ -53,7 +55,9 @@ function roomOn({ allocatable }: NodeType, like: SampledNode): Amounts {
 
 /** Proposes for each group the type on which its pods pack cheapest. */
 export function sizeProposals(evidence: Evidence): Proposal[] {
-  const { config, scenario } = evidence;
+  const { config, scenario, result } = evidence;
+  // Guessed prices say nothing of which type is cheaper.
+  if ("cost" in result.guessed) return [];
   const types = new NodeTypes(config, scenario.prices, scenario.guesses);
   const samples = evidence.samples.filter((_, index) => index % 6 === 0);
   // A new type would rid a group of its cordoned and protected nodes, which is no saving of the type's.
@@ -94,7 +98,7 @@ export function sizeProposals(evidence: Evidence): Proposal[] {
     return {
       id: `${name}-type-${type.instanceType}`,
       kind: "node-size" as const,
-      slot: `group ${name}`,
+      slot: `type of ${name}`,
       title: `Move ${name} from ${before.join(" and ")} to ${type.instanceType}, with ${min} to ${max} nodes`,
       evidence: `On paper, its pods pack ${formatPercent(1 - cost / today)} cheaper on that type.`,
       remark: [
@@ -108,7 +112,9 @@ export function sizeProposals(evidence: Evidence): Proposal[] {
       ...parts,
       handover: {
         ...handover,
-        byHand: [`Replace the nodes of the group ${name} with ${type.instanceType}.`],
+        byHand: [
+          `Replace the nodes of the group ${name} with ${type.instanceType}, and change its limits only with that.`,
+        ],
       },
     };
   });

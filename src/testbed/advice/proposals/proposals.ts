@@ -6,13 +6,13 @@ import type { Kind } from "./kinds.js";
 import { minimumProposals } from "./minimums.js";
 import { sizeProposals } from "./node-sizes.js";
 import type { Proposal } from "./proposal.js";
-import { after, requestCuts, requestProposals } from "./requests.js";
+import { after, allowedCuts, requestCuts, requestProposals } from "./requests.js";
 import { scoringProposals, thresholdProposals, timerProposals } from "./tuning.js";
 
 /** Returns the changes of every kind that could save a noticeable share of the bill, alone or after the allowed cuts. */
 export function proposalsFor(evidence: Evidence, allowed: Set<Kind>): Proposal[] {
   const cuts = requestCuts(evidence);
-  const requestsOf = after(allowed.has("requests") ? cuts : []);
+  const requestsOf = after(allowedCuts(cuts, allowed));
   return [
     ...requestProposals(evidence, cuts),
     ...blockerProposals(evidence, requestsOf),

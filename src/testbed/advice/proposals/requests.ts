@@ -14,6 +14,7 @@ import type { Evidence } from "../evidence/evidence.js";
 import { asToday, nodesFilledBy, nodesIn, podsOn } from "../evidence/packing.js";
 import type { RequestsOf } from "../evidence/packing.js";
 import { meanOver, sumOf } from "../evidence/samples.js";
+import type { Kind } from "./kinds.js";
 import { appliedIn, ownersIn, ownersOf, shortNameOf, templateHandover } from "./owners.js";
 import type { Owner } from "./owners.js";
 import { pathTo } from "./proposal.js";
@@ -30,7 +31,9 @@ export interface RequestCut {
   workload: string;
   owner: Owner;
   resource: UsedResource;
+  /** For CPU, this is the mean over its pods. */
   peak: number;
+  hasHpa: boolean;
   /** What a pod requests, before and after. */
   from: number;
   to: number;
@@ -88,7 +91,9 @@ export function requestCuts(evidence: Evidence): RequestCut[] {
         to: Math.ceil(needed / steps[resource] - 1e-6) * steps[resource],
       };
       const to = from - requestOf(main, resource) + container.to;
-      return to <= from * (1 - leastCut) ? { workload, owner, resource, peak, from, to, container } : [];
+      return to <= from * (1 - leastCut)
+        ? { workload, owner, resource, peak, from, to, container, hasHpa: hpa !== undefined }
+        : [];
     });
   });
 }
@@ -104,6 +109,17 @@ export function after(cuts: RequestCut[]): RequestsOf {
 
 const shown = (resource: UsedResource, amount: number): string =>
   formatQuantity(resource, resource === "cpu" ? amount : Math.ceil(amount / 2 ** 20) * 2 ** 20);
+
+/** Only a Deployment's pods are likely to share their load evenly. A leader's use would be lost in the mean. */
+const kindOf = ({ resource, owner }: RequestCut): "requests" | "stateful" =>
+  resource === "cpu" && owner.workloads[0].kind !== "Deployment" ? "stateful" : "requests";
+
+/** A cut that an HPA may answer, or that must be asked for, stands alone. */
+const bundleOf = (cut: RequestCut): string =>
+  cut.hasHpa || kindOf(cut) === "stateful" ? `${cut.resource} ${cut.workload}` : cut.resource;
+
+export const allowedCuts = (cuts: RequestCut[], allowed: Set<Kind>): RequestCut[] =>
+  cuts.filter((cut) => allowed.has(kindOf(cut)));
 
 function proposalOf(
   cuts: [RequestCut, ...RequestCut[]],
@@ -121,7 +137,8 @@ function proposalOf(
       `let the container ${name} request ${resource}: ${requests[resource]}`,
     );
   });
-  const id = `${resource}-requests-in-${group}`;
+  const kind = kindOf(cuts[0]);
+  const id = `${resource}-requests-${cuts[0].hasHpa || kind === "stateful" ? `of-${idOf(cuts[0].owner)}` : `in-${group}`}`;
   const listed = (describe: (cut: RequestCut) => string): string =>
     someOf(
       cuts.map((cut) => `${shortNameOf(cut.owner)} ${describe(cut)}`),
@@ -129,10 +146,10 @@ function proposalOf(
     );
   return {
     id,
-    kind: "requests",
+    kind,
     slot: id,
     title: `Lower the ${resourceWords[resource]} request of ${listed(({ from, to }) => `from ${shown(resource, from)} to ${shown(resource, to)}`)}`,
-    evidence: `At its peak, a pod of ${listed(({ peak }) => `used ${shown(resource, peak)}`)}. The new request is ${formatPercent(margin)} above that, or more.`,
+    evidence: `At the peak, ${resource === "cpu" ? "the average" : "the fullest"} pod of ${listed(({ peak }) => `used ${shown(resource, peak)}`)}. The new request is ${formatPercent(margin)} above that, or more.`,
     who: ownersOf(cuts.map(({ owner }) => owner)),
     remark: `The peak is that of ${formatTime(Math.round((span.to - span.from) / 60) * 60)}; check a longer time. A pod whose request was its limit is no longer Guaranteed.`,
     worth,
@@ -160,12 +177,15 @@ export function requestProposals(evidence: Evidence, cuts: RequestCut[]): Propos
     )[0]?.[0];
   const afterAll = after(cuts);
   return [...groupBy(cuts, homeOf)].flatMap(([group, inGroup]) =>
-    [...groupBy(inGroup, ({ resource }) => resource)].flatMap(([resource, own]) => {
+    [...groupBy(inGroup, bundleOf).values()].flatMap((own) => {
+      const [{ resource }] = own;
+      const afterOwn = after(own);
       if (group === undefined) return [];
       const worth = meanOver(samples, (sample) => {
         const nodes = nodesIn(sample, group);
         const needed = Math.max(...usedResources.map((name) => nodesFilledBy(name, nodes, afterAll)));
-        const freed = Math.max(0, nodesFilledBy(resource, nodes, asToday) - needed);
+        const left = Math.max(needed, nodesFilledBy(resource, nodes, afterOwn));
+        const freed = Math.max(0, nodesFilledBy(resource, nodes, asToday) - left);
         return (freed * sumOf(nodes, ({ pricePerHour }) => pricePerHour)) / nodes.length || 0;
       });
       return proposalOf(own, group, worth, evidence);

@@ -2,6 +2,7 @@ import type { Progress } from "../../../base/progress.js";
 import { compareText } from "../../../base/order.js";
 import { formatPercent, plural } from "../../../base/wording.js";
 import type { Fields } from "../../../base/yaml.js";
+import { merged } from "../proposals/merged.js";
 import { assess } from "./assess.js";
 import type { Judging } from "./assess.js";
 import type { Assessment } from "./assessment.js";
@@ -19,7 +20,9 @@ const labelOf = (set: ChangeSet): string =>
 
 /** The same set gives the same scenario, whatever its order, so that its runs can be used again. */
 const settingsOf = (set: ChangeSet): Fields =>
-  Object.assign({}, ...inOrder(set).map(({ settings }) => settings)) as Fields;
+  inOrder(set)
+    .map(({ settings }) => settings)
+    .reduce<unknown>(merged, {}) as Fields;
 
 export interface LabsParts extends Judging {
   trials: Trials;

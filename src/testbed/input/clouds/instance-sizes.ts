@@ -22,3 +22,5 @@ export function sizeOfType(type: string): TypeSize | undefined {
   }
   return undefined;
 }
+
+export const isArmType = (type: string): boolean => clouds.some(({ armTypes }) => armTypes?.test(type));
