@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import { resolve } from "node:path";
 import { digestOf } from "../base/digest.js";
 import { parseDuration } from "../base/duration.js";
-import { InputError } from "../base/errors.js";
+import { InputError, messageOf } from "../base/errors.js";
 import type { Progress } from "../base/progress.js";
 import { formatMoney, formatPercent, plural } from "../base/wording.js";
 import type { Fields } from "../base/yaml.js";
@@ -28,7 +28,7 @@ import { overridesOf, withOverrides } from "../testbed/input/scenario/override.j
 import { readScenarioDocument, resolveScenario } from "../testbed/input/scenario/scenario.js";
 import type { Scenario } from "../testbed/input/scenario/scenario.js";
 import { directoryOf } from "../testbed/input/scenario/schema.js";
-import { withAdviceOut, writeAdviceFiles } from "../testbed/report/advice-files.js";
+import { removeAdviceFiles, withAdviceOut, writeAdviceFiles } from "../testbed/report/advice-files.js";
 import { labInput } from "../testbed/run/target/lab-target.js";
 import { runDirectory } from "../testbed/sweep/store.js";
 import { guarded, silent } from "./guard.js";
@@ -136,6 +136,13 @@ async function search(
   );
   if (dryRun) throw new Stop(`This was a dry run, which would try ${plural(proposals.length, "change")}.`);
   if (proposals.length === 0) return;
+  // A load of Jobs or of bare pods alone has nothing that a surge could raise.
+  await resolveScenario(trials.stress.document, evidence.scenario.file).catch((cause: unknown) => {
+    throw new Stop(
+      `No change could be confirmed, as no surge can be added to this load: ${messageOf(cause).replace(/^.*?excerpt\S* /, "")}`,
+    );
+  });
+  await removeAdviceFiles(out);
 
   const key = digestOf([budget, proposals.map(({ id }) => id), trials.load.document]);
   // A lab takes about this many seconds to start.
@@ -238,7 +245,7 @@ export function advise(file: string, options: AdviseOptions): Promise<Advice> {
         rounds: rounds.records,
         runs: rounds.runs.size,
       };
-      await writeAdviceFiles(out, advice, handed);
+      if (!options.dryRun) await writeAdviceFiles(out, advice, handed);
       return advice;
     });
   });

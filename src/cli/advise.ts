@@ -12,7 +12,8 @@ export async function advise(
 ): Promise<void> {
   const out = flags.out ?? join("results", `${basename(file, extname(file))}-advice`);
   const advice = await search(file, { ...flags, out, progress, signal: interruptSignal() });
-  printResult(flags, advice, () => storyText(adviceStory(advice), join(out, "report.html")));
+  const shown = flags.dryRun ? join(out, advice.rounds[0]?.directory ?? "") : out;
+  printResult(flags, advice, () => storyText(adviceStory(advice), join(shown, "report.html")));
   const isAsAsked = flags.dryRun === true && advice.today !== null;
   process.exitCode = advice.outcome === "inconclusive" && flags.strict && !isAsAsked ? 4 : 0;
 }

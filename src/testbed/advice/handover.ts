@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
 import { anonymousName, patternFor } from "../../autoscaler/group-names.js";
+import { digestOf } from "../../base/digest.js";
 import { groupBy } from "../../base/order.js";
 import type { Fields } from "../../base/yaml.js";
 import type { KubeObject } from "../../kube/objects.js";
@@ -9,11 +10,18 @@ import type { Evidence } from "./evidence/evidence.js";
 import { merged } from "./proposals/merged.js";
 import type { Handover } from "./proposals/proposal.js";
 
-/** Every file that is handed over begins with this, by which it is known as ours. */
-export const handoverMark = "# Advice of kwok-grpc-provider.";
+/** A file begins with a digest of the rest, by which it is known as ours and as unedited. */
+const markOf = (rest: string): string => `# Advice of kwok-grpc-provider, ${digestOf(rest)}.\n`;
 
-const fileOf = (comment: string, value: unknown): string =>
-  `${handoverMark}\n${comment.replace(/^/gm, "# ")}\n${stringify(value, { version: "1.1", lineWidth: 0 })}`;
+export function isHandoverFile(text: string): boolean {
+  const rest = text.slice(text.indexOf("\n") + 1);
+  return text === markOf(rest) + rest;
+}
+
+function fileOf(comment: string, value: unknown): string {
+  const rest = `${comment.replace(/^/gm, "# ")}\n${stringify(value, { version: "1.1", lineWidth: 0 })}`;
+  return markOf(rest) + rest;
+}
 
 const patchNameOf = ({ kind, metadata: { namespace, name } }: KubeObject): string =>
   `patches/${[kind, namespace, name].join("_").replace(/[^\w.-]/g, "-")}.yaml`;

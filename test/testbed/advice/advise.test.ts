@@ -174,3 +174,17 @@ test("it refuses a bad budget, and a directory with a file of the user's", async
   await expect(run({ out: file() })).rejects.toThrow("holds values.yaml, which this program did not write");
   expect(readFileSync(file("values.yaml"), "utf8")).toBe("mine: true");
 });
+
+test("an earlier advice outlasts a dry run and a refusal, and an edited patch is never removed", async () => {
+  const { file, run } = loose();
+  const { files } = await run({ allow: ["requests,minimums"] });
+  await run({ dryRun: true });
+  await expect(run({ set: ["changes.groups.web.min=5"] })).rejects.toThrow("--restart");
+  expect(["advice.json", ...files].map((name) => existsSync(file(`out/${name}`)))).toEqual([
+    true,
+    true,
+    true,
+  ]);
+  writeFileSync(file(`out/${files[1]}`), "# mine\n", { flag: "a" });
+  await expect(run()).rejects.toThrow("has been edited");
+});

@@ -37,8 +37,8 @@ export interface Proposal {
   handover: Handover;
 }
 
-export const autoscalerOwner = "Whoever runs the autoscaler";
-export const groupsOwner = "Whoever runs the node groups";
+const autoscalerOwner = "Whoever runs the autoscaler";
+const groupsOwner = "Whoever runs the node groups";
 
 export const pathTo = (part: "workloads" | "budgets" | "groups", name: string, key: string): string =>
   `changes.${part}["${name}"].${key}`;

@@ -21,7 +21,7 @@ import { pathTo } from "./proposal.js";
 import type { Proposal } from "./proposal.js";
 
 /** A new request is the peak use and this share of it. */
-export const margin = 0.3;
+const margin = 0.3;
 /** A smaller cut than this share is not worth a rollout. */
 const leastCut = 0.25;
 const steps: Record<UsedResource, number> = { cpu: 0.01, memory: 16 * 2 ** 20 };

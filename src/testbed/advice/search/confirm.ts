@@ -63,6 +63,7 @@ export async function confirm(
     // Luck is the likely cause of a saving that has gone, and no more runs need be spent on it.
     const isWorthIt = ({ assessment } = load): boolean =>
       assessment.objections.every(({ mayBeLuck }) => mayBeLuck) && assessment.saving >= leastSaving;
+    if (!isHarmful(load.assessment)) search.keep(load);
     const stress = isWorthIt() ? await look("stress", "stress", seedCounts.stress) : undefined;
     if (stress && isHarmful(stress.assessment)) {
       set = await repair(stress, "stress");

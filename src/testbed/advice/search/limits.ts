@@ -39,7 +39,7 @@ const waitAllowance = (today: number): number => Math.max(10, 0.1 * today);
 /** The scenario's thresholds, with a sign or without. */
 export type OwnLimits = (Limit & Partial<RelativeThreshold>)[];
 
-export const guardsWaits = (own: OwnLimits): boolean =>
+const guardsWaits = (own: OwnLimits): boolean =>
   !own.some(({ scope, figure }) => !scope && /wait/i.test(figure));
 
 /** A threshold on money is a goal, and limits no harm. */

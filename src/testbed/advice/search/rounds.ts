@@ -21,7 +21,7 @@ export interface RoundRecord {
   seeds: number;
 }
 
-export const todayLabel = "today";
+const todayLabel = "today";
 const scenarioName = "scenario.yaml";
 /** Marks a round whose untrusted runs have had their second try. */
 const repeatedName = ".repeated";

@@ -57,7 +57,7 @@ const clear = 4 * least;
 export const seedsFrom = (first: number, count: number): number[] =>
   Array.from({ length: count }, (_, index) => first + index);
 
-export const without = (set: ChangeSet, ...gone: Proposal[]): ChangeSet =>
+const without = (set: ChangeSet, ...gone: Proposal[]): ChangeSet =>
   set.filter((each) => !gone.includes(each));
 
 const swapped = (set: ChangeSet, other: Proposal): ChangeSet =>
@@ -152,7 +152,7 @@ export class Search {
     });
   }
 
-  private keep(tried: Tried): ChangeSet {
+  keep(tried: Tried): ChangeSet {
     for (const each of tried.set) this.findings.rejected.delete(each);
     this.findings.best = tried.set.length > 0 ? tried : undefined;
     return tried.set;

@@ -46,7 +46,8 @@ const longestOf = (delay: Delay = 0): number =>
   (typeof delay === "number" ? delay : "max" in delay ? delay.max : delay.p99) / 1000;
 
 /** Leaves out what an excerpt cannot be held to: the real cluster's nodes, and steps that it may not reach. */
-function forExcerpt({ observed: _, thresholds, ...rest }: Fields, { scenario }: Evidence): Fields {
+function forExcerpt(document: Fields, { scenario }: Evidence): Fields {
+  const { observed: _, thresholds, ...rest } = document;
   const appliesLate = allSteps(scenario.steps.filter(({ isSetup }) => !isSetup)).some(
     ({ workloads }) => workloads,
   );

@@ -102,8 +102,9 @@ function retyped(
   });
   const behaviours = members.map(({ id, offerings, behaviour }): [string, Fields] => {
     const prices = new Map(offerings.map((each) => [each.entry, typeOf(each).pricePerHour]));
-    const entries = [...prices].map(([{ desired: _, ...entry }, pricePerHour]) => ({
+    const entries = [...prices].map(([entry, pricePerHour]) => ({
       ...entry,
+      desired: undefined,
       pricePerHour,
     }));
     return [id, behaviour.offerings ? { offerings: entries } : { pricePerHour: entries[0]?.pricePerHour }];

@@ -62,7 +62,7 @@ export interface Cloud {
   /** Public names of instance types, which --anonymise keeps. */
   instanceTypes?: RegExp;
   /** Reads a type's name as the text before its size, the size, and the text after. By default a size is a number of cores. */
-  instanceSizes?: { pattern: RegExp; coresOf?(size: string): number; sizeOf?(cores: number): string };
+  instanceSizes?: { pattern: RegExp; coresOf?: (size: string) => number; sizeOf?: (cores: number) => string };
   /** Names of the instance types with Arm processors. */
   armTypes?: RegExp;
   /** A service that makes a node for each pod. Import leaves out its nodes, and the pods that wait for its scheduler. */

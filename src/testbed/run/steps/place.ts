@@ -14,7 +14,6 @@ import { keyOf } from "../../../kube/watch.js";
 import type { TaskOf } from "../../input/scenario/task.js";
 import type { PlacedNode } from "../../input/workload/placement.js";
 import { idOf } from "../../input/workload/workload.js";
-import type { Workload } from "../../input/workload/workload.js";
 import { liveNodes } from "../../judge/explain/growth.js";
 import type { NodeLife, PodLife } from "../../judge/history/tally.js";
 import { applyAll, settle } from "./apply.js";
