@@ -1,5 +1,6 @@
 // Usage: npm run bench [-- ROW...]. docs/performance.md explains each row.
 import { availableParallelism, cpus, totalmem } from "node:os";
+import { advice } from "./advice.js";
 import { againstBuiltIn } from "./against-built-in.js";
 import { callsUnderLoad, serialCalls } from "./calls.js";
 import { csiLoop, csiNodes } from "./csi-nodes.js";
@@ -48,12 +49,13 @@ const rows = {
   "import-history": importHistory,
   "stand-in": standIn,
   gates,
+  ...advice,
   report,
 };
 // "performance" stands for the rows of that page.
 const expand = (name) =>
   name === "performance"
-    ? Object.keys(rows).filter((each) => !/^(speed|gain|stand-in|gates)/.test(each))
+    ? Object.keys(rows).filter((each) => !/^(speed|gain|stand-in|gates|advice)/.test(each))
     : name;
 const chosen = process.argv.length > 2 ? process.argv.slice(2).flatMap(expand) : Object.keys(rows);
 const unknown = chosen.find((name) => !Object.hasOwn(rows, name));
