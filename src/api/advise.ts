@@ -84,8 +84,9 @@ async function load(
 function sweeperFor(options: AdviseOptions, progress: Progress, deadline: AbortSignal): Sweeper {
   const { jobs, kubernetesVersion, autoscaler, nextRound } = options;
   const signal = AbortSignal.any([deadline, ...(options.signal ? [options.signal] : [])]);
-  // The scenario's warnings have been given once, and the rounds' own are about what the search has set.
-  const quiet: Progress = (text) => (/^(warning|starting) ?/.test(text) ? undefined : progress(`  ${text}`));
+  // The scenario's warnings have been given once, and a sweep's first guess at its time knows less than the search.
+  const quiet: Progress = (text) =>
+    /^(warning:|starting |going on )|Expected time/.test(text) ? undefined : progress(`  ${text}`);
   return async (file, out, earlier) => {
     function onWork(): void {
       if (nextRound)

@@ -97,7 +97,7 @@ export function handoverNotes(
       "The model has stand-ins for some of the cluster's names, and so do the files. Put the real ones in, or import again without --anonymise.",
     namesGroups &&
       !hasStandIns &&
-      "The files name groups as the model does. If the dump had no status of the autoscaler's, those may not be the cloud's names, and a pattern would match nothing.",
+      "Check the groups' names in the files against your cloud's. If the dump did not list the autoscaler's groups, they are only the pools' names.",
     Boolean(changes) && "The scenario's own changes count as today's set-up, and are not in the files.",
   ].filter((note) => typeof note === "string");
 }

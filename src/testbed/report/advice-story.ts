@@ -18,7 +18,7 @@ import { describePodsPrice } from "./trade-off.js";
 type Today = NonNullable<Advice["today"]>;
 
 export const amountOf = (perHour: number, { isMonthly, isGuessed }: Today): string =>
-  formatMoney(perHour * (isMonthly ? hoursPerMonth : 1), isGuessed);
+  formatMoney(Number(perHour.toFixed(3)) && perHour * (isMonthly ? hoursPerMonth : 1), isGuessed);
 
 export const periodOf = ({ isMonthly }: Today): string => (isMonthly ? "a month" : "an hour");
 
@@ -33,7 +33,7 @@ const describeWait = (rise: number): string =>
 
 export function describeWorth({ saving }: AdvisedChange, today: Today): string {
   if (!saving) return "not measured";
-  if (saving.share < 0.005) return "nothing clear, without the changes after it";
+  if (saving.share < 0.005) return "nothing clear by itself";
   return `${moneyOf(saving.perHour, today)} (${formatPercent(saving.share)})`;
 }
 
@@ -84,17 +84,17 @@ function describeModel({ today, saving }: Advice): string[] {
 
 function describeStress({ stress }: Advice): string[] {
   if (!stress) return [];
-  const names: Record<string, string> = {
-    surge: `in a surge of ${surge.by}`,
-    "stock-out": `if ${stress.group} is also out of stock for ${formatTime(stockOutSeconds)}`,
+  const openings: Record<string, string> = {
+    surge: `In a surge of ${surge.by}, a new pod waits`,
+    "stock-out": `If ${stress.group} is also out of stock for ${formatTime(stockOutSeconds)}, it waits`,
   };
-  const parts = stress.waits
+  const sentences = stress.waits
     .toReversed()
     .map(
       ({ phase, mean: [today, changed] }) =>
-        `${names[phase]}, ${formatTime(changed)} in place of ${formatTime(today)}`,
+        `${openings[phase]} ${formatTime(changed)}, and today ${formatTime(today)}.`,
     );
-  return [`Under stress, a new pod waits: ${parts.join("; ")}.`];
+  return [sentences.join(" ")];
 }
 
 function sentencesOf({ today, saving, outcome, runs, rounds }: Advice): string[] {

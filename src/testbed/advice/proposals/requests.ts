@@ -151,7 +151,7 @@ function proposalOf(
     title: `Lower the ${resourceWords[resource]} request of ${listed(({ from, to }) => `from ${shown(resource, from)} to ${shown(resource, to)}`)}`,
     evidence: `At the peak, ${resource === "cpu" ? "the average" : "the fullest"} pod of ${listed(({ peak }) => `used ${shown(resource, peak)}`)}. The new request is ${formatPercent(margin)} above that, or more.`,
     who: ownersOf(cuts.map(({ owner }) => owner)),
-    remark: `The peak is that of ${formatTime(Math.round((span.to - span.from) / 60) * 60)}; check a longer time. A pod whose request was its limit is no longer Guaranteed.`,
+    remark: `The peak is that of ${formatTime(Math.round((span.to - span.from) / 60) * 60)}; check a longer time. The patch restarts the pods, and ends their Guaranteed class if they had it.`,
     worth,
     settings: Object.fromEntries(
       cuts.map(({ owner, to }) => [

@@ -1,4 +1,4 @@
-import { formatPercent, formatTime } from "../../../base/wording.js";
+import { allOf, formatPercent, formatTime } from "../../../base/wording.js";
 import { schedulerKind, scoringBy } from "../../input/scenario/scheduler.js";
 import { costOver } from "../../judge/result/result-schema.js";
 import type { Evidence } from "../evidence/evidence.js";
@@ -57,8 +57,8 @@ export function timerProposals({ history, result, costPerHour }: Evidence): Prop
         id: `timers-${minutes}m`,
         kind: "timers",
         slot: "timers",
-        title: `Shorten ${names.map((name) => `${name} from ${formatTime(flags.seconds(name))}`).join(" and ")} to ${minutes} min`,
-        evidence: `Nodes that were unneeded, and waited to be removed, took ${formatPercent(unneeded / costPerHour)} of the bill.`,
+        title: `Shorten the scale-down timers to ${minutes} min`,
+        evidence: `Nodes that were unneeded, and waited to be removed, took ${formatPercent(unneeded / costPerHour)} of the bill. Today ${allOf(names.map((name) => `${name} is ${formatTime(flags.seconds(name))}`))}.`,
         worth: unneeded * (1 - (minutes * 60) / longest),
         ...ofFlags(Object.fromEntries(names.map((name) => [name, `${minutes}m`]))),
       };
