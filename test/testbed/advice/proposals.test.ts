@@ -156,6 +156,7 @@ test("--allow takes lists, and refuses a wrong kind with the nearest", () => {
 
 test.each([
   ["m6i.xlarge,on-demand,0.5,4,16Gi,", ["m6i.xlarge"]],
+  ["c5.xlarge,on-demand,0.5,4,8Gi,", []],
   ["m6g.xlarge,on-demand,0.5,4,16Gi,", []],
   ["g4dn.xlarge,on-demand,0.5,4,16Gi,1", []],
 ])("the cheaper row %s gives %j", async (row, types) => {
@@ -180,3 +181,27 @@ test("a cut in a StatefulSet's CPU must be asked for", async () => {
     (await proposed("stateful", model)).settings.length,
   ]).toEqual([0, 1]);
 });
+
+test.each([
+  ["900Mi", "Deployment", ["node-size"]],
+  ["3Gi", "Deployment", []],
+  ["900Mi", "StatefulSet", ["stateful"]],
+])(
+  "where pods use %s of their 1Gi, a type with less memory for a %s is of the kinds %j",
+  async (use, kind, kinds) => {
+    const objects = [workload("search", 8, 2, { kind })];
+    const model = {
+      groups: [group("web")],
+      prices: { web: 1 },
+      objects,
+      steps: using("memory", use, use),
+      priceFile: "p.csv",
+    };
+    const files = {
+      "p.csv": "instanceType,capacityType,pricePerHour,cpu,memory\nx,on-demand,1,,\ny,on-demand,0.5,4,8Gi\n",
+    };
+    expect(
+      proposalsFor(await evidenceFor(model, {}, files), allowedKinds()).map((each) => each.kind),
+    ).toEqual(kinds);
+  },
+);

@@ -33,7 +33,7 @@ const ruleWords: Partial<Record<DrainRule, string>> = {
 };
 
 /** An eviction costs such a pod more than a restart. A Deployment's local volume is lost at every rollout too. */
-const hasState = ({ shape }: PodLife): boolean =>
+export const hasState = ({ shape }: PodLife): boolean =>
   shape.hasVolumeClaims === true || shape.controller !== "ReplicaSet";
 
 function holdsIn(

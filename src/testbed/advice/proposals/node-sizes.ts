@@ -6,10 +6,14 @@ import { zoneOf } from "../../../cloud/config/offerings.js";
 import { NodeTypes } from "../../input/changes/node-types.js";
 import type { NodeType } from "../../input/changes/node-types.js";
 import { isArmType, sizeOfType } from "../../input/clouds/instance-sizes.js";
+import type { PodLife } from "../../judge/history/tally.js";
+import { usedResources } from "../../record/events.js";
+import type { UsedResource } from "../../record/events.js";
 import type { Evidence } from "../evidence/evidence.js";
 import { asToday, nodesIn, nodesToHold, podsOn } from "../evidence/packing.js";
 import { meanOver } from "../evidence/samples.js";
 import type { Amounts, SampledNode } from "../evidence/samples.js";
+import { hasState } from "./blockers.js";
 import { scalableGroups } from "./minimums.js";
 import { ofGroup } from "./proposal.js";
 import type { Proposal } from "./proposal.js";
@@ -43,6 +47,28 @@ function typesFor({ offerings: [offering] }: GroupSpec, types: NodeTypes): NodeT
       isArmType(name) === isArmType(current);
     return isAlike && (type.derivedFrom ?? !type.isGuessed) ? type : [];
   });
+}
+
+/** Whether every one of these pods is known to use no more of a resource than it requests. */
+function areWithinRequests({ result }: Evidence, pods: PodLife[], resource: UsedResource): boolean {
+  return [...new Set(pods.map(({ workload = "" }) => workload))].every(
+    (workload) =>
+      (resource === "cpu"
+        ? result.cpuUse[workload]?.unrequested
+        : result.workloads[workload]?.unservedMemoryGiB) === 0,
+  );
+}
+
+/** Pods may live on what they do not request. So a type may have less of one resource to the other only if none does. */
+function keepsUnrequested(
+  { allocatable }: NodeType,
+  like: SampledNode,
+  isWithin: (resource: UsedResource) => boolean,
+): boolean {
+  const growthOf = (name: UsedResource): number =>
+    (parseAmounts(allocatable).get(name) ?? 0) / (like.allocatable[name] ?? Infinity);
+  const most = Math.max(...usedResources.map(growthOf));
+  return usedResources.every((name) => growthOf(name) >= 0.8 * most || isWithin(name));
 }
 
 /** Returns the room that the DaemonSets of such a node would leave on one of this type. */
@@ -86,7 +112,11 @@ export function sizeProposals(evidence: Evidence): Proposal[] {
           pricePerHour * Math.max(min, nodesToHold(podsOn(nodesIn(sample, group.id)), room, asToday)),
       );
     const today = costOn(like.room, like.pricePerHour, group.min);
+    const pods = samples.flatMap((sample) => podsOn(nodesIn(sample, group.id)));
     const [best] = typesFor(group, types)
+      .filter((type) =>
+        keepsUnrequested(type, like, (resource) => areWithinRequests(evidence, pods, resource)),
+      )
       .map((type) => ({ type, cost: costOn(roomOn(type, like), type.pricePerHour, minOn(type)) }))
       .sort((a, b) => a.cost - b.cost);
     if (!best || best.cost > today * (1 - leastGain)) return [];
@@ -97,7 +127,8 @@ export function sizeProposals(evidence: Evidence): Proposal[] {
     const { handover, ...parts } = ofGroup(name, { type: type.instanceType, min, max });
     return {
       id: `${name}-type-${type.instanceType}`,
-      kind: "node-size" as const,
+      // To replace a node is to evict its pods, whatever protects them.
+      kind: pods.some(hasState) ? ("stateful" as const) : ("node-size" as const),
       slot: `type of ${name}`,
       title: `Move ${name} from ${before.join(" and ")} to ${type.instanceType}, with ${min} to ${max} nodes`,
       evidence: `On paper, its pods pack ${formatPercent(1 - cost / today)} cheaper on that type.`,
