@@ -50,7 +50,7 @@ const isPodOf = ({ kind, metadata }, { metadata: owner }) =>
   );
 
 /** Returns the model as a dump would show it once the files in `out` have been applied. What they leave to a hand is set by name. */
-export async function withAdvice(model, { files, changes }, out) {
+async function withAdvice(model, { files, changes }, out) {
   const read = (name) => (files.includes(name) ? parse(readFileSync(`${out}/${name}`, "utf8")) : {});
   const objects = [...model.objects];
   for (const patch of files.filter((name) => name.startsWith("patches/")).map(read))
