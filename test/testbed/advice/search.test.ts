@@ -150,3 +150,14 @@ test("two changes that each do the same harm are both dropped, and no other", as
   const { taken, reasons } = await searched(Object.keys(worths), model);
   expect([taken, reasons.t1, reasons.t2]).toEqual([["a", "b"], "It harms pods.", "It harms pods."]);
 });
+
+test.each([
+  [{ "t:1": 0.1, "t:2": 0.12, "t:3": 0.15 }, ["t:1"]],
+  [{ "t:1": 0.1, "t:2": 0.15, "u:1": 0.05, "u:2": 0.08 }, ["t:1", "u:1"]],
+])("where the bolder values of %j harm under stress, the mildest are taken", async (worths, taken) => {
+  const model = (has, trial) => ({
+    saving: sum(has, worths),
+    harm: trial === "stress" && ["t:2", "t:3", "u:2"].some(has),
+  });
+  expect((await searched(Object.keys(worths), model)).taken).toEqual(taken);
+});

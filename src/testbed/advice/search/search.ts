@@ -112,12 +112,7 @@ export class Search {
     this.findings.best = undefined;
     for (const each of set)
       this.reject(each, `It is in a set that ${describeObjections(failed.assessment)}.`, true);
-    const milder = set.flatMap((own) =>
-      this.proposals
-        .slice(0, this.proposals.indexOf(own))
-        .filter((each) => each.slot === own.slot && this.isUsable(each))
-        .slice(-1),
-    );
+    const milder = set.flatMap((own) => this.milderThan(own));
     const near = await look([
       ...set.map((each) => without(set, each)),
       ...milder.map((each) => swapped(set, each)),
@@ -130,9 +125,26 @@ export class Search {
     const harmful = alone.filter(({ assessment }) => isHarmful(assessment));
     for (const each of harmful) blame(each.set[0] as Proposal, each);
     if (harmful.length === 0) for (const each of without(set, ...best.set)) blame(each, failed);
-    const left = harmful.length > 0 ? without(set, ...harmful.flatMap((each) => each.set)) : best.set;
+    const culprits = harmful.length > 0 ? harmful.flatMap((each) => each.set) : without(set, ...best.set);
+    // A slot is given up only once its mildest value has failed too.
+    const standInFor = (culprit: Proposal): Proposal[] => {
+      const [next] = this.milderThan(culprit);
+      if (!next || harmful.length > 0 || best.set.includes(next)) return next ? [next] : [];
+      return near.some((each) => each.set.includes(next) && isClean(each.assessment))
+        ? []
+        : this.milderThan(next);
+    };
+    const left = set.flatMap((each) => (culprits.includes(each) ? standInFor(each) : each));
     for (const each of left) this.reject(each, "It has not been tried with the others.", true);
     return left;
+  }
+
+  /** Returns the next milder value of the proposal's slot that did no harm alone, if there is one. */
+  private milderThan(own: Proposal): Proposal[] {
+    return this.proposals
+      .slice(0, this.proposals.indexOf(own))
+      .filter((each) => each.slot === own.slot && this.isUsable(each))
+      .slice(-1);
   }
 
   private savingOf(proposal: Proposal): number {
