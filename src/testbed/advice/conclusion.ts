@@ -34,9 +34,7 @@ function intervalOf({ differences: { costPerHour: cost } }: Assessment): [number
 function verdictOn({ assessment }: Tried, stress: Assessment | undefined, hasGuesses: boolean): Verdict {
   const unknown = describeObjections(assessment) || (stress && describeObjections(stress));
   const { saving, seeds, thresholds, objections } = assessment;
-  const luck = objections.some(({ mayBeLuck }) => mayBeLuck)
-    ? " That may be luck; a threshold of your own can allow it."
-    : "";
+  const luck = objections.some(({ mayBeLuck }) => mayBeLuck) ? " These runs cannot tell that from luck." : "";
   const isKnown = objections.every(({ isUnknown }) => !isUnknown);
   if (unknown && (saving >= leastSaving || !isKnown))
     return { outcome: "inconclusive", reason: `The best set of changes ${unknown}.${luck}` };

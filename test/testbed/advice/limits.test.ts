@@ -4,6 +4,7 @@ import { isHarmful } from "../../../src/testbed/advice/search/assessment.js";
 import {
   brokenLimits,
   judgeStress,
+  judgeUnseen,
   moreSpot,
   slowerPods,
 } from "../../../src/testbed/advice/search/limits.js";
@@ -92,3 +93,12 @@ test.each<[string, any]>([
     ]);
   },
 );
+
+test.each([
+  [20, 0],
+  [80, 1],
+])("under a limit of +30 s, %d s more in the unseen stretch gives %d objections", (rise, count) => {
+  const [today, changed] = [0, rise].map((waitPerNewPod) => ({ costPerHour: 1, waitPerNewPod }));
+  const own: any[] = [{ figure: "waitPerNewPod", side: "max", amount: 30 }];
+  expect(judgeUnseen([[today, changed]], own).objections).toHaveLength(count);
+});

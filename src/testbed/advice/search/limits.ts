@@ -93,18 +93,16 @@ export function judgeUnseen(
   const cost = meansOf(pairs, ({ costPerHour }) => costPerHour);
   const wait = meansOf(pairs, ({ waitPerNewPod }) => waitPerNewPod);
   const share = cost.rise / cost.today || 0;
+  const { amount, isShare } =
+    own.find(({ scope, figure, side }) => !scope && figure === "waitPerNewPod" && side === "max") ?? {};
+  const standard = guardsWaits(own) ? waitAllowance(wait.today) : Infinity;
+  const allowance = amount === undefined ? standard : amount * (isShare ? wait.today : 1);
   const where = "in the stretch that the search did not see";
   return {
     saving: -share,
     objections: [
       ...past(cost, noticeable.money * cost.today, `costs ${formatPercent(share)} more ${where}`),
-      ...(guardsWaits(own)
-        ? past(
-            wait,
-            waitAllowance(wait.today),
-            `makes a new pod wait ${formatTime(wait.rise)} longer ${where}`,
-          )
-        : []),
+      ...past(wait, allowance, `makes a new pod wait ${formatTime(wait.rise)} longer ${where}`),
     ],
   };
 }
