@@ -2,9 +2,8 @@ import { groupBy } from "../../../base/order.js";
 import { isFields } from "../../../base/yaml.js";
 import type { Fields } from "../../../base/yaml.js";
 
-/** Joins the parts of two proposals. Containers are the only list in a patch, and go by name. Of two minimums for a group, the lower counts. */
+/** Joins the parts of two proposals. Containers are the only list in a patch, and go by name. */
 export function merged(a: unknown, b: unknown): unknown {
-  if (typeof a === "number" && typeof b === "number") return Math.min(a, b);
   if (Array.isArray(a) && Array.isArray(b))
     return [...groupBy([...a, ...b] as Fields[], ({ name }) => name).values()].map((alike) =>
       alike.reduce<unknown>(merged, {}),

@@ -42,7 +42,7 @@ export function minimumProposals(evidence: Evidence, requestsOf: RequestsOf): Pr
       .map((lower) => ({
         id: `${name}-min-${lower}`,
         kind: "minimums" as const,
-        slot: `minimum of ${name}`,
+        slot: `group ${name}`,
         title: `Lower the minimum of ${name} from ${min} to ${lower}`,
         evidence: `At their peak, its pods would fill ${plural(peak, "node")}.`,
         remark: lower === 0 ? fromZero : undefined,

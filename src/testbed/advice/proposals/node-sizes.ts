@@ -129,7 +129,8 @@ export function sizeProposals(evidence: Evidence): Proposal[] {
       id: `${name}-type-${type.instanceType}`,
       // To replace a node is to evict its pods, whatever protects them.
       kind: pods.some(hasState) ? ("stateful" as const) : ("node-size" as const),
-      slot: `type of ${name}`,
+      // A minimum counts nodes of one size, so it is not tried together with a new type.
+      slot: `group ${name}`,
       title: `Move ${name} from ${before.join(" and ")} to ${type.instanceType}, with ${min} to ${max} nodes`,
       evidence: `On paper, its pods pack ${formatPercent(1 - cost / today)} cheaper on that type.`,
       remark: [

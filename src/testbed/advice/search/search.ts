@@ -235,7 +235,9 @@ export class Search {
       for (const other of options)
         this.reject(
           other,
-          other === pick ? "It has not been tried with the others." : "Another value does as well or better.",
+          other === pick
+            ? "It has not been tried with the others."
+            : "Another change of the same setting or group does as well or better.",
           other === pick,
         );
       return pick ?? [];
@@ -321,7 +323,8 @@ export class Search {
     const [best] = await this.perform("tune", [tuned], seeds);
     if (!best || !isClean(best.assessment) || best.assessment.saving < whole.assessment.saving - least)
       return set;
-    for (const each of without(set, ...tuned)) this.reject(each, "Another value does as well or better.");
+    for (const each of without(set, ...tuned))
+      this.reject(each, "Another change of the same setting or group does as well or better.");
     return this.keep(best);
   }
 }
