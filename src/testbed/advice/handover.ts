@@ -2,12 +2,12 @@ import { stringify } from "yaml";
 import { anonymousName, patternFor } from "../../autoscaler/group-names.js";
 import { digestOf } from "../../base/digest.js";
 import { groupBy } from "../../base/order.js";
+import { isFields } from "../../base/yaml.js";
 import type { Fields } from "../../base/yaml.js";
 import type { KubeObject } from "../../kube/objects.js";
 import { changeNameOf } from "../input/changes/groups.js";
 import { namedGroups } from "../input/values/limits.js";
 import type { Evidence } from "./evidence/evidence.js";
-import { merged } from "./proposals/merged.js";
 import type { Handover } from "./proposals/proposal.js";
 
 /** A file begins with a digest of the rest, by which it is known as ours and as unedited. */
@@ -21,6 +21,16 @@ export function isHandoverFile(text: string): boolean {
 function fileOf(comment: string, value: unknown): string {
   const rest = `${comment.replace(/^/gm, "# ")}\n${stringify(value, { version: "1.1", lineWidth: 0 })}`;
   return markOf(rest) + rest;
+}
+
+/** Joins the parts of two proposals. Containers are the only list in a patch, and go by name. */
+function merged(a: unknown, b: unknown): unknown {
+  if (Array.isArray(a) && Array.isArray(b))
+    return [...groupBy([...a, ...b] as Fields[], ({ name }) => name).values()].map((alike) =>
+      alike.reduce<unknown>(merged, {}),
+    );
+  if (!isFields(a) || !isFields(b)) return b === undefined ? a : b;
+  return Object.fromEntries(Object.keys({ ...a, ...b }).map((key) => [key, merged(a[key], b[key])]));
 }
 
 const patchNameOf = ({ kind, metadata: { namespace, name } }: KubeObject): string =>

@@ -106,14 +106,15 @@ export function expanderProposals(evidence: Evidence): Proposal[] {
   }
   const today = history.tuning.flags.text("expander");
   const gain = gainOn(isOnDemand);
+  const expander = today.includes("priority") ? "priority,least-waste" : "least-waste";
   const leastWaste: Proposal = {
     id: "least-waste",
     kind: "expander",
     slot: "expander",
-    title: `Change the expander from ${today} to ${today.includes("priority") ? "priority," : ""}least-waste`,
+    title: `Change the expander from ${today} to ${expander}`,
     evidence: evidenceText,
     worth: gain / 2,
-    ...ofFlags({ expander: `${today.includes("priority") ? "priority," : ""}least-waste` }),
+    ...ofFlags({ expander }),
   };
   const isSpotFirst = prefersSpot(evidence);
   return [

@@ -2,7 +2,6 @@ import type { Progress } from "../../../base/progress.js";
 import { compareText } from "../../../base/order.js";
 import { formatPercent, plural } from "../../../base/wording.js";
 import type { Fields } from "../../../base/yaml.js";
-import { merged } from "../proposals/merged.js";
 import { assess } from "./assess.js";
 import type { Judging } from "./assess.js";
 import type { Assessment } from "./assessment.js";
@@ -20,9 +19,7 @@ const labelOf = (set: ChangeSet): string =>
 
 /** The same set gives the same scenario, whatever its order, so that its runs can be used again. */
 const settingsOf = (set: ChangeSet): Fields =>
-  inOrder(set)
-    .map(({ settings }) => settings)
-    .reduce<unknown>(merged, {}) as Fields;
+  Object.fromEntries(inOrder(set).flatMap(({ settings }) => Object.entries(settings)));
 
 export interface LabsParts extends Judging {
   trials: Trials;

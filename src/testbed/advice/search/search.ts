@@ -203,8 +203,7 @@ export class Search {
           set: [proposal],
         } = tried as Tried & { set: [Proposal] };
         findings.alone.set(proposal, assessment);
-        const isUnknown =
-          !isClean(assessment) && assessment.objections.every((objection) => objection.isUnknown);
+        const isUnknown = !isClean(assessment) && !isHarmful(assessment);
         if (this.isUsable(proposal)) this.reject(proposal, "It has not been tried with the others.", true);
         else
           this.reject(
