@@ -5,12 +5,13 @@ import type { Advice, AdvisedChange, RejectedChange, Saving } from "./advice.js"
 import type { Evidence } from "./evidence/evidence.js";
 import { floorOf } from "./evidence/floor.js";
 import type { Proposal } from "./proposals/proposal.js";
+import { describeObjections } from "./search/assessment.js";
 import type { Assessment } from "./search/assessment.js";
 import { leastSaving } from "./search/confirm.js";
 import type { Confirmation } from "./search/confirm.js";
 import { isGoal } from "./search/limits.js";
-import { describeObjections } from "./search/search.js";
-import type { Findings, Rejection, Tried } from "./search/search.js";
+import type { Findings, Rejection } from "./search/findings.js";
+import type { Tried } from "./search/round.js";
 import type { Trials } from "./search/trials.js";
 
 /** All that a search has learnt, however far it got. */

@@ -42,3 +42,9 @@ export const isHarmful = ({ objections }: Assessment): boolean =>
   objections.some(({ isUnknown, mayBeLuck }) => !isUnknown && !mayBeLuck);
 
 export const isClean = ({ objections }: Assessment): boolean => objections.length === 0;
+
+export const describeObjections = ({ objections }: Assessment): string =>
+  objections
+    .slice(0, 2)
+    .map(({ text }) => text)
+    .join(", and ");

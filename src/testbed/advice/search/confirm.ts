@@ -3,7 +3,8 @@ import { noticeable } from "../../judge/gate/standing.js";
 import { isClean, isHarmful } from "./assessment.js";
 import type { Assessment } from "./assessment.js";
 import { seedsFrom } from "./search.js";
-import type { ChangeSet, Labs, Search, Tried } from "./search.js";
+import type { ChangeSet, Labs, Tried } from "./round.js";
+import type { Search } from "./search.js";
 import type { Trial, Trials } from "./trials.js";
 
 /** What the runs with fresh seeds have shown. It is filled in as they end. */

@@ -6,7 +6,8 @@ import { assess } from "./assess.js";
 import type { Judging } from "./assess.js";
 import type { Assessment } from "./assessment.js";
 import type { Rounds } from "./rounds.js";
-import type { ChangeSet, Findings, Labs, Round, Tried } from "./search.js";
+import type { Findings } from "./findings.js";
+import type { ChangeSet, Labs, Round, Tried } from "./round.js";
 import type { Timekeeper } from "./timekeeper.js";
 import type { Trials } from "./trials.js";
 

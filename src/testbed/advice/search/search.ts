@@ -3,51 +3,10 @@ import { formatPercent } from "../../../base/wording.js";
 import { noticeable } from "../../judge/gate/standing.js";
 import { sumOf } from "../evidence/samples.js";
 import type { Proposal } from "../proposals/proposal.js";
-import { isClean, isHarmful } from "./assessment.js";
-import type { Assessment } from "./assessment.js";
+import { describeObjections, isClean, isHarmful } from "./assessment.js";
+import type { Findings } from "./findings.js";
+import type { ChangeSet, Labs, Tried } from "./round.js";
 import type { Trial } from "./trials.js";
-
-/** Proposals that are tried together. It has at most one of each slot. */
-export type ChangeSet = Proposal[];
-
-export interface Tried {
-  set: ChangeSet;
-  assessment: Assessment;
-}
-
-/** Sets of changes to hold against today's set-up, each with the same seeds. */
-export interface Round {
-  purpose: string;
-  trial: Trial["name"];
-  sets: ChangeSet[];
-  seeds: number[];
-}
-
-/** What a search needs of the labs. Time is counted in runs of the whole load. */
-export interface Labs {
-  /** Resolves to the sets in their order. */
-  perform(round: Round): Promise<Tried[]>;
-  /** Leaves out the runs that earlier rounds have made. */
-  timeFor(round: Omit<Round, "purpose">): number;
-  timeLeft(): Promise<number>;
-}
-
-export interface Rejection {
-  reason: string;
-  /** What it saved alone, if it was tried. */
-  saving?: number;
-  /** Nothing is known against it. */
-  isOpen?: boolean;
-}
-
-/** What is known so far. It is kept up to date, so that an interruption loses nothing. */
-export interface Findings {
-  /** Each proposal, as it did alone. */
-  alone: Map<Proposal, Assessment>;
-  /** A proposal is here while it is not among the best. */
-  rejected: Map<Proposal, Rejection>;
-  best?: Tried;
-}
 
 /** A smaller difference in cost counts as none. */
 const least = noticeable.money;
@@ -64,12 +23,6 @@ const swapped = (set: ChangeSet, other: Proposal): ChangeSet =>
   set.map((each) => (each.slot === other.slot ? other : each));
 
 const harmOf = ({ assessment }: Tried): number => sumOf(assessment.objections, ({ excess }) => excess);
-
-export const describeObjections = ({ objections }: Assessment): string =>
-  objections
-    .slice(0, 2)
-    .map(({ text }) => text)
-    .join(", and ");
 
 /** Finds the set of proposals that saves most within the limits, on the part of the load that a search may see. */
 export class Search {

@@ -1,0 +1,28 @@
+import type { Proposal } from "../proposals/proposal.js";
+import type { Assessment } from "./assessment.js";
+import type { Trial } from "./trials.js";
+
+/** Proposals that are tried together. It has at most one of each slot. */
+export type ChangeSet = Proposal[];
+
+export interface Tried {
+  set: ChangeSet;
+  assessment: Assessment;
+}
+
+/** Sets of changes to hold against today's set-up, each with the same seeds. */
+export interface Round {
+  purpose: string;
+  trial: Trial["name"];
+  sets: ChangeSet[];
+  seeds: number[];
+}
+
+/** What a search needs of the labs. Time is counted in runs of the whole load. */
+export interface Labs {
+  /** Resolves to the sets in their order. */
+  perform(round: Round): Promise<Tried[]>;
+  /** Leaves out the runs that earlier rounds have made. */
+  timeFor(round: Omit<Round, "purpose">): number;
+  timeLeft(): Promise<number>;
+}
