@@ -71,6 +71,11 @@ test("a request goes down to the peak and its margin, in the main container, und
   });
 });
 
+test("a request stays if a webhook added the container that has it", async () => {
+  const search = workload("search", 8, 2, { own: { "kwok-grpc-provider/injected": "log,app" } });
+  expect((await proposed("requests", { objects: [search], steps: using("cpu", 2, 2) })).settings).toEqual([]);
+});
+
 test.each([
   ["its use is not known", [{ sleep: "30m" }]],
   ["its use is known only late", [{ sleep: "30m" }, ...using("cpu", 1, 1)]],

@@ -177,6 +177,19 @@ test("placement.csv has each node's pods and state, and a StatefulSet's gaps are
   ]);
 });
 
+test("a container that a webhook added is marked, and does not hide which pods are new", async () => {
+  const meshed = (name, spec?) => {
+    const own = pod(name, "acme-1", "ReplicaSet", spec);
+    return { ...own, spec: { ...own.spec, containers: [{ name: "proxy" }, ...own.spec.containers] } };
+  };
+  const old = ["web-1", "web-2"].map((name) => meshed(name, { cpu: "500m" }));
+  const { objects } = await imported([...nodes, ...old, meshed("web-3"), controller("Deployment", "web", 2)]);
+  expect(objects.find(({ metadata }) => metadata.name === "web")).toMatchObject({
+    metadata: { annotations: { "kwok-grpc-provider/injected": "proxy" } },
+    spec: { replicas: 1 },
+  });
+});
+
 test("in a rollout the new pods keep the name, which steps and thresholds can use beside a budget's", async () => {
   const old = ["web-1", "web-2"].map((name) => pod(name, "acme-1", "ReplicaSet", { cpu: "500m" }));
   const own = { ...budget, metadata: { name: "web", namespace: "acme" } };

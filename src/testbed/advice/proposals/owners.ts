@@ -4,7 +4,7 @@ import type { Fields } from "../../../base/yaml.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import type { Scenario } from "../../input/scenario/scenario.js";
 import { allSteps } from "../../input/scenario/step.js";
-import { standsFor } from "../../input/workload/origin.js";
+import { injectedKey, standsFor } from "../../input/workload/origin.js";
 import { idOf } from "../../input/workload/workload.js";
 import type { Named, Workload } from "../../input/workload/workload.js";
 import type { Handover } from "./proposal.js";
@@ -23,9 +23,15 @@ export const appliedIn = ({ steps }: Scenario): Workload[] => [
   ).values(),
 ];
 
+const annotationOf = (workload: Workload, key: string): string | undefined =>
+  "manifest" in workload ? workload.manifest.metadata.annotations?.[key] : undefined;
+
+/** No patch of the owner reaches a container that a webhook adds. */
+export const isInjected = (workload: Workload, container: string): boolean =>
+  annotationOf(workload, injectedKey)?.split(",").includes(container) ?? false;
+
 function originOf(workload: Workload): Named {
-  const written = "manifest" in workload ? workload.manifest.metadata.annotations?.[standsFor] : undefined;
-  const [kind = workload.kind, name = workload.name] = written?.split("/") ?? [];
+  const [kind = workload.kind, name = workload.name] = annotationOf(workload, standsFor)?.split("/") ?? [];
   return { kind, name, namespace: workload.namespace };
 }
 

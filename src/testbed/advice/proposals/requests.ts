@@ -15,7 +15,7 @@ import { asToday, nodesFilledBy, nodesIn, podsOn } from "../evidence/packing.js"
 import type { RequestsOf } from "../evidence/packing.js";
 import { meanOver, sumOf } from "../evidence/samples.js";
 import type { Kind } from "./kinds.js";
-import { appliedIn, ownersIn, ownersOf, shortNameOf, templateHandover } from "./owners.js";
+import { appliedIn, isInjected, ownersIn, ownersOf, shortNameOf, templateHandover } from "./owners.js";
 import type { Owner } from "./owners.js";
 import { pathTo } from "./proposal.js";
 import type { Proposal } from "./proposal.js";
@@ -84,6 +84,7 @@ export function requestCuts(evidence: Evidence): RequestCut[] {
       const peak = hpa && resource === "memory" ? undefined : peakOf(evidence, workload, resource, from);
       if (!peak || (effectiveRequests(spec).get(resource) ?? 0) > from * 1.001) return [];
       const main = mainContainerOf(spec, resource);
+      if (isInjected(model, main.name ?? "")) return [];
       const needed = (peak * (1 + margin)) / (hpa ? targetOf(hpa) : 1);
       // Nothing says which container has the use, so the main one gets room for all of it.
       const container = {

@@ -32,6 +32,8 @@ export interface PodGroup {
   /** The pods' controller is in the dump. */
   isKnown: boolean;
   isStatic: boolean;
+  /** The names of the containers that the pods have, and their controller's template lacks. */
+  injected?: string[];
 }
 
 type Owner = Pick<PodGroup, "kind" | "namespace" | "name">;
@@ -159,8 +161,8 @@ function alikeIn(owner: Owner, pods: Pods, controller: Controller | undefined, s
   const isCurrent = ([{ templateFacts }]: Pods): number =>
     Number(
       owner.kind === "Deployment" &&
-        controller?.templateFacts.template.spec.containers.every((each, index) =>
-          isDeepStrictEqual(each, templateFacts.template.spec.containers[index]),
+        controller?.templateFacts.template.spec.containers.every((each) =>
+          templateFacts.template.spec.containers.some((own) => isDeepStrictEqual(each, own)),
         ),
     ) || 0;
   const restOf = (pod: PodFacts): string =>
@@ -172,6 +174,9 @@ function alikeIn(owner: Owner, pods: Pods, controller: Controller | undefined, s
     .flatMap((alike) => [...groupBy(alike, restOf).values()])
     .sort((a, b) => isCurrent(b) - isCurrent(a) || b.length - a.length);
 }
+
+const containerNamesOf = ({ spec }: EssentialTemplate): string[] =>
+  spec.containers.map(({ name = "" }) => name);
 
 interface Context {
   inventory: Inventory;
@@ -197,8 +202,10 @@ function podGroupsOfOwner(
     note("given as many replicas as they have pods in the dump, which is not what they ask for");
   function podGroupOf(alike: Pods): PodGroup {
     const { template } = alike[0].templateFacts;
+    const written = controller && containerNamesOf(controller.templateFacts.template);
     return {
       ...owner,
+      injected: written && containerNamesOf(template).filter((name) => !written.includes(name)),
       isKnown: controller !== undefined,
       isStatic,
       job,

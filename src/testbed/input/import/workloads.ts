@@ -4,7 +4,7 @@ import type { KubeObject } from "../../../kube/objects.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
 import type { PlacedNode } from "../workload/placement.js";
 import { annotationsFor } from "../workload/pod-times.js";
-import { standsFor } from "../workload/origin.js";
+import { injectedKey, standsFor } from "../workload/origin.js";
 import { manifestOf } from "./controller-manifest.js";
 import { groupLabel } from "./groups-file.js";
 import type { ImportedGroup } from "./groups.js";
@@ -204,7 +204,7 @@ export function importWorkloads(
   const origins = new Map<string, PodGroup>();
   const timesOf = createTimer(inventory);
   for (const podGroup of podGroups) {
-    const { kind, template, pods } = podGroup;
+    const { kind, template, pods, injected = [] } = podGroup;
     const namespace = namespaceOf(podGroup.namespace);
     const base = names.of("workload", podGroup.name).replaceAll(".", "-").slice(0, 48).replace(/-+$/, "");
     // A CronJob would skip the run whose Job has this name, if the scenario begins before that run.
@@ -257,6 +257,7 @@ export function importWorkloads(
     const own = {
       [keys.wave]: String(placementOrderOf(podGroup)),
       ...(!names.isAnonymous && origin !== `${kind}/${name}` && { [standsFor]: origin }),
+      ...(!names.isAnonymous && injected.length > 0 && { [injectedKey]: injected.join(",") }),
     };
     const object = manifestOf(podGroup, {
       metadata: { name, namespace, annotations: own },
