@@ -83,6 +83,7 @@ async function load(changes, { type = "m5.xlarge", rows = "", set = [] as string
     specs: place.workloads.map(({ manifest }) => manifest.spec),
     groups: Object.fromEntries(config.groups.map((group) => [group.id, group])) as any,
     guessed: [...new Set(guessesIn(config, scenario.guesses).map((guess) => guess.type))],
+    waitTitle: scenario.steps[0].title,
     awaited: wait.conditions.readyNodes.min,
     replaced: place.nodes.filter(({ isReplaced }) => isReplaced).map(({ name }) => name),
     warnings: scenario.warnings.join("\n"),
@@ -129,7 +130,8 @@ test.each([
   [{ min: 8 }, 8, 9, []],
   [{ max: 3 }, 3, 4, ["n1"]],
 ])("with %j a group starts within its limits, and the setup follows", async (web, desired, nodes, lost) => {
-  const { groups, awaited, replaced } = await load({ groups: { web } });
+  const { groups, awaited, waitTitle, replaced } = await load({ groups: { web } });
+  expect(waitTitle).toBe(`wait for readyNodes at least ${nodes}`);
   expect([groups.web.desired, awaited, replaced]).toEqual([desired, nodes, lost]);
 });
 

@@ -10,6 +10,7 @@ import { NodeTypes } from "../changes/node-types.js";
 import type { Changes } from "../changes/schema.js";
 import { fitToGroups } from "./starting-nodes.js";
 import type { Step } from "./step.js";
+import { waitTitleOf } from "./steps/wait.js";
 
 /** The part of a scenario that a change in its groups touches. */
 interface Model {
@@ -42,10 +43,14 @@ export function withGroupChanges(
     { input, guesses },
   );
   const fit = fitToGroups(config.groups, configOf(changed.input).groups, warn);
+  function fitted(step: Step): Step {
+    const task = fit(step.task);
+    return { ...step, task, title: task.do === "wait" ? waitTitleOf(task) : step.title };
+  }
   return {
     ...changed,
     prices,
     simulation: undefined,
-    steps: steps.map((step) => (step.isSetup && !step.isWarmUp ? { ...step, task: fit(step.task) } : step)),
+    steps: steps.map((step) => (step.isSetup && !step.isWarmUp ? fitted(step) : step)),
   };
 }

@@ -5,7 +5,7 @@ import { describeBounds } from "../../../judge/gate/bounds.js";
 import type { Bounds } from "../../../judge/gate/bounds.js";
 import { defineStep } from "../step.js";
 import { conditionNames } from "../task.js";
-import type { WaitCondition } from "../task.js";
+import type { TaskOf, WaitCondition } from "../task.js";
 import { boundsOf } from "../thresholds.js";
 
 /** Nodes that are drained into each other go one after another, each after its own timers. */
@@ -40,18 +40,25 @@ const schema = strict({
   `add a condition: ${conditionNames.join(", ")}, settled`,
 );
 
+export function waitTitleOf({ conditions: bounds, isSettled, group }: TaskOf<"wait">): string {
+  const parts = conditionNames.flatMap((name) =>
+    bounds[name] ? [`${name} ${describeBounds(bounds[name])}`] : [],
+  );
+  if (isSettled) parts.push("the cluster to settle");
+  return `wait for ${parts.join(", ")}${group ? ` in ${group}` : ""}`;
+}
+
 export const wait = defineStep({
   schema,
   resolve(written) {
     const { group, settled, timeout = (settled ? settleSeconds : 300) * 1000, ...bounds } = written;
-    const parts = conditionNames.flatMap((name) =>
-      written[name] ? [`${name} ${describeBounds(written[name])}`] : [],
-    );
-    if (settled) parts.push("the cluster to settle");
-    return {
-      title: `wait for ${parts.join(", ")}${group ? ` in ${group}` : ""}`,
-      groups: group === undefined ? [] : [group],
-      task: { do: "wait", conditions: bounds, isSettled: settled, group, seconds: timeout / 1000 },
-    };
+    const task = {
+      do: "wait",
+      conditions: bounds,
+      isSettled: settled,
+      group,
+      seconds: timeout / 1000,
+    } as const;
+    return { title: waitTitleOf(task), groups: group === undefined ? [] : [group], task };
   },
 });
