@@ -1,3 +1,5 @@
+import { sumOf } from "./sum.js";
+
 const pattern = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d{1,3}))?$/;
 
 /** The value of a Kubernetes quantity, or undefined if Kubernetes would reject it. */
@@ -19,7 +21,7 @@ export function parseAmounts(resources: Record<string, string> | undefined): Amo
 const gpuResource = /\/(gpu|directx|gaudi|neuron)$|^gpu\.intel\.com\/(i915|xe)$/;
 
 export function countGpus(amounts: Amounts): number {
-  return [...amounts].reduce((sum, [name, amount]) => sum + (gpuResource.test(name) ? amount : 0), 0);
+  return sumOf(amounts, ([name, amount]) => (gpuResource.test(name) ? amount : 0));
 }
 
 /** Returns cores or bytes as Kubernetes people write them, to the nearest millicore or byte. */

@@ -1,3 +1,4 @@
+import { sumOf } from "../base/sum.js";
 import type { StringMap } from "./node.js";
 import { holds } from "./selector.js";
 import type { Requirement } from "./selector.js";
@@ -36,7 +37,7 @@ export class LabelIndex<Item> {
 
   matching(requirements: Requirement[]): Item[] {
     let fewest = [this.entries];
-    const sizeOf = (lists: Entry<Item>[][]): number => lists.reduce((sum, { length }) => sum + length, 0);
+    const sizeOf = (lists: Entry<Item>[][]): number => sumOf(lists, ({ length }) => length);
     for (const { key, operator, values } of requirements) {
       if (operator !== "In") continue;
       const lists = [...new Set(values)].map((value) => this.byValue(key).get(value) ?? []);

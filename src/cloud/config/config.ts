@@ -1,5 +1,6 @@
 import { InputError, shorten } from "../../base/errors.js";
 import { nearest } from "../../base/nearest.js";
+import { sumOf } from "../../base/sum.js";
 import { someOf } from "../../base/wording.js";
 import type { Document } from "../../base/yaml.js";
 import { noDevicesFromZero, optionCaveats } from "./autoscaler-fit.js";
@@ -49,7 +50,7 @@ function groupOf(id: string, shapes: Shapes, behaviour: Behaviour, context: Offe
       );
   }
   const offerings = offeringsOf(shapes, behaviour, { ...context, use });
-  const placed = offerings.reduce((sum, { desired }) => sum + desired, 0);
+  const placed = sumOf(offerings, ({ desired }) => desired);
   if (placed > sizes.desired)
     warnings.push(
       `${field}.offerings: desired adds up to ${placed}, but the group starts with its desired-count of ${sizes.desired}`,
@@ -138,7 +139,7 @@ export function buildConfig(settings: Settings, templates: Document[], maxNodes:
     groups: [...new Set(quota.groups.flatMap((group) => resolve(group, `simulation.quotas.${name}.groups`)))],
   }));
 
-  const initial = groups.reduce((sum, { desired }) => sum + desired, 0);
+  const initial = sumOf(groups, ({ desired }) => desired);
   if (initial > maxNodes) {
     throw refuse(
       `min-count and desired-count add up to ${initial} nodes; lower them, or raise --max-nodes (${maxNodes}).`,

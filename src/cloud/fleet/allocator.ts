@@ -1,4 +1,5 @@
 import { countGpus, parseAmounts } from "../../base/quantity.js";
+import { sumOf } from "../../base/sum.js";
 import { offeringAt, zoneOf } from "../config/offerings.js";
 import type { Offering, Place } from "../config/offerings.js";
 import type { Fleet } from "./fleet.js";
@@ -141,7 +142,7 @@ export class Allocator {
       siblings[0],
       1,
       entry.capacity,
-      () => siblings.reduce((sum, { place }) => sum + (group.placed.get(place) ?? 0), 0),
+      () => sumOf(siblings, ({ place }) => group.placed.get(place) ?? 0),
       stockOut(`the capacity of ${entry.capacity} of the offering ${entry.template ?? group.id} is used up`),
     );
     const quotas = fleet.config.quotas.filter(({ groups }) => groups.includes(group.id));

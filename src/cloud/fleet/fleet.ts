@@ -1,4 +1,5 @@
 import { nearest } from "../../base/nearest.js";
+import { sumOf } from "../../base/sum.js";
 import type { Config } from "../config/config.js";
 import type { GroupSpec } from "../config/groups.js";
 import { offeringAt } from "../config/offerings.js";
@@ -58,7 +59,7 @@ export class Fleet {
 
   /** How many instances are not running. */
   get unsettled(): number {
-    return [...this.groups.values()].reduce((sum, group) => sum + group.unsettled.size, 0);
+    return sumOf(this.groups.values(), (group) => group.unsettled.size);
   }
 
   group(id: string): Group {

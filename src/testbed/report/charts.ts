@@ -1,3 +1,4 @@
+import { sum } from "../../base/sum.js";
 import { measuredSpanOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import type { Chart, Charts, Values } from "./chart-data.js";
@@ -5,10 +6,8 @@ import { marksOf } from "./marks.js";
 
 type Named = [name: string, result: Result];
 
-const sumOf = (values: number[]): number => values.reduce((sum, value) => sum + value, 0);
-
 const totalNodesOf = ({ timeline: { totalNodes, at, nodes } }: Result): number[] =>
-  totalNodes ?? at.map((_, index) => sumOf(nodes.map(({ counts }) => counts[index] ?? 0)));
+  totalNodes ?? at.map((_, index) => sum(nodes.map(({ counts }) => counts[index] ?? 0)));
 
 /** Counts the cost from where the measuring began, so that the line ends at the run's figure. */
 function measuredCost(result: Result): Values {
@@ -25,7 +24,7 @@ function measuredCost(result: Result): Values {
 /** The largest group lies lowest, and each group has the same colour in all runs. */
 function stacks(runs: Named[]): Chart[] {
   const ranked = runs.map(([, { timeline }]) =>
-    timeline.nodes.toSorted((a, b) => sumOf(b.counts) - sumOf(a.counts)),
+    timeline.nodes.toSorted((a, b) => sum(b.counts) - sum(a.counts)),
   );
   const order = [...new Set(ranked.flat().map(({ group }) => group))];
   return runs.map(([name, result], run) => ({

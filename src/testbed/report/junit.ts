@@ -1,3 +1,4 @@
+import { sumOf } from "../../base/sum.js";
 import { isSeen } from "../judge/figures/figure.js";
 import { describeFigure, remarksOn } from "../judge/figures/format.js";
 import { pathOf } from "../judge/figures/scope.js";
@@ -32,7 +33,7 @@ export const unprovenCase = ({ claim, reason }: Unproven, isStrict: boolean): Te
 
 export function suiteXml(name: string, startedAt: string, cases: TestCase[]): string {
   const failures = cases.filter(({ failure }) => failure).length;
-  const time = cases.reduce((sum, { seconds = 0 }) => sum + seconds, 0);
+  const time = sumOf(cases, ({ seconds = 0 }) => seconds);
   const elements = cases.map(({ title, seconds = 0, failure, skipped }) => {
     const body = failure
       ? markup`<failure message="${failure.split("\n")[0]}">${failure}</failure>`

@@ -1,4 +1,5 @@
 import { groupBy } from "../../base/order.js";
+import { sumOf } from "../../base/sum.js";
 import { plural } from "../../base/wording.js";
 import { warningOf } from "../judge/result/outage-words.js";
 import type { Result } from "../judge/result/result-schema.js";
@@ -50,7 +51,7 @@ export function marksOf(prefix: string, result: Result): Mark[] {
     ...groupBy(shown, ({ at, kind, group }) => `${Math.round(at / 5)} ${kind} ${group}`).values(),
   ].map((alike): Mark => {
     const [{ at, kind, group, reason }] = alike;
-    const count = alike.reduce((sum, each) => sum + (each.count ?? 1), 0);
+    const count = sumOf(alike, (each) => each.count ?? 1);
     const what =
       {
         "scale-up": `+${count}`,

@@ -1,4 +1,5 @@
 import { availableParallelism, totalmem } from "node:os";
+import { sum } from "../../base/sum.js";
 
 /** One process follows the clocks of all labs, and that takes it a quarter of each lab's time. */
 const mostJobs = 4;
@@ -66,7 +67,6 @@ export class Pace {
     // Labs slow each other. Until that has been seen, two are taken to gain 1.4 times, and four twice.
     const secondsWithJobs = ({ seconds, labs }: (typeof known)[number]): number =>
       seconds * Math.sqrt(jobs / labs);
-    const sum = (seconds: number[]): number => seconds.reduce((total, each) => total + each, 0);
     const factor =
       sum(known.map(secondsWithJobs)) / sum(known.map(({ variant }) => expectedSeconds(variant))) || 1;
     const left = runs.map(({ variant, spentSeconds = 0 }) =>

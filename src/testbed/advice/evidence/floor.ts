@@ -1,7 +1,8 @@
+import { sumOf } from "../../../base/sum.js";
 import type { History } from "../../judge/history/history.js";
 import { entryOf } from "../../judge/history/tallies.js";
 import { createHomeFinder } from "./homes.js";
-import { meanOver, sumOf } from "./samples.js";
+import { meanOver } from "./samples.js";
 import type { Amounts, Sample } from "./samples.js";
 
 /**

@@ -1,5 +1,5 @@
+import { sumOf } from "../../../base/sum.js";
 import type { PodLife } from "../../judge/history/tally.js";
-import { sumOf } from "./samples.js";
 import type { Amounts, Sample, SampledNode } from "./samples.js";
 
 /** Returns what a pod requests: today, or after a change. */

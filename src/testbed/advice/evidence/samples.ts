@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { drainRuleOf } from "../../../autoscaler/drain-rules.js";
 import type { DrainRule } from "../../../autoscaler/drain-rules.js";
 import { budgetsOver } from "../../judge/explain/drain.js";
@@ -77,9 +78,6 @@ export async function sampleRun(
   }
   return { history, samples };
 }
-
-export const sumOf = <Item>(items: Iterable<Item>, amountOf: (item: Item) => number): number =>
-  [...items].reduce((sum, item) => sum + amountOf(item), 0);
 
 export const meanOver = (samples: Sample[], amountOf: (sample: Sample) => number): number =>
   sumOf(samples, amountOf) / samples.length || 0;

@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import type { Priorities } from "../../../autoscaler/clues.js";
 import { patternFor } from "../../../autoscaler/group-names.js";
 import { groupBy } from "../../../base/order.js";
@@ -7,7 +8,6 @@ import type { Evidence } from "../evidence/evidence.js";
 import { createHomeFinder } from "../evidence/homes.js";
 import type { NodeKind } from "../evidence/homes.js";
 import { shareOf } from "../evidence/packing.js";
-import { sumOf } from "../evidence/samples.js";
 import type { Amounts } from "../evidence/samples.js";
 import { ofFlags } from "./proposal.js";
 import type { Proposal } from "./proposal.js";

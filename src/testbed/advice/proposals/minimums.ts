@@ -1,4 +1,5 @@
 import { groupBy } from "../../../base/order.js";
+import { sumOf } from "../../../base/sum.js";
 import { plural } from "../../../base/wording.js";
 import type { GroupSpec } from "../../../cloud/config/groups.js";
 import { zoneOf } from "../../../cloud/config/offerings.js";
@@ -6,7 +7,7 @@ import { changeNameOf } from "../../input/changes/groups.js";
 import type { Evidence } from "../evidence/evidence.js";
 import { asToday, nodesFilled, nodesIn, podsOn } from "../evidence/packing.js";
 import type { RequestsOf } from "../evidence/packing.js";
-import { meanOver, sumOf } from "../evidence/samples.js";
+import { meanOver } from "../evidence/samples.js";
 import type { Sample } from "../evidence/samples.js";
 import { ofGroup } from "./proposal.js";
 import type { Proposal } from "./proposal.js";

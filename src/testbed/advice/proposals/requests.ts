@@ -1,5 +1,6 @@
 import { groupBy } from "../../../base/order.js";
 import { formatQuantity } from "../../../base/quantity.js";
+import { sumOf } from "../../../base/sum.js";
 import { formatPercent, formatTime, someOf } from "../../../base/wording.js";
 import { isOnCpu, metricsOf, sourceOf } from "../../../kube/hpa.js";
 import type { Hpa } from "../../../kube/hpa.js";
@@ -13,7 +14,7 @@ import type { UsedResource } from "../../record/events.js";
 import type { Evidence } from "../evidence/evidence.js";
 import { asToday, nodesFilledBy, nodesIn, podsOn } from "../evidence/packing.js";
 import type { RequestsOf } from "../evidence/packing.js";
-import { meanOver, sumOf } from "../evidence/samples.js";
+import { meanOver } from "../evidence/samples.js";
 import type { Kind } from "./kinds.js";
 import { appliedIn, isInjected, ownersIn, ownersOf, shortNameOf, templateHandover } from "./owners.js";
 import type { Owner } from "./owners.js";

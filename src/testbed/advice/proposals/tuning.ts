@@ -1,10 +1,11 @@
+import { sumOf } from "../../../base/sum.js";
 import { allOf, formatPercent, formatTime } from "../../../base/wording.js";
 import { schedulerKind, scoringBy } from "../../input/scenario/scheduler.js";
 import { costOver } from "../../judge/result/result-schema.js";
 import type { Evidence } from "../evidence/evidence.js";
 import { nodesIn, slackOf } from "../evidence/packing.js";
 import type { RequestsOf } from "../evidence/packing.js";
-import { meanOver, sumOf } from "../evidence/samples.js";
+import { meanOver } from "../evidence/samples.js";
 import { ofFlags } from "./proposal.js";
 import type { Proposal } from "./proposal.js";
 

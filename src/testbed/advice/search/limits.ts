@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { formatPercent, formatTime } from "../../../base/wording.js";
 import { figureTable } from "../../judge/figures/figures.js";
 import type { FigureName } from "../../judge/figures/figures.js";
@@ -7,7 +8,6 @@ import type { Limit } from "../../judge/gate/verdict.js";
 import { noticeable } from "../../judge/gate/standing.js";
 import type { Result } from "../../judge/result/result-schema.js";
 import type { SweepThreshold } from "../../sweep/sweep-result.js";
-import { sumOf } from "../evidence/samples.js";
 import type { Objection, StressWaits } from "./assessment.js";
 import { phaseOf, stressPhases } from "./trials.js";
 import type { Trials } from "./trials.js";

@@ -1,7 +1,7 @@
 import { groupBy } from "../../../base/order.js";
+import { sumOf } from "../../../base/sum.js";
 import { formatPercent } from "../../../base/wording.js";
 import { noticeable } from "../../judge/gate/standing.js";
-import { sumOf } from "../evidence/samples.js";
 import type { Proposal } from "../proposals/proposal.js";
 import { describeObjections, isClean, isHarmful } from "./assessment.js";
 import type { Findings } from "./findings.js";

@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { isFields } from "../../../base/yaml.js";
 import type { Fields } from "../../../base/yaml.js";
 import type { Delay } from "../../../cloud/config/simulation.js";
@@ -6,7 +7,7 @@ import { fixedSecondsOf } from "../../sweep/span.js";
 import { allSteps } from "../../input/scenario/step.js";
 import type { Evidence } from "../evidence/evidence.js";
 import { nodesIn, podsOn } from "../evidence/packing.js";
-import { meanOver, sumOf } from "../evidence/samples.js";
+import { meanOver } from "../evidence/samples.js";
 import type { SampledNode } from "../evidence/samples.js";
 
 /** One scenario in which changes are tried. */

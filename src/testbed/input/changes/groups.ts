@@ -2,6 +2,7 @@ import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import type { Progress } from "../../../base/progress.js";
 import { parseAmounts } from "../../../base/quantity.js";
+import { sumOf } from "../../../base/sum.js";
 import type { Document, Fields } from "../../../base/yaml.js";
 import type { Input } from "../../../cloud/config/documents.js";
 import { groupIdOf } from "../../../cloud/config/groups.js";
@@ -65,7 +66,7 @@ function sizeAs({ allocatable }: NodeType, { offerings, desired }: GroupSpec): n
   const needs = ["cpu", "memory"].map((name) => {
     const amountOf = ({ template }: Offering): number =>
       parseAmounts(template.status.allocatable).get(name) ?? 0;
-    const unplaced = desired - placed.reduce((sum, each) => sum + each.desired, 0);
+    const unplaced = desired - sumOf(placed, (each) => each.desired);
     const all = placed.reduce(
       (sum, each) => sum + each.desired * amountOf(each),
       unplaced * amountOf(offerings[0]),

@@ -1,5 +1,6 @@
 import { InputError } from "../../../base/errors.js";
 import { formatQuantity, parseQuantity } from "../../../base/quantity.js";
+import { sumOf } from "../../../base/sum.js";
 import { lastingContainers, requestsOf } from "../../../kube/pod-requests.js";
 import type { Container, PodResources } from "../../../kube/pod-requests.js";
 import type { UsedResource } from "../../record/events.js";
@@ -9,7 +10,7 @@ export const requestOf = (container: Container, resource: UsedResource): number 
 
 /** Returns what the containers request together once the pod has started. */
 export const lastingRequestOf = (pod: PodResources, resource: UsedResource): number =>
-  lastingContainers(pod).reduce((sum, each) => sum + requestOf(each, resource), 0);
+  sumOf(lastingContainers(pod), (each) => requestOf(each, resource));
 
 /** Returns the container that requests most. The others are likely to be sidecars, which no manifest of the user's holds. */
 export const mainContainerOf = ({ containers = [] }: PodResources, resource: UsedResource): Container =>

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { groupBy, sortedValues } from "../../../base/order.js";
 import { check } from "../../../base/schema.js";
+import { sumOf } from "../../../base/sum.js";
 import { countsReplicas, desiredHealthy } from "../../../kube/budget.js";
 import type { BudgetAmounts } from "../../../kube/budget.js";
 import { inNamespaces, LabelIndex, withNamespace } from "../../../kube/label-index.js";
@@ -71,7 +72,7 @@ function keptOfDivided(
   const covered = index.matching([inNamespaces([namespace]), ...requirements]);
   if (covered.some(({ kind }) => kind === "Job" || kind === "DaemonSet")) return undefined;
   const parts = [...new Set(covered.map(idOf))].flatMap((id) => byOwner.get(id) ?? []);
-  const expected = parts.reduce((sum, { pods }) => sum + pods.length, 0);
+  const expected = sumOf(parts, ({ pods }) => pods.length);
   return parts.length > covered.length ? desiredHealthy(spec, expected) : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { Machine } from "./machines.js";
 import type { ImportedGroup } from "./groups.js";
@@ -42,7 +43,7 @@ function behaviourOf(group: ImportedGroup, prices: Prices): object {
       template: machine.name,
       zones: hasZones ? [...machine.zones.keys()] : undefined,
       pricePerHour: prices.of(machine),
-      capacity: machine.isOdd ? counts.reduce((sum, [, count]) => sum + count, 0) || undefined : undefined,
+      capacity: machine.isOdd ? sumOf(counts, ([, count]) => count) || undefined : undefined,
       desired: hasZones ? Object.fromEntries(counts.filter(([, count]) => count > 0)) : counts[0]?.[1],
     };
   });

@@ -1,4 +1,5 @@
 import { InputError } from "../../../base/errors.js";
+import { sumOf } from "../../../base/sum.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { ObservedRow } from "../trace/observed-file.js";
 import type { ImportedGroup } from "./groups.js";
@@ -10,7 +11,7 @@ import type { Start, Wish } from "./rewind.js";
 /** The groups share a total in the dump's proportions, as far as their limits allow. */
 function shared(total: number, groups: ImportedGroup[]): Map<string, Wish[]> {
   const parts = groups.map((group) => ({ ...group, count: group.nodes.length }));
-  const lacking = total - parts.reduce((sum, { count }) => sum + count, 0);
+  const lacking = total - sumOf(parts, ({ count }) => count);
   const by = Math.sign(lacking);
   const driftOf = ({ count, nodes }: (typeof parts)[number]): number =>
     Math.abs((count + by) / nodes.length - 1);
@@ -37,12 +38,12 @@ export function groupsAtStart(
     );
   recording.checkStart(first);
   const counted = shares.map((share) => ({ ...share, count: Math.round(share.values[first] || 0) }));
-  const sumOf = (wishes: Wish[]): number => wishes.reduce((sum, { count }) => sum + count, 0);
-  const guessed = counted[0]?.group === "" ? shared(sumOf(counted), groups) : undefined;
+  const countOf = (wishes: Wish[]): number => sumOf(wishes, ({ count }) => count);
+  const guessed = counted[0]?.group === "" ? shared(countOf(counted), groups) : undefined;
   return groups.map((group) => {
     const wishes = guessed?.get(group.id) ?? counted.filter((each) => each.group === group.id);
     if (group.machines.length > 0) return resizedGroup(group, wishes, podsByNode);
-    return wishes[0] ? { ...group, earlier: { ...wishes[0], count: sumOf(wishes) } } : group;
+    return wishes[0] ? { ...group, earlier: { ...wishes[0], count: countOf(wishes) } } : group;
   });
 }
 

@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { lastPart } from "../../../autoscaler/group-names.js";
 import { InputError } from "../../../base/errors.js";
 import { groupBy } from "../../../base/order.js";
@@ -123,7 +124,7 @@ export function pastNodes(
 /** Its nodes at each moment. A group with a minimum that has none between two times with some has lost its series. */
 function countsOf(shares: Share[], points: number, hasMinimum: boolean): Float32Array {
   const counts = new Float32Array(points).map((_, index) =>
-    Math.round(shares.reduce((sum, { values }) => sum + (values[index] || 0), 0)),
+    Math.round(sumOf(shares, ({ values }) => values[index] || 0)),
   );
   const [first, last] = [counts.findIndex(Boolean), counts.findLastIndex(Boolean)];
   return counts.map((count, index) =>

@@ -1,4 +1,5 @@
 import { InputError } from "../../../base/errors.js";
+import { sumOf } from "../../../base/sum.js";
 import { someOf } from "../../../base/wording.js";
 import { hpaKind, isOnCpu, metricsOf } from "../../../kube/hpa.js";
 import type { KubeObject } from "../../../kube/objects.js";
@@ -170,7 +171,7 @@ export function pastLoads(past: Past, inventory: Inventory, written: Map<string,
       replicas: counts.get(id),
       cpu: cpuUses.get(id),
       memory: memoryUses.get(id),
-      pods: [object, ...others].reduce((sum, each) => sum + sizeOf(each), 0),
+      pods: sumOf([object, ...others], sizeOf),
       madeAt: (createdMs.get(id) ?? 0) / 1000 || undefined,
       isUnrecordedRollout: rollouts.has(id.replace(/^Deployment\//, "")) && !rolloutIds.has(id),
       note: (what) => notes.add(what, subject),

@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { formatDate, plural } from "../../../base/wording.js";
 import type { UsedResource } from "../../record/events.js";
 import { endOf, timeAt } from "../prometheus/period.js";
@@ -132,7 +133,7 @@ export function replayOf(
       byCpu: loads.traffic.length,
       withCpu: loads.traffic.length + loads.cpu.length,
       withMemory: loads.memory.length,
-      nodes: groups.reduce((sum, group) => sum + group.nodes.length, 0),
+      nodes: sumOf(groups, (group) => group.nodes.length),
       sizes: Object.fromEntries(groups.map((group) => [group.id, group.nodes.length])),
     },
   };

@@ -1,4 +1,5 @@
 import { groupBy } from "../../../base/order.js";
+import { sumOf } from "../../../base/sum.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { hpaKind, metricsOf, sourceOf } from "../../../kube/hpa.js";
 import type { Hpa } from "../../../kube/hpa.js";
@@ -36,9 +37,8 @@ export function resizedGroup(
 ): ImportedGroup {
   // A StatefulSet's pod may be tied to its zone.
   const weightOf = ({ metadata }: KubeNode): number =>
-    (podsByNode.get(metadata.name) ?? []).reduce(
-      (sum, { count, ordinal }) => sum + (ordinal === undefined ? count : 1000),
-      0,
+    sumOf(podsByNode.get(metadata.name) ?? [], ({ count, ordinal }) =>
+      ordinal === undefined ? count : 1000,
     );
   const places = group.machines.flatMap((machine) =>
     [...machine.zones].map(([zone, nodes]) => ({
@@ -93,7 +93,7 @@ function trimmed(
     if (size === undefined) continue;
     let rows = all.filter(({ ordinal = 0 }) => ordinal < size).sort((a, b) => b.count - a.count);
     for (const row of all) if ((row.ordinal ?? 0) >= size) row.count = 0;
-    for (let surplus = rows.reduce((sum, { count }) => sum + count, 0) - size; surplus > 0;) {
+    for (let surplus = sumOf(rows, ({ count }) => count) - size; surplus > 0;) {
       for (const row of rows.slice(0, surplus)) [row.count, surplus] = [row.count - 1, surplus - 1];
       rows = rows.filter(({ count }) => count > 0);
     }

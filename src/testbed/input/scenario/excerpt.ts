@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { idOf } from "../workload/workload.js";
 import type { Workload } from "../workload/workload.js";
 import { cutPoints } from "./points.js";
@@ -6,8 +7,7 @@ import type { Task } from "./task.js";
 
 /** Returns how long a task lasts by the clock, which leaves out a wait. */
 function lengthOf(task: Task): number {
-  if (task.do === "parallel")
-    return Math.max(...task.branches.map((branch) => branch.reduce((sum, each) => sum + lengthOf(each), 0)));
+  if (task.do === "parallel") return Math.max(...task.branches.map((branch) => sumOf(branch, lengthOf)));
   if ("points" in task) return task.points.at(-1)?.[0] ?? 0;
   return task.do !== "wait" && "seconds" in task ? task.seconds : 0;
 }

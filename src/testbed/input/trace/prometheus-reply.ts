@@ -3,6 +3,7 @@ import { z } from "zod";
 import { InputError } from "../../../base/errors.js";
 import { readJson } from "../../../base/json-file.js";
 import { check } from "../../../base/schema.js";
+import { sumOf } from "../../../base/sum.js";
 import type { StringMap } from "../../../kube/node.js";
 
 /** Of all the series of one reply, or of one query. */
@@ -64,7 +65,7 @@ export function parseReply(body: unknown, source: string, secrets: string[] = []
   if (refusal !== undefined)
     throw new InputError(`${source}: the server refused this query (${refusal}). Mend that, and ask again.`);
   const { data, warnings, isPartial } = check(replySchema, body, source, { keepNulls: true });
-  if (data.result.reduce((sum, { values }) => sum + values.length, 0) > maxReplySamples)
+  if (sumOf(data.result, ({ values }) => values.length) > maxReplySamples)
     throw new InputError(`${source}: more than the limit of ${maxReplySamples} samples; use a longer step.`);
   return {
     series: data.result.map(({ metric, values }) => ({ labels: metric, values })),

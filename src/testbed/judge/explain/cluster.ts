@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { plural } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import type { Span } from "../history/level.js";
@@ -35,7 +36,7 @@ function causeOfFailure(
 function failingReason(history: History): Reason | undefined {
   const span = lately(history);
   const isRecent = ({ at = 0 }: { at?: number }): boolean => at > span.from;
-  const failed = history.troubles.failedLoops.filter(isRecent).reduce((sum, { count }) => sum + count, 0);
+  const failed = sumOf(history.troubles.failedLoops.filter(isRecent), ({ count }) => count);
   const loops = history.metrics.counters.loops.growth(span);
   const said = saidOf(history, "cluster").find((each) => each.code === "loop-error" && isRecent(each));
   if (!said && !(loops > 0 && failed >= loops)) return undefined;
@@ -87,7 +88,7 @@ export function failedLoopReasons(history: History, span: Span): Reason[] {
   const first = failures[0];
   const last = failures.at(-1);
   if (!first || !last) return [];
-  const count = failures.reduce((sum, each) => sum + each.count, 0);
+  const count = sumOf(failures, (each) => each.count);
   const types = [...new Set(failures.flatMap(({ errorTypes }) => errorTypes))].join(", ");
   const isPast = first.since === -Infinity;
   const { message, fix } = causeOfFailure(history, { from: first.since, to: first.at });

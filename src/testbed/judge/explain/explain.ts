@@ -1,4 +1,5 @@
 import { groupBy } from "../../../base/order.js";
+import { sumOf } from "../../../base/sum.js";
 import { formatMoney, plural } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
@@ -59,8 +60,7 @@ export function explainWaitingPods(
   ];
 }
 
-const costOf = ({ nodes = [] }: Explanation): number =>
-  nodes.reduce((sum, { costPerMonth }) => sum + costPerMonth, 0);
+const costOf = ({ nodes = [] }: Explanation): number => sumOf(nodes, ({ costPerMonth }) => costPerMonth);
 /** What was said of a subject comes first, and its cause is the first of the rest. */
 export const causeOf = ({ reasons }: Explanation): Reason | undefined =>
   reasons.find(({ isLasting }) => isLasting) ?? reasons.find(({ at }) => at === undefined);

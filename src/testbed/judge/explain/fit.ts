@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { allOf, plural, someOf } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { StringMap, Taint } from "../../../kube/node.js";
@@ -74,7 +75,7 @@ export function sizeMisfits(
   return Object.entries(requests).flatMap(([resource, asked]) => {
     const whole = allocatable[resource] ?? 0;
     const takers = daemonSets.filter(([, shape]) => shape.requests[resource]);
-    const taken = takers.reduce((sum, [, shape]) => sum + (shape.requests[resource] ?? 0), 0);
+    const taken = sumOf(takers, ([, shape]) => shape.requests[resource] ?? 0);
     if (asked === 0 || asked <= whole - taken + 1e-9) return [];
     if (whole === 0) return { text: `no ${resource}`, distance: 10 };
     const has =

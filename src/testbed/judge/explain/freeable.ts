@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { hoursPerMonth } from "../../../base/wording.js";
 import type { PodShape } from "../../record/events.js";
 import type { History } from "../history/history.js";
@@ -8,7 +9,7 @@ import { tenantsOf } from "./moves.js";
 import { createRoomFinder, hasRoom } from "./room.js";
 
 export const monthlyPriceOf = (nodes: NodeLife[]): number =>
-  nodes.reduce((sum, { pricePerHour }) => sum + pricePerHour * hoursPerMonth, 0);
+  sumOf(nodes, ({ pricePerHour }) => pricePerHour * hoursPerMonth);
 
 /**
  * Returns those of the stuck nodes that could go together, if nothing held them. Their pods need room on the nodes that

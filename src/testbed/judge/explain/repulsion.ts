@@ -1,4 +1,5 @@
 import { groupBy } from "../../../base/order.js";
+import { sumOf } from "../../../base/sum.js";
 import { holds } from "../../../kube/selector.js";
 import type { PodShape } from "../../record/events.js";
 import { entryOf } from "../history/tallies.js";
@@ -39,7 +40,7 @@ export function createClashFinder(residents: PodLife[]): (pod: PodLife) => Clash
   /** Every pod that the term matches has one of these. */
   function rarestLabels({ selector }: Term): string[] {
     const sizeOf = (labels: string[]): number =>
-      labels.reduce((sum, label) => sum + (kindsByLabel.get(label)?.length ?? 0), 0);
+      sumOf(labels, (label) => kindsByLabel.get(label)?.length ?? 0);
     const choices = selector
       .filter(({ operator }) => operator === "In")
       .map(({ key, values = [] }) => values.map((value) => `${key}=${value}`));

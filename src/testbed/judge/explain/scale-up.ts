@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { allOf, plural, someOf } from "../../../base/wording.js";
 import { noDevicesFromZero } from "../../../cloud/config/autoscaler-fit.js";
 import { keys } from "../../../cloud/config/keys.js";
@@ -30,7 +31,7 @@ const isForStartUp = ({ tuning: { flags } }: History, { key }: Taint): boolean =
   startupTaintPrefix.test(key);
 const isLifted = ({ behaviour }: GroupFacts, { key }: Taint): boolean =>
   ((behaviour.startupTaints ?? []) as Taint[]).some((each) => each.key === key);
-const distanceOf = (misfits: Misfit[]): number => misfits.reduce((sum, { distance }) => sum + distance, 0);
+const distanceOf = (misfits: Misfit[]): number => sumOf(misfits, ({ distance }) => distance);
 
 /** The nearest group first. */
 function trialsOf(history: History, { id, shape }: PodLife): Trial[] {

@@ -1,4 +1,5 @@
 import { groupBy } from "../../../base/order.js";
+import { sumOf } from "../../../base/sum.js";
 import { plural } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import type { NodeLife, PodLife, Tally } from "../history/tally.js";
@@ -59,7 +60,7 @@ function whyGrowing(history: History): string | undefined {
     .filter((alike) => mayGetNode(history, alike[0]))
     .flat();
   if (hopeful.length > 0) return `${plural(hopeful.length, "pod")} waiting for a node`;
-  const coming = [...cluster.byWorkload.values()].reduce((sum, tally) => sum + podsToCome(tally, now), 0);
+  const coming = sumOf(cluster.byWorkload.values(), (tally) => podsToCome(tally, now));
   return coming > 0 ? `${plural(coming, "pod")} yet to be made` : undefined;
 }
 
@@ -89,7 +90,7 @@ function whyShrinking(history: History): string | undefined {
   if (!history.run.hasAutoscaler) return undefined;
   const findRoom = createRoomFinder(history);
   const nodes = liveNodes(history).filter(({ group }) => group !== undefined);
-  const stopping = nodes.reduce((sum, node) => sum + node.stopping, 0);
+  const stopping = sumOf(nodes, (node) => node.stopping);
   if (stopping > 0) return `${plural(stopping, "pod")} stopping`;
   const working = finishingPods(nodes, shortJobSeconds).length;
   if (working > 0) return `${plural(working, "pod")} of Jobs yet to finish`;

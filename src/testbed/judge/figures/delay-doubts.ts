@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { formatTime } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import { within } from "../history/level.js";
@@ -103,7 +104,7 @@ export const slowLoopDoubts: Doubter = ({ metrics: { loopSamples, counters }, tu
     const earlier = slow.filter(({ from }) => from < view.reach.to);
     if (!earlier[0]) return [];
     const longest = earlier.reduce((most, { slowest }) => Math.max(most, slowest), 0);
-    const seconds = earlier.reduce((sum, { slowest }) => sum + slowest, 0);
+    const seconds = sumOf(earlier, ({ slowest }) => slowest);
     return [
       {
         note: `A loop of the autoscaler's took ${formatTime(longest)} or more, and its scan interval is ${formatTime(scan)}, so it decided late. The first such loop had ended by ${formatTime(earlier[0].at)}.`,

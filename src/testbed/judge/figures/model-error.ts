@@ -1,3 +1,4 @@
+import { sum, sumOf } from "../../../base/sum.js";
 import type { Level, Span } from "../history/level.js";
 import type { Tally } from "../history/tally.js";
 import { exactly, unseen } from "./figure.js";
@@ -6,7 +7,7 @@ import type { View } from "./view.js";
 
 export type Gauge = (level: Level, spans: Span[]) => number;
 
-export const nodeSeconds: Gauge = (level, spans) => spans.reduce((sum, span) => sum + level.area(span), 0);
+export const nodeSeconds: Gauge = (level, spans) => sumOf(spans, (span) => level.area(span));
 export const mostNodes: Gauge = (level, spans) =>
   spans.reduce((most, span) => Math.max(most, level.peak(span)), 0);
 
@@ -45,6 +46,6 @@ export function modelGap(view: View): Figure {
   const tallies =
     view.tally === cluster.total && observed.isByGroup ? [...cluster.byGroup.values()] : [view.tally];
   return shareOfReal(view, nodeSeconds, (spans) =>
-    tallies.flatMap((tally) => spans.map((span) => gapIn(tally, span))).reduce((sum, each) => sum + each, 0),
+    sum(tallies.flatMap((tally) => spans.map((span) => gapIn(tally, span)))),
   );
 }

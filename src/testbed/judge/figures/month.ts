@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { hoursPerMonth } from "../../../base/wording.js";
 import { liveNodes } from "../explain/growth.js";
 import { finishingPods, whyUnsettled } from "../explain/settled.js";
@@ -16,7 +17,7 @@ const onlyOfTheRun = unseen("a phase has none");
 const jobsHoldNodes = "Jobs that end within a month held nodes";
 
 const requestOf = (pods: Iterable<PodLife>, resource: string): number =>
-  [...pods].reduce((sum, { shape }) => sum + (shape.requests[resource] ?? 0), 0);
+  sumOf(pods, ({ shape }) => shape.requests[resource] ?? 0);
 
 /**
  * Whether Jobs that began before this time, and end within a month, hold a part of the price that matters. Their part of
@@ -47,8 +48,8 @@ function whyUnsettledAtEnd(history: History): string | undefined {
 }
 
 function haveComeBack(pairs: [start: number, end: number][]): boolean {
-  const moved = pairs.reduce((sum, [start, end]) => sum + Math.abs(end - start), 0);
-  return moved <= likeShare * pairs.reduce((sum, [start]) => sum + start, 0) + 1e-9;
+  const moved = sumOf(pairs, ([start, end]) => Math.abs(end - start));
+  return moved <= likeShare * sumOf(pairs, ([start]) => start) + 1e-9;
 }
 
 /** A workload's load is its traffic if it has any, and otherwise the pods that it wants. */

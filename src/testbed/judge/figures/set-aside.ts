@@ -1,4 +1,5 @@
 import { groupBy } from "../../../base/order.js";
+import { sumOf } from "../../../base/sum.js";
 import { explainPod } from "../explain/pod.js";
 import type { History } from "../history/history.js";
 import type { PodLife } from "../history/tally.js";
@@ -47,7 +48,7 @@ export function setAsideIn(history: History): SetAside[] {
       return wasInDump ? { pods, wasInDump: pods === dumped.length, ...pendingInDump } : [];
     });
     if (!kinds[0]) return [];
-    const pods = kinds.reduce((sum, kind) => sum + kind.pods, 0);
+    const pods = sumOf(kinds, (kind) => kind.pods);
     return {
       workload,
       pods,

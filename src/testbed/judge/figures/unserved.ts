@@ -1,3 +1,4 @@
+import { sum, sumOf } from "../../../base/sum.js";
 import type { Span } from "../history/level.js";
 import type { CpuUse } from "../history/tally.js";
 import { unseen } from "./figure.js";
@@ -6,11 +7,8 @@ import type { View } from "./view.js";
 
 /** Returns core-seconds. Each workload counts alone, so that one's spare cores cannot hide another's lack. */
 export const unservedIn = (uses: CpuUse[], span: Span): number =>
-  uses.reduce(
-    // Adding up requests leaves dust, which must not count as a lack.
-    (sum, { demand, supply }) =>
-      sum + supply.sumOver(span, (cores, stretch) => demand.areaAbove(cores + 1e-9, stretch)),
-    0,
+  sumOf(uses, ({ demand, supply }) =>
+    supply.sumOver(span, (cores, stretch) => demand.areaAbove(cores + 1e-9, stretch)),
   );
 
 /** Pods cannot share memory as they share traffic, so each must request what the fullest used, however many run. */
@@ -23,5 +21,5 @@ export function unservedMemoryGiB(view: View): number | Figure {
       .reduce((bytes, { shape }) => Math.min(bytes, shape.requests.memory ?? 0), Infinity);
     return Math.max(0, use.peak(view) - least);
   });
-  return lacks.reduce((sum, bytes) => sum + bytes, 0) / 2 ** 30;
+  return sum(lacks) / 2 ** 30;
 }

@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { atLeast, exactly, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 import type { Wait } from "./view.js";
@@ -15,7 +16,7 @@ function restingOn(waits: Wait[], value: number): Figure {
 
 /** The sum of the waits, shared among `count` pods. */
 export function meanWait(waits: Wait[], count = waits.length, ifNone = noPods): Figure {
-  const total = waits.reduce((sum, { seconds }) => sum + seconds, 0);
+  const total = sumOf(waits, ({ seconds }) => seconds);
   return count > 0 ? restingOn(waits, total / count) : ifNone;
 }
 

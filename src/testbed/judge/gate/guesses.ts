@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { someOf } from "../../../base/wording.js";
 import type { Pairing } from "./pairing.js";
 
@@ -13,9 +14,9 @@ export function guessDoubts({ baseline, own, dust }: Pairing, factor: number, am
   const excess = own.mean - factor * baseline.mean - amount;
   const parts = types.map((type) => (own.guessed?.[type] ?? 0) - factor * (baseline.guessed?.[type] ?? 0));
   // Each price is moved whichever way brings the excess nearer to zero.
-  const shift = parts.reduce(
-    (sum, part) => sum + part * (part > 0 === excess > 0 ? 1 / errorFactor - 1 : errorFactor - 1),
-    0,
+  const shift = sumOf(
+    parts,
+    (part) => part * (part > 0 === excess > 0 ? 1 / errorFactor - 1 : errorFactor - 1),
   );
   const couldTurn = excess > 0 ? excess + shift <= 0 : excess + shift > dust;
   return couldTurn

@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { plural, someOf } from "../../../base/wording.js";
 import { figureTable, hasNeed } from "../figures/figures.js";
 import type { FigureName } from "../figures/figures.js";
@@ -125,7 +126,7 @@ export function unexpectedlySetAside(entries: SetAside[], limits: Limit[]): Unpr
   const unexpected = entries.filter(({ isExpected }) => !isExpected);
   const isFelt = limits.some(({ figure }) => leavesOutSetAside(figure));
   if (unexpected.length === 0 || !isFelt || !guards(limits, "podsNeverBound")) return [];
-  const count = entries.reduce((sum, { pods }) => sum + pods, 0);
+  const count = sumOf(entries, ({ pods }) => pods);
   return [
     {
       claim: "every pod can run",

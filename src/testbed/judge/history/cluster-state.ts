@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { placeOf } from "../../../cloud/config/offerings.js";
 import { zoneIn } from "../../../cloud/config/zones.js";
@@ -63,7 +64,7 @@ export class ClusterState extends Tallies {
       return Object.entries(byPlace).map(([place, price]) => ({ group, place, pricePerHour: price }));
     });
     for (const launch of this.launching) this.charge(launch, launch.pricePerHour, at);
-    return this.launching.reduce((sum, { pricePerHour }) => sum + pricePerHour, 0);
+    return sumOf(this.launching, ({ pricePerHour }) => pricePerHour);
   }
 
   want(event: EventOf<"wanted">): void {

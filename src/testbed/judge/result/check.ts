@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { allOf, formatDate, formatPercent, formatTime, plural } from "../../../base/wording.js";
 import type { Figure } from "../figures/figure.js";
 import { lengthOf, mostNodes, nodeSeconds } from "../figures/model-error.js";
@@ -62,7 +63,7 @@ function doings(history: History, group: string | undefined, tally: Tally, stret
   const said = [
     asked.length > 0 &&
       `asked for ${plural(
-        asked.reduce((sum, { count = 1 }) => sum + count, 0),
+        sumOf(asked, ({ count = 1 }) => count),
         "node",
       )}`,
     failure && `saw a scale-up fail (${failure.reason})`,
@@ -75,7 +76,7 @@ function doings(history: History, group: string | undefined, tally: Tally, stret
   return said.length > 0 ? allOf(said) : "added and removed no node";
 }
 
-const sizeOf = (stretches: Stretch[]): number => stretches.reduce((sum, each) => sum + each.nodeSeconds, 0);
+const sizeOf = (stretches: Stretch[]): number => sumOf(stretches, (each) => each.nodeSeconds);
 
 function describeCause(stretches: Stretch[], realSeconds: number): string {
   const sums = new Map<Cause, number>();
@@ -127,8 +128,7 @@ export function checkOf(
       "The cluster added and removed no node in that time, so this says little about the flags.",
     );
   const waiting =
-    cluster.total.pending.before(began) -
-    setAside.reduce((sum, { pods, isExpected }) => sum + (isExpected ? pods : 0), 0);
+    cluster.total.pending.before(began) - sumOf(setAside, ({ pods, isExpected }) => (isExpected ? pods : 0));
   if (waiting > 0)
     sentences.push(
       `As it began, the model had no room for ${plural(waiting, "pod")}, which the cluster may have had.`,

@@ -1,4 +1,5 @@
 import { groupBy } from "../../../base/order.js";
+import { sumOf } from "../../../base/sum.js";
 import { allOf, formatMoney, formatPercent, formatTime, plural, someOf } from "../../../base/wording.js";
 import { waitingPods } from "../explain/explain.js";
 import { createFallbackFinder } from "../explain/fallback.js";
@@ -16,13 +17,13 @@ import { describeErrors, describeFailedLoops } from "./trouble-words.js";
 
 function describeGrowth(ups: Decision[]): string {
   const totals = [...groupBy(ups, ({ group = "?" }) => group)]
-    .map(([group, own]) => ({ group, count: own.reduce((sum, { count = 1 }) => sum + count, 0) }))
+    .map(([group, own]) => ({ group, count: sumOf(own, ({ count = 1 }) => count) }))
     .sort((a, b) => b.count - a.count);
-  const sumOf = (some: typeof totals): number => some.reduce((sum, { count }) => sum + count, 0);
+  const countOf = (some: typeof totals): number => sumOf(some, ({ count }) => count);
   const [first, rest] = totals.length > 4 ? [totals.slice(0, 3), totals.slice(3)] : [totals, []];
   const parts = first.map(({ group, count }) => `${count} in ${group}`);
-  if (rest.length > 0) parts.push(`${sumOf(rest)} in ${rest.length} other groups`);
-  return `The autoscaler asked for ${plural(sumOf(totals), "node")} in ${plural(ups.length, "scale-up")}: ${allOf(parts)}.`;
+  if (rest.length > 0) parts.push(`${countOf(rest)} in ${rest.length} other groups`);
+  return `The autoscaler asked for ${plural(countOf(totals), "node")} in ${plural(ups.length, "scale-up")}: ${allOf(parts)}.`;
 }
 
 const often = ({ length }: Decision[]): string => (length === 1 ? "once" : `${length} times`);
@@ -67,9 +68,9 @@ function describeCost(result: Result): string | false {
 
 function describeStuck({ stuck }: Result): string | false {
   const nodes = stuck.flatMap((each) => each.nodes).length;
-  const freeable = stuck.reduce((sum, each) => sum + (each.freeable ?? 0), 0);
+  const freeable = sumOf(stuck, (each) => each.freeable ?? 0);
   const cost = formatMoney(
-    stuck.reduce((sum, { costPerMonth }) => sum + costPerMonth, 0),
+    sumOf(stuck, ({ costPerMonth }) => costPerMonth),
     stuck.some(({ isGuessed }) => isGuessed),
   );
   return (

@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { allOf, formatTime, plural, someOf } from "../../../base/wording.js";
 import { recoveryParts } from "../figures/recovery.js";
 import type { RecoveryPart } from "../figures/recovery.js";
@@ -55,7 +56,7 @@ function describeDown({ down, lost }: Outage): string {
 /** The one that kept a pod down longest. */
 export function describeWorstOutage(outages: Outage[]): string | undefined {
   const [worst] = outages.toSorted((a, b) => (b.down?.longest ?? -1) - (a.down?.longest ?? -1));
-  const total = outages.reduce((sum, { lost }) => sum + (lost?.nodes ?? 0), 0);
+  const total = sumOf(outages, ({ lost }) => lost?.nodes ?? 0);
   const opening =
     outages.length > 1 ? `${outages.length} outages took ${plural(total, "node")}; this was the worst. ` : "";
   return worst && `${opening}${describeLoss(worst)} ${describeDown(worst)}`;

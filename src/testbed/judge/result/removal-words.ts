@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { allOf, plural } from "../../../base/wording.js";
 import type { Decision } from "../history/decisions.js";
 import type { History } from "../history/history.js";
@@ -10,9 +11,10 @@ export function describeRemovals(history: History, decisions: Decision[], from: 
     (node) => node.goneAt === undefined && isBeingRemoved(node),
   ).length;
   const failures = decisions.filter(({ kind }) => kind === "failed-removal");
-  const evicted = decisions
-    .filter(({ kind, reason }) => kind === "eviction" && reason !== "Interrupted")
-    .reduce((sum, { count = 0 }) => sum + count, 0);
+  const evicted = sumOf(
+    decisions.filter(({ kind, reason }) => kind === "eviction" && reason !== "Interrupted"),
+    ({ count = 0 }) => count,
+  );
   if (removed + underWay + failures.length === 0) return [];
   const done = [
     `removed ${removed > 0 ? plural(removed, "node") : "no node"}`,

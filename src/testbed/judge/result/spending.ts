@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import type { History } from "../history/history.js";
 import type { Result } from "./result-schema.js";
 
@@ -11,7 +12,7 @@ export function spendingOf(
     use,
     area: level.area({ from: measuredFrom, to: now }),
   }));
-  const whole = parts.reduce((sum, { area }) => sum + area, 0);
+  const whole = sumOf(parts, ({ area }) => area);
   return parts
     .filter(({ area }) => area > whole * 1e-9)
     .map(({ use, area }) => ({ use, cost: (cost * area) / whole }))

@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { plural } from "../../../base/wording.js";
 import { unservedIn } from "../figures/unserved.js";
 import type { History } from "../history/history.js";
@@ -37,7 +38,7 @@ export function timelineOf(history: History): Result["timeline"] {
   const rest = used.length > maxLines ? ranked.slice(maxLines - 1) : [];
   const others = {
     group: plural(rest.length, "other group"),
-    counts: rounded((time) => rest.reduce((sum, [, { nodes }]) => sum + nodes.at(time), 0)),
+    counts: rounded((time) => sumOf(rest, ([, { nodes }]) => nodes.at(time))),
   };
   const isKnown = times.map((time) => observed.spans.some(({ from, to }) => from <= time && time <= to));
   const compared = ([group, tally]: [string | undefined, Tally]): Compared => ({
@@ -72,8 +73,8 @@ export function timelineOf(history: History): Result["timeline"] {
     },
     ...(traffic.length > 0 && {
       traffic: {
-        used: rounded((time) => traffic.reduce((sum, { demand }) => sum + demand.at(time), 0)),
-        ready: rounded((time) => traffic.reduce((sum, { supply }) => sum + supply.at(time), 0)),
+        used: rounded((time) => sumOf(traffic, ({ demand }) => demand.at(time))),
+        ready: rounded((time) => sumOf(traffic, ({ supply }) => supply.at(time))),
         // A mean since the sample before, so that no short lack falls between two.
         unserved: rounded((to) =>
           to > 0 ? unservedIn(traffic, { from: to - now / count, to }) / (now / count) : 0,

@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { formatTime, plural } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import type { Result } from "./result-schema.js";
@@ -21,7 +22,7 @@ export function describeFailedLoops({ troubles }: History): string | false {
   const { failedLoops, unaskedFailures, loopErrors } = troubles;
   const [first, last] = [failedLoops[0], failedLoops.at(-1)];
   if (!first || !last) return false;
-  const count = failedLoops.reduce((sum, each) => sum + each.count, 0);
+  const count = sumOf(failedLoops, (each) => each.count);
   const types = [...new Set(failedLoops.flatMap(({ errorTypes }) => errorTypes))].join(", ");
   return `${count} of the autoscaler's loops failed with ${types}, between ${formatTime(first.since)} and ${formatTime(last.at)}${unaskedFailures.length + loopErrors.length === 0 ? ", each as a simulated fault hit a call" : ""}.`;
 }

@@ -1,4 +1,5 @@
 import { parseQuantity } from "../../../base/quantity.js";
+import { sumOf } from "../../../base/sum.js";
 import type { StringMap } from "../../../kube/node.js";
 import { lastingContainers, requestsOf } from "../../../kube/pod-requests.js";
 import type { Resources } from "../../../kube/pod-requests.js";
@@ -24,7 +25,7 @@ const limitOf = (resources: Resources | undefined): number =>
 function indexed({ metadata, spec }: Pod): IndexedPod {
   const { name, namespace = "", labels = {} } = metadata;
   const all = lastingContainers(spec).map((each) => ({ ...each, request: requestsOf(each).get("cpu") ?? 0 }));
-  const total = all.reduce((sum, { request }) => sum + request, 0);
+  const total = sumOf(all, ({ request }) => request);
   const containers = all.map(({ name: own = "", request, resources }) => ({
     name: own,
     share: total > 0 ? request / total : 1 / all.length,

@@ -1,3 +1,5 @@
+import { sum, sumOf } from "../../../base/sum.js";
+
 interface Series {
   metric: string;
   /** The text between the braces. */
@@ -55,6 +57,6 @@ export class Sample {
   /** Returns the sum of all of a metric's series, or undefined if it has none but zeros. */
   sum(metric: string): number | undefined {
     const own = [...this.series.values()].filter((each) => each.metric === metric);
-    return own.length > 0 ? own.reduce((total, { value }) => total + value, 0) : undefined;
+    return own.length > 0 ? sumOf(own, ({ value }) => value) : undefined;
   }
 }

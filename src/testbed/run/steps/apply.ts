@@ -1,4 +1,5 @@
 import { inParallel } from "../../../base/in-parallel.js";
+import { sum } from "../../../base/sum.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { demandOf, idOf } from "../../input/workload/workload.js";
 import type { Workload } from "../../input/workload/workload.js";
@@ -53,7 +54,7 @@ export async function applyAll(
   });
   // What does not say how many pods it wants, such as a DaemonSet, can only add some.
   const isUnsaid = changes.length > 0 && changes.every((change) => change === 0);
-  noteLoad(context, changes.reduce((sum, change) => sum + change, 0) || Number(isUnsaid));
+  noteLoad(context, sum(changes) || Number(isUnsaid));
   let order: string | undefined;
   for (const batch of batches(workloads)) {
     if (inOrder && order !== undefined && order !== placementOrderOf(batch[0])) await settle(context);

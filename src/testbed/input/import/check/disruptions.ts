@@ -1,3 +1,4 @@
+import { sumOf } from "../../../../base/sum.js";
 import { drainRuleOf } from "../../../../autoscaler/drain-rules.js";
 import type { DrainRule } from "../../../../autoscaler/drain-rules.js";
 import { blockingVolume } from "../../../../autoscaler/local-storage.js";
@@ -15,7 +16,7 @@ function disruptionsAllowed(spec: BudgetSpec, matched: PodState[]): number {
   const healthy = pods.filter(({ isReady }) => isReady).length;
   if (!countsReplicas(spec)) return Math.max(0, healthy - desiredHealthy(spec, pods.length));
   const owners = new Map(pods.flatMap(({ owner }) => (owner ? [[owner.id, owner.replicas] as const] : [])));
-  const expected = [...owners.values()].reduce((sum: number, replicas) => sum + (replicas ?? NaN), 0);
+  const expected = sumOf(owners.values(), (replicas) => replicas ?? NaN);
   const desired = desiredHealthy(spec, expected);
   // A budget without an amount allows nothing, and nor does one whose pods' owner has no replicas.
   return expected > 0 && healthy > desired ? healthy - desired : 0;

@@ -1,4 +1,5 @@
 import { groupBy } from "../../../../base/order.js";
+import { sumOf } from "../../../../base/sum.js";
 import { plural } from "../../../../base/wording.js";
 import { namesNode } from "../../../../kube/pod.js";
 import type { Past } from "../../prometheus/recording.js";
@@ -14,7 +15,7 @@ const byWorkload = ({ pods }: ClusterState): Map<string, [PodState, ...PodState[
     ({ workload }) => idOf({ namespace: undefined, ...workload }),
   );
 
-const sizeOf = (pods: PodState[]): number => pods.reduce((sum, { count }) => sum + count, 0);
+const sizeOf = (pods: PodState[]): number => sumOf(pods, ({ count }) => count);
 
 /** Returns a function that says what a workload's pods are, in all that a replay's start could lose. */
 function describer({ nodes }: ClusterState): (pods: PodState[], size: number) => string {

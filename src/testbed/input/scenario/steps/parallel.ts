@@ -1,6 +1,7 @@
+import { sumOf } from "../../../../base/sum.js";
 import type { Action, Step } from "../step.js";
 
-export const secondsOf = (steps: Step[]): number => steps.reduce((sum, { seconds = 0 }) => sum + seconds, 0);
+export const secondsOf = (steps: Step[]): number => sumOf(steps, ({ seconds = 0 }) => seconds);
 
 export function parallel(branches: Step[][]): Action {
   const inner = branches.flat();
