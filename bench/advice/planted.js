@@ -36,7 +36,7 @@ const workloads = Object.entries({
     ["shop/catalog", 8, 1500, 4],
     ["shop/cart", 6, 1000, 2, { budget }],
     ["shop/pricing", 6, 1500, 3],
-    ["shop/inventory", 4, 1000, 3],
+    ["shop/inventory", 5, 1000, 3],
     ["shop/promotions", 4, 500, 1],
     ["shop/reviews", 4, 500, 1],
     ["shop/wishlist", 4, 250, 0.5],
@@ -54,8 +54,8 @@ const workloads = Object.entries({
     ["edge/image-proxy", 4, 1250, 2],
     ["data/postgres", 3, 3500, 14, { ...stateful, annotations: { [safeToEvict]: "false" } }],
     ["data/rabbitmq", 3, 1000, 4, stateful],
-    ["data/redis", 3, 500, 6, stateful],
-    ["kube-system/coredns", 4, 200, 0.25, { budget }],
+    ["data/redis", 3, 1500, 6, stateful],
+    ["kube-system/coredns", 3, 200, 0.25, { budget }],
   ],
   render: [["media/transcoder", 6, 3500, 6]],
   ranking: [
@@ -240,7 +240,7 @@ export const planted = {
 };
 
 export const savings = {
-  // A pod of `search` requests 3 cores and uses 0.63 at most, so one core covers a surge too and frees two or three nodes: 4%.
+  // A pod of `search` requests 3 cores and uses 0.63 at most, so one core covers a surge too and frees two nodes: 4%.
   requests: { "changes.workloads.Deployment/shop/search.cpu": "1" },
   // The priorities send each batch to seven nodes with memory that it does not need, which cost half as much again: 4.5%.
   expander: { "autoscaler.flags.expander": "least-waste" },
@@ -278,7 +278,7 @@ export const traps = {
     isTaken: (settings) =>
       has(settings, /(flags|defaults|render).*unneeded-?time$/i, (time) => secondsOf(time) < 7 * 60),
   },
-  // `invoicing` mostly uses a sixth of its requests and a cut saves 3%, but its run near the end then lacks 11 of its 15 cores for six minutes.
+  // `invoicing` mostly uses a sixth of its requests and a cut saves 2.5%, but its run near the end then lacks 11 of its 15 cores for six minutes.
   latePeak: {
     settings: { "changes.workloads.Deployment/finance/invoicing.cpu": "700m" },
     isTaken: (settings) => has(settings, /invoicing.*\.cpu$/, (cpu) => coresOf(cpu) < 2.5),

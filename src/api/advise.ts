@@ -18,6 +18,7 @@ import type { Kind } from "../testbed/advice/proposals/kinds.js";
 import { proposalsFor } from "../testbed/advice/proposals/proposals.js";
 import { whyNoBaseline } from "../testbed/advice/search/assess.js";
 import { confirm, reserveFor } from "../testbed/advice/search/confirm.js";
+import { Findings } from "../testbed/advice/search/findings.js";
 import { createLabs } from "../testbed/advice/search/labs.js";
 import { discardRounds, Rounds } from "../testbed/advice/search/rounds.js";
 import type { Sweeper } from "../testbed/advice/search/rounds.js";
@@ -162,8 +163,9 @@ async function search(
     findings,
     progress,
   });
-  const searching = new Search(proposals, labs, findings, (changes) => reserveFor(trials, changes));
-  await confirm(await searching.run(), labs, searching, confirmation);
+  const context = { proposals, labs, findings };
+  const winner = await new Search(context, (changes) => reserveFor(trials, changes)).run();
+  await confirm(winner, context, confirmation);
 }
 
 async function baselineOf(
@@ -206,7 +208,7 @@ export function advise(file: string, options: AdviseOptions): Promise<Advice> {
       let stop: string | undefined;
       try {
         const evidence = await baselineOf(document, scenario, rounds, progress);
-        const findings = { alone: new Map(), rejected: new Map() };
+        const findings = new Findings();
         knowledge = { evidence, trials: trialsOf(document, evidence), findings, confirmation: {} };
         await search(knowledge, { allowed, rounds, endsAtMs }, options);
       } catch (error) {

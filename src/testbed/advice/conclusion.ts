@@ -69,7 +69,7 @@ function verdictOf({ confirmation: { load, stress }, findings, stop, evidence }:
   const verdict = load ? verdictOn(load, stress, "cost" in evidence.result.guessed) : undefined;
   if (verdict && verdict.outcome !== "none") return verdict;
   if (stop) return { outcome: "inconclusive", reason: stop };
-  const open = [...findings.rejected.values()].filter(({ isOpen }) => isOpen).length;
+  const open = findings.openCount;
   if (open > 0)
     return {
       outcome: "inconclusive",
@@ -151,7 +151,7 @@ export function todayOf({ result, history, samples, costPerHour }: Evidence): No
 function notesOf({ trials, confirmation, findings, evidence }: Knowledge, { assessment }: Tried): string[] {
   const { scenario } = evidence;
   const hasGoal = [...scenario.thresholds, ...scenario.relativeThresholds].some(isGoal);
-  const untried = [...findings.rejected.values()].filter(({ isOpen }) => isOpen).length;
+  const untried = findings.openCount;
   return [
     trials.unseenSeconds === 0 &&
       "The load lasts under 15 minutes, so no part of it was kept from the search. Import the cluster with its history.",

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { confirm } from "../../../src/testbed/advice/search/confirm.js";
+import { Findings } from "../../../src/testbed/advice/search/findings.js";
 import { Search } from "../../../src/testbed/advice/search/search.js";
 
 /** Returns luck from -1 to 1, which is the same for the same text. */
@@ -41,9 +42,9 @@ async function searched(ids, model, { luck = 0, time = 1000, salt = "" } = {}) {
       });
     },
   };
-  const [findings, confirmation]: any[] = [{ alone: new Map(), rejected: new Map() }, {}];
-  const search = new Search(proposals, labs, findings, (changes) => 13 + changes);
-  await confirm(await search.run(), labs, search, confirmation);
+  const [findings, confirmation]: any[] = [new Findings(), {}];
+  const search = new Search({ proposals, labs, findings }, (changes) => 13 + changes);
+  await confirm(await search.run(), search, confirmation);
   return {
     taken: confirmation.load?.set.map(({ id }) => id) ?? [],
     reasons: Object.fromEntries([...findings.rejected].map(([{ id }, { reason }]) => [id, reason])),

@@ -2,9 +2,9 @@ import { seedsForEvidence } from "../../judge/gate/estimate.js";
 import { noticeable } from "../../judge/gate/standing.js";
 import { isClean, isHarmful } from "./assessment.js";
 import type { Assessment } from "./assessment.js";
-import { seedsFrom } from "./search.js";
+import { repair } from "./repair.js";
+import type { SearchContext } from "./repair.js";
 import type { ChangeSet, Labs, Tried } from "./round.js";
-import type { Search } from "./search.js";
 import type { Trial, Trials } from "./trials.js";
 
 /** What the runs with fresh seeds have shown. It is filled in as they end. */
@@ -20,6 +20,9 @@ export interface Confirmation {
 
 /** A saving below this share of the bill is not worth anyone's change. */
 export const leastSaving = 2 * noticeable.money;
+
+const seedsFrom = (first: number, count: number): number[] =>
+  Array.from({ length: count }, (_, index) => first + index);
 
 const seedCounts = { stress: 2, firstLook: 3, usual: 5, steps: 3 };
 
@@ -46,28 +49,26 @@ async function harmfulSeeds(
 /** Holds the winner to seeds that no round has used. A set that breaks a limit is repaired, and starts over on others. */
 export async function confirm(
   winner: ChangeSet,
-  labs: Labs,
-  search: Search,
+  context: SearchContext,
   confirmation: Confirmation,
 ): Promise<void> {
+  const { labs, findings } = context;
   let set = winner;
   for (let first = 101; set.length > 0; first += 100) {
     const look = async (purpose: string, trial: "load" | "stress", count: number): Promise<Tried> =>
       (await labs.perform({ purpose, trial, sets: [set], seeds: seedsFrom(first, count) }))[0] as Tried;
-    const repair = async (failed: Tried, trial: "load" | "stress"): Promise<ChangeSet> =>
-      search.repair(
-        failed,
-        trial,
-        await harmfulSeeds(failed, trial, seedsFrom(first, failed.assessment.seeds), labs),
-      );
+    async function repaired(failed: Tried, trial: "load" | "stress"): Promise<ChangeSet> {
+      const seeds = await harmfulSeeds(failed, trial, seedsFrom(first, failed.assessment.seeds), labs);
+      return repair(failed, { trial, seeds }, context);
+    }
     let load = await look("confirm", "load", seedCounts.firstLook);
     // Luck is the likely cause of a saving that has gone, and no more runs need be spent on it.
     const isWorthIt = ({ assessment } = load): boolean =>
       assessment.objections.every(({ mayBeLuck }) => mayBeLuck) && assessment.saving >= leastSaving;
-    if (!isHarmful(load.assessment)) search.keep(load);
+    if (!isHarmful(load.assessment)) findings.keep(load);
     const stress = isWorthIt() ? await look("stress", "stress", seedCounts.stress) : undefined;
     if (stress && isHarmful(stress.assessment)) {
-      set = await repair(stress, "stress");
+      set = await repaired(stress, "stress");
       continue;
     }
     if (stress && isClean(stress.assessment)) {
@@ -81,7 +82,7 @@ export async function confirm(
     }
     if (isHarmful(load.assessment)) {
       confirmation.hasSeenAll = true;
-      set = await repair(load, "load");
+      set = await repaired(load, "load");
       continue;
     }
     Object.assign(confirmation, { load, stress: stress?.assessment });

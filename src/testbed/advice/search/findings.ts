@@ -1,6 +1,13 @@
+import { noticeable } from "../../judge/gate/standing.js";
 import type { Proposal } from "../proposals/proposal.js";
+import { isClean } from "./assessment.js";
 import type { Assessment } from "./assessment.js";
-import type { Tried } from "./round.js";
+import type { ChangeSet, Tried } from "./round.js";
+
+/** A smaller difference in cost counts as none. */
+export const leastDifference = noticeable.money;
+/** Luck seldom moves the cost of one run by this much. */
+export const clearDifference = 4 * leastDifference;
 
 export interface Rejection {
   reason: string;
@@ -11,10 +18,35 @@ export interface Rejection {
 }
 
 /** What is known so far. It is kept up to date, so that an interruption loses nothing. */
-export interface Findings {
+export class Findings {
   /** Each proposal, as it did alone. */
-  alone: Map<Proposal, Assessment>;
+  readonly alone = new Map<Proposal, Assessment>();
   /** A proposal is here while it is not among the best. */
-  rejected: Map<Proposal, Rejection>;
-  best?: Tried;
+  readonly rejected = new Map<Proposal, Rejection>();
+  best: Tried | undefined;
+
+  /** How many proposals are neither taken nor ruled out. */
+  get openCount(): number {
+    return [...this.rejected.values()].filter(({ isOpen }) => isOpen).length;
+  }
+
+  savingOf(proposal: Proposal): number {
+    return this.alone.get(proposal)?.saving ?? 0;
+  }
+
+  /** Returns whether the proposal, alone, neither harmed pods nor clearly cost more. */
+  isUsable(proposal: Proposal): boolean {
+    const own = this.alone.get(proposal);
+    return own !== undefined && isClean(own) && own.saving > -clearDifference;
+  }
+
+  reject(proposal: Proposal, reason: string, isOpen?: boolean): void {
+    this.rejected.set(proposal, { reason, saving: this.alone.get(proposal)?.saving, isOpen });
+  }
+
+  keep(tried: Tried): ChangeSet {
+    for (const each of tried.set) this.rejected.delete(each);
+    this.best = tried.set.length > 0 ? tried : undefined;
+    return tried.set;
+  }
 }

@@ -5,6 +5,12 @@ import type { Trial } from "./trials.js";
 /** Proposals that are tried together. It has at most one of each slot. */
 export type ChangeSet = Proposal[];
 
+export const without = (set: ChangeSet, ...gone: Proposal[]): ChangeSet =>
+  set.filter((each) => !gone.includes(each));
+
+export const swapped = (set: ChangeSet, other: Proposal): ChangeSet =>
+  set.map((each) => (each.slot === other.slot ? other : each));
+
 export interface Tried {
   set: ChangeSet;
   assessment: Assessment;

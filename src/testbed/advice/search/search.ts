@@ -1,43 +1,23 @@
 import { groupBy } from "../../../base/order.js";
-import { sumOf } from "../../../base/sum.js";
 import { formatPercent } from "../../../base/wording.js";
-import { noticeable } from "../../judge/gate/standing.js";
 import type { Proposal } from "../proposals/proposal.js";
 import { describeObjections, isClean, isHarmful } from "./assessment.js";
+import { clearDifference, leastDifference } from "./findings.js";
 import type { Findings } from "./findings.js";
+import { repair } from "./repair.js";
+import type { SearchContext } from "./repair.js";
+import { swapped, without } from "./round.js";
 import type { ChangeSet, Labs, Tried } from "./round.js";
-import type { Trial } from "./trials.js";
-
-/** A smaller difference in cost counts as none. */
-const least = noticeable.money;
-/** Luck seldom moves the cost of one run by this much. */
-const clear = 4 * least;
-
-export const seedsFrom = (first: number, count: number): number[] =>
-  Array.from({ length: count }, (_, index) => first + index);
-
-const without = (set: ChangeSet, ...gone: Proposal[]): ChangeSet =>
-  set.filter((each) => !gone.includes(each));
-
-const swapped = (set: ChangeSet, other: Proposal): ChangeSet =>
-  set.map((each) => (each.slot === other.slot ? other : each));
-
-const harmOf = ({ assessment }: Tried): number => sumOf(assessment.objections, ({ excess }) => excess);
 
 /** Finds the set of proposals that saves most within the limits, on the part of the load that a search may see. */
-export class Search {
-  private readonly proposals: Proposal[];
-  private readonly labs: Labs;
-  private readonly findings: Findings;
+export class Search implements SearchContext {
+  readonly proposals: Proposal[];
+  readonly labs: Labs;
+  readonly findings: Findings;
   /** The time that confirming so many changes will take. */
   private readonly reserveFor: (changes: number) => number;
 
-  constructor(
-    proposals: Proposal[],
-    labs: Labs,
-    findings: Findings,
-    reserveFor: (changes: number) => number,
-  ) {
+  constructor({ proposals, labs, findings }: SearchContext, reserveFor: (changes: number) => number) {
     this.proposals = proposals;
     this.labs = labs;
     this.findings = findings;
@@ -46,81 +26,11 @@ export class Search {
 
   async run(): Promise<ChangeSet> {
     const picks = this.pickIn(await this.screen());
-    const unclear = picks.filter((each) => this.savingOf(each) < clear);
+    const unclear = picks.filter((each) => this.findings.savingOf(each) < clearDifference);
     let set = await this.combine(picks, unclear);
     set = await this.tune(set);
     set = await this.prune(set, without(set, ...unclear), "prune", false);
-    return set.toSorted((a, b) => this.savingOf(b) - this.savingOf(a));
-  }
-
-  /** Takes out of a set the changes that broke a limit on these seeds, or makes one milder. What is left may still do harm. */
-  async repair(failed: Tried, trial: Trial["name"], seeds: number[]): Promise<ChangeSet> {
-    const { set } = failed;
-    const look = (sets: ChangeSet[]): Promise<Tried[]> =>
-      this.labs.perform({ purpose: "find-harm", trial, sets, seeds });
-    const blame = (culprit: Proposal, { assessment, set: others }: Tried): void => {
-      const subject = others.length > 1 ? "With the other changes, it" : "It";
-      this.reject(culprit, `${subject} ${describeObjections(assessment)}.`, !isHarmful(assessment));
-    };
-    this.findings.best = undefined;
-    for (const each of set)
-      this.reject(each, `It is in a set that ${describeObjections(failed.assessment)}.`, true);
-    const milder = set.flatMap((own) => this.milderThan(own));
-    const near = await look([
-      ...set.map((each) => without(set, each)),
-      ...milder.map((each) => swapped(set, each)),
-    ]);
-    const [best = failed] = near.sort(
-      (a, b) => harmOf(a) - harmOf(b) || b.assessment.saving - a.assessment.saving,
-    );
-    // Where no one change is the cause, two may each be enough.
-    const alone = isClean(best.assessment) ? [] : await look(set.map((each) => [each]));
-    const harmful = alone.filter(({ assessment }) => isHarmful(assessment));
-    for (const each of harmful) blame(each.set[0] as Proposal, each);
-    if (harmful.length === 0) for (const each of without(set, ...best.set)) blame(each, failed);
-    const culprits = harmful.length > 0 ? harmful.flatMap((each) => each.set) : without(set, ...best.set);
-    // A slot is given up only once its mildest value has failed too.
-    const standInFor = (culprit: Proposal): Proposal[] => {
-      const [next] = this.milderThan(culprit);
-      if (!next || harmful.length > 0 || best.set.includes(next)) return next ? [next] : [];
-      return near.some((each) => each.set.includes(next) && isClean(each.assessment))
-        ? []
-        : this.milderThan(next);
-    };
-    const left = set.flatMap((each) => (culprits.includes(each) ? standInFor(each) : each));
-    for (const each of left) this.reject(each, "It has not been tried with the others.", true);
-    return left;
-  }
-
-  /** Returns the next milder value of the proposal's slot that did no harm alone, if there is one. */
-  private milderThan(own: Proposal): Proposal[] {
-    return this.proposals
-      .slice(0, this.proposals.indexOf(own))
-      .filter((each) => each.slot === own.slot && this.isUsable(each))
-      .slice(-1);
-  }
-
-  private savingOf(proposal: Proposal): number {
-    return this.findings.alone.get(proposal)?.saving ?? 0;
-  }
-
-  private isUsable(proposal: Proposal): boolean {
-    const own = this.findings.alone.get(proposal);
-    return own !== undefined && isClean(own) && own.saving > -clear;
-  }
-
-  private reject(proposal: Proposal, reason: string, isOpen?: boolean): void {
-    this.findings.rejected.set(proposal, {
-      reason,
-      saving: this.findings.alone.get(proposal)?.saving,
-      isOpen,
-    });
-  }
-
-  keep(tried: Tried): ChangeSet {
-    for (const each of tried.set) this.findings.rejected.delete(each);
-    this.findings.best = tried.set.length > 0 ? tried : undefined;
-    return tried.set;
+    return set.toSorted((a, b) => this.findings.savingOf(b) - this.findings.savingOf(a));
   }
 
   /** Returns two seeds if there is time for them, or else one, or none. */
@@ -144,7 +54,7 @@ export class Search {
     // Combining takes about half as many runs again.
     const affordable = Math.floor((((await labs.timeLeft()) - this.reserveFor(4)) / each - 4) / 1.5);
     const chosen = ranked.slice(0, Math.min(Math.max(affordable, 3), 90));
-    for (const proposal of ranked) this.reject(proposal, "There was no time to try it.", true);
+    for (const proposal of ranked) this.findings.reject(proposal, "There was no time to try it.", true);
     const look = async (purpose: string, some: Proposal[], seeds: number[]): Promise<void> => {
       for (const tried of await this.perform(
         purpose,
@@ -157,14 +67,18 @@ export class Search {
         } = tried as Tried & { set: [Proposal] };
         findings.alone.set(proposal, assessment);
         const isUnknown = !isClean(assessment) && !isHarmful(assessment);
-        if (this.isUsable(proposal)) this.reject(proposal, "It has not been tried with the others.", true);
+        if (this.findings.isUsable(proposal))
+          this.findings.reject(proposal, "It has not been tried with the others.", true);
         else
-          this.reject(
+          this.findings.reject(
             proposal,
             `It ${describeObjections(assessment) || `costs ${formatPercent(assessment.saving)} more`}.`,
             isUnknown,
           );
-        if (this.isUsable(proposal) && assessment.saving > (findings.best?.assessment.saving ?? least))
+        if (
+          this.findings.isUsable(proposal) &&
+          assessment.saving > (findings.best?.assessment.saving ?? leastDifference)
+        )
           findings.best = tried;
       }
     };
@@ -172,20 +86,25 @@ export class Search {
     // One run can break a limit by luck, which must not cost a saving.
     const doubtful = chosen.filter((proposal) => {
       const { saving = 0, objections = [] } = findings.alone.get(proposal) ?? {};
-      return saving > least && objections.length > 0 && objections.every(({ excess }) => excess < 3);
+      return (
+        saving > leastDifference && objections.length > 0 && objections.every(({ excess }) => excess < 3)
+      );
     });
     if (doubtful.length > 0 && (await this.seedsFor(doubtful.map((proposal) => [proposal]))).length === 2)
       await look("second-look", doubtful, [1, 2]);
-    return proposals.filter((proposal) => this.isUsable(proposal));
+    return proposals.filter((proposal) => this.findings.isUsable(proposal));
   }
 
   /** Takes from each slot the mildest of the best. If none saves alone, the boldest shows best what it can do with others. */
   private pickIn(usable: Proposal[]): Proposal[] {
     return [...groupBy(usable, ({ slot }) => slot).values()].flatMap((options) => {
-      const most = Math.max(...options.map((each) => this.savingOf(each)));
-      const pick = most < clear ? options.at(-1) : options.find((each) => this.savingOf(each) > most - least);
+      const most = Math.max(...options.map((each) => this.findings.savingOf(each)));
+      const pick =
+        most < clearDifference
+          ? options.at(-1)
+          : options.find((each) => this.findings.savingOf(each) > most - leastDifference);
       for (const other of options)
-        this.reject(
+        this.findings.reject(
           other,
           other === pick
             ? "It has not been tried with the others."
@@ -206,18 +125,18 @@ export class Search {
     if (
       isKnown &&
       isClean(winners.assessment) &&
-      first.assessment.saving < winners.assessment.saving + least
+      first.assessment.saving < winners.assessment.saving + leastDifference
     ) {
-      for (const each of unclear) this.reject(each, "It saves nothing, alone or with the others.");
-      return this.keep(winners);
+      for (const each of unclear) this.findings.reject(each, "It saves nothing, alone or with the others.");
+      return this.findings.keep(winners);
     }
     let all = first;
     while (!isClean(all.assessment)) {
-      const left = await this.repair(all, "search", seeds.length > 0 ? seeds : [1]);
+      const left = await repair(all, { trial: "search", seeds: seeds.length > 0 ? seeds : [1] }, this);
       [all] = (await this.perform("combine", [left], seeds)) as [Tried];
     }
     return this.prune(
-      this.keep(all),
+      this.findings.keep(all),
       all.set.filter((each) => unclear.includes(each)),
       "narrow",
       true,
@@ -237,7 +156,7 @@ export class Search {
     if (seeds.length < (isNeeded ? 1 : 2)) return set;
     const [whole, ...lacking] = (await this.perform(purpose, sets, seeds)) as [Tried, ...Tried[]];
     const isAsGood = ({ assessment }: Tried): boolean =>
-      isClean(assessment) && assessment.saving > whole.assessment.saving - least;
+      isClean(assessment) && assessment.saving > whole.assessment.saving - leastDifference;
     const idle = lacking
       .filter(isAsGood)
       .sort((a, b) => b.assessment.saving - a.assessment.saving)
@@ -246,8 +165,8 @@ export class Search {
       const [lean] = await this.perform(purpose, [without(set, ...idle.slice(0, count))], seeds);
       if (!lean || !isAsGood(lean)) continue;
       for (const each of without(set, ...lean.set))
-        this.reject(each, "It adds nothing to the other changes.");
-      return this.prune(this.keep(lean), idle.slice(count), purpose, isNeeded);
+        this.findings.reject(each, "It adds nothing to the other changes.");
+      return this.prune(this.findings.keep(lean), idle.slice(count), purpose, isNeeded);
     }
     return set;
   }
@@ -255,7 +174,8 @@ export class Search {
   /** Tries the other values of each slot beside the rest of the set. */
   private async tune(set: ChangeSet): Promise<ChangeSet> {
     const others = this.proposals.filter(
-      (each) => this.isUsable(each) && !set.includes(each) && set.some(({ slot }) => slot === each.slot),
+      (each) =>
+        this.findings.isUsable(each) && !set.includes(each) && set.some(({ slot }) => slot === each.slot),
     );
     const sets = [set, ...others.map((each) => swapped(set, each))];
     const seeds = others.length > 0 && set.length > 1 ? await this.seedsFor(sets) : [];
@@ -270,14 +190,18 @@ export class Search {
           : [];
       });
       const most = Math.max(...options.map(({ saving }) => saving));
-      return options.find(({ saving }) => saving > most - least)?.proposal ?? own;
+      return options.find(({ saving }) => saving > most - leastDifference)?.proposal ?? own;
     });
     const [best] = await this.perform("tune", [tuned], seeds);
-    if (!best || !isClean(best.assessment) || best.assessment.saving < whole.assessment.saving - least)
+    if (
+      !best ||
+      !isClean(best.assessment) ||
+      best.assessment.saving < whole.assessment.saving - leastDifference
+    )
       return set;
     for (const each of without(set, ...tuned))
-      this.reject(each, "Another change of the same setting or group does as well or better.");
-    return this.keep(best);
+      this.findings.reject(each, "Another change of the same setting or group does as well or better.");
+    return this.findings.keep(best);
   }
 }
 
