@@ -1,4 +1,4 @@
-// A model wrote this cluster without sight of the search, so that it can measure what the search finds.
+// A language model wrote this cluster without sight of the search, so that it can measure what the search finds.
 // The worths are on paper, as shares of a bill of about $23 an hour.
 const safeToEvict = "cluster-autoscaler.kubernetes.io/safe-to-evict";
 
@@ -42,7 +42,7 @@ const workloads = Object.entries({
     ["shop/wishlist", 4, 250, 0.5],
     ["orders/order-service", 6, 1500, 4, { budget }],
     ["orders/shipping", 4, 750, 2],
-    ["orders/returns", 4, 250, 1],
+    ["orders/returns", 3, 250, 1],
     ["orders/tax", 4, 500, 1],
     ["finance/invoicing", 6, 3000, 4, { startsIn: 20 }],
     ["finance/payments", 4, 1000, 2, { budget }],
