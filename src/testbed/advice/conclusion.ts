@@ -73,7 +73,7 @@ function verdictOf({ confirmation: { load, stress }, findings, stop, evidence }:
   if (open > 0)
     return {
       outcome: "inconclusive",
-      reason: `No saving was found, but ${plural(open, "change")} could not be tried.`,
+      reason: `No saving was found, but ${plural(open, "change")} could not be ruled out.`,
     };
   const reason =
     findings.alone.size > 0
@@ -159,7 +159,7 @@ function notesOf({ trials, confirmation, findings, evidence }: Knowledge, { asse
       "A change was dropped for what the whole load showed, so the search has seen all of that load.",
     assessment.seeds < seedsForEvidence &&
       `${plural(assessment.seeds, "seed")} can miss trouble that strikes only some runs. A larger --budget gives up to ${seedsForEvidence}.`,
-    untried > 0 && `${plural(untried, "change")} could not be tried, so there may be more to save.`,
+    untried > 0 && `${plural(untried, "change")} could not be ruled out, so there may be more to save.`,
     ...assessment.thresholds
       .filter((each) => hasGoal && isGoal(each) && each.verdict !== "met")
       .map(({ label, detail }) => `The goal "${label}" is not reached: ${detail.replace(/\.$/, "")}.`),

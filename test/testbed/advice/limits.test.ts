@@ -43,6 +43,17 @@ test("a threshold that cannot be judged, or that today's set-up misses too, is n
   expect(brokenLimits(own, [own[1]]).map(({ text }) => text)).toEqual(['breaks the limit "guard": +2']);
 });
 
+test.each([true, false])("a mean past a threshold is a harm only if each seed is: %s", (isAlwaysPast) => {
+  const own: any = {
+    figure: "waitPerNewPod",
+    detail: "",
+    verdict: "inconclusive",
+    isInside: false,
+    isAlwaysPast,
+  };
+  expect(isHarmful({ objections: brokenLimits([own], []) } as any)).toBe(isAlwaysPast);
+});
+
 test("node-hours that move to spot are a harm", () => {
   const run = (spot): any => ({ figures: { nodeHours: 100 }, groups: { spot: { nodeHours: spot } } });
   expect([11, 20].map((spot) => moreSpot([[run(10), run(spot)]], ["spot"]).length)).toEqual([0, 1]);

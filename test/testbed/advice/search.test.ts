@@ -28,7 +28,7 @@ async function searched(ids, model, { luck = 0, time = 1000, salt = "" } = {}) {
       for (const run of runsOf(round)) runs.add(run);
       return round.sets.map((set) => {
         const own = set.map(({ id }) => id).sort();
-        const { saving, harm } = model((id) => own.includes(id), round.trial, round.seeds);
+        const { saving, harm, mayBeLuck } = model((id) => own.includes(id), round.trial, round.seeds);
         const noise = round.seeds.map((seed) => luckOf(`${salt}${seed}${own}`) - luckOf(`${salt}${seed}`));
         const mean = noise.reduce((sum, each) => sum + each) / noise.length;
         return {
@@ -36,7 +36,7 @@ async function searched(ids, model, { luck = 0, time = 1000, salt = "" } = {}) {
           assessment: {
             seeds: round.seeds.length,
             saving: saving + (luck * mean) / 2,
-            objections: harm ? [{ text: "harms pods", excess: 2 }] : [],
+            objections: harm ? [{ text: "harms pods", excess: 2, mayBeLuck }] : [],
           },
         };
       });
@@ -48,6 +48,7 @@ async function searched(ids, model, { luck = 0, time = 1000, salt = "" } = {}) {
   return {
     taken: confirmation.load?.set.map(({ id }) => id) ?? [],
     reasons: Object.fromEntries([...findings.rejected].map(([{ id }, { reason }]) => [id, reason])),
+    open: findings.openCount,
     confirmation,
     rounds,
     runs: runs.size,
@@ -114,6 +115,16 @@ test("the figure comes from seeds that chose nothing", async () => {
 test("one unlucky run does not cost a saving", async () => {
   const model = (has, _, seeds) => ({ saving: sum(has, { a: 0.1 }), harm: has("a") && seeds.length === 1 });
   expect((await searched(["a"], model)).taken).toEqual(["a"]);
+});
+
+test.each([
+  ["both seeds show", { saving: 0.1 }, 1000, 0],
+  ["one of two seeds shows", { saving: 0.1, mayBeLuck: true }, 1000, 1],
+  ["there is no time to check", { saving: 0.1 }, 15, 1],
+  ["may be luck, of a change that saves nothing,", { saving: 0, mayBeLuck: true }, 1000, 0],
+])("a harm that %s rules a change out, or leaves it open", async (_, seen, time, count) => {
+  const { taken, open } = await searched(["a"], () => ({ ...seen, harm: true }), { time });
+  expect([taken, open]).toEqual([[], count]);
 });
 
 test("with little time it tries the most promising, and stays within that time", async () => {

@@ -8,6 +8,7 @@ import { logName, readLog } from "../../record/log-file.js";
 import { runDirectory } from "../../sweep/store.js";
 import type { SweepResult, SweepRun, SweepThreshold } from "../../sweep/sweep-result.js";
 import type { Evidence } from "../evidence/evidence.js";
+import { farPast } from "./assessment.js";
 import type { Assessment, Objection } from "./assessment.js";
 import { brokenLimits, isGoal, judgeStress, judgeUnseen, moreSpot, slowerPods } from "./limits.js";
 import type { Pairs, Unseen } from "./limits.js";
@@ -55,9 +56,12 @@ function whyUnknown(
 const holdsUnderStress = ({ isInside, figure, title }: SweepThreshold): boolean =>
   isInside === undefined && (figure !== undefined || !title.includes("unservedCpuSeconds"));
 
-/** Two seeds cannot tell luck from harm, and only the whole load gets more. Until then, what is far past its limit counts. */
-const forFewSeeds = (each: Objection): Objection[] =>
-  each.mayBeLuck && each.excess > 1 && each.excess < 3 ? [] : [{ ...each, mayBeLuck: false }];
+/** Two seeds cannot tell luck from harm, and only the whole load gets more. Until then, a measured harm counts if it is far past its limit. */
+function forFewSeeds(objection: Objection): Objection[] {
+  const { mayBeLuck, excess } = objection;
+  if (excess >= farPast) return [{ ...objection, mayBeLuck: false }];
+  return mayBeLuck && excess > 1 ? [] : [objection];
+}
 
 /** Judges one variant of a round, whose sweep is in `out`. */
 export async function assess(

@@ -14,6 +14,9 @@ export interface Objection {
   mayBeLuck?: boolean;
 }
 
+/** Luck does not take a harm to so many times its allowance. */
+export const farPast = 3;
+
 /** The waits in one phase of the stress, today and with the changes. */
 export interface StressWaits {
   phase: string;

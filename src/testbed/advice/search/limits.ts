@@ -144,9 +144,9 @@ export function brokenLimits(own: SweepThreshold[], today: SweepThreshold[]): Ob
       (each) => !isGoal(each) && !(each.isInside ?? (each.figure ? each.verdict !== "missed" : each.met)),
     )
     .filter(({ title }) => !today.some((each) => each.title === title && !each.met))
-    .map(({ label, detail, verdict }) => ({
+    .map(({ label, detail, verdict, isAlwaysPast }) => ({
       text: `breaks the limit "${label}": ${detail.replace(/; (one seed|about \d|to allow).*/, "")}`,
       excess: 1,
-      mayBeLuck: verdict !== "missed",
+      mayBeLuck: verdict !== "missed" && !isAlwaysPast,
     }));
 }

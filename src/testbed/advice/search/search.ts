@@ -1,7 +1,7 @@
 import { groupBy } from "../../../base/order.js";
 import { formatPercent } from "../../../base/wording.js";
 import type { Proposal } from "../proposals/proposal.js";
-import { describeObjections, isClean, isHarmful } from "./assessment.js";
+import { describeObjections, farPast, isClean, isHarmful } from "./assessment.js";
 import { clearDifference, leastDifference } from "./findings.js";
 import type { Findings } from "./findings.js";
 import { repair } from "./repair.js";
@@ -55,44 +55,44 @@ export class Search implements SearchContext {
     const affordable = Math.floor((((await labs.timeLeft()) - this.reserveFor(4)) / each - 4) / 1.5);
     const chosen = ranked.slice(0, Math.min(Math.max(affordable, 3), 90));
     for (const proposal of ranked) this.findings.reject(proposal, "There was no time to try it.", true);
-    const look = async (purpose: string, some: Proposal[], seeds: number[]): Promise<void> => {
-      for (const tried of await this.perform(
-        purpose,
-        some.map((proposal) => [proposal]),
-        seeds,
-      )) {
-        const {
-          assessment,
-          set: [proposal],
-        } = tried as Tried & { set: [Proposal] };
-        findings.alone.set(proposal, assessment);
-        const isUnknown = !isClean(assessment) && !isHarmful(assessment);
-        if (this.findings.isUsable(proposal))
-          this.findings.reject(proposal, "It has not been tried with the others.", true);
-        else
-          this.findings.reject(
-            proposal,
-            `It ${describeObjections(assessment) || `costs ${formatPercent(assessment.saving)} more`}.`,
-            isUnknown,
-          );
-        if (
-          this.findings.isUsable(proposal) &&
-          assessment.saving > (findings.best?.assessment.saving ?? leastDifference)
-        )
-          findings.best = tried;
-      }
-    };
-    await look("screen", chosen, [1]);
+    const alone = (some: Proposal[]): ChangeSet[] => some.map((proposal) => [proposal]);
+    for (const tried of await this.perform("screen", alone(chosen), [1])) this.noteAlone(tried);
     // One run can break a limit by luck, which must not cost a saving.
     const doubtful = chosen.filter((proposal) => {
       const { saving = 0, objections = [] } = findings.alone.get(proposal) ?? {};
       return (
-        saving > leastDifference && objections.length > 0 && objections.every(({ excess }) => excess < 3)
+        saving > leastDifference &&
+        objections.length > 0 &&
+        objections.every(({ excess }) => excess < farPast)
       );
     });
-    if (doubtful.length > 0 && (await this.seedsFor(doubtful.map((proposal) => [proposal]))).length === 2)
-      await look("second-look", doubtful, [1, 2]);
-    return proposals.filter((proposal) => this.findings.isUsable(proposal));
+    for (const each of doubtful)
+      findings.reject(
+        each,
+        `${findings.rejected.get(each)?.reason} That was one run, and may be luck.`,
+        true,
+      );
+    if (doubtful.length > 0 && (await this.seedsFor(alone(doubtful))).length === 2)
+      for (const tried of await this.perform("second-look", alone(doubtful), [1, 2])) this.noteAlone(tried);
+    return proposals.filter((proposal) => findings.isUsable(proposal));
+  }
+
+  private noteAlone(tried: Tried): void {
+    const { findings } = this;
+    const {
+      assessment,
+      set: [proposal],
+    } = tried as Tried & { set: [Proposal] };
+    const { saving, objections } = assessment;
+    findings.alone.set(proposal, assessment);
+    if (findings.isUsable(proposal)) {
+      findings.reject(proposal, "It has not been tried with the others.", true);
+      if (saving > (findings.best?.assessment.saving ?? leastDifference)) findings.best = tried;
+      return;
+    }
+    const mayStillPay = objections.some(({ isUnknown }) => isUnknown) || saving > leastDifference;
+    const reason = `It ${describeObjections(assessment) || `costs ${formatPercent(saving)} more`}.`;
+    findings.reject(proposal, reason, mayStillPay && !isHarmful(assessment));
   }
 
   /** Takes from each slot the mildest of the best. If none saves alone, the boldest shows best what it can do with others. */

@@ -38,6 +38,8 @@ export interface RelativeVerdict extends Verdict {
   seedsNeeded?: number;
   /** Whether the mean is inside the limit, however sure that is. Only a relative threshold has this. */
   isInside?: boolean;
+  /** Whether each seed is past the limit. Only a relative threshold has this. */
+  isAlwaysPast?: boolean;
 }
 
 /** Each seed is held against its own baseline's limit, so that the luck of the baseline is in the interval too. */
@@ -93,7 +95,8 @@ export function judgeSeeds(threshold: RelativeThreshold, pairing: Pairing | stri
   const { mean, interval } = estimate(excesses, pairing.looks);
   const [doubt] = doubtsIn(threshold, pairing);
   const isInside = mean <= pairing.dust;
-  const about = { ...names, trusted: doubt === undefined, isInside };
+  const isAlwaysPast = excesses.every((excess) => excess > pairing.dust);
+  const about = { ...names, trusted: doubt === undefined, isInside, isAlwaysPast };
   if (!interval)
     return {
       ...about,
