@@ -7,7 +7,7 @@ import type { Progress } from "../base/progress.js";
 import { formatMoney, formatPercent, plural } from "../base/wording.js";
 import type { Fields } from "../base/yaml.js";
 import type { Advice } from "../testbed/advice/advice.js";
-import { conclude, todayOf } from "../testbed/advice/conclusion.js";
+import { conclude, withoutChanges } from "../testbed/advice/conclusion.js";
 import type { Knowledge } from "../testbed/advice/conclusion.js";
 import { evidenceOf, readSampledRun } from "../testbed/advice/evidence/evidence.js";
 import type { Evidence } from "../testbed/advice/evidence/evidence.js";
@@ -33,7 +33,7 @@ import { removeAdviceFiles, withAdviceOut, writeAdviceFiles } from "../testbed/r
 import { labInput } from "../testbed/run/target/lab-target.js";
 import { runDirectory } from "../testbed/sweep/store.js";
 import { guarded, silent } from "./guard.js";
-import { sweepAfter } from "./sweep.js";
+import { sweepWithin } from "./sweep.js";
 import type { SweepOptions } from "./sweep.js";
 
 /** The flags of `advise`. */
@@ -85,9 +85,8 @@ async function load(
 function sweeperFor(options: AdviseOptions, progress: Progress, deadline: AbortSignal): Sweeper {
   const { jobs, kubernetesVersion, autoscaler, nextRound } = options;
   const signal = AbortSignal.any([deadline, ...(options.signal ? [options.signal] : [])]);
-  // The scenario's warnings have been given once, and a sweep's first guess at its time knows less than the search.
-  const quiet: Progress = (text) =>
-    /^(warning:|starting |going on )|Expected time/.test(text) ? undefined : progress(`  ${text}`);
+  // The scenario's warnings have been given once.
+  const quiet: Progress = (text) => (text.startsWith("warning:") ? undefined : progress(`  ${text}`));
   return async (file, out, earlier) => {
     function onWork(): void {
       if (nextRound)
@@ -104,7 +103,7 @@ function sweeperFor(options: AdviseOptions, progress: Progress, deadline: AbortS
         signal,
         progress: quiet,
       };
-      return await sweepAfter(earlier, file, own, onWork);
+      return await sweepWithin({ earlier, onWork, announce: silent }, file, own);
     } catch (error) {
       if (error instanceof Error && error.cause instanceof Stop) throw error.cause;
       if (!signal.aborted) throw error;
@@ -132,9 +131,9 @@ async function search(
         ? { reason: "It would be tried.", isOpen: true }
         : { reason: `It is tried only with --allow ${each.kind}.` },
     );
-  const { costPerHour, floorPerHour, isGuessed } = todayOf(evidence);
+  const { costPerHour, floorPerHour, result } = evidence;
   progress(
-    `Today's set-up costs ${formatMoney(costPerHour, isGuessed)} an hour, and perfect packing ${formatPercent(1 - floorPerHour / costPerHour || 0)} less. The evidence supports ${plural(proposals.length, "change")}.`,
+    `Today's set-up costs ${formatMoney(costPerHour, "cost" in result.guessed)} an hour, and perfect packing ${formatPercent(1 - floorPerHour / costPerHour || 0)} less. The evidence supports ${plural(proposals.length, "change")}.`,
   );
   if (dryRun) throw new Stop(`This was a dry run, which would try ${plural(proposals.length, "change")}.`);
   if (proposals.length === 0) return;
@@ -148,12 +147,7 @@ async function search(
 
   const key = digestOf([budget, proposals.map(({ id }) => id), trials.load.document]);
   // A lab takes about this many seconds to start.
-  const timekeeper = await Timekeeper.open(
-    out,
-    key,
-    endsAtMs,
-    (evidence.result.clock?.realSeconds ?? 0) + 10,
-  );
+  const timekeeper = await Timekeeper.open(out, key, endsAtMs, (result.clock?.realSeconds ?? 0) + 10);
   const labs = createLabs({
     evidence,
     trials,
@@ -220,17 +214,7 @@ export function advise(file: string, options: AdviseOptions): Promise<Advice> {
         directory === undefined ? undefined : await readSampledRun(directory).catch(() => undefined);
       const concluded = knowledge
         ? conclude({ ...knowledge, stop, floorAfter: winner && floorOf(winner.history, winner.samples) })
-        : {
-            outcome: "inconclusive" as const,
-            reason: stop,
-            saving: null,
-            changes: [],
-            rejected: [],
-            pods: {},
-            stress: null,
-            today: null,
-            notes: [],
-          };
+        : withoutChanges({ outcome: "inconclusive", reason: stop });
       const handovers =
         concluded.outcome === "found" ? concluded.changes.map(({ handover }) => handover) : [];
       const handed = knowledge ? handoverFiles(handovers, knowledge.evidence) : {};

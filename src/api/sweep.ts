@@ -34,6 +34,16 @@ export interface SweepOptions extends Omit<PrepareOptions, "progress">, Omit<Ove
   progress?: Progress;
 }
 
+/** A series of sweeps, such as the rounds of a search. */
+interface Series {
+  /** The directories from which a sweep may take its runs. */
+  earlier: string[];
+  /** Is told before any lab starts, and may throw. */
+  onWork?: () => void;
+  /** Takes the lines on what a sweep is about to do. */
+  announce: Progress;
+}
+
 /** Performs one run, and returns how it ended, in a few words, and how busy it was. A crowded run stays unfinished. */
 async function perform(
   prepared: Prepared,
@@ -79,9 +89,9 @@ async function performAll(
   pace: Pace,
   todo: PlannedRun[],
   total: number,
-  options: SweepOptions,
+  options: SweepOptions & Pick<Series, "announce">,
 ): Promise<void> {
-  const { progress = silent } = options;
+  const { progress = silent, announce } = options;
   const failing = new AbortController();
   const signal = AbortSignal.any([failing.signal, ...(options.signal ? [options.signal] : [])]);
   setMaxListeners(0, signal);
@@ -93,7 +103,7 @@ async function performAll(
   async function take(run: PlannedRun): Promise<void> {
     if (signal.aborted) return;
     const title = `${prepared.plan.variants[run.variant]?.label}, seed ${run.seed}`;
-    progress(`starting ${title}`);
+    announce(`starting ${title}`);
     open.set(run, performance.now());
     const labs = Math.min(pace.jobs, open.size);
     const { verdict, workShare } = await reportingOn(
@@ -127,7 +137,7 @@ async function performAll(
   }
   function followPace(): void {
     if (pace.jobs !== queue.concurrency && queue.size > 0)
-      progress(`going on with ${plural(pace.jobs, "lab")} at a time`);
+      announce(`going on with ${plural(pace.jobs, "lab")} at a time`);
     queue.concurrency = pace.jobs;
   }
   todo.forEach(add);
@@ -165,14 +175,12 @@ const idsOf = (runs: PlannedRun[]): string[] => runs.map(({ id }) => id);
 
 /** Runs each variant with each seed, and sums them up. Resolves also if runs fail or a threshold is not met: look at `outcome`. */
 export const runSweep = (file: string, options: SweepOptions): Promise<SweepResult> =>
-  sweepAfter([], file, options);
+  sweepWithin({ earlier: [], announce: options.progress ?? silent }, file, options);
 
-/** Runs a sweep with what it can take from the `earlier` ones. `onWork` is told before any lab starts, and may throw. */
-export function sweepAfter(
-  earlier: string[],
+export function sweepWithin(
+  { earlier, onWork, announce }: Series,
   file: string,
   options: SweepOptions,
-  onWork?: () => void,
 ): Promise<SweepResult> {
   return guarded(async () => {
     const { out, shard, restart, progress = silent } = options;
@@ -201,8 +209,8 @@ export function sweepAfter(
         const own = ownRuns(plan);
         const todo = own.filter(({ id }) => !done.has(id));
         if (todo.length > 0) onWork?.();
-        if (plan.seeds.length > 0) progress(describeWork(prepared, pace, plan, todo, own.length, options));
-        await performAll(prepared, pace, todo, own.length, options);
+        if (plan.seeds.length > 0) announce(describeWork(prepared, pace, plan, todo, own.length, options));
+        await performAll(prepared, pace, todo, own.length, { ...options, announce });
         for (const { id } of todo) done.add(id);
         const result = summarise(plan, await collect(plan));
         const open = undecidedIn(result);

@@ -12,8 +12,9 @@ export async function advise(
 ): Promise<void> {
   const out = flags.out ?? join("results", `${basename(file, extname(file))}-advice`);
   const advice = await search(file, { ...flags, out, progress, signal: interruptSignal() });
-  const shown = flags.dryRun ? join(out, advice.rounds[0]?.directory ?? "") : out;
-  printResult(flags, advice, () => storyText(adviceStory(advice), join(shown, "report.html")));
+  // A dry run writes no report but that of its baseline.
+  const shown = flags.dryRun ? advice.rounds[0]?.directory : ".";
+  printResult(flags, advice, () => storyText(adviceStory(advice), shown && join(out, shown, "report.html")));
   const isAsAsked = flags.dryRun === true && advice.today !== null;
   process.exitCode = advice.outcome === "inconclusive" && flags.strict && !isAsAsked ? 4 : 0;
 }

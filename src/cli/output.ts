@@ -41,14 +41,14 @@ function tableText({ title, header, rows, footnote, isFolded }: Table): string {
 /** It ends with the outcome, which is what stays on the screen. */
 export function storyText(
   { title, outcome, verdict, cautions, sentences, tables }: Story,
-  report: string,
+  report: string | undefined,
 ): string {
   return [
     verdict.map((text, index) => (index === 0 ? `Verdict: ${text}` : text)).join("\n"),
     cautions.join("\n"),
     sentences.join("\n"),
     ...tables.filter(({ rows }) => rows.length > 0).map(tableText),
-    `${title}: ${outcome}. Report: ${report}`,
+    `${title}: ${outcome}.${report === undefined ? "" : ` Report: ${report}`}`,
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -3,7 +3,6 @@ import { figuresShownIn } from "../judge/figures/figures.js";
 import { seedsForEvidence } from "../judge/gate/estimate.js";
 import type { Advice, AdvisedChange, RejectedChange, Saving } from "./advice.js";
 import type { Evidence } from "./evidence/evidence.js";
-import { floorOf } from "./evidence/floor.js";
 import type { Proposal } from "./proposals/proposal.js";
 import { describeObjections } from "./search/assessment.js";
 import type { Assessment } from "./search/assessment.js";
@@ -130,12 +129,12 @@ const rejectedOf = ([{ id, kind, title, evidence }, { reason, saving }]: [
   searchSaving: saving ?? null,
 });
 
-export function todayOf({ result, history, samples, costPerHour }: Evidence): NonNullable<Advice["today"]> {
+function todayOf({ result, costPerHour, floorPerHour }: Evidence): NonNullable<Advice["today"]> {
   const { figures, spending, groups, guessed } = result;
   const shareOf = (cost: number | null | undefined): number => (cost ?? 0) / (figures.cost ?? 0) || 0;
   return {
     costPerHour,
-    floorPerHour: floorOf(history, samples),
+    floorPerHour,
     floorAfterPerHour: null,
     isMonthly: figures.cycleCostPerHour !== null,
     isGuessed: "cost" in guessed,
@@ -166,10 +165,22 @@ function notesOf({ trials, confirmation, findings, evidence }: Knowledge, { asse
   ].filter((note) => typeof note === "string");
 }
 
-/** Returns the advice, but for what only its caller knows. */
-export function conclude(
-  knowledge: Knowledge,
-): Omit<Advice, "version" | "name" | "files" | "rounds" | "runs"> {
+/** The advice, but for what only the search's caller knows. */
+type Conclusion = Omit<Advice, "version" | "name" | "files" | "rounds" | "runs">;
+
+/** Returns a conclusion that names no change. */
+export const withoutChanges = (verdict: Verdict): Conclusion => ({
+  ...verdict,
+  saving: null,
+  changes: [],
+  rejected: [],
+  pods: {},
+  stress: null,
+  today: null,
+  notes: [],
+});
+
+export function conclude(knowledge: Knowledge): Conclusion {
   const { evidence, trials, findings, confirmation, floorAfter = null } = knowledge;
   const verdict = verdictOf(knowledge);
   const isFound = verdict.outcome === "found";
@@ -187,16 +198,8 @@ export function conclude(
     ...verdict,
     rejected: [...rejected].map(rejectedOf).sort((a, b) => (b.searchSaving ?? -1) - (a.searchSaving ?? -1)),
   };
-  if (!best)
-    return {
-      ...common,
-      saving: null,
-      changes: [],
-      pods: {},
-      stress: null,
-      today: todayOf(evidence),
-      notes: [],
-    };
+  const today = todayOf(evidence);
+  if (!best) return { ...withoutChanges(verdict), ...common, today };
 
   const { assessment } = best;
   const cost = assessment.differences.costPerHour;
@@ -209,7 +212,6 @@ export function conclude(
     perHour: share * costPerHour,
     perMonth: isMonthly ? share * costPerHour * hoursPerMonth : null,
   });
-  const today = todayOf(evidence);
   const waits = confirmation.stress?.stress;
   return {
     ...common,

@@ -10,6 +10,7 @@ import { measuredSpanOf } from "../../judge/result/result-schema.js";
 import type { Result } from "../../judge/result/result-schema.js";
 import { resultIn } from "../../judge/result/stored-result.js";
 import { logName, readLog } from "../../record/log-file.js";
+import { floorOf } from "./floor.js";
 import { sampleRun } from "./samples.js";
 import type { Sample } from "./samples.js";
 
@@ -26,6 +27,7 @@ export interface Evidence extends SampledRun {
   input: Input;
   config: Config;
   costPerHour: number;
+  floorPerHour: number;
   /** The groups that may have spot nodes. */
   spotGroups: string[];
 }
@@ -44,5 +46,13 @@ export function evidenceOf(run: SampledRun, scenario: Scenario, input: Input): E
     ),
   );
   const costPerHour = run.result.figures.costPerHour ?? 0;
-  return { ...run, scenario, input, config, costPerHour, spotGroups: spot.map(({ id }) => id) };
+  return {
+    ...run,
+    scenario,
+    input,
+    config,
+    costPerHour,
+    floorPerHour: floorOf(run.history, run.samples),
+    spotGroups: spot.map(({ id }) => id),
+  };
 }
