@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { advise } from "../dist/index.js";
 import { autoscaler, importModel, savingOfFiles, sweepOf } from "./advice/model.js";
+import { planted, savings, traps } from "./advice/planted.js";
 import { grid, loose, tight } from "./advice/small.js";
 import { inTurn } from "./runs.js";
 import { check, row, withAutoscaler } from "./table.js";
@@ -54,6 +55,39 @@ async function againstGrid(title) {
   ];
 }
 
+/** Sweeps each planted change alone, and returns the variants by name. */
+async function plantedWorths(directory) {
+  const variants = {
+    today: {},
+    ...savings,
+    ...Object.fromEntries(Object.entries(traps).map(([name, { settings }]) => [name, settings])),
+  };
+  const file = await importModel(planted, directory);
+  const sweep = await sweepOf(file, { seeds: 2, variants }, `${directory}/sweep`);
+  return Object.fromEntries(sweep.variants.map((each) => [each.label, each]));
+}
+
+async function onPlanted(title) {
+  const own = await advised("planted", planted, "2h");
+  const worths = await plantedWorths(`${own.directory}-known`);
+  const sum = Object.keys(savings).reduce((all, name) => all + savingOf(worths[name]), 0);
+  const settings = Object.assign({}, ...own.advice.changes.map((each) => each.settings));
+  return [
+    row(`${title}: saving; the planted sum`, "%", 100 * own.share, 100 * sum, { atLeast: 0.9 }),
+    row(`${title}: time taken; two hours`, "min", own.minutes, 120, { atMost: 1 }),
+    ...Object.entries(traps).map(([name, { isTaken }]) =>
+      check(
+        `${title}: the trap ${name}; what it would save`,
+        isTaken(settings) ? "taken" : "left",
+        percent(savingOf(worths[name])),
+        "left",
+        !isTaken(settings),
+      ),
+    ),
+    await roundTrip(title, planted, own),
+  ];
+}
+
 async function onTight(title) {
   const tries = await inTurn(5, async (turn) => (await advised(`tight-${turn}`, tight)).advice);
   const outcomes = tries.map(({ outcome, runs }) => `${outcome} after ${runs} runs`);
@@ -69,6 +103,7 @@ async function onTight(title) {
 }
 
 export const advice = {
+  "advice-planted": withAutoscaler("Planted savings", onPlanted),
   "advice-grid": withAutoscaler("Against a full grid", againstGrid),
   "advice-tight": withAutoscaler("A tight model", onTight),
 };
