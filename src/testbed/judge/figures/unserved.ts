@@ -8,6 +8,7 @@ import type { View } from "./view.js";
 /** Returns core-seconds. Each workload counts alone, so that one's spare cores cannot hide another's lack. */
 export const unservedIn = (uses: CpuUse[], span: Span): number =>
   sumOf(uses, ({ demand, supply }) =>
+    // Adding up requests leaves dust, which must not count as a lack.
     supply.sumOver(span, (cores, stretch) => demand.areaAbove(cores + 1e-9, stretch)),
   );
 
