@@ -32,8 +32,8 @@ export interface PodGroup {
   /** The pods' controller is in the dump. */
   isKnown: boolean;
   isStatic: boolean;
-  /** The names of the containers that the pods have, and their controller's template lacks. */
-  injected?: string[];
+  /** The indexes of the containers that the pods have, and their controller's template lacks. */
+  injected?: number[];
 }
 
 type Owner = Pick<PodGroup, "kind" | "namespace" | "name">;
@@ -205,7 +205,8 @@ function podGroupsOfOwner(
     const written = controller && containerNamesOf(controller.templateFacts.template);
     return {
       ...owner,
-      injected: written && containerNamesOf(template).filter((name) => !written.includes(name)),
+      injected:
+        written && containerNamesOf(template).flatMap((name, index) => (written.includes(name) ? [] : index)),
       isKnown: controller !== undefined,
       isStatic,
       job,

@@ -254,10 +254,11 @@ export function importWorkloads(
       annotations: Object.keys(notable).length > 0 ? notable : undefined,
     };
     const origin = originOf(podGroup, inventory);
+    const added = renamed.containers.filter((_, index) => injected.includes(index));
     const own = {
       [keys.wave]: String(placementOrderOf(podGroup)),
       ...(!names.isAnonymous && origin !== `${kind}/${name}` && { [standsFor]: origin }),
-      ...(!names.isAnonymous && injected.length > 0 && { [injectedKey]: injected.join(",") }),
+      ...(added.length > 0 && { [injectedKey]: added.map(({ name: each }) => each).join(",") }),
     };
     const object = manifestOf(podGroup, {
       metadata: { name, namespace, annotations: own },
