@@ -157,9 +157,8 @@ async function search(
     findings,
     progress,
   });
-  const context = { proposals, labs, findings };
-  const winner = await new Search(context, (changes) => reserveFor(trials, changes)).run();
-  await confirm(winner, context, confirmation);
+  const searching = new Search({ proposals, labs, findings }, (changes) => reserveFor(trials, changes));
+  await confirm(await searching.run(), searching, confirmation);
 }
 
 async function baselineOf(

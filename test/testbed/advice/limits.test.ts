@@ -25,6 +25,7 @@ const judged = (downs, own: any[] = []) => {
 test.each<[number[], any[], string]>([
   [[100, 100, 100], [], "fine"],
   [[0, ...Array(8).fill(3000)], [], "harm"],
+  [[1, 300], [], "unclear"],
   [[3000, ...Array(8).fill(0)], [], "unclear"],
   [[3000, 3000], [{ figure: "waitPerNewPod", amount: 30 }], "harm"],
   [[200, 200], [{ figure: "waitPerNewPod", amount: 30 }], "fine"],
@@ -113,3 +114,12 @@ test.each([
   const own: any[] = [{ figure: "waitPerNewPod", side: "max", amount: 30 }];
   expect(judgeUnseen([[today, changed]], own).objections).toHaveLength(count);
 });
+
+test.each([{ amount: 0.1, isShare: true }, { amount: -5 }])(
+  "the limit %j leaves the unseen stretch room for luck",
+  (limit) => {
+    const [today, changed] = [0, 2].map((waitPerNewPod) => ({ costPerHour: 1, waitPerNewPod }));
+    const own: any[] = [{ figure: "waitPerNewPod", side: "max", ...limit }];
+    expect(judgeUnseen([[today, changed]], own).objections).toEqual([]);
+  },
+);

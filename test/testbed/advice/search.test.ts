@@ -121,7 +121,7 @@ test.each([
   ["both seeds show", { saving: 0.1 }, 1000, 0],
   ["one of two seeds shows", { saving: 0.1, mayBeLuck: true }, 1000, 1],
   ["there is no time to check", { saving: 0.1 }, 15, 1],
-  ["may be luck, of a change that saves nothing,", { saving: 0, mayBeLuck: true }, 1000, 0],
+  ["may be luck, of a change that may pay with others,", { saving: 0, mayBeLuck: true }, 1000, 1],
 ])("a harm that %s rules a change out, or leaves it open", async (_, seen, time, count) => {
   const { taken, open } = await searched(["a"], () => ({ ...seen, harm: true }), { time });
   expect([taken, open]).toEqual([[], count]);
@@ -172,4 +172,52 @@ test.each([
     harm: trial === "stress" && ["t:2", "t:3", "u:2"].some(has),
   });
   expect((await searched(Object.keys(worths), model)).taken).toEqual(taken);
+});
+
+test("a slot whose best option harms under stress goes to another that saves", async () => {
+  const model = (has, trial) => ({
+    saving: sum(has, { "g:min": 0.1, "g:type": 0.08 }),
+    harm: trial === "stress" && has("g:min"),
+  });
+  expect((await searched(["g:min", "g:type"], model)).taken).toEqual(["g:type"]);
+});
+
+test("a small saving is not lost to an option of its slot that saves nothing", async () => {
+  const model = (has) => ({ saving: sum(has, { "g:min": 0.018 }) });
+  expect((await searched(["g:min", "g:type"], model)).taken).toEqual(["g:min"]);
+});
+
+test("a change that costs a little does not hide a pair", async () => {
+  const model = (has) => ({
+    saving: sum(has, { big: 0.1, dear: -0.018 }) + (has("a") && has("b") ? 0.018 : 0),
+  });
+  expect((await searched(["big", "a", "b", "dear"], model)).taken.sort()).toEqual(["a", "b", "big"]);
+});
+
+test("half of a pair goes when the other half harms", async () => {
+  const model = (has, trial) => ({
+    saving: sum(has, { big: 0.1 }) + (has("a") && has("b") ? 0.05 : 0),
+    harm: trial === "stress" && has("b"),
+  });
+  expect((await searched(["big", "a", "b"], model)).taken).toEqual(["big"]);
+});
+
+test.each(["load", "stress"])(
+  "a harm in the trial %s that may be luck costs only its cause",
+  async (where) => {
+    const model = (has, trial, seeds) => ({
+      saving: sum(has, { a: 0.1, b: 0.05, c: 0.03 }),
+      harm: trial === where && has("b") && seeds.includes(102),
+      mayBeLuck: seeds.length > 1,
+    });
+    const { taken, open } = await searched(["a", "b", "c"], model);
+    expect([taken, open]).toEqual([["a", "c"], 1]);
+  },
+);
+
+test("a harm among eight changes is traced, and the rest confirmed, in 65 runs", async () => {
+  const worths = Object.fromEntries([..."abcdefgh"].map((id) => [id, 0.04]));
+  const model = (has, trial) => ({ saving: sum(has, worths), harm: trial === "stress" && has("f") });
+  const { taken, runs } = await searched([..."abcdefghijklmn"], model, { time: 65 });
+  expect([taken.join(""), runs <= 65]).toEqual(["abcdegh", true]);
 });

@@ -60,7 +60,8 @@ const holdsUnderStress = ({ isInside, figure, title }: SweepThreshold): boolean 
 function forFewSeeds(objection: Objection): Objection[] {
   const { mayBeLuck, excess } = objection;
   if (excess >= farPast) return [{ ...objection, mayBeLuck: false }];
-  return mayBeLuck && excess > 1 ? [] : [objection];
+  const isMeasured = excess > 1;
+  return mayBeLuck && isMeasured ? [] : [objection];
 }
 
 /** Judges one variant of a round, whose sweep is in `out`. */
@@ -109,7 +110,7 @@ export async function assess(
     return {
       ...assessment,
       stress: waits,
-      objections: [...objections, ...stressed].map((each) => ({ ...each, mayBeLuck: false })),
+      objections: [...objections, ...stressed],
     };
   }
 

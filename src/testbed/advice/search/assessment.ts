@@ -44,6 +44,10 @@ export interface Assessment {
 export const isHarmful = ({ objections }: Assessment): boolean =>
   objections.some(({ isUnknown, mayBeLuck }) => !isUnknown && !mayBeLuck);
 
+/** Whether a mean is past its limit, by luck or not. */
+export const hasHarm = ({ objections }: Assessment): boolean =>
+  objections.some(({ isUnknown }) => !isUnknown);
+
 export const isClean = ({ objections }: Assessment): boolean => objections.length === 0;
 
 export const describeObjections = ({ objections }: Assessment): string =>

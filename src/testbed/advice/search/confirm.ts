@@ -1,9 +1,9 @@
 import { seedsForEvidence } from "../../judge/gate/estimate.js";
 import { noticeable } from "../../judge/gate/standing.js";
-import { isClean, isHarmful } from "./assessment.js";
+import { hasHarm, isClean, isHarmful } from "./assessment.js";
 import type { Assessment } from "./assessment.js";
 import { repair } from "./repair.js";
-import type { SearchContext } from "./repair.js";
+import type { Search } from "./search.js";
 import type { ChangeSet, Labs, Tried } from "./round.js";
 import type { Trial, Trials } from "./trials.js";
 
@@ -26,6 +26,9 @@ const seedsFrom = (first: number, count: number): number[] =>
 
 const seedCounts = { stress: 2, firstLook: 3, usual: 5, steps: 3 };
 
+/** A repair, a first look and the stress take about so many runs. */
+const runsToStartOver = 16;
+
 /** Returns the time that confirming so many changes takes at the least. */
 export const reserveFor = ({ stress }: Trials, changes: number): number =>
   2 * seedCounts.stress * stress.weight + 2 * seedCounts.usual + Math.max(0, changes - 1);
@@ -47,19 +50,15 @@ async function harmfulSeeds(
 }
 
 /** Holds the winner to seeds that no round has used. A set that breaks a limit is repaired, and starts over on others. */
-export async function confirm(
-  winner: ChangeSet,
-  context: SearchContext,
-  confirmation: Confirmation,
-): Promise<void> {
-  const { labs, findings } = context;
+export async function confirm(winner: ChangeSet, search: Search, confirmation: Confirmation): Promise<void> {
+  const { labs, findings } = search;
   let set = winner;
   for (let first = 101; set.length > 0; first += 100) {
     const look = async (purpose: string, trial: "load" | "stress", count: number): Promise<Tried> =>
       (await labs.perform({ purpose, trial, sets: [set], seeds: seedsFrom(first, count) }))[0] as Tried;
     async function repaired(failed: Tried, trial: "load" | "stress"): Promise<ChangeSet> {
       const seeds = await harmfulSeeds(failed, trial, seedsFrom(first, failed.assessment.seeds), labs);
-      return repair(failed, { trial, seeds }, context);
+      return findings.bySaving(await search.narrow(await repair(failed, { trial, seeds }, search)));
     }
     let load = await look("confirm", "load", seedCounts.firstLook);
     // Luck is the likely cause of a saving that has gone, and no more runs need be spent on it.
@@ -67,20 +66,27 @@ export async function confirm(
       assessment.objections.every(({ mayBeLuck }) => mayBeLuck) && assessment.saving >= leastSaving;
     if (!isHarmful(load.assessment)) findings.keep(load);
     const stress = isWorthIt() ? await look("stress", "stress", seedCounts.stress) : undefined;
-    if (stress && isHarmful(stress.assessment)) {
+    if (stress && hasHarm(stress.assessment)) {
       set = await repaired(stress, "stress");
       continue;
     }
     if (stress && isClean(stress.assessment)) {
+      const left = await labs.timeLeft();
+      const mayStartOver = set.length > 1 && !isClean(load.assessment) && left > runsToStartOver;
       // The steps get a third of what is left.
-      const more = Math.floor(((await labs.timeLeft()) - (set.length - 1)) / (set.length > 1 ? 3 : 2));
+      const more = Math.floor(
+        (left - (mayStartOver ? runsToStartOver : set.length - 1)) / (set.length > 1 ? 3 : 2),
+      );
       load = await look(
         "confirm",
         "load",
         Math.min(seedsForEvidence, seedCounts.firstLook + Math.max(0, more)),
       );
     }
-    if (isHarmful(load.assessment)) {
+    // A harm that may be luck would leave every change unconfirmed, so it is better to go on without its cause.
+    const canStartOver = async (): Promise<boolean> =>
+      set.length > 1 && isWorthIt() && (await labs.timeLeft()) > runsToStartOver;
+    if (isHarmful(load.assessment) || (hasHarm(load.assessment) && (await canStartOver()))) {
       confirmation.hasSeenAll = true;
       set = await repaired(load, "load");
       continue;

@@ -13,7 +13,7 @@ export interface Rejection {
   reason: string;
   /** What it saved alone, if it was tried. */
   saving?: number;
-  /** Nothing is known against it. */
+  /** The runs have not ruled it out. */
   isOpen?: boolean;
 }
 
@@ -23,6 +23,8 @@ export class Findings {
   readonly alone = new Map<Proposal, Assessment>();
   /** A proposal is here while it is not among the best. */
   readonly rejected = new Map<Proposal, Rejection>();
+  /** Those that broke a limit in a set, and are not tried again. */
+  readonly blamed = new Set<Proposal>();
   best: Tried | undefined;
 
   /** How many proposals are neither taken nor ruled out. */
@@ -34,10 +36,15 @@ export class Findings {
     return this.alone.get(proposal)?.saving ?? 0;
   }
 
-  /** Returns whether the proposal, alone, neither harmed pods nor clearly cost more. */
+  /** Returns the set with what saved most alone first. */
+  bySaving(set: ChangeSet): ChangeSet {
+    return set.toSorted((a, b) => this.savingOf(b) - this.savingOf(a));
+  }
+
+  /** Returns whether the proposal, alone, neither harmed pods nor clearly cost more, and has not been blamed since. */
   isUsable(proposal: Proposal): boolean {
     const own = this.alone.get(proposal);
-    return own !== undefined && isClean(own) && own.saving > -clearDifference;
+    return own !== undefined && isClean(own) && own.saving > -clearDifference && !this.blamed.has(proposal);
   }
 
   reject(proposal: Proposal, reason: string, isOpen?: boolean): void {

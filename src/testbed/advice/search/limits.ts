@@ -14,24 +14,28 @@ import type { Trials } from "./trials.js";
 
 export type Pairs<Value> = [today: Value, changed: Value][];
 
-/** Returns a figure's means over the seeds, and whether its rise is more than luck. A run without it counts as 0. */
-function meansOf<Run>(
-  pairs: Pairs<Run>,
-  valueOf: (run: Run) => number | null | undefined,
-): { today: number; changed: number; rise: number; isClear: boolean } {
+interface Means {
+  today: number;
+  changed: number;
+  rise: number;
+  /** By seed. */
+  rises: number[];
+}
+
+/** Returns a figure's means over the seeds. A run without it counts as 0. */
+function meansOf<Run>(pairs: Pairs<Run>, valueOf: (run: Run) => number | null | undefined): Means {
   const [today = 0, changed = 0] = ([0, 1] as const).map(
     (side) => sumOf(pairs, (pair) => valueOf(pair[side]) ?? 0) / pairs.length,
   );
   const rises = pairs.map(([a, b]) => (valueOf(b) ?? 0) - (valueOf(a) ?? 0));
-  const isClear = rises.every((rise) => rise > 0) || (estimate(rises).interval?.[0] ?? 0) > 0;
-  return { today, changed, rise: changed - today, isClear };
+  return { today, changed, rise: changed - today, rises };
 }
 
-const past = (
-  { rise, isClear }: { rise: number; isClear: boolean },
-  allowance: number,
-  text: string,
-): Objection[] => (rise > allowance ? [{ text, excess: rise / allowance, mayBeLuck: !isClear }] : []);
+/** Returns an objection if the mean rises by more than the allowance. */
+function past({ rise, rises }: Means, allowance: number, text: string): Objection[] {
+  const isClear = rises.every((each) => each > allowance) || (estimate(rises).interval?.[0] ?? 0) > 0;
+  return rise > allowance ? [{ text, excess: rise / allowance, mayBeLuck: !isClear }] : [];
+}
 
 /** A wait may grow by one scan of a stock autoscaler, as luck moves it that much. */
 const waitAllowance = (today: number): number => Math.max(10, 0.1 * today);
@@ -95,14 +99,20 @@ export function judgeUnseen(
   const share = cost.rise / cost.today || 0;
   const { amount, isShare } =
     own.find(({ scope, figure, side }) => !scope && figure === "waitPerNewPod" && side === "max") ?? {};
-  const standard = guardsWaits(own) ? waitAllowance(wait.today) : Infinity;
-  const allowance = amount === undefined ? standard : amount * (isShare ? wait.today : 1);
+  const unlessOwn = guardsWaits(own) ? 0 : Infinity;
+  const allowance = Math.max(
+    waitAllowance(wait.today),
+    amount === undefined ? unlessOwn : amount * (isShare ? wait.today : 1),
+  );
   const where = "in the stretch that the search did not see";
   return {
     saving: -share,
     objections: [
       ...past(cost, noticeable.money * cost.today, `costs ${formatPercent(share)} more ${where}`),
-      ...past(wait, allowance, `makes a new pod wait ${formatTime(wait.rise)} longer ${where}`),
+      // The stretch has few new pods, and the whole load is held to the limit too.
+      ...past(wait, allowance, `makes a new pod wait ${formatTime(wait.rise)} longer ${where}`).filter(
+        ({ mayBeLuck }) => !mayBeLuck,
+      ),
     ],
   };
 }
@@ -113,7 +123,7 @@ export function judgeStress(
   { nodeSeconds }: Pick<Trials, "nodeSeconds">,
 ): { waits: StressWaits[]; objections: Objection[] } {
   const judged = stressPhases.map((phase) => {
-    const of = (figure: FigureName): ReturnType<typeof meansOf> =>
+    const of = (figure: FigureName): Means =>
       meansOf(pairs, ({ phases }) => phases.find(({ name }) => name === phaseOf(phase))?.figures[figure]);
     const [mean, longest] = [of("waitPerNewPod"), of("podWaitMax")];
     const text = `makes a pod wait up to ${formatTime(longest.changed)} in a ${phase}, and not ${formatTime(longest.today)}`;

@@ -25,21 +25,28 @@ export class Search implements SearchContext {
   }
 
   async run(): Promise<ChangeSet> {
-    const picks = this.pickIn(await this.screen());
-    const unclear = picks.filter((each) => this.findings.savingOf(each) < clearDifference);
-    let set = await this.combine(picks, unclear);
-    set = await this.tune(set);
-    set = await this.prune(set, without(set, ...unclear), "prune", false);
-    return set.toSorted((a, b) => this.findings.savingOf(b) - this.findings.savingOf(a));
+    const set = await this.tune(await this.combine(this.pickIn(await this.screen())));
+    return this.findings.bySaving(
+      await this.prune(set, without(set, ...this.unclearIn(set)), "prune", false),
+    );
   }
 
-  /** Returns two seeds if there is time for them, or else one, or none. */
+  /** Drops what saved little alone, and adds nothing to the set. */
+  narrow(set: ChangeSet): Promise<ChangeSet> {
+    return this.prune(set, this.unclearIn(set), "narrow", true);
+  }
+
+  private unclearIn(set: ChangeSet): ChangeSet {
+    return set.filter((each) => this.findings.savingOf(each) < clearDifference);
+  }
+
+  /** Returns two seeds if that leaves time for a confirmation that fails at first, or else one, or none. */
   private async seedsFor(sets: ChangeSet[]): Promise<number[]> {
-    const left =
-      (await this.labs.timeLeft()) - this.reserveFor(Math.max(...sets.map(({ length }) => length)));
-    const fits = (seeds: number[], share: number): boolean =>
-      this.labs.timeFor({ trial: "search", sets, seeds }) <= share * left;
-    return fits([1, 2], 0.6) ? [1, 2] : fits([1], 1) ? [1] : [];
+    const reserve = this.reserveFor(Math.max(...sets.map(({ length }) => length)));
+    const left = (await this.labs.timeLeft()) - reserve;
+    const fits = (seeds: number[], time: number): boolean =>
+      this.labs.timeFor({ trial: "search", sets, seeds }) <= time;
+    return fits([1, 2], Math.min(0.6 * left, left - 0.7 * reserve)) ? [1, 2] : fits([1], left) ? [1] : [];
   }
 
   private perform(purpose: string, sets: ChangeSet[], seeds: number[]): Promise<Tried[]> {
@@ -61,9 +68,9 @@ export class Search implements SearchContext {
     const doubtful = chosen.filter((proposal) => {
       const { saving = 0, objections = [] } = findings.alone.get(proposal) ?? {};
       return (
-        saving > leastDifference &&
+        saving > -clearDifference &&
         objections.length > 0 &&
-        objections.every(({ excess }) => excess < farPast)
+        objections.every(({ excess, isUnknown }) => !isUnknown && excess < farPast)
       );
     });
     for (const each of doubtful)
@@ -72,7 +79,8 @@ export class Search implements SearchContext {
         `${findings.rejected.get(each)?.reason} That was one run, and may be luck.`,
         true,
       );
-    if (doubtful.length > 0 && (await this.seedsFor(alone(doubtful))).length === 2)
+    const second = { trial: "search" as const, sets: alone(doubtful), seeds: [1, 2] };
+    if (doubtful.length > 0 && labs.timeFor(second) <= 0.4 * ((await labs.timeLeft()) - this.reserveFor(4)))
       for (const tried of await this.perform("second-look", alone(doubtful), [1, 2])) this.noteAlone(tried);
     return proposals.filter((proposal) => findings.isUsable(proposal));
   }
@@ -90,7 +98,7 @@ export class Search implements SearchContext {
       if (saving > (findings.best?.assessment.saving ?? leastDifference)) findings.best = tried;
       return;
     }
-    const mayStillPay = objections.some(({ isUnknown }) => isUnknown) || saving > leastDifference;
+    const mayStillPay = objections.some(({ isUnknown }) => isUnknown) || saving > -clearDifference;
     const reason = `It ${describeObjections(assessment) || `costs ${formatPercent(saving)} more`}.`;
     findings.reject(proposal, reason, mayStillPay && !isHarmful(assessment));
   }
@@ -100,7 +108,7 @@ export class Search implements SearchContext {
     return [...groupBy(usable, ({ slot }) => slot).values()].flatMap((options) => {
       const most = Math.max(...options.map((each) => this.findings.savingOf(each)));
       const pick =
-        most < clearDifference
+        most < leastDifference
           ? options.at(-1)
           : options.find((each) => this.findings.savingOf(each) > most - leastDifference);
       for (const other of options)
@@ -116,31 +124,29 @@ export class Search implements SearchContext {
   }
 
   /** Some changes pay only together, so those that saved little alone stay in until they are shown to add nothing. */
-  private async combine(picks: ChangeSet, unclear: ChangeSet): Promise<ChangeSet> {
+  private async combine(picks: ChangeSet): Promise<ChangeSet> {
     if (picks.length === 0) return [];
-    const sets = [picks, without(picks, ...unclear)];
+    const { findings } = this;
+    const unclear = this.unclearIn(picks);
+    // One that costs more could hide what the others save together.
+    const mayGoAtOnce = unclear.every((each) => findings.savingOf(each) > -leastDifference);
+    const sets = mayGoAtOnce ? [picks, without(picks, ...unclear)] : [picks];
     const seeds = await this.seedsFor(sets);
-    const [first, winners] = (await this.perform("combine", sets, seeds)) as [Tried, Tried];
-    const isKnown = isClean(first.assessment) || isHarmful(first.assessment);
+    const [all, winners] = (await this.perform("combine", sets, seeds)) as [Tried, Tried?];
+    const isKnown = isClean(all.assessment) || isHarmful(all.assessment);
     if (
       isKnown &&
+      winners &&
       isClean(winners.assessment) &&
-      first.assessment.saving < winners.assessment.saving + leastDifference
+      all.assessment.saving < winners.assessment.saving + leastDifference
     ) {
-      for (const each of unclear) this.findings.reject(each, "It saves nothing, alone or with the others.");
-      return this.findings.keep(winners);
+      for (const each of unclear) findings.reject(each, "It saves nothing, alone or with the others.");
+      return findings.keep(winners);
     }
-    let all = first;
-    while (!isClean(all.assessment)) {
-      const left = await repair(all, { trial: "search", seeds: seeds.length > 0 ? seeds : [1] }, this);
-      [all] = (await this.perform("combine", [left], seeds)) as [Tried];
-    }
-    return this.prune(
-      this.findings.keep(all),
-      all.set.filter((each) => unclear.includes(each)),
-      "narrow",
-      true,
-    );
+    if (isClean(all.assessment)) return this.narrow(findings.keep(all));
+    const left = await repair(all, { trial: "search", seeds: seeds.length > 0 ? seeds : [1] }, this);
+    const [repaired] = (await this.perform("combine", [left], seeds)) as [Tried];
+    return this.narrow(findings.keep(repaired));
   }
 
   /** Drops the suspects that add nothing. Two that do the same thing each seem idle, so some may have to come back. */

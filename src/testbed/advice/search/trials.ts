@@ -66,7 +66,7 @@ function untilPeak(
   steps: unknown[],
 ): { steps: unknown[]; to: number; at: number } {
   const loads = samples.map(({ nodes }) => sumOf(podsOn(nodes), ({ shape }) => shape.requests.cpu ?? 0));
-  const at = samples[loads.findIndex((load) => load >= 0.95 * Math.max(...loads))]?.at ?? span.from;
+  const at = samples[loads.findIndex((load) => load >= 0.99 * Math.max(...loads))]?.at ?? span.from;
   const index = result.steps.findLastIndex((step) => step.at <= at);
   const { source = "", seconds = 0 } = scenario.steps[index] ?? {};
   const before = secondsOf(scenario.steps.slice(0, index).filter(({ isSetup }) => !isSetup));
