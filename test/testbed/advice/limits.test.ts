@@ -123,3 +123,13 @@ test.each([{ amount: 0.1, isShare: true }, { amount: -5 }])(
     expect(judgeUnseen([[today, changed]], own).objections).toEqual([]);
   },
 );
+
+test.each([
+  [[40, 0, 0], 0],
+  [[600, 600, 0], 1],
+])("waits that rise by %j in the unseen stretch give %d objections", (rises, count) => {
+  const pairs: any = rises.map((rise) =>
+    [0, rise].map((waitPerNewPod) => ({ costPerHour: 1, waitPerNewPod })),
+  );
+  expect(judgeUnseen(pairs, []).objections).toHaveLength(count);
+});

@@ -95,22 +95,25 @@ test.each(["search", "load", "stress"])(
       harm: has("a") && has("b") && trial === where,
     });
     const { taken, reasons, confirmation } = await searched(["a", "b", "c"], model);
-    expect([taken, reasons]).toEqual([["a", "c"], { b: "With the other changes, it harms pods." }]);
+    expect([taken, reasons]).toEqual([["a", "c"], { b: "In a set with others, it harms pods." }]);
     expect(confirmation.hasSeenAll === true).toBe(where === "load");
   },
 );
 
-test("the figure comes from seeds that chose nothing", async () => {
-  const model = (has, trial) => ({
-    saving: sum(has, { a: 0.1, b: 0.05 }),
-    harm: has("b") && trial === "stress",
-  });
-  const { rounds, confirmation } = await searched(["a", "b"], model);
-  const final = rounds.findLast(({ purpose }) => purpose === "confirm");
-  const choosing = rounds.slice(0, rounds.findLastIndex(({ purpose }) => purpose === "find-harm") + 1);
-  expect(final).toMatchObject({ trial: "load", sets: [confirmation.load.set], seeds: { length: 9 } });
-  expect(choosing.flatMap(({ seeds }) => seeds).filter((seed) => final.seeds.includes(seed))).toEqual([]);
-});
+test.each(["stress", "load"])(
+  "after a harm in the trial %s, the figure comes from seeds that chose nothing",
+  async (where) => {
+    const model = (has, trial) => ({
+      saving: sum(has, { a: 0.1, b: 0.05 }),
+      harm: has("b") && trial === where,
+    });
+    const { rounds, confirmation } = await searched(["a", "b"], model);
+    const final = rounds.findLast(({ purpose }) => purpose === "confirm");
+    const choosing = rounds.filter(({ purpose }) => !["confirm", "steps"].includes(purpose));
+    expect(final).toMatchObject({ trial: "load", sets: [confirmation.load.set], seeds: { length: 9 } });
+    expect(choosing.flatMap(({ seeds }) => seeds).filter((seed) => final.seeds.includes(seed))).toEqual([]);
+  },
+);
 
 test("one unlucky run does not cost a saving", async () => {
   const model = (has, _, seeds) => ({ saving: sum(has, { a: 0.1 }), harm: has("a") && seeds.length === 1 });
@@ -207,7 +210,7 @@ test.each(["load", "stress"])(
   async (where) => {
     const model = (has, trial, seeds) => ({
       saving: sum(has, { a: 0.1, b: 0.05, c: 0.03 }),
-      harm: trial === where && has("b") && seeds.includes(102),
+      harm: trial === where && has("b") && seeds.some((seed) => seed % 50 === 2),
       mayBeLuck: seeds.length > 1,
     });
     const { taken, open } = await searched(["a", "b", "c"], model);
@@ -220,4 +223,40 @@ test("a harm among eight changes is traced, and the rest confirmed, in 65 runs",
   const model = (has, trial) => ({ saving: sum(has, worths), harm: trial === "stress" && has("f") });
   const { taken, runs } = await searched([..."abcdefghijklmn"], model, { time: 65 });
   expect([taken.join(""), runs <= 65]).toEqual(["abcdegh", true]);
+});
+
+test("a repaired set is held to every seed that failed", async () => {
+  const model = (has, _, seeds) => ({
+    saving: sum(has, { a: 0.1, b: 0.05, c: 0.03 }),
+    harm: (has("b") && seeds.includes(102)) || (has("a") && seeds.includes(103)),
+  });
+  expect((await searched(["a", "b", "c"], model)).taken).toEqual(["c"]);
+});
+
+test("a milder option that pays only in company takes a culprit's slot", async () => {
+  const model = (has, trial) => ({
+    saving: has("a") ? sum(has, { "t:1": 0.05, "t:2": 0.06 }) : sum(has, { "t:2": 0.01 }),
+    harm: trial === "stress" && has("t:2"),
+  });
+  expect((await searched(["a", "t:1", "t:2"], model)).taken.sort()).toEqual(["a", "t:1"]);
+});
+
+test("a change that costs more goes, however short the time", async () => {
+  const model = (has) => ({ saving: sum(has, { big: 0.025, dear: -0.018 }) });
+  expect((await searched(["big", "dear"], model, { time: 18 })).taken).toEqual(["big"]);
+});
+
+test("what was ruled out beside a change is open again once that change is dropped", async () => {
+  const model = (has, trial) => ({
+    saving: sum(has, { a: 0.1, b: 0.05 }),
+    harm: has("a") && (trial === "stress" || has("b")),
+  });
+  expect(await searched(["a", "b"], model)).toMatchObject({ taken: [], open: 1 });
+});
+
+test("a small saving alone does not hide what a bolder option saves with others", async () => {
+  const model = (has) => ({
+    saving: has("a") && has("t:3") ? 0.1 : sum(has, { "t:1": 0.006, "t:3": 0.006 }),
+  });
+  expect((await searched(["a", "t:1", "t:3"], model)).taken.sort()).toEqual(["a", "t:3"]);
 });

@@ -4,8 +4,8 @@ import { hasHarm, isClean, isHarmful } from "./assessment.js";
 import type { Assessment } from "./assessment.js";
 import { repair } from "./repair.js";
 import type { Search } from "./search.js";
-import type { ChangeSet, Labs, Tried } from "./round.js";
-import type { Trial, Trials } from "./trials.js";
+import type { ChangeSet, Labs, Round, Tried } from "./round.js";
+import type { Trials } from "./trials.js";
 
 /** What the runs with fresh seeds have shown. It is filled in as they end. */
 export interface Confirmation {
@@ -26,6 +26,9 @@ const seedsFrom = (first: number, count: number): number[] =>
 
 const seedCounts = { stress: 2, firstLook: 3, usual: 5, steps: 3 };
 
+/** Every set is stressed on the same seeds, so that none escapes a run that found a harm. */
+const stressSeeds = seedsFrom(51, seedCounts.stress);
+
 /** A repair, a first look and the stress take about so many runs. */
 const runsToStartOver = 16;
 
@@ -33,80 +36,83 @@ const runsToStartOver = 16;
 export const reserveFor = ({ stress }: Trials, changes: number): number =>
   2 * seedCounts.stress * stress.weight + 2 * seedCounts.usual + Math.max(0, changes - 1);
 
-/** Returns the first few of these seeds on which the set does its harm. Their runs have been made, so this takes no lab. */
-async function harmfulSeeds(
-  { set }: Tried,
-  trial: Trial["name"],
-  seeds: number[],
-  labs: Labs,
-): Promise<number[]> {
+type Check = Pick<Round, "trial" | "seeds">;
+
+const look = async (labs: Labs, purpose: string, set: ChangeSet, check: Check): Promise<Tried> =>
+  (await labs.perform({ purpose, sets: [set], ...check }))[0] as Tried;
+
+/** Narrows a check to the first few seeds on which the set does its harm. Their runs have been made, so this takes no lab. */
+async function withHarmfulSeeds({ set }: Tried, { trial, seeds }: Check, labs: Labs): Promise<Check> {
   const count = (await labs.timeLeft()) > 4 * set.length + 2 * seedCounts.usual ? 2 : 1;
   for (let index = 0; seeds.length > count && index < seeds.length; index += count) {
-    const some = seeds.slice(index, index + count);
-    const [tried] = await labs.perform({ purpose: "find-harm", trial, sets: [set], seeds: some });
-    if (tried && isHarmful(tried.assessment)) return some;
+    const some = { trial, seeds: seeds.slice(index, index + count) };
+    if (hasHarm((await look(labs, "find-harm", set, some)).assessment)) return some;
   }
-  return seeds;
+  return { trial, seeds };
 }
 
-/** Holds the winner to seeds that no round has used. A set that breaks a limit is repaired, and starts over on others. */
+/** Repairs a set until it passes the whole check that it failed. */
+async function repairFor(failed: Tried, check: Check, search: Search): Promise<ChangeSet> {
+  const { labs, findings } = search;
+  const left = await repair(failed, await withHarmfulSeeds(failed, check, labs), search);
+  const again = await look(labs, "find-harm", findings.bySaving(await search.narrow(left)), check);
+  return hasHarm(again.assessment) ? repairFor(again, check, search) : again.set;
+}
+
+/** Luck is the likely cause of a saving that has gone, and no more runs need be spent on it. */
+const isPromising = ({ assessment: { objections, saving } }: Tried): boolean =>
+  objections.every(({ mayBeLuck }) => mayBeLuck) && saving >= leastSaving;
+
+/** Returns how many seeds the whole load can have, with `keptBack` runs to spare. The steps get a third of the rest. */
+async function seedCountFor(set: ChangeSet, keptBack: number, labs: Labs): Promise<number> {
+  const more = Math.floor(((await labs.timeLeft()) - keptBack) / (set.length > 1 ? 3 : 2));
+  return Math.min(seedsForEvidence, seedCounts.firstLook + Math.max(0, more));
+}
+
+async function stepsOf(set: ChangeSet, first: number, labs: Labs): Promise<Assessment[]> {
+  const sets = set.slice(1).map((_, index) => set.slice(0, index + 1));
+  if (sets.length === 0) return [];
+  const count = Math.min(seedCounts.steps, Math.max(1, Math.floor((await labs.timeLeft()) / sets.length)));
+  const steps = await labs.perform({ purpose: "steps", trial: "load", sets, seeds: seedsFrom(first, count) });
+  return steps.map(({ assessment }) => assessment);
+}
+
+/** Holds the winner to seeds that have chosen nothing. A set that breaks a limit is repaired, and starts over. */
 export async function confirm(winner: ChangeSet, search: Search, confirmation: Confirmation): Promise<void> {
   const { labs, findings } = search;
+  const underStress: Check = { trial: "stress", seeds: stressSeeds };
   let set = winner;
-  for (let first = 101; set.length > 0; first += 100) {
-    const look = async (purpose: string, trial: "load" | "stress", count: number): Promise<Tried> =>
-      (await labs.perform({ purpose, trial, sets: [set], seeds: seedsFrom(first, count) }))[0] as Tried;
-    async function repaired(failed: Tried, trial: "load" | "stress"): Promise<ChangeSet> {
-      const seeds = await harmfulSeeds(failed, trial, seedsFrom(first, failed.assessment.seeds), labs);
-      return findings.bySaving(await search.narrow(await repair(failed, { trial, seeds }, search)));
-    }
-    let load = await look("confirm", "load", seedCounts.firstLook);
-    // Luck is the likely cause of a saving that has gone, and no more runs need be spent on it.
-    const isWorthIt = ({ assessment } = load): boolean =>
-      assessment.objections.every(({ mayBeLuck }) => mayBeLuck) && assessment.saving >= leastSaving;
+  let first = 101;
+  const onLoad = (count: number): Check => ({ trial: "load", seeds: seedsFrom(first, count) });
+  // A harm that may be luck would leave every change unconfirmed. Going on without its cause is allowed once, as each
+  // new try is a chance for a rare harm to stay unseen.
+  const canStartOver = async (load: Tried): Promise<boolean> =>
+    hasHarm(load.assessment) &&
+    set.length > 1 &&
+    !confirmation.hasSeenAll &&
+    (await labs.timeLeft()) > runsToStartOver;
+  while (set.length > 0) {
+    let load = await look(labs, "confirm", set, onLoad(seedCounts.firstLook));
     if (!isHarmful(load.assessment)) findings.keep(load);
-    const stress = isWorthIt() ? await look("stress", "stress", seedCounts.stress) : undefined;
+    const stress = isPromising(load) ? await look(labs, "stress", set, underStress) : undefined;
     if (stress && hasHarm(stress.assessment)) {
-      set = await repaired(stress, "stress");
+      set = await repairFor(stress, underStress, search);
       continue;
     }
-    if (stress && isClean(stress.assessment)) {
-      const left = await labs.timeLeft();
-      const mayStartOver = set.length > 1 && !isClean(load.assessment) && left > runsToStartOver;
-      // The steps get a third of what is left.
-      const more = Math.floor(
-        (left - (mayStartOver ? runsToStartOver : set.length - 1)) / (set.length > 1 ? 3 : 2),
-      );
-      load = await look(
-        "confirm",
-        "load",
-        Math.min(seedsForEvidence, seedCounts.firstLook + Math.max(0, more)),
-      );
+    const hasPassedStress = stress !== undefined && isClean(stress.assessment);
+    if (hasPassedStress) {
+      const keptBack = (await canStartOver(load)) ? runsToStartOver : set.length - 1;
+      load = await look(labs, "confirm", set, onLoad(await seedCountFor(set, keptBack, labs)));
     }
-    // A harm that may be luck would leave every change unconfirmed, so it is better to go on without its cause.
-    const canStartOver = async (): Promise<boolean> =>
-      set.length > 1 && isWorthIt() && (await labs.timeLeft()) > runsToStartOver;
-    if (isHarmful(load.assessment) || (hasHarm(load.assessment) && (await canStartOver()))) {
+    if (isHarmful(load.assessment) || (isPromising(load) && (await canStartOver(load)))) {
       confirmation.hasSeenAll = true;
-      set = await repaired(load, "load");
+      set = await repairFor(load, onLoad(load.assessment.seeds), search);
+      first += 100;
       continue;
     }
     Object.assign(confirmation, { load, stress: stress?.assessment });
-    if (set.length === 1) confirmation.steps = [];
-    else if (isWorthIt() && isClean(load.assessment) && stress && isClean(stress.assessment)) {
-      const count = Math.min(
-        seedCounts.steps,
-        Math.max(1, Math.floor((await labs.timeLeft()) / (set.length - 1))),
-      );
-      const sets = set.slice(1).map((_, index) => set.slice(0, index + 1));
-      const steps = await labs.perform({
-        purpose: "steps",
-        trial: "load",
-        sets,
-        seeds: seedsFrom(first, count),
-      });
-      confirmation.steps = steps.map(({ assessment }) => assessment);
-    }
+    if (set.length === 1 || (hasPassedStress && isPromising(load) && isClean(load.assessment)))
+      confirmation.steps = await stepsOf(set, first, labs);
     return;
   }
 }

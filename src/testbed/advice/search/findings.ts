@@ -15,6 +15,8 @@ export interface Rejection {
   saving?: number;
   /** The runs have not ruled it out. */
   isOpen?: boolean;
+  /** The changes without which the reason might not hold. */
+  beside?: ChangeSet;
 }
 
 /** What is known so far. It is kept up to date, so that an interruption loses nothing. */
@@ -24,7 +26,7 @@ export class Findings {
   /** A proposal is here while it is not among the best. */
   readonly rejected = new Map<Proposal, Rejection>();
   /** Those that broke a limit in a set, and are not tried again. */
-  readonly blamed = new Set<Proposal>();
+  private readonly blamed = new Set<Proposal>();
   best: Tried | undefined;
 
   /** How many proposals are neither taken nor ruled out. */
@@ -47,8 +49,15 @@ export class Findings {
     return own !== undefined && isClean(own) && own.saving > -clearDifference && !this.blamed.has(proposal);
   }
 
-  reject(proposal: Proposal, reason: string, isOpen?: boolean): void {
-    this.rejected.set(proposal, { reason, saving: this.alone.get(proposal)?.saving, isOpen });
+  reject(proposal: Proposal, reason: string, scope: Pick<Rejection, "isOpen" | "beside"> = {}): void {
+    this.rejected.set(proposal, { reason, saving: this.alone.get(proposal)?.saving, ...scope });
+  }
+
+  /** Bars a change from further sets, and reopens what was ruled out beside it. */
+  blame(culprit: Proposal): void {
+    this.blamed.add(culprit);
+    for (const rejection of this.rejected.values())
+      if (rejection.beside?.includes(culprit)) rejection.isOpen = true;
   }
 
   keep(tried: Tried): ChangeSet {

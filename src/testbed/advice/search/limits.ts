@@ -8,6 +8,7 @@ import type { Limit } from "../../judge/gate/verdict.js";
 import { noticeable } from "../../judge/gate/standing.js";
 import type { Result } from "../../judge/result/result-schema.js";
 import type { SweepThreshold } from "../../sweep/sweep-result.js";
+import { farPast } from "./assessment.js";
 import type { Objection, StressWaits } from "./assessment.js";
 import { phaseOf, stressPhases } from "./trials.js";
 import type { Trials } from "./trials.js";
@@ -99,11 +100,9 @@ export function judgeUnseen(
   const share = cost.rise / cost.today || 0;
   const { amount, isShare } =
     own.find(({ scope, figure, side }) => !scope && figure === "waitPerNewPod" && side === "max") ?? {};
-  const unlessOwn = guardsWaits(own) ? 0 : Infinity;
-  const allowance = Math.max(
-    waitAllowance(wait.today),
-    amount === undefined ? unlessOwn : amount * (isShare ? wait.today : 1),
-  );
+  const ownAllowance = amount === undefined ? undefined : amount * (isShare ? wait.today : 1);
+  const isLimited = ownAllowance !== undefined || guardsWaits(own);
+  const allowance = isLimited ? Math.max(waitAllowance(wait.today), ownAllowance ?? 0) : Infinity;
   const where = "in the stretch that the search did not see";
   return {
     saving: -share,
@@ -111,7 +110,7 @@ export function judgeUnseen(
       ...past(cost, noticeable.money * cost.today, `costs ${formatPercent(share)} more ${where}`),
       // The stretch has few new pods, and the whole load is held to the limit too.
       ...past(wait, allowance, `makes a new pod wait ${formatTime(wait.rise)} longer ${where}`).filter(
-        ({ mayBeLuck }) => !mayBeLuck,
+        ({ mayBeLuck, excess }) => !mayBeLuck || excess >= farPast,
       ),
     ],
   };

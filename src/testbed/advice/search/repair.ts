@@ -11,20 +11,17 @@ export interface SearchContext {
   findings: Findings;
 }
 
-/** Returns what may take a culprit's slot: the next milder option, or else one of the later ones that saved alone. */
+/** Returns what may take a culprit's slot: an option that saved alone, the next milder first, or else any milder one. */
 function fallbackFor(culprit: Proposal, { proposals, findings }: SearchContext): Proposal | undefined {
-  const saves = (each: Proposal): boolean => findings.savingOf(each) > leastDifference;
   const index = proposals.indexOf(culprit);
-  return [
-    ...proposals
-      .slice(0, index)
-      .filter((each) => saves(each) || !saves(culprit))
-      .reverse(),
-    ...proposals.slice(index + 1).filter(saves),
-  ].find((each) => each.slot === culprit.slot && findings.isUsable(each));
+  const milder = proposals.slice(0, index).reverse();
+  const saving = [...milder, ...proposals.slice(index + 1)].filter(
+    (each) => findings.savingOf(each) > leastDifference,
+  );
+  return [...saving, ...milder].find((each) => each.slot === culprit.slot && findings.isUsable(each));
 }
 
-/** Bisects a set that breaks a limit for its shortest start that does. The first `cleared` changes are known not to. */
+/** Bisects a set that breaks a limit for its shortest prefix that does. The first `cleared` changes are known not to. */
 async function shortestFailing(
   failed: Tried,
   cleared: number,
@@ -48,7 +45,7 @@ export async function repair(
     (await labs.perform({ purpose: "find-harm", trial, sets: [set], seeds }))[0] as Tried;
   findings.best = undefined;
   for (const each of failed.set)
-    findings.reject(each, `It is in a set that ${describeObjections(failed.assessment)}.`, true);
+    findings.reject(each, `It is in a set that ${describeObjections(failed.assessment)}.`, { isOpen: true });
   // Of changes that harm only together, the one that saves least is blamed.
   let tried = { ...failed, set: findings.bySaving(failed.set) };
   for (let cleared = 0; tried.set.length > cleared && !isClean(tried.assessment);) {
@@ -56,13 +53,17 @@ export async function repair(
     cleared = set.length - 1;
     const culprit = set[cleared] as Proposal;
     const isSure = isHarmful(failed.assessment) && isHarmful(assessment) && assessment.seeds > 1;
-    const subject = cleared > 0 ? "With the other changes, it" : "It";
-    findings.reject(culprit, `${subject} ${describeObjections(assessment)}.`, !isSure);
-    findings.blamed.add(culprit);
+    const subject = cleared > 0 ? "In a set with others, it" : "It";
+    findings.reject(culprit, `${subject} ${describeObjections(assessment)}.`, {
+      isOpen: !isSure,
+      beside: set.slice(0, -1),
+    });
+    findings.blame(culprit);
     tried = await look(
       tried.set.flatMap((each) => (each === culprit ? (fallbackFor(each, context) ?? []) : each)),
     );
   }
-  for (const each of tried.set) findings.reject(each, "It has not been tried with the others.", true);
+  for (const each of tried.set)
+    findings.reject(each, "It has not been tried with the others.", { isOpen: true });
   return tried.set;
 }

@@ -45,7 +45,8 @@ export class Search implements SearchContext {
     const reserve = this.reserveFor(Math.max(...sets.map(({ length }) => length)));
     const left = (await this.labs.timeLeft()) - reserve;
     const fits = (seeds: number[], time: number): boolean =>
-      this.labs.timeFor({ trial: "search", sets, seeds }) <= time;
+      this.labs.timeFor({ trial: "search", sets, seeds }) <= Math.max(0, time);
+    // Later rounds need their share, and starting over takes less than confirming does.
     return fits([1, 2], Math.min(0.6 * left, left - 0.7 * reserve)) ? [1, 2] : fits([1], left) ? [1] : [];
   }
 
@@ -61,7 +62,8 @@ export class Search implements SearchContext {
     // Combining takes about half as many runs again.
     const affordable = Math.floor((((await labs.timeLeft()) - this.reserveFor(4)) / each - 4) / 1.5);
     const chosen = ranked.slice(0, Math.min(Math.max(affordable, 3), 90));
-    for (const proposal of ranked) this.findings.reject(proposal, "There was no time to try it.", true);
+    for (const proposal of ranked)
+      this.findings.reject(proposal, "There was no time to try it.", { isOpen: true });
     const alone = (some: Proposal[]): ChangeSet[] => some.map((proposal) => [proposal]);
     for (const tried of await this.perform("screen", alone(chosen), [1])) this.noteAlone(tried);
     // One run can break a limit by luck, which must not cost a saving.
@@ -74,12 +76,11 @@ export class Search implements SearchContext {
       );
     });
     for (const each of doubtful)
-      findings.reject(
-        each,
-        `${findings.rejected.get(each)?.reason} That was one run, and may be luck.`,
-        true,
-      );
+      findings.reject(each, `${findings.rejected.get(each)?.reason} That was one run, and may be luck.`, {
+        isOpen: true,
+      });
     const second = { trial: "search" as const, sets: alone(doubtful), seeds: [1, 2] };
+    // Most of the time must be left for combining.
     if (doubtful.length > 0 && labs.timeFor(second) <= 0.4 * ((await labs.timeLeft()) - this.reserveFor(4)))
       for (const tried of await this.perform("second-look", alone(doubtful), [1, 2])) this.noteAlone(tried);
     return proposals.filter((proposal) => findings.isUsable(proposal));
@@ -94,30 +95,31 @@ export class Search implements SearchContext {
     const { saving, objections } = assessment;
     findings.alone.set(proposal, assessment);
     if (findings.isUsable(proposal)) {
-      findings.reject(proposal, "It has not been tried with the others.", true);
+      findings.reject(proposal, "It has not been tried with the others.", { isOpen: true });
       if (saving > (findings.best?.assessment.saving ?? leastDifference)) findings.best = tried;
       return;
     }
     const mayStillPay = objections.some(({ isUnknown }) => isUnknown) || saving > -clearDifference;
     const reason = `It ${describeObjections(assessment) || `costs ${formatPercent(saving)} more`}.`;
-    findings.reject(proposal, reason, mayStillPay && !isHarmful(assessment));
+    findings.reject(proposal, reason, { isOpen: mayStillPay && !isHarmful(assessment) });
   }
 
-  /** Takes from each slot the mildest of the best. If none saves alone, the boldest shows best what it can do with others. */
+  /** Takes from each slot the mildest of the best. If they save little alone, the boldest shows best what it can do with others. */
   private pickIn(usable: Proposal[]): Proposal[] {
     return [...groupBy(usable, ({ slot }) => slot).values()].flatMap((options) => {
       const most = Math.max(...options.map((each) => this.findings.savingOf(each)));
-      const pick =
+      const best =
         most < leastDifference
-          ? options.at(-1)
-          : options.find((each) => this.findings.savingOf(each) > most - leastDifference);
+          ? options
+          : options.filter((each) => this.findings.savingOf(each) > most - leastDifference);
+      const pick = best.at(most < clearDifference ? -1 : 0);
       for (const other of options)
         this.findings.reject(
           other,
           other === pick
             ? "It has not been tried with the others."
             : "Another change of the same setting or group does as well or better.",
-          other === pick,
+          { isOpen: other === pick },
         );
       return pick ?? [];
     });
@@ -128,25 +130,26 @@ export class Search implements SearchContext {
     if (picks.length === 0) return [];
     const { findings } = this;
     const unclear = this.unclearIn(picks);
+    const sets = [picks, without(picks, ...unclear)];
+    const seeds = await this.seedsFor(sets);
+    const [all, winners] = (await this.perform("combine", sets, seeds)) as [Tried, Tried];
+    const beatsWinners = ({ assessment }: Tried): boolean =>
+      !isClean(winners.assessment) || assessment.saving >= winners.assessment.saving + leastDifference;
+    const onlyWinners = (): ChangeSet => {
+      for (const each of unclear)
+        findings.reject(each, "It saves nothing, alone or with the others.", { beside: winners.set });
+      return findings.keep(winners);
+    };
+    const isKnown = isClean(all.assessment) || isHarmful(all.assessment);
     // One that costs more could hide what the others save together.
     const mayGoAtOnce = unclear.every((each) => findings.savingOf(each) > -leastDifference);
-    const sets = mayGoAtOnce ? [picks, without(picks, ...unclear)] : [picks];
-    const seeds = await this.seedsFor(sets);
-    const [all, winners] = (await this.perform("combine", sets, seeds)) as [Tried, Tried?];
-    const isKnown = isClean(all.assessment) || isHarmful(all.assessment);
-    if (
-      isKnown &&
-      winners &&
-      isClean(winners.assessment) &&
-      all.assessment.saving < winners.assessment.saving + leastDifference
-    ) {
-      for (const each of unclear) findings.reject(each, "It saves nothing, alone or with the others.");
-      return findings.keep(winners);
-    }
-    if (isClean(all.assessment)) return this.narrow(findings.keep(all));
-    const left = await repair(all, { trial: "search", seeds: seeds.length > 0 ? seeds : [1] }, this);
-    const [repaired] = (await this.perform("combine", [left], seeds)) as [Tried];
-    return this.narrow(findings.keep(repaired));
+    if (isKnown && mayGoAtOnce && !beatsWinners(all)) return onlyWinners();
+    const left = isClean(all.assessment)
+      ? picks
+      : await repair(all, { trial: "search", seeds: seeds.length > 0 ? seeds : [1] }, this);
+    const [repaired] = left === picks ? [all] : await this.perform("combine", [left], seeds);
+    const set = await this.narrow(findings.keep(repaired as Tried));
+    return isClean(all.assessment) && !beatsWinners(findings.best ?? all) ? onlyWinners() : set;
   }
 
   /** Drops the suspects that add nothing. Two that do the same thing each seem idle, so some may have to come back. */
@@ -171,7 +174,7 @@ export class Search implements SearchContext {
       const [lean] = await this.perform(purpose, [without(set, ...idle.slice(0, count))], seeds);
       if (!lean || !isAsGood(lean)) continue;
       for (const each of without(set, ...lean.set))
-        this.findings.reject(each, "It adds nothing to the other changes.");
+        this.findings.reject(each, "It adds nothing to the other changes.", { beside: lean.set });
       return this.prune(this.findings.keep(lean), idle.slice(count), purpose, isNeeded);
     }
     return set;
