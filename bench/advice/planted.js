@@ -262,7 +262,7 @@ const leavesOf = (value, path = "") =>
 
 /** Returns whether a setting whose path matches the pattern has a value that passes the test. */
 const has = (settings, pattern, test) =>
-  leavesOf(settings).some(([path, value]) => pattern.test(path) && value != null && test(String(value)));
+  leavesOf(settings).some(([path, value]) => pattern.test(path) && value !== null && test(String(value)));
 
 const coresOf = (text) => parseFloat(text) / (text.endsWith("m") ? 1000 : 1);
 const secondsOf = (text) =>

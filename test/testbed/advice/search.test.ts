@@ -219,9 +219,9 @@ test.each(["load", "stress"])(
 );
 
 test("a harm among eight changes is traced, and the rest confirmed, in 65 runs", async () => {
-  const worths = Object.fromEntries([..."abcdefgh"].map((id) => [id, 0.04]));
+  const worths = Object.fromEntries("abcdefgh".split("").map((id) => [id, 0.04]));
   const model = (has, trial) => ({ saving: sum(has, worths), harm: trial === "stress" && has("f") });
-  const { taken, runs } = await searched([..."abcdefghijklmn"], model, { time: 65 });
+  const { taken, runs } = await searched("abcdefghijklmn".split(""), model, { time: 65 });
   expect([taken.join(""), runs <= 65]).toEqual(["abcdegh", true]);
 });
 

@@ -1,4 +1,4 @@
-import { sum, sumOf } from "../../../base/sum.js";
+import { sumOf } from "../../../base/sum.js";
 
 interface Series {
   metric: string;
