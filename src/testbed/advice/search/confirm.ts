@@ -4,7 +4,8 @@ import { hasHarm, isClean, isHarmful } from "./assessment.js";
 import type { Assessment } from "./assessment.js";
 import { repair } from "./repair.js";
 import type { Search } from "./search.js";
-import type { ChangeSet, Labs, Round, Tried } from "./round.js";
+import { trySet } from "./round.js";
+import type { ChangeSet, Check, Labs, Tried } from "./round.js";
 import type { Trials } from "./trials.js";
 
 /** What the runs with fresh seeds have shown. It is filled in as they end. */
@@ -36,17 +37,12 @@ const runsToStartOver = 16;
 export const reserveFor = ({ stress }: Trials, changes: number): number =>
   2 * seedCounts.stress * stress.weight + 2 * seedCounts.usual + Math.max(0, changes - 1);
 
-type Check = Pick<Round, "trial" | "seeds">;
-
-const look = async (labs: Labs, purpose: string, set: ChangeSet, check: Check): Promise<Tried> =>
-  (await labs.perform({ purpose, sets: [set], ...check }))[0] as Tried;
-
 /** Narrows a check to the first few seeds on which the set does its harm. Their runs have been made, so this takes no lab. */
 async function withHarmfulSeeds({ set }: Tried, { trial, seeds }: Check, labs: Labs): Promise<Check> {
   const count = (await labs.timeLeft()) > 4 * set.length + 2 * seedCounts.usual ? 2 : 1;
   for (let index = 0; seeds.length > count && index < seeds.length; index += count) {
     const some = { trial, seeds: seeds.slice(index, index + count) };
-    if (hasHarm((await look(labs, "find-harm", set, some)).assessment)) return some;
+    if (hasHarm((await trySet(labs, "find-harm", set, some)).assessment)) return some;
   }
   return { trial, seeds };
 }
@@ -55,7 +51,7 @@ async function withHarmfulSeeds({ set }: Tried, { trial, seeds }: Check, labs: L
 async function repairFor(failed: Tried, check: Check, search: Search): Promise<ChangeSet> {
   const { labs, findings } = search;
   const left = await repair(failed, await withHarmfulSeeds(failed, check, labs), search);
-  const again = await look(labs, "find-harm", findings.bySaving(await search.narrow(left)), check);
+  const again = await trySet(labs, "find-harm", findings.bySaving(await search.narrow(left)), check);
   return hasHarm(again.assessment) ? repairFor(again, check, search) : again.set;
 }
 
@@ -92,9 +88,9 @@ export async function confirm(winner: ChangeSet, search: Search, confirmation: C
     !confirmation.hasSeenAll &&
     (await labs.timeLeft()) > runsToStartOver;
   while (set.length > 0) {
-    let load = await look(labs, "confirm", set, onLoad(seedCounts.firstLook));
+    let load = await trySet(labs, "confirm", set, onLoad(seedCounts.firstLook));
     if (!isHarmful(load.assessment)) findings.keep(load);
-    const stress = isPromising(load) ? await look(labs, "stress", set, underStress) : undefined;
+    const stress = isPromising(load) ? await trySet(labs, "stress", set, underStress) : undefined;
     if (stress && hasHarm(stress.assessment)) {
       set = await repairFor(stress, underStress, search);
       continue;
@@ -102,7 +98,7 @@ export async function confirm(winner: ChangeSet, search: Search, confirmation: C
     const hasPassedStress = stress !== undefined && isClean(stress.assessment);
     if (hasPassedStress) {
       const keptBack = (await canStartOver(load)) ? runsToStartOver : set.length - 1;
-      load = await look(labs, "confirm", set, onLoad(await seedCountFor(set, keptBack, labs)));
+      load = await trySet(labs, "confirm", set, onLoad(await seedCountFor(set, keptBack, labs)));
     }
     if (isHarmful(load.assessment) || (isPromising(load) && (await canStartOver(load)))) {
       confirmation.hasSeenAll = true;

@@ -2,7 +2,8 @@ import type { Proposal } from "../proposals/proposal.js";
 import { describeObjections, isClean, isHarmful } from "./assessment.js";
 import { leastDifference } from "./findings.js";
 import type { Findings } from "./findings.js";
-import type { ChangeSet, Labs, Round, Tried } from "./round.js";
+import { trySet } from "./round.js";
+import type { ChangeSet, Check, Labs, Tried } from "./round.js";
 
 /** What each part of a search works with. */
 export interface SearchContext {
@@ -35,14 +36,9 @@ async function shortestFailing(
 }
 
 /** Returns the set without the changes that break a limit on these seeds, or with others in their slots. */
-export async function repair(
-  failed: Tried,
-  { trial, seeds }: Pick<Round, "trial" | "seeds">,
-  context: SearchContext,
-): Promise<ChangeSet> {
+export async function repair(failed: Tried, check: Check, context: SearchContext): Promise<ChangeSet> {
   const { labs, findings } = context;
-  const look = async (set: ChangeSet): Promise<Tried> =>
-    (await labs.perform({ purpose: "find-harm", trial, sets: [set], seeds }))[0] as Tried;
+  const look = (set: ChangeSet): Promise<Tried> => trySet(labs, "find-harm", set, check);
   findings.best = undefined;
   for (const each of failed.set)
     findings.reject(each, `It is in a set that ${describeObjections(failed.assessment)}.`, { isOpen: true });

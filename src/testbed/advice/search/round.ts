@@ -24,6 +24,12 @@ export interface Round {
   seeds: number[];
 }
 
+/** The runs that a set is held to. */
+export type Check = Pick<Round, "trial" | "seeds">;
+
+export const trySet = async (labs: Labs, purpose: string, set: ChangeSet, check: Check): Promise<Tried> =>
+  (await labs.perform({ purpose, sets: [set], ...check }))[0] as Tried;
+
 /** What a search needs of the labs. Time is counted in runs of the whole load. */
 export interface Labs {
   /** Resolves to the sets in their order. */

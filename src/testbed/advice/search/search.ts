@@ -6,7 +6,7 @@ import { clearDifference, leastDifference } from "./findings.js";
 import type { Findings } from "./findings.js";
 import { repair } from "./repair.js";
 import type { SearchContext } from "./repair.js";
-import { swapped, without } from "./round.js";
+import { swapped, trySet, without } from "./round.js";
 import type { ChangeSet, Labs, Tried } from "./round.js";
 
 /** Finds the set of proposals that saves most within the limits, on the part of the load that a search may see. */
@@ -144,12 +144,13 @@ export class Search implements SearchContext {
     // One that costs more could hide what the others save together.
     const mayGoAtOnce = unclear.every((each) => findings.savingOf(each) > -leastDifference);
     if (isKnown && mayGoAtOnce && !beatsWinners(all)) return onlyWinners();
-    const left = isClean(all.assessment)
-      ? picks
-      : await repair(all, { trial: "search", seeds: seeds.length > 0 ? seeds : [1] }, this);
-    const [repaired] = left === picks ? [all] : await this.perform("combine", [left], seeds);
-    const set = await this.narrow(findings.keep(repaired as Tried));
-    return isClean(all.assessment) && !beatsWinners(findings.best ?? all) ? onlyWinners() : set;
+    if (isClean(all.assessment)) {
+      const set = await this.narrow(findings.keep(all));
+      return beatsWinners(findings.best ?? all) ? set : onlyWinners();
+    }
+    const check = { trial: "search" as const, seeds: seeds.length > 0 ? seeds : [1] };
+    const left = await repair(all, check, this);
+    return this.narrow(findings.keep(await trySet(this.labs, "combine", left, check)));
   }
 
   /** Drops the suspects that add nothing. Two that do the same thing each seem idle, so some may have to come back. */
