@@ -103,7 +103,8 @@ function sweeperFor(options: AdviseOptions, progress: Progress, deadline: AbortS
         signal,
         progress: quiet,
       };
-      return await sweepWithin({ earlier, onWork, announce: silent }, file, own);
+      // A run that always fails would otherwise make its round the next one for ever.
+      return await sweepWithin({ earlier, keepsFailed: nextRound, onWork, announce: silent }, file, own);
     } catch (error) {
       if (error instanceof Error && error.cause instanceof Stop) throw error.cause;
       if (!signal.aborted) throw error;

@@ -38,6 +38,8 @@ export interface SweepOptions extends Omit<PrepareOptions, "progress">, Omit<Ove
 interface Series {
   /** The directories from which a sweep may take its runs. */
   earlier: string[];
+  /** A run that has failed is not tried again. */
+  keepsFailed?: boolean;
   /** Is told before any lab starts, and may throw. */
   onWork?: () => void;
   /** Takes the lines on what a sweep is about to do. */
@@ -178,7 +180,7 @@ export const runSweep = (file: string, options: SweepOptions): Promise<SweepResu
   sweepWithin({ earlier: [], announce: options.progress ?? silent }, file, options);
 
 export function sweepWithin(
-  { earlier, onWork, announce }: Series,
+  { earlier, keepsFailed, onWork, announce }: Series,
   file: string,
   options: SweepOptions,
 ): Promise<SweepResult> {
@@ -197,7 +199,9 @@ export function sweepWithin(
     await openOut(out, ["plan.json", ...sweepFiles]);
     return withClaim(out, { plan: full, runs }, async () => {
       if (restart) await discardRuns(out, shard && runs);
-      const done = restart ? new Set<string>() : await finishedRuns(out, full, shard && runs);
+      const done = restart
+        ? new Set<string>()
+        : await finishedRuns(out, full, { share: shard && runs, keepsFailed });
       const lacking = ownRuns(full).filter(({ id }) => !done.has(id));
       for (const id of await borrowRuns(out, full, lacking, earlier)) done.add(id);
       await removeSweepFiles(out);

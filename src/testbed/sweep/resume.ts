@@ -4,12 +4,16 @@ import type { Plan, PlannedRun } from "./plan.js";
 import { copyRun, foreignTo, removeRun, storedRuns } from "./store.js";
 
 /**
- * Returns the ids of the runs that `out` already holds. A run that never got a result is not among them, and is tried
- * again. A shard that has begun here leaves the outdated runs of other shards to those shards.
+ * Returns the ids of the runs that `out` already holds. A run that never got a result is among them only with
+ * `keepsFailed`. A shard that has begun here leaves the outdated runs of other shards to those shards.
  */
-export async function finishedRuns(out: string, plan: Plan, share?: string[]): Promise<Set<string>> {
+export async function finishedRuns(
+  out: string,
+  plan: Plan,
+  { share, keepsFailed }: { share?: string[]; keepsFailed?: boolean },
+): Promise<Set<string>> {
   const whyForeign = foreignTo(plan);
-  const finished = (await storedRuns(out)).filter(({ error }) => error === undefined);
+  const finished = (await storedRuns(out)).filter(({ error }) => keepsFailed || error === undefined);
   const own = finished.filter(({ id }) => share?.includes(id));
   const foreign = (own.length > 0 ? own : finished).find(whyForeign);
   if (foreign)

@@ -140,6 +140,18 @@ test("a round can be run as a sweep of its own", async () => {
   ]);
 });
 
+test("a round whose run always fails is named twice, and no more", async () => {
+  const { run } = loose();
+  labs.onRun = () => {
+    throw new Error("no lab");
+  };
+  for (let turn = 0; turn < 2; turn++) {
+    const [, file, out] = /the sweep (\S+)\. .* into (\S+),/.exec((await run({ nextRound: true })).reason!)!;
+    await runSweep(file, { out });
+  }
+  expect((await run({ nextRound: true })).reason).toContain("a run failed: no lab");
+});
+
 test("a dry run lists the proposals after one run, and a changed scenario is refused until --restart", async () => {
   const { file } = loose();
   const given = ["advise", file("s.yaml"), "--out", file("out"), "--dry-run"];

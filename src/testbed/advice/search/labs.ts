@@ -1,3 +1,4 @@
+import { digestOf } from "../../../base/digest.js";
 import type { Progress } from "../../../base/progress.js";
 import { compareText } from "../../../base/order.js";
 import { formatPercent, plural } from "../../../base/wording.js";
@@ -78,6 +79,6 @@ export function createLabs(parts: LabsParts): Labs {
   return {
     perform,
     timeFor: (round) => newRunsOf(round) * trials[round.trial].weight,
-    timeLeft: () => timekeeper.timeLeft(),
+    timeLeft: () => timekeeper.timeLeft(digestOf([...made])),
   };
 }

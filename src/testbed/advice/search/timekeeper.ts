@@ -4,7 +4,7 @@ import { z } from "zod";
 import { writeWhole } from "../../sweep/store.js";
 import { roundsIn } from "./rounds.js";
 
-const journalSchema = z.object({ key: z.string(), timesLeft: z.array(z.number()) });
+const journalSchema = z.object({ key: z.string(), timesLeft: z.record(z.string(), z.number()) });
 
 export const journalIn = (out: string): string => join(roundsIn(out), "times.json");
 
@@ -18,7 +18,6 @@ export class Timekeeper {
   private readonly endsAtMs: number;
   /** How long a run takes, until one has been timed. */
   private readonly expectedSeconds: number;
-  private asked = 0;
   private spent = { seconds: 0, runs: 0 };
 
   private constructor(
@@ -46,7 +45,7 @@ export class Timekeeper {
       .catch(() => undefined);
     return new Timekeeper(
       file,
-      stored?.key === key ? stored : { key, timesLeft: [] },
+      stored?.key === key ? stored : { key, timesLeft: {} },
       endsAtMs,
       expectedSeconds,
     );
@@ -56,15 +55,13 @@ export class Timekeeper {
     if (runs > 0) this.spent = { seconds: this.spent.seconds + seconds, runs: this.spent.runs + runs };
   }
 
-  async timeLeft(): Promise<number> {
+  /** `after` names the runs that the search has had so far. */
+  async timeLeft(after: string): Promise<number> {
     const { journal, spent } = this;
-    const index = this.asked++;
-    if (index === journal.timesLeft.length) {
-      const seconds = (spent.seconds + this.expectedSeconds) / (spent.runs + 1);
-      // A twentieth is kept back, as runs differ.
-      journal.timesLeft.push((0.95 * (this.endsAtMs - performance.now())) / 1000 / seconds);
-      await writeWhole(this.file, journal);
-    }
-    return journal.timesLeft[index] ?? 0;
+    const seconds = (spent.seconds + this.expectedSeconds) / (spent.runs + 1);
+    // A twentieth is kept back, as runs differ.
+    const left = (journal.timesLeft[after] ??= (0.95 * (this.endsAtMs - performance.now())) / 1000 / seconds);
+    await writeWhole(this.file, journal);
+    return left;
   }
 }
