@@ -39,6 +39,8 @@ export interface RejectedChange {
   reason: string;
   /** The share that it saved alone in the search, which is likely to be too good. Null if it was not tried. */
   searchSaving: number | null;
+  /** The runs have not ruled it out. */
+  isOpen: boolean;
 }
 
 /** advice.json. */

@@ -4,11 +4,11 @@ import { seedsForEvidence } from "../judge/gate/estimate.js";
 import type { Advice, AdvisedChange, RejectedChange, Saving } from "./advice.js";
 import type { Evidence } from "./evidence/evidence.js";
 import type { Proposal } from "./proposals/proposal.js";
-import { describeObjections } from "./search/assessment.js";
+import { describeObjections, intervalOf } from "./search/assessment.js";
 import type { Assessment } from "./search/assessment.js";
-import { leastSaving } from "./search/confirm.js";
 import type { Confirmation } from "./search/confirm.js";
 import { isGoal } from "./search/limits.js";
+import { leastSaving, mayPay } from "./search/findings.js";
 import type { Findings, Rejection } from "./search/findings.js";
 import type { Tried } from "./search/round.js";
 import type { Trials } from "./search/trials.js";
@@ -26,26 +26,22 @@ export interface Knowledge {
 
 type Verdict = Pick<Advice, "outcome" | "reason">;
 
-function intervalOf({ differences: { costPerHour: cost } }: Assessment): [number, number] | null {
-  return cost?.interval ? [-cost.interval[1] / cost.baseline, -cost.interval[0] / cost.baseline] : null;
-}
-
 /** Returns what the fresh seeds say of the winner. */
 function verdictOn({ assessment }: Tried, stress: Assessment | undefined, hasGuesses: boolean): Verdict {
   const unknown = describeObjections(assessment) || (stress && describeObjections(stress));
   const { saving, seeds, thresholds, objections } = assessment;
   const luck = objections.some(({ mayBeLuck }) => mayBeLuck) ? " These runs cannot tell that from luck." : "";
   const isKnown = objections.every(({ isUnknown }) => !isUnknown);
-  if (unknown && (saving >= leastSaving || !isKnown))
+  if (unknown && (mayPay(assessment) || !isKnown))
     return { outcome: "inconclusive", reason: `The best set of changes ${unknown}.${luck}` };
   const [low = 0] = intervalOf(assessment) ?? [];
-  if (saving < leastSaving)
+  if (!mayPay(assessment))
     return {
       outcome: "none",
       reason: `On fresh seeds, the best of the search saved less than ${formatPercent(leastSaving)}.`,
     };
   const more = seeds < seedsForEvidence ? " A larger --budget gives more seeds." : "";
-  if (low <= 0)
+  if (low <= 0 || saving < leastSaving)
     return {
       outcome: "inconclusive",
       reason: `After ${plural(seeds, "fresh seed")}, the saving of ${formatPercent(saving)} may still be luck.${more}`,
@@ -117,7 +113,7 @@ function changesOf(
   });
 }
 
-const rejectedOf = ([{ id, kind, title, evidence }, { reason, saving }]: [
+const rejectedOf = ([{ id, kind, title, evidence }, { reason, saving, isOpen = false }]: [
   Proposal,
   Rejection,
 ]): RejectedChange => ({
@@ -127,6 +123,7 @@ const rejectedOf = ([{ id, kind, title, evidence }, { reason, saving }]: [
   evidence,
   reason,
   searchSaving: saving ?? null,
+  isOpen,
 });
 
 function todayOf({ result, costPerHour, floorPerHour }: Evidence): NonNullable<Advice["today"]> {
@@ -180,6 +177,11 @@ export const withoutChanges = (verdict: Verdict): Conclusion => ({
   notes: [],
 });
 
+const whyUnused = ({ load }: Confirmation): Rejection =>
+  load && !mayPay(load.assessment) && load.assessment.objections.every(({ isUnknown }) => !isUnknown)
+    ? { reason: "Its saving did not hold on fresh seeds." }
+    : { reason: "No run has confirmed a saving.", isOpen: true };
+
 export function conclude(knowledge: Knowledge): Conclusion {
   const { evidence, trials, findings, confirmation, floorAfter = null } = knowledge;
   const verdict = verdictOf(knowledge);
@@ -189,11 +191,7 @@ export function conclude(knowledge: Knowledge): Conclusion {
   const rejected = new Map(findings.rejected);
   for (const each of candidate?.set ?? [])
     if (best) rejected.delete(each);
-    else
-      rejected.set(each, {
-        reason: "Its saving did not hold on fresh seeds.",
-        saving: findings.alone.get(each)?.saving,
-      });
+    else rejected.set(each, { ...whyUnused(confirmation), saving: findings.alone.get(each)?.saving });
   const common = {
     ...verdict,
     rejected: [...rejected].map(rejectedOf).sort((a, b) => (b.searchSaving ?? -1) - (a.searchSaving ?? -1)),
@@ -219,7 +217,7 @@ export function conclude(knowledge: Knowledge): Conclusion {
       ...savingOf(assessment.saving),
       interval: confirmation.load ? intervalOf(assessment) : null,
       seeds: assessment.seeds,
-      unseenShare: assessment.unseenSaving ?? null,
+      unseenShare: confirmation.hasSeenAll ? null : (assessment.unseenSaving ?? null),
     },
     changes: changesOf(best, confirmation.steps, savingOf),
     pods: Object.fromEntries(

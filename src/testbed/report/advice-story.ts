@@ -136,10 +136,10 @@ const rejectedTable = ({ rejected, rounds }: Advice): Table => ({
   title: rounds.length > 1 ? "Tried and rejected, or not tried" : "Proposed",
   id: "rejected",
   header: ["Change", "Saved alone", "Why"],
-  rows: rejected.map(({ title, searchSaving, reason, evidence }) => [
+  rows: rejected.map(({ title, searchSaving, reason, evidence, isOpen }) => [
     title,
     { text: searchSaving === null ? "-" : signedPercent(searchSaving), value: searchSaving },
-    searchSaving === null ? `${evidence} ${reason}` : reason,
+    searchSaving === null ? `${evidence} ${reason}` : `${reason}${isOpen ? " It is not ruled out." : ""}`,
   ]),
   footnote:
     rounds.length > 1

@@ -77,7 +77,8 @@ test.each([
 
 test.each<[string, any]>([
   ["found", {}],
-  ["none", { saving: 0.008 }],
+  ["none", { saving: 0.008, interval: [-0.012, -0.004] }],
+  ["inconclusive", { saving: 0.008, interval: [-0.1, 0.084] }],
   ["inconclusive", { interval: [-0.07, 0.01] }],
   ["inconclusive", { objections: [{ text: "may harm", mayBeLuck: true }] }],
   [

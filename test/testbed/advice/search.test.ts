@@ -14,6 +14,7 @@ async function searched(ids, model, { luck = 0, time = 1000, salt = "" } = {}) {
   const proposals: any[] = ids.map((id, index) => ({
     id,
     slot: id.split(":")[0],
+    kind: id.replace(/\d/g, ""),
     worth: ids.length - index,
   }));
   const runs = new Set<string>();
@@ -28,7 +29,11 @@ async function searched(ids, model, { luck = 0, time = 1000, salt = "" } = {}) {
       for (const run of runsOf(round)) runs.add(run);
       return round.sets.map((set) => {
         const own = set.map(({ id }) => id).sort();
-        const { saving, harm, mayBeLuck } = model((id) => own.includes(id), round.trial, round.seeds);
+        const { saving, harm, mayBeLuck, isUnknown, spread } = model(
+          (id) => own.includes(id),
+          round.trial,
+          round.seeds,
+        );
         const noise = round.seeds.map((seed) => luckOf(`${salt}${seed}${own}`) - luckOf(`${salt}${seed}`));
         const mean = noise.reduce((sum, each) => sum + each) / noise.length;
         return {
@@ -36,7 +41,10 @@ async function searched(ids, model, { luck = 0, time = 1000, salt = "" } = {}) {
           assessment: {
             seeds: round.seeds.length,
             saving: saving + (luck * mean) / 2,
-            objections: harm ? [{ text: "harms pods", excess: 2, mayBeLuck }] : [],
+            objections: harm ? [{ text: "harms pods", excess: 2, mayBeLuck, isUnknown }] : [],
+            differences: spread
+              ? { costPerHour: { baseline: 1, interval: [-saving - spread, spread - saving] } }
+              : {},
           },
         };
       });
@@ -68,7 +76,7 @@ test("it takes what saves, the largest first, and says why it left the rest", as
   expect(reasons).toEqual({
     trap: "It harms pods.",
     dear: "It costs 10% more.",
-    idle: "It saves nothing, alone or with the others.",
+    idle: "It adds nothing to the other changes.",
   });
 });
 
@@ -259,4 +267,62 @@ test("a small saving alone does not hide what a bolder option saves with others"
     saving: has("a") && has("t:3") ? 0.1 : sum(has, { "t:1": 0.006, "t:3": 0.006 }),
   });
   expect((await searched(["a", "t:1", "t:3"], model)).taken.sort()).toEqual(["a", "t:3"]);
+});
+
+test("a repaired set does not pass by runs that show nothing", async () => {
+  const model = (has, _, seeds) => ({
+    saving: sum(has, { a: 0.1, b: 0.05 }),
+    harm: (has("b") && seeds.includes(102)) || (has("a") && seeds.includes(103)),
+    isUnknown: !has("b"),
+  });
+  expect((await searched(["a", "b"], model)).taken).toEqual([]);
+});
+
+test("an option that comes in after the stress is held to the seeds that failed before", async () => {
+  const model = (has, trial, seeds) => ({
+    saving: sum(has, { a: 0.1, b: 0.05, "t:1": 0.03, "t:2": 0.04 }),
+    harm: trial === "stress" ? has("t:2") : (has("b") || has("t:1")) && seeds.includes(102),
+  });
+  expect((await searched(["a", "b", "t:1", "t:2"], model)).taken).toEqual(["a"]);
+});
+
+test("each kind of change in a slot is tried in company", async () => {
+  const model = (has) => ({ saving: has("cut") && has("g:min") ? 0.15 : 0 });
+  expect((await searched(["cut", "g:min", "g:type"], model)).taken).toEqual(["cut", "g:min"]);
+});
+
+test("seeds that were picked for a harm rule nothing out", async () => {
+  const model = (has, trial, seeds) => ({
+    saving: sum(has, { a: 0.1, b: 0.05 }),
+    harm: trial === "load" && (has("b") || (has("a") && seeds.length === 2)),
+  });
+  expect(await searched(["a", "b"], model)).toMatchObject({ taken: [], open: 2 });
+});
+
+test("of two changes that do the same, the other comes in for one that harms", async () => {
+  for (const bad of ["c", "d"]) {
+    const model = (has, trial) => ({
+      saving: has("c") || has("d") ? 0.1 : 0,
+      harm: trial === "stress" && has(bad),
+    });
+    expect((await searched(["c", "d"], model)).taken).toEqual([bad === "c" ? "d" : "c"]);
+  }
+});
+
+test("a winner whose saving goes on fresh seeds leaves open what it outdid", async () => {
+  const model = (has, trial) => ({ saving: trial === "search" && (has("c") || has("d")) ? 0.1 : 0 });
+  expect((await searched(["c", "d"], model)).open).toBe(1);
+});
+
+test("a first look that cannot rule out a clear saving gets more seeds", async () => {
+  const model = (has, _, { length }) => ({
+    saving: has("a") ? (length === 3 ? 0.009 : 0.03) : 0,
+    spread: 0.1 / length,
+  });
+  expect((await searched(["a"], model)).confirmation.load.assessment.seeds).toBe(9);
+});
+
+test("a pair that a dear change hides stays open if there is no time to sort them", async () => {
+  const model = (has) => ({ saving: sum(has, { dear: -0.018 }) + (has("a") && has("b") ? 0.018 : 0) });
+  expect(await searched(["a", "b", "dear"], model, { time: 20 })).toMatchObject({ taken: [], open: 3 });
 });

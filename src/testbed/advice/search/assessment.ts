@@ -50,6 +50,11 @@ export const hasHarm = ({ objections }: Assessment): boolean =>
 
 export const isClean = ({ objections }: Assessment): boolean => objections.length === 0;
 
+/** Returns the 95% interval of the share that was saved. */
+export function intervalOf({ differences: { costPerHour: cost } }: Assessment): [number, number] | null {
+  return cost?.interval ? [-cost.interval[1] / cost.baseline, -cost.interval[0] / cost.baseline] : null;
+}
+
 export const describeObjections = ({ objections }: Assessment): string =>
   objections
     .slice(0, 2)

@@ -1,7 +1,7 @@
 import { seedsForEvidence } from "../../judge/gate/estimate.js";
-import { noticeable } from "../../judge/gate/standing.js";
 import { hasHarm, isClean, isHarmful } from "./assessment.js";
 import type { Assessment } from "./assessment.js";
+import { leastSaving, mayPay } from "./findings.js";
 import { repair } from "./repair.js";
 import type { Search } from "./search.js";
 import { trySet } from "./round.js";
@@ -19,13 +19,12 @@ export interface Confirmation {
   hasSeenAll?: boolean;
 }
 
-/** A saving below this share of the bill is not worth anyone's change. */
-export const leastSaving = 2 * noticeable.money;
-
 const seedsFrom = (first: number, count: number): number[] =>
   Array.from({ length: count }, (_, index) => first + index);
 
 const seedCounts = { stress: 2, firstLook: 3, usual: 5, steps: 3 };
+
+const firstSeed = 101;
 
 /** Every set is stressed on the same seeds, so that none escapes a run that found a harm. */
 const stressSeeds = seedsFrom(51, seedCounts.stress);
@@ -47,17 +46,27 @@ async function withHarmfulSeeds({ set }: Tried, { trial, seeds }: Check, labs: L
   return { trial, seeds };
 }
 
-/** Repairs a set until it passes the whole check that it failed. */
-async function repairFor(failed: Tried, check: Check, search: Search): Promise<ChangeSet> {
+/** Repairs a set until it passes the whole of this check, and of each that a set has failed before. */
+async function repairFor(
+  failed: Tried,
+  check: Check,
+  failedChecks: Set<Check>,
+  search: Search,
+): Promise<ChangeSet> {
   const { labs, findings } = search;
+  failedChecks.add(check);
   const left = await repair(failed, await withHarmfulSeeds(failed, check, labs), search);
-  const again = await trySet(labs, "find-harm", findings.bySaving(await search.narrow(left)), check);
-  return hasHarm(again.assessment) ? repairFor(again, check, search) : again.set;
+  const set = findings.bySaving(await search.narrow(left));
+  for (const each of failedChecks) {
+    const again = await trySet(labs, "find-harm", set, each);
+    if (!isClean(again.assessment)) return repairFor(again, each, failedChecks, search);
+  }
+  return set;
 }
 
 /** Luck is the likely cause of a saving that has gone, and no more runs need be spent on it. */
-const isPromising = ({ assessment: { objections, saving } }: Tried): boolean =>
-  objections.every(({ mayBeLuck }) => mayBeLuck) && saving >= leastSaving;
+const isPromising = ({ assessment }: Tried): boolean =>
+  assessment.objections.every(({ mayBeLuck }) => mayBeLuck) && mayPay(assessment);
 
 /** Returns how many seeds the whole load can have, with `keptBack` runs to spare. The steps get a third of the rest. */
 async function seedCountFor(set: ChangeSet, keptBack: number, labs: Labs): Promise<number> {
@@ -78,21 +87,22 @@ export async function confirm(winner: ChangeSet, search: Search, confirmation: C
   const { labs, findings } = search;
   const underStress: Check = { trial: "stress", seeds: stressSeeds };
   let set = winner;
-  let first = 101;
+  let first = firstSeed;
+  const failedChecks = new Set<Check>();
   const onLoad = (count: number): Check => ({ trial: "load", seeds: seedsFrom(first, count) });
   // A harm that may be luck would leave every change unconfirmed. Going on without its cause is allowed once, as each
   // new try is a chance for a rare harm to stay unseen.
   const canStartOver = async (load: Tried): Promise<boolean> =>
     hasHarm(load.assessment) &&
     set.length > 1 &&
-    !confirmation.hasSeenAll &&
+    first === firstSeed &&
     (await labs.timeLeft()) > runsToStartOver;
   while (set.length > 0) {
     let load = await trySet(labs, "confirm", set, onLoad(seedCounts.firstLook));
     if (!isHarmful(load.assessment)) findings.keep(load);
     const stress = isPromising(load) ? await trySet(labs, "stress", set, underStress) : undefined;
     if (stress && hasHarm(stress.assessment)) {
-      set = await repairFor(stress, underStress, search);
+      set = await repairFor(stress, underStress, failedChecks, search);
       continue;
     }
     const hasPassedStress = stress !== undefined && isClean(stress.assessment);
@@ -102,11 +112,17 @@ export async function confirm(winner: ChangeSet, search: Search, confirmation: C
     }
     if (isHarmful(load.assessment) || (isPromising(load) && (await canStartOver(load)))) {
       confirmation.hasSeenAll = true;
-      set = await repairFor(load, onLoad(load.assessment.seeds), search);
+      set = await repairFor(load, onLoad(load.assessment.seeds), failedChecks, search);
       first += 100;
       continue;
     }
     Object.assign(confirmation, { load, stress: stress?.assessment });
+    if (!mayPay(load.assessment))
+      findings.reopen(
+        set
+          .flatMap((each) => findings.ruledOutBeside(each))
+          .filter((each) => findings.savingOf(each) >= leastSaving),
+      );
     if (set.length === 1 || (hasPassedStress && isPromising(load) && isClean(load.assessment)))
       confirmation.steps = await stepsOf(set, first, labs);
     return;

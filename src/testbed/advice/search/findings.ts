@@ -1,6 +1,6 @@
 import { noticeable } from "../../judge/gate/standing.js";
 import type { Proposal } from "../proposals/proposal.js";
-import { isClean } from "./assessment.js";
+import { intervalOf, isClean } from "./assessment.js";
 import type { Assessment } from "./assessment.js";
 import type { ChangeSet, Tried } from "./round.js";
 
@@ -8,6 +8,13 @@ import type { ChangeSet, Tried } from "./round.js";
 export const leastDifference = noticeable.money;
 /** Luck seldom moves the cost of one run by this much. */
 export const clearDifference = 4 * leastDifference;
+
+/** A saving below this share of the bill is not worth anyone's change. */
+export const leastSaving = 2 * leastDifference;
+
+/** Whether the saving is worth having, or the runs differ too much to rule a clear one out. */
+export const mayPay = (assessment: Assessment): boolean =>
+  assessment.saving >= leastSaving || (intervalOf(assessment)?.[1] ?? 0) >= clearDifference;
 
 export interface Rejection {
   reason: string;
@@ -53,11 +60,20 @@ export class Findings {
     this.rejected.set(proposal, { reason, saving: this.alone.get(proposal)?.saving, ...scope });
   }
 
-  /** Bars a change from further sets, and reopens what was ruled out beside it. */
+  /** Returns the changes that were ruled out only beside this one. */
+  ruledOutBeside(other: Proposal): Proposal[] {
+    return [...this.rejected].filter(([, { beside }]) => beside?.includes(other)).map(([each]) => each);
+  }
+
+  reopen(proposals: Proposal[]): void {
+    for (const each of proposals)
+      this.reject(each, "It was ruled out only beside a change that is not taken.", { isOpen: true });
+  }
+
+  /** Bars a change from further sets. */
   blame(culprit: Proposal): void {
     this.blamed.add(culprit);
-    for (const rejection of this.rejected.values())
-      if (rejection.beside?.includes(culprit)) rejection.isOpen = true;
+    this.reopen(this.ruledOutBeside(culprit));
   }
 
   keep(tried: Tried): ChangeSet {

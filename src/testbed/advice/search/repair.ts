@@ -1,6 +1,6 @@
 import type { Proposal } from "../proposals/proposal.js";
-import { describeObjections, isClean, isHarmful } from "./assessment.js";
-import { leastDifference } from "./findings.js";
+import { describeObjections, farPast, isClean, isHarmful } from "./assessment.js";
+import { leastDifference, leastSaving } from "./findings.js";
 import type { Findings } from "./findings.js";
 import { trySet } from "./round.js";
 import type { ChangeSet, Check, Labs, Tried } from "./round.js";
@@ -20,6 +20,19 @@ function fallbackFor(culprit: Proposal, { proposals, findings }: SearchContext):
     (each) => findings.savingOf(each) > leastDifference,
   );
   return [...saving, ...milder].find((each) => each.slot === culprit.slot && findings.isUsable(each));
+}
+
+/** Returns what comes in for a culprit: its fallback, and what saved alone but added nothing beside it. */
+function successorsOf(culprit: Proposal, set: ChangeSet, context: SearchContext): ChangeSet {
+  const { findings } = context;
+  const freed = findings
+    .ruledOutBeside(culprit)
+    .filter((each) => findings.isUsable(each) && findings.savingOf(each) >= leastSaving)
+    .filter((each) => set.every(({ slot }) => slot !== each.slot));
+  const fallback = fallbackFor(culprit, context);
+  return [...(fallback ? [fallback] : []), ...freed].filter(
+    (each, index, all) => all.findIndex(({ slot }) => slot === each.slot) === index,
+  );
 }
 
 /** Bisects a set that breaks a limit for its shortest prefix that does. The first `cleared` changes are known not to. */
@@ -48,16 +61,19 @@ export async function repair(failed: Tried, check: Check, context: SearchContext
     const { set, assessment } = await shortestFailing(tried, cleared, look);
     cleared = set.length - 1;
     const culprit = set[cleared] as Proposal;
-    const isSure = isHarmful(failed.assessment) && isHarmful(assessment) && assessment.seeds > 1;
+    // Seeds that were picked for showing a harm overstate it.
+    const isFair =
+      assessment.seeds === failed.assessment.seeds ||
+      assessment.objections.some(({ excess }) => excess >= farPast);
+    const isSure = isHarmful(failed.assessment) && isHarmful(assessment) && assessment.seeds > 1 && isFair;
     const subject = cleared > 0 ? "In a set with others, it" : "It";
     findings.reject(culprit, `${subject} ${describeObjections(assessment)}.`, {
       isOpen: !isSure,
       beside: set.slice(0, -1),
     });
+    const successors = successorsOf(culprit, tried.set, context);
     findings.blame(culprit);
-    tried = await look(
-      tried.set.flatMap((each) => (each === culprit ? (fallbackFor(each, context) ?? []) : each)),
-    );
+    tried = await look(tried.set.flatMap((each) => (each === culprit ? successors : each)));
   }
   for (const each of tried.set)
     findings.reject(each, "It has not been tried with the others.", { isOpen: true });

@@ -9,6 +9,9 @@ import type { SearchContext } from "./repair.js";
 import { swapped, trySet, without } from "./round.js";
 import type { ChangeSet, Labs, Tried } from "./round.js";
 
+const outdone = "Another change of the same setting or group does as well or better.";
+const addsNothing = "It adds nothing to the other changes.";
+
 /** Finds the set of proposals that saves most within the limits, on the part of the load that a search may see. */
 export class Search implements SearchContext {
   readonly proposals: Proposal[];
@@ -112,41 +115,49 @@ export class Search implements SearchContext {
         most < leastDifference
           ? options
           : options.filter((each) => this.findings.savingOf(each) > most - leastDifference);
-      const pick = best.at(most < clearDifference ? -1 : 0);
-      for (const other of options)
-        this.findings.reject(
-          other,
-          other === pick
-            ? "It has not been tried with the others."
-            : "Another change of the same setting or group does as well or better.",
-          { isOpen: other === pick },
-        );
-      return pick ?? [];
+      const pick = best.at(most < clearDifference ? -1 : 0) as Proposal;
+      for (const other of without(options, pick)) this.findings.reject(other, outdone, { beside: [pick] });
+      return pick;
     });
+  }
+
+  /** Returns the set with another kind of change in each slot whose pick saved little alone, where it has one. */
+  private withOtherKinds(picks: ChangeSet): ChangeSet {
+    return this.unclearIn(picks)
+      .flatMap(
+        ({ slot, kind }) =>
+          this.proposals.findLast(
+            (each) => each.slot === slot && each.kind !== kind && this.findings.isUsable(each),
+          ) ?? [],
+      )
+      .reduce(swapped, picks);
   }
 
   /** Some changes pay only together, so those that saved little alone stay in until they are shown to add nothing. */
   private async combine(picks: ChangeSet): Promise<ChangeSet> {
     if (picks.length === 0) return [];
     const { findings } = this;
-    const unclear = this.unclearIn(picks);
-    const sets = [picks, without(picks, ...unclear)];
+    const sets = [picks, this.withOtherKinds(picks), without(picks, ...this.unclearIn(picks))];
     const seeds = await this.seedsFor(sets);
-    const [all, winners] = (await this.perform("combine", sets, seeds)) as [Tried, Tried];
-    const beatsWinners = ({ assessment }: Tried): boolean =>
-      !isClean(winners.assessment) || assessment.saving >= winners.assessment.saving + leastDifference;
-    const onlyWinners = (): ChangeSet => {
-      for (const each of unclear)
-        findings.reject(each, "It saves nothing, alone or with the others.", { beside: winners.set });
+    const [first, second, winners] = (await this.perform("combine", sets, seeds)) as [Tried, Tried, Tried];
+    const beats = ({ assessment }: Tried, other: Tried): boolean =>
+      !isClean(other.assessment) || assessment.saving >= other.assessment.saving + leastDifference;
+    const all = isClean(second.assessment) && beats(second, first) ? second : first;
+    for (const each of without(picks, ...all.set))
+      findings.reject(each, outdone, { beside: without(all.set, ...picks) });
+    const unclear = this.unclearIn(all.set);
+    const onlyWinners = (isOpen: boolean): ChangeSet => {
+      for (const each of unclear) findings.reject(each, addsNothing, { isOpen, beside: winners.set });
       return findings.keep(winners);
     };
     const isKnown = isClean(all.assessment) || isHarmful(all.assessment);
     // One that costs more could hide what the others save together.
     const mayGoAtOnce = unclear.every((each) => findings.savingOf(each) > -leastDifference);
-    if (isKnown && mayGoAtOnce && !beatsWinners(all)) return onlyWinners();
+    if (isKnown && mayGoAtOnce && !beats(all, winners)) return onlyWinners(false);
     if (isClean(all.assessment)) {
       const set = await this.narrow(findings.keep(all));
-      return beatsWinners(findings.best ?? all) ? set : onlyWinners();
+      const isUnsorted = set.length === all.set.length && unclear.length > 1;
+      return beats(findings.best ?? all, winners) ? set : onlyWinners(isUnsorted);
     }
     const check = { trial: "search" as const, seeds: seeds.length > 0 ? seeds : [1] };
     const left = await repair(all, check, this);
@@ -175,7 +186,7 @@ export class Search implements SearchContext {
       const [lean] = await this.perform(purpose, [without(set, ...idle.slice(0, count))], seeds);
       if (!lean || !isAsGood(lean)) continue;
       for (const each of without(set, ...lean.set))
-        this.findings.reject(each, "It adds nothing to the other changes.", { beside: lean.set });
+        this.findings.reject(each, addsNothing, { beside: lean.set });
       return this.prune(this.findings.keep(lean), idle.slice(count), purpose, isNeeded);
     }
     return set;
@@ -210,7 +221,7 @@ export class Search implements SearchContext {
     )
       return set;
     for (const each of without(set, ...tuned))
-      this.findings.reject(each, "Another change of the same setting or group does as well or better.");
+      this.findings.reject(each, outdone, { beside: tuned.filter(({ slot }) => slot === each.slot) });
     return this.findings.keep(best);
   }
 }
