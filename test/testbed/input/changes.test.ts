@@ -202,8 +202,22 @@ test.each<[any, RegExp, string?]>([
   [{ groups: { web: { type: "x" } } }, /x has no price for this group's capacityType/, "x,spot,1,2,4Gi,,\n"],
   [{}, /prices.csv.*memory.*write one such as 32Gi/, "x,spot,1,2,16384,,\n"],
   [{}, /prices.csv.*memory.*is empty/, "x,spot,1,2,,,\n"],
+  [{}, /memory.*too little for 128 cores/, 'x,spot,1,128,"1,024 GiB",,\n'],
+  [{}, /memory.*too little for 8000 cores/, "x,spot,1,8000,32,,\n"],
 ])("%j is refused with the fix", async (changes, message, rows = "") => {
   await expect(load(changes, { rows })).rejects.toThrow(message);
+});
+
+test("a size may have the headers of a cloud's table", async () => {
+  const file = scratch({
+    "a.csv": "instanceType,capacityType,pricePerHour,vCPUs,Memory (GiB),GPU,Max pods\nx,spot,1,8,32,1,58\n",
+  });
+  expect([...(await readPriceList(file("a.csv"))).values()][0].size).toEqual({
+    cpu: 8,
+    memory: 2 ** 35,
+    gpus: 1,
+    pods: 58,
+  });
 });
 
 test("an import writes a type's size back as it read it", async () => {

@@ -6,6 +6,7 @@ import type { StringMap } from "../../../kube/node.js";
 import { clouds } from "../clouds/clouds.js";
 import { readNumber, readWholeCount } from "../trace/cells.js";
 import { readRows } from "../trace/csv.js";
+import type { Row } from "../trace/csv.js";
 
 export interface PriceKey {
   instanceType: string;
@@ -97,6 +98,37 @@ function readMemory(text: string): number | Error {
     : new Error("is not a node's memory; write one such as 32Gi.");
 }
 
+/** With the names that clouds' own tables give them. */
+const sizeHeaders = {
+  cpu: ["cpu", "cpus", "vcpu", "vcpus", "cores"],
+  memory: ["memory", "memory (GiB)", "memory (GB)"],
+  gpus: ["gpus", "gpu"],
+  pods: ["pods", "maxPods", "max pods"],
+};
+
+/** The leanest real machines have twice this much. Less comes from millicores, or from a thousands separator. */
+const leastBytesPerCore = 2 ** 27;
+
+function sizeIn(row: Row): PriceRow["size"] {
+  const [cpu, memory] = [row.read(sizeHeaders.cpu, readCores), row.read(sizeHeaders.memory, readMemory)];
+  const [gpus, pods] = [
+    row.read(sizeHeaders.gpus, readWholeCount),
+    row.read(sizeHeaders.pods, readWholeCount),
+  ];
+  if ((cpu ?? memory ?? gpus ?? pods) === undefined) return undefined;
+  if (!cpu || !memory)
+    return row.refuse(
+      cpu ? sizeHeaders.memory : sizeHeaders.cpu,
+      "is empty; a size needs both cpu and memory.",
+    );
+  if (memory < cpu * leastBytesPerCore)
+    row.refuse(
+      sizeHeaders.memory,
+      `is too little for ${cpu} cores; give cpu in cores, and memory without a thousands separator.`,
+    );
+  return { cpu, memory, gpus, pods };
+}
+
 export async function readPriceList(file: string): Promise<PriceList> {
   const list: PriceList = new Map();
   const required = [["instanceType"], ["capacityType"], ["pricePerHour"]];
@@ -115,11 +147,9 @@ export async function readPriceList(file: string): Promise<PriceList> {
     const source = isEdited ? "given" : row.read(["source"], String)?.toLowerCase();
     if ((list.get(nameOfKey(key))?.pricePerHour ?? pricePerHour) !== pricePerHour)
       row.refuse("instanceType", `an earlier row gives ${nameOfKey(key)} another price; keep one.`);
-    const [cpu, memory] = [row.read(["cpu"], readCores), row.read(["memory"], readMemory)];
-    const [gpus, pods] = [row.read(["gpus"], readWholeCount), row.read(["pods"], readWholeCount)];
-    const isSized = (cpu ?? memory ?? gpus ?? pods) !== undefined;
+    const size = sizeIn(row);
     list.set(nameOfKey(key), {
-      ...(isSized && { size: { cpu: cpu ?? empty("cpu"), memory: memory ?? empty("memory"), gpus, pods } }),
+      ...(size && { size }),
       ...key,
       pricePerHour,
       isEdited,
