@@ -12,7 +12,7 @@ async function advised(name, model, budget) {
   const directory = resolve(`results/advice/${name}`);
   const file = await importModel(model, directory);
   const [out, startedAt] = [`${directory}/advice`, performance.now()];
-  const advice = await advise(file, { out, autoscaler, budget });
+  const advice = await advise(file, { out, autoscaler, budget, progress: console.error });
   const share = advice.outcome === "found" ? advice.saving.share : 0;
   return { advice, share, file, out, directory, minutes: (performance.now() - startedAt) / 60_000 };
 }
