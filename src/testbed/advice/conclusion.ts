@@ -29,7 +29,7 @@ type Verdict = Pick<Advice, "outcome" | "reason">;
 /** Returns what the fresh seeds say of the winner. */
 function verdictOn({ assessment }: Tried, stress: Assessment | undefined, hasGuesses: boolean): Verdict {
   const unknown = describeObjections(assessment) || (stress && describeObjections(stress));
-  const { saving, seeds, thresholds, objections } = assessment;
+  const { seeds, thresholds, objections } = assessment;
   const luck = objections.some(({ mayBeLuck }) => mayBeLuck) ? " These runs cannot tell that from luck." : "";
   const isKnown = objections.every(({ isUnknown }) => !isUnknown);
   if (unknown && (mayPay(assessment) || !isKnown))
@@ -41,10 +41,10 @@ function verdictOn({ assessment }: Tried, stress: Assessment | undefined, hasGue
       reason: `On fresh seeds, the best of the search saved less than ${formatPercent(leastSaving)}.`,
     };
   const more = seeds < seedsForEvidence ? " A larger --budget gives more seeds." : "";
-  if (low <= 0 || saving < leastSaving)
+  if (low <= 0)
     return {
       outcome: "inconclusive",
-      reason: `After ${plural(seeds, "fresh seed")}, the saving of ${formatPercent(saving)} may still be luck.${more}`,
+      reason: `After ${plural(seeds, "fresh seed")}, the runs cannot tell whether the best set of changes saves money.${more}`,
     };
   if (hasGuesses && thresholds.some((each) => isGoal(each) && !each.trusted))
     return {

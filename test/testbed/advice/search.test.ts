@@ -296,7 +296,7 @@ test("seeds that were picked for a harm rule nothing out", async () => {
     saving: sum(has, { a: 0.1, b: 0.05 }),
     harm: trial === "load" && (has("b") || (has("a") && seeds.length === 2)),
   });
-  expect(await searched(["a", "b"], model)).toMatchObject({ taken: [], open: 2 });
+  expect(await searched(["a", "b"], model)).toMatchObject({ taken: [], open: 1 });
 });
 
 test("of two changes that do the same, the other comes in for one that harms", async () => {
@@ -325,4 +325,37 @@ test("a first look that cannot rule out a clear saving gets more seeds", async (
 test("a pair that a dear change hides stays open if there is no time to sort them", async () => {
   const model = (has) => ({ saving: sum(has, { dear: -0.018 }) + (has("a") && has("b") ? 0.018 : 0) });
   expect(await searched(["a", "b", "dear"], model, { time: 20 })).toMatchObject({ taken: [], open: 3 });
+});
+
+test("a slot's other kind does not displace a saving just because the first set harms", async () => {
+  const model = (has) => ({ saving: sum(has, { "g:type": 0.015 }), harm: has("x") && has("g:type") });
+  expect((await searched(["x", "g:min", "g:type"], model)).taken).toEqual(["g:type"]);
+});
+
+test.each([
+  [
+    "only a trap saves",
+    ["t:1", "t:2", "t:3"],
+    (has, trial) => ({ saving: sum(has, { "t:3": 0.03 }), harm: has("t:3") && trial === "stress" }),
+  ],
+  [
+    "each value harms on the whole load",
+    ["t:1", "t:2"],
+    (has, trial) => ({
+      saving: sum(has, { "t:1": 0.03, "t:2": 0.05 }),
+      harm: (has("t:1") || has("t:2")) && trial === "load",
+    }),
+  ],
+  [
+    "today's first run was dear",
+    ["t:1", "t:2"],
+    (has, trial) => ({ saving: (has("t:1") || has("t:2")) && trial === "search" ? 0.012 : 0 }),
+  ],
+  [
+    "a pair saves too little",
+    ["a", "b"],
+    (has) => ({ saving: has("a") && has("b") ? 0.004 : sum(has, { a: -0.006, b: -0.002 }) }),
+  ],
+])("nothing stays open where %s", async (_, ids, model) => {
+  expect((await searched(ids, model)).open).toBe(0);
 });

@@ -1,7 +1,7 @@
 import { seedsForEvidence } from "../../judge/gate/estimate.js";
 import { hasHarm, isClean, isHarmful } from "./assessment.js";
 import type { Assessment } from "./assessment.js";
-import { leastSaving, mayPay } from "./findings.js";
+import { clearDifference, mayPay } from "./findings.js";
 import { repair } from "./repair.js";
 import type { Search } from "./search.js";
 import { trySet } from "./round.js";
@@ -55,7 +55,7 @@ async function repairFor(
 ): Promise<ChangeSet> {
   const { labs, findings } = search;
   failedChecks.add(check);
-  const left = await repair(failed, await withHarmfulSeeds(failed, check, labs), search);
+  const left = await repair(failed, { check, telling: await withHarmfulSeeds(failed, check, labs) }, search);
   const set = findings.bySaving(await search.narrow(left));
   for (const each of failedChecks) {
     const again = await trySet(labs, "find-harm", set, each);
@@ -121,7 +121,7 @@ export async function confirm(winner: ChangeSet, search: Search, confirmation: C
       findings.reopen(
         set
           .flatMap((each) => findings.ruledOutBeside(each))
-          .filter((each) => findings.savingOf(each) >= leastSaving),
+          .filter((each) => findings.savingOf(each) >= clearDifference),
       );
     if (set.length === 1 || (hasPassedStress && isPromising(load) && isClean(load.assessment)))
       confirmation.steps = await stepsOf(set, first, labs);

@@ -66,8 +66,7 @@ export class Findings {
   }
 
   reopen(proposals: Proposal[]): void {
-    for (const each of proposals)
-      this.reject(each, "It was ruled out only beside a change that is not taken.", { isOpen: true });
+    for (const [each, rejection] of this.rejected) if (proposals.includes(each)) rejection.isOpen = true;
   }
 
   /** Bars a change from further sets. */

@@ -48,10 +48,14 @@ async function shortestFailing(
     : shortestFailing(half, cleared, look);
 }
 
-/** Returns the set without the changes that break a limit on these seeds, or with others in their slots. */
-export async function repair(failed: Tried, check: Check, context: SearchContext): Promise<ChangeSet> {
+/** Returns the set without the changes that fail the check, or with others in their slots. It bisects on the `telling` seeds. */
+export async function repair(
+  failed: Tried,
+  { check, telling = check }: { check: Check; telling?: Check },
+  context: SearchContext,
+): Promise<ChangeSet> {
   const { labs, findings } = context;
-  const look = (set: ChangeSet): Promise<Tried> => trySet(labs, "find-harm", set, check);
+  const look = (set: ChangeSet): Promise<Tried> => trySet(labs, "find-harm", set, telling);
   findings.best = undefined;
   for (const each of failed.set)
     findings.reject(each, `It is in a set that ${describeObjections(failed.assessment)}.`, { isOpen: true });
@@ -73,7 +77,8 @@ export async function repair(failed: Tried, check: Check, context: SearchContext
     });
     const successors = successorsOf(culprit, tried.set, context);
     findings.blame(culprit);
-    tried = await look(tried.set.flatMap((each) => (each === culprit ? successors : each)));
+    const next = tried.set.flatMap((each) => (each === culprit ? successors : each));
+    tried = await trySet(labs, "find-harm", next, next.length > 1 ? telling : check);
   }
   for (const each of tried.set)
     findings.reject(each, "It has not been tried with the others.", { isOpen: true });

@@ -45,7 +45,7 @@ export class Search implements SearchContext {
 
   /** Returns two seeds if that leaves time for a confirmation that fails at first, or else one, or none. */
   private async seedsFor(sets: ChangeSet[]): Promise<number[]> {
-    const reserve = this.reserveFor(Math.max(...sets.map(({ length }) => length)));
+    const reserve = this.reserveFor(Math.max(0, ...sets.map(({ length }) => length)));
     const left = (await this.labs.timeLeft()) - reserve;
     const fits = (seeds: number[], time: number): boolean =>
       this.labs.timeFor({ trial: "search", sets, seeds }) <= Math.max(0, time);
@@ -116,7 +116,10 @@ export class Search implements SearchContext {
           ? options
           : options.filter((each) => this.findings.savingOf(each) > most - leastDifference);
       const pick = best.at(most < clearDifference ? -1 : 0) as Proposal;
-      for (const other of without(options, pick)) this.findings.reject(other, outdone, { beside: [pick] });
+      for (const other of without(options, pick))
+        this.findings.reject(other, outdone, {
+          beside: this.findings.savingOf(other) > leastDifference ? [pick] : [],
+        });
       return pick;
     });
   }
@@ -142,7 +145,8 @@ export class Search implements SearchContext {
     const [first, second, winners] = (await this.perform("combine", sets, seeds)) as [Tried, Tried, Tried];
     const beats = ({ assessment }: Tried, other: Tried): boolean =>
       !isClean(other.assessment) || assessment.saving >= other.assessment.saving + leastDifference;
-    const all = isClean(second.assessment) && beats(second, first) ? second : first;
+    const isSecondBetter = second.assessment.saving >= first.assessment.saving + leastDifference;
+    const all = isClean(second.assessment) && isSecondBetter ? second : first;
     for (const each of without(picks, ...all.set))
       findings.reject(each, outdone, { beside: without(all.set, ...picks) });
     const unclear = this.unclearIn(all.set);
@@ -155,12 +159,12 @@ export class Search implements SearchContext {
     const mayGoAtOnce = unclear.every((each) => findings.savingOf(each) > -leastDifference);
     if (isKnown && mayGoAtOnce && !beats(all, winners)) return onlyWinners(false);
     if (isClean(all.assessment)) {
+      const isUnsorted = (await this.seedsFor(unclear.map((each) => without(all.set, each)))).length === 0;
       const set = await this.narrow(findings.keep(all));
-      const isUnsorted = set.length === all.set.length && unclear.length > 1;
       return beats(findings.best ?? all, winners) ? set : onlyWinners(isUnsorted);
     }
     const check = { trial: "search" as const, seeds: seeds.length > 0 ? seeds : [1] };
-    const left = await repair(all, check, this);
+    const left = await repair(all, { check }, this);
     return this.narrow(findings.keep(await trySet(this.labs, "combine", left, check)));
   }
 

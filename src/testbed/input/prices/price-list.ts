@@ -119,7 +119,7 @@ function sizeIn(row: Row): PriceRow["size"] {
   if (!cpu || !memory)
     return row.refuse(
       cpu ? sizeHeaders.memory : sizeHeaders.cpu,
-      "is empty; a size needs both cpu and memory.",
+      "is empty or missing; a size needs both cpu and memory.",
     );
   if (memory < cpu * leastBytesPerCore)
     row.refuse(
