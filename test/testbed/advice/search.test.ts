@@ -259,7 +259,9 @@ test("what was ruled out beside a change is open again once that change is dropp
     saving: sum(has, { a: 0.1, b: 0.05 }),
     harm: has("a") && (trial === "stress" || has("b")),
   });
-  expect(await searched(["a", "b"], model)).toMatchObject({ taken: [], open: 1 });
+  const { taken, open, reasons } = await searched(["a", "b"], model);
+  expect([taken, open]).toEqual([[], 1]);
+  expect(reasons.b).toMatch(/harms pods\. That was beside a change that is not taken\.$/);
 });
 
 test("a small saving alone does not hide what a bolder option saves with others", async () => {
@@ -322,9 +324,20 @@ test("a first look that cannot rule out a clear saving gets more seeds", async (
   expect((await searched(["a"], model)).confirmation.load.assessment.seeds).toBe(9);
 });
 
-test("a pair that a dear change hides stays open if there is no time to sort them", async () => {
+test("a pair that a dear change hides is found, or stays open if there is no time to sort them", async () => {
   const model = (has) => ({ saving: sum(has, { dear: -0.018 }) + (has("a") && has("b") ? 0.018 : 0) });
-  expect(await searched(["a", "b", "dear"], model, { time: 20 })).toMatchObject({ taken: [], open: 3 });
+  for (let time = 20; time < 30; time++) {
+    const { taken, open } = await searched(["a", "b", "dear"], model, { time });
+    expect([taken.length, open], `time ${time}`).toEqual(taken.length > 0 ? [2, 0] : [0, 3]);
+  }
+});
+
+test("a clean set that saves is not lost to the repair of one that harms", async () => {
+  const model = (has) => ({
+    saving: has("cut") && (has("g:min") || has("g:type")) ? 0.15 : sum(has, { "g:type": 0.002 }),
+    harm: has("cut") && has("g:type"),
+  });
+  expect((await searched(["cut", "g:min", "g:type"], model)).taken.sort()).toEqual(["cut", "g:min"]);
 });
 
 test("a slot's other kind does not displace a saving just because the first set harms", async () => {

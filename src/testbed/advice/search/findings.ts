@@ -66,7 +66,9 @@ export class Findings {
   }
 
   reopen(proposals: Proposal[]): void {
-    for (const [each, rejection] of this.rejected) if (proposals.includes(each)) rejection.isOpen = true;
+    for (const [each, { reason, isOpen, beside }] of this.rejected)
+      if (proposals.includes(each) && !isOpen)
+        this.reject(each, `${reason} That was beside a change that is not taken.`, { isOpen: true, beside });
   }
 
   /** Bars a change from further sets. */

@@ -12,6 +12,12 @@ import type { ChangeSet, Labs, Tried } from "./round.js";
 const outdone = "Another change of the same setting or group does as well or better.";
 const addsNothing = "It adds nothing to the other changes.";
 
+/** Returns the set, and then the set without each suspect. */
+const withoutEach = (set: ChangeSet, suspects: ChangeSet): ChangeSet[] => [
+  set,
+  ...suspects.map((each) => without(set, each)),
+];
+
 /** Finds the set of proposals that saves most within the limits, on the part of the load that a search may see. */
 export class Search implements SearchContext {
   readonly proposals: Proposal[];
@@ -159,13 +165,16 @@ export class Search implements SearchContext {
     const mayGoAtOnce = unclear.every((each) => findings.savingOf(each) > -leastDifference);
     if (isKnown && mayGoAtOnce && !beats(all, winners)) return onlyWinners(false);
     if (isClean(all.assessment)) {
-      const isUnsorted = (await this.seedsFor(unclear.map((each) => without(all.set, each)))).length === 0;
+      const isUnsorted = (await this.seedsFor(withoutEach(all.set, unclear))).length === 0;
       const set = await this.narrow(findings.keep(all));
       return beats(findings.best ?? all, winners) ? set : onlyWinners(isUnsorted);
     }
     const check = { trial: "search" as const, seeds: seeds.length > 0 ? seeds : [1] };
-    const left = await repair(all, { check }, this);
-    return this.narrow(findings.keep(await trySet(this.labs, "combine", left, check)));
+    const repaired = await trySet(this.labs, "combine", await repair(all, { check }, this), check);
+    const best = isClean(second.assessment) && beats(second, repaired) ? second : repaired;
+    for (const each of without(repaired.set, ...best.set))
+      findings.reject(each, outdone, { beside: best.set });
+    return this.narrow(findings.keep(best));
   }
 
   /** Drops the suspects that add nothing. Two that do the same thing each seem idle, so some may have to come back. */
@@ -175,7 +184,7 @@ export class Search implements SearchContext {
     purpose: string,
     isNeeded: boolean,
   ): Promise<ChangeSet> {
-    const sets = [set, ...suspects.map((each) => without(set, each))];
+    const sets = withoutEach(set, suspects);
     const seeds = suspects.length > 0 && set.length > 1 ? await this.seedsFor(sets) : [];
     // What was clear alone is not dropped on the word of one run.
     if (seeds.length < (isNeeded ? 1 : 2)) return set;
