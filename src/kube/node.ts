@@ -34,3 +34,5 @@ export function isReady(node: KubeNode): boolean {
 /** The taints by which Kubernetes marks a node's condition. Others under that prefix are the user's own. */
 export const conditionTaint =
   /^node\.kubernetes\.io\/(not-ready|unreachable|unschedulable|out-of-service|network-unavailable|\w+-pressure)$/;
+
+export const taintEffects = ["NoSchedule", "PreferNoSchedule", "NoExecute"] as const;

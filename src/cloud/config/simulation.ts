@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { durationMs } from "../../base/duration.js";
 import { strict } from "../../base/schema.js";
-import { taintId } from "../../kube/node.js";
+import { taintEffects, taintId } from "../../kube/node.js";
 import { labelValuePattern } from "./keys.js";
 import { limits } from "./limits.js";
 
@@ -84,8 +84,6 @@ const autoscalingOptions = strict({
   ignoreDaemonSetsUtilization: z.boolean(),
 }).partial();
 export type AutoscalingOptions = z.output<typeof autoscalingOptions>;
-
-export const taintEffects = ["NoSchedule", "PreferNoSchedule", "NoExecute"] as const;
 
 const startupTaint = strict({
   key: z

@@ -3,10 +3,9 @@ import { InputError } from "../../base/errors.js";
 import { parseQuantity } from "../../base/quantity.js";
 import { check } from "../../base/schema.js";
 import { isFields } from "../../base/yaml.js";
-import { conditionTaint, isReady } from "../../kube/node.js";
+import { conditionTaint, isReady, taintEffects } from "../../kube/node.js";
 import type { KubeNode, NodeStatus, StringMap, Taint } from "../../kube/node.js";
 import { keys } from "./keys.js";
-import { taintEffects } from "./simulation.js";
 
 /** What all nodes of a group share: a Node without anything that belonged to one machine. */
 export interface Template {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { check } from "../../../base/schema.js";
 import { keys } from "../../../cloud/config/keys.js";
-import { taintEffects } from "../../../cloud/config/simulation.js";
+import { taintEffects } from "../../../kube/node.js";
 import type { KubeNode } from "../../../kube/node.js";
 import type { Declaration, DeclaredGroup, DumpedObject } from "./cloud.js";
 import { ec2Resources } from "./ec2-types.js";
