@@ -105,7 +105,7 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get, list, watch, create, patch, delete]
-  # To end a readyDelay.
+  # To end a readyDelay or a resourceDelay.
   - apiGroups: [""]
     resources: [nodes/status]
     verbs: [patch]

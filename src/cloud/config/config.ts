@@ -4,6 +4,7 @@ import { sumOf } from "../../base/sum.js";
 import { someOf } from "../../base/wording.js";
 import type { Document } from "../../base/yaml.js";
 import { noDevicesFromZero, optionCaveats } from "./autoscaler-fit.js";
+import { checkQuirks } from "./check-quirks.js";
 import { buildShapes, checkUsable } from "./groups.js";
 import type { GroupSpec, Shape, Shapes } from "./groups.js";
 import { limits } from "./limits.js";
@@ -132,7 +133,12 @@ export function buildConfig(settings: Settings, templates: Document[], maxNodes:
       `${field}: there is no group "${name}"; the nearest is "${nearest(name, idsByName.keys())}". Rename or remove it.`,
     );
   };
-  for (const name of behaviours.keys()) resolve(name, "simulation.groups");
+  const byId = new Map(groups.map((group) => [group.id, group]));
+  checkQuirks(simulation.defaults, groups, `${source}: simulation.defaults`);
+  for (const [name, behaviour] of behaviours) {
+    const own = resolve(name, "simulation.groups").flatMap((id) => byId.get(id) ?? []);
+    checkQuirks(behaviour, own, `${source}: simulation.groups.${name}`);
+  }
   const quotas = Object.entries(simulation.quotas).map(([name, quota]) => ({
     ...quota,
     name,

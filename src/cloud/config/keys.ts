@@ -4,6 +4,7 @@ export const keys = {
   readyAt: "kwok-grpc-provider/ready-at",
   launchedAt: "kwok-grpc-provider/launched-at",
   liftAt: "kwok-grpc-provider/lift-taints-at",
+  lateResources: "kwok-grpc-provider/late-resources",
   unequipped: "kwok-grpc-provider/unequipped",
   unattached: "kwok-grpc-provider/unattached",
   price: "kwok-grpc-provider/price-per-hour",

@@ -120,6 +120,12 @@ const behaviour = strict({
   topUp: z.boolean("write true or false, unquoted"),
   bootDelay: delay,
   readyDelay: delay,
+  resourceDelay: z
+    .record(z.string(), delay, "write a delay for each resource, as in {nvidia.com/gpu: 3m}")
+    .refine(
+      (delays) => !["cpu", "memory", "pods"].some((name) => name in delays),
+      "a Ready node always has its cpu, memory and pods; use readyDelay for those",
+    ),
   deleteDelay: delay,
   capacity: count,
   launchErrorRate: share,

@@ -14,10 +14,11 @@ function withFaster<Fields extends object>(fields: Fields, keys: (keyof Fields)[
 }
 
 function fasterBehaviour(behaviour: Behaviour, speed: number): Behaviour {
-  const { startupTaints, interruption, autoscalingOptions: options } = behaviour;
+  const { startupTaints, resourceDelay, interruption, autoscalingOptions: options } = behaviour;
   return {
     ...withFaster(behaviour, ["bootDelay", "readyDelay", "deleteDelay", "listDelay"], speed),
     ...(startupTaints && { startupTaints: startupTaints.map((taint) => withFaster(taint, ["for"], speed)) }),
+    ...(resourceDelay && { resourceDelay: withFaster(resourceDelay, Object.keys(resourceDelay), speed) }),
     ...(interruption && { interruption: withFaster(interruption, ["meanLifetime", "notice"], speed) }),
     ...(options && {
       autoscalingOptions: withFaster(

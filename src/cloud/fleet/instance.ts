@@ -1,5 +1,6 @@
 import type { Place } from "../config/offerings.js";
 import type { Behaviour } from "../config/simulation.js";
+import type { LateResource } from "./late-resources.js";
 
 export interface LaunchError {
   code: string;
@@ -35,6 +36,8 @@ export interface Running {
   readyAt?: number;
   /** When each start-up taint that is still on the node lifts, by its id. */
   liftAt?: Record<string, number>;
+  /** Absent once the node offers all its resources. */
+  lateResources?: LateResource[];
   /** Its ResourceSlices may be missing, or the scheduler not yet nudged. */
   unequipped: boolean;
   /** When the interruption notice went onto the node. */

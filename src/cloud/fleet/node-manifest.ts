@@ -3,6 +3,8 @@ import type { Condition, KubeNode, StringMap, Taint } from "../../kube/node.js";
 import type { GroupSpec } from "../config/groups.js";
 import { keys } from "../config/keys.js";
 import { providerIdOf } from "./instance.js";
+import { formatLateResources, withoutLate } from "./late-resources.js";
+import type { LateResource } from "./late-resources.js";
 
 export interface NodeIdentity {
   name: string;
@@ -20,6 +22,7 @@ export interface NodeStart {
   readyAt?: number;
   /** Each replaces the template's taint of the same id, if it has one. */
   startupTaints?: { taint: Taint; liftAt: number }[];
+  lateResources?: LateResource[];
   unequipped?: boolean;
 }
 
@@ -74,7 +77,8 @@ export function nodeManifest(
   start: NodeStart,
 ): KubeNode {
   const { name } = identity;
-  const { now, readyAt, startupTaints = [] } = start;
+  const { now, readyAt, startupTaints = [], lateResources = [] } = start;
+  const late = formatLateResources(lateResources);
   const liftAt = Object.fromEntries(startupTaints.map((each) => [taintId(each.taint), each.liftAt]));
   const liftTimes = formatLiftTimes(liftAt);
   const taints = [
@@ -99,6 +103,7 @@ export function nodeManifest(
         ...template.annotations,
         ...marks.annotations,
         ...(liftTimes && { [keys.liftAt]: liftTimes }),
+        ...(late && { [keys.lateResources]: late }),
         ...(start.launchedAt && { [keys.launchedAt]: new Date(start.launchedAt).toISOString() }),
         ...(start.unequipped && { [keys.unequipped]: "true" }),
         [keys.group]: id,
@@ -109,6 +114,8 @@ export function nodeManifest(
     spec: { providerID: providerIdOf(name), taints },
     status: {
       ...template.status,
+      capacity: withoutLate(template.status.capacity, lateResources),
+      allocatable: withoutLate(template.status.allocatable, lateResources),
       phase: ready ? "Running" : undefined,
       conditions: ready || isHeld ? conditionsAt(now, ready) : undefined,
     },

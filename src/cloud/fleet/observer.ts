@@ -5,6 +5,7 @@ import { placeIn, placeOf } from "../config/offerings.js";
 import { toTemplate } from "../config/template.js";
 import type { Fleet } from "./fleet.js";
 import type { Instance, Life, Running } from "./instance.js";
+import { parseLateResources } from "./late-resources.js";
 import { parseLiftTimes } from "./node-manifest.js";
 import { groupNamedBy, isLeftByBuiltIn, isOwnedBy } from "./ownership.js";
 
@@ -40,6 +41,8 @@ export function createObserver(fleet: Fleet): Observer {
       unlabelled: !isOwnedBy(node, options.owner),
       readyAt: heldUntil === undefined ? undefined : Date.parse(heldUntil) || Infinity,
       liftAt: parseLiftTimes(annotations[keys.liftAt]),
+      lateResources:
+        keys.lateResources in annotations ? parseLateResources(annotations[keys.lateResources]) : undefined,
       unequipped: keys.unequipped in annotations,
       noticedAt: previous?.noticedAt ?? (hasNotice ? options.now() : undefined),
       terms: previous?.terms,

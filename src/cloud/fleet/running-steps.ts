@@ -4,6 +4,7 @@ import { keys, ownNotice } from "../config/keys.js";
 import { sliceManifests } from "./equipment-manifests.js";
 import type { Fleet } from "./fleet.js";
 import type { Instance, Running } from "./instance.js";
+import { amountsOf, formatLateResources } from "./late-resources.js";
 import { conditionsAt, formatLiftTimes, identityLabels, kwokMarks } from "./node-manifest.js";
 import type { NodeIdentity } from "./node-manifest.js";
 import type { Step } from "./step.js";
@@ -86,6 +87,22 @@ const planners: Record<string, Planner> = {
           { [keys.liftAt]: times },
         );
         fleet.amend(instance, "running", { liftAt: times ? left : undefined });
+      },
+    };
+  },
+
+  offerResources(fleet, instance, { lateResources, uid }) {
+    if (!lateResources?.length) return undefined;
+    return {
+      at: Math.min(...lateResources.map(({ at }) => at)),
+      async run(writer) {
+        const left = lateResources.filter(({ at }) => at > fleet.options.now());
+        const due = lateResources.filter((each) => !left.includes(each));
+        const metadata = { uid, annotations: { [keys.lateResources]: formatLateResources(left) } };
+        const status = { capacity: amountsOf(due, "capacity"), allocatable: amountsOf(due, "allocatable") };
+        // A write to a node's status may change its annotations too, so no kill can come between the two.
+        await writer.patch(instance.name, { metadata, status }, "status");
+        fleet.amend(instance, "running", { lateResources: left.length > 0 ? left : undefined });
       },
     };
   },

@@ -27,6 +27,12 @@ async function create(fleet: Fleet, instance: Instance, life: Launching, writer:
       taint,
       liftAt: now + drawMs(delay, dice, `taint ${taint.key}`),
     })),
+    lateResources: Object.entries(behaviour.resourceDelay ?? {}).flatMap(([name, delay]) => {
+      const [capacity, allocatable] = [template.status.capacity[name], template.status.allocatable[name]];
+      const lateMs = drawMs(delay, dice, `resource ${name}`);
+      const at = now + (heldMs === Infinity ? 0 : heldMs) + lateMs;
+      return capacity && allocatable && lateMs > 0 ? { name, capacity, allocatable, at } : [];
+    }),
     unequipped: fleet.config.hasAttachLimits || equipment.slices.length > 0,
   });
   fleet.amend(instance, "launching", { attempted: true });

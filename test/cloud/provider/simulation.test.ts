@@ -157,3 +157,29 @@ test("topUp: false leaves a group below its minimum, at its desired-count", asyn
   await world.settled("web", 1);
   expect(await world.group("empty")).toMatchObject({ min: 2, target: 0 });
 });
+
+test("late resources come one by one, across a restart and an edit too, and the template has them all", async () => {
+  const resources = { "nvidia.com/gpu": "4", "example.com/nic": "2" };
+  const resourceDelay = { "example.com/nic": "1s", "nvidia.com/gpu": "4s" };
+  const world = await simulate({ resourceDelay }, { templates: [template("web", { resources })] });
+  await world.increase("web", 1);
+  const offered = async () => {
+    const [{ status }] = await world.nodes();
+    return Object.keys(resources).map((name) => `${status.allocatable[name]}/${status.capacity[name]}`);
+  };
+  const [node] = await world.settled("web", 1);
+  expect([isReady(node), Object.keys(node.status.allocatable).sort()]).toEqual([
+    true,
+    ["cpu", "memory", "pods"],
+  ]);
+  const shown = (await world.rpc.call("NodeGroupTemplateNodeInfo", { id: "web" })).node;
+  expect([shown.includes("nvidia.com/gpu"), shown.includes("late-resources")]).toEqual([true, false]);
+  await expect.poll(offered).toEqual(["undefined/undefined", "2/2"]);
+  await world.setConfig({});
+  await world.setTemplates([template("web")]);
+  await world.restart();
+  await expect.poll(offered).toEqual(["4/4", "2/2"]);
+  expect((await world.nodes())[0].metadata.annotations).not.toHaveProperty([
+    "kwok-grpc-provider/late-resources",
+  ]);
+});

@@ -139,7 +139,10 @@ export function trialsOf(document: Fields, evidence: Evidence): Trials {
   };
   const bootSeconds = Math.max(
     ...config.groups.map(
-      (each) => longestOf(each.behaviour.bootDelay) + longestOf(each.behaviour.readyDelay),
+      ({ behaviour: { bootDelay, readyDelay, resourceDelay = {} } }) =>
+        longestOf(bootDelay) +
+        longestOf(readyDelay) +
+        Math.max(0, ...Object.values(resourceDelay).map(longestOf)),
     ),
   );
   // A few scans, and an HPA's delay, come on top.

@@ -1,6 +1,7 @@
 import { groupBy } from "../../../base/order.js";
 import { sumOf } from "../../../base/sum.js";
 import { plural } from "../../../base/wording.js";
+import { keys } from "../../../cloud/config/keys.js";
 import type { History } from "../history/history.js";
 import type { NodeLife, PodLife, Tally } from "../history/tally.js";
 import { waitingPods } from "./explain.js";
@@ -48,7 +49,8 @@ function whyGrowing(history: History): string | undefined {
     0,
   );
   const starting = liveNodes(history).filter(
-    ({ group, readyAt }) => group !== undefined && readyAt === undefined,
+    ({ group, readyAt, marks }) =>
+      group !== undefined && (readyAt === undefined || keys.lateResources in marks),
   );
   if (launching + starting.length > 0) return `${plural(launching + starting.length, "node")} booting`;
   if (!run.hasAutoscaler || cluster.total.pending.value === 0) return undefined;

@@ -2,6 +2,7 @@ import { sumOf } from "../../../base/sum.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { placeOf } from "../../../cloud/config/offerings.js";
 import { zoneIn } from "../../../cloud/config/zones.js";
+import { parseLateResources } from "../../../cloud/fleet/late-resources.js";
 import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
 import { Curve } from "./curve.js";
 import { entryOf, Tallies } from "./tallies.js";
@@ -207,6 +208,10 @@ export class ClusterState extends Tallies {
     Object.assign(node, { isReady, taints, marks, wasInterrupted: node.wasInterrupted || isNoticed });
     if (isReady) node.readyAt ??= at;
     if (isNoticed) node.noticedAt = at;
+    for (const [resource, since] of node.lateResources ?? [])
+      node.lateResources?.set(resource, Math.min(since, at));
+    for (const late of parseLateResources(marks[keys.lateResources]))
+      (node.lateResources ??= new Map()).set(late.name, Infinity);
     this.watcher.onNode(node, at);
   }
 

@@ -41,6 +41,8 @@ export interface NodeLife {
   bornAt: number;
   readyAt?: number;
   goneAt?: number;
+  /** By each resource that the node came without, when it began to offer it. That is Infinity until it has. */
+  lateResources?: Map<string, number>;
   isReady: boolean;
   taints: string[];
   marks: Record<string, string>;

@@ -1,4 +1,5 @@
 import { groupBy } from "../../../base/order.js";
+import { keys } from "../../../cloud/config/keys.js";
 import { waitingPods } from "../../judge/explain/explain.js";
 import { liveNodes } from "../../judge/explain/growth.js";
 import { groupsFitting } from "../../judge/explain/scale-up.js";
@@ -23,6 +24,8 @@ function hasPodThatNeedsLuck(history: History): boolean {
 /** Whether the autoscaler waits for something by timers of its own, or may decide otherwise with the same cluster. */
 export const isUnderWay = (history: History): boolean =>
   Object.keys(history.cloud.instances).length > 0 ||
-  liveNodes(history).some(({ isReady, stopping }) => !isReady || stopping > 0) ||
+  liveNodes(history).some(
+    ({ isReady, marks, stopping }) => !isReady || keys.lateResources in marks || stopping > 0,
+  ) ||
   isRemovingNodes(history) ||
   hasPodThatNeedsLuck(history);

@@ -1,6 +1,7 @@
 import { parseAmounts } from "../../../base/quantity.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { placeIn } from "../../../cloud/config/offerings.js";
+import { amountsOf, parseLateResources } from "../../../cloud/fleet/late-resources.js";
 import { groupNamedBy, isOwnedBy } from "../../../cloud/fleet/ownership.js";
 import { mirror } from "../../../kube/mirror.js";
 import { isReady } from "../../../kube/node.js";
@@ -9,7 +10,7 @@ import { trackGaps } from "./recorder.js";
 import type { Recorder } from "./recorder.js";
 
 /** The annotations that an explanation may need. */
-const marks = [keys.readyAt, keys.liftAt, keys.unequipped, keys.scaleDownDisabled];
+const marks = [keys.readyAt, keys.liftAt, keys.lateResources, keys.unequipped, keys.scaleDownDisabled];
 
 /** Follows every node, since pods may also run on those that are not the provider's. With `withPast`, those that are there already keep their age. */
 export async function observeNodes(recorder: Recorder, owner: string, withPast = false): Promise<void> {
@@ -25,13 +26,14 @@ export async function observeNodes(recorder: Recorder, owner: string, withPast =
     if (!earlier || earlier.uid !== uid) {
       if (earlier) emit({ type: "node-gone", name });
       const launchedMs = Date.parse(annotations[keys.launchedAt] ?? "");
+      const late = amountsOf(parseLateResources(annotations[keys.lateResources]), "allocatable");
       emit({
         type: "node",
         name,
         group: isOwnedBy(node, owner) ? (groupNamedBy(node) ?? "ungrouped") : undefined,
         place: placeIn(node.metadata),
         pricePerHour: Number(annotations[keys.price]) || 0,
-        allocatable: Object.fromEntries(parseAmounts(node.status?.allocatable)),
+        allocatable: Object.fromEntries(parseAmounts({ ...node.status?.allocatable, ...late })),
         since: withPast
           ? timeOf(creationTimestamp)
           : clock.time() === 0
