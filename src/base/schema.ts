@@ -20,11 +20,13 @@ export function strict<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<S
 }
 
 /** In YAML a key with nothing after it is null; people mean it as absent. */
-function dropNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(dropNulls);
+function dropNulls(value: unknown, sparedKey?: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => dropNulls(item, sparedKey));
   if (typeof value !== "object" || value === null) return value;
   const entries = Object.entries(value).filter(([, child]) => child !== null);
-  return Object.fromEntries(entries.map(([key, child]) => [key, dropNulls(child)]));
+  return Object.fromEntries(
+    entries.map(([key, child]) => [key, key === sparedKey ? child : dropNulls(child, sparedKey)]),
+  );
 }
 
 function describe(issue: z.core.$ZodIssue, parents: PropertyKey[]): string[] {
@@ -47,11 +49,11 @@ export function check<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   source: string,
-  { keepNulls = false } = {},
+  { keepNulls, keepNullsBelow }: { keepNulls?: boolean; keepNullsBelow?: string } = {},
 ): z.output<Schema> {
   let result: z.ZodSafeParseResult<z.output<Schema>>;
   try {
-    result = schema.safeParse(keepNulls ? value : dropNulls(value), {
+    result = schema.safeParse(keepNulls ? value : dropNulls(value, keepNullsBelow), {
       error: (issue) =>
         issue.code === "invalid_type" && issue.input === undefined
           ? `missing; add it (${issue.expected})`

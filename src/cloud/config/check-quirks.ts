@@ -3,8 +3,15 @@ import { nearest } from "../../base/nearest.js";
 import type { GroupSpec } from "./groups.js";
 import type { Behaviour } from "./simulation.js";
 
+const hiddenIn = (patch: Record<string, string | null> = {}): string[] =>
+  Object.keys(patch).filter((key) => patch[key] === null);
+
 /** Refuses a quirk that is about something which none of its groups has. A slip there would pass for a cloud that works. */
-export function checkQuirks({ resourceDelay = {} }: Behaviour, groups: GroupSpec[], field: string): void {
+export function checkQuirks(
+  { resourceDelay = {}, advertised = {} }: Behaviour,
+  groups: GroupSpec[],
+  field: string,
+): void {
   const templates = groups.flatMap(({ offerings }) => offerings.map(({ template }) => template));
   function need(path: string, names: string[], maps: object[]): void {
     if (names.length === 0) return;
@@ -17,4 +24,11 @@ export function checkQuirks({ resourceDelay = {} }: Behaviour, groups: GroupSpec
   }
   const resources = templates.map(({ status }) => status.allocatable);
   need("resourceDelay", Object.keys(resourceDelay), resources);
+  need(
+    "advertised.metadata.labels",
+    hiddenIn(advertised.metadata?.labels),
+    templates.map(({ labels }) => labels),
+  );
+  for (const part of ["capacity", "allocatable"] as const)
+    need(`advertised.status.${part}`, hiddenIn(advertised.status?.[part]), resources);
 }

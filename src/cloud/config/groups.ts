@@ -17,7 +17,7 @@ import type { Sizes, Template } from "./template.js";
 
 export interface GroupSpec extends Sizes {
   id: string;
-  /** The first offering's, which is what the autoscaler is shown. */
+  /** The first offering's. The autoscaler is shown it, as the group's `advertised` has it. */
   template: Template;
   equipment: Equipment;
   offerings: [Offering, ...Offering[]];

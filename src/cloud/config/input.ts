@@ -1,5 +1,6 @@
 import { isFields } from "../../base/yaml.js";
 import type { Fields } from "../../base/yaml.js";
+import { advertisedKey } from "./advertised.js";
 import { buildConfig } from "./config.js";
 import type { Config } from "./config.js";
 import type { Input } from "./documents.js";
@@ -11,8 +12,9 @@ function mergePatch(target: unknown, patch: unknown): unknown {
   const merged = new Map(Object.entries(isFields(target) ? target : {}));
   for (const [key, value] of Object.entries(patch)) {
     // The forms of a delay exclude each other, so a new one replaces the old.
+    const isWhole = key === advertisedKey || /Delay$|^latency$/.test(key);
     if (value === null) merged.delete(key);
-    else merged.set(key, /Delay$|^latency$/.test(key) ? value : mergePatch(merged.get(key), value));
+    else merged.set(key, isWhole ? value : mergePatch(merged.get(key), value));
   }
   return Object.fromEntries(merged);
 }

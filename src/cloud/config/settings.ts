@@ -4,6 +4,7 @@ import { isClose } from "../../base/nearest.js";
 import { check, describeUnknownKey } from "../../base/schema.js";
 import { isFields } from "../../base/yaml.js";
 import type { Fields } from "../../base/yaml.js";
+import { advertisedKey } from "./advertised.js";
 import { defaultTemplatesConfigMap } from "./keys.js";
 import { limits } from "./limits.js";
 import { labelValues, simulationSchema } from "./simulation.js";
@@ -98,7 +99,9 @@ export function parseSettings(document: unknown, source: string): Settings {
       );
     }
   }
-  const config = check(schema, knownFields(document, schema, "", warn), source);
+  const config = check(schema, knownFields(document, schema, "", warn), source, {
+    keepNullsBelow: advertisedKey,
+  });
 
   if (config.apiVersion !== "v1alpha1") {
     warn(

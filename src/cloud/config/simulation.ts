@@ -2,6 +2,7 @@ import { z } from "zod";
 import { durationMs } from "../../base/duration.js";
 import { strict } from "../../base/schema.js";
 import { taintEffects, taintId } from "../../kube/node.js";
+import { advertisedSchema } from "./advertised.js";
 import { labelValuePattern } from "./keys.js";
 import { limits } from "./limits.js";
 
@@ -116,6 +117,7 @@ const behaviour = strict({
       (taints) => new Set(taints.map(taintId)).size === taints.length,
       "a key is repeated with the same effect; remove one",
     ),
+  advertised: advertisedSchema,
   listDelay: delay,
   topUp: z.boolean("write true or false, unquoted"),
   bootDelay: delay,

@@ -1,4 +1,5 @@
 import type { KubeNode } from "../../kube/node.js";
+import { asAdvertised } from "../config/advertised.js";
 import type { Config } from "../config/config.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { slugOf } from "../fleet/group.js";
@@ -85,7 +86,10 @@ export function templateReply(fleet: Fleet, group: Group): Buffer {
     return cached.bytes;
   const identity = { name: `${slugOf(group.id)}-template`, owner: fleet.options.owner, partition };
   const pricePerHour = nodePricePerHour(group.spec.offerings[0], simulation.rates);
-  const bytes = nodeReply(nodeManifest(group.spec, identity, { now, registerReady: true, pricePerHour }));
+  const template = asAdvertised(group.spec.template, group.spec.behaviour.advertised);
+  const bytes = nodeReply(
+    nodeManifest({ id: group.id, template }, identity, { now, registerReady: true, pricePerHour }),
+  );
   templateReplies.set(group, { config, partition, second, bytes });
   return bytes;
 }

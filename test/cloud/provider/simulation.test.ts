@@ -183,3 +183,18 @@ test("late resources come one by one, across a restart and an edit too, and the 
     "kwok-grpc-provider/late-resources",
   ]);
 });
+
+test("advertised changes the template and not the nodes, across a restart too, until an edit ends it", async () => {
+  const world = await simulate(
+    { advertised: { metadata: { labels: { team: null } } } },
+    { templates: [template("web", { labels: { team: "vision" } })] },
+  );
+  const isShown = async () =>
+    (await world.rpc.call("NodeGroupTemplateNodeInfo", { id: "web" })).node.includes("vision");
+  await world.increase("web", 1);
+  expect((await world.settled("web", 1))[0].metadata.labels.team).toBe("vision");
+  await world.restart();
+  expect(await isShown()).toBe(false);
+  await world.setConfig({});
+  await expect.poll(isShown).toBe(true);
+});

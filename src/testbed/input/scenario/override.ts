@@ -2,6 +2,7 @@ import { z } from "zod";
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import { isFields, parseDocuments } from "../../../base/yaml.js";
+import { advertisedKey } from "../../../cloud/config/advertised.js";
 import { scenarioSchema } from "./schema.js";
 
 /** A value in place of what the file has at `path`. Null removes it. */
@@ -114,7 +115,7 @@ function overridden(document: unknown, { path, value, source }: Override): unkno
       ),
     );
     const child = descend(present.get(key), inner, pathTo(key), after);
-    if (child === null) present.delete(key);
+    if (child === null && !here.split(".").includes(advertisedKey)) present.delete(key);
     else present.set(key, child);
     return Array.isArray(node) ? [...present.values()] : Object.fromEntries(present);
   }
