@@ -2,16 +2,16 @@ import { sumOf } from "../../../base/sum.js";
 import { allOf, plural, someOf } from "../../../base/wording.js";
 import { noDevicesFromZero } from "../../../cloud/config/autoscaler-fit.js";
 import { keys } from "../../../cloud/config/keys.js";
-import { startupTaintPrefix } from "../../../cloud/config/template.js";
 import type { Taint } from "../../../kube/node.js";
 import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import type { PodLife } from "../history/tally.js";
 import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
-import { placeMisfits, sizeMisfits, tolerates, uncheckedRules } from "./fit.js";
+import { tolerates, uncheckedRules } from "./fit.js";
 import type { Misfit } from "./fit.js";
 import { growthReasons, liveNodes, sizeOf } from "./growth.js";
+import { isForStartUp, misfitsByOffering } from "./new-node.js";
 
 /** How a new node of one group would do for a pod. */
 interface Trial {
@@ -26,33 +26,15 @@ interface Trial {
 const mostShown = 3;
 const mostAsked = 10;
 
-const isForStartUp = ({ tuning: { flags } }: History, { key }: Taint): boolean =>
-  ["startup-taint", "ignore-taint", "status-taint"].some((flag) => flags.all(flag).includes(key)) ||
-  startupTaintPrefix.test(key);
 const isLifted = ({ behaviour }: GroupFacts, { key }: Taint): boolean =>
   ((behaviour.startupTaints ?? []) as Taint[]).some((each) => each.key === key);
 const distanceOf = (misfits: Misfit[]): number => sumOf(misfits, ({ distance }) => distance);
 
 /** The nearest group first. */
 function trialsOf(history: History, { id, shape }: PodLife): Trial[] {
-  const { cluster, run, statements } = history;
-  const isPassing = (taint: Taint): boolean => isForStartUp(history, taint);
+  const { cluster, statements } = history;
   const trials = [...cluster.groups.values()].map((group): Trial => {
-    const offerings = (group.offerings ?? [group]).map((offering) => {
-      const kind = { ...group, ...offering };
-      const daemons = [...cluster.daemonSets].filter(
-        ([, daemon]) => placeMisfits(daemon, kind, run.partitions, isPassing).length === 0,
-      );
-      return [
-        ...placeMisfits(
-          shape,
-          kind,
-          run.partitions,
-          (taint) => taint.key === keys.providerTaint || isPassing(taint),
-        ),
-        ...sizeMisfits(shape, kind.allocatable, daemons),
-      ];
-    });
+    const offerings = misfitsByOffering(history, shape, group);
     const [misfits = []] = offerings.toSorted((a, b) => distanceOf(a) - distanceOf(b));
     const said = statements.turnDowns.get(shape)?.get(group.id);
     const tried = cluster.pods.get(said?.pod ?? "");

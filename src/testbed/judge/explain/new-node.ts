@@ -1,0 +1,35 @@
+import { keys } from "../../../cloud/config/keys.js";
+import { startupTaintPrefix } from "../../../cloud/config/template.js";
+import type { Taint } from "../../../kube/node.js";
+import type { GroupFacts, PodShape } from "../../record/events.js";
+import type { History } from "../history/history.js";
+import { placeMisfits, sizeMisfits } from "./fit.js";
+import type { Misfit } from "./fit.js";
+
+export type NodeKind = Pick<GroupFacts, "labels" | "taints" | "allocatable">;
+
+export const isForStartUp = ({ tuning: { flags } }: History, { key }: Taint): boolean =>
+  ["startup-taint", "ignore-taint", "status-taint"].some((flag) => flags.all(flag).includes(key)) ||
+  startupTaintPrefix.test(key);
+
+/** Returns what keeps a pod off a new node of this kind, once its start-up taints have lifted and its DaemonSets run. */
+export function misfitsOnNew(history: History, shape: PodShape, kind: NodeKind): Misfit[] {
+  const { cluster, run } = history;
+  const isPassing = (taint: Taint): boolean => isForStartUp(history, taint);
+  const daemons = [...cluster.daemonSets].filter(
+    ([, daemon]) => placeMisfits(daemon, kind, run.partitions, isPassing).length === 0,
+  );
+  return [
+    ...placeMisfits(
+      shape,
+      kind,
+      run.partitions,
+      (taint) => taint.key === keys.providerTaint || isPassing(taint),
+    ),
+    ...sizeMisfits(shape, kind.allocatable, daemons),
+  ];
+}
+
+/** Returns what keeps a pod off each of the group's offerings. */
+export const misfitsByOffering = (history: History, shape: PodShape, group: GroupFacts): Misfit[][] =>
+  (group.offerings ?? [group]).map((offering) => misfitsOnNew(history, shape, { ...group, ...offering }));
