@@ -50,7 +50,12 @@ test.each(recipes)("simulation recipe %# is accepted", (text) => {
   const written = parse(text);
   const simulation = written.simulation ?? written;
   const { groups } = configOf(
-    [namedTemplate("m5", "spot"), namedTemplate("m6i", "spot"), template("on-demand")],
+    [
+      namedTemplate("m5", "spot"),
+      namedTemplate("m6i", "spot"),
+      template("on-demand"),
+      template("gpu", { labels: { team: "ml" }, resources: { "nvidia.com/gpu": "1" } }),
+    ],
     { simulation },
   );
   expect(groups.map(({ id }) => id)).toContain("on-demand");

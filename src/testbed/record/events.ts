@@ -60,6 +60,10 @@ const group = z.object({
   behaviour: z.record(text, z.unknown()),
   /** What the cloud picks from, if the group lists any. `labels` are those of a node there. */
   offerings: z.array(z.object({ place: text, labels: strings, allocatable: amounts })).optional(),
+  /** The template that the autoscaler is shown, if that differs from the nodes. */
+  advertised: z.object({ labels: strings, taints: z.array(taint), allocatable: amounts }).optional(),
+  /** The nodes have the provider's GPU label, so the autoscaler takes them as unready until they offer a GPU. */
+  hasGpuLabel: flag.optional(),
   /** The capacity of each of the group's zones that has a limit. */
   zoneCapacities: amounts.optional(),
 });

@@ -1,12 +1,16 @@
 import { mayDropBalancingFlags } from "../../../autoscaler/balancing.js";
+import { groupBy } from "../../../base/order.js";
 import { formatMoney, plural, someOf } from "../../../base/wording.js";
 import type { GroupFacts } from "../../record/events.js";
 import type { History } from "../history/history.js";
+import { passedOverReason, templateInUse } from "./advertised.js";
 import { standstillReasons } from "./cluster.js";
 import { lasting, passing, saidOf } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
 import { createFallbackFinder } from "./fallback.js";
 import { growthReasons, sizeOf } from "./growth.js";
+import { needlessReasons, needlessScaleUps } from "./needless.js";
+import { fitsNodes } from "./new-node.js";
 
 const neverCompared =
   /^(kubernetes\.io\/hostname|(topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)|kops\.k8s\.io\/instancegroup|beta\.kubernetes\.io\/fluentd-ds-ready)$/;
@@ -86,6 +90,19 @@ function choiceReason({ tuning, cluster, troubles }: History, { id, pricePerHour
   );
 }
 
+/** Tells of the first waiting pod for which the autoscaler passes the group over. */
+function passedOverReasons(history: History, group: GroupFacts): Reason[] {
+  if (!templateInUse(history, group)) return [];
+  const waiting = [...history.cluster.pods.values()].filter(
+    ({ node, endedAt, isDaemon }) => !node && endedAt === undefined && !isDaemon,
+  );
+  for (const [{ id, shape }] of groupBy(waiting, (pod) => pod.shape).values()) {
+    const reason = fitsNodes(history, shape, group) && passedOverReason(history, shape, group);
+    if (reason) return [{ ...reason, message: `${id} waits: ${reason.message}` }];
+  }
+  return [];
+}
+
 export function explainGroup(
   history: History,
   group: GroupFacts,
@@ -95,7 +112,9 @@ export function explainGroup(
   const size = sizeOf(history, id);
   const reasons = [
     ...saidOf(history, `group/${id}`),
+    ...needlessReasons(needlessScaleUps(history, id)),
     ...standstillReasons(history),
+    ...passedOverReasons(history, group),
     ...growthReasons(history, group),
   ];
   if (min > 0 && size === min)

@@ -1,10 +1,11 @@
-import { plural } from "../../../base/wording.js";
+import { allOf, plural } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import type { NodeLife } from "../history/tally.js";
 import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
+import { lackedBy } from "./late-resources.js";
 
 export const liveNodes = ({ cluster }: History): NodeLife[] =>
   [...cluster.nodes.values()].filter(({ goneAt }) => goneAt === undefined);
@@ -106,6 +107,11 @@ export function growthReasons(history: History, group: GroupFacts): Reason[] {
   const neverReady = count(({ marks }) => marks[keys.readyAt] === "never");
   const unready = count(({ isReady, marks }) => !isReady && marks[keys.readyAt] !== "never");
   const tainted = count(({ marks }) => marks[keys.liftAt]);
+  const late = count((node) => lackedBy(node, history.now).length > 0);
+  if (late) {
+    const names = [...new Set(held.flatMap((node) => lackedBy(node, history.now)))];
+    reasons.push({ by: "provider", code: "resource-delay", message: `${late} yet to offer ${allOf(names)}` });
+  }
   if (neverReady)
     reasons.push({
       ...lasting(

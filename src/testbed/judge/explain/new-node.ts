@@ -33,3 +33,6 @@ export function misfitsOnNew(history: History, shape: PodShape, kind: NodeKind):
 /** Returns what keeps a pod off each of the group's offerings. */
 export const misfitsByOffering = (history: History, shape: PodShape, group: GroupFacts): Misfit[][] =>
   (group.offerings ?? [group]).map((offering) => misfitsOnNew(history, shape, { ...group, ...offering }));
+
+export const fitsNodes = (history: History, shape: PodShape, group: GroupFacts): boolean =>
+  misfitsByOffering(history, shape, group).some((misfits) => misfits.length === 0);

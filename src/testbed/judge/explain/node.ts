@@ -1,4 +1,4 @@
-import { formatMoney, hoursPerMonth, plural } from "../../../base/wording.js";
+import { allOf, formatMoney, hoursPerMonth, plural } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts } from "../../record/events.js";
 import type { History } from "../history/history.js";
@@ -13,6 +13,7 @@ import type { Explanation, Reason } from "./explanation.js";
 import { failedRemovalReason, failedScaleDownReason } from "./failed-removal.js";
 import { uncheckedRules } from "./fit.js";
 import { sizeOf } from "./growth.js";
+import { lackedBy } from "./late-resources.js";
 import { certainObstacles, likelyObstacle, tenantsOf } from "./moves.js";
 import { createRoomFinder } from "./room.js";
 import type { RoomFinder } from "./room.js";
@@ -189,6 +190,12 @@ export function explainNode(
     });
   if (marks[keys.liftAt])
     own.push({ by: "provider", code: "startup-taint", message: "a start-up taint is yet to lift" });
+  if (marks[keys.lateResources])
+    own.push({
+      by: "provider",
+      code: "resource-delay",
+      message: `it offers no ${allOf(lackedBy(node, history.now))} until its resourceDelay is over`,
+    });
   if (marks[keys.unequipped])
     own.push({
       by: "provider",

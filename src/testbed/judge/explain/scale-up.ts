@@ -6,11 +6,13 @@ import type { Taint } from "../../../kube/node.js";
 import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import type { PodLife } from "../history/tally.js";
+import { passedOverReason } from "./advertised.js";
 import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
 import { tolerates, uncheckedRules } from "./fit.js";
 import type { Misfit } from "./fit.js";
 import { growthReasons, liveNodes, sizeOf } from "./growth.js";
+import { lateModelReason } from "./late-resources.js";
 import { isForStartUp, misfitsByOffering } from "./new-node.js";
 
 /** How a new node of one group would do for a pod. */
@@ -21,6 +23,8 @@ interface Trial {
   /** The reasons of the offering that comes nearest to fitting. */
   misfits: Misfit[];
   turnDown: EventOf<"turned-down"> | undefined;
+  /** Why the autoscaler takes the group's nodes to be other than they are. */
+  mistake: Reason | undefined;
 }
 
 const mostShown = 3;
@@ -40,7 +44,12 @@ function trialsOf(history: History, { id, shape }: PodLife): Trial[] {
     const tried = cluster.pods.get(said?.pod ?? "");
     // What it said of a like pod holds for as long as that one waits.
     const holds = said?.pod === id || (tried?.node === undefined && tried?.endedAt === undefined);
-    return { group, offerings, misfits, turnDown: holds ? said : undefined };
+    const turnDown = holds ? said : undefined;
+    const mistake =
+      misfits.length > 0
+        ? undefined
+        : (passedOverReason(history, shape, group) ?? (turnDown && lateModelReason(history, shape, group)));
+    return { group, offerings, misfits, turnDown, mistake };
   });
   return trials.sort((a, b) => distanceOf(a.misfits) - distanceOf(b.misfits));
 }
@@ -82,8 +91,8 @@ function noGroupReasons(trials: Trial[]): Reason[] {
 }
 
 /** Why a group that fits the pod may not serve it. */
-function servingReasons(history: History, shape: PodShape, { group, offerings }: Trial): Reason[] {
-  const own = growthReasons(history, group);
+function servingReasons(history: History, shape: PodShape, { group, offerings, mistake }: Trial): Reason[] {
+  const own = [...(mistake ? [mistake] : []), ...growthReasons(history, group)];
   for (const { key } of group.taints.filter(
     (taint) => isForStartUp(history, taint) && !tolerates(shape, taint) && !isLifted(group, taint),
   ))
@@ -159,7 +168,7 @@ export function scaleUpReasons(history: History, pod: PodLife, isHeldBack: boole
   const near = trials.filter(({ misfits }) => misfits.length === 0);
   // The autoscaler tries only one offering of a mixed group.
   const fitting = near.filter(
-    ({ turnDown, offerings }) => !turnDown || offerings.some((each) => each.length > 0),
+    ({ turnDown, mistake, offerings }) => !turnDown || mistake || offerings.some((each) => each.length > 0),
   );
   if (fitting.length === 0) return [...reasons, ...noGroupReasons(trials)];
 

@@ -6,6 +6,7 @@ import { inDumpNames, labNamesOf } from "./dump-names.js";
 import { explainGroups, explainRemainingNodes, explainWaitingPods } from "./explain.js";
 import type { Explanation } from "./explanation.js";
 import { explainGroup } from "./group.js";
+import { extraNodeReasons } from "./needless.js";
 import { explainNode } from "./node.js";
 import { explainPod } from "./pod.js";
 import { explainWorkload, workloadsOf } from "./workload.js";
@@ -76,7 +77,11 @@ function explainNamed(history: History, subject: string | undefined): Explanatio
   }
   if (kind === "node") {
     const node = nodes.get(labNames.get(name) ?? name);
-    const explanation = node ? explainNode(history, node) : explainInstance(history, subject, name);
+    if (node) {
+      const { reasons, ...rest } = explainNode(history, node);
+      return [{ ...rest, reasons: [...extraNodeReasons(history, node), ...reasons] }];
+    }
+    const explanation = explainInstance(history, subject, name);
     if (explanation) return [explanation];
     throw refuse(nodeSubjects());
   }

@@ -20,6 +20,8 @@ export class ClusterState extends Tallies {
   readonly nodes = new Map<string, NodeLife>();
   /** Groups that were removed from the configuration stay. */
   readonly groups = new Map<string, GroupFacts>();
+  /** The groups as they were at the start, and after each change. */
+  readonly groupChanges: EventOf<"groups">[] = [];
   readonly shapes = new Map<number, PodShape>();
   readonly budgets = new Map<string, EventOf<"budget">>();
   readonly daemonSets = new Map<string, PodShape>();
@@ -48,7 +50,9 @@ export class ClusterState extends Tallies {
     super();
   }
 
-  setGroups({ at, groups }: EventOf<"groups">): void {
+  setGroups(event: EventOf<"groups">): void {
+    const { at, groups } = event;
+    this.groupChanges.push(event);
     for (const group of groups) {
       this.groups.set(group.id, group);
       this.countEmpty(group.id, 0, at);

@@ -3,6 +3,7 @@ import { sumOf } from "../../../base/sum.js";
 import { allOf, formatMoney, formatPercent, formatTime, plural, someOf } from "../../../base/wording.js";
 import { waitingPods } from "../explain/explain.js";
 import { createFallbackFinder } from "../explain/fallback.js";
+import { needlessReasons, needlessScaleUps } from "../explain/needless.js";
 import type { FigureName } from "../figures/figures.js";
 import { describeGuesses, formatFigure } from "../figures/format.js";
 import { describeSetAside } from "../gate/service.js";
@@ -138,6 +139,9 @@ export function narrate(result: Result, history: History): string[] {
     describeStuck(result),
     "cost" in result.guessed && describeGuesses(guessedTypesOf(result)),
     ups.length > 0 && describeGrowth(ups),
+    ...needlessReasons(needlessScaleUps(history).filter(({ scaleUp }) => scaleUp.at >= from))
+      .slice(0, 3)
+      .map(({ at = 0, message }) => `From ${formatTime(at)} ${message}.`),
     ...troubles(decisions, history),
     failedJobs.length > 0 &&
       `${plural(failedJobs.length, "Job")} failed: ${someOf(failedJobs.map(({ job, reason }) => `${job} (${reason})`))}.`,

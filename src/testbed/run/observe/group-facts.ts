@@ -1,4 +1,5 @@
 import { parseAmounts } from "../../../base/quantity.js";
+import { asAdvertised } from "../../../cloud/config/advertised.js";
 import type { Config } from "../../../cloud/config/config.js";
 import { zoneOf } from "../../../cloud/config/offerings.js";
 import type { Offering } from "../../../cloud/config/offerings.js";
@@ -10,7 +11,9 @@ export function groupFacts({ groups, settings }: Config, owner: string): GroupFa
   const identity = { name: "new", owner, partition: settings.partitions[0] ?? "" };
   const { rates, zones } = settings.simulation;
   return groups.map(({ id, min, max, offerings, equipment, behaviour }) => {
-    const shapeOf = ({ template }: Offering): Pick<GroupFacts, "labels" | "allocatable"> => ({
+    const shapeOf = ({
+      template,
+    }: Pick<Offering, "template">): Pick<GroupFacts, "labels" | "allocatable"> => ({
       labels:
         nodeManifest({ id, template }, identity, { now: 0, registerReady: false, pricePerHour: 0 }).metadata
           .labels ?? {},
@@ -21,6 +24,7 @@ export function groupFacts({ groups, settings }: Config, owner: string): GroupFa
         ? [[zone, capacity] as const]
         : [],
     );
+    const shown = behaviour.advertised && asAdvertised(offerings[0].template, behaviour.advertised);
     return {
       id,
       min,
@@ -31,6 +35,8 @@ export function groupFacts({ groups, settings }: Config, owner: string): GroupFa
       hasDevices: equipment.slices.length > 0,
       behaviour,
       offerings: behaviour.offerings && offerings.map((each) => ({ place: each.place, ...shapeOf(each) })),
+      advertised: shown && { ...shapeOf({ template: shown }), taints: shown.taints },
+      hasGpuLabel: settings.gpuLabel in offerings[0].template.labels || undefined,
       zoneCapacities: limited.length > 0 ? Object.fromEntries(limited) : undefined,
     };
   });

@@ -1,0 +1,124 @@
+import { groupBy } from "../../../base/order.js";
+import { sumOf } from "../../../base/sum.js";
+import { allOf, plural } from "../../../base/wording.js";
+import type { GroupFacts } from "../../record/events.js";
+import type { Entry } from "../history/decisions.js";
+import type { History } from "../history/history.js";
+import type { NodeLife, PodLife } from "../history/tally.js";
+import { inWords, mendTemplate, templateInUse } from "./advertised.js";
+import type { Reason } from "./explanation.js";
+import { lackedFor, mendLateness } from "./late-resources.js";
+import { fitsNodes, misfitsOnNew } from "./new-node.js";
+
+/** A scale-up that one of the cloud's quirks brought about. */
+export interface Needless {
+  scaleUp: Entry;
+  code: "template-misled" | "late-resource";
+  /** The words that follow "as". */
+  cause: string;
+  fix: string;
+}
+
+type Finder = (
+  history: History,
+  group: GroupFacts,
+  pods: PodLife[],
+  at: number,
+) => Omit<Needless, "scaleUp"> | undefined;
+
+const nameOf = ({ workload, id }: PodLife): string => (workload ? `pods of ${workload}` : id);
+
+const misledByTemplate: Finder = (history, group, pods, at) => {
+  const template = templateInUse(history, group, at);
+  const shown = template
+    ? pods.filter(({ shape }) => misfitsOnNew(history, shape, template).length === 0)
+    : [];
+  if (!shown[0] || shown.some((pod) => fitsNodes(history, pod.shape, group))) return undefined;
+  return {
+    code: "template-misled",
+    cause: `${nameOf(shown[0])} fit the group's template, but not its nodes: ${inWords(misfitsOnNew(history, shown[0].shape, group))}`,
+    fix: mendTemplate,
+  };
+};
+
+const misledByLateness: Finder = (history, group, pods, at) => {
+  const served = pods.filter((pod) => fitsNodes(history, pod.shape, group));
+  for (const node of history.cluster.nodes.values()) {
+    const { lateResources, readyAt = Infinity, goneAt = Infinity } = node;
+    if (!lateResources || readyAt > at || goneAt <= at) continue;
+    const home = history.cluster.groups.get(node.group ?? "");
+    // A pod that came after the node was asked for may need another in any case.
+    const pod = served.find(
+      (each) =>
+        each.bornAt <= (node.launchedAt ?? node.bornAt) &&
+        lackedFor(history, node, each.shape, at).length > 0 &&
+        home &&
+        fitsNodes(history, each.shape, home),
+    );
+    if (!pod) continue;
+    const lacked = lackedFor(history, node, pod.shape, at);
+    return {
+      code: "late-resource",
+      cause: `${node.name} was Ready without its ${allOf(lacked)}, so the autoscaler saw no room for ${nameOf(pod)}`,
+      fix: mendLateness(lacked),
+    };
+  }
+  return undefined;
+};
+
+export function needlessScaleUps(history: History, only?: string): Needless[] {
+  const { groupChanges, pods } = history.cluster;
+  if (
+    !groupChanges.some(({ groups }) => groups.some((each) => each.advertised ?? each.behaviour.resourceDelay))
+  )
+    return [];
+  const decisions = only === undefined ? history.decisions.entries : history.decisions.about(`group/${only}`);
+  return decisions.flatMap((scaleUp) => {
+    const { kind, at } = scaleUp;
+    const { groups = [] } = groupChanges.findLast((change) => change.at <= at) ?? groupChanges[0] ?? {};
+    const group = kind === "scale-up" && groups.find(({ id }) => id === scaleUp.group);
+    if (!group) return [];
+    const waiting = [...pods.values()].filter(
+      ({ bornAt, boundAt, endedAt, isDaemon }) =>
+        !isDaemon && bornAt <= at && (boundAt ?? endedAt ?? Infinity) > at,
+    );
+    const kinds = [...groupBy(waiting, ({ shape }) => shape).values()].map(([oldest]) => oldest);
+    const found = misledByTemplate(history, group, kinds, at) ?? misledByLateness(history, group, kinds, at);
+    return found ? { scaleUp, ...found } : [];
+  });
+}
+
+const inferred = ({ code, fix, scaleUp: { at } }: Needless, message: string): Reason => ({
+  by: "inference",
+  code,
+  message,
+  fix,
+  at,
+});
+
+/** Returns one reason for each group and quirk, in the words of its first scale-up. */
+export const needlessReasons = (all: Needless[]): Reason[] =>
+  [...groupBy(all, ({ code, scaleUp }) => `${scaleUp.group} ${code}`).values()].map((own) => {
+    const [first] = own;
+    const nodes = plural(
+      sumOf(own, ({ scaleUp }) => scaleUp.count ?? 1),
+      "extra node",
+    );
+    return inferred(first, `the autoscaler asked ${first.scaleUp.group} for ${nodes}, as ${first.cause}`);
+  });
+
+/** The autoscaler tells of a scale-up as it calls the provider, and the two reach a run in either order. */
+const slackSeconds = 1;
+
+/** Says why the node came, if that was for a quirk. */
+export function extraNodeReasons(history: History, { group, launchedAt, bornAt }: NodeLife): Reason[] {
+  if (group === undefined) return [];
+  const askedAt = launchedAt ?? bornAt;
+  const origin = history.decisions
+    .about(`group/${group}`)
+    .filter(({ kind, at }) => kind === "scale-up" && at <= askedAt + slackSeconds)
+    .sort((a, b) => Math.abs(a.at - askedAt) - Math.abs(b.at - askedAt))[0];
+  return needlessScaleUps(history, group)
+    .filter(({ scaleUp }) => scaleUp === origin)
+    .map((each) => inferred(each, `it is an extra node, which came as ${each.cause}`));
+}
