@@ -1,5 +1,6 @@
 import { Counter } from "prom-client";
 import type { Metric, Registry } from "prom-client";
+import { createLoopWait } from "./loop-wait.js";
 
 export type RecordCall = (method: string, code: string, seconds: number) => void;
 
@@ -19,6 +20,7 @@ const roundTripSeconds = 0.005;
 export function createCallMetrics(registry: Registry): RecordCall {
   const byMethod = new Map<string, Map<string, Tally>>();
   const tallies: Tally[] = [];
+  const recordWait = createLoopWait(registry);
   let waitSeconds = 0;
   let [lastReplyAt, lastIdle] = [-Infinity, 0];
 
@@ -76,7 +78,9 @@ export function createCallMetrics(registry: Registry): RecordCall {
     // While we are idle, the caller is at its own work.
     const idle = performance.nodeTiming.idleTime / 1000;
     const busy = sinceReply - (idle - lastIdle);
-    waitSeconds += sinceReply - seconds < roundTripSeconds ? Math.max(busy, seconds) : seconds;
+    const spent = sinceReply - seconds < roundTripSeconds ? Math.max(busy, seconds) : seconds;
+    waitSeconds += spent;
+    recordWait(method, now - spent, now);
     [lastReplyAt, lastIdle] = [now, idle];
     const tally = byMethod.get(method)?.get(code) ?? addTally(method, code);
     const bucket = bounds.findIndex((bound) => seconds <= bound);

@@ -302,6 +302,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     isInCooldown: flag.optional(),
     /** The slowest of the loops that have ended took longer than this, by the buckets of its histogram. */
     slowestLoopSeconds: number.optional(),
+    /** The provider's time on calls that a loop waits for, by the seconds into the loop from which it was spent. */
+    loopWait: amounts.optional(),
   }),
   event("gap", { source: z.enum(sources), reason: text, since: number }),
   event("gap-end", { source: z.enum(sources) }),

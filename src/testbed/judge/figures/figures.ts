@@ -1,9 +1,9 @@
-import type { CounterName } from "../../record/events.js";
 import type { Direction } from "../history/phases.js";
 import { cost, costPerHour } from "./cost.js";
 import type { Definition, Need, Place } from "./definition.js";
 import { unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
+import { loopCount, perLoop, providerCalls } from "./loop-figures.js";
 import { modelError, modelGap, mostNodes, nodeSeconds } from "./model-error.js";
 import { cycleCostPerHour, settledCostPerHour } from "./month.js";
 import {
@@ -28,15 +28,6 @@ import { meanWait, percentileWait } from "./waits.js";
 
 const ratio = (part: number, whole: number, reason: string): number | Figure =>
   whole > 0 ? part / whole : unseen(reason);
-const growth = ({ history, from, wholeTo }: View, counter: CounterName): number =>
-  history.metrics.counters[counter].growth({ from, to: wholeTo });
-/** The loops that ran are the busy ones, so they do not stand for those that were left out. */
-const ofEveryLoop = ({ history, from, wholeTo }: View, figure: number | Figure): number | Figure =>
-  history.metrics.pausing.area({ from, to: wholeTo }) > 0
-    ? unseen("loops that could decide nothing were left out; pass --every-loop")
-    : figure;
-const perLoop = (view: View, counter: CounterName): number | Figure =>
-  ofEveryLoop(view, ratio(growth(view, counter), growth(view, "loops"), "no loop ended"));
 
 const podWait = (percent: number): Definition => ({
   label: `Pod wait, p${percent}`,
@@ -422,8 +413,7 @@ const definitions = {
     needs: ["autoscaler"],
     parts: [],
     shown: ["unseen-list"],
-    compute: (view) =>
-      growth(view, "loops") + view.history.metrics.loopsLeftOut.growth({ from: view.from, to: view.wholeTo }),
+    compute: loopCount,
   },
   loopMean: {
     label: "Loop time, mean",
@@ -434,7 +424,7 @@ const definitions = {
     needs: ["autoscaler"],
     parts: [],
     shown: ["unseen-list"],
-    compute: (view) => perLoop(view, "loopSeconds"),
+    compute: (view) => perLoop(view, ({ seconds }) => seconds),
   },
   loopProviderMean: {
     label: "Loop time in the provider",
@@ -445,7 +435,7 @@ const definitions = {
     needs: ["autoscaler", "provider"],
     parts: [],
     shown: ["unseen-list"],
-    compute: (view) => perLoop(view, "providerSeconds"),
+    compute: (view) => perLoop(view, ({ providerSeconds }) => providerSeconds),
   },
   providerCalls: {
     label: "Calls to the provider",
@@ -456,7 +446,7 @@ const definitions = {
     needs: ["provider"],
     parts: [],
     shown: ["unseen-list"],
-    compute: (view) => ofEveryLoop(view, growth(view, "providerCalls")),
+    compute: providerCalls,
   },
   duration: {
     label: "Duration",

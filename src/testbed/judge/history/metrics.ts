@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/sum.js";
 import { counterNames } from "../../record/events.js";
 import type { CounterName, EventOf, Source } from "../../record/events.js";
 import { Level } from "./level.js";
@@ -11,6 +12,8 @@ export interface LoopSample {
   seconds: number;
   /** The slowest of them took at least this long. */
   slowest: number;
+  /** The part of `seconds` that the provider took. */
+  providerSeconds: number;
 }
 
 /** What the provider's and the autoscaler's Prometheus metrics have shown. */
@@ -32,6 +35,9 @@ export class Metrics {
   /** When the latest pause began. The autoscaler's last word was said just before it, or in a loop since. */
   pausedAt = 0;
 
+  /** The provider's time since the latest loop sample, by the seconds into a loop from which it was spent. */
+  private readonly loopWait = new Map<number, number>();
+
   /** Returns the age of something that the autoscaler says in every loop, without the latest pause in its loops. */
   ageOf(at: number, now: number): number {
     return now - at - this.pausing.area({ from: Math.max(at, this.pausedAt), to: now });
@@ -42,12 +48,20 @@ export class Metrics {
     return span.to - span.from - this.pausing.area(span);
   }
 
-  add({ at, source, values, isInCooldown, slowestLoopSeconds = 0 }: EventOf<"metrics">): void {
+  add({ at, source, values, isInCooldown, slowestLoopSeconds = 0, loopWait }: EventOf<"metrics">): void {
     this.firstSampleAt[source] ??= at;
     this.isInCooldown = isInCooldown ?? this.isInCooldown;
     for (const name of counterNames) this.counters[name].add(at, values[name] ?? 0);
+    // An earlier provider does not say when its time was spent.
+    for (const [from, wait] of Object.entries(loopWait ?? { 0: values.providerSeconds ?? 0 }))
+      this.loopWait.set(Number(from), (this.loopWait.get(Number(from)) ?? 0) + wait);
     const { loops, loopSeconds: seconds = 0 } = values;
-    if (loops)
-      this.loopSamples.push({ at, loops, seconds, slowest: Math.max(seconds / loops, slowestLoopSeconds) });
+    if (!loops) return;
+    const slowest = Math.max(seconds / loops, slowestLoopSeconds);
+    const inLoops = sumOf(this.loopWait, ([from, wait]) =>
+      Math.min(wait, loops * Math.max(0, slowest - from)),
+    );
+    this.loopWait.clear();
+    this.loopSamples.push({ at, loops, seconds, slowest, providerSeconds: Math.min(inLoops, seconds) });
   }
 }

@@ -17,6 +17,7 @@ const metrics = {
   launchFailures: "kwok_provider_launch_failures_total",
   calls: "kwok_provider_grpc_calls_total",
   callerWait: "kwok_provider_grpc_caller_wait_seconds_total",
+  loopWait: "kwok_provider_grpc_loop_wait_seconds_total",
   mishaps: "kwok_provider_grpc_mishaps_total",
   apiErrors: "kwok_provider_api_errors_total",
   functionCount: "cluster_autoscaler_function_duration_seconds_count",
@@ -49,6 +50,9 @@ function slowestLoopIn(growth: Sample, loops = 0): number | undefined {
   const outlasted = buckets.filter(([, count]) => count < loops).map(([bound]) => Number(bound));
   return outlasted.length > 0 ? Number(Math.max(...outlasted).toPrecision(3)) : undefined;
 }
+
+const rounded = (amounts: Iterable<[string, number]>): Record<string, number> =>
+  Object.fromEntries([...amounts].map(([key, amount]) => [key, Number(amount.toPrecision(5))]));
 
 const failedCallsIn = (growth: Sample): string[] => [
   ...[...growth.by(metrics.mishaps, "method").keys()].map(
@@ -102,6 +106,7 @@ export function followMetrics(
       failedLaunches: launches.size > 0 ? Object.fromEntries(launches) : undefined,
       isInCooldown: isCooldownNew ? cooldown !== undefined : undefined,
       slowestLoopSeconds: slowestLoopIn(growth, values.loops),
+      loopWait: sample.sum(metrics.loopWait) ? rounded(growth.by(metrics.loopWait, "from")) : undefined,
     });
   }
 

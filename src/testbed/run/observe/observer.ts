@@ -45,6 +45,8 @@ export interface Observer {
 
 /** How often counters are read where the rest is followed. They are also read as each phase begins. */
 const sampleSeconds = 30;
+/** A loop writes its status shortly before it ends, and is counted only then. */
+const loopTailSeconds = 0.25;
 
 /** Turns what happens in a cluster into events. Resolves once all that is there now has been reported. */
 export async function observe(
@@ -105,12 +107,9 @@ export async function observe(
   const startsLater = options.isAutoscalerDue?.() ? () => clock.time() : undefined;
   const scrapeAutoscaler = scraper("autoscaler", options.withPast ? () => -Infinity : startsLater);
   let isRestarting = false;
-  const samplers = [
-    readLog,
-    readFailures,
-    scrapeProvider,
-    async () => isRestarting || options.isAutoscalerDue?.() || scrapeAutoscaler(),
-  ];
+  const sampleAutoscaler: Poll = async () =>
+    isRestarting || options.isAutoscalerDue?.() || scrapeAutoscaler();
+  const samplers = [readLog, readFailures, scrapeProvider, sampleAutoscaler];
   let polls = [
     ...samplers,
     inTurn(async () => seeStatus(await getConfigMap(client, endpoints.statusRef, { timeoutMs: 5000 }))),
@@ -123,7 +122,14 @@ export async function observe(
   function seeLoop(map: ConfigMap): void {
     loopedAt = clock.time();
     seeStatus(map);
-    loops?.seeStatus(String(map.data?.status));
+    if (loops) loops.seeStatus(String(map.data?.status));
+    else sampleLoop().catch(() => {});
+  }
+  /** Where no loop is left out, each is read by itself. The provider comes first, as its time is then held against the loop's. */
+  async function sampleLoop(): Promise<void> {
+    await clock.sleepUntil(clock.time() + loopTailSeconds, signal);
+    await scrapeProvider();
+    await sampleAutoscaler();
   }
   async function repeat(each: Poll, seconds: number): Promise<void> {
     for (let rest = seconds; ; rest = (await each()) === false ? 1 : seconds)
