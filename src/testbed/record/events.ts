@@ -20,6 +20,9 @@ const counters = {
   scaledUpNodes: number,
   providerCalls: number,
   providerSeconds: number,
+  autoscalerCpuSeconds: number,
+  /** The time for which the autoscaler and the provider could have run, and had no processor. Only a lab on Linux can tell. */
+  starvedSeconds: number,
 };
 export type CounterName = keyof typeof counters;
 export const counterNames = Object.keys(counters) as CounterName[];
@@ -151,6 +154,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     autoscalerDefaults: strings.optional(),
     /** Whether the autoscaler's log is read. */
     hasLog: flag.optional(),
+    /** Whether a figure of the autoscaler's loops is asked for. */
+    measuresLoops: flag.optional(),
     /** Whether the scenario gives any of the provider's calls a simulated latency. */
     hasLatency: flag.optional(),
     partitions: z.array(text),
@@ -304,6 +309,10 @@ export const eventSchema = z.discriminatedUnion("type", [
     slowestLoopSeconds: number.optional(),
     /** The provider's time on calls that a loop waits for, by the seconds into the loop from which it was spent. */
     loopWait: amounts.optional(),
+    /** The growth of the autoscaler's time in each function, by its own label. */
+    functionSeconds: amounts.optional(),
+    /** What the autoscaler has resident now, if a loop has ended. */
+    memoryBytes: number.optional(),
   }),
   event("gap", { source: z.enum(sources), reason: text, since: number }),
   event("gap-end", { source: z.enum(sources) }),

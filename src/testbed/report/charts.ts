@@ -86,6 +86,9 @@ export function chartsOf(runs: Named[]): Charts {
       })),
       isMoney: true,
     },
+    chart("The autoscaler's loop time in milliseconds", ({ timeline }) => ({
+      loop: timeline.loopSeconds?.map((seconds) => seconds && Number((seconds * 1000).toPrecision(3))),
+    })),
   ];
   const spans = runs.flatMap(([, result]) => measuredSpanOf(result) ?? []);
   return {

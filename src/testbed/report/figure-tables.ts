@@ -8,14 +8,16 @@ import { remarksOn } from "../judge/figures/format.js";
 import type { Part } from "../judge/figures/scope.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
+import { loopPartsTable, slowestLoopsTable } from "./loop-tables.js";
 import { figureCell, sortedBy } from "./table.js";
 import type { Cell, Table } from "./table.js";
 
-/** Returns a table of the figures that were seen, and two folded tables: of the loop, and of the figures that were not seen. */
+/** Returns a table of the figures that were seen, and two folded tables: of the loop, and of the figures that were not seen. With `loopTables`, that of the loop is open, and they follow it. */
 export function figureTables(
   header: string[],
   figuresOf: (name: FigureName) => Figure[],
   cellsOf: (name: FigureName) => Cell[],
+  loopTables?: Table[],
 ): Table[] {
   const isAbout = (name: FigureName, topic: string): boolean => figureTable[name].topic === topic;
   const names = figureNames.toSorted((a, b) => Number(isAbout(b, "nodes")) - Number(isAbout(a, "nodes")));
@@ -39,8 +41,10 @@ export function figureTables(
         "The autoscaler's loop and its gRPC calls",
         seen.filter((name) => isAbout(name, "loop")),
       ),
-      isFolded: true,
+      id: "loop",
+      isFolded: !loopTables,
     },
+    ...(loopTables ?? []),
     { ...table(`${plural(unseen.length, "figure")} not measured`, unseen), isFolded: true },
   ];
 }
@@ -51,6 +55,7 @@ export function runFigureTables(result: Result): Table[] {
     ["Value", "Remarks"],
     (name) => [figureAt(name)],
     (name) => [figureCell(name, figureAt(name)), remarksOn(figureAt(name)).join("; ")],
+    result.measuresLoops ? [loopPartsTable(result), slowestLoopsTable(result)] : undefined,
   );
 }
 

@@ -15,7 +15,7 @@ import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
 import type { Emit, RunEvent } from "../record/events.js";
 import type { Clock } from "./clock/clock.js";
-import { mayLeaveLoopsOut } from "./loops/every-loop.js";
+import { mayLeaveLoopsOut, measuresLoops } from "./loops/every-loop.js";
 import { IdleLoops } from "./loops/idle-loops.js";
 import { createMetricsApi } from "./metrics/metrics-api.js";
 import { PodIndex } from "./metrics/pod-index.js";
@@ -104,6 +104,7 @@ export async function performScenario(
       autoscalerFlags: setting.autoscalerFlags,
       autoscalerDefaults: setting.autoscalerDefaults,
       hasLog: setting.logFile !== undefined,
+      measuresLoops: measuresLoops(scenario) || undefined,
       hasLatency: slowed.size > 0,
       partitions,
       settings: settingsOf(scenario, config, input.config.value),
@@ -146,6 +147,7 @@ export async function performScenario(
     if (mayLeaveLoopsOut(scenario, input, history)) idleLoops = new IdleLoops(history, recorder);
     const observer = await observe(recorder, setting, {
       loops: idleLoops,
+      starvedSeconds: target.starvedSeconds,
       withPast: false,
       isAutoscalerDue: () => startAutoscaler !== undefined,
       slowedCalls: slowed,

@@ -26,3 +26,32 @@ test("in an earlier release's log, the provider's part is at most the loop", () 
   ]);
   expect(figures.loopProviderMean).toBe(3.5);
 });
+
+const loop = (loopSeconds, more = {}, values = {}) => ({
+  values: { loops: 1, loopSeconds, autoscalerCpuSeconds: loopSeconds / 2, ...values },
+  functionSeconds: { scaleUp: 0.1, findUnneeded: loopSeconds - 0.1 },
+  memoryBytes: 2 ** 27,
+  ...more,
+});
+
+test("a run tells its loops' CPU time, memory and parts, and which were slowest", () => {
+  const { figures, loopParts, slowestLoops, timeline } = runWith([
+    [100, "autoscaler", loop(1)],
+    [200, "autoscaler", loop(4, { memoryBytes: 2 ** 28 })],
+    [300, "autoscaler", loop(1)],
+  ]);
+  expect(figures).toMatchObject({ loopMean: 2, loopCpuMean: 1, loopP99: 4, autoscalerPeakMemory: 2 ** 28 });
+  expect(Object.entries(loopParts)).toEqual([
+    ["findUnneeded", 1.9],
+    ["scaleUp", 0.1],
+  ]);
+  expect(slowestLoops[0]).toEqual({ at: 200, seconds: 4, parts: { findUnneeded: 3.9, scaleUp: 0.1 } });
+  const drawnAt = (time) => timeline.loopSeconds?.[timeline.at.findIndex((at) => at >= time)];
+  expect([50, 150, 250, 350].map(drawnAt)).toEqual([null, 1, 4, 1]);
+});
+
+test("a log without readings of the process has no CPU time, and not none", () => {
+  const { figures, unmeasured } = runWith([[10, "autoscaler", { values: { loops: 2, loopSeconds: 1 } }]]);
+  expect([figures.loopMean, figures.loopCpuMean, figures.autoscalerPeakMemory]).toEqual([0.5, null, null]);
+  expect(unmeasured.loopCpuMean).toMatch(/no reading/);
+});

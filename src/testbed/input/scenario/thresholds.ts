@@ -3,6 +3,7 @@ import { durationMs } from "../../../base/duration.js";
 import { InputError } from "../../../base/errors.js";
 import { nearest } from "../../../base/nearest.js";
 import type { Progress } from "../../../base/progress.js";
+import { parseQuantity } from "../../../base/quantity.js";
 import { check, strict } from "../../../base/schema.js";
 import { figuresOf, figureTable, hasNeed } from "../../judge/figures/figures.js";
 import type { FigureName } from "../../judge/figures/figures.js";
@@ -43,8 +44,17 @@ function parseFigurePath(path: string, source: string): FigurePath {
   );
 }
 
-const valueOf = (figure: FigureName): z.ZodType<number> =>
-  figureTable[figure].unit === "seconds" || figure === "unavailablePodSeconds" ? seconds : z.number();
+const bytesHint = "write an amount with its unit, such as 500Mi";
+const bytes = z
+  .string(bytesHint)
+  .regex(/^\d+(\.\d+)?([KMG]i|[kMG])$/, bytesHint)
+  .transform((text) => parseQuantity(text) ?? 0);
+
+function valueOf(figure: FigureName): z.ZodType<number> {
+  const { unit } = figureTable[figure];
+  if (unit === "bytes") return bytes;
+  return unit === "seconds" || figure === "unavailablePodSeconds" ? seconds : z.number();
+}
 
 /** `+2%`, `-30s` or `+5`. Undefined for a value without a sign. */
 function parseRelative(

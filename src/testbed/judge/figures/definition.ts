@@ -31,7 +31,7 @@ export type Place =
 export interface Definition {
   label: string;
   /** A "share" is from 0 to 1, and an "amount" is any number that is no count. */
-  unit: "seconds" | "count" | "share" | "amount" | "money";
+  unit: "seconds" | "count" | "share" | "amount" | "money" | "bytes";
   /** In the table of all figures, "nodes" come first, and "loop" is folded away. */
   topic: "nodes" | "pods" | "scaling" | "loop";
   /**

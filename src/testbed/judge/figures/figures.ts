@@ -3,7 +3,7 @@ import { cost, costPerHour } from "./cost.js";
 import type { Definition, Need, Place } from "./definition.js";
 import { unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
-import { loopCount, perLoop, providerCalls } from "./loop-figures.js";
+import { loopCount, loopCpuMean, loopP99, peakMemory, perLoop, providerCalls } from "./loop-figures.js";
 import { modelError, modelGap, mostNodes, nodeSeconds } from "./model-error.js";
 import { cycleCostPerHour, settledCostPerHour } from "./month.js";
 import {
@@ -415,6 +415,17 @@ const definitions = {
     shown: ["unseen-list"],
     compute: loopCount,
   },
+  loopCpuMean: {
+    label: "CPU time per loop",
+    unit: "seconds",
+    topic: "loop",
+    accumulates: "no",
+    better: "lower",
+    needs: ["autoscaler"],
+    parts: [],
+    shown: ["unseen-list"],
+    compute: loopCpuMean,
+  },
   loopMean: {
     label: "Loop time, mean",
     unit: "seconds",
@@ -425,6 +436,17 @@ const definitions = {
     parts: [],
     shown: ["unseen-list"],
     compute: (view) => perLoop(view, ({ seconds }) => seconds),
+  },
+  loopP99: {
+    label: "Loop time, p99",
+    unit: "seconds",
+    topic: "loop",
+    accumulates: "no",
+    better: "lower",
+    needs: ["autoscaler"],
+    parts: [],
+    shown: ["unseen-list"],
+    compute: loopP99,
   },
   loopProviderMean: {
     label: "Loop time in the provider",
@@ -447,6 +469,17 @@ const definitions = {
     parts: [],
     shown: ["unseen-list"],
     compute: providerCalls,
+  },
+  autoscalerPeakMemory: {
+    label: "Autoscaler's memory, peak",
+    unit: "bytes",
+    topic: "loop",
+    accumulates: "no",
+    better: "lower",
+    needs: ["autoscaler"],
+    parts: [],
+    shown: ["unseen-list"],
+    compute: peakMemory,
   },
   duration: {
     label: "Duration",

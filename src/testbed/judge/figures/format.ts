@@ -10,6 +10,7 @@ import type { Scope } from "./scope.js";
 export function formatPlainly(name: FigureName, value: number): string {
   const short = Math.abs(value) >= 1000 ? String(Math.round(value)) : String(Number(value.toPrecision(3)));
   const { unit } = figureTable[name];
+  if (unit === "bytes") return `${Number((value / 2 ** 20).toFixed(1))} MiB`;
   return unit === "seconds" ? `${short} s` : unit === "share" ? `${(value * 100).toFixed(1)}%` : short;
 }
 
@@ -18,7 +19,7 @@ export function formatFigure(name: FigureName, value: number | null | undefined,
   const [{ unit }, size] = [figureTable[name], Math.abs(value)];
   if (unit === "money") return formatMoney(value, isGuessed);
   if (unit === "seconds" && size >= 120) return (value < 0 ? "-" : "") + formatTime(size);
-  return size >= 1000 && unit !== "share"
+  return size >= 1000 && unit !== "share" && unit !== "bytes"
     ? Math.round(value).toLocaleString("en")
     : formatPlainly(name, value);
 }

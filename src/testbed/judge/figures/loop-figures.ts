@@ -26,13 +26,43 @@ const ofEveryLoop = ({ history, from, wholeTo }: Time, figure: number | Figure):
 export const loopCount = (view: Time): number =>
   growth(view, "loops") + view.history.metrics.loopsLeftOut.growth({ from: view.from, to: view.wholeTo });
 
-export function perLoop(view: Time, amountOf: (sample: LoopSample) => number): number | Figure {
+export const countOf = (samples: LoopSample[]): number => sumOf(samples, ({ loops }) => loops);
+
+function ofLoops(view: Time, compute: (samples: LoopSample[]) => number | Figure): number | Figure {
   const samples = loopsIn(view);
-  return ofEveryLoop(
-    view,
-    samples[0] ? sumOf(samples, amountOf) / sumOf(samples, ({ loops }) => loops) : noLoop,
+  return ofEveryLoop(view, samples[0] ? compute(samples) : noLoop);
+}
+
+export const perLoop = (view: Time, amountOf: (sample: LoopSample) => number): number | Figure =>
+  ofLoops(view, (samples) => sumOf(samples, amountOf) / countOf(samples));
+
+/** An earlier release's log has none, and the autoscaler does not report its process on every system. */
+const noProcess = unseen("the run has no reading of the autoscaler's process");
+
+export const loopCpuMean = (view: Time): number | Figure =>
+  loopsIn(view).every(({ memoryBytes }) => memoryBytes)
+    ? perLoop(view, ({ cpuSeconds = 0 }) => cpuSeconds)
+    : noProcess;
+
+export function peakMemory(view: Time): number | Figure {
+  const samples = loopsIn(view);
+  return (
+    samples.reduce((most, { memoryBytes = 0 }) => Math.max(most, memoryBytes), 0) ||
+    (samples[0] ? noProcess : noLoop)
   );
 }
+
+/** By nearest rank. Of loops that were read together, only the slowest is known, and the others share the rest. */
+export const loopP99 = (view: Time): number | Figure =>
+  ofLoops(view, (samples) => {
+    const times = samples
+      .flatMap(({ loops, seconds, slowest }) => [
+        slowest,
+        ...Array<number>(loops - 1).fill((seconds - slowest) / (loops - 1)),
+      ])
+      .sort((a, b) => a - b);
+    return times[Math.ceil(times.length * 0.99) - 1] ?? 0;
+  });
 
 export const providerCalls = (view: Time): number | Figure =>
   ofEveryLoop(view, growth(view, "providerCalls"));

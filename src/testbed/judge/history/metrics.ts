@@ -14,6 +14,11 @@ export interface LoopSample {
   slowest: number;
   /** The part of `seconds` that the provider took. */
   providerSeconds: number;
+  /** The rest is about the whole time since the sample before. An earlier release did not read it. */
+  cpuSeconds?: number;
+  starvedSeconds?: number;
+  functionSeconds?: Record<string, number>;
+  memoryBytes?: number;
 }
 
 /** What the provider's and the autoscaler's Prometheus metrics have shown. */
@@ -48,7 +53,17 @@ export class Metrics {
     return span.to - span.from - this.pausing.area(span);
   }
 
-  add({ at, source, values, isInCooldown, slowestLoopSeconds = 0, loopWait }: EventOf<"metrics">): void {
+  add(event: EventOf<"metrics">): void {
+    const {
+      at,
+      source,
+      values,
+      isInCooldown,
+      slowestLoopSeconds = 0,
+      loopWait,
+      functionSeconds,
+      memoryBytes,
+    } = event;
     this.firstSampleAt[source] ??= at;
     this.isInCooldown = isInCooldown ?? this.isInCooldown;
     for (const name of counterNames) this.counters[name].add(at, values[name] ?? 0);
@@ -62,6 +77,16 @@ export class Metrics {
       Math.min(wait, loops * Math.max(0, slowest - from)),
     );
     this.loopWait.clear();
-    this.loopSamples.push({ at, loops, seconds, slowest, providerSeconds: Math.min(inLoops, seconds) });
+    this.loopSamples.push({
+      at,
+      loops,
+      seconds,
+      slowest,
+      providerSeconds: Math.min(inLoops, seconds),
+      cpuSeconds: values.autoscalerCpuSeconds,
+      starvedSeconds: values.starvedSeconds,
+      functionSeconds,
+      memoryBytes,
+    });
   }
 }

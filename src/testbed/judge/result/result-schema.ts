@@ -62,6 +62,14 @@ export const resultSchema = z.object({
   cpuUse: z
     .record(text, z.object({ total: number, unrequested: number, isTraffic: z.boolean() }))
     .default({}),
+  /** Whether a figure of the autoscaler's loops was asked for. */
+  measuresLoops: z.boolean().optional(),
+  /** By the autoscaler's own `function` label, the seconds of a mean loop. Some functions lie within others. */
+  loopParts: z.record(text, number).default({}),
+  /** Each was seen to have ended `at`. It has `parts` if it was read by itself. */
+  slowestLoops: z
+    .array(z.object({ at: number, seconds: number, parts: z.record(text, number).optional() }))
+    .default([]),
   /** Why each null figure is null, by its path as a threshold would name it. */
   unmeasured: strings.default({}),
   /** By path, the figures that had not finished. */
@@ -195,6 +203,8 @@ export const resultSchema = z.object({
     observed: z
       .array(z.object({ group: text.optional(), model: numbers, cluster: z.array(number.nullable()) }))
       .optional(),
+    /** The seconds of the loop that ended last, or of the slowest since the time before. Absent if loops were left out. */
+    loopSeconds: z.array(number.nullable()).optional(),
     cpu: use,
     memoryGiB: use,
     /** In cores, of the workloads whose CPU use is known. */

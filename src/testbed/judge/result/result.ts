@@ -1,6 +1,6 @@
 import { labNamesOf, withDumpNames } from "../explain/dump-names.js";
 import { wholeNote } from "../figures/doubt.js";
-import { plainValue } from "../figures/figure.js";
+import { isSeen, plainValue } from "../figures/figure.js";
 import { figureIn, figureNames } from "../figures/figures.js";
 import type { FigureName, FigureSet } from "../figures/figures.js";
 import { roundsOf } from "../figures/scope.js";
@@ -16,6 +16,7 @@ import { appliedSchema } from "../../record/applied.js";
 import { checkOf } from "./check.js";
 import { exercisedIn, flagsAtDefaultIn } from "./exercised.js";
 import { stuckNodesOf, waitingPodsOf } from "./leftovers.js";
+import { loopsOf } from "./loops.js";
 import { narrate } from "./narrative.js";
 import { outagesOf } from "./outages.js";
 import { describeTrouble, doubtsOf } from "./outcome.js";
@@ -123,6 +124,8 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     ...parts,
     requests: requestsIn(history),
     cpuUse: cpuUseIn(history),
+    measuresLoops: run.measuresLoops,
+    ...loopsOf(history, isSeen(figureIn(whole.figures, "loopMean"))),
     fidelity: fidelityOf(whole),
     thresholds,
     unproven,

@@ -2,6 +2,7 @@ import { sumOf } from "../../../base/sum.js";
 import { plural } from "../../../base/wording.js";
 import { unservedIn } from "../figures/unserved.js";
 import type { History } from "../history/history.js";
+import { within } from "../history/level.js";
 import type { Level } from "../history/level.js";
 import type { Tally } from "../history/tally.js";
 import { podsDownIn } from "./outages.js";
@@ -11,6 +12,23 @@ type Compared = NonNullable<Result["timeline"]["observed"]>[number];
 
 const maxSamples = 2000;
 const maxLines = 100;
+
+function loopSecondsOf(
+  { metrics, measuredFrom = 0, now }: History,
+  times: number[],
+): Result["timeline"]["loopSeconds"] {
+  const { loopSamples, pausing } = metrics;
+  if (loopSamples.length === 0 || pausing.area({ from: measuredFrom, to: now }) > 0) return undefined;
+  let last: number | null = null;
+  return times.map((to, index) => {
+    const ended = within(loopSamples, { from: times[index - 1] ?? to, to }).map(({ slowest }) =>
+      Number(slowest.toPrecision(3)),
+    );
+    const shown = ended.length > 0 ? Math.max(...ended) : last;
+    last = ended.at(-1) ?? last;
+    return shown;
+  });
+}
 
 /** Each sample of a count is the highest since the one before, so that no short peak falls between two. */
 export function timelineOf(history: History): Result["timeline"] {
@@ -67,6 +85,7 @@ export function timelineOf(history: History): Result["timeline"] {
     ...(observed.spans.length > 0 && {
       observed: [compared([undefined, total]), ...groups.slice(0, maxLines)],
     }),
+    loopSeconds: loopSecondsOf(history, times),
     cpu: {
       requested: rounded((time) => total.usedCpu.at(time)),
       allocatable: rounded((time) => total.cpu.at(time)),

@@ -7,6 +7,7 @@ import { launchLab } from "./lab.js";
 import type { RunningLab } from "./lab.js";
 import { Processes } from "./processes.js";
 import type { SiteOptions } from "./site.js";
+import { followStarvation } from "./starvation.js";
 
 export interface ThrowawayOptions extends Omit<SiteOptions, "name" | "directory" | "processes"> {
   /** Where the components' logs are kept when the lab is gone. */
@@ -22,7 +23,7 @@ async function keepLogs(directory: string, destination: string): Promise<void> {
 /** A lab in a temporary directory, which ends with this process at the latest. */
 export async function launchThrowaway(
   options: ThrowawayOptions,
-): Promise<RunningLab & { checkHealth(): void; stoppedPrograms(): string[] }> {
+): Promise<RunningLab & { checkHealth(): void; stoppedPrograms(): string[]; starvedSeconds: () => number }> {
   const directory = await mkdtemp(join(tmpdir(), "kwok-run-"));
   const processes = new Processes(directory, { signal: options.signal });
   async function discard(): Promise<void> {
@@ -44,6 +45,7 @@ export async function launchThrowaway(
     stop: () => (stopping ??= lab.stop().then(discard)),
     stoppedPrograms: () =>
       Object.entries(processes.pids).flatMap(([name, pid]) => (isStopped(pid) ? [name] : [])),
+    starvedSeconds: followStarvation(() => [processes.pids.autoscaler, processes.pids.provider]),
     checkHealth() {
       if (processes.deaths[0]) throw new Error(processes.deaths[0].report);
     },

@@ -29,10 +29,10 @@ export class Sample {
   }
 
   /** Returns the growth of each counter. A counter that has fallen was reset, and has grown by all that it holds. */
-  since(earlier: Sample): Sample {
+  since(earlier: Sample | undefined): Sample {
     return new Sample(
       [...this.series].map(([key, each]) => {
-        const before = earlier.series.get(key)?.value ?? 0;
+        const before = earlier?.series.get(key)?.value ?? 0;
         return { ...each, value: each.value < before ? each.value : each.value - before };
       }),
     );

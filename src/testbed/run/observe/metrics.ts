@@ -26,6 +26,8 @@ const metrics = {
   scaledUpNodes: "cluster_autoscaler_scaled_up_nodes_total",
   errors: "cluster_autoscaler_errors_total",
   cooldown: "cluster_autoscaler_scale_down_in_cooldown",
+  cpuSeconds: "process_cpu_seconds_total",
+  memoryBytes: "process_resident_memory_bytes",
   startTime: "process_start_time_seconds",
 };
 
@@ -54,6 +56,20 @@ function slowestLoopIn(growth: Sample, loops = 0): number | undefined {
 const rounded = (amounts: Iterable<[string, number]>): Record<string, number> =>
   Object.fromEntries([...amounts].map(([key, amount]) => [key, Number(amount.toPrecision(5))]));
 
+/** The whole loop, and the sleep before it. */
+const noParts = ["main", "loopWait"];
+
+/** Returns what only a sample of the autoscaler's tells, and only if a loop has ended. */
+const partsIn = (
+  sample: Sample,
+  growth: Sample,
+): Pick<EventOf<"metrics">, "functionSeconds" | "memoryBytes"> => ({
+  functionSeconds: rounded(
+    [...growth.by(metrics.functionSeconds, "function")].filter(([name]) => !noParts.includes(name)),
+  ),
+  memoryBytes: sample.sum(metrics.memoryBytes),
+});
+
 const failedCallsIn = (growth: Sample): string[] => [
   ...[...growth.by(metrics.mishaps, "method").keys()].map(
     (method) => `${method} failed, or was answered late`,
@@ -63,19 +79,27 @@ const failedCallsIn = (growth: Sample): string[] => [
     .map((code) => `a request to the API server failed (${code})`),
 ];
 
-/**
- * Returns a function that scrapes once, and reports what has changed. That resolves to false if the scrape failed. With `pastFrom`, the
- * loops that had failed by the first scrape count too, as of a time after that.
- */
+interface FollowOptions {
+  /** With this, the loops that had failed by the first scrape count too, as of a time after that. */
+  pastFrom?: () => number;
+  /** Counts since its last call. */
+  starvedSeconds?: () => number;
+  /** Is told of each sample in which a loop had ended. */
+  onLoop?: () => void;
+}
+
+/** Returns a function that scrapes once, and reports what has changed. That resolves to false if the scrape failed. */
 export function followMetrics(
   { emit, clock }: Pick<Recorder, "emit" | "clock">,
   source: MetricsSource,
   scrape: Scrape,
-  pastFrom?: () => number,
+  { pastFrom, starvedSeconds, onLoop }: FollowOptions = {},
 ): () => Promise<boolean> {
   let previous: Sample | undefined;
   let isBlind = false;
   let readAt = 0;
+  /** The sample that last showed the end of a loop. What the autoscaler spends after it goes to the next loop. */
+  let atLoopEnd: Sample | undefined;
 
   function reportFailedLoops(sample: Sample, since: number): void {
     const errorTypes = [...sample.by(metrics.errors, "type").keys()];
@@ -95,6 +119,11 @@ export function followMetrics(
     if (isBlind) emit({ type: "gap-end", source });
 
     const values = countersIn(growth);
+    if (isRestarted) atLoopEnd = undefined;
+    const spent = values.loops ? sample.since(atLoopEnd) : undefined;
+    if (spent || !previous) atLoopEnd = sample;
+    const starved = spent || !previous ? starvedSeconds?.() : undefined;
+    if (spent) onLoop?.();
     const launches = growth.by(metrics.launchFailures, "group");
     const cooldown = sample.sum(metrics.cooldown);
     const isCooldownNew = cooldown !== previous?.sum(metrics.cooldown);
@@ -102,7 +131,10 @@ export function followMetrics(
     emit({
       type: "metrics",
       source,
-      values,
+      values: spent
+        ? { ...values, autoscalerCpuSeconds: spent.sum(metrics.cpuSeconds), starvedSeconds: starved }
+        : values,
+      ...(spent && partsIn(sample, spent)),
       failedLaunches: launches.size > 0 ? Object.fromEntries(launches) : undefined,
       isInCooldown: isCooldownNew ? cooldown !== undefined : undefined,
       slowestLoopSeconds: slowestLoopIn(growth, values.loops),

@@ -45,8 +45,8 @@ export interface Observer {
 
 /** How often counters are read where the rest is followed. They are also read as each phase begins. */
 const sampleSeconds = 30;
-/** A loop writes its status shortly before it ends, and is counted only then. */
-const loopTailSeconds = 0.25;
+/** A loop writes its status shortly before it ends, and is counted only then. It is looked for after each of these rests, in seconds. */
+const loopTails = [0.02, 0.1, 0.5];
 
 /** Turns what happens in a cluster into events. Resolves once all that is there now has been reported. */
 export async function observe(
@@ -57,6 +57,7 @@ export async function observe(
     slowedCalls?: ReadonlySet<string>;
     isAutoscalerDue?: () => boolean;
     loops?: LoopListener;
+    starvedSeconds?: () => number;
   },
 ): Promise<Observer> {
   const { client, clock, emit, signal } = recorder;
@@ -85,9 +86,14 @@ export async function observe(
     let turn: ReturnType<Poll> = Promise.resolve();
     return () => (turn = turn.then(read && (() => clock.holding(read))).catch(() => {}));
   }
+  let loopSamples = 0;
   const scraper = (source: MetricsSource, pastFrom?: () => number): Poll => {
     const scrape = endpoints.scrape[source];
-    return inTurn(scrape && followMetrics(recorder, source, scrape, pastFrom));
+    const ofLoops = source === "autoscaler" && {
+      starvedSeconds: options.starvedSeconds,
+      onLoop: () => loopSamples++,
+    };
+    return inTurn(scrape && followMetrics(recorder, source, scrape, { pastFrom, ...ofLoops }));
   };
   const readLog = inTurn(
     logFile === undefined
@@ -127,9 +133,14 @@ export async function observe(
   }
   /** Where no loop is left out, each is read by itself. The provider comes first, as its time is then held against the loop's. */
   async function sampleLoop(): Promise<void> {
-    await clock.sleepUntil(clock.time() + loopTailSeconds, signal);
-    await scrapeProvider();
-    await sampleAutoscaler();
+    const before = loopSamples;
+    for (const rest of loopTails) {
+      await clock.sleepUntil(clock.time() + rest, signal);
+      if (loopSamples > before) return;
+      await scrapeProvider();
+      await sampleAutoscaler();
+      if (loopSamples > before) return;
+    }
   }
   async function repeat(each: Poll, seconds: number): Promise<void> {
     for (let rest = seconds; ; rest = (await each()) === false ? 1 : seconds)

@@ -126,6 +126,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
       },
       checkHealth: () => lab.checkHealth(),
       stoppedPrograms: () => lab.stoppedPrograms(),
+      starvedSeconds: lab.starvedSeconds,
       close,
     };
   } catch (error) {

@@ -36,5 +36,7 @@ export interface Target {
   checkHealth(): void;
   /** The components that a signal has frozen, where that can be seen. */
   stoppedPrograms(): string[];
+  /** Tells how long the autoscaler and the provider have waited for a processor since the last call. */
+  starvedSeconds?: () => number;
   close(): Promise<void>;
 }
