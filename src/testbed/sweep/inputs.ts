@@ -1,7 +1,4 @@
-import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { pipeline } from "node:stream/promises";
-import { digestOf } from "../../base/digest.js";
+import { digestOf, digestOfFile } from "../../base/digest.js";
 import { packageVersion } from "../../base/package-files.js";
 import type { Fields } from "../../base/yaml.js";
 import type { Scenario } from "../input/scenario/scenario.js";
@@ -9,12 +6,6 @@ import { kindOfChoice } from "../run/install/autoscaler.js";
 import type { Programs } from "../run/install/programs.js";
 import type { Inputs } from "./plan.js";
 import type { Variant } from "./variants.js";
-
-async function digestOfFile(path: string): Promise<string> {
-  const hash = createHash("sha256");
-  await pipeline(createReadStream(path), hash);
-  return hash.digest("hex").slice(0, 16);
-}
 
 /** What a variant's runs depend on, in words that are the same on every machine. */
 export async function inputsOf(
