@@ -28,6 +28,11 @@ export async function checkAutoscalerFlags(
   const defaults = parseHelp(all);
   const [, problem, unknown] =
     /^(unknown (?:shorthand )?flag: (?:--(\S+))?.*|invalid argument .*)$/m.exec(all) ?? [];
+  const providers = /^ +--cloud-provider .*Available values: \[(.*?)\]/m.exec(all)?.[1];
+  if (providers?.split(",").includes("externalgrpc") === false)
+    throw new InputError(
+      `${binary} was built without the externalgrpc provider, and has ${providers ? `only ${providers}` : "no other"}. Use a build of kubernetes/autoscaler with that provider; the one in kubernetes-sigs/cluster-autoscaler lacks it.`,
+    );
   if (!problem) return defaults;
   const [, refused = "a flag"] = /^invalid argument .* for "(?:-\w, )?(--[\w.-]+)" flag/.exec(problem) ?? [];
   const hint = unknown

@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { expect, test } from "vitest";
 import { defaultsOf } from "../../src/autoscaler/defaults.js";
 import { checkAutoscalerFlags, parseHelp } from "../../src/autoscaler/help.js";
@@ -79,3 +80,13 @@ test.each([
     expect(run.end(10).fidelity.trusted).toBe(trusted);
   },
 );
+
+test("a binary without externalgrpc is told apart by its help", async () => {
+  const help =
+    '      --cloud-provider string   Cloud provider type. Available values: [kwok] (default "kwok")';
+  const file = scratch({ binary: `#!/bin/sh\necho '${help}' >&2\n` });
+  chmodSync(file("binary"), 0o755);
+  await expect(checkAutoscalerFlags(file("binary"), [])).rejects.toThrow(
+    /built without the externalgrpc provider, and has only kwok/,
+  );
+});

@@ -148,6 +148,8 @@ export const eventSchema = z.discriminatedUnion("type", [
     speedLimit: number.optional(),
     versions: z.record(text, text.nullable()),
     hasAutoscaler: flag,
+    /** The start of the SHA-256 of its binary, in a lab. */
+    autoscalerDigest: text.optional(),
     /** Empty if they are not known. */
     autoscalerFlags: z.array(text),
     /** Each flag that its binary has, with its default. Absent if there was no binary to ask. */
@@ -186,7 +188,11 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("measuring", { isSettled: flag }),
   event("step-end", { error: text.optional() }),
   /** The autoscaler starts after a setup, and only then is the version of its binary known. */
-  event("autoscaler-started", { version: text.optional(), flags: z.array(text).optional() }),
+  event("autoscaler-started", {
+    version: text.optional(),
+    digest: text.optional(),
+    flags: z.array(text).optional(),
+  }),
   /** `seen` is set for a change that no step made, but an HPA, a Job or someone else. */
   event("load", {
     direction: z.enum(["up", "down"]),

@@ -64,6 +64,9 @@ export interface SettingDifference {
   b: string | null;
 }
 
+export const areTwoBuilds = ({ autoscalerDigest: a }: Result, { autoscalerDigest: b }: Result): boolean =>
+  a !== undefined && b !== undefined && a !== b;
+
 /** A result of the first release has no settings, so then only the rest is compared. */
 export function settingDifferences(first: Result, second: Result): SettingDifference[] {
   const flatten = (result: Result): Map<string, string | null> => {
@@ -74,6 +77,7 @@ export function settingDifferences(first: Result, second: Result): SettingDiffer
       ["seed", String(seed)],
       ["speed", speedOf(result)],
       ...Object.entries(versions),
+      ["autoscaler build", (areTwoBuilds(first, second) && result.autoscalerDigest) || null],
       ...Object.entries((first.settings && second.settings && settings) ?? {}),
     ]);
   };

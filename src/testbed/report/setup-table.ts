@@ -21,6 +21,7 @@ export function setupTable(names: string[], results: Result[]): Table {
     row("Speed", speedOf),
     row("Idle loops left out", ({ clock }) => String(clock?.loopsLeftOut ?? 0)),
     ...programs.map((program) => row(program, ({ versions }) => versions[program] ?? "-")),
+    row("Autoscaler build", ({ autoscalerDigest = "-" }) => autoscalerDigest),
     row("Autoscaler flags", ({ autoscalerFlags }) => autoscalerFlags.join("\n")),
   ];
   return { title: "Set-up", header: ["Setting", ...names], rows, isFolded: true };

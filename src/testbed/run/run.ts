@@ -101,6 +101,7 @@ export async function performScenario(
       speedLimit: clock.kind === "skipping" && scenario.speed !== "auto" ? scenario.speed : undefined,
       versions: setting.versions,
       hasAutoscaler: setting.hasAutoscaler,
+      autoscalerDigest: setting.autoscalerDigest,
       autoscalerFlags: setting.autoscalerFlags,
       autoscalerDefaults: setting.autoscalerDefaults,
       hasLog: setting.logFile !== undefined,

@@ -117,9 +117,9 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
     if (steps.at(-1)?.isSetup && !isSetup && !hasScanOffset) cluster.restartWaits(at);
     steps.push({ at, title, name, startsPhase, isSetup });
   },
-  "autoscaler-started"(history, { version = null, flags = history.run.autoscalerFlags }) {
+  "autoscaler-started"(history, { version = null, digest, flags = history.run.autoscalerFlags }) {
     const versions = { ...history.run.versions, autoscaler: version };
-    history.run = { ...history.run, versions, autoscalerFlags: flags };
+    history.run = { ...history.run, versions, autoscalerDigest: digest, autoscalerFlags: flags };
     history.tuning = tuningOf(history.run);
   },
   measuring: (history, { isSettled }) => (history.beganSettled = isSettled),

@@ -45,6 +45,8 @@ export const resultSchema = z.object({
     })
     .optional(),
   versions: z.record(text, text.nullable()),
+  /** The start of the SHA-256 of the autoscaler's binary, in a lab. */
+  autoscalerDigest: text.optional(),
   autoscalerFlags: z.array(text),
   /** The names of those flags that only spell out a default. */
   flagsAtDefault: z.array(text).default([]),

@@ -116,6 +116,7 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
       loopsLeftOut: history.metrics.loopsLeftOut.value || undefined,
     },
     versions: run.versions,
+    autoscalerDigest: run.autoscalerDigest,
     autoscalerFlags: run.autoscalerFlags,
     flagsAtDefault: flagsAtDefaultIn(history),
     settings: run.settings,

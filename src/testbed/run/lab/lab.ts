@@ -8,7 +8,12 @@ import { versionOf } from "../install/control-plane.js";
 import { componentNames } from "./component-names.js";
 import type { ComponentName } from "./component-names.js";
 import { apiserver } from "./components/apiserver.js";
-import { autoscaler, autoscalerCommand, autoscalerFlagsIn } from "./components/autoscaler.js";
+import {
+  autoscaler,
+  autoscalerCommand,
+  autoscalerDigestIn,
+  autoscalerFlagsIn,
+} from "./components/autoscaler.js";
 import { controllerManager } from "./components/controller-manager.js";
 import { etcd } from "./components/etcd.js";
 import { kwok } from "./components/kwok.js";
@@ -52,6 +57,7 @@ export interface LabInfo {
 
 export interface StartedAutoscaler {
   version: string | undefined;
+  digest: string | undefined;
   flags: string[];
 }
 
@@ -82,11 +88,13 @@ async function markLab(site: Site): Promise<StartedAutoscaler> {
   const autoscalerVersion =
     [...log.matchAll(/Cluster Autoscaler v?(\d+\.\d+[\w.+-]*)/g)].at(-1)?.[1] ?? programs.autoscaler?.version;
   const flags = await autoscalerFlagsIn(site);
+  const digest = await autoscalerDigestIn(site);
   const config = await site.config();
   await writeLabMarker(site.client, {
     kwokPartitions: programs.kwok ? config.settings.partitions : [],
     kwokVersion: programs.kwok && ((await versionOf(programs.kwok)) ?? "unknown"),
     autoscalerVersion,
+    autoscalerDigest: digest,
     autoscalerFlags: programs.autoscaler && flags,
     autoscalerDefaults: programs.autoscaler && site.autoscalerDefaults,
     autoscalerMetrics: programs.autoscaler && `http://${site.autoscalerAddress}/metrics`,
@@ -98,7 +106,7 @@ async function markLab(site: Site): Promise<StartedAutoscaler> {
   const note = programs.autoscaler && noteOnRelease(autoscalerVersion, true);
   if (log || !programs.autoscaler)
     for (const text of [...(note ? [note] : []), ...misfits]) site.progress(`warning: ${text}`);
-  return { version: autoscalerVersion, flags };
+  return { version: autoscalerVersion, digest, flags };
 }
 
 /** Starts a control plane, the provider, and whichever of kwok and an autoscaler are among the programs. */

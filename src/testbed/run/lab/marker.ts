@@ -8,6 +8,7 @@ export interface LabMarker {
   kwokPartitions: string[];
   kwokVersion?: string;
   autoscalerVersion?: string;
+  autoscalerDigest?: string;
   /** Absent if it runs none. */
   autoscalerFlags?: string[];
   autoscalerDefaults?: Record<string, string>;

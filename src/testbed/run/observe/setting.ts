@@ -20,6 +20,8 @@ import type { Endpoints } from "./observer.js";
 export interface Setting extends Endpoints {
   versions: Record<string, string | null>;
   hasAutoscaler: boolean;
+  /** Of the autoscaler's binary, which only a lab has. */
+  autoscalerDigest?: string;
   /** Empty if they are not known. */
   autoscalerFlags: string[];
   /** The defaults that the autoscaler's binary states. Only a lab has the binary to ask. */
@@ -114,6 +116,7 @@ export async function discoverSetting(
       kubernetes: gitVersion.replace(/^v/, ""),
     },
     hasAutoscaler: wasCalledLately(status) || lab?.autoscalerFlags !== undefined,
+    autoscalerDigest: autoscaler ? undefined : lab?.autoscalerDigest,
     autoscalerFlags: args,
     autoscalerDefaults: autoscaler ? undefined : lab?.autoscalerDefaults,
     statusRef: {

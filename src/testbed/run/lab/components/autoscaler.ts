@@ -4,6 +4,7 @@ import { crdsNeededBy, missingCrd } from "../../../../autoscaler/crds.js";
 import { defaultsOf } from "../../../../autoscaler/defaults.js";
 import { readFlags } from "../../../../autoscaler/flags.js";
 import { runningFlags } from "../../../../autoscaler/running-flags.js";
+import { digestOfFile } from "../../../../base/digest.js";
 import { InputError } from "../../../../base/errors.js";
 import { fetchMetrics } from "../../../../base/fetch-metrics.js";
 import { keys } from "../../../../cloud/config/keys.js";
@@ -40,13 +41,23 @@ export function autoscalerCommand(site: Site, extraArgs: string[] = []): Command
   };
 }
 
+const commandLineIn = async ({ processes: { pids } }: Site): Promise<string[]> =>
+  (await readFile(`/proc/${pids.autoscaler}/cmdline`, "utf8").catch(() => "")).split("\0");
+
+/** Resolves to the digest of the binary that runs. Linux can show the one that a script has handed over to. */
+export async function autoscalerDigestIn(site: Site): Promise<string | undefined> {
+  const pid = site.processes.pids.autoscaler;
+  const { file } = autoscalerCommand(site);
+  const isStillScript = (await commandLineIn(site)).indexOf(file) > 0;
+  if (pid === undefined || isStillScript) return undefined;
+  return digestOfFile(`/proc/${pid}/exe`).catch(() => digestOfFile(file));
+}
+
 /** Resolves to the flags that tune the autoscaler. A script that starts it may have added some, which Linux can show. */
 export async function autoscalerFlagsIn(site: Site): Promise<string[]> {
-  const { pids } = site.processes;
-  const line = await readFile(`/proc/${pids.autoscaler}/cmdline`, "utf8").catch(() => "");
   const { args } = autoscalerCommand(site, site.args.autoscaler);
   const wiring = wiringOf(site);
-  return runningFlags(line.split("\0"), args, site.autoscalerDefaults).filter(
+  return runningFlags(await commandLineIn(site), args, site.autoscalerDefaults).filter(
     (word) => !wiring.includes(word),
   );
 }
