@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { defaultsOf } from "../../src/autoscaler/defaults.js";
 import { checkAutoscalerFlags, parseHelp } from "../../src/autoscaler/help.js";
 import { isSupported, noteOnRelease } from "../../src/autoscaler/releases.js";
+import { scratch } from "../support/cli.js";
 import { groupFacts, story } from "../support/events.js";
 
 const csi = "enable-csi-node-aware-scheduling";
