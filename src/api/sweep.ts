@@ -57,7 +57,7 @@ async function perform(
   const out = await beginRun(options.out, run.id);
 
   try {
-    const { signal, kubernetesVersion } = options;
+    const { signal, kubernetesVersion, profile } = options;
     const meter = new WorkMeter();
     const variant = prepared.plan.variants[run.variant]?.label;
     const result = await runLoaded(scenario, {
@@ -65,6 +65,7 @@ async function perform(
       variant,
       autoscaler,
       kubernetesVersion,
+      profile,
       signal,
       strict: prepared.plan.strict,
       meter,

@@ -119,7 +119,11 @@ export function withOverrides(command: Command): Command {
       "override the file's speed: auto skips idle time, N holds that to N times real time, and 1 is real time",
       parseSpeed,
     )
-    .option("--every-loop", "run the autoscaler's loops that can decide nothing too, to measure them");
+    .option("--every-loop", "run the autoscaler's loops that can decide nothing too, to measure them")
+    .option(
+      "--profile",
+      "save the autoscaler's CPU and heap profiles of the measured time, for go tool pprof",
+    );
 }
 
 export function withHistory(command: Command): Command {

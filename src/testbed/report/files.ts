@@ -5,6 +5,7 @@ import type { Result } from "../judge/result/result-schema.js";
 import { resultOf } from "../judge/result/result.js";
 import { resultIn } from "../judge/result/stored-result.js";
 import { logName, readLog } from "../record/log-file.js";
+import { profileFiles } from "../record/profiles.js";
 import { junitXml } from "./junit.js";
 import { openOut, writeFiles } from "./out-directory.js";
 import { reportHtml } from "./run-page.js";
@@ -21,7 +22,8 @@ export const openRunOut = (out: string): Promise<void> => openOut(out, [logName,
 
 /** An earlier run's result must not pass for the result of a run which never got so far. */
 export async function removeResultFiles(out: string): Promise<void> {
-  for (const name of resultFiles) await rm(join(out, name), { force: true });
+  for (const name of [...resultFiles, ...Object.values(profileFiles)])
+    await rm(join(out, name), { force: true });
 }
 
 export function writeResultFiles(out: string, result: Result): Promise<void> {

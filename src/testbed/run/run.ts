@@ -23,6 +23,7 @@ import { groupFacts } from "./observe/group-facts.js";
 import { observe } from "./observe/observer.js";
 import { followStalls } from "./observe/stalls.js";
 import { outlookOf } from "./outlook.js";
+import type { Profiler } from "./profiler.js";
 import { statusOf } from "./status.js";
 import { settle } from "./steps/apply.js";
 import type { RunContext } from "./steps/context.js";
@@ -54,9 +55,10 @@ function checkHealth(target: Target, history: History, clock: Clock): void {
 export async function performScenario(
   scenario: Scenario,
   target: Target,
-  listeners: StepListeners & { strict?: boolean; variant?: string; progress?: Progress },
+  listeners: StepListeners & { strict?: boolean; variant?: string; progress?: Progress; profiler?: Profiler },
 ): Promise<Result> {
   const { client, input, setting, runId, clock } = target;
+  const { profiler } = listeners;
   const history = new History();
   const ending = new AbortController();
   const signal = AbortSignal.any([ending.signal, ...(listeners.signal ? [listeners.signal] : [])]);
@@ -219,8 +221,10 @@ export async function performScenario(
       const polled = startsPhase && index > 0 ? observer.poll() : undefined;
       if (target.isFollowable) await polled;
       emit({ type: "step", title: step.title, name: step.name, startsPhase, isSetup: step.isSetup });
-      if (history.beganSettled === undefined && history.measuredFrom !== undefined)
+      if (history.beganSettled === undefined && history.measuredFrom !== undefined) {
         emit({ type: "measuring", isSettled: whyUnsettled(history) === undefined });
+        if (profiler) await clock.holding(() => profiler.start());
+      }
       if (step.observed) emit({ type: "observed", ...step.observed });
       let error: string | undefined;
       try {
@@ -248,6 +252,7 @@ export async function performScenario(
     lookForStalls(true);
     watching.abort();
     await observer.poll();
+    await profiler?.end();
     emit({
       type: "end",
       events: history.log.eventCount + 1,

@@ -20,11 +20,13 @@ export interface OverrideOptions {
   seed?: number;
   speed?: number | "auto";
   everyLoop?: boolean;
+  /** Saves the autoscaler's CPU and heap profiles of the measured time, in which every loop then runs. */
+  profile?: boolean;
 }
 
 export const seedPath = "provider.simulation.seed";
 
-export function overridesOf({ set = [], seed, speed, everyLoop }: OverrideOptions): Override[] {
+export function overridesOf({ set = [], seed, speed, everyLoop, profile }: OverrideOptions): Override[] {
   const written = set.map((pair): Override => {
     const [, path, text = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
     if (path === undefined)
@@ -40,7 +42,7 @@ export function overridesOf({ set = [], seed, speed, everyLoop }: OverrideOption
     ...written,
     ...(seed === undefined ? [] : [{ path: seedPath, value: seed, source: "--seed" }]),
     ...(speed === undefined ? [] : [{ path: "speed", value: speed, source: "--speed" }]),
-    ...(everyLoop ? [{ path: "everyLoop", value: true, source: "--every-loop" }] : []),
+    ...(everyLoop || profile ? [{ path: "everyLoop", value: true, source: "--every-loop" }] : []),
   ];
 }
 

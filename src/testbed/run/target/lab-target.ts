@@ -22,6 +22,8 @@ import type { Target } from "./target.js";
 export interface LabTargetOptions extends Omit<ProgramChoices, "autoscaler"> {
   autoscaler?: string;
   autoscalerArgs?: string[];
+  /** Has the autoscaler serve profiles. */
+  profile?: boolean;
   /** Where the components' logs are kept when the lab is gone. */
   logs?: string;
   progress: Progress;
@@ -53,7 +55,13 @@ export async function labInput(scenario: Scenario, progress: Progress): Promise<
 export async function openLab(scenario: Scenario, options: LabTargetOptions): Promise<Target> {
   const input = await labInput(scenario, options.progress);
   const programs = await programsFor(scenario, options);
-  const args = { autoscaler: [...(scenario.autoscalerFlags ?? []), ...(options.autoscalerArgs ?? [])] };
+  const args = {
+    autoscaler: [
+      ...(scenario.autoscalerFlags ?? []),
+      ...(options.autoscalerArgs ?? []),
+      ...(options.profile ? ["--profiling"] : []),
+    ],
+  };
   const { priorities, scheduler } = scenario;
   const hasSetup = programs.autoscaler !== undefined && scenario.steps.some(({ isSetup }) => isSetup);
   const clock = await clockFor(scenario, options.progress);
@@ -124,6 +132,7 @@ export async function openLab(scenario: Scenario, options: LabTargetOptions): Pr
           `serving metrics; see them with: kubectl --kubeconfig ${info.kubeconfig} top pods -A`,
         );
       },
+      autoscalerAddress: programs.autoscaler && info.autoscalerAddress,
       checkHealth: () => lab.checkHealth(),
       stoppedPrograms: () => lab.stoppedPrograms(),
       starvedSeconds: lab.starvedSeconds,

@@ -32,6 +32,8 @@ export interface Target {
   withoutAutoscaler?: (work: () => Promise<void>) => Promise<void>;
   /** Set if its API server can reach this process. */
   serve?: (apis: ExtensionApis) => Promise<void>;
+  /** Set if the autoscaler is ours, to where it serves its metrics and profiles. */
+  autoscalerAddress?: string;
   /** Throws if a component has died. */
   checkHealth(): void;
   /** The components that a signal has frozen, where that can be seen. */
