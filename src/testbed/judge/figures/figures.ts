@@ -23,7 +23,6 @@ import type { RecoveryPart } from "./recovery.js";
 import { scaleTime } from "./scale-times.js";
 import type { Part } from "./scope.js";
 import { unservedMemoryGiB } from "./unserved.js";
-import type { View } from "./view.js";
 import { meanWait, percentileWait } from "./waits.js";
 
 const ratio = (part: number, whole: number, reason: string): number | Figure =>
