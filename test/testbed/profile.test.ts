@@ -1,0 +1,15 @@
+import { expect, test } from "vitest";
+import { runScenario } from "../../src/index.js";
+import { yamlOf } from "../support/builders.js";
+import { scratch } from "../support/cli.js";
+
+test.each([
+  ["drop --kubeconfig", {}, { kubeconfig: "kubeconfig" }],
+  ["give `out`", {}, { out: undefined }],
+  ['remove "autoscaler: false"', { autoscaler: false }, {}],
+  ["remove the restartAutoscaler step", { steps: [{ parallel: [{ restartAutoscaler: true }] }] }, {}],
+])("a profile that cannot be taken is refused before a lab starts: %s", async (fix, scenario, options) => {
+  const file = scratch({ "s.yaml": yamlOf({ steps: [{ sleep: "1m" }], ...scenario }) });
+  const run = runScenario(file("s.yaml"), { out: file("out"), profile: true, ...options });
+  await expect(run).rejects.toThrow(fix);
+});
