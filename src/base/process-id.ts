@@ -12,7 +12,7 @@ export interface ProcessId {
 }
 
 /** Linux's fields on a process, from its state on. Empty if it is gone. */
-function statOf(pid: number): string[] {
+export function statOf(pid: number): string[] {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
     return stat.slice(stat.lastIndexOf(")") + 2).split(" ");

@@ -21,7 +21,7 @@ const counters = {
   providerCalls: number,
   providerSeconds: number,
   autoscalerCpuSeconds: number,
-  /** The time for which the autoscaler and the provider could have run, and had no processor. Only a lab on Linux can tell. */
+  /** The time for which the autoscaler and the provider could have run, and other work had the processors. Only a lab on Linux can tell. */
   starvedSeconds: number,
 };
 export type CounterName = keyof typeof counters;

@@ -50,6 +50,27 @@ test("a run tells its loops' CPU time, memory and parts, and which were slowest"
   expect([50, 150, 250, 350].map(drawnAt)).toEqual([null, 1, 4, 1]);
 });
 
+test.each([
+  { starvedSeconds: 0.3, seconds: 1, measuresLoops: true, doubted: [] },
+  {
+    starvedSeconds: 2,
+    seconds: 1,
+    measuresLoops: false,
+    doubted: ["loopMean", "loopP99", "loopProviderMean"],
+  },
+  {
+    starvedSeconds: 0.05,
+    seconds: 0.02,
+    measuresLoops: true,
+    doubted: ["loopMean", "loopP99", "loopProviderMean"],
+  },
+  { starvedSeconds: 0.05, seconds: 0.02, measuresLoops: false, doubted: [] },
+])("a wait of $starvedSeconds s for a processor, in a loop of $seconds s, puts $doubted in doubt", (each) => {
+  const { starvedSeconds, seconds, measuresLoops, doubted } = each;
+  const samples = [10, 20].map((at): any => [at, "autoscaler", loop(seconds, {}, { starvedSeconds })]);
+  expect(runWith(samples, { measuresLoops }).fidelity.figures).toEqual(doubted);
+});
+
 test("a log without readings of the process has no CPU time, and not none", () => {
   const { figures, unmeasured } = runWith([[10, "autoscaler", { values: { loops: 2, loopSeconds: 1 } }]]);
   expect([figures.loopMean, figures.loopCpuMean, figures.autoscalerPeakMemory]).toEqual([0.5, null, null]);

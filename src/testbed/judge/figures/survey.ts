@@ -24,6 +24,7 @@ import { podsSetAside, setAsideIn } from "./set-aside.js";
 import type { SetAside } from "./set-aside.js";
 import { blindness, endDoubts, gapDoubts } from "./gap-doubts.js";
 import { lagDoubts, slowLoopDoubts, stallDoubts } from "./delay-doubts.js";
+import { starvationDoubts } from "./starvation-doubts.js";
 import { troubleDoubts } from "./trouble-doubts.js";
 import { viewOf } from "./view.js";
 import type { View } from "./view.js";
@@ -41,6 +42,7 @@ const doubters = [
   coverDoubts,
   gapDoubts,
   lagDoubts,
+  starvationDoubts,
 ];
 
 function measure(view: View, name: FigureName): Figure {

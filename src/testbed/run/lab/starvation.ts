@@ -1,7 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { statOf } from "../../../base/process-id.js";
+import { sumOf } from "../../../base/sum.js";
+
+type Readings = [key: string, seconds: number][];
+
+const ticksPerSecond = 100;
+const mostExcessSeconds = 0.2;
 
 /** By thread, the seconds for which Linux has had it ready to run and on no processor. */
-function delaysOf(pid: number | undefined): [thread: string, seconds: number][] {
+function delaysOf(pid: number | undefined): Readings {
   try {
     return readdirSync(`/proc/${pid}/task`).map((thread) => [
       thread,
@@ -13,15 +21,39 @@ function delaysOf(pid: number | undefined): [thread: string, seconds: number][] 
   }
 }
 
-/** Returns a function that tells how long these processes have waited for a processor since its last call. */
-export function followStarvation(pids: () => (number | undefined)[]): () => number {
+function cpuTimeOf(pid: number): Readings {
+  const [user, system] = statOf(pid).slice(11, 13);
+  return user ? [[String(pid), (Number(user) + Number(system)) / ticksPerSecond]] : [];
+}
+
+const machineCpuTime = (): Readings => [
+  ["machine", sumOf(cpus(), ({ times: { user, nice, sys } }) => user + nice + sys) / 1000],
+];
+
+/** Returns a function that tells by how much the readings have grown since its last call. */
+function follow(read: () => Readings): () => number {
   const seen = new Map<string, number>();
+  return () =>
+    sumOf(read(), ([key, seconds]) => {
+      const growth = Math.max(0, seconds - (seen.get(key) ?? 0));
+      seen.set(key, seconds);
+      return growth;
+    });
+}
+
+/**
+ * Returns a function that tells how long the autoscaler and the provider have waited for a processor since its last call.
+ * A lab's own programs get in each other's way on any machine, so it counts no more than other work has taken.
+ */
+export function followStarvation(pids: () => Record<string, number>): () => number {
+  const waited = follow(() => [pids().autoscaler, pids().provider].flatMap(delaysOf));
+  const ours = follow(() => [process.pid, ...Object.values(pids())].flatMap(cpuTimeOf));
+  const all = follow(machineCpuTime);
+  /** The kernel counts in ticks, so one reading can credit the lab with more than the machine did. The next makes up for it. */
+  let excess = 0;
   return () => {
-    let total = 0;
-    for (const [thread, seconds] of pids().flatMap(delaysOf)) {
-      total += Math.max(0, seconds - (seen.get(thread) ?? 0));
-      seen.set(thread, seconds);
-    }
-    return Number(total.toFixed(4));
+    const others = all() - ours() - excess;
+    excess = Math.min(Math.max(0, -others), mostExcessSeconds);
+    return Number(Math.min(waited(), Math.max(0, others)).toFixed(4));
   };
 }

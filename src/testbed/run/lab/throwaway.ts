@@ -45,7 +45,7 @@ export async function launchThrowaway(
     stop: () => (stopping ??= lab.stop().then(discard)),
     stoppedPrograms: () =>
       Object.entries(processes.pids).flatMap(([name, pid]) => (isStopped(pid) ? [name] : [])),
-    starvedSeconds: followStarvation(() => [processes.pids.autoscaler, processes.pids.provider]),
+    starvedSeconds: followStarvation(() => processes.pids),
     checkHealth() {
       if (processes.deaths[0]) throw new Error(processes.deaths[0].report);
     },
