@@ -3,6 +3,7 @@ import type { FigureName } from "../judge/figures/figures.js";
 import { describeGuesses, remarksOn } from "../judge/figures/format.js";
 import type { DifferenceOf } from "../judge/gate/choice.js";
 import { cutsIn } from "../judge/gate/cuts.js";
+import { loopPartsOver } from "../judge/gate/loop-parts.js";
 import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Difference } from "../judge/gate/standing.js";
 import { differInLength } from "../judge/gate/spans.js";
@@ -18,10 +19,12 @@ import { describeErrors } from "../judge/result/trouble-words.js";
 import { monthOf } from "../judge/result/month.js";
 import { guessedTypesOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
-import { pairsOf } from "./comparison.js";
+import { areTwoBuilds, pairsOf } from "./comparison.js";
 import type { Gate } from "./comparison.js";
 import { differencesOf } from "./differences.js";
 import { figureTables } from "./figure-tables.js";
+import { comparedPartsTable } from "./loop-tables.js";
+import { describeLoopChange } from "./loop-words.js";
 import { describeMeasured } from "./run-story.js";
 import type { Story } from "./story.js";
 import { changeCell, figureCell, thresholdsTable } from "./table.js";
@@ -40,7 +43,7 @@ function describeCosts(changeIn: DifferenceOf, isDoubted: (name: FigureName) => 
 export function comparisonStory(
   a: Result,
   b: Result,
-  { thresholds, unproven }: Gate,
+  { thresholds, unproven, judgesLoops }: Gate,
   places: [string, string],
 ): Story {
   const sides = Object.entries({ A: a, B: b });
@@ -57,12 +60,23 @@ export function comparisonStory(
   const differences = differencesOf(a, b);
   const nameOf = ({ name, variant }: Result): string =>
     variant === undefined ? name : `${name}, ${variant}`;
-  const [figures, ...folded] = figureTables(["A", "B", "B - A", "Relative", "Remarks"], pairOf, (name) => [
-    ...pairOf(name).map((figure) => figureCell(name, figure)),
-    changeCell(name, changeIn(name), false),
-    changeCell(name, changeIn(name), true),
-    { text: [...new Set(pairOf(name).flatMap(remarksOn))].join("; "), isBad: isDoubted(name) },
-  ]);
+  const isOfLoops =
+    failures.length === 0 && (judgesLoops || areTwoBuilds(a, b) || (a.measuresLoops && b.measuresLoops));
+  const baseline = { ...a, label: "A", loopParts: loopPartsOver([a.loopParts], [], 1) };
+  const own = { ...b, label: "B", loopParts: loopPartsOver([b.loopParts], [[a.loopParts, b.loopParts]], 1) };
+  const whyUnseen = (name: FigureName): string | undefined =>
+    pairOf(name).find((figure) => figure.kind === "unseen")?.reason;
+  const [figures, ...others] = figureTables(
+    ["A", "B", "B - A", "Relative", "Remarks"],
+    pairOf,
+    (name) => [
+      ...pairOf(name).map((figure) => figureCell(name, figure)),
+      changeCell(name, changeIn(name), false),
+      changeCell(name, changeIn(name), true),
+      { text: [...new Set(pairOf(name).flatMap(remarksOn))].join("; "), isBad: isDoubted(name) },
+    ],
+    isOfLoops ? [comparedPartsTable([baseline, own])] : undefined,
+  );
   const guessedTypes = [...new Set([a, b].flatMap(guessedTypesOf))];
   const isMissed = thresholds.some(({ verdict }) => verdict === "missed");
   return {
@@ -76,6 +90,9 @@ export function comparisonStory(
       failures.length > 0
         ? failures
         : [
+            ...(isOfLoops
+              ? describeLoopChange({ baseline, own, differenceOf: changeIn, isDoubted, whyUnseen })
+              : []),
             ...describeUnmet(thresholds),
             ...describeUnproven(unproven),
             describeCosts(changeIn, isDoubted),
@@ -110,6 +127,12 @@ export function comparisonStory(
       `A is ${places[0]}, and measured ${describeMeasured(a)}. B is ${places[1]}, and measured ${describeMeasured(b)}. A month is ${hoursPerMonth} hours, at the scenario's prices.`,
       ...differences.sentences,
     ],
-    tables: [thresholdsTable(thresholds), figures as Table, ...folded, ...differences.tables],
+    tables: [
+      thresholdsTable(thresholds),
+      ...others.filter(({ isFolded }) => !isFolded),
+      figures as Table,
+      ...others.filter(({ isFolded }) => isFolded),
+      ...differences.tables,
+    ],
   };
 }

@@ -1,7 +1,7 @@
 import { readFlags } from "../../autoscaler/flags.js";
 import { formatTime } from "../../base/wording.js";
 import { doubted, plainValue, unseen } from "../judge/figures/figure.js";
-import { figureNames } from "../judge/figures/figures.js";
+import { figureNames, figureTable } from "../judge/figures/figures.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { roundsOf } from "../judge/figures/scope.js";
 import type { Scope } from "../judge/figures/scope.js";
@@ -90,6 +90,8 @@ export function settingDifferences(first: Result, second: Result): SettingDiffer
 export interface Gate {
   thresholds: Verdict[];
   unproven: Unproven[];
+  /** Whether a threshold is on the autoscaler's loop. */
+  judgesLoops: boolean;
 }
 
 /** A figure that either run lacks, or a run that failed, meets nothing. */
@@ -110,5 +112,6 @@ export function judgePair(first: Result, second: Result, thresholds: RelativeThr
   return {
     thresholds: [...verdicts, ...(failed ? [] : service)],
     unproven: failed ? [] : unexercised([trialOf(first)], [trialOf(second)], thresholds),
+    judgesLoops: thresholds.some(({ figure }) => figureTable[figure].topic === "loop"),
   };
 }

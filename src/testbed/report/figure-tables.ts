@@ -8,7 +8,7 @@ import { remarksOn } from "../judge/figures/format.js";
 import type { Part } from "../judge/figures/scope.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
-import { loopPartsTable, slowestLoopsTable } from "./loop-tables.js";
+import { loopPartsTable, loopTitle, slowestLoopsTable } from "./loop-tables.js";
 import { figureCell, sortedBy } from "./table.js";
 import type { Cell, Table } from "./table.js";
 
@@ -38,7 +38,7 @@ export function figureTables(
     },
     {
       ...table(
-        "The autoscaler's loop and its gRPC calls",
+        loopTitle,
         seen.filter((name) => isAbout(name, "loop")),
       ),
       id: "loop",

@@ -2,8 +2,9 @@ import { capitalised, formatMoney, hoursPerMonth, plural, someOf } from "../../b
 import { monthFigures } from "../judge/figures/month.js";
 import type { Candidate, Choice } from "../judge/gate/choice.js";
 import { describeUnmet, describeUnproven } from "../judge/result/outcome.js";
-import { isWhole, rivalsIn } from "../sweep/rivals.js";
-import type { SweepResult } from "../sweep/sweep-result.js";
+import { isDoubted, isWhole, rivalsIn } from "../sweep/rivals.js";
+import type { SweepResult, SweepVariant } from "../sweep/sweep-result.js";
+import { describeLoopChange } from "./loop-words.js";
 import { labelOf } from "./sweep-tables.js";
 import { describeCost, describeVariant } from "./sweep-variant.js";
 
@@ -44,9 +45,32 @@ function describeChoice(result: SweepResult, rivals: Candidate[]): string[] {
       ? ", in the one seed that ran"
       : "";
   return [
-    `No variant is clearly better than ${baseline}${how}.`,
+    `${result.measuresLoops ? "In cost and for pods, no" : "No"} variant is clearly better than ${baseline}${how}.`,
     ...(nearest === null ? [] : describeVariant(labelOf(result, nearest), rival(nearest))),
     ...others,
+  ];
+}
+
+const mostLoopsTold = 3;
+
+/** Of many variants, those whose loops differ most are told of. */
+function describeLoops({ variants, measuresLoops }: SweepResult, rivals: Candidate[]): string[] {
+  if (!measuresLoops) return [];
+  const sizeOf = ({ differenceOf }: Candidate): number => Math.abs(differenceOf("loopCpuMean")?.mean ?? 0);
+  const told = rivals.toSorted((a, b) => sizeOf(b) - sizeOf(a)).slice(0, mostLoopsTold);
+  const rest = rivals.length - told.length;
+  return [
+    ...told.flatMap(({ variant, differenceOf }) => {
+      const [baseline, own] = [variants[0], variants[variant]] as [SweepVariant, SweepVariant];
+      return describeLoopChange({
+        baseline,
+        own,
+        differenceOf,
+        isDoubted: (name) => isDoubted({ variants }, variant, name),
+        whyUnseen: (name) => baseline.unmeasured[name] ?? own.unmeasured[name],
+      });
+    }),
+    ...(rest > 0 ? [`The tables have the loops of ${plural(rest, "more variant")}.`] : []),
   ];
 }
 
@@ -97,17 +121,20 @@ export function conclusionOf(result: SweepResult): string[] {
     return result.choice && !values
       ? [
           `${capitalised(trouble)}, so this is about the other variants only.`,
+          ...describeLoops(result, rivals),
           ...describeChoice(result, rivals),
         ]
       : [`No conclusion, as ${trouble}.`];
   if (values)
     return [
       ...gateVerdict(result),
+      ...describeLoops(result, rivals),
       ...(runs.length > 0
         ? rivals.flatMap((rival) => describeVariant(labelOf(result, rival.variant), rival))
         : []),
     ];
-  if (rivals.length > 0) return [...describeChoice(result, rivals), ...unmetIn(result)];
+  if (rivals.length > 0)
+    return [...describeLoops(result, rivals), ...describeChoice(result, rivals), ...unmetIn(result)];
   const name = monthFigures.find((each) => variants[0]?.figures[each]);
   const cost = name && variants[0]?.figures[name];
   const price = cost

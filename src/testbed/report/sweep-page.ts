@@ -1,5 +1,6 @@
 import { figureNames, figureTable } from "../judge/figures/figures.js";
 import type { SweepResult } from "../sweep/sweep-result.js";
+import { loopFigures } from "./loop-words.js";
 import { paragraph } from "./markup.js";
 import { cautionsHtml, page } from "./page.js";
 import { sweepPlot } from "./sweep-plot.js";
@@ -9,7 +10,10 @@ import { tableHtml } from "./table-html.js";
 
 export function sweepHtml(result: SweepResult): string {
   const story = sweepStory(result);
-  const others = figureNames.filter((name) => !figureTable[name].shown.includes("sweep"));
+  const others = figureNames.filter(
+    (name) =>
+      !figureTable[name].shown.includes("sweep") && !(result.measuresLoops && loopFigures.includes(name)),
+  );
   return page(story, {
     body: [
       cautionsHtml(story.cautions),

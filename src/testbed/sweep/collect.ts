@@ -24,10 +24,15 @@ import { foreignTo, storedRuns } from "./store.js";
 import type { StoredRun } from "./store.js";
 import { variantChanges } from "./variant-changes.js";
 
+type LoopKey = "measuresLoops" | "autoscalerDigest" | "loopParts";
+
 /** A run that has ended: with figures, with an error, or with both. */
 export interface EndedRun {
   error?: string;
-  result?: Pick<Result, "outcome" | "thresholds" | "errors" | "setAside" | "unproven" | keyof Sizing> & {
+  result?: Pick<
+    Result,
+    "outcome" | "thresholds" | "errors" | "setAside" | "unproven" | keyof Sizing | LoopKey
+  > & {
     trial: Trial;
     /** Set if the run's autoscaler is no known release. */
     releaseNote?: string;
@@ -87,6 +92,9 @@ async function read(
         cpuUse: cpuUseIn(history, spans.get(undefined)?.shortest),
         labNames,
         workloads,
+        measuresLoops: whole.measuresLoops,
+        autoscalerDigest: whole.autoscalerDigest,
+        loopParts: whole.loopParts,
         trial: trialOf(whole),
         releaseNote,
         uncut,

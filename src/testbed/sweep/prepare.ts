@@ -171,6 +171,7 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
     );
   const isOfLoops =
     scenarios.some(measuresLoops) ||
+    (options.autoscaler ?? []).length > 1 ||
     new Set(programs.flatMap((own) => own.autoscaler?.binary ?? [])).size > 1;
   return {
     plan,

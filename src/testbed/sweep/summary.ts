@@ -12,6 +12,7 @@ import { beats, choose } from "../judge/gate/choice.js";
 import { cutsIn } from "../judge/gate/cuts.js";
 import { seedsForEvidence } from "../judge/gate/estimate.js";
 import { unexercised } from "../judge/gate/exercise.js";
+import { loopPartsOver } from "../judge/gate/loop-parts.js";
 import { meanOf } from "../judge/gate/mean.js";
 import { differenceOf, pairUp } from "../judge/gate/pairing.js";
 import type { Pair, Pairing } from "../judge/gate/pairing.js";
@@ -211,6 +212,12 @@ export function summarise(plan: Plan, { ended, spans, changes }: Awaited<ReturnT
   const variants = means.map((variant, index) => ({
     ...variant,
     requestCuts: cutsIn(resultPairs(index), looks),
+    autoscalerDigest: firstOf(index)?.autoscalerDigest,
+    loopParts: loopPartsOver(
+      [...(bySeed[index]?.values() ?? [])].map(({ loopParts }) => loopParts),
+      index > 0 ? resultPairs(index).map(([base, own]) => [base.loopParts, own.loopParts]) : [],
+      looks,
+    ),
     unbeaten:
       Boolean(variant.figures.cost && variant.figures[plotted]) &&
       !means.some((_, rival) =>
@@ -287,6 +294,7 @@ export function summarise(plan: Plan, { ended, spans, changes }: Awaited<ReturnT
       ...luckNote,
     ],
     values: plan.values,
+    measuresLoops: firstOf(0)?.measuresLoops ?? false,
     plotted,
     variants,
     choice: choose(rivalsIn({ variants, thresholds, runs })),

@@ -4,6 +4,7 @@ import type { SetAside } from "../judge/figures/set-aside.js";
 import type { Choice } from "../judge/gate/choice.js";
 import type { Cut } from "../judge/gate/cuts.js";
 import type { Estimate } from "../judge/gate/estimate.js";
+import type { LoopPart } from "../judge/gate/loop-parts.js";
 import type { Difference } from "../judge/gate/standing.js";
 import type { RelativeVerdict } from "../judge/gate/relative.js";
 import type { Unproven } from "../judge/gate/verdict.js";
@@ -44,6 +45,10 @@ export interface SweepVariant {
   changes: Change[] | null;
   /** The workloads that request less than in the baseline, where that leaves use unserved or their use is not known. */
   requestCuts: Cut[];
+  /** Which build of the autoscaler it ran. */
+  autoscalerDigest?: string;
+  /** By the autoscaler's own `function` label. It is empty if loops were left out. */
+  loopParts: Record<string, LoopPart>;
   /** No other variant is better on one of the plotted figures and as good on the other. */
   unbeaten: boolean;
   /** A figure is null unless every run saw it. */
@@ -67,6 +72,8 @@ export interface SweepResult {
   notes: string[];
   /** What differs, if files of the autoscaler chart's values are compared. If a lab can try none of it, there are no runs. */
   values?: Plan["values"];
+  /** Whether the autoscaler's loops were asked about. The verdict then leads with them. */
+  measuresLoops: boolean;
   /** What the cost is plotted against. */
   plotted: FigureName;
   /** The first is the baseline. */
