@@ -39,6 +39,22 @@ function describeCosts(changeIn: DifferenceOf, isDoubted: (name: FigureName) => 
   return change ? `Against A, B ${change}.` : "The costs cannot be compared, as one was not measured.";
 }
 
+function loopsCompared(a: Result, b: Result, changeIn: DifferenceOf): Pick<Story, "verdict" | "tables"> {
+  const pairOf = pairsOf(a, b);
+  const baseline = { ...a, label: "A", loopParts: loopPartsOver([a.loopParts], [], 1) };
+  const own = { ...b, label: "B", loopParts: loopPartsOver([b.loopParts], [[a.loopParts, b.loopParts]], 1) };
+  return {
+    verdict: describeLoopChange({
+      baseline,
+      own,
+      differenceOf: changeIn,
+      doubtOn: (name) => pairOf(name).flatMap(({ doubts }) => doubts)[0],
+      whyUnseen: (name) => pairOf(name).find((figure) => figure.kind === "unseen")?.reason,
+    }),
+    tables: [comparedPartsTable([baseline, own])],
+  };
+}
+
 /** `places` say where each run came from. */
 export function comparisonStory(
   a: Result,
@@ -62,10 +78,7 @@ export function comparisonStory(
     variant === undefined ? name : `${name}, ${variant}`;
   const isOfLoops =
     failures.length === 0 && (judgesLoops || areTwoBuilds(a, b) || (a.measuresLoops && b.measuresLoops));
-  const baseline = { ...a, label: "A", loopParts: loopPartsOver([a.loopParts], [], 1) };
-  const own = { ...b, label: "B", loopParts: loopPartsOver([b.loopParts], [[a.loopParts, b.loopParts]], 1) };
-  const whyUnseen = (name: FigureName): string | undefined =>
-    pairOf(name).find((figure) => figure.kind === "unseen")?.reason;
+  const loops = isOfLoops ? loopsCompared(a, b, changeIn) : undefined;
   const [figures, ...others] = figureTables(
     ["A", "B", "B - A", "Relative", "Remarks"],
     pairOf,
@@ -75,7 +88,7 @@ export function comparisonStory(
       changeCell(name, changeIn(name), true),
       { text: [...new Set(pairOf(name).flatMap(remarksOn))].join("; "), isBad: isDoubted(name) },
     ],
-    isOfLoops ? [comparedPartsTable([baseline, own])] : undefined,
+    loops?.tables,
   );
   const guessedTypes = [...new Set([a, b].flatMap(guessedTypesOf))];
   const isMissed = thresholds.some(({ verdict }) => verdict === "missed");
@@ -90,9 +103,7 @@ export function comparisonStory(
       failures.length > 0
         ? failures
         : [
-            ...(isOfLoops
-              ? describeLoopChange({ baseline, own, differenceOf: changeIn, isDoubted, whyUnseen })
-              : []),
+            ...(loops?.verdict ?? []),
             ...describeUnmet(thresholds),
             ...describeUnproven(unproven),
             describeCosts(changeIn, isDoubted),

@@ -6,6 +6,7 @@ import type { FigureName } from "../judge/figures/figures.js";
 import { roundsOf } from "../judge/figures/scope.js";
 import type { Scope } from "../judge/figures/scope.js";
 import { unexercised } from "../judge/gate/exercise.js";
+import { unevenLoopsDoubt } from "../judge/gate/loop-counts.js";
 import { pairUp } from "../judge/gate/pairing.js";
 import type { Pair } from "../judge/gate/pairing.js";
 import { judgeSingles } from "../judge/gate/relative.js";
@@ -32,6 +33,7 @@ export function pairsOf(first: Result, second: Result): (name: FigureName, scope
       return [inFirst(name, scope), unseen("the cycles differ in length")];
     const doubts = [
       isUneven && `A measured ${formatTime(a)} and B ${formatTime(b)}; a sweep compares over a common span.`,
+      unevenLoopsDoubt(name, [[(each) => inFirst(each, scope), (each) => inSecond(each, scope)]]),
       onlyInSecond.length > 0 &&
         leavesOutSetAside(name) &&
         `It leaves out ${describeSetAside(onlyInSecond)}, which could never run in B.`,

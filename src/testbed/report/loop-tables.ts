@@ -8,7 +8,7 @@ import type { RichCell, Table } from "./table.js";
 export const loopTitle = "The autoscaler's loop and its gRPC calls";
 const partsTitle = "A mean loop, by the autoscaler's functions";
 const nested =
-  "A name with a colon lies within the name before it, and cloudProviderRefresh within updateClusterState. Some of a loop is in no function.";
+  "The times do not add up to the loop: some lie within others, as cloudProviderRefresh does in updateClusterState, and some of a loop is in no function.";
 
 const timeCell = (seconds: number): RichCell => ({ text: formatFigure("loopMean", seconds), value: seconds });
 

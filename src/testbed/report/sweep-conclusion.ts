@@ -2,7 +2,7 @@ import { capitalised, formatMoney, hoursPerMonth, plural, someOf } from "../../b
 import { monthFigures } from "../judge/figures/month.js";
 import type { Candidate, Choice } from "../judge/gate/choice.js";
 import { describeUnmet, describeUnproven } from "../judge/result/outcome.js";
-import { isDoubted, isWhole, rivalsIn } from "../sweep/rivals.js";
+import { isWhole, rivalsIn } from "../sweep/rivals.js";
 import type { SweepResult, SweepVariant } from "../sweep/sweep-result.js";
 import { describeLoopChange } from "./loop-words.js";
 import { labelOf } from "./sweep-tables.js";
@@ -66,7 +66,7 @@ function describeLoops({ variants, measuresLoops }: SweepResult, rivals: Candida
         baseline,
         own,
         differenceOf,
-        isDoubted: (name) => isDoubted({ variants }, variant, name),
+        doubtOn: (name) => own.figures[name]?.doubts[0] ?? baseline.figures[name]?.doubts[0],
         whyUnseen: (name) => baseline.unmeasured[name] ?? own.unmeasured[name],
       });
     }),

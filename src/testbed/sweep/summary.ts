@@ -12,6 +12,7 @@ import { beats, choose } from "../judge/gate/choice.js";
 import { cutsIn } from "../judge/gate/cuts.js";
 import { seedsForEvidence } from "../judge/gate/estimate.js";
 import { unexercised } from "../judge/gate/exercise.js";
+import { unevenLoopsDoubt } from "../judge/gate/loop-counts.js";
 import { loopPartsOver } from "../judge/gate/loop-parts.js";
 import { meanOf } from "../judge/gate/mean.js";
 import { differenceOf, pairUp } from "../judge/gate/pairing.js";
@@ -140,7 +141,15 @@ export function summarise(plan: Plan, { ended, spans, changes }: Awaited<ReturnT
     isCut = true,
   ): Map<number, Figure> {
     const results = [...(bySeed[variant] ?? [])];
+    const whole =
+      (run: Kept) =>
+      (each: FigureName): Figure =>
+        figureIn(run.uncut.get(scope), each);
     const doubts = [
+      unevenLoopsDoubt(
+        name,
+        resultPairs(variant).map(([base, own]) => [whole(base), whole(own)]),
+      ),
       isCut && dependsOnLength(name) && cuts.get(timedBy(scope)),
       results.length < seeds.length &&
         `Only ${results.length} of ${seeds.length} seeds ${results.length === 1 ? "has" : "have"} a result.`,

@@ -7,13 +7,17 @@ import { story } from "../../support/events.js";
 import { ended, merged, sweepOf } from "../../support/sweeps.js";
 
 /** Ten loops of about a second. `slower` is spent in findUnneeded, and `hidden` in no function. */
-function runOf(autoscalerDigest, noise, { slower = 0, hidden = 0, starved = 0, measuresLoops = true } = {}) {
+function runOf(
+  autoscalerDigest,
+  noise,
+  { slower = 0, hidden = 0, starved = 0, measuresLoops = true, every = 10 } = {},
+) {
   const run = story({ autoscalerDigest, measuresLoops });
   run.step(0, "load");
   run.node(0, "n");
   for (const source of ["provider", "autoscaler"]) run.emit(0, "metrics", { source, values: {} });
   const seconds = 1 + noise + slower + hidden;
-  for (let at = 10; at <= 100; at += 10)
+  for (let at = every; at <= 100; at += every)
     run.emit(at, "metrics", {
       source: "autoscaler",
       values: { loops: 1, loopSeconds: seconds, autoscalerCpuSeconds: seconds / 2, starvedSeconds: starved },
@@ -62,6 +66,16 @@ test("on a starved machine, the CPU time stands and the functions' times are unt
   expect(verdict[1]).toContain("untrusted");
 });
 
+test("a build cannot pass a gate by adding cheap loops", async () => {
+  const before = Array.from({ length: 3 }, () => runOf("aaa", 0));
+  const after = Array.from({ length: 3 }, () => runOf("bbb", 0, { every: 5, hidden: -0.2 }));
+  const limit = "loopCpuMean<=+5%";
+  const result = await merged(sweepOf({ before, after }, { limits: [limit] }));
+  expect(result.outcome).toBe("inconclusive");
+  expect(sweepStory(result).verdict[1]).toMatch(/untrusted.*20 loops.*ran 10.*took 8 s against 5 s/);
+  expect(compared(before[0], after[0], limit).outcome).toBe("inconclusive");
+});
+
 test("a sweep that does not ask about the loop says nothing of it", async () => {
   const { verdict } = await sweepWith("aaa", { slower: 0.1 }, { measuresLoops: false });
   expect(verdict.join()).not.toContain("loop");
@@ -76,8 +90,8 @@ test("a comparison leads with the loop if the builds differ, or a threshold is o
   const plain = (digest, slower = 0) => runOf(digest, 0, { slower, measuresLoops: false });
   const { verdict, tables } = compared(plain("aaa"), plain("bbb", 0.2));
   expect(verdict.slice(0, 2)).toEqual([
-    "Against A (build aaa), B (build bbb) has 20% more CPU time per loop: 0.6 s against 0.5 s.",
-    "A loop's time changes in findUnneeded by +0.2 s.",
+    "In one run each, the CPU time per loop is 0.5 s for A (build aaa) and 0.6 s for B (build bbb), a difference of +20% that may be luck.",
+    "The two runs also differ in loop time (mean) by +20% and loop time (p99) by +20%.",
   ]);
   expect(tables.slice(1, 4).map(({ id }) => id)).toEqual(["loop", "loop-parts", "figures"]);
   expect(compared(plain("aaa"), plain("aaa"), "loopMean<=+5%").verdict[0]).toContain("CPU time per loop");
