@@ -71,6 +71,15 @@ test.each([
   expect(runWith(samples, { measuresLoops }).fidelity.figures).toEqual(doubted);
 });
 
+test("a busy machine is no doubt in a run that gives no loop's time", () => {
+  const { emit, step, end } = story();
+  step(0, "load");
+  for (const source of ["provider", "autoscaler"]) emit(0, "metrics", { source, values: {} });
+  emit(10, "metrics", { source: "autoscaler", ...loop(1, {}, { starvedSeconds: 5 }) });
+  emit(20, "loops-paused", {});
+  expect(end(30).fidelity.notes).toEqual([]);
+});
+
 test("a log without readings of the process has no CPU time, and not none", () => {
   const { figures, unmeasured } = runWith([[10, "autoscaler", { values: { loops: 2, loopSeconds: 1 } }]]);
   expect([figures.loopMean, figures.loopCpuMean, figures.autoscalerPeakMemory]).toEqual([0.5, null, null]);

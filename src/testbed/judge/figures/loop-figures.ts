@@ -17,11 +17,12 @@ const growth = ({ history, from, wholeTo }: Time, counter: CounterName): number 
 export const loopsIn = ({ history, from, wholeTo }: Time): LoopSample[] =>
   within(history.metrics.loopSamples, { from, to: wholeTo }).filter(({ at }) => at > from);
 
+export const leavesLoopsOut = ({ history, from, wholeTo }: Time): boolean =>
+  history.metrics.pausing.area({ from, to: wholeTo }) > 0;
+
 /** The loops that ran are the busy ones, so they do not stand for those that were left out. */
-const ofEveryLoop = ({ history, from, wholeTo }: Time, figure: number | Figure): number | Figure =>
-  history.metrics.pausing.area({ from, to: wholeTo }) > 0
-    ? unseen("loops that could decide nothing were left out; pass --every-loop")
-    : figure;
+const ofEveryLoop = (view: Time, figure: number | Figure): number | Figure =>
+  leavesLoopsOut(view) ? unseen("loops that could decide nothing were left out; pass --every-loop") : figure;
 
 export const loopCount = (view: Time): number =>
   growth(view, "loops") + view.history.metrics.loopsLeftOut.growth({ from: view.from, to: view.wholeTo });

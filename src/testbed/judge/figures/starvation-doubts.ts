@@ -1,6 +1,6 @@
 import { sumOf } from "../../../base/sum.js";
 import type { Doubter } from "./doubt.js";
-import { countOf, loopsIn } from "./loop-figures.js";
+import { countOf, leavesLoopsOut, loopsIn } from "./loop-figures.js";
 
 /** Several threads wait at once, so a wait of this share lengthens a loop by only a few percent. */
 const harmlessShare = 0.5;
@@ -11,6 +11,7 @@ const negligibleSeconds = 0.1;
 export const starvationDoubts: Doubter =
   ({ run }) =>
   (view) => {
+    if (leavesLoopsOut(view)) return [];
     const samples = loopsIn(view);
     const seconds = sumOf(samples, (sample) => sample.seconds);
     const starved = sumOf(samples, ({ starvedSeconds = 0 }) => starvedSeconds);
