@@ -6,12 +6,11 @@ import type { ClientFlags } from "../cloud/grpc/connect.js";
 import { withCluster } from "../kube/connect.js";
 import { loadScenario } from "../testbed/input/scenario/scenario.js";
 import type { LoadOptions, Scenario } from "../testbed/input/scenario/scenario.js";
-import { allSteps } from "../testbed/input/scenario/step.js";
 import { pathOf } from "../testbed/judge/figures/scope.js";
 import type { Result } from "../testbed/judge/result/result-schema.js";
 import { createLogWriter, logName } from "../testbed/record/log-file.js";
 import { openRunOut, removeResultFiles, writeResultFiles } from "../testbed/report/files.js";
-import { createProfiler } from "../testbed/run/profiler.js";
+import { checkProfiling, createProfiler } from "../testbed/run/profiler.js";
 import { performScenario } from "../testbed/run/run.js";
 import type { StepListeners } from "../testbed/run/run.js";
 import { openCluster } from "../testbed/run/target/cluster-target.js";
@@ -78,20 +77,6 @@ async function runOn(target: Target, scenario: Scenario, options: OwnOptions): P
   } finally {
     await target.close();
   }
-}
-
-function checkProfiling({ file, steps, autoscalerFlags }: Scenario, { kubeconfig, out }: RunOptions): void {
-  const refusals: [boolean, string][] = [
-    [kubeconfig !== undefined, "needs a lab of the run's own; drop --kubeconfig"],
-    [out === undefined, "needs a directory for its files; give `out`"],
-    [!autoscalerFlags, `${file} runs without an autoscaler; remove "autoscaler: false"`],
-    [
-      allSteps(steps.filter(({ isSetup }) => !isSetup)).some(({ type }) => type === "restartAutoscaler"),
-      `a profile ends with its process; remove the restartAutoscaler step from ${file}`,
-    ],
-  ];
-  const [, refusal] = refusals.find(([applies]) => applies) ?? [];
-  if (refusal) throw new InputError(`--profile: ${refusal}.`);
 }
 
 export async function runLoaded(scenario: Scenario, options: OwnOptions): Promise<Result> {

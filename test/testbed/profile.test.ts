@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runScenario } from "../../src/index.js";
+import { runScenario, runSweep } from "../../src/index.js";
 import { yamlOf } from "../support/builders.js";
 import { scratch } from "../support/cli.js";
 
@@ -12,4 +12,9 @@ test.each([
   const file = scratch({ "s.yaml": yamlOf({ steps: [{ sleep: "1m" }], ...scenario }) });
   const run = runScenario(file("s.yaml"), { out: file("out"), profile: true, ...options });
   await expect(run).rejects.toThrow(fix);
+});
+
+test("a sweep refuses it once, before any run", async () => {
+  const file = scratch({ "s.yaml": yamlOf({ steps: [{ sleep: "1m" }], autoscaler: false }) });
+  await expect(runSweep(file("s.yaml"), { out: file("out"), profile: true })).rejects.toThrow("--profile");
 });

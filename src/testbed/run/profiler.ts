@@ -3,8 +3,10 @@ import { get } from "node:http";
 import type { ClientRequest } from "node:http";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { messageOf } from "../../base/errors.js";
+import { InputError, messageOf } from "../../base/errors.js";
 import type { Progress } from "../../base/progress.js";
+import type { Scenario } from "../input/scenario/scenario.js";
+import { allSteps } from "../input/scenario/step.js";
 import { profileFiles } from "../record/profiles.js";
 
 /** Is told when the measured time begins and ends. A profile that fails costs the run nothing but a warning. */
@@ -15,6 +17,23 @@ export interface Profiler {
 
 const yearSeconds = 365 * 86_400;
 const endWithinMs = 30_000;
+
+export function checkProfiling(
+  { file, steps, autoscalerFlags }: Scenario,
+  { kubeconfig, out }: { kubeconfig?: string; out?: string },
+): void {
+  const refusals: [boolean, string][] = [
+    [kubeconfig !== undefined, "needs a lab of the run's own; drop --kubeconfig"],
+    [out === undefined, "needs a directory for its files; give `out`"],
+    [!autoscalerFlags, `${file} runs without an autoscaler; remove "autoscaler: false"`],
+    [
+      allSteps(steps.filter(({ isSetup }) => !isSetup)).some(({ type }) => type === "restartAutoscaler"),
+      `a profile ends with its process; remove the restartAutoscaler step from ${file}`,
+    ],
+  ];
+  const [, refusal] = refusals.find(([applies]) => applies) ?? [];
+  if (refusal) throw new InputError(`--profile: ${refusal}.`);
+}
 
 function ask(url: string): { request: ClientRequest; body: Promise<Buffer> } {
   const request = get(url, { agent: false });

@@ -12,6 +12,7 @@ import { hasNeed } from "../judge/figures/figures.js";
 import { seedsForEvidence } from "../judge/gate/estimate.js";
 import type { Programs } from "../run/install/programs.js";
 import { measuresLoops } from "../run/loops/every-loop.js";
+import { checkProfiling } from "../run/profiler.js";
 import { labInput, programsFor } from "../run/target/lab-target.js";
 import { inputsOf } from "./inputs.js";
 import { changedInputs, firstSeeds } from "./plan.js";
@@ -29,6 +30,7 @@ export interface PrepareOptions extends Omit<OverrideOptions, "seed"> {
   values?: string[];
   kubernetesVersion?: string;
   shard?: Shard;
+  out?: string;
   /** Unless this is false, whatever is inconclusive fails the gate. */
   strict?: boolean;
   progress: Progress;
@@ -112,6 +114,7 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
   const facts: { scenario: Scenario; warmUp: number; fixed: number; hasWaits: boolean }[] = [];
   for (const index of variants.keys()) {
     const scenario = await load(index);
+    if (options.profile) checkProfiling(scenario, options);
     const fixed = fixedSecondsOf(scenario);
     const hasWaits = allSteps(scenario.steps).some(({ type }) => type === "wait");
     // The steps are not kept, as they may hold a whole trace.
@@ -149,8 +152,11 @@ export async function prepare(file: string, options: PrepareOptions): Promise<Pr
   const programs: Programs[] = [];
   const at = (index: number): Variant & (typeof facts)[number] =>
     ({ ...variants[index], ...facts[index] }) as Variant & (typeof facts)[number];
-  const inputsNow = (index: number): Promise<Inputs> =>
-    inputsOf(at(index), at(index).scenario, programs[index] as Programs, spanSeconds);
+  const inputsNow = async (index: number): Promise<Inputs> => ({
+    ...(await inputsOf(at(index), at(index).scenario, programs[index] as Programs, spanSeconds)),
+    // Profiling takes CPU time, so such runs are never paired with others.
+    ...(options.profile && { "--profile": "on" }),
+  });
   for (const [index, planned] of hasRuns ? plan.variants.entries() : []) {
     const { scenario, autoscaler } = at(index);
     const own = await programsFor(scenario, { ...options, progress, autoscaler });
