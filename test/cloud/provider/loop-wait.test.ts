@@ -31,3 +31,12 @@ test("calls that overlap count once, and deletions not at all", async () => {
   ]);
   expect(waits).toEqual({ 1: 0.75 });
 });
+
+test("a quick call does not hide the slow one around it", async () => {
+  const waits = await waitsAfter([
+    ["Refresh", 0, 0],
+    ["NodeGroupTargetSize", 7.9, 7.901],
+    ["NodeGroupIncreaseSize", 4, 8],
+  ]);
+  expect(waits).toEqual({ 4: expect.closeTo(4) });
+});
