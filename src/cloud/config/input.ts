@@ -7,14 +7,17 @@ import type { Input } from "./documents.js";
 import { defaultMaxNodes } from "./limits.js";
 import { parseSettings } from "./settings.js";
 
-function mergePatch(target: unknown, patch: unknown): unknown {
+/** The forms of a delay exclude each other, so a new one replaces the old. `resourceDelay` is a map of delays. */
+const isDelay = (key: string, parent: string): boolean =>
+  parent === "resourceDelay" || (key !== "resourceDelay" && /Delay$|^latency$/.test(key));
+
+function mergePatch(target: unknown, patch: unknown, parent = ""): unknown {
   if (!isFields(patch)) return patch;
   const merged = new Map(Object.entries(isFields(target) ? target : {}));
   for (const [key, value] of Object.entries(patch)) {
-    // The forms of a delay exclude each other, so a new one replaces the old.
-    const isWhole = key === advertisedKey || /Delay$|^latency$/.test(key);
+    const isWhole = key === advertisedKey || isDelay(key, parent);
     if (value === null) merged.delete(key);
-    else merged.set(key, isWhole ? value : mergePatch(merged.get(key), value));
+    else merged.set(key, isWhole ? value : mergePatch(merged.get(key), value, key));
   }
   return Object.fromEntries(merged);
 }

@@ -58,3 +58,18 @@ test("--set can hide a label", () => {
   const ended: any = withOverrides(document, overridesOf({ set: [`${path}=null`] }));
   expect(ended.provider.simulation.groups.gpu).toEqual({});
 });
+
+test("a step changes one resource's delay, and keeps the others", () => {
+  const step = (input, resourceDelay) =>
+    patched(input, { simulation: { defaults: { resourceDelay } } }, "step");
+  const first = step(inputOf(yamlOf(settings(), gpu)), {
+    "a.io/x": { min: "1s", max: "2s" },
+    "a.io/y": "3s",
+  });
+  expect(
+    step(first, { "a.io/x": { p50: "1s", p99: "2s" } }).settings.simulation.defaults.resourceDelay,
+  ).toEqual({
+    "a.io/x": { p50: 1000, p99: 2000 },
+    "a.io/y": 3000,
+  });
+});
