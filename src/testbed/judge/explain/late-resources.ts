@@ -19,8 +19,11 @@ export function lackedFor(history: History, node: NodeLife, { requests }: PodSha
   return isAwaited ? [] : lacked.filter((name) => requests[name]);
 }
 
+/** Every release knows these. With the GPU label and a kind that it does not know, it would take a node as unready for good. */
+const knownGpus = ["nvidia.com/gpu", "microsoft.com/directx"];
+
 export const mendLateness = (resources: string[]): string =>
-  resources.every(isGpu)
+  resources.every((name) => knownGpus.includes(name))
     ? "Give the nodes the provider's GPU label, here nodes.gpuConfig.gpuLabelKey: the autoscaler then waits for their GPUs."
     : "Give the nodes a taint until they offer it, and name that taint in --startup-taint.";
 

@@ -17,18 +17,22 @@ export interface Needless {
   /** The words that follow "as". */
   cause: string;
   fix: string;
+  /** How many of its nodes are extra at most. */
+  count: number;
+  /** False if other pods may have needed some of its nodes. */
+  isWhole: boolean;
 }
 
 type Finder = (
   history: History,
   group: GroupFacts,
   pods: PodLife[],
-  at: number,
+  scaleUp: Entry,
 ) => Omit<Needless, "scaleUp"> | undefined;
 
 const nameOf = ({ workload, id }: PodLife): string => (workload ? `pods of ${workload}` : id);
 
-const misledByTemplate: Finder = (history, group, pods, at) => {
+const misledByTemplate: Finder = (history, group, pods, { at, count = 1 }) => {
   const template = templateInUse(history, group, at);
   const shown = template
     ? pods.filter(({ shape }) => misfitsOnNew(history, shape, template).length === 0)
@@ -38,32 +42,37 @@ const misledByTemplate: Finder = (history, group, pods, at) => {
     code: "template-misled",
     cause: `${nameOf(shown[0])} fit the group's template, but not its nodes: ${inWords(misfitsOnNew(history, shown[0].shape, group))}`,
     fix: mendTemplate,
+    count,
+    isWhole: true,
   };
 };
 
-const misledByLateness: Finder = (history, group, pods, at) => {
+const misledByLateness: Finder = (history, group, pods, { at, count = 1 }) => {
   const served = pods.filter((pod) => fitsNodes(history, pod.shape, group));
-  for (const node of history.cluster.nodes.values()) {
+  const misleading = [...history.cluster.nodes.values()].flatMap((node) => {
     const { lateResources, readyAt = Infinity, goneAt = Infinity } = node;
-    if (!lateResources || readyAt > at || goneAt <= at) continue;
     const home = history.cluster.groups.get(node.group ?? "");
+    if (!lateResources || !home || readyAt > at || goneAt <= at) return [];
     // A pod that came after the node was asked for may need another in any case.
-    const pod = served.find(
-      (each) =>
-        each.bornAt <= (node.launchedAt ?? node.bornAt) &&
-        lackedFor(history, node, each.shape, at).length > 0 &&
-        home &&
-        fitsNodes(history, each.shape, home),
+    const misled = served.filter(
+      ({ bornAt, shape }) =>
+        bornAt <= (node.launchedAt ?? node.bornAt) &&
+        lackedFor(history, node, shape, at).length > 0 &&
+        fitsNodes(history, shape, home),
     );
-    if (!pod) continue;
-    const lacked = lackedFor(history, node, pod.shape, at);
-    return {
-      code: "late-resource",
-      cause: `${node.name} was Ready without its ${allOf(lacked)}, so the autoscaler saw no room for ${nameOf(pod)}`,
-      fix: mendLateness(lacked),
-    };
-  }
-  return undefined;
+    return misled[0] ? [{ node, pod: misled[0], misled }] : [];
+  });
+  if (!misleading[0]) return undefined;
+  const { node, pod } = misleading[0];
+  const lacked = lackedFor(history, node, pod.shape, at);
+  const allMisled = new Set(misleading.flatMap(({ misled }) => misled));
+  return {
+    code: "late-resource",
+    cause: `${node.name} was Ready without its ${allOf(lacked)}, so the autoscaler saw no room for ${nameOf(pod)}`,
+    fix: mendLateness(lacked),
+    count: Math.min(count, misleading.length),
+    isWhole: count <= misleading.length && served.every((each) => allMisled.has(each)),
+  };
 };
 
 export function needlessScaleUps(history: History, only?: string): Needless[] {
@@ -82,8 +91,13 @@ export function needlessScaleUps(history: History, only?: string): Needless[] {
       ({ bornAt, boundAt, endedAt, isDaemon }) =>
         !isDaemon && bornAt <= at && (boundAt ?? endedAt ?? Infinity) > at,
     );
-    const kinds = [...groupBy(waiting, ({ shape }) => shape).values()].map(([oldest]) => oldest);
-    const found = misledByTemplate(history, group, kinds, at) ?? misledByLateness(history, group, kinds, at);
+    // The oldest and the newest pod of each shape stand for the rest.
+    const kinds = [...groupBy(waiting, ({ shape }) => shape).values()].flatMap((alike) => [
+      alike[0],
+      ...alike.slice(-1),
+    ]);
+    const found =
+      misledByTemplate(history, group, kinds, scaleUp) ?? misledByLateness(history, group, kinds, scaleUp);
     return found ? { scaleUp, ...found } : [];
   });
 }
@@ -101,10 +115,13 @@ export const needlessReasons = (all: Needless[]): Reason[] =>
   [...groupBy(all, ({ code, scaleUp }) => `${scaleUp.group} ${code}`).values()].map((own) => {
     const [first] = own;
     const nodes = plural(
-      sumOf(own, ({ scaleUp }) => scaleUp.count ?? 1),
+      sumOf(own, ({ count }) => count),
       "extra node",
     );
-    return inferred(first, `the autoscaler asked ${first.scaleUp.group} for ${nodes}, as ${first.cause}`);
+    return inferred(
+      first,
+      `the autoscaler asked ${first.scaleUp.group} for ${own.every(({ isWhole }) => isWhole) ? "" : "up to "}${nodes}, as ${first.cause}`,
+    );
   });
 
 /** The autoscaler tells of a scale-up as it calls the provider, and the two reach a run in either order. */
@@ -120,5 +137,12 @@ export function extraNodeReasons(history: History, { group, launchedAt, bornAt }
     .sort((a, b) => Math.abs(a.at - askedAt) - Math.abs(b.at - askedAt))[0];
   return needlessScaleUps(history, group)
     .filter(({ scaleUp }) => scaleUp === origin)
-    .map((each) => inferred(each, `it is an extra node, which came as ${each.cause}`));
+    .map((each) =>
+      inferred(
+        each,
+        each.isWhole
+          ? `it is an extra node, which came as ${each.cause}`
+          : `it may be an extra node: up to ${each.count} of its scale-up came as ${each.cause}`,
+      ),
+    );
 }
