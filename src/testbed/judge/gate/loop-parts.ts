@@ -1,12 +1,12 @@
 import { exactly } from "../figures/figure.js";
-import type { Result } from "../result/result-schema.js";
 import { estimate } from "./estimate.js";
 import type { Estimate } from "./estimate.js";
 import { differenceOf, pairUp } from "./pairing.js";
 import type { Pair } from "./pairing.js";
 import type { Difference } from "./standing.js";
 
-type Parts = Result["loopParts"];
+/** A run's `loopParts`. */
+type Parts = Record<string, number>;
 
 /** The seconds that a mean loop spends in one of the autoscaler's functions, over some runs. */
 export interface LoopPart extends Estimate {
