@@ -11,10 +11,14 @@ import { cli, scratch } from "../support/cli.js";
 // Each folder was written by the release that it is named after, and must never change.
 const fixtures = "test/fixtures";
 
-/** The scale times have been defined anew since, and booting is no longer free. */
+/** The scale times and the provider's part of a loop have been defined anew since, and booting is no longer free. */
 const json = (file) =>
   JSON.parse(readFileSync(`${fixtures}/${file}`, "utf8"), (key, value) =>
-    /scale(Up|Down)\d+$|^cost(PerHour)?$/.test(key) ? undefined : value,
+    /scale(Up|Down)\d+$|^cost(PerHour)?$|^loopProviderMean$/.test(key)
+      ? undefined
+      : key === "loopMean" && typeof value === "number"
+        ? expect.closeTo(value, 12)
+        : value,
   );
 
 function copyOf(directory) {
