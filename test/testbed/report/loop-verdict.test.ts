@@ -72,8 +72,14 @@ test("a build cannot pass a gate by adding cheap loops", async () => {
   const limit = "loopCpuMean<=+5%";
   const result = await merged(sweepOf({ before, after }, { limits: [limit] }));
   expect(result.outcome).toBe("inconclusive");
-  expect(sweepStory(result).verdict[1]).toMatch(/untrusted.*20 loops.*ran 10.*took 8 s against 5 s/);
+  expect(sweepStory(result).verdict[1]).toMatch(/untrusted.*20 loops.*give 9.*took 8 s against 5 s/);
   expect(compared(before[0], after[0], limit).outcome).toBe("inconclusive");
+});
+
+test("a build that loops more often only as its loops are faster is trusted", () => {
+  const { verdict } = compared(runOf("aaa", 3, { every: 5 }), runOf("bbb", 0, { every: 2 }));
+  expect(verdict[0]).toContain("-75%");
+  expect(verdict.join()).not.toContain("untrusted");
 });
 
 test("a sweep that does not ask about the loop says nothing of it", async () => {
