@@ -42,12 +42,15 @@ function runOf(run: PlannedRun, { result, error }: EndedRun = {}): SweepRun {
   const outcome = error === undefined ? (result?.outcome ?? "missing") : "failed";
   const figures = result?.figures.get(undefined);
   const all = Object.entries(figures ?? {}) as [FigureName, Figure][];
+  // Labs side by side slow each other's loops, which matters only to a sweep that asks about them.
+  const matters = (name: FigureName): boolean =>
+    Boolean(result?.measuresLoops) || figureTable[name].topic !== "loop";
   return {
     ...run,
     outcome,
     reading: describeOutcome({ outcome, thresholds: result?.thresholds ?? [] }),
     error,
-    untrusted: all.filter(([, { doubts }]) => doubts.length > 0).map(([name]) => name),
+    untrusted: all.filter(([name, { doubts }]) => doubts.length > 0 && matters(name)).map(([name]) => name),
     figures: figures ? plainValues(figures) : null,
     lowerBounds: Object.fromEntries(
       all.flatMap(([name, figure]) => (figure.kind === "at-least" ? [[name, figure.value]] : [])),

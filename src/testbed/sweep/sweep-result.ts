@@ -31,7 +31,7 @@ export interface SweepRun extends PlannedRun {
   /** The outcome as it is shown: "finished" if no threshold was checked, and "inconclusive" if one could not be decided. */
   reading: string;
   error?: string;
-  /** The figures that may be wrong. */
+  /** The figures that may be wrong. Those of the loop are listed only if the sweep measures it. */
   untrusted: FigureName[];
   figures: Figures | null;
   /** The figures that had not finished. */

@@ -83,7 +83,8 @@ test("a build that loops more often only as its loops are faster is trusted", ()
 });
 
 test("a sweep that does not ask about the loop says nothing of it", async () => {
-  const { verdict } = await sweepWith("aaa", { slower: 0.1 }, { measuresLoops: false });
+  const { result, verdict } = await sweepWith("aaa", { slower: 0.1, starved: 3 }, { measuresLoops: false });
+  expect(result.notes.join()).not.toContain("may be wrong");
   expect(verdict.join()).not.toContain("loop");
 });
 

@@ -43,17 +43,19 @@ function follow(read: () => Readings): () => number {
 
 /**
  * Returns a function that tells how long the autoscaler and the provider have waited for a processor since its last call.
- * A lab's own programs get in each other's way on any machine, so it counts no more than other work has taken.
+ * A lab's own programs get in each other's way on any machine, so the wait counts in full only if other work kept a processor busy.
  */
 export function followStarvation(pids: () => Record<string, number>): () => number {
   const waited = follow(() => [pids().autoscaler, pids().provider].flatMap(delaysOf));
   const ours = follow(() => [process.pid, ...Object.values(pids())].flatMap(cpuTimeOf));
   const all = follow(machineCpuTime);
+  const elapsed = follow(() => [["clock", performance.now() / 1000]]);
   /** The kernel counts in ticks, so one reading can credit the lab with more than the machine did. The next makes up for it. */
   let excess = 0;
   return () => {
     const others = all() - ours() - excess;
     excess = Math.min(Math.max(0, -others), mostExcessSeconds);
-    return Number(Math.min(waited(), Math.max(0, others)).toFixed(4));
+    const share = Math.min(1, others / elapsed());
+    return Number(Math.max(0, Math.min(waited() * share, others)).toFixed(4));
   };
 }
