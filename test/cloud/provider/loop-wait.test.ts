@@ -32,9 +32,10 @@ test("calls that overlap count once, and deletions not at all", async () => {
   expect(waits).toEqual({ 1: 0.75 });
 });
 
-test("a quick call does not hide the slow one around it", async () => {
+test("calls within a slow one neither hide it nor add to it", async () => {
   const waits = await waitsAfter([
     ["Refresh", 0, 0],
+    ["NodeGroupNodes", 5, 6],
     ["NodeGroupTargetSize", 7.9, 7.901],
     ["NodeGroupIncreaseSize", 4, 8],
   ]);
