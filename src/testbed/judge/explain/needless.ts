@@ -60,18 +60,23 @@ const misledByLateness: Finder = (history, group, pods, { at, count = 1 }) => {
         lackedFor(history, node, shape, at).length > 0 &&
         fitsNodes(history, shape, home),
     );
-    return misled[0] ? [{ node, pod: misled[0], misled }] : [];
+    if (!misled[0]) return [];
+    const worths = lackedFor(history, node, misled[0].shape, at).map(
+      (name) => (home.allocatable[name] ?? 0) / (group.allocatable[name] ?? Infinity),
+    );
+    return [{ node, pod: misled[0], misled, newNodes: Math.max(...worths) }];
   });
   if (!misleading[0]) return undefined;
   const { node, pod } = misleading[0];
   const lacked = lackedFor(history, node, pod.shape, at);
+  const most = Math.max(1, Math.ceil(sumOf(misleading, ({ newNodes }) => newNodes)));
   const allMisled = new Set(misleading.flatMap(({ misled }) => misled));
   return {
     code: "late-resource",
     cause: `${node.name} was Ready without its ${allOf(lacked)}, so the autoscaler saw no room for ${nameOf(pod)}`,
     fix: mendLateness(lacked),
-    count: Math.min(count, misleading.length),
-    isWhole: count <= misleading.length && served.every((each) => allMisled.has(each)),
+    count: Math.min(count, most),
+    isWhole: count <= most && served.every((each) => allMisled.has(each)),
   };
 };
 
