@@ -33,7 +33,7 @@ const describeWait = (rise: number): string =>
 
 export function describeWorth({ saving }: AdvisedChange, today: Today): string {
   if (!saving) return "not measured";
-  if (saving.share < 0.005) return "nothing clear by itself";
+  if (saving.share < 0.005) return "nothing clear by itself, but the others may need it";
   return `${moneyOf(saving.perHour, today)} (${formatPercent(saving.share)})`;
 }
 
