@@ -118,6 +118,7 @@ export async function paperRun(
           requests,
           labels: metadata.labels,
           nodeSelector: spec.nodeSelector,
+          priority: spec.priority,
           controller: each.kind === "Deployment" ? "ReplicaSet" : each.kind,
           safeToEvict: metadata.annotations?.["cluster-autoscaler.kubernetes.io/safe-to-evict"],
         } as any);

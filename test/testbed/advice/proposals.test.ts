@@ -71,6 +71,11 @@ test("a request goes down to the peak and its margin, in the main container, und
   });
 });
 
+test("a placeholder keeps its request", async () => {
+  const objects = [workload("search", 8, 2, { priority: -1 })];
+  expect((await proposed("requests", { objects, steps: using("cpu", 2, 2) })).settings).toEqual([]);
+});
+
 test("a request stays if a webhook added the container that has it", async () => {
   const search = workload("search", 8, 2, { own: { "kwok-grpc-provider/injected": "log,app" } });
   expect((await proposed("requests", { objects: [search], steps: using("cpu", 2, 2) })).settings).toEqual([]);
@@ -80,6 +85,10 @@ test.each([
   ["its use is not known", [{ sleep: "30m" }]],
   ["its use is known only late", [{ sleep: "30m" }, ...using("cpu", 1, 1)]],
   ["one peak needs it", using("cpu", 2, 2, 13)],
+  [
+    "its pods use more memory than they request",
+    [{ parallel: [using("cpu", 2, 2), using("memory", "9Gi", "9Gi")] }],
+  ],
   ["it is of memory, and CPU fills the nodes", using("memory", "100Mi", "100Mi")],
 ])("a request stays if %s", async (_, steps) => {
   expect((await proposed("requests", { objects: [workload("search", 8, 2)], steps })).settings).toEqual([]);

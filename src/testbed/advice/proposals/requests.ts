@@ -70,6 +70,10 @@ const targetOf = (hpa: Hpa): number =>
       .map((each) => (sourceOf(each).target?.averageUtilization ?? 100) / 100),
   );
 
+/** Pods below the default priority may be placeholders, whose unused requests are the spare room that they are there for. */
+const mayHoldRoom = ({ history }: Evidence, workload: string): boolean =>
+  history.cluster.byWorkload.get(workload)?.pods.some(({ shape }) => (shape.priority ?? 0) < 0) ?? false;
+
 /** Returns the requests that are far above their pods' peak use. */
 export function requestCuts(evidence: Evidence): RequestCut[] {
   const scaled = appliedIn(evidence.scenario).flatMap((each) => hpaIn(each) ?? []);
@@ -78,7 +82,13 @@ export function requestCuts(evidence: Evidence): RequestCut[] {
     const [model, other] = owner.workloads;
     const { spec } = podTemplateOf(model) ?? {};
     const hpa = hpas.get(idOf(model));
-    if (!spec || other || hasRecordedRequests(model)) return [];
+    if (!spec || other || hasRecordedRequests(model) || mayHoldRoom(evidence, workload)) return [];
+    // A cut in one resource puts more of the pods on a node, where their use of the other would find no room.
+    const usesMoreThanRequested = usedResources.some((resource) => {
+      const request = lastingRequestOf(spec, resource);
+      return (peakOf(evidence, workload, resource, request) ?? 0) > request;
+    });
+    if (usesMoreThanRequested) return [];
     // An import leaves an HPA's memory metric out, so the model cannot show what it would make of a smaller request.
     return usedResources.flatMap((resource) => {
       const from = lastingRequestOf(spec, resource);
