@@ -132,6 +132,10 @@ test.each([
     /usage.resource: write cpu or memory/,
   ],
   [
+    applying(web, { usage: { workload: "web", resource: "memory", points: [["0s", 31]] } }),
+    /peaks at 31 bytes; write a unit/,
+  ],
+  [
     applying(web, {
       parallel: [
         flow({ workload: "web" }),

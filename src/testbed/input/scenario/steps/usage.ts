@@ -16,6 +16,9 @@ const valuesOf: Record<UsedResource, CurveValues> = {
   memory: { names: ["value", "memory", "bytes"], most: 1e15, read: readQuantity() },
 };
 
+/** No running container uses less. */
+const fewestBytes = 1e5;
+
 export const usage = defineStep({
   schema: strict({
     workload: workloadName.optional(),
@@ -47,6 +50,12 @@ export const usage = defineStep({
           if (points.some(([, value]) => value > values.most))
             throw new InputError(
               `${loading.source}: the use goes above the limit of ${values.most}; lower its values, or its scale.`,
+            );
+          const peak = points.reduce((most, [, value]) => Math.max(most, value), 0);
+          // A file of several workloads comes from Prometheus, whose unit is certain.
+          if (resource === "memory" && written.workload !== undefined && peak > 0 && peak < fewestBytes)
+            throw new InputError(
+              `${loading.source}: the memory use peaks at ${peak} bytes; write a unit such as Gi, or set scale.`,
             );
           return {
             title: `${resource} use of ${workload.name}`,
