@@ -120,6 +120,14 @@ test("only the protection of a pod without state counts as a blocker", async () 
   expect(proposals.map(({ id }) => id)).toEqual(["evict-StatefulSet/shop/db", "loosen-shop/db"]);
 });
 
+test("nothing counts as a blocker in a group that cannot shrink", async () => {
+  const model = {
+    groups: [group("web", { min: 2, max: 2 })],
+    objects: [workload("web", 2, 1, { annotations: unsafe })],
+  };
+  expect((await proposed("blockers", model, { perNode: 1 })).proposals).toEqual([]);
+});
+
 test("a minimum goes down to what the peak needed, and the values list every group that scales", async () => {
   const groups = [group("web", { min: 8 }), group("other"), group("fixed", { min: 1, max: 1 })];
   const { settings, files } = await proposed("minimums", { groups, objects: [workload("web", 5, 2)] });
@@ -142,6 +150,15 @@ test("a size on which the pods pack better is proposed with its limits, as a gue
       remark: expect.stringContaining("guessed from m5.xlarge"),
     },
   ]);
+});
+
+test("a group keeps the type that its pods select", async () => {
+  const nodeSelector = { "node.kubernetes.io/instance-type": "m5.xlarge" };
+  const model = {
+    groups: [group("web", { type: "m5.xlarge", min: 4 })],
+    objects: [workload("web", 12, "2500m", { nodeSelector })],
+  };
+  expect((await proposed("node-size", model)).proposals).toEqual([]);
 });
 
 test("priorities name the cloud's groups, and put spot first only as a kind of its own", async () => {
@@ -172,6 +189,7 @@ test.each([
   ["m6i.xlarge,on-demand,0.5,4,16Gi,", ["m6i.xlarge"]],
   ["c5.xlarge,on-demand,0.5,4,8Gi,", []],
   ["m6g.xlarge,on-demand,0.5,4,16Gi,", []],
+  ["t3.xlarge,on-demand,0.5,4,16Gi,", []],
   ["g4dn.xlarge,on-demand,0.5,4,16Gi,1", []],
 ])("the cheaper row %s gives %j", async (row, types) => {
   const model = {

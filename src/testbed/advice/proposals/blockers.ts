@@ -44,7 +44,7 @@ function holdsIn(
   const holds = new Map<string, Hold>();
   function look(sample: Sample): void {
     const counts = new Map<Hold, { nodes: Set<unknown>; pods: number }>();
-    for (const { id } of config.groups) {
+    for (const { id } of config.groups.filter(({ min, max }) => min < max)) {
       const nodes = nodesIn(sample, id);
       const slack = slackOf(nodes, requestsOf);
       const worths = new Map<Hold, number>();

@@ -5,7 +5,7 @@ import { keys } from "../../../cloud/config/keys.js";
 import { zoneOf } from "../../../cloud/config/offerings.js";
 import { NodeTypes } from "../../input/changes/node-types.js";
 import type { NodeType } from "../../input/changes/node-types.js";
-import { isArmType, sizeOfType } from "../../input/clouds/instance-sizes.js";
+import { isArmType, isBurstableType, sizeOfType } from "../../input/clouds/instance-sizes.js";
 import type { PodLife } from "../../judge/history/tally.js";
 import { usedResources } from "../../record/events.js";
 import type { UsedResource } from "../../record/events.js";
@@ -44,7 +44,8 @@ function typesFor({ offerings: [offering] }: GroupSpec, types: NodeTypes): NodeT
       gpus === 0 &&
       countGpus(parseAmounts(type.capacity)) === 0 &&
       (type.arch ?? own.arch) === own.arch &&
-      isArmType(name) === isArmType(current);
+      isArmType(name) === isArmType(current) &&
+      (isBurstableType(current) || !isBurstableType(name));
     return isAlike && (type.derivedFrom ?? !type.isGuessed) ? type : [];
   });
 }
@@ -78,6 +79,13 @@ function roomOn({ allocatable }: NodeType, like: SampledNode): Amounts {
     [...parseAmounts(allocatable)].map(([name, amount]) => [name, amount - taken(name)]),
   );
 }
+
+/** Such a pod would fit no node of another type. */
+const selectsType = ({ shape: { nodeSelector = {}, terms = [] } }: PodLife): boolean =>
+  [
+    ...Object.keys(nodeSelector),
+    ...terms.flatMap(({ matchExpressions = [] }) => matchExpressions.map(({ key }) => key)),
+  ].some((key) => key.endsWith("/instance-type"));
 
 /** Proposes for each group the type on which its pods pack cheapest. */
 export function sizeProposals(evidence: Evidence): Proposal[] {
@@ -113,6 +121,7 @@ export function sizeProposals(evidence: Evidence): Proposal[] {
       );
     const today = costOn(like.room, like.pricePerHour, group.min);
     const pods = samples.flatMap((sample) => podsOn(nodesIn(sample, group.id)));
+    if (pods.some(selectsType)) return [];
     const [best] = typesFor(group, types)
       .filter((type) =>
         keepsUnrequested(type, like, (resource) => areWithinRequests(evidence, pods, resource)),

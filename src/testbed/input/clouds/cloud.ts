@@ -65,6 +65,8 @@ export interface Cloud {
   instanceSizes?: { pattern: RegExp; coresOf?: (size: string) => number; sizeOf?: (cores: number) => string };
   /** Names of the instance types with Arm processors. */
   armTypes?: RegExp;
+  /** Names of the instance types that cannot use all their cores all the time. */
+  burstableTypes?: RegExp;
   /** A service that makes a node for each pod. Import leaves out its nodes, and the pods that wait for its scheduler. */
   serverless?: { name: string; nodeLabel: string; value: string; scheduler?: string };
   /** Reads the pool from one of `poolLabels`, where that is not simply the value. */

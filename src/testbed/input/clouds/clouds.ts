@@ -31,6 +31,7 @@ const aws: Cloud = {
   agentTaints: /^aws-node-termination-handler\/|^eks\.amazonaws\.com\/nodegroup$/i,
   zoneNames: zonesIn("[a-z]{2}"),
   instanceTypes: /^[a-z]{1,3}\d[a-z]{0,4}(-flex)?\.(nano|micro|small|medium|metal|\d*x?large)$/,
+  burstableTypes: /^t\d[a-z]?\./,
   armTypes: /^(a1|[a-z]+\dg[a-z]*)\./,
   instanceSizes: {
     pattern: /^([a-z][\w-]*\.)(large|(?:[1-9]\d*)?xlarge)()$/,
@@ -87,6 +88,7 @@ const gke: Cloud = {
   zoneLabels: ["topology.gke.io/zone"],
   zoneNames: zonesIn("us|me|europe|asia|australia|northamerica|southamerica|africa"),
   instanceTypes: /^[a-z]\d[a-z]?-(standard|high[a-z]{3}|custom|micro|small|medium)(-\d+g?)*$/,
+  burstableTypes: /-(micro|small|medium)$/,
   armTypes: /^[a-z]\da-/,
   instanceSizes: { pattern: /^([a-z]\d[a-z]?-(?:standard|highmem|highcpu)-)([1-9]\d*)()$/ },
   balancing: {
@@ -123,6 +125,7 @@ const aks: Cloud = {
   zoneLabels: ["topology.disk.csi.azure.com/zone"],
   zoneNames: /^(north|south|east|west|central)+(us|europe|asia)\d?(-\d)?$/,
   instanceTypes: /^Standard_[A-Z]+\d\w*$/,
+  burstableTypes: /^Standard_B/,
   armTypes: /^Standard_[A-Z]+\d+[a-z]*p/,
   // Before the third generation, the number in a name is not that of the cores.
   instanceSizes: { pattern: /^(Standard_[DEF])([1-9]\d*)([a-z]*_v[3-9])$/ },

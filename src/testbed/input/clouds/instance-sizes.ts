@@ -24,3 +24,6 @@ export function sizeOfType(type: string): TypeSize | undefined {
 }
 
 export const isArmType = (type: string): boolean => clouds.some(({ armTypes }) => armTypes?.test(type));
+
+export const isBurstableType = (type: string): boolean =>
+  clouds.some(({ burstableTypes }) => burstableTypes?.test(type));
