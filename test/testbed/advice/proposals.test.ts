@@ -120,6 +120,15 @@ test("only the protection of a pod without state counts as a blocker", async () 
   expect(proposals.map(({ id }) => id)).toEqual(["evict-StatefulSet/shop/db", "loosen-shop/db"]);
 });
 
+test.each([
+  [{ volumes: [{ name: "v", emptyDir: {} }] }, 0],
+  [{ volumes: [{ name: "v", hostPath: { path: "/data" } }] }, 1],
+  [{ own: { "kwok-grpc-provider/host-path": "true" } }, 1],
+])("a Deployment with %j gives %d proposals that must be asked for", async (spec, count) => {
+  const objects = [workload("web", 2, 1, { annotations: unsafe, ...spec })];
+  expect((await proposed("stateful", { objects }, { perNode: 1 })).proposals).toHaveLength(count);
+});
+
 test("nothing counts as a blocker in a group that cannot shrink", async () => {
   const model = {
     groups: [group("web", { min: 2, max: 2 })],

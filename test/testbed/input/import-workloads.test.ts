@@ -190,6 +190,16 @@ test("a container that a webhook added is marked, and does not hide which pods a
   });
 });
 
+test("a hostPath becomes an emptyDir, and its workload is marked", async () => {
+  const own = pod("web-1", "acme-1", "ReplicaSet");
+  const volumes = [{ name: "data", hostPath: { path: "/data" } }];
+  const { objects } = await imported([...nodes, { ...own, spec: { ...own.spec, volumes } }]);
+  expect(objects.find(({ metadata }) => metadata.name === "web")).toMatchObject({
+    metadata: { annotations: { "kwok-grpc-provider/host-path": "true" } },
+    spec: { template: { spec: { volumes: [{ emptyDir: {} }] } } },
+  });
+});
+
 test("in a rollout the new pods keep the name, which steps and thresholds can use beside a budget's", async () => {
   const old = ["web-1", "web-2"].map((name) => pod(name, "acme-1", "ReplicaSet", { cpu: "500m" }));
   const own = { ...budget, metadata: { name: "web", namespace: "acme" } };

@@ -5,7 +5,6 @@ import { budgetKind } from "../../../kube/budget.js";
 import type { BudgetAmounts } from "../../../kube/budget.js";
 import { idOf } from "../../input/workload/workload.js";
 import { entryOf } from "../../judge/history/tallies.js";
-import type { PodLife } from "../../judge/history/tally.js";
 import type { Evidence } from "../evidence/evidence.js";
 import { nodesIn, slackOf } from "../evidence/packing.js";
 import type { RequestsOf } from "../evidence/packing.js";
@@ -13,6 +12,8 @@ import type { Sample, SampledPod } from "../evidence/samples.js";
 import { appliedIn, ownersIn, ownersOf, shortNameOf, templateHandover } from "./owners.js";
 import { ofFlags, pathTo } from "./proposal.js";
 import type { Proposal } from "./proposal.js";
+import { stateIn } from "./state.js";
+import type { HasState } from "./state.js";
 
 /** What one workload or one budget held over the run. */
 interface Hold {
@@ -31,10 +32,6 @@ const ruleWords: Partial<Record<DrainRule, string>> = {
   "system-pod": "are in kube-system and have no budget",
   "custom-controller": "have a controller that the autoscaler does not know",
 };
-
-/** An eviction costs such a pod more than a restart. A Deployment's local volume is lost at every rollout too. */
-export const hasState = ({ shape }: PodLife): boolean =>
-  shape.hasVolumeClaims === true || shape.controller !== "ReplicaSet";
 
 function holdsIn(
   { samples, config }: Evidence,
@@ -79,6 +76,7 @@ function holdsIn(
 function commonPart(
   { pods, worth, mostPods }: Hold,
   id: string,
+  hasState: HasState,
 ): Pick<Proposal, "id" | "kind" | "slot" | "worth" | "remark"> {
   const all = [...pods];
   const isStateful = all.some(({ pod }) => hasState(pod));
@@ -101,6 +99,7 @@ function commonPart(
 
 function evictionProposals(evidence: Evidence, requestsOf: RequestsOf): Proposal[] {
   const owners = ownersIn(evidence.scenario);
+  const hasState = stateIn(evidence.scenario);
   const byId = new Map([...owners.values()].map((owner) => [idOf(owner), owner]));
   const holds = holdsIn(evidence, requestsOf, ({ pod, rule }) => {
     const owner = owners.get(pod.workload ?? "");
@@ -112,7 +111,7 @@ function evictionProposals(evidence: Evidence, requestsOf: RequestsOf): Proposal
     if (!owner || !rule) return [];
     const template = { metadata: { annotations: { [keys.safeToEvict]: "true" } } };
     return {
-      ...commonPart(hold, `evict-${id}`),
+      ...commonPart(hold, `evict-${id}`, hasState),
       title: `Let the autoscaler evict the pods of ${shortNameOf(owner)}`,
       evidence: `They ${ruleWords[rule]}, and held up to ${plural(hold.mostNodes, "node")}.`,
       who: ownersOf([owner]),
@@ -126,6 +125,7 @@ function evictionProposals(evidence: Evidence, requestsOf: RequestsOf): Proposal
 
 /** A budget that allows an eviction, and is only spent for the time being, is doing its job. */
 function budgetProposals(evidence: Evidence, requestsOf: RequestsOf): Proposal[] {
+  const hasState = stateIn(evidence.scenario);
   const budgets = appliedIn(evidence.scenario).filter(({ kind }) => kind === budgetKind);
   return [...holdsIn(evidence, requestsOf, ({ spentBudgets }) => spentBudgets)].flatMap(([id, hold]) => {
     const budget = budgets.find((each) => shortNameOf(each) === id);
@@ -136,7 +136,7 @@ function budgetProposals(evidence: Evidence, requestsOf: RequestsOf): Proposal[]
     const { name, namespace } = budget;
     const spec = { ...(minAvailable !== undefined && { minAvailable: null }), maxUnavailable: 1 };
     return {
-      ...commonPart(hold, `loosen-${id}`),
+      ...commonPart(hold, `loosen-${id}`, hasState),
       title: `Let the budget ${id} allow one eviction at a time`,
       evidence: `It allows none, and its pods held up to ${plural(hold.mostNodes, "node")}.`,
       who: ownersOf([budget]),

@@ -13,10 +13,10 @@ import type { Evidence } from "../evidence/evidence.js";
 import { asToday, nodesIn, nodesToHold, podsOn } from "../evidence/packing.js";
 import { meanOver } from "../evidence/samples.js";
 import type { Amounts, SampledNode } from "../evidence/samples.js";
-import { hasState } from "./blockers.js";
 import { scalableGroups } from "./minimums.js";
 import { ofGroup } from "./proposal.js";
 import type { Proposal } from "./proposal.js";
+import { stateIn } from "./state.js";
 
 /** On paper a type must save this share of its group's cost, as real packing takes some of that back. */
 const leastGain = 0.05;
@@ -93,6 +93,7 @@ export function sizeProposals(evidence: Evidence): Proposal[] {
   // Guessed prices say nothing of which type is cheaper.
   if ("cost" in result.guessed) return [];
   const types = new NodeTypes(config, scenario.prices, scenario.guesses);
+  const hasState = stateIn(scenario);
   const samples = evidence.samples.filter((_, index) => index % 6 === 0);
   // A new type would rid a group of its cordoned and protected nodes, which is no saving of the type's.
   const marked = scenario.steps.flatMap(({ task }) =>

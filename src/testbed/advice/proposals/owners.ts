@@ -4,8 +4,8 @@ import type { Fields } from "../../../base/yaml.js";
 import type { KubeObject } from "../../../kube/objects.js";
 import type { Scenario } from "../../input/scenario/scenario.js";
 import { allSteps } from "../../input/scenario/step.js";
-import { injectedKey, standsFor } from "../../input/workload/origin.js";
-import { idOf } from "../../input/workload/workload.js";
+import { hostPathKey, injectedKey, standsFor } from "../../input/workload/origin.js";
+import { idOf, podTemplateOf } from "../../input/workload/workload.js";
 import type { Named, Workload } from "../../input/workload/workload.js";
 import type { Handover } from "./proposal.js";
 
@@ -29,6 +29,10 @@ const annotationOf = (workload: Workload, key: string): string | undefined =>
 /** No patch of the owner reaches a container that a webhook adds. */
 export const isInjected = (workload: Workload, container: string): boolean =>
   annotationOf(workload, injectedKey)?.split(",").includes(container) ?? false;
+
+export const hasHostPath = (workload: Workload): boolean =>
+  annotationOf(workload, hostPathKey) !== undefined ||
+  (podTemplateOf(workload)?.spec?.volumes?.some(({ hostPath }) => hostPath) ?? false);
 
 function originOf(workload: Workload): Named {
   const [kind = workload.kind, name = workload.name] = annotationOf(workload, standsFor)?.split("/") ?? [];

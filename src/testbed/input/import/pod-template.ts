@@ -31,6 +31,7 @@ export interface EssentialSpec extends Pick<
 export interface EssentialTemplate {
   annotations: StringMap;
   spec: EssentialSpec;
+  hasHostPath?: true;
   priorityClass?: { name: string; value?: number; preemptionPolicy?: string };
 }
 
@@ -120,6 +121,7 @@ export function essentialTemplate(
   const name = spec.priorityClassName || (spec.priority ? `priority${spec.priority}` : undefined);
   return {
     annotations,
+    hasHostPath: spec.volumes?.some(({ hostPath }) => hostPath) ? true : undefined,
     priorityClass: name ? { name, value: spec.priority, preemptionPolicy: spec.preemptionPolicy } : undefined,
     spec: {
       containers: containers.map((container, index) => essentialContainer(`c${index}`, container)),

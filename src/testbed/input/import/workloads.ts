@@ -4,7 +4,7 @@ import type { KubeObject } from "../../../kube/objects.js";
 import { effectiveRequests } from "../../../kube/pod-requests.js";
 import type { PlacedNode } from "../workload/placement.js";
 import { annotationsFor } from "../workload/pod-times.js";
-import { injectedKey, standsFor } from "../workload/origin.js";
+import { hostPathKey, injectedKey, standsFor } from "../workload/origin.js";
 import { manifestOf } from "./controller-manifest.js";
 import { groupLabel } from "./groups-file.js";
 import type { ImportedGroup } from "./groups.js";
@@ -259,6 +259,7 @@ export function importWorkloads(
       [keys.wave]: String(placementOrderOf(podGroup)),
       ...(!names.isAnonymous && origin !== `${kind}/${name}` && { [standsFor]: origin }),
       ...(added.length > 0 && { [injectedKey]: added.map(({ name: each }) => each).join(",") }),
+      ...(template.hasHostPath && { [hostPathKey]: "true" }),
     };
     const object = manifestOf(podGroup, {
       metadata: { name, namespace, annotations: own },

@@ -3,3 +3,6 @@ export const standsFor = "kwok-grpc-provider/stands-for";
 
 /** Lists, on an imported workload, the containers of its pods that are not in its controller's template. */
 export const injectedKey = "kwok-grpc-provider/injected";
+
+/** Marks an imported workload whose pods have a hostPath volume, for which an emptyDir stands in. */
+export const hostPathKey = "kwok-grpc-provider/host-path";
