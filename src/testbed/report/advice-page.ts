@@ -54,7 +54,7 @@ function changesHtml({ changes, today }: Advice, title: string): Content {
     );
     return markup`<li><h3>${index + 1}. ${change.title}</h3><dl>${rows}</dl></li>`;
   });
-  return markup`<section id="changes"><h2>${title}</h2><ol>${lines(items)}</ol>${paragraph("Each is measured on top of those before it, with fewer seeds than the total.", "small")}</section>`;
+  return markup`<section id="changes"><h2>${title}</h2><ol>${lines(items)}</ol>${changes.some(({ saving }) => saving) && paragraph("Each is measured on top of those before it, with fewer seeds than the total.", "small")}</section>`;
 }
 
 export function adviceHtml(advice: Advice): string {

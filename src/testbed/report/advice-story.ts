@@ -43,9 +43,10 @@ export function describePrice({
 }: AdvisedChange): string {
   if (!saving) return "not measured";
   const parts = [
-    Math.abs(waitPerNewPod) >= 1 && describeWait(waitPerNewPod),
+    waitPerNewPod >= 1 && describeWait(waitPerNewPod),
     evictions >= 0.5 && `${plural(Math.round(evictions), "more eviction")} in the measured time`,
-    warmUpEvictions >= 0.5 && `${plural(Math.round(warmUpEvictions), "eviction")} on the day of the change`,
+    warmUpEvictions >= 0.5 &&
+      `${plural(Math.round(warmUpEvictions), "eviction")} by the autoscaler on the day of the change`,
   ].filter((part) => typeof part === "string");
   return parts.join("; ") || "nothing that the runs show";
 }
@@ -90,10 +91,14 @@ function describeStress({ stress }: Advice): string[] {
   };
   const sentences = stress.waits
     .toReversed()
-    .map(
-      ({ phase, mean: [today, changed] }) =>
-        `${openings[phase]} ${formatTime(changed)}, and today ${formatTime(today)}.`,
-    );
+    .flatMap(({ phase, mean: [today, changed], unservedCpuSeconds: [before, after] }) => [
+      `${openings[phase]} ${formatTime(changed)}, and today ${formatTime(today)}.`,
+      ...(after >= 1.05 * before + 1
+        ? [
+            `Meanwhile ${plural(Math.round(after), "CPU-second")} of use go unserved, and today ${Math.round(before).toLocaleString("en-US")}.`,
+          ]
+        : []),
+    ]);
   return [sentences.join(" ")];
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { conclude } from "../../../src/testbed/advice/conclusion.js";
+import { conclude, withoutChanges } from "../../../src/testbed/advice/conclusion.js";
 import { isHarmful } from "../../../src/testbed/advice/search/assessment.js";
 import {
   brokenLimits,
@@ -8,6 +8,7 @@ import {
   moreSpot,
   slowerPods,
 } from "../../../src/testbed/advice/search/limits.js";
+import { adviceStory } from "../../../src/testbed/report/advice-story.js";
 import { evidenceFor, workload } from "../../support/advice.js";
 
 const runOf = (down): any => ({
@@ -133,4 +134,19 @@ test.each([
     [0, rise].map((waitPerNewPod) => ({ costPerHour: 1, waitPerNewPod })),
   );
   expect(judgeUnseen(pairs, []).objections).toHaveLength(count);
+});
+
+test.each([
+  [350, "today 0 s. Meanwhile 350 CPU-seconds of use go unserved, and today 100."],
+  [102, "today 0 s."],
+])("the answer tells of %d CPU-seconds unserved in a surge if that is a rise", (unserved, ending) => {
+  const run = (unservedCpuSeconds): any => ({
+    phases: [{ name: "advice: surge", figures: { pods: 5, unservedCpuSeconds } }],
+  });
+  const { waits } = judgeStress([[run(100), run(unserved)]], {
+    nodeSeconds: { "stock-out": 450, surge: 150 },
+  });
+  const stress = { group: "web", waits: waits.filter(({ phase }) => phase === "surge") };
+  const advice: any = { ...withoutChanges({ outcome: "found" }), stress, files: [], rounds: [] };
+  expect(adviceStory(advice).verdict.at(-1)).toBe(`In a surge of 50%, a new pod waits 0 s, and ${ending}`);
 });

@@ -110,8 +110,10 @@ function evictionProposals(evidence: Evidence, requestsOf: RequestsOf): Proposal
     const [{ rule } = {}] = hold.pods;
     if (!owner || !rule) return [];
     const template = { metadata: { annotations: { [keys.safeToEvict]: "true" } } };
+    const common = commonPart(hold, `evict-${id}`, hasState);
     return {
-      ...commonPart(hold, `evict-${id}`, hasState),
+      ...common,
+      remark: `${common.remark ?? ""} The patch restarts the pods.`.trim(),
       title: `Let the autoscaler evict the pods of ${shortNameOf(owner)}`,
       evidence: `They ${ruleWords[rule]}, and held up to ${plural(hold.mostNodes, "node")}.`,
       who: ownersOf([owner]),

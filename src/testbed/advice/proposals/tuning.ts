@@ -3,7 +3,7 @@ import { allOf, formatPercent, formatTime } from "../../../base/wording.js";
 import { schedulerKind, scoringBy } from "../../input/scenario/scheduler.js";
 import { costOver } from "../../judge/result/result-schema.js";
 import type { Evidence } from "../evidence/evidence.js";
-import { nodesIn, slackOf } from "../evidence/packing.js";
+import { asToday, nodesIn, slackOf } from "../evidence/packing.js";
 import type { RequestsOf } from "../evidence/packing.js";
 import { meanOver } from "../evidence/samples.js";
 import { ofFlags } from "./proposal.js";
@@ -25,8 +25,10 @@ const slackIn = ({ samples, config }: Evidence, requestsOf: RequestsOf): number 
     sumOf(config.groups, ({ id, min, max }) => (min < max ? slackOf(nodesIn(sample, id), requestsOf) : 0)),
   );
 
-const describeSlack = (slack: number, { costPerHour }: Evidence): string =>
-  `Packed perfectly, the pods would spare nodes worth ${formatPercent(slack / costPerHour)} of the bill.`;
+function describeSlack(slack: number, evidence: Evidence): string {
+  const cuts = slack > slackIn(evidence, asToday) ? ", and with the smaller requests" : "";
+  return `Packed perfectly${cuts}, the pods would spare nodes worth ${formatPercent(slack / evidence.costPerHour)} of the bill.`;
+}
 
 export function thresholdProposals(evidence: Evidence, requestsOf: RequestsOf): Proposal[] {
   const today = evidence.history.tuning.flags.number(thresholdFlag);

@@ -22,6 +22,7 @@ export interface StressWaits {
   phase: string;
   mean: [today: number, changed: number];
   longest: [today: number, changed: number];
+  unservedCpuSeconds: [today: number, changed: number];
 }
 
 /** What one round showed of one set of changes, against today's set-up. */

@@ -124,7 +124,7 @@ export function judgeStress(
   const judged = stressPhases.map((phase) => {
     const of = (figure: FigureName): Means =>
       meansOf(pairs, ({ phases }) => phases.find(({ name }) => name === phaseOf(phase))?.figures[figure]);
-    const [mean, longest] = [of("waitPerNewPod"), of("podWaitMax")];
+    const [mean, longest, unserved] = [of("waitPerNewPod"), of("podWaitMax"), of("unservedCpuSeconds")];
     const text = `makes a pod wait up to ${formatTime(longest.changed)} in a ${phase}, and not ${formatTime(longest.today)}`;
     const unknown = {
       text: `cannot be tried in a ${phase}, as that added no pod`,
@@ -136,6 +136,7 @@ export function judgeStress(
         phase,
         mean: [mean.today, mean.changed],
         longest: [longest.today, longest.changed],
+        unservedCpuSeconds: [unserved.today, unserved.changed],
       } satisfies StressWaits,
       objections: of("pods").today > 0 ? past(longest, nodeSeconds[phase], text) : [unknown],
     };
