@@ -107,7 +107,7 @@ export async function paperRun(
         });
       const { metadata, spec }: any = podTemplateOf(each) ?? {};
       if (!spec) continue;
-      const requests = Object.fromEntries(effectiveRequests(spec));
+      const requests = { cpu: 0, ...Object.fromEntries(effectiveRequests(spec)) };
       run.emit(now, "wanted", { workload: each.name, count: sizeOf(each), cpu: requests.cpu });
       for (let index = 0; index < sizeOf(each)!; index++) {
         const node =

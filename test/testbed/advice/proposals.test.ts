@@ -71,6 +71,32 @@ test("a request goes down to the peak and its margin, in the main container, und
   });
 });
 
+test("pods that use CPU and request none keep their memory", async () => {
+  const containers = [{ name: "app", resources: { requests: { memory: "8Gi" } } }];
+  const objects = [workload("search", 8, 0, { containers })];
+  const memory = using("memory", "1Gi", "1Gi");
+  const remarksFor = async (steps) =>
+    (await proposed("requests", { objects, steps }, { perNode: 2 })).proposals.map(({ remark }) => remark);
+  expect(await remarksFor(memory)).toEqual([expect.stringContaining("CPU use, which is not known")]);
+  expect(await remarksFor([{ parallel: [memory, using("cpu", 16, 16)] }])).toEqual([]);
+});
+
+test("a budget that also covers a pod with state, in a group that cannot shrink, must be asked for", async () => {
+  const budget = {
+    apiVersion: "policy/v1",
+    kind: "PodDisruptionBudget",
+    metadata: { name: "all", namespace: "shop" },
+    spec: { minAvailable: 4, selector: { matchLabels: {} } },
+  };
+  const groups = [group("web"), group("fixed", { min: 1, max: 1 })];
+  const objects = [workload("web", 3, 1), workload("db", 1, 1, { kind: "StatefulSet" }), budget];
+  const evidence = await evidenceFor({ groups, objects }, { perNode: 1 });
+  for (const { nodes } of evidence.samples) nodes[3].group = "fixed";
+  expect(proposalsFor(evidence, allowedKinds()).find(({ id }) => id === "loosen-shop/all")?.kind).toBe(
+    "stateful",
+  );
+});
+
 test("a placeholder keeps its request", async () => {
   const objects = [workload("search", 8, 2, { priority: -1 })];
   expect((await proposed("requests", { objects, steps: using("cpu", 2, 2) })).settings).toEqual([]);
@@ -161,14 +187,16 @@ test("a size on which the pods pack better is proposed with its limits, as a gue
   ]);
 });
 
-test("a group keeps the type that its pods select", async () => {
-  const nodeSelector = { "node.kubernetes.io/instance-type": "m5.xlarge" };
-  const model = {
-    groups: [group("web", { type: "m5.xlarge", min: 4 })],
-    objects: [workload("web", 12, "2500m", { nodeSelector })],
-  };
-  expect((await proposed("node-size", model)).proposals).toEqual([]);
-});
+test.each([{ "node.kubernetes.io/instance-type": "m5.xlarge" }, { "cloud.google.com/machine-family": "m5" }])(
+  "a group keeps its type if pods select %j",
+  async (nodeSelector) => {
+    const model = {
+      groups: [group("web", { type: "m5.xlarge", min: 4, labels: nodeSelector })],
+      objects: [workload("web", 12, "2500m", { nodeSelector })],
+    };
+    expect((await proposed("node-size", model)).proposals).toEqual([]);
+  },
+);
 
 test("priorities name the cloud's groups, and put spot first only as a kind of its own", async () => {
   const groups = [group("web"), group("cheap"), group("spot", { labels: { lifecycle: "spot" } })];

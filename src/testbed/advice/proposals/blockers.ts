@@ -41,9 +41,9 @@ function holdsIn(
   const holds = new Map<string, Hold>();
   function look(sample: Sample): void {
     const counts = new Map<Hold, { nodes: Set<unknown>; pods: number }>();
-    for (const { id } of config.groups.filter(({ min, max }) => min < max)) {
+    for (const { id, min, max } of config.groups) {
       const nodes = nodesIn(sample, id);
-      const slack = slackOf(nodes, requestsOf);
+      const slack = min < max ? slackOf(nodes, requestsOf) : 0;
       const worths = new Map<Hold, number>();
       for (const node of nodes)
         for (const pod of node.pods)

@@ -45,7 +45,7 @@ function typesFor({ offerings: [offering] }: GroupSpec, types: NodeTypes): NodeT
       countGpus(parseAmounts(type.capacity)) === 0 &&
       (type.arch ?? own.arch) === own.arch &&
       isArmType(name) === isArmType(current) &&
-      (isBurstableType(current) || !isBurstableType(name));
+      (!isBurstableType(name) || kin.includes(name));
     return isAlike && (type.derivedFrom ?? !type.isGuessed) ? type : [];
   });
 }
@@ -80,12 +80,12 @@ function roomOn({ allocatable }: NodeType, like: SampledNode): Amounts {
   );
 }
 
-/** Such a pod would fit no node of another type. */
+/** Such a pod may fit no node of another type, and a run would not show it for a label of the type's family. */
 const selectsType = ({ shape: { nodeSelector = {}, terms = [] } }: PodLife): boolean =>
   [
     ...Object.keys(nodeSelector),
     ...terms.flatMap(({ matchExpressions = [] }) => matchExpressions.map(({ key }) => key)),
-  ].some((key) => key.endsWith("/instance-type"));
+  ].some((key) => /\/(instance|machine|sku)-/.test(key));
 
 /** Proposes for each group the type on which its pods pack cheapest. */
 export function sizeProposals(evidence: Evidence): Proposal[] {

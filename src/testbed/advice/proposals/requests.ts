@@ -35,6 +35,8 @@ export interface RequestCut {
   /** For CPU, this is the mean over its pods. */
   peak: number;
   hasHpa: boolean;
+  /** The other resource, if its use is not known. */
+  unknownUse?: UsedResource;
   /** What a pod requests, before and after. */
   from: number;
   to: number;
@@ -52,7 +54,8 @@ function peakOf(
   const use = resource === "cpu" ? cpuUse?.get(workload)?.demand : memoryUse?.get(workload);
   // A use that is known for only a part of the time may have had its peak in the rest.
   if (!use || !wantedCpu || use.beganAt > span.from + 0.1 * (span.to - span.from)) return undefined;
-  if (resource === "memory") return use.peak(span);
+  // Without a request the number of pods cannot be told from what is wanted, so their whole use stands for one's.
+  if (resource === "memory" || request === 0) return use.peak(span);
   const shares = wantedCpu.points(span).map(({ at, value }, index, all) => {
     const to = all[index + 1]?.at ?? span.to;
     // Replicas and use change a moment apart.
@@ -83,17 +86,21 @@ export function requestCuts(evidence: Evidence): RequestCut[] {
     const { spec } = podTemplateOf(model) ?? {};
     const hpa = hpas.get(idOf(model));
     if (!spec || other || hasRecordedRequests(model) || mayHoldRoom(evidence, workload)) return [];
-    // A cut in one resource puts more of the pods on a node, where their use of the other would find no room.
-    const usesMoreThanRequested = usedResources.some((resource) => {
+    const peaks = usedResources.map((resource) => {
       const request = lastingRequestOf(spec, resource);
-      return (peakOf(evidence, workload, resource, request) ?? 0) > request;
+      return { resource, request, peak: peakOf(evidence, workload, resource, request) };
     });
-    if (usesMoreThanRequested) return [];
+    // A cut in one resource puts more of the pods on a node, where their use of the other would find no room.
+    if (peaks.some(({ peak = 0, request }) => peak > request)) return [];
+    const unknownUse = peaks.find(({ peak }) => peak === undefined)?.resource;
     // An import leaves an HPA's memory metric out, so the model cannot show what it would make of a smaller request.
-    return usedResources.flatMap((resource) => {
-      const from = lastingRequestOf(spec, resource);
-      const peak = hpa && resource === "memory" ? undefined : peakOf(evidence, workload, resource, from);
-      if (!peak || (effectiveRequests(spec).get(resource) ?? 0) > from * 1.001) return [];
+    return peaks.flatMap(({ resource, request: from, peak }) => {
+      if (
+        !peak ||
+        (hpa && resource === "memory") ||
+        (effectiveRequests(spec).get(resource) ?? 0) > from * 1.001
+      )
+        return [];
       const main = mainContainerOf(spec, resource);
       if (isInjected(model, main.name ?? "")) return [];
       const needed = (peak * (1 + margin)) / (hpa ? targetOf(hpa) : 1);
@@ -104,7 +111,7 @@ export function requestCuts(evidence: Evidence): RequestCut[] {
       };
       const to = from - requestOf(main, resource) + container.to;
       return to <= from * (1 - leastCut)
-        ? { workload, owner, resource, peak, from, to, container, hasHpa: hpa !== undefined }
+        ? { workload, owner, resource, peak, from, to, container, hasHpa: hpa !== undefined, unknownUse }
         : [];
     });
   });
@@ -150,6 +157,7 @@ function proposalOf(
     );
   });
   const kind = kindOf(cuts[0]);
+  const unknown = cuts.find(({ unknownUse }) => unknownUse)?.unknownUse;
   const id = `${resource}-requests-${cuts[0].hasHpa || kind === "stateful" ? `of-${idOf(cuts[0].owner)}` : `in-${group}`}`;
   const listed = (describe: (cut: RequestCut) => string): string =>
     someOf(
@@ -163,7 +171,7 @@ function proposalOf(
     title: `Lower the ${resourceWords[resource]} request of ${listed(({ from, to }) => `from ${shown(resource, from)} to ${shown(resource, to)}`)}`,
     evidence: `At the peak, ${resource === "cpu" ? "the average" : "the fullest"} pod of ${listed(({ peak }) => `used ${shown(resource, peak)}`)}. The new request is ${formatPercent(margin)} above that, or more.`,
     who: ownersOf(cuts.map(({ owner }) => owner)),
-    remark: `The peak is that of ${formatTime(Math.round((span.to - span.from) / 60) * 60)}; check a longer time. The patch restarts the pods, and ends their Guaranteed class if they had it.`,
+    remark: `The peak is that of ${formatTime(Math.round((span.to - span.from) / 60) * 60)}; check a longer time. The patch restarts the pods, and ends their Guaranteed class if they had it.${unknown ? ` More pods will share a node, so check that their ${resourceWords[unknown]} use, which is not known, is within their request.` : ""}`,
     worth,
     settings: Object.fromEntries(
       cuts.map(({ owner, to }) => [
