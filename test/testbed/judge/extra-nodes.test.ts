@@ -33,6 +33,28 @@ test.each([
   expect(summaryWith(later, requests, count)).toContain(words);
 });
 
+test("the pods of four late nodes may each have brought a larger one", () => {
+  const withGpus = (id, count) =>
+    groupFacts(id, {
+      allocatable: { ...groupFacts("").allocatable, [gpu]: count },
+      behaviour: { resourceDelay: { [gpu]: 1 } },
+    });
+  const run = story({ groups: [withGpus("web", 1), withGpus("large", 4)] });
+  run.step(0, "load");
+  for (const id of names("pod", 4)) run.pod(1, id, { requests: { [gpu]: 1 } } as any);
+  for (const name of names("n", 4))
+    run.node(60, name, { marks: { "kwok-grpc-provider/late-resources": `${gpu}=1/1@2030-01-01T00:00:00Z` } });
+  run.emit(70, "decision", {
+    channel: "log",
+    kind: "scale-up",
+    group: "large",
+    count: 4,
+    reason: "",
+    message: "",
+  });
+  expect(run.end(100).summary.join(" ")).toContain("for up to 4 extra nodes,");
+});
+
 test("the GPU label is advised only for GPUs that every release knows", () => {
   expect(mendLateness([gpu])).toContain("GPU label");
   for (const name of ["amd.com/gpu", "aws.amazon.com/neuron"])

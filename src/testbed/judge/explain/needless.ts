@@ -69,14 +69,16 @@ const misledByLateness: Finder = (history, group, pods, { at, count = 1 }) => {
   if (!misleading[0]) return undefined;
   const { node, pod } = misleading[0];
   const lacked = lackedFor(history, node, pod.shape, at);
-  const most = Math.max(1, Math.ceil(sumOf(misleading, ({ newNodes }) => newNodes)));
+  const packed = Math.max(1, Math.ceil(sumOf(misleading, ({ newNodes }) => newNodes)));
+  // The pods of several late nodes may be unable to share a larger one.
+  const most = sumOf(misleading, ({ newNodes }) => Math.max(1, Math.ceil(newNodes)));
   const allMisled = new Set(misleading.flatMap(({ misled }) => misled));
   return {
     code: "late-resource",
     cause: `${node.name} was Ready without its ${allOf(lacked)}, so the autoscaler saw no room for ${nameOf(pod)}`,
     fix: mendLateness(lacked),
     count: Math.min(count, most),
-    isWhole: count <= most && served.every((each) => allMisled.has(each)),
+    isWhole: count <= packed && served.every((each) => allMisled.has(each)),
   };
 };
 
