@@ -13,7 +13,7 @@ export interface Confirmation {
   /** The winner on the whole load, with all its seeds. It has objections only if they are not clear. */
   load?: Tried;
   stress?: Assessment;
-  /** The first change, the first two, and so on, up to all but the last. */
+  /** The first change, the first two, and so on up to all, on the same seeds. */
   steps?: Assessment[];
   /** A change was dropped for what the whole load showed, so the search has seen all of it. */
   hasSeenAll?: boolean;
@@ -74,10 +74,14 @@ async function seedCountFor(set: ChangeSet, keptBack: number, labs: Labs): Promi
   return Math.min(seedsForEvidence, seedCounts.firstLook + Math.max(0, more));
 }
 
-async function stepsOf(set: ChangeSet, first: number, labs: Labs): Promise<Assessment[]> {
-  const sets = set.slice(1).map((_, index) => set.slice(0, index + 1));
-  if (sets.length === 0) return [];
-  const count = Math.min(seedCounts.steps, Math.max(1, Math.floor((await labs.timeLeft()) / sets.length)));
+async function stepsOf({ set, assessment }: Tried, first: number, labs: Labs): Promise<Assessment[]> {
+  if (set.length === 1) return [assessment];
+  const sets = set.map((_, index) => set.slice(0, index + 1));
+  // The runs of the whole set have been made.
+  const count = Math.min(
+    seedCounts.steps,
+    Math.max(1, Math.floor((await labs.timeLeft()) / (set.length - 1))),
+  );
   const steps = await labs.perform({ purpose: "steps", trial: "load", sets, seeds: seedsFrom(first, count) });
   return steps.map(({ assessment }) => assessment);
 }
@@ -124,7 +128,7 @@ export async function confirm(winner: ChangeSet, search: Search, confirmation: C
           .filter((each) => findings.savingOf(each) >= clearDifference),
       );
     if (set.length === 1 || (hasPassedStress && isPromising(load) && isClean(load.assessment)))
-      confirmation.steps = await stepsOf(set, first, labs);
+      confirmation.steps = await stepsOf(load, first, labs);
     return;
   }
 }
