@@ -4,6 +4,7 @@ import { floorOf } from "../../../src/testbed/advice/evidence/floor.js";
 import { handoverFiles } from "../../../src/testbed/advice/handover.js";
 import { allowedKinds } from "../../../src/testbed/advice/proposals/kinds.js";
 import { proposalsFor } from "../../../src/testbed/advice/proposals/proposals.js";
+import { createNames } from "../../../src/testbed/input/import/names.js";
 import { evidenceFor, group, workload } from "../../support/advice.js";
 
 async function proposed(kind, model, options = {}) {
@@ -71,14 +72,18 @@ test("a request goes down to the peak and its margin, in the main container, und
   });
 });
 
-test("pods that use CPU and request none keep their memory", async () => {
-  const containers = [{ name: "app", resources: { requests: { memory: "8Gi" } } }];
-  const objects = [workload("search", 8, 0, { containers })];
+test("pods keep their memory unless they request CPU, whose unknown use is remarked on", async () => {
   const memory = using("memory", "1Gi", "1Gi");
-  const remarksFor = async (steps) =>
-    (await proposed("requests", { objects, steps }, { perNode: 2 })).proposals.map(({ remark }) => remark);
-  expect(await remarksFor(memory)).toEqual([expect.stringContaining("CPU use, which is not known")]);
-  expect(await remarksFor([{ parallel: [memory, using("cpu", 16, 16)] }])).toEqual([]);
+  async function remarksFor(cpu, steps) {
+    const containers = [{ name: "app", resources: { requests: { cpu, memory: "8Gi" } } }];
+    const objects = [workload("search", 8, 0, { containers })];
+    return (await proposed("requests", { objects, steps }, { perNode: 2 })).proposals.map(
+      ({ remark }) => remark,
+    );
+  }
+  expect(await remarksFor("100m", memory)).toEqual([expect.stringContaining("CPU use, which is not known")]);
+  expect(await remarksFor(undefined, memory)).toEqual([]);
+  expect(await remarksFor(undefined, [{ parallel: [memory, using("cpu", 16, 16)] }])).toEqual([]);
 });
 
 test("a budget that also covers a pod with state, in a group that cannot shrink, must be asked for", async () => {
@@ -197,6 +202,15 @@ test.each([{ "node.kubernetes.io/instance-type": "m5.xlarge" }, { "cloud.google.
     expect((await proposed("node-size", model)).proposals).toEqual([]);
   },
 );
+
+test("--anonymise keeps the key by which a pod selects a family", () => {
+  expect(
+    createNames(true).labels({ "cloud.google.com/machine-family": "n2", "acme.io/machine-family": "x" }),
+  ).toEqual({
+    "cloud.google.com/machine-family": "value-1",
+    "key-1": "value-2",
+  });
+});
 
 test("priorities name the cloud's groups, and put spot first only as a kind of its own", async () => {
   const groups = [group("web"), group("cheap"), group("spot", { labels: { lifecycle: "spot" } })];

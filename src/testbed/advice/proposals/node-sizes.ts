@@ -45,7 +45,7 @@ function typesFor({ offerings: [offering] }: GroupSpec, types: NodeTypes): NodeT
       countGpus(parseAmounts(type.capacity)) === 0 &&
       (type.arch ?? own.arch) === own.arch &&
       isArmType(name) === isArmType(current) &&
-      (!isBurstableType(name) || kin.includes(name));
+      !isBurstableType(name);
     return isAlike && (type.derivedFrom ?? !type.isGuessed) ? type : [];
   });
 }

@@ -91,7 +91,7 @@ export function requestCuts(evidence: Evidence): RequestCut[] {
       return { resource, request, peak: peakOf(evidence, workload, resource, request) };
     });
     // A cut in one resource puts more of the pods on a node, where their use of the other would find no room.
-    if (peaks.some(({ peak = 0, request }) => peak > request)) return [];
+    if (peaks.some(({ peak, request }) => (peak === undefined ? request === 0 : peak > request))) return [];
     const unknownUse = peaks.find(({ peak }) => peak === undefined)?.resource;
     // An import leaves an HPA's memory metric out, so the model cannot show what it would make of a smaller request.
     return peaks.flatMap(({ resource, request: from, peak }) => {

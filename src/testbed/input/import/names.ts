@@ -40,6 +40,9 @@ const publicValues =
   /^((beta\.)?kubernetes\.io\/(os|arch)|kwok\.x-k8s\.io\/node|kwok-partition|kwok-grpc-provider\/.*)$/;
 const publicKeys =
   /^(kubernetes\.io\/(hostname|metadata\.name)|node-role\.kubernetes\.io\/(control-plane|master)|CriticalAddonsOnly|kwok-provider|(nvidia|amd)\.com\/gpu)$/;
+/** `advise` must still see that a pod selects a family of types. */
+const familyKeys =
+  /^(cloud\.google\.com\/machine|(eks\.amazonaws\.com|karpenter\.k8s\.aws)\/instance|karpenter\.azure\.com\/sku)-(family|category|generation|size|cpu|memory|name)$/;
 const publicKinds =
   /^([a-z ]+|written \w+|Pod|Node|Namespace|Deployment|CustomController|Rollout|(Stateful|Daemon|Replica)Set|(Cron)?Job|ConfigMap|Service|Ingress|PersistentVolume(Claim)?|PriorityClass|PodDisruptionBudget|HorizontalPodAutoscaler|Resource(Slice|Quota)|CSINode)$/;
 
@@ -67,7 +70,7 @@ export function createNames(isAnonymous: boolean, nodeNames = new Map<string, st
     isZoneKey(name) ||
     isControllerLabel(name) ||
     capacityTypeLabels.has(name) ||
-    [publicKeys, publicValues, typeKey, conditionTaint].some((pattern) => pattern.test(name));
+    [publicKeys, familyKeys, publicValues, typeKey, conditionTaint].some((pattern) => pattern.test(name));
   const key = (name: string): string =>
     isPublic(name) ? name : of(namesZone.test(name) ? "zone-key" : "key", name);
   function value(forKey: string, text: string): string {
