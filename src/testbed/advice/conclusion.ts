@@ -88,18 +88,19 @@ function changesOf(
   steps: Assessment[] | undefined,
   savingOf: (share: number) => Saving,
 ): AdvisedChange[] {
-  const all = steps?.at(-1)?.saving ?? 0;
-  const ladder =
-    all > 0 && steps?.every(({ objections }) => objections.every(({ isUnknown }) => !isUnknown)) ? steps : [];
-  // The steps have fewer seeds than the total, so they only say how it is shared out.
-  const scale = assessment.saving / all;
+  const ladder = steps?.every(({ objections }) => objections.every(({ isUnknown }) => !isUnknown))
+    ? steps
+    : [];
+  // The steps have fewer seeds than the total, so they only say how it is shared out, and not if theirs is far from it.
+  const scale = assessment.saving / (ladder.at(-1)?.saving ?? 0);
+  const isShared = scale >= 0.5 && scale <= 2;
   return set.map(({ id, kind, title, evidence, who, remark, settings, handover }, index) => {
     const [before, after] = [ladder[index - 1], ladder[index]];
     const price = (["waitPerNewPod", "evictions", "warmUpEvictions"] as const).flatMap((name) => {
       const rise = after?.differences[name]?.mean;
       return rise === undefined ? [] : [[name, rise - (before?.differences[name]?.mean ?? 0)] as const];
     });
-    const saving = after ? savingOf(scale * (after.saving - (before?.saving ?? 0))) : null;
+    const saving = after && isShared ? savingOf(scale * (after.saving - (before?.saving ?? 0))) : null;
     return {
       id,
       kind,

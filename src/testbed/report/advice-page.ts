@@ -10,11 +10,11 @@ import { tableHtml } from "./table-html.js";
 function stepsHtml({ today, saving, changes, outcome }: Advice): Content {
   if (!today?.costPerHour) return undefined;
   const { costPerHour, floorPerHour, floorAfterPerHour } = today;
-  function row(style: string, label: string, from: number, to: number, sign = ""): Content {
+  function row(style: string, label: string, from: number, to: number, ending = ""): Content {
     const [left, width] = [Math.min(from, to), Math.abs(to - from)].map((each) =>
       ((100 * each) / costPerHour).toFixed(2),
     );
-    return markup`<li class="${style}"><span>${label}</span><b>${sign}${amountOf(Math.abs(to - from), today as NonNullable<typeof today>)}</b><span class="track"><span style="margin-left:${left}%;width:${width}%"></span></span></li>`;
+    return markup`<li class="${style}"><span>${label}</span><b>${amountOf(Math.abs(to - from), today as NonNullable<typeof today>)}${ending}</b><span class="track"><span style="margin-left:${left}%;width:${width}%"></span></span></li>`;
   }
   const isFound = outcome === "found" && saving !== null;
   const steps = changes.every((each) => each.saving)
@@ -27,7 +27,7 @@ function stepsHtml({ today, saving, changes, outcome }: Advice): Content {
   const rows = [
     row("total", "Today", 0, costPerHour),
     ...(isFound ? steps : []).map(({ label, perHour }) =>
-      row(perHour < 0 ? "costs" : "saves", label, level, (level -= perHour), perHour < 0 ? "+" : "-"),
+      row(perHour < 0 ? "costs" : "saves", label, level, (level -= perHour), perHour < 0 ? " more" : " less"),
     ),
     isFound && row("total", "After the changes", 0, level),
     row("floor", "The floor: today's requests, packed perfectly", 0, floorPerHour),

@@ -37,11 +37,9 @@ export function describeWorth({ saving }: AdvisedChange, today: Today): string {
   return `${moneyOf(saving.perHour, today)} (${formatPercent(saving.share)})`;
 }
 
-export function describePrice({
-  saving,
-  price: { waitPerNewPod = 0, evictions = 0, warmUpEvictions = 0 },
-}: AdvisedChange): string {
-  if (!saving) return "not measured";
+export function describePrice({ price }: AdvisedChange): string {
+  if (Object.keys(price).length === 0) return "not measured";
+  const { waitPerNewPod = 0, evictions = 0, warmUpEvictions = 0 } = price;
   const parts = [
     waitPerNewPod >= 1 && describeWait(waitPerNewPod),
     evictions >= 0.5 && `${plural(Math.round(evictions), "more eviction")} in the measured time`,

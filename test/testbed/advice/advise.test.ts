@@ -87,8 +87,8 @@ test("it confirms what pays together, hands it over, and a second call needs no 
   expect(await page.textContent("h1")).toBe(`Advice for ${hostile}`);
   expect(await page.$$eval("#steps li b", (all) => all.map((each) => each.textContent))).toEqual([
     "$4,623",
-    "-$0",
-    "-$2,190",
+    "$0 less",
+    "$2,190 less",
     "$2,433",
     "$4,380",
     "$2,175",

@@ -151,14 +151,17 @@ test.each([
   expect(adviceStory(advice).verdict.at(-1)).toBe(`In a surge of 50%, a new pod waits 0 s, and ${ending}`);
 });
 
-test("the steps share out the total, so the last change does not get the luck of their seeds", async () => {
+test.each([
+  [0.08, [expect.closeTo(0.045), expect.closeTo(0.015)]],
+  [0.01, [undefined, undefined]],
+])("steps that end at %d share out a total of 0.06 only if they are near it", async (end, shares) => {
   const evidence = await evidenceFor({ objects: [workload("web", 2, 1)] });
   const saves = (saving) => ({ saving, differences: {}, objections: [], thresholds: [] });
   const { changes } = conclude({
     evidence,
     trials: {},
     findings: { alone: new Map(), rejected: new Map() },
-    confirmation: { load: { set: [{}, {}], assessment: saves(0.06) }, steps: [saves(0.06), saves(0.08)] },
+    confirmation: { load: { set: [{}, {}], assessment: saves(0.06) }, steps: [saves(0.06), saves(end)] },
   } as any);
-  expect(changes.map(({ saving }) => saving!.share)).toEqual([expect.closeTo(0.045), expect.closeTo(0.015)]);
+  expect(changes.map(({ saving }) => saving?.share)).toEqual(shares);
 });
