@@ -3,7 +3,7 @@ import { test } from "vitest";
 import { gapsOf, oversleeping, trial } from "../../bench/idle-loops.js";
 import { scratch } from "../support/cli.js";
 import { needAutoscaler } from "../support/lab.js";
-import { provider, run } from "../support/runs.js";
+import { doubtsIn, provider, run } from "../support/runs.js";
 
 // The benchmark's `speed-idle-loops` row does this with twenty seeds.
 test(
@@ -14,7 +14,7 @@ test(
     const runs: any = await trial(1, { leftOut: [], overslept: oversleeping }, scratch()());
     const moved = (run) => gapsOf(runs, run).filter(({ isMoved }) => isMoved);
     context.expect(runs.leftOut.clock.loopsLeftOut).toBeGreaterThan(50);
-    context.expect([moved(runs.leftOut), runs.leftOut.fidelity.notes]).toEqual([[], []]);
+    context.expect([moved(runs.leftOut), doubtsIn(runs.leftOut.fidelity)]).toEqual([[], []]);
     context.expect(runs.plain.map(({ clock }) => clock.loopsLeftOut)).toEqual([undefined, undefined]);
     context.expect(moved(runs.overslept)).not.toEqual([]);
   },
@@ -40,6 +40,6 @@ test.for([[], [{ sleep: "1s" }]].map((setup) => ({ setup })))(
     const fellAt = events("step").at(-2).at;
     const removal = events("decision").find(({ kind }) => kind === "scale-down");
     context.expect(removal.at - fellAt).toSatisfy((seconds) => seconds > 140 && seconds < 162);
-    context.expect([result().clock.loopsLeftOut > 0, result().fidelity.notes]).toEqual([true, []]);
+    context.expect([result().clock.loopsLeftOut > 0, doubtsIn(result().fidelity)]).toEqual([true, []]);
   },
 );

@@ -7,7 +7,7 @@ import { cli, scratch } from "../support/cli.js";
 import { type, zone } from "../support/dumps.js";
 import { startRealLab } from "../support/lab.js";
 import { needProgram } from "../support/programs.js";
-import { placementAt } from "../support/runs.js";
+import { doubtsIn, placementAt } from "../support/runs.js";
 
 const kinds = "nodes,pods,daemonsets,deployments,statefulsets,pdb,pv,priorityclasses,namespaces,configmaps";
 const gpuTaint = { key: "nvidia.com/gpu", effect: "NoSchedule" };
@@ -134,7 +134,7 @@ test(
       expect(exitCode, stderr).toBe(0);
       expect(placementAt(read(`${seed}/events.jsonl`))).toEqual(real.toSorted());
       const { figures, fidelity } = JSON.parse(read(`${seed}/result.json`));
-      expect([figures.pods, fidelity.notes]).toEqual([0, []]);
+      expect([figures.pods, doubtsIn(fidelity)]).toEqual([0, []]);
       expect((figures.cost / figures.duration) * 3600).toBeCloseTo(summary.comparison.dump.costPerHour, 3);
     }
   },

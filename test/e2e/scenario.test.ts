@@ -4,6 +4,7 @@ import { listAndWatch } from "../../src/kube/watch.js";
 import { deployment, template, yamlOf } from "../support/builders.js";
 import { cli, scratch } from "../support/cli.js";
 import { needAutoscaler, startRealLab } from "../support/lab.js";
+import { doubtsIn } from "../support/runs.js";
 
 const resultIn = (directory) => JSON.parse(readFileSync(`${directory}/result.json`, "utf8"));
 
@@ -102,5 +103,5 @@ test("restarting the autoscaler keeps the fleet, and its loops keep being counte
     .toEqual([0, 30, context.expect.stringMatching(/^1\.\d+/)]);
   // An autoscaler that kept the machine's time would take the new pods for five minutes too young.
   context.expect(figures.podWaitMax).toBeLessThan(120);
-  context.expect([figures.loops > 25, fidelity.notes]).toEqual([true, []]);
+  context.expect([figures.loops > 25, doubtsIn(fidelity)]).toEqual([true, []]);
 });

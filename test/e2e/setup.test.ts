@@ -1,6 +1,6 @@
 import { test } from "vitest";
 import { needAutoscaler } from "../support/lab.js";
-import { provider, run } from "../support/runs.js";
+import { doubtsIn, provider, run } from "../support/runs.js";
 
 const autoscaler = ["--autoscaler", process.env.CLUSTER_AUTOSCALER];
 
@@ -42,7 +42,7 @@ test("the autoscaler starts after the setup, and finds its CRD there", async (co
   context.expect(await child).toMatchObject({ exitCode: 0 });
   const { figures, versions, fidelity } = result();
   context
-    .expect([versions.autoscaler, fidelity.notes])
+    .expect([versions.autoscaler, doubtsIn(fidelity)])
     .toEqual([context.expect.stringMatching(/^1\.\d+/), []]);
   context.expect(figures.podWaitMax).toSatisfy((seconds) => seconds > 55 && seconds < 120);
   context.expect(figures.loops).toBeGreaterThan(0);

@@ -4,7 +4,7 @@ import { test } from "vitest";
 import { settings, template, yamlOf } from "../support/builders.js";
 import { cli, scratch } from "../support/cli.js";
 import { needAutoscaler } from "../support/lab.js";
-import { childOf, provider, run } from "../support/runs.js";
+import { childOf, doubtsIn, provider, run } from "../support/runs.js";
 
 const autoscaler = ["--autoscaler", process.env.CLUSTER_AUTOSCALER];
 
@@ -35,7 +35,7 @@ test.for([30, "auto"])(
       .toMatchObject({ exitCode: 0, stderr: context.expect.not.stringContaining("Warning") });
     const { figures, groups, clock, fidelity } = JSON.parse(readFileSync(file("result.json"), "utf8"));
     context
-      .expect([clock.kind, clock.speedLimit ?? "auto", fidelity.trusted])
+      .expect([clock.kind, clock.speedLimit ?? "auto", doubtsIn(fidelity).length === 0])
       .toEqual(["skipping", speed, true]);
     context.expect([figures.interruptions, figures.peakNodes]).toEqual([2, groups.b.peakNodes]);
     context.expect(figures.podWaitP50).toBeGreaterThan(120);
@@ -58,7 +58,7 @@ test("a call that times out unasked leaves no figure to trust", async (context) 
   child.kill("SIGINT");
   await child;
   context
-    .expect(result().fidelity.notes)
+    .expect(doubtsIn(result().fidelity))
     .toContainEqual(context.expect.stringMatching(/^A call failed .*DeadlineExceeded/));
 });
 
@@ -69,7 +69,7 @@ test("calls that time out or fail as the scenario asks leave the figures trusted
   const { child, read, result } = run({ provider, autoscaler: {}, steps }, ...autoscaler);
   await child;
   context.expect(read("logs/autoscaler.log")).toContain("DeadlineExceeded");
-  context.expect(result()).toMatchObject({ outcome: "passed", fidelity: { notes: [] } });
+  context.expect([result().outcome, doubtsIn(result().fidelity)]).toEqual(["passed", []]);
 });
 
 test("a flag that the binary lacks is refused before any lab of a sweep starts", async (context) => {

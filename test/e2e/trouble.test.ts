@@ -4,6 +4,7 @@ import { explainRun, runScenario } from "../../src/index.js";
 import { deployment, settings, template, yamlOf } from "../support/builders.js";
 import { scratch } from "../support/cli.js";
 import { needAutoscaler } from "../support/lab.js";
+import { doubtsIn } from "../support/runs.js";
 
 async function run(
   context,
@@ -48,7 +49,7 @@ describe.concurrent("an autoscaler in trouble", { timeout: 400_000 }, () => {
     expect(told).toMatch(/removed no node.* to remove a node failed.*more than one PodDisruptionBudget/);
     expect(stuck).toMatchObject([{ cause: "overlapping-budgets", nodes: { length: 2 } }]);
     expect(explained).not.toContain("has room for it");
-    expect(fidelity.notes).toEqual([]);
+    expect(doubtsIn(fidelity)).toEqual([]);
   });
 
   test("an error that ends every scale-up is quoted, is why the pods wait, and is a doubt", async (context) => {
@@ -90,7 +91,7 @@ describe.concurrent("an autoscaler in trouble", { timeout: 400_000 }, () => {
     expect(told).toMatch(
       /of the autoscaler's loops failed with cloudProviderError.*each as a simulated fault hit/,
     );
-    expect([errors, fidelity.notes]).toEqual([[], []]);
+    expect([errors, doubtsIn(fidelity)]).toEqual([[], []]);
   });
 
   test("a log that does not tell of a scale-up is said not to", async (context) => {

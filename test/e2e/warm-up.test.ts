@@ -1,7 +1,7 @@
 import { test } from "vitest";
 import { cronJob, hpa, job, onCpu, timed } from "../support/builders.js";
 import { needAutoscaler } from "../support/lab.js";
-import { provider, run } from "../support/runs.js";
+import { doubtsIn, provider, run } from "../support/runs.js";
 
 const autoscaler = ["--autoscaler", process.env.CLUSTER_AUTOSCALER];
 const flags = { "scale-down-unneeded-time": "1m", "scale-down-delay-after-add": "1m" };
@@ -14,7 +14,7 @@ test("after a warm-up, only the surge is measured, and its whole cycle stands fo
   const { child, result } = run({ provider, autoscaler: { flags }, warmUp: "settled", steps }, ...autoscaler);
   expect(await child).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("a month") });
   const { figures, fidelity } = result();
-  expect([figures.pods, figures.peakNodes, fidelity.notes]).toEqual([2, 4, []]);
+  expect([figures.pods, figures.peakNodes, doubtsIn(fidelity)]).toEqual([2, 4, []]);
   expect(figures.settledCostPerHour).toBeCloseTo(2 * 3600);
   expect(figures.cycleCostPerHour).toBeGreaterThan(2.4 * 3600);
   expect(figures.cycleCostPerHour).toBeLessThan(3.4 * 3600);
@@ -37,7 +37,7 @@ test("startAt is the time at which a warm-up ends, and the autoscaler works on a
   context.expect(await child).toMatchObject({ exitCode: 0 });
   const { figures, fidelity } = result();
   context
-    .expect([figures.pods, figures.peakNodes, figures.podsNeverBound, fidelity.notes])
+    .expect([figures.pods, figures.peakNodes, figures.podsNeverBound, doubtsIn(fidelity)])
     .toEqual([1, 3, 0, []]);
 });
 

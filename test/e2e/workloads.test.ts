@@ -5,7 +5,7 @@ import { createKubeClient } from "../../src/kube/direct-client.js";
 import { mirror } from "../../src/kube/mirror.js";
 import { deployment, hpa, onCpu, settings, template, timed } from "../support/builders.js";
 import { needAutoscaler } from "../support/lab.js";
-import { run, withNodes } from "../support/runs.js";
+import { doubtsIn, run, withNodes } from "../support/runs.js";
 
 const autoscaler = ["--autoscaler", process.env.CLUSTER_AUTOSCALER];
 const slowBoot = { defaults: { bootDelay: "60s" } };
@@ -50,7 +50,12 @@ test("a step in traffic gives the HPA's replicas, then their nodes, and both lea
   const rises = of("rescale").filter(({ at }) => at < down);
   const falls = of("rescale").filter(({ at }) => at > down);
   // 16 cores at half of a 1-core request.
-  expect([rises.at(-1).count, falls.at(-1).count, figures.peakNodes, fidelity.notes]).toEqual([32, 8, 8, []]);
+  expect([rises.at(-1).count, falls.at(-1).count, figures.peakNodes, doubtsIn(fidelity)]).toEqual([
+    32,
+    8,
+    8,
+    [],
+  ]);
   expect(rises[0].at - up).toSatisfy(within(1, 47));
   expect(of("scale-up")[0].at).toBeGreaterThan(rises[0].at);
   expect(falls[0].at - down).toSatisfy(within(285, 350));
@@ -151,7 +156,7 @@ test.for([false, true])(
       expect.toSatisfy(within(59, 63)),
       expect.toSatisfy(within(39, 42)),
     ]);
-    expect([figures.replacements, figures.evictions, fidelity.notes]).toEqual([12, drain ? 12 : 0, []]);
+    expect([figures.replacements, figures.evictions, doubtsIn(fidelity)]).toEqual([12, drain ? 12 : 0, []]);
   },
 );
 

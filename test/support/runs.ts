@@ -80,3 +80,6 @@ export function placementAt(log): string[] {
     )
     .sort();
 }
+
+/** Returns a run's doubts, but for the one that the labs of other tests cause. */
+export const doubtsIn = ({ notes }) => notes.filter((note) => !note.startsWith("The machine had other work"));
