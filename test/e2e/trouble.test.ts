@@ -98,6 +98,7 @@ describe.concurrent("an autoscaler in trouble", { timeout: 400_000 }, () => {
     const steps = [{ apply: deployment("app", 1) }, { wait: { runningPods: 1 } }, { sleep: "1m" }];
     const quiet = await run(context, { flags: ["--v=0"], steps });
     const { expect } = context;
-    for (const text of [quiet.told, quiet.explained]) expect(text).toContain("its log does not tell of that");
+    for (const text of [quiet.fidelity.notes.join(" "), quiet.explained])
+      expect(text).toContain("its log does not tell of that");
   });
 });
