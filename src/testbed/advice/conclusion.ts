@@ -93,7 +93,8 @@ function changesOf(
     : [];
   // The steps have fewer seeds than the total, so they only say how it is shared out, and not if theirs is far from it.
   const scale = assessment.saving / (ladder.at(-1)?.saving ?? 0);
-  const isShared = scale >= 0.5 && scale <= 2;
+  const isShared =
+    scale >= 0.5 && scale <= 2 && ladder.every(({ saving }) => scale * saving <= 1.1 * assessment.saving);
   return set.map(({ id, kind, title, evidence, who, remark, settings, handover }, index) => {
     const [before, after] = [ladder[index - 1], ladder[index]];
     const price = (["waitPerNewPod", "evictions", "warmUpEvictions"] as const).flatMap((name) => {

@@ -153,6 +153,7 @@ test.each([
 
 test.each([
   [0.08, [expect.closeTo(0.045), expect.closeTo(0.015)]],
+  [0.04, [undefined, undefined]],
   [0.01, [undefined, undefined]],
 ])("steps that end at %d share out a total of 0.06 only if they are near it", async (end, shares) => {
   const evidence = await evidenceFor({ objects: [workload("web", 2, 1)] });

@@ -54,8 +54,7 @@ function peakOf(
   const use = resource === "cpu" ? cpuUse?.get(workload)?.demand : memoryUse?.get(workload);
   // A use that is known for only a part of the time may have had its peak in the rest.
   if (!use || !wantedCpu || use.beganAt > span.from + 0.1 * (span.to - span.from)) return undefined;
-  // Without a request the number of pods cannot be told from what is wanted, so their whole use stands for one's.
-  if (resource === "memory" || request === 0) return use.peak(span);
+  if (resource === "memory") return use.peak(span);
   const shares = wantedCpu.points(span).map(({ at, value }, index, all) => {
     const to = all[index + 1]?.at ?? span.to;
     // Replicas and use change a moment apart.
@@ -91,7 +90,7 @@ export function requestCuts(evidence: Evidence): RequestCut[] {
       return { resource, request, peak: peakOf(evidence, workload, resource, request) };
     });
     // A cut in one resource puts more of the pods on a node, where their use of the other would find no room.
-    if (peaks.some(({ peak, request }) => (peak === undefined ? request === 0 : peak > request))) return [];
+    if (peaks.some(({ peak = 0, request }) => request === 0 || peak > request)) return [];
     const unknownUse = peaks.find(({ peak }) => peak === undefined)?.resource;
     // An import leaves an HPA's memory metric out, so the model cannot show what it would make of a smaller request.
     return peaks.flatMap(({ resource, request: from, peak }) => {

@@ -42,7 +42,7 @@ const publicKeys =
   /^(kubernetes\.io\/(hostname|metadata\.name)|node-role\.kubernetes\.io\/(control-plane|master)|CriticalAddonsOnly|kwok-provider|(nvidia|amd)\.com\/gpu)$/;
 /** `advise` must still see that a pod selects a family of types. */
 const familyKeys =
-  /^(cloud\.google\.com\/machine|(eks\.amazonaws\.com|karpenter\.k8s\.aws)\/instance|karpenter\.azure\.com\/sku)-(family|category|generation|size|cpu|memory|name)$/;
+  /^(cloud\.google\.com\/machine|(eks\.amazonaws\.com|karpenter\.k8s\.aws)\/instance|karpenter\.azure\.com\/sku)-[a-z-]+$/;
 const publicKinds =
   /^([a-z ]+|written \w+|Pod|Node|Namespace|Deployment|CustomController|Rollout|(Stateful|Daemon|Replica)Set|(Cron)?Job|ConfigMap|Service|Ingress|PersistentVolume(Claim)?|PriorityClass|PodDisruptionBudget|HorizontalPodAutoscaler|Resource(Slice|Quota)|CSINode)$/;
 
