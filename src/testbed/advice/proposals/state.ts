@@ -6,9 +6,9 @@ export type HasState = (pod: PodLife) => boolean;
 
 /** An eviction costs a pod with state more than a restart. An emptyDir is no state, as every rollout loses it too. */
 export function stateIn(scenario: Scenario): HasState {
-  const owners = ownersIn(scenario);
+  const withHostPath = new Set(
+    [...ownersIn(scenario)].filter(([, { workloads }]) => workloads.some(hasHostPath)).map(([name]) => name),
+  );
   return ({ shape, workload = "" }) =>
-    shape.hasVolumeClaims === true ||
-    shape.controller !== "ReplicaSet" ||
-    (owners.get(workload)?.workloads.some(hasHostPath) ?? false);
+    shape.hasVolumeClaims === true || shape.controller !== "ReplicaSet" || withHostPath.has(workload);
 }

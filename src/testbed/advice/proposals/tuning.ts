@@ -33,6 +33,7 @@ function describeSlack(slack: number, evidence: Evidence): string {
 export function thresholdProposals(evidence: Evidence, requestsOf: RequestsOf): Proposal[] {
   const today = evidence.history.tuning.flags.number(thresholdFlag);
   const slack = slackIn(evidence, requestsOf);
+  const slackText = describeSlack(slack, evidence);
   return thresholds
     .filter((value) => value > today + 0.04)
     .map((value) => ({
@@ -40,7 +41,7 @@ export function thresholdProposals(evidence: Evidence, requestsOf: RequestsOf): 
       kind: "threshold",
       slot: "threshold",
       title: `Raise ${thresholdFlag} from ${today} to ${value}`,
-      evidence: describeSlack(slack, evidence),
+      evidence: slackText,
       worth: slack * (value - today),
       ...ofFlags({ [thresholdFlag]: String(value) }),
     }));
