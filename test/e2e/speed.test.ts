@@ -58,7 +58,7 @@ test("a call that times out unasked leaves no figure to trust", async (context) 
   child.kill("SIGINT");
   await child;
   context
-    .expect(doubtsIn(result().fidelity))
+    .expect(result().fidelity.notes)
     .toContainEqual(context.expect.stringMatching(/^A call failed .*DeadlineExceeded/));
 });
 
