@@ -1,8 +1,8 @@
 import { sumOf } from "../../../base/sum.js";
 import { drainRuleOf } from "../../../autoscaler/drain-rules.js";
 import type { DrainRule } from "../../../autoscaler/drain-rules.js";
-import { budgetsOver } from "../../judge/explain/drain.js";
 import { liveNodes } from "../../judge/explain/growth.js";
+import { budgetsOver } from "../../judge/history/budgets.js";
 import { History } from "../../judge/history/history.js";
 import type { Span } from "../../judge/history/level.js";
 import type { NodeLife, PodLife } from "../../judge/history/tally.js";

@@ -2,8 +2,7 @@ import { drainRuleOf } from "../../../autoscaler/drain-rules.js";
 import type { DrainRule } from "../../../autoscaler/drain-rules.js";
 import { compareVersions } from "../../../base/versions.js";
 import { formatTime, someOf } from "../../../base/wording.js";
-import { holds, requirementsOf } from "../../../kube/selector.js";
-import type { EventOf } from "../../record/events.js";
+import { budgetsOver } from "../history/budgets.js";
 import type { History } from "../history/history.js";
 import type { PodLife } from "../history/tally.js";
 import { lasting, passing } from "./explanation.js";
@@ -34,17 +33,6 @@ function systemPodReason(
         fix,
       )
     : undefined;
-}
-
-export function budgetsOver(
-  { cluster: { budgets } }: History,
-  { id, shape: { labels = {} } }: PodLife,
-): EventOf<"budget">[] {
-  const namespace = id.split("/")[0];
-  return [...budgets.values()].filter(
-    (budget) =>
-      budget.id.startsWith(`${namespace}/`) && requirementsOf(budget).every((each) => holds(each, labels)),
-  );
 }
 
 /** Why the API server would refuse an eviction that the autoscaler expects to work. */

@@ -3,9 +3,9 @@ import { hoursPerMonth } from "../../../base/wording.js";
 import type { PodShape } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import { entryOf } from "../history/tallies.js";
+import { tenantsOf } from "../history/tally.js";
 import type { NodeLife } from "../history/tally.js";
 import { sizeOf } from "./growth.js";
-import { tenantsOf } from "./moves.js";
 import { createRoomFinder, hasRoom } from "./room.js";
 
 export const monthlyPriceOf = (nodes: NodeLife[]): number =>

@@ -2,19 +2,14 @@ import { allOf, formatTime } from "../../../base/wording.js";
 import { zoneIn } from "../../../cloud/config/zones.js";
 import type { PodShape } from "../../record/events.js";
 import type { History } from "../history/history.js";
-import { candidateTaint } from "../history/tally.js";
+import { candidateTaint, tenantsOf } from "../history/tally.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
 import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
 import { uncheckedRules } from "./fit.js";
-import { hasRoom, labelsOf } from "./room.js";
+import { labelsOf } from "./node-labels.js";
+import { hasRoom } from "./room.js";
 import type { RoomFinder } from "./room.js";
-
-export const tenantsOf = ({ pods }: NodeLife): PodLife[] =>
-  [...pods].filter(
-    ({ isDaemon, isExpendable, shape, endedAt }) =>
-      !isDaemon && !isExpendable && shape.controller !== "Node" && endedAt === undefined,
-  );
 
 /** What is certain to leave a pod of the node without another. */
 export function certainObstacles(node: NodeLife, findRoom: RoomFinder): Reason[] {

@@ -3,7 +3,7 @@ import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import { isBeingRemoved } from "../history/removals.js";
-import { candidateTaint } from "../history/tally.js";
+import { candidateTaint, tenantsOf } from "../history/tally.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
 import { busyResourceOf } from "../history/utilisation.js";
 import { standstillReasons } from "./cluster.js";
@@ -14,7 +14,7 @@ import { failedRemovalReason, failedScaleDownReason } from "./failed-removal.js"
 import { uncheckedRules } from "./fit.js";
 import { sizeOf } from "./growth.js";
 import { lackedBy } from "./late-resources.js";
-import { certainObstacles, likelyObstacle, tenantsOf } from "./moves.js";
+import { certainObstacles, likelyObstacle } from "./moves.js";
 import { createRoomFinder } from "./room.js";
 import type { RoomFinder } from "./room.js";
 import { cooldownReason, lastHurdles } from "./timers.js";

@@ -1,6 +1,5 @@
 import { groupBy } from "../../../base/order.js";
 import { keys } from "../../../cloud/config/keys.js";
-import type { StringMap } from "../../../kube/node.js";
 import type { PodShape } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import { isBeingRemoved } from "../history/removals.js";
@@ -9,6 +8,7 @@ import type { NodeLife, PodLife } from "../history/tally.js";
 import { failedRemovalReason } from "./failed-removal.js";
 import { placeMisfits } from "./fit.js";
 import { liveNodes } from "./growth.js";
+import { labelsOf } from "./node-labels.js";
 import { createClashFinder, namespaceOf } from "./repulsion.js";
 import type { Clash } from "./repulsion.js";
 
@@ -24,12 +24,6 @@ export interface Room {
   clash: () => Clash | undefined;
 }
 export type RoomFinder = (pod: PodLife, node: NodeLife) => Room;
-
-/** Undefined for a node that is not the provider's. */
-export function labelsOf({ cluster }: History, node: NodeLife): StringMap | undefined {
-  const group = cluster.groups.get(node.group ?? "");
-  return (group?.offerings?.find(({ place }) => place === node.place) ?? group)?.labels;
-}
 
 /** With `guests` on it too. */
 export const hasRoom = ({ pods, requested, allocatable }: NodeLife, guests: PodShape[]): boolean =>

@@ -66,6 +66,13 @@ export interface NodeLife {
   freedAt?: number;
 }
 
+/** Returns the pods that a drain of the node would have to find another place for. */
+export const tenantsOf = ({ pods }: NodeLife): PodLife[] =>
+  [...pods].filter(
+    ({ isDaemon, isExpendable, shape, endedAt }) =>
+      !isDaemon && !isExpendable && shape.controller !== "Node" && endedAt === undefined,
+  );
+
 /** The run, each group and each zone keep these. They need the source "nodes", and the two of requests also "pods". */
 const nodeLevels = [
   "nodes",

@@ -1,0 +1,23 @@
+/** What can hold a node, by the codes of the autoscaler's words and of explanations. */
+export const holders: Record<string, string> = {
+  "min-size": "a group's minimum size",
+  "resource-minimum": "the cluster's minimum of cores or memory",
+  "scale-down-disabled": "the annotation that disables scale-down",
+  "unready-disabled": "the flag that keeps unready nodes",
+  "disruption-budget": "a PodDisruptionBudget",
+  "no-controller": "a pod without a known controller",
+  "controller-not-found": "a pod whose controller is gone",
+  "min-replica-count": "a workload with too few replicas",
+  "not-safe-to-evict": "a pod that is not safe to evict",
+  "on-completion": "a pod that must finish first",
+  "local-storage": "a pod with local storage",
+  "system-pod": "a kube-system pod",
+  "no-place-to-move": "a pod that fits no other node",
+  "anti-affinity": "anti-affinity",
+  spread: "topology spread, most likely",
+  volume: "a volume's zone, most likely",
+  "pod-affinity": "pod affinity, most likely",
+  "host-port": "a host port, most likely",
+  device: "a device claim, most likely",
+  "placement-rules": "one of a pod's placement rules, most likely",
+};
