@@ -57,6 +57,8 @@ const group = z.object({
   labels: strings,
   taints: z.array(taint),
   allocatable: amounts,
+  /** Absent in the log of an earlier release. */
+  capacity: amounts.optional(),
   pricePerHour: number,
   hasDevices: flag,
   /** The group's simulation settings, with times in milliseconds. */
@@ -64,7 +66,9 @@ const group = z.object({
   /** What the cloud picks from, if the group lists any. `labels` are those of a node there. */
   offerings: z.array(z.object({ place: text, labels: strings, allocatable: amounts })).optional(),
   /** The template that the autoscaler is shown, if that differs from the nodes. */
-  advertised: z.object({ labels: strings, taints: z.array(taint), allocatable: amounts }).optional(),
+  advertised: z
+    .object({ labels: strings, taints: z.array(taint), allocatable: amounts, capacity: amounts.optional() })
+    .optional(),
   /** The nodes have the provider's GPU label, so the autoscaler takes them as unready until they offer a GPU. */
   hasGpuLabel: flag.optional(),
   /** The capacity of each of the group's zones that has a limit. */
@@ -83,6 +87,10 @@ const shape = z.object({
     .array(z.object({ key: text, operator: text, value: text, effect: text }).partial())
     .optional(),
   priority: number.optional(),
+  neverPreempts: flag.optional(),
+  /** The seconds of its pod-scale-up-delay annotation. */
+  scaleUpDelay: number.optional(),
+  provisioningRequest: text.optional(),
   safeToEvict: text.optional(),
   localVolume: text.optional(),
   hasDeviceClaims: flag.optional(),
@@ -97,6 +105,17 @@ const shape = z.object({
   /** The topology keys of its required pod affinity, and of its spreads that must hold. */
   affinityKeys: z.array(text).optional(),
   spreadKeys: z.array(text).optional(),
+  /** Those of its spreads that are over more than single nodes, and count nodes in the default way. */
+  spreads: z
+    .array(
+      z.object({
+        topologyKey: text,
+        maxSkew: number,
+        minDomains: number.optional(),
+        selector: z.array(requirement),
+      }),
+    )
+    .optional(),
   hasVolumeClaims: flag.optional(),
   hasHostPorts: flag.optional(),
 });
@@ -232,7 +251,11 @@ export const eventSchema = z.discriminatedUnion("type", [
     since: number.optional(),
     /** The longest that the pod or its whole Job works, if that then finishes and no CronJob brings it back. */
     runsFor: number.optional(),
+    /** The ids of its PersistentVolumeClaims. */
+    claims: z.array(text).optional(),
   }),
+  /** The scheduler keeps room for the pod on this node, as after a preemption. Without a node, it no longer does. */
+  event("pod-nominated", { id: text, node: text.optional() }),
   /** By its name in the lab, what the setup's placement calls each node. */
   event("placed", { dumpNames: strings }),
   /** The pods that the setup's placement has no node for. */
@@ -267,7 +290,11 @@ export const eventSchema = z.discriminatedUnion("type", [
     matchLabels: strings.optional(),
     matchExpressions: z.array(requirement).optional(),
     allowed: number.nullable(),
+    /** How many of its pods are not Ready, if it allows no eviction for that reason alone. */
+    unready: number.optional(),
   }),
+  /** A claim's volume can be used on the nodes that meet one of `terms`, or on any if there are none. Without `terms`, the claim has no volume any more. */
+  event("volume", { claim: text, terms: z.array(term).optional() }),
   /** A DaemonSet without a shape is gone. */
   event("daemon-set", { id: text, shape: shape.optional() }),
   event("fault", { label: text }),

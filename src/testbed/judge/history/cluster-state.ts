@@ -25,6 +25,8 @@ export class ClusterState extends Tallies {
   readonly shapes = new Map<number, PodShape>();
   readonly budgets = new Map<string, EventOf<"budget">>();
   readonly daemonSets = new Map<string, PodShape>();
+  /** By claim, where its volume can be used. */
+  readonly volumes = new Map<string, NonNullable<EventOf<"volume">["terms"]>>();
   readonly failedJobs: EventOf<"job-failed">[] = [];
   /** The pods of a setup that stand for those which had no node in the dump. */
   readonly pendingInDump = new Set<PodLife>();
@@ -98,7 +100,7 @@ export class ClusterState extends Tallies {
     curve.turn(event);
   }
 
-  addPod({ at, id, shape: shapeId, workload, since, runsFor }: EventOf<"pod">): void {
+  addPod({ at, id, shape: shapeId, workload, since, runsFor, claims }: EventOf<"pod">): void {
     const shape = this.shapes.get(shapeId) ?? { requests: {} };
     const pod: PodLife = {
       id,
@@ -107,6 +109,7 @@ export class ClusterState extends Tallies {
       isDaemon: shape.controller === "DaemonSet",
       isExpendable: this.watcher.isExpendable(shape),
       runsFor,
+      claims,
       bornAt: since ?? at,
     };
     const before = this.pods.get(id);

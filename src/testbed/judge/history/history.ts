@@ -141,6 +141,8 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   "pending-in-dump": ({ cluster }, event) => cluster.leavePending(event),
   "unready-in-dump": ({ cluster }, event) => cluster.leaveUnready(event),
   "pod-bound": ({ cluster }, event) => cluster.bindPod(event),
+  "pod-nominated": ({ cluster }, { id, node }) =>
+    Object.assign(cluster.pods.get(id) ?? {}, { nominatedNode: node }),
   "pod-running": ({ cluster }, event) => cluster.startPod(event),
   "pod-ended"({ cluster, decisions }, { at, id, how, isStopping }) {
     const pod = cluster.pods.get(id);
@@ -167,6 +169,8 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   "node-gone": ({ cluster }, event) => cluster.removeNode(event),
   budget: ({ cluster: { budgets } }, event) =>
     event.allowed === null ? budgets.delete(event.id) : budgets.set(event.id, event),
+  volume: ({ cluster: { volumes } }, { claim, terms }) =>
+    terms ? volumes.set(claim, terms) : volumes.delete(claim),
   "daemon-set": ({ cluster: { daemonSets } }, { id, shape }) =>
     shape ? daemonSets.set(id, shape) : daemonSets.delete(id),
   "turned-down"({ cluster, statements }, event) {

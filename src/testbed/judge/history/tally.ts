@@ -17,6 +17,10 @@ export interface PodLife {
   isReplacement?: boolean;
   /** The longest that the pod or its whole Job works, if that then finishes for good. */
   runsFor?: number;
+  /** The ids of its PersistentVolumeClaims. */
+  claims?: string[];
+  /** The name of the node on which the scheduler keeps room for it. */
+  nominatedNode?: string;
   bornAt: number;
   node?: NodeLife;
   boundAt?: number;

@@ -24,18 +24,25 @@ export function groupFacts({ groups, settings }: Config, owner: string): GroupFa
         ? [[zone, capacity] as const]
         : [],
     );
+    const capacityOf = ({ status }: Offering["template"]): GroupFacts["capacity"] =>
+      Object.fromEntries(parseAmounts(status.capacity));
     const shown = behaviour.advertised && asAdvertised(offerings[0].template, behaviour.advertised);
     return {
       id,
       min,
       max,
       ...shapeOf(offerings[0]),
+      capacity: capacityOf(offerings[0].template),
       taints: offerings[0].template.taints,
       pricePerHour: nodePricePerHour(offerings[0], rates),
       hasDevices: equipment.slices.length > 0,
       behaviour,
       offerings: behaviour.offerings && offerings.map((each) => ({ place: each.place, ...shapeOf(each) })),
-      advertised: shown && { ...shapeOf({ template: shown }), taints: shown.taints },
+      advertised: shown && {
+        ...shapeOf({ template: shown }),
+        taints: shown.taints,
+        capacity: capacityOf(shown),
+      },
       hasGpuLabel: settings.gpuLabel in offerings[0].template.labels || undefined,
       zoneCapacities: limited.length > 0 ? Object.fromEntries(limited) : undefined,
     };

@@ -7,7 +7,7 @@ import { mirror } from "../../../kube/mirror.js";
 import { autoscalerLogReader } from "./autoscaler-log.js";
 import { followStatus } from "./autoscaler-status.js";
 import { observeEvents } from "./cluster-events.js";
-import { observeBudgets, observeDaemonSets } from "./constraints.js";
+import { observeBudgets, observeDaemonSets, observeVolumes } from "./constraints.js";
 import { followFailedCalls } from "./failed-calls.js";
 import type { LoopListener } from "./loop-listener.js";
 import { followMetrics } from "./metrics.js";
@@ -70,6 +70,8 @@ export async function observe(
     observeBudgets(recorder),
     observeDaemonSets(recorder),
     observeEvents(recorder, options),
+    // An explanation says so itself if it does not know where a volume is.
+    observeVolumes(recorder).catch(() => {}),
   ]).catch((error: unknown) => emit({ type: "gap", source: "events", reason: messageOf(error), since: 0 }));
 
   const state = stateRef(endpoints.namespace, endpoints.owner);

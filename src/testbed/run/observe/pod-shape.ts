@@ -1,4 +1,5 @@
 import { blockingVolume } from "../../../autoscaler/local-storage.js";
+import { parseDuration } from "../../../base/duration.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { conditionTaint } from "../../../kube/node.js";
 import { effectiveRequests, lastingContainers } from "../../../kube/pod-requests.js";
@@ -30,8 +31,32 @@ function antiAffinityOf({ metadata, spec }: Pod): PodShape["antiAffinity"] {
   );
 }
 
+function spreadsOf({ metadata: { labels = {} }, spec }: Pod): PodShape["spreads"] {
+  return spec.topologySpreadConstraints?.flatMap((spread) => {
+    const { topologyKey, maxSkew, minDomains, labelSelector, matchLabelKeys = [] } = spread;
+    const countsAsUsual = spread.nodeAffinityPolicy !== "Ignore" && spread.nodeTaintsPolicy !== "Honor";
+    const isHard = spread.whenUnsatisfiable !== "ScheduleAnyway";
+    if (!isHard || !countsAsUsual || !labelSelector || topologyKey === keys.hostname) return [];
+    const matchLabels = Object.fromEntries(
+      Object.entries(labels).filter(([key]) => matchLabelKeys.includes(key)),
+    );
+    const selector = [...requirementsOf(labelSelector), ...requirementsOf({ matchLabels })];
+    // A shape lacks such labels, so no pod would seem to match.
+    return selector.some(({ key }) => isPerPod(key)) ? [] : { topologyKey, maxSkew, minDomains, selector };
+  });
+}
+
+/** Returns the ids of the pod's claims. That of an ephemeral volume is named after the pod. */
+export const claimsOf = ({ metadata: { namespace, name }, spec }: Pod): string[] | undefined =>
+  unlessEmpty(
+    spec.volumes?.flatMap(({ persistentVolumeClaim: claim, ephemeral, name: volume }) =>
+      claim ? `${namespace}/${claim.claimName}` : ephemeral ? `${namespace}/${name}-${volume}` : [],
+    ),
+  );
+
 export function shapeOf(pod: Pod): PodShape {
   const { metadata, spec } = pod;
+  const { annotations = {} } = metadata;
   return {
     requests: Object.fromEntries(effectiveRequests(spec)),
     labels: Object.fromEntries(Object.entries(metadata.labels ?? {}).filter(([key]) => !isPerPod(key))),
@@ -46,7 +71,10 @@ export function shapeOf(pod: Pod): PodShape {
       ?.filter(({ key = "" }) => !conditionTaint.test(key))
       .map(({ key, operator, value, effect }) => ({ key, operator, value, effect })),
     priority: spec.priority || undefined,
-    safeToEvict: metadata.annotations?.[keys.safeToEvict],
+    neverPreempts: spec.preemptionPolicy === "Never" || undefined,
+    scaleUpDelay: (parseDuration(annotations[keys.scaleUpDelay] ?? "") ?? 0) / 1000 || undefined,
+    provisioningRequest: annotations[keys.provisioningRequest] ?? annotations[keys.oldProvisioningRequest],
+    safeToEvict: annotations[keys.safeToEvict],
     localVolume: blockingVolume(pod),
     hasDeviceClaims: spec.resourceClaims?.length ? true : undefined,
     gate: spec.schedulingGates?.[0]?.name,
@@ -62,7 +90,8 @@ export function shapeOf(pod: Pod): PodShape {
         each.whenUnsatisfiable === "ScheduleAnyway" ? [] : each.topologyKey,
       ),
     ),
-    hasVolumeClaims: spec.volumes?.some((each) => each.persistentVolumeClaim ?? each.ephemeral) || undefined,
+    spreads: unlessEmpty(spreadsOf(pod)),
+    hasVolumeClaims: claimsOf(pod) && true,
     hasHostPorts:
       lastingContainers(spec).some(({ ports }) => ports?.some(({ hostPort }) => hostPort)) || undefined,
   };

@@ -4,7 +4,7 @@ import { conditionOf, controllerOf } from "../../../kube/pod.js";
 import type { Pod } from "../../../kube/pod.js";
 import { keyOf } from "../../../kube/watch.js";
 import type { EventOf } from "../../record/events.js";
-import { shapeOf } from "./pod-shape.js";
+import { claimsOf, shapeOf } from "./pod-shape.js";
 import { trackGaps } from "./recorder.js";
 import type { Recorder } from "./recorder.js";
 
@@ -25,6 +25,7 @@ interface Seen {
   isEnded: boolean;
   isStopping?: boolean;
   verdict?: string;
+  nominated?: string;
 }
 
 export interface PodListeners {
@@ -108,6 +109,7 @@ export async function observePods(recorder: Recorder, listeners: PodListeners): 
         workload: listeners.workloadOf(pod),
         since,
         runsFor: listeners.runsFor?.(pod),
+        claims: claimsOf(pod),
       });
     }
     if (spec.nodeName && !state.isBound) emit({ type: "pod-bound", id, node: spec.nodeName, since: boundAt });
@@ -132,6 +134,9 @@ export async function observePods(recorder: Recorder, listeners: PodListeners): 
         message: verdict,
       });
     }
+    const nominated = status?.nominatedNodeName || undefined;
+    if (!spec.nodeName && nominated !== state.nominated) emit({ type: "pod-nominated", id, node: nominated });
+    state.nominated = nominated;
     if (!spec.nodeName) listeners.onUnscheduled?.(pod);
     const how = endOf(pod);
     const isSlowToStop = status?.phase === "Running" && metadata.annotations?.[keys.stopsIn] !== undefined;
