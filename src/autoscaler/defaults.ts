@@ -20,6 +20,7 @@ export const flagDefaults: FlagDefaults = {
   "skip-nodes-with-custom-controller-pods": "true",
   "skip-nodes-with-system-pods": "true",
   "blocking-system-pod-distruption-timeout": "1h",
+  "max-scale-down-parallelism": "10",
   "max-bulk-soft-taint-count": "10",
   "skip-nodes-with-local-storage": "true",
 };

@@ -1,18 +1,12 @@
 import { expect, test } from "vitest";
-import { describeExplanation } from "../../../src/testbed/judge/explain/explanation.js";
-import { explainSubject } from "../../../src/testbed/judge/explain/subject.js";
 import { checkStuck } from "../../../src/testbed/run/doctor/stuck.js";
 import { autoscalerLogReader } from "../../../src/testbed/run/observe/autoscaler-log.js";
 import { shapeOf } from "../../../src/testbed/run/observe/pod-shape.js";
 import { groupFacts, names, story } from "../../support/events.js";
+import { inferred, text } from "../../support/explain.js";
 
 const [zone, hostname] = ["topology.kubernetes.io/zone", "kubernetes.io/hostname"];
 const zonal = ["a", "b", "c"].map((id) => groupFacts(id, { labels: { [zone]: id } }));
-const text = ({ history }, subject?) => explainSubject(history, subject).map(describeExplanation).join("\n");
-const inferred = ({ history }, subject) =>
-  explainSubject(history, subject)[0].reasons.flatMap(({ by, code, isLasting }) =>
-    by === "inference" ? code + (isLasting ? " for good" : "") : [],
-  );
 const shape = (spec, app = "web", namespace = "default") => ({
   ...shapeOf({
     metadata: { name: "p", namespace, labels: { app } },
@@ -234,7 +228,7 @@ test("a rule is not blamed if the room came after the autoscaler's verdict, or i
   say(tight, 10, "no-place-to-move", "default/y");
   expect([inferred(late, "node/a"), inferred(tight, "node/a")]).toEqual([
     ["no-place-to-move"],
-    ["no-place-to-move"],
+    ["no-room-together"],
   ]);
 });
 

@@ -1,10 +1,11 @@
 import { drainRuleOf } from "../../../autoscaler/drain-rules.js";
 import type { DrainRule } from "../../../autoscaler/drain-rules.js";
 import { compareVersions } from "../../../base/versions.js";
-import { formatTime, someOf } from "../../../base/wording.js";
+import { formatTime } from "../../../base/wording.js";
 import { budgetsOver } from "../history/budgets.js";
 import type { History } from "../history/history.js";
 import type { PodLife } from "../history/tally.js";
+import { spentBudgetReason } from "./budgets.js";
 import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
 
@@ -35,34 +36,14 @@ function systemPodReason(
     : undefined;
 }
 
-/** Why the API server would refuse an eviction that the autoscaler expects to work. */
-export function refusalOf(history: History, pod: PodLife): Reason | undefined {
-  const names = budgetsOver(history, pod).map(({ id }) => id);
-  return names.length > 1
-    ? lasting(
-        "overlapping-budgets",
-        `every drain fails, as ${pod.id} has more than one PodDisruptionBudget (${someOf(names)}) and the API server evicts no such pod`,
-        "Narrow or delete budgets until one covers it.",
-      )
-    : undefined;
-}
-
 /** Why the autoscaler would not evict a pod, by its drain rules and in their order. */
-export function blockerOf(history: History, pod: PodLife): Reason | undefined {
+export function blockersOf(history: History, pod: PodLife): Reason[] {
   const { flags } = history.tuning;
   const { id, shape, isDaemon } = pod;
   const { controller, localVolume } = shape;
-  if (isDaemon || controller === "Node") return undefined;
+  if (isDaemon || controller === "Node") return [];
   const namespace = id.split("/")[0];
   const covering = budgetsOver(history, pod);
-  const spent = covering.find(({ allowed }) => allowed === 0);
-  const byBudget =
-    spent &&
-    lasting(
-      "disruption-budget",
-      `the PodDisruptionBudget ${spent.id} allows no eviction of ${id}`,
-      "Loosen the budget, so that it allows one.",
-    );
   const reasons: Record<DrainRule, () => Reason | undefined> = {
     "on-completion": () => ({
       by: "inference",
@@ -73,7 +54,7 @@ export function blockerOf(history: History, pod: PodLife): Reason | undefined {
       lasting(
         "no-controller",
         `${id} has no controller that would make it again`,
-        `Give it one, or ${annotate}.`,
+        `Give it one. If it may be lost for good, ${annotate}.`,
       ),
     "custom-controller": () =>
       lasting(
@@ -83,14 +64,19 @@ export function blockerOf(history: History, pod: PodLife): Reason | undefined {
       ),
     "system-pod": () => systemPodReason(history, pod),
     "not-safe-to-evict": () =>
-      lasting("not-safe-to-evict", `${id} is annotated safe-to-evict: "false"`, "Remove the annotation."),
+      lasting(
+        "not-safe-to-evict",
+        `${id} is annotated safe-to-evict: "false"`,
+        "Remove the annotation, if the pod may be restarted.",
+      ),
     "local-storage": () =>
       lasting(
         "local-storage",
         `${id} has local storage, the volume ${localVolume}`,
-        `Pass --skip-nodes-with-local-storage=false, or ${annotate}.`,
+        `If that data may be lost, ${annotate}. --skip-nodes-with-local-storage=false does so for all pods.`,
       ),
   };
   const rule = drainRuleOf({ ...shape, namespace, hasBudget: covering.length > 0 }, flags);
-  return rule ? reasons[rule]() : byBudget;
+  if (rule) return [reasons[rule]() ?? []].flat();
+  return covering.filter(({ allowed }) => allowed === 0).map((budget) => spentBudgetReason(budget, pod));
 }

@@ -1,17 +1,17 @@
 import { groupBy } from "../../../base/order.js";
 import { sumOf } from "../../../base/sum.js";
-import { formatMoney, plural } from "../../../base/wording.js";
+import { allOf, formatMoney, plural } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
-import { isStuck, saidOf } from "./explanation.js";
+import { causeOf, holdersOf, isStuck, saidOf } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
 import { createFallbackFinder } from "./fallback.js";
 import { avoidsFakeNodes } from "./fit.js";
 import { explainGroup } from "./group.js";
 import { liveNodes } from "./growth.js";
 import { explainNode } from "./node.js";
+import { createPlanner } from "./planner.js";
 import { explainPod } from "./pod.js";
-import { createRoomFinder } from "./room.js";
 
 const mostKinds = 50;
 
@@ -61,19 +61,16 @@ export function explainWaitingPods(
 }
 
 const costOf = ({ nodes = [] }: Explanation): number => sumOf(nodes, ({ costPerMonth }) => costPerMonth);
-/** What was said of a subject comes first, and its cause is the first of the rest. */
-export const causeOf = ({ reasons }: Explanation): Reason | undefined =>
-  reasons.find(({ isLasting }) => isLasting) ?? reasons.find(({ at }) => at === undefined);
 
 /** Why the provider's nodes, or some of them, are still there: by cause, with those that are stuck first, and then the dearest. */
 export function explainRemainingNodes(
   history: History,
   isWanted: (node: NodeLife) => boolean = () => true,
 ): Explanation[] {
-  const findRoom = createRoomFinder(history);
+  const planner = createPlanner(history);
   const each = liveNodes(history)
     .filter((node) => node.group !== undefined && isWanted(node))
-    .map((node) => explainNode(history, node, findRoom))
+    .map((node) => explainNode(history, node, planner))
     .sort((a, b) => costOf(b) - costOf(a));
   return [...groupBy(each, (one) => `${causeOf(one)?.code} ${isStuck(one)}`).values()]
     .map(([dearest, ...others]) => {
@@ -82,7 +79,10 @@ export function explainRemainingNodes(
         costOf(all),
         all.nodes.some(({ isGuessed }) => isGuessed),
       )} a month in all.`;
-      return { ...all, summary: dearest.summary + (others.length > 0 ? more : "") };
+      const holders = holdersOf(all.nodes);
+      const kind = causeOf(all)?.code === "min-size" ? "groups" : "budgets";
+      const whose = holders.length > 1 ? ` The ${kind} are ${allOf(holders)}.` : "";
+      return { ...all, summary: dearest.summary + (others.length > 0 ? more : "") + whose };
     })
     .sort((a, b) => Number(isStuck(b)) - Number(isStuck(a)) || costOf(b) - costOf(a));
 }

@@ -13,6 +13,8 @@ export interface Reason {
   isLasting?: boolean;
   /** Nothing certain keeps the node, so the autoscaler may find a place for its pods when it next looks. */
   isUnjudged?: boolean;
+  /** The budgets that hold the node, or the group whose minimum does. */
+  holders?: string[];
 }
 
 export interface Explanation {
@@ -30,6 +32,8 @@ export interface Explanation {
     costPerMonth: number;
     isGuessed?: true;
     why: string;
+    /** The budgets or the group behind its cause. */
+    holders?: string[];
   }[];
 }
 
@@ -78,6 +82,13 @@ export function describeReason({ by, message, at, fix }: Reason): string {
   const text = `${by === "inference" ? "inferred" : by}${at === undefined ? "" : ` (${when(at)})`}: ${message}`;
   return fix ? `${text}. ${fix}` : text;
 }
+
+/** What was said of a subject comes first, and its cause is the first of the rest. */
+export const causeOf = ({ reasons }: Pick<Explanation, "reasons">): Reason | undefined =>
+  reasons.find(({ isLasting }) => isLasting) ?? reasons.find(({ at }) => at === undefined);
+
+export const holdersOf = (items: { holders?: string[] }[]): string[] =>
+  [...new Set(items.flatMap(({ holders = [] }) => holders))].sort();
 
 export const isStuck = ({ reasons }: Explanation): boolean => reasons.some(({ isLasting }) => isLasting);
 

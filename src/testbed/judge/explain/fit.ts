@@ -1,5 +1,5 @@
 import { sumOf } from "../../../base/sum.js";
-import { allOf, plural, someOf } from "../../../base/wording.js";
+import { plural, someOf } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { StringMap, Taint } from "../../../kube/node.js";
 import type { Requirement } from "../../../kube/selector.js";
@@ -60,7 +60,7 @@ export function placeMisfits(
   ];
 }
 
-function amountOf(resource: string, amount: number): string {
+export function amountOf(resource: string, amount: number): string {
   const isBytes = /memory|storage|hugepages/.test(resource);
   const number = Number((isBytes ? amount / 2 ** 30 : amount).toFixed(3));
   return isBytes ? `${number} GiB` : resource === "cpu" ? plural(number, "core") : String(number);
@@ -87,38 +87,6 @@ export function sizeMisfits(
       distance: 1 - Math.max(0, whole - taken) / asked,
     };
   });
-}
-
-/** Its hard rules whose effect we do not work out, each as the words after "its". */
-export function uncheckedRules(shape: PodShape): { code: string; text: string; fix: string }[] {
-  const rules = [
-    shape.hasVolumeClaims && {
-      code: "volume",
-      text: "volume (if that is tied to a zone or a node)",
-      fix: "Leave room for it on another node of that zone, or give it a volume that any zone can use.",
-    },
-    shape.spreadKeys && {
-      code: "spread",
-      text: `topology spread over ${allOf(shape.spreadKeys)}`,
-      fix: "Raise its maxSkew, or set whenUnsatisfiable: ScheduleAnyway.",
-    },
-    shape.affinityKeys && {
-      code: "pod-affinity",
-      text: `required pod affinity over ${allOf(shape.affinityKeys)}`,
-      fix: "Make the affinity preferred.",
-    },
-    shape.hasHostPorts && {
-      code: "host-port",
-      text: "host port",
-      fix: "Use a Service in place of the host port.",
-    },
-    shape.hasDeviceClaims && {
-      code: "device",
-      text: "device claim",
-      fix: "Leave a device free on another node.",
-    },
-  ];
-  return rules.filter((rule) => typeof rule === "object");
 }
 
 /** Such a pod, the provider's own for one, is not waiting for us. */

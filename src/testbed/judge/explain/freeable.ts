@@ -7,6 +7,7 @@ import { tenantsOf } from "../history/tally.js";
 import type { NodeLife } from "../history/tally.js";
 import { sizeOf } from "./growth.js";
 import { createRoomFinder, hasRoom } from "./room.js";
+import { hasUnknownVolume, tiedVolumesOf } from "./volumes.js";
 
 export const monthlyPriceOf = (nodes: NodeLife[]): number =>
   sumOf(nodes, ({ pricePerHour }) => pricePerHour * hoursPerMonth);
@@ -27,10 +28,11 @@ export function freeableAmong(history: History, stuck: NodeLife[]): Set<NodeLife
     const moved = new Map<NodeLife, PodShape[]>();
     const pods = tenantsOf(node).sort((a, b) => (b.shape.requests.cpu ?? 0) - (a.shape.requests.cpu ?? 0));
     for (const pod of pods) {
-      // A run does not record where a volume can be used, and it may be on this node's own disk.
-      if (pod.shape.hasVolumeClaims) return undefined;
+      // Such a volume may be on this node's own disk.
+      if (hasUnknownVolume(history, pod)) return undefined;
+      const places = tiedVolumesOf(history, pod).map((volume) => volume.terms);
       const { requests, nodeSelector, terms, tolerations } = pod.shape;
-      const open = entryOf(homes, JSON.stringify([requests, nodeSelector, terms, tolerations]), () =>
+      const open = entryOf(homes, JSON.stringify([requests, nodeSelector, terms, tolerations, places]), () =>
         findRoom(pod, node).fitting(),
       );
       const joined = (home: NodeLife, others = moved.get(home) ?? guests.get(home) ?? []): PodShape[] => [

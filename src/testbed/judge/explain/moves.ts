@@ -1,21 +1,38 @@
-import { allOf, formatTime } from "../../../base/wording.js";
-import { zoneIn } from "../../../cloud/config/zones.js";
-import type { PodShape } from "../../record/events.js";
+import { allOf, formatTime, plural, someOf } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import { candidateTaint, tenantsOf } from "../history/tally.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
 import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
-import { uncheckedRules } from "./fit.js";
-import { labelsOf } from "./node-labels.js";
-import { hasRoom } from "./room.js";
+import type { Planner } from "./planner.js";
 import type { RoomFinder } from "./room.js";
+import { nameResources, shortOn } from "./shortage.js";
+import { uncheckedRules } from "./unchecked-rules.js";
+import { describeVolume, isOnOneNode, tiedVolumesOf } from "./volumes.js";
+
+function noRoomReason(history: History, pod: PodLife, node: NodeLife, findRoom: RoomFinder): Reason {
+  const anywhere = findRoom({ ...pod, claims: undefined }, node);
+  const volumes = tiedVolumesOf(history, pod);
+  if (!anywhere.exists) {
+    const shortage = anywhere.shortage() ?? "there is no other Ready node whose labels and taints suit it";
+    return passing("no-place-to-move", `no other node that ${pod.id} may use has room for it: ${shortage}`);
+  }
+  const start = `${pod.id} cannot move, as ${allOf(volumes.map(describeVolume))}`;
+  const shortage = findRoom(pod, node).shortage();
+  return volumes.some(isOnOneNode)
+    ? lasting("volume", start, "Move its data to a volume that other nodes can attach.")
+    : lasting(
+        "volume",
+        `${start}, where ${shortage ? `no other node has room for it: ${shortage}` : "it has no other node to go to"}`,
+        "Leave room for it on another node there, or move its data to a volume that other zones can use.",
+      );
+}
 
 /** What is certain to leave a pod of the node without another. */
-export function certainObstacles(node: NodeLife, findRoom: RoomFinder): Reason[] {
+export function certainObstacles(history: History, node: NodeLife, findRoom: RoomFinder): Reason[] {
   return tenantsOf(node).flatMap((pod) => {
     const { exists, find, clash } = findRoom(pod, node);
-    if (!exists) return passing("no-place-to-move", `no other node that ${pod.id} may use has room for it`);
+    if (!exists) return noRoomReason(history, pod, node, findRoom);
     const repellent = find() ? undefined : clash();
     if (!repellent) return [];
     const whose =
@@ -25,39 +42,29 @@ export function certainObstacles(node: NodeLife, findRoom: RoomFinder): Reason[]
     return lasting(
       "anti-affinity",
       `${pod.id} cannot move, as ${whose} over ${repellent.topologyKey} rules out every node that has room; no timer will free the node`,
-      "Make the anti-affinity preferred, run fewer replicas, or give such pods smaller nodes.",
+      "Make the anti-affinity preferred or run fewer replicas, if they may fail together. Or give such pods smaller nodes.",
     );
   });
 }
 
-/** Whether all its pods fit together into room that was there at that time already. */
-function hadRoomAt(time: number, node: NodeLife, findRoom: RoomFinder): boolean {
-  const guests = new Map<NodeLife, PodShape[]>();
-  const isOld = ({ readyAt = Infinity, freedAt = -Infinity, taints }: NodeLife): boolean =>
-    Math.max(readyAt, freedAt) <= time && !taints.includes(candidateTaint);
-  return tenantsOf(node)
-    .sort((a, b) => (b.shape.requests.cpu ?? 0) - (a.shape.requests.cpu ?? 0))
-    .every((pod) => {
-      const joined = (other: NodeLife): PodShape[] => [...(guests.get(other) ?? []), pod.shape];
-      const home = findRoom(pod, node).find((other) => isOld(other) && hasRoom(other, joined(other)));
-      return home && guests.set(home, joined(home));
-    });
+/** Returns a reason if the pods that each have room elsewhere do not all have it at once. Another order might fit them, so only the autoscaler can confirm it. */
+export function crowdingReason(node: NodeLife, planner: Planner, isConfirmed: boolean): Reason | undefined {
+  const homeOf = (pod: PodLife): NodeLife | undefined => planner.findRoom(pod, node).find();
+  const movable = tenantsOf(node).filter(homeOf).length;
+  if (movable < 2) return undefined;
+  const { guests, left } = planner.pack(node);
+  const crowded = left.filter(homeOf);
+  const home = crowded[0] && homeOf(crowded[0]);
+  if (!crowded[0] || !home) return undefined;
+  const short = nameResources(shortOn(home, [...(guests.get(home) ?? []), crowded[0].shape]));
+  const message = `${movable} of its pods each fit on another node, but ${isConfirmed ? "" : "most likely "}not together: there is enough ${short} for only ${movable - crowded.length} of them`;
+  return { ...passing("no-room-together", message), isUnjudged: !isConfirmed || undefined };
 }
 
-/** The rules of a pod that could close the nodes which we find open. */
-function suspectsOf(
-  history: History,
-  pod: PodLife,
-  node: NodeLife,
-  findRoom: RoomFinder,
-): ReturnType<typeof uncheckedRules> {
-  const rules = uncheckedRules(pod.shape);
-  const zoneOf = (each: NodeLife): string | undefined => zoneIn(labelsOf(history, each));
-  const hasRoomInZone = (): boolean =>
-    findRoom(pod, node).find((other) => zoneOf(other) === zoneOf(node)) !== undefined;
-  return rules.length > 1 && pod.shape.hasVolumeClaims && hasRoomInZone()
-    ? rules.filter(({ code }) => code !== "volume")
-    : rules;
+/** The rules of a pod that could close the nodes which we find open. A limit on volumes is seldom met, so it yields to any other. */
+function suspectsOf(history: History, pod: PodLife): ReturnType<typeof uncheckedRules> {
+  const rules = uncheckedRules(history, pod);
+  return rules.length > 1 ? rules.filter(({ code }) => code !== "volume-limit") : rules;
 }
 
 /**
@@ -67,32 +74,35 @@ function suspectsOf(
 export function likelyObstacle(
   history: History,
   node: NodeLife,
-  findRoom: RoomFinder,
+  planner: Planner,
   { unplaced, isOverdue }: { unplaced: { pod?: string; at: number } | undefined; isOverdue: boolean },
 ): Reason {
+  if (planner.unneeded.size > 0 && planner.packAfterUnneeded(node).left.length > 0)
+    return passing(
+      "room-is-going",
+      `its pods have room elsewhere only until ${someOf([...planner.unneeded].map(({ name }) => name))} ${planner.unneeded.size > 1 ? "are" : "is"} removed, and the autoscaler has chosen ${planner.unneeded.size > 1 ? `those ${plural(planner.unneeded.size, "node")}` : "that node"} to go first`,
+    );
   const pods = tenantsOf(node).filter(({ id }) => id === (unplaced?.pod ?? id));
   const [suspect] = pods
-    .map((pod) => ({ id: pod.id, rules: suspectsOf(history, pod, node, findRoom) }))
+    .map((pod) => ({ id: pod.id, rules: suspectsOf(history, pod) }))
     .filter(({ rules }) => rules.length > 0);
   const rules = allOf(suspect?.rules.map(({ text }) => `its ${text}`) ?? [], "disjunction");
   const recheck = history.tuning.flags.seconds("unremovable-node-recheck-timeout");
-  if (
-    suspect?.rules[0] &&
-    (unplaced ?? isOverdue) &&
-    hadRoomAt(unplaced?.at ?? history.now - recheck, node, findRoom)
-  )
+  const hadRoomThen = ({ readyAt = Infinity, freedAt = -Infinity, taints }: NodeLife): boolean =>
+    Math.max(readyAt, freedAt) <= (unplaced?.at ?? history.now - recheck) && !taints.includes(candidateTaint);
+  if (suspect?.rules[0] && (unplaced ?? isOverdue) && planner.pack(node, hadRoomThen).left.length === 0)
     return lasting(
       suspect.rules.length > 1 ? "placement-rules" : suspect.rules[0].code,
-      `${unplaced?.pod ? `the autoscaler found no other node for ${suspect.id}, though one has room` : `the autoscaler keeps the node, though another has room for ${suspect.id}`}. The likely cause, which we do not simulate, is ${rules}; no timer would end that`,
+      `${unplaced?.pod ? `the autoscaler found no other node for ${suspect.id}, though one has room` : `the autoscaler keeps the node, though another has room for ${suspect.id}`}. The likely cause is ${rules}; no timer would end that`,
       suspect.rules.map(({ fix }) => fix).join(" "),
     );
   if (unplaced && pods.length > 0)
     return passing(
       "no-place-to-move",
-      `the autoscaler found no other node for ${unplaced.pod ?? "one of its pods"}, and why is not known. Each pod alone has room elsewhere now, but that room may be newer than its verdict, or too little for them all${suspect ? `, and we do not check ${rules}` : ""}. It tries again every ${formatTime(recheck)}`,
+      `the autoscaler found no other node for ${unplaced.pod ?? "one of its pods"}, and why is not known. There is room now, but that may have come since, or need the pods in another order${suspect ? `, and we do not check ${rules}` : ""}. It tries again every ${formatTime(recheck)}`,
     );
   return passing(
     "unknown",
-    `it is not known whether it can go. The autoscaler has not called it unneeded, and nothing that we check keeps it; we do not check whether its pods fit elsewhere together${suspect ? `, nor for ${suspect.id} ${rules}` : ""}`,
+    `it is not known whether it can go. The autoscaler has not called it unneeded, and nothing that we check keeps it${suspect ? `; for ${suspect.id} we do not check ${rules}` : ""}`,
   );
 }

@@ -11,10 +11,13 @@ import { liveNodes } from "./growth.js";
 import { labelsOf } from "./node-labels.js";
 import { createClashFinder, namespaceOf } from "./repulsion.js";
 import type { Clash } from "./repulsion.js";
+import { createShortageFinder } from "./shortage.js";
+import { reaches, tiedVolumesOf } from "./volumes.js";
+import type { TiedVolume } from "./volumes.js";
 
 /** Where a pod could go from its node. A node is ruled out only for certain, so there may be less room than this, and never more. */
 export interface Room {
-  /** Whether another node has room for it, and the labels and taints that it needs. */
+  /** Whether another node has room for it, the labels and taints that it needs, and access to its volumes. */
   exists: boolean;
   /** All such nodes, its own among them. */
   fitting: () => NodeLife[];
@@ -22,8 +25,10 @@ export interface Room {
   find: (test?: (other: NodeLife) => boolean) => NodeLife | undefined;
   /** An anti-affinity that has ruled a node out. */
   clash: () => Clash | undefined;
+  /** What the other nodes that it may use are short of. Undefined if it may use none. */
+  shortage: () => string | undefined;
 }
-export type RoomFinder = (pod: PodLife, node: NodeLife) => Room;
+export type RoomFinder = (pod: PodLife, node?: NodeLife) => Room;
 
 /** With `guests` on it too. */
 export const hasRoom = ({ pods, requested, allocatable }: NodeLife, guests: PodShape[]): boolean =>
@@ -69,7 +74,7 @@ export function createRoomFinder(history: History): RoomFinder {
   const domainOf = (node: NodeLife, key: string): string | undefined =>
     key === "kubernetes.io/hostname" ? node.name : labelsOf(history, node)?.[key];
 
-  function* fitting(shape: PodShape): Generator<NodeLife> {
+  function* usable(shape: PodShape, volumes: TiedVolume[]): Generator<NodeLife> {
     // What names a single node is not among its group's labels.
     const namesNodes = /hostname|matchFields/.test(JSON.stringify([shape.nodeSelector, shape.terms]));
     for (const nodes of byPlace) {
@@ -85,11 +90,16 @@ export function createRoomFinder(history: History): RoomFinder {
         placeMisfits(shape, { ...group, labels }, run.partitions, isGone).length > 0
       )
         continue;
-      for (const node of nodes) if (hasRoom(node, [shape])) yield node;
+      const isReached = ({ name }: NodeLife): boolean =>
+        !labels || volumes.every((volume) => reaches(volume, { ...labels, [keys.hostname]: name }));
+      yield* volumes.length > 0 ? nodes.filter(isReached) : nodes;
     }
   }
 
-  function survey(pod: PodLife): (own: NodeLife) => Room {
+  function survey(pod: PodLife, volumes: TiedVolume[]): (own: NodeLife | undefined) => Room {
+    function* fitting(): Generator<NodeLife> {
+      for (const node of usable(pod.shape, volumes)) if (hasRoom(node, [pod.shape])) yield node;
+    }
     let met: Clash | undefined;
     /** `unless` is the one node whose pods close it, and which is no obstacle to its own drain. */
     function* allowed(): Generator<{ node: NodeLife; unless?: NodeLife }> {
@@ -99,7 +109,7 @@ export function createRoomFinder(history: History): RoomFinder {
           domainOf(node, clash.topologyKey),
         ),
       }));
-      for (const node of fitting(pod.shape)) {
+      for (const node of fitting()) {
         const closers = new Set<NodeLife>();
         for (const { clash, byDomain } of clashes) {
           const domain = domainOf(node, clash.topologyKey);
@@ -111,20 +121,25 @@ export function createRoomFinder(history: History): RoomFinder {
         if (!second && unless !== node) yield { node, unless };
       }
     }
-    const findFitting = searchOf(fitting(pod.shape));
+    const findFitting = searchOf(fitting());
     const findAllowed = searchOf(allowed());
+    let findShortage: ReturnType<typeof createShortageFinder> | undefined;
     return (own) => ({
       exists: findFitting((node) => node !== own) !== undefined,
-      fitting: () => [...fitting(pod.shape)],
+      fitting: () => [...fitting()],
       find: (test = () => true) =>
         findAllowed(({ node, unless = own }) => node !== own && unless === own && test(node))?.node,
       clash: () => met,
+      shortage: () =>
+        (findShortage ??= createShortageFinder(pod.shape, [...usable(pod.shape, volumes)]))(own),
     });
   }
 
   const surveys = new Map<PodShape, Map<string, ReturnType<typeof survey>>>();
   return (pod, own) => {
-    const byNamespace = entryOf(surveys, pod.shape, () => new Map<string, ReturnType<typeof survey>>());
-    return entryOf(byNamespace, namespaceOf(pod), () => survey(pod))(own);
+    const alike = entryOf(surveys, pod.shape, () => new Map<string, ReturnType<typeof survey>>());
+    const volumes = tiedVolumesOf(history, pod);
+    const key = JSON.stringify([namespaceOf(pod), volumes.map(({ terms }) => terms)]);
+    return entryOf(alike, key, () => survey(pod, volumes))(own);
   };
 }

@@ -9,11 +9,12 @@ import type { PodLife } from "../history/tally.js";
 import { passedOverReason } from "./advertised.js";
 import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
-import { tolerates, uncheckedRules } from "./fit.js";
+import { tolerates } from "./fit.js";
 import type { Misfit } from "./fit.js";
 import { growthReasons, liveNodes, sizeOf } from "./growth.js";
 import { lateModelReason } from "./late-resources.js";
 import { isForStartUp, misfitsByOffering } from "./new-node.js";
+import { uncheckedRules } from "./unchecked-rules.js";
 
 /** How a new node of one group would do for a pod. */
 interface Trial {
@@ -131,7 +132,8 @@ function servingReasons(history: History, shape: PodShape, { group, offerings, m
   return own;
 }
 
-function undecidedReason(history: History, { id, shape }: PodLife, fitting: Trial[]): Reason {
+function undecidedReason(history: History, pod: PodLife, fitting: Trial[]): Reason {
+  const { id, shape } = pod;
   const groups = someOf(fitting.map(({ group }) => group.id));
   const last = history.decisions.about(`pod/${id}`).at(-1);
   if (last?.kind !== "refusal")
@@ -139,7 +141,7 @@ function undecidedReason(history: History, { id, shape }: PodLife, fitting: Tria
       "fits",
       `by its requests, selectors and tolerations it fits ${groups}; nothing else was checked`,
     );
-  const rules = uncheckedRules(shape).map(({ text }) => `its ${text}`);
+  const rules = uncheckedRules(history, pod).map(({ text }) => `its ${text}`);
   if (shape.antiAffinity) rules.push("its required anti-affinity");
   return passing(
     "unknown",

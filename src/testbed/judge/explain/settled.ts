@@ -7,9 +7,10 @@ import type { NodeLife, PodLife, Tally } from "../history/tally.js";
 import { waitingPods } from "./explain.js";
 import { isStuck } from "./explanation.js";
 import { liveNodes } from "./growth.js";
+import { lackOfRoom } from "./underused.js";
 import { explainNode } from "./node.js";
+import { createPlanner } from "./planner.js";
 import { explainPod } from "./pod.js";
-import { createRoomFinder } from "./room.js";
 
 /** What keeps a node only until a timer runs out. */
 const timers = new Set([
@@ -90,18 +91,18 @@ const shortJobSeconds = 2 * 3600;
 
 function whyShrinking(history: History): string | undefined {
   if (!history.run.hasAutoscaler) return undefined;
-  const findRoom = createRoomFinder(history);
+  const planner = createPlanner(history);
   const nodes = liveNodes(history).filter(({ group }) => group !== undefined);
   const stopping = sumOf(nodes, (node) => node.stopping);
   if (stopping > 0) return `${plural(stopping, "pod")} stopping`;
   const working = finishingPods(nodes, shortJobSeconds).length;
   if (working > 0) return `${plural(working, "pod")} of Jobs yet to finish`;
   const going = nodes.filter((node) => {
-    const explanation = explainNode(history, node, findRoom);
+    const explanation = explainNode(history, node, planner);
     if (isStuck(explanation)) return false;
     const causes = explanation.reasons.filter(({ at }) => at === undefined);
     // A node whose pods certainly have no room elsewhere stays when its timers have run out.
-    if (causes.some(({ code, isUnjudged }) => code === "no-place-to-move" && !isUnjudged)) return false;
+    if (causes.some(({ code, isUnjudged }) => lackOfRoom.has(code) && !isUnjudged)) return false;
     if (causes.some(({ code }) => timers.has(code))) return true;
     return causes.some(({ isUnjudged }) => isUnjudged) && awaitsVerdict(history, node);
   });

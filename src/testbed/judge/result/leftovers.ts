@@ -1,4 +1,5 @@
-import { causeOf, explainPodsByKind, explainRemainingNodes, waitingPods } from "../explain/explain.js";
+import { explainPodsByKind, explainRemainingNodes, waitingPods } from "../explain/explain.js";
+import { causeOf } from "../explain/explanation.js";
 import { freeableAmong, monthlyPriceOf } from "../explain/freeable.js";
 import type { History } from "../history/history.js";
 import type { Result } from "./result-schema.js";
