@@ -1,4 +1,4 @@
-import { capitalised, formatPercent, hoursPerMonth, someOf } from "../../base/wording.js";
+import { allOf, capitalised, formatPercent, hoursPerMonth, someOf } from "../../base/wording.js";
 import { holders } from "../judge/explain/holders.js";
 import { costOver } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
@@ -16,6 +16,9 @@ const uses: Record<string, string> = {
 
 export const describeUse = (use: string): string => uses[use] ?? `Held by ${holderOf(use)}`;
 
+/** More names than this go below the table, so that its first column stays narrow. */
+const mostInRow = 2;
+
 export function spendingTable(result: Result): Table {
   const { spending, figures, fidelity } = result;
   const isGuessed = "cost" in result.guessed;
@@ -25,20 +28,28 @@ export function spendingTable(result: Result): Table {
     id: "spending",
     header: ["Spent on", "Share", "Measured", isCycle ? "Per month" : "Per hour"],
     sortedBy: 2,
-    rows: spending.map(({ use, cost: part }) => {
+    rows: spending.map(({ use, cost: part, holders: names = [] }) => {
       const share = part / (figures.cost ?? part);
       return [
-        describeUse(use),
+        describeUse(use) +
+          (names.length > mostInRow
+            ? ` (${names.length}, named below)`
+            : names.length > 0
+              ? `: ${allOf(names)}`
+              : ""),
         { text: formatPercent(share), value: share, bar: share },
         moneyCell(part, isGuessed),
         moneyCell(costOver(result, part, isCycle ? hoursPerMonth : 1), isGuessed),
       ];
     }),
     footnote: [
+      ...spending.map(
+        ({ use, holders: names = [] }) => names.length > mostInRow && `${describeUse(use)}: ${allOf(names)}.`,
+      ),
       fidelity.figures.some((name) => name === "cost" || name === "cpuUtilisation") &&
         "These may be wrong, as the cost or the utilisation may be.",
       isCycle && `A month is ${hoursPerMonth} hours like the measured time, at the scenario's prices.`,
-      "A node counts as requested as far as its fullest resource is. The rest is held if the node is underused and the autoscaler's log names what keeps it, which only a lab can read.",
+      "A node counts as requested as far as its fullest resource is. The rest of it is idle, unless the node is underused and we know what keeps it from being removed.",
     ]
       .filter(Boolean)
       .join(" "),
@@ -51,8 +62,17 @@ export const stuckTable = ({ stuck }: Result): Table => ({
   header: ["Held by", "Nodes", "Could go", "Per month", "Which", "Why, for the first"],
   sortedBy: 3,
   rows: stuck.map(
-    ({ cause, nodes, freeable = nodes.length, costPerMonth, isGuessed = false, message, fix = "" }) => [
-      capitalised(holderOf(cause)),
+    ({
+      cause,
+      nodes,
+      freeable = nodes.length,
+      costPerMonth,
+      isGuessed = false,
+      message,
+      fix = "",
+      holders: names,
+    }) => [
+      capitalised(holderOf(cause)) + (names ? `: ${allOf(names)}` : ""),
       countCell(nodes.length),
       countCell(freeable),
       moneyCell(costPerMonth, isGuessed),

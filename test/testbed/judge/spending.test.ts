@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { story } from "../../support/events.js";
+import { spendingTable, stuckTable } from "../../../src/testbed/report/money-tables.js";
+import { groupFacts, story } from "../../support/events.js";
 
 test("each part of a node's life is put down to what kept it then, and the parts add up to the cost", () => {
   const run = story();
@@ -43,4 +44,57 @@ test("an instance costs from its launch, also if it never registers, and node-ho
     [1.4, 0.25, 0.2].map((each) => expect.closeTo(each)),
   );
   expect(spending).toContainEqual({ use: "booting", cost: expect.closeTo(0.5) });
+});
+
+/** Two nodes, each with a small pod of its name. The autoscaler says the same of both from 100 s on. */
+function twoNodes(shape, reason, groups?) {
+  const run = story({ groups });
+  for (const name of ["a", "b"]) {
+    run.node(0, name);
+    run.pod(0, `default/${name}`, { requests: { cpu: 1 }, labels: { app: name }, ...shape });
+    run.bind(0, `default/${name}`, name);
+    run.emit(0, "budget", {
+      id: `default/${name}-budget`,
+      matchLabels: { app: name },
+      allowed: Number(reason !== "disruption-budget"),
+    });
+  }
+  for (const name of ["a", "b"])
+    run.emit(100, "note", {
+      by: "autoscaler",
+      subject: `node/${name}`,
+      reason,
+      message: `to move default/${name}`,
+    });
+  return run;
+}
+const usesIn = (result) => spendingTable(result).rows.map(([use]) => use);
+
+test.each<any>([
+  [
+    "anti-affinity",
+    "no-place-to-move",
+    { antiAffinity: [{ topologyKey: "kubernetes.io/hostname", selector: [] }] },
+  ],
+  ["a pod that fits no other node", "disruption-budget", { nodeSelector: { disk: "ssd" } }],
+  ["a PodDisruptionBudget: default/a-budget and default/b-budget", "disruption-budget", {}],
+  ["a group's minimum size: web", "min-size", {}, [groupFacts("web", { min: 2 })]],
+])("the money goes to %s, as in explain, where the autoscaler says %s", (holder, reason, shape, groups) => {
+  const result = twoNodes(shape, reason, groups).end(1000);
+  expect(usesIn(result)).toEqual([`Held by ${holder}`, "Requested by pods", "Idle"]);
+  expect(result.spending.map(({ cost }) => cost)).toEqual(
+    [1.35, 0.5, 0.15].map((each) => expect.closeTo(each)),
+  );
+});
+
+test("a budget is named for the time that it held a node which has since gone", () => {
+  const run = twoNodes({}, "disruption-budget");
+  for (const name of ["a", "b"]) run.emit(500, "node-gone", { name });
+  expect(run.end(1000).spending[0].holders).toEqual(["default/a-budget", "default/b-budget"]);
+});
+
+test("the row of stuck nodes names each of their budgets", () => {
+  expect(stuckTable(twoNodes({}, "disruption-budget").end(1000)).rows[0][0]).toBe(
+    "A PodDisruptionBudget: default/a-budget and default/b-budget",
+  );
 });

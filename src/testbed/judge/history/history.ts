@@ -1,6 +1,7 @@
 import { defaultsOf } from "../../../autoscaler/defaults.js";
 import { readFlags } from "../../../autoscaler/flags.js";
 import type { EventOf, RunEvent } from "../../record/events.js";
+import { budgetsOver } from "./budgets.js";
 import { CloudState } from "./cloud-state.js";
 import { ClusterState } from "./cluster-state.js";
 import { Decisions } from "./decisions.js";
@@ -82,9 +83,11 @@ export class History {
   /** Splits the node's price anew, after a change in its pods or in what the autoscaler says of it. */
   account(node: NodeLife, at: number): void {
     if (node.group === undefined) return;
-    const isBusy = busyResourceOf(node, this.cluster.groups.get(node.group), this.tuning) !== undefined;
-    const note = this.statements.notes.get(`node/${node.name}`)?.get("autoscaler");
-    this.spending.see(node, at, isBusy, note?.reason);
+    const busy = busyResourceOf(node, this.cluster.groups.get(node.group), this.tuning);
+    const { reason, message = "" } = this.statements.notes.get(`node/${node.name}`)?.get("autoscaler") ?? {};
+    const blocker = reason === "disruption-budget" && this.cluster.pods.get(message.replace(/.* /, ""));
+    const budgets = blocker ? budgetsOver(this, blocker).map(({ id }) => id) : [];
+    this.spending.see(node, at, busy, reason, reason === "min-size" ? [node.group] : budgets);
   }
 
   apply(event: RunEvent): void {

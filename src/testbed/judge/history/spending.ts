@@ -3,44 +3,74 @@ import { entryOf } from "./tallies.js";
 import { candidateTaint, deletionTaint } from "./tally.js";
 import type { NodeLife } from "./tally.js";
 import { gpuOf } from "./utilisation.js";
+import type { Busy } from "./utilisation.js";
 
 /** The autoscaler's words that name nothing which holds a node. */
 const noHolds = new Set([undefined, "utilisation", "scale-down-failed"]);
 
 /** What the unrequested part of a node is spent on: "idle", "unneeded", or the code of what the autoscaler says holds it. */
-function useOfRest({ taints }: NodeLife, isBusy: boolean, word: string | undefined): string {
+function useOfRest({ taints, tenants }: NodeLife, busy: Busy | undefined, word: string | undefined): string {
   if (taints.includes(deletionTaint)) return "unneeded";
-  if (isBusy) return "idle";
+  if (busy?.isByDaemons && word === "min-size") return word;
+  if (busy) return busy.isByDaemons && tenants === 0 ? "daemonset-utilisation" : "idle";
   if (!noHolds.has(word)) return word as string;
   return taints.includes(candidateTaint) ? "unneeded" : "idle";
 }
 
+/** What a part of the nodes' price buys. `holders` are the budgets or the group behind a hold. */
+export interface Use {
+  use: string;
+  holders: string[];
+}
+
+interface Part extends Use {
+  /** The price per hour. */
+  level: Level;
+}
+
+/** The time for which a node has had the same pods, and its unrequested part the same use. */
+interface Spell {
+  part: Part;
+  changedAt: number;
+  /** The price per hour of the node's unrequested part, in that time alone. */
+  rest: Level;
+  requested: number;
+}
+
 /** The nodes' price per hour, split by what it buys. A node is requested as far as its fullest resource is. */
 export class Spending {
-  readonly parts = new Map<string, Level>();
-  private readonly splits = new Map<NodeLife, [part: string, price: number][]>();
+  readonly parts = new Map<string, Part>();
+  /** Each node that is still there has its latest spell. */
+  readonly spells = new Map<NodeLife, Spell>();
 
   seeLaunching(at: number, pricePerHour: number): void {
-    const level = entryOf(this.parts, "booting", () => new Level());
+    const { level } = this.partOf("booting");
     level.add(at, pricePerHour - level.value);
   }
 
-  /** `word` is the autoscaler's latest on the node. */
-  see(node: NodeLife, at: number, isBusy: boolean, word: string | undefined): void {
-    const { requested, allocatable, pricePerHour, goneAt } = node;
+  /** `word` is the autoscaler's latest on the node, and `holders` are those behind that. */
+  see(node: NodeLife, at: number, busy: Busy | undefined, word: string | undefined, holders: string[]): void {
+    const { requested, allocatable, pricePerHour, goneAt, changedAt } = node;
+    const before = this.spells.get(node);
+    if (before) {
+      this.partOf("requested").level.add(at, -before.requested);
+      before.part.level.add(at, -before.rest.value);
+    }
+    if (goneAt !== undefined) return void this.spells.delete(node);
     const shares = ["cpu", "memory", gpuOf(node) ?? ""].map((name) =>
       allocatable[name] ? (requested[name] ?? 0) / allocatable[name] : 0,
     );
     const used = pricePerHour * Math.min(1, Math.max(0, ...shares));
-    const split: [string, number][] = [
-      ["requested", used],
-      [useOfRest(node, isBusy, word), pricePerHour - used],
-    ];
-    const add = (part: string, price: number): void =>
-      entryOf(this.parts, part, () => new Level()).add(at, price);
-    for (const [part, price] of this.splits.get(node) ?? []) add(part, -price);
-    if (goneAt !== undefined) return void this.splits.delete(node);
-    for (const [part, price] of split) add(part, price);
-    this.splits.set(node, split);
+    const use = useOfRest(node, busy, word);
+    const part = this.partOf(use, use === word ? holders : []);
+    const rest = before?.part === part && before.changedAt === changedAt ? before.rest : new Level();
+    rest.add(at, pricePerHour - used - rest.value);
+    this.partOf("requested").level.add(at, used);
+    part.level.add(at, rest.value);
+    this.spells.set(node, { part, changedAt, rest, requested: used });
+  }
+
+  private partOf(use: string, holders: string[] = []): Part {
+    return entryOf(this.parts, [use, ...holders].join(" "), () => ({ use, holders, level: new Level() }));
   }
 }

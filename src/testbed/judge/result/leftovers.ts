@@ -1,15 +1,19 @@
-import { explainPodsByKind, explainRemainingNodes, waitingPods } from "../explain/explain.js";
-import { causeOf } from "../explain/explanation.js";
+import { explainPodsByKind, waitingPods } from "../explain/explain.js";
+import { causeOf, holdersOf } from "../explain/explanation.js";
+import type { Explanation } from "../explain/explanation.js";
 import { freeableAmong, monthlyPriceOf } from "../explain/freeable.js";
 import type { History } from "../history/history.js";
 import type { Result } from "./result-schema.js";
 
 /** A halt or a failing loop keeps every node, needed or not, so it has no price. */
-export function stuckNodesOf(history: History): Result["stuck"] {
-  const kinds = explainRemainingNodes(history).flatMap((explanation) => {
+export function stuckNodesOf(history: History, remaining: Explanation[]): Result["stuck"] {
+  const kinds = remaining.flatMap((explanation) => {
     const { code: cause = "", message = "", fix, isLasting } = causeOf(explanation) ?? {};
     const lives = (explanation.nodes ?? []).flatMap(({ name }) => history.cluster.nodes.get(name) ?? []);
-    return isLasting && cause !== "halted" && cause !== "loop-error" ? { cause, message, fix, lives } : [];
+    const holders = holdersOf(explanation.nodes ?? []);
+    return isLasting && cause !== "halted" && cause !== "loop-error"
+      ? { cause, message, fix, ...(holders.length > 0 && { holders }), lives }
+      : [];
   });
   const freeable = freeableAmong(
     history,

@@ -124,8 +124,8 @@ export const resultSchema = z.object({
       worst: z.object({ group: text.optional(), from: number, to: number, nodes: number }).optional(),
     })
     .optional(),
-  /** The measured cost, by what it bought. */
-  spending: z.array(z.object({ use: text, cost: number })).default([]),
+  /** The measured cost, by what it bought. `holders` are the budgets, or the groups whose minimum it is. */
+  spending: z.array(z.object({ use: text, cost: number, holders: z.array(text).optional() })).default([]),
   /** The nodes that were held for good at the end, by cause, dearest first. */
   stuck: z
     .array(
@@ -133,6 +133,8 @@ export const resultSchema = z.object({
         cause: text,
         message: text,
         fix: text.optional(),
+        /** The budgets that hold any of them. */
+        holders: z.array(text).optional(),
         nodes: z.array(text),
         /** How many of them could go if nothing held them. An earlier release did not say. */
         freeable: number.optional(),

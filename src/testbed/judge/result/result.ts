@@ -1,4 +1,5 @@
 import { labNamesOf, withDumpNames } from "../explain/dump-names.js";
+import { explainRemainingNodes } from "../explain/explain.js";
 import { wholeNote } from "../figures/doubt.js";
 import { isSeen, plainValue } from "../figures/figure.js";
 import { figureIn, figureNames } from "../figures/figures.js";
@@ -99,6 +100,7 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
   const { setAside } = survey;
   const unproven = unexpectedlySetAside(setAside, thresholds);
   const { observed, sentences } = checkOf(history, figureIn(whole.figures, "nodeHoursError"), setAside);
+  const remaining = explainRemainingNodes(history);
   const result: Result = {
     version: 1,
     name: run.name,
@@ -133,8 +135,8 @@ export function resultOf(history: History, survey = surveyOf(history)): Result {
     exercised: exercisedIn(history),
     setAside,
     observed,
-    spending: spendingOf(history, plainValue(figureIn(whole.figures, "cost"))),
-    stuck: stuckNodesOf(history),
+    spending: spendingOf(history, plainValue(figureIn(whole.figures, "cost")), remaining),
+    stuck: stuckNodesOf(history, remaining),
     labNames: {},
     waiting: waitingPodsOf(history),
     outages: outagesOf(history),
