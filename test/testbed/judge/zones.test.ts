@@ -31,10 +31,10 @@ test("a zone's figures are those of its nodes in every group, and a threshold ca
   expect([figures.cost, thresholds[0].verdict]).toEqual([0.25, "met"]);
 });
 
-test("a pod that needs one zone of a mixed group is told that the cloud picks", () => {
+test("a pod that needs one zone of a mixed group is told that the zone has no capacity", () => {
   const run = story({ groups });
   run.pod(0, "default/p", { nodeSelector: { [zone]: "c" } });
   const codes = explainSubject(run.history, "pod/p")[0].reasons.map(({ code }) => code);
-  expect(codes).toEqual(expect.arrayContaining(["mixed-group", "zone-capacity"]));
+  expect(codes).toContain("zone-capacity");
   expect(codes).not.toContain("fits-no-group");
 });

@@ -10,6 +10,7 @@ import { avoidsFakeNodes } from "./fit.js";
 import { explainGroup } from "./group.js";
 import { liveNodes } from "./growth.js";
 import { explainNode } from "./node.js";
+import { pinCodes } from "./pins.js";
 import { createPlanner } from "./planner.js";
 import { explainPod } from "./pod.js";
 
@@ -40,6 +41,14 @@ export function explainPodsByKind(history: History, pods: PodLife[]): Explanatio
   const rest = kinds.slice(mostKinds).flat().length;
   const summary = `Not shown: ${plural(rest, "more pod")} of other workloads.`;
   return rest > 0 ? [...explained, { subject: "cluster", summary, reasons: [], pods: rest }] : explained;
+}
+
+/** Returns the one cause of a wait. Where the pod is confined to a zone, the message begins with that. */
+export function causeOfWait({ summary, reasons }: Explanation): Pick<Reason, "code" | "message" | "fix"> {
+  const pins = reasons.filter(({ code }) => pinCodes.has(code));
+  const others = reasons.filter((reason) => !pins.includes(reason));
+  const { code = "unknown", message = summary, fix } = causeOf({ reasons: others }) ?? others.at(-1) ?? {};
+  return { code, message: [...pins.map((pin) => pin.message), message].join("; "), fix };
 }
 
 /** The pods that a controller cannot make. */

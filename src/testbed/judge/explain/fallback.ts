@@ -3,7 +3,7 @@ import type { Decision, Entry } from "../history/decisions.js";
 import type { History } from "../history/history.js";
 import { entryOf } from "../history/tallies.js";
 import type { PodShape } from "../../record/events.js";
-import { groupsFitting } from "./scale-up.js";
+import { groupsFitting } from "./trials.js";
 
 /** Gives the first later scale-up of another group that can have been for the pods of a failed one. */
 export type FallbackFinder = (failure: Decision) => Entry | undefined;

@@ -14,8 +14,12 @@ export function sizeOf({ cluster }: History, id: string): number {
   return cluster.byGroup.get(id)?.nodes.value ?? 0;
 }
 
+export const isZoneFull = ({ cluster }: History, { zoneCapacities = {} }: GroupFacts, zone = ""): boolean =>
+  (cluster.byZone.get(zone)?.nodes.value ?? 0) >= (zoneCapacities[zone] ?? Infinity);
+
 /** What only the provider knows: what becomes of the instances that have no Node. */
-function providerReasons(history: History, { id, behaviour, zoneCapacities = {} }: GroupFacts): Reason[] {
+function providerReasons(history: History, group: GroupFacts): Reason[] {
+  const { id, behaviour, zoneCapacities = {} } = group;
   const { booting = 0, neverRegister = 0, failed = {} } = history.cloud.instances[id] ?? {};
   const said = (code: string, message: string, fix?: string): Reason => ({
     by: "provider",
@@ -51,7 +55,7 @@ function providerReasons(history: History, { id, behaviour, zoneCapacities = {} 
       ),
     );
   for (const [zone, capacity] of Object.entries(zoneCapacities))
-    if ((history.cluster.byZone.get(zone)?.nodes.value ?? 0) >= capacity)
+    if (isZoneFull(history, group, zone))
       reasons.push(
         said(
           "zone-capacity",
@@ -78,6 +82,7 @@ export function growthReasons(history: History, group: GroupFacts): Reason[] {
       by: "autoscaler",
       code: "unhealthy-group",
       message: `${id} has too many unready or missing nodes to be scaled up`,
+      fix: "Mend or remove those nodes. See --ok-total-unready-count and --max-total-unready-percentage.",
       isLasting: true,
     });
   const { booting = 0, neverRegister = 0 } = history.cloud.instances[id] ?? {};

@@ -4,14 +4,26 @@ import type { PodLife } from "../history/tally.js";
 import { failedLoopReasons, loopErrorReasons, standstillReasons } from "./cluster.js";
 import { lasting, passing, saidOf, when } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
-import { groupsFitting, scaleUpReasons } from "./scale-up.js";
+import { preemptionReason } from "./preemption.js";
+import { scaleUpReasons } from "./scale-up.js";
+import { nameResources } from "./shortage.js";
+import { groupsFitting } from "./trials.js";
+
+const verdictOn = ({ statements }: History, id: string): string =>
+  statements.notes.get(`pod/${id}`)?.get("scheduler")?.message ?? "";
 
 /** Why neither the scheduler nor the autoscaler would even look for a node for it. */
 function ownReasons(history: History, { id, shape, bornAt, isExpendable }: PodLife): Reason[] {
   const { flags } = history.tuning;
-  const verdict = history.statements.notes.get(`pod/${id}`)?.get("scheduler")?.message ?? "";
+  const verdict = verdictOn(history, id);
   const cutoff = flags.number("expendable-pods-priority-cutoff");
   const delay = Math.max(flags.seconds("new-pod-scale-up-delay"), shape.requests["nvidia.com/gpu"] ? 30 : 2);
+  const ownDelay = (shape.scaleUpDelay ?? 0) > delay ? shape.scaleUpDelay : undefined;
+  const schedulers = flags
+    .all("allowed-scheduler-names")
+    .flatMap((names) => names.split(","))
+    .filter(Boolean);
+  const { scheduler = "default-scheduler" } = shape;
   const rules: [unknown, Reason][] = [
     [shape.gate, lasting("gated", `it has the scheduling gate ${shape.gate}`, "Remove the gate.")],
     [
@@ -20,6 +32,22 @@ function ownReasons(history: History, { id, shape, bornAt, isExpendable }: PodLi
         "other-scheduler",
         `it waits for the scheduler ${shape.scheduler}, which has not looked at it`,
         "Run that scheduler, or remove schedulerName.",
+      ),
+    ],
+    [
+      schedulers.length > 0 && !schedulers.includes(scheduler),
+      lasting(
+        "ignored-scheduler",
+        `the autoscaler ignores it, as --allowed-scheduler-names does not list ${scheduler}`,
+        "Add that name to the flag.",
+      ),
+    ],
+    [
+      shape.provisioningRequest !== undefined && flags.isOn("enable-provisioning-requests"),
+      lasting(
+        "provisioning-request",
+        `the autoscaler adds nodes for its ProvisioningRequest ${shape.provisioningRequest}, and never for the pod itself`,
+        "Look at the conditions of that request.",
       ),
     ],
     [
@@ -45,28 +73,42 @@ function ownReasons(history: History, { id, shape, bornAt, isExpendable }: PodLi
       ),
     ],
     [
-      history.run.hasAutoscaler && history.now - bornAt < delay,
-      passing("too-new", `the autoscaler waits until a pod is ${formatTime(delay)} old`),
+      history.run.hasAutoscaler && history.now - bornAt < (ownDelay ?? delay),
+      passing(
+        "too-new",
+        ownDelay
+          ? `by its pod-scale-up-delay annotation, the autoscaler waits until it is ${formatTime(ownDelay)} old`
+          : `the autoscaler waits until a pod is ${formatTime(delay)} old`,
+      ),
     ],
   ];
   return rules.flatMap(([applies, reason]) => (applies ? [reason] : []));
 }
 
+function daemonReason(history: History, { id }: PodLife): Reason {
+  const short = [...verdictOn(history, id).matchAll(/Insufficient (\S*\w)|Too many (pods)/g)].map(
+    ([, resource, pods = ""]) => resource ?? pods,
+  );
+  return lasting(
+    "daemon-set",
+    "the autoscaler adds no node for a DaemonSet's pod, which belongs on one certain node",
+    short.length > 0
+      ? `Free some ${nameResources(short)} on that node, or give the DaemonSet a priority class that lets it preempt.`
+      : "Mend on that node what the scheduler names.",
+  );
+}
+
 function waitingReasons(history: History, pod: PodLife): Reason[] {
-  if (pod.isDaemon)
-    return [
-      lasting(
-        "daemon-set",
-        "the autoscaler adds no node for a DaemonSet's pod, which belongs on one certain node",
-        "Free on that node what the scheduler finds lacking, or give the DaemonSet a priority class that lets it preempt.",
-      ),
-    ];
+  if (pod.isDaemon) return [daemonReason(history, pod)];
   const own = ownReasons(history, pod);
+  const preemption = own.length === 0 && preemptionReason(history, pod);
+  if (preemption) return [preemption];
   const isHeldBack = own.some(({ isLasting }) => isLasting);
   const standstill = standstillReasons(history);
   const errors = standstill.length > 0 ? [] : loopErrorReasons(history);
   const all = [...own, ...errors, ...scaleUpReasons(history, pod, isHeldBack), ...standstill];
-  return all.some(({ isLasting }) => isLasting) ? all.filter(({ code }) => code !== "too-new") : all;
+  const needless = all.some(({ isLasting }) => isLasting) ? "too-new" : own.length > 0 ? "fits" : undefined;
+  return all.filter(({ code }) => code !== needless);
 }
 
 /** What filled the time between its creation and its binding. */

@@ -1,63 +1,27 @@
-import { sumOf } from "../../../base/sum.js";
 import { allOf, plural, someOf } from "../../../base/wording.js";
 import { noDevicesFromZero } from "../../../cloud/config/autoscaler-fit.js";
 import { keys } from "../../../cloud/config/keys.js";
+import { zoneIn } from "../../../cloud/config/zones.js";
 import type { Taint } from "../../../kube/node.js";
-import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
+import type { GroupFacts, PodShape } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import type { PodLife } from "../history/tally.js";
-import { passedOverReason } from "./advertised.js";
 import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
 import { tolerates } from "./fit.js";
-import type { Misfit } from "./fit.js";
-import { growthReasons, liveNodes, sizeOf } from "./growth.js";
-import { lateModelReason } from "./late-resources.js";
-import { isForStartUp, misfitsByOffering } from "./new-node.js";
+import { growthReasons, isZoneFull, liveNodes, sizeOf } from "./growth.js";
+import { isForStartUp } from "./new-node.js";
+import { labelsOf } from "./node-labels.js";
+import { pinsOf } from "./pins.js";
+import { trialsOf } from "./trials.js";
+import type { Trial } from "./trials.js";
 import { uncheckedRules } from "./unchecked-rules.js";
-
-/** How a new node of one group would do for a pod. */
-interface Trial {
-  group: GroupFacts;
-  /** What keeps the pod off each of the group's offerings. */
-  offerings: Misfit[][];
-  /** The reasons of the offering that comes nearest to fitting. */
-  misfits: Misfit[];
-  turnDown: EventOf<"turned-down"> | undefined;
-  /** Why the autoscaler takes the group's nodes to be other than they are. */
-  mistake: Reason | undefined;
-}
 
 const mostShown = 3;
 const mostAsked = 10;
 
 const isLifted = ({ behaviour }: GroupFacts, { key }: Taint): boolean =>
   ((behaviour.startupTaints ?? []) as Taint[]).some((each) => each.key === key);
-const distanceOf = (misfits: Misfit[]): number => sumOf(misfits, ({ distance }) => distance);
-
-/** The nearest group first. */
-function trialsOf(history: History, { id, shape }: PodLife): Trial[] {
-  const { cluster, statements } = history;
-  const trials = [...cluster.groups.values()].map((group): Trial => {
-    const offerings = misfitsByOffering(history, shape, group);
-    const [misfits = []] = offerings.toSorted((a, b) => distanceOf(a) - distanceOf(b));
-    const said = statements.turnDowns.get(shape)?.get(group.id);
-    const tried = cluster.pods.get(said?.pod ?? "");
-    // What it said of a like pod holds for as long as that one waits.
-    const holds = said?.pod === id || (tried?.node === undefined && tried?.endedAt === undefined);
-    const turnDown = holds ? said : undefined;
-    const mistake =
-      misfits.length > 0
-        ? undefined
-        : (passedOverReason(history, shape, group) ?? (turnDown && lateModelReason(history, shape, group)));
-    return { group, offerings, misfits, turnDown, mistake };
-  });
-  return trials.sort((a, b) => distanceOf(a.misfits) - distanceOf(b.misfits));
-}
-
-/** By its requests, selectors and tolerations. */
-export const groupsFitting = (history: History, pod: PodLife): string[] =>
-  trialsOf(history, pod).flatMap(({ group, misfits }) => (misfits.length === 0 ? group.id : []));
 
 const wordsOn = ({ turnDown }: Trial): Reason[] =>
   turnDown
@@ -73,6 +37,7 @@ const wordsOn = ({ turnDown }: Trial): Reason[] =>
 
 function noGroupReasons(trials: Trial[]): Reason[] {
   const shown = trials.slice(0, mostShown);
+  const nearest = shown[0]?.misfits ?? [];
   const lines = shown.map(
     ({ group, misfits, turnDown }) =>
       `${group.id}: ${misfits.map(({ text }) => text).join(", and ") || turnDown?.message}`,
@@ -84,15 +49,72 @@ function noGroupReasons(trials: Trial[]): Reason[] {
     lasting(
       "fits-no-group",
       `it fits no group. ${lines.join("; ")}`,
-      shown[0]?.misfits.length === 0
+      nearest.length === 0
         ? "Loosen the rule that the autoscaler names, or add a group in which it can hold."
-        : "Change what the pods ask for, or add a template that fits them.",
+        : (nearest[0]?.pin?.fix ?? "Change what the pods ask for, or add a template that fits them."),
+    ),
+  ];
+}
+
+/** Tells of a group that fits the pod with some of its offerings only. */
+function mixedGroupReasons(history: History, { group, offerings }: Trial): Reason[] {
+  const [misfit] = offerings.flat();
+  const zones = (group.offerings ?? []).flatMap(({ labels }, index) =>
+    offerings[index]?.length === 0 ? [zoneIn(labels)] : [],
+  );
+  // A group of its own would get no node in a zone that is out of capacity either.
+  if (!misfit || zones.every((zone) => isZoneFull(history, group, zone))) return [];
+  const inWords = (names: (string | undefined)[]): string =>
+    allOf([...new Set(names.flatMap((name) => name ?? []))].sort());
+  const present = inWords(
+    liveNodes(history).flatMap((node) => (node.group === group.id ? zoneIn(labelsOf(history, node)) : [])),
+  );
+  const message = misfit.pin
+    ? `${group.id} offers ${inWords(zones) ? `zone ${inWords(zones)}` : "such nodes"}, but the autoscaler plans with just one node of the group${present && `, whose nodes are in ${present}`}, and cannot ask the cloud for a certain zone`
+    : `only ${zones.length} of the ${offerings.length} offerings of ${group.id} fit it (${misfit.text}); the autoscaler plans with one node of the group, and the cloud picks what comes`;
+  return [lasting("mixed-group", message, "Give each zone or type that pods depend on a group of its own.")];
+}
+
+/** Passes on a limit of the whole cluster that the autoscaler has named in refusing the pod. */
+function limitReasons({ decisions }: History, { id }: PodLife): Reason[] {
+  const last = decisions.about(`pod/${id}`).at(-1);
+  const refusal = last?.kind === "refusal" ? last.message : "";
+  if (refusal.includes("atomic scale-up exceeds"))
+    return [
+      lasting(
+        "atomic-limit",
+        "a group with zeroOrMaxNodeScaling grows only to its max-count at once, which would go over --max-nodes-total",
+        "Raise that limit, or lower the group's max-count.",
+      ),
+    ];
+  // The second wording is that from 1.35.
+  const named = refusal.matchAll(
+    /max cluster (.+?) limit reached|exceeded quota: "(.*?)", resources: ([^]+?)(?=, \d+ |, exceeded|$)/g,
+  );
+  const limits = [...named].flatMap(([, resources, quota = "cluster-wide", later = ""]) =>
+    (resources ?? later).split(", ").map((resource) => ({ resource, quota })),
+  );
+  if (limits.length === 0) return [];
+  const flags: Record<string, string> = {
+    cpu: "--cores-total",
+    memory: "--memory-total",
+    nodes: "--max-nodes-total",
+  };
+  const sources = limits.map(({ resource, quota }) =>
+    quota === "cluster-wide" ? (flags[resource] ?? "--gpu-total") : `the quota ${quota}`,
+  );
+  return [
+    lasting(
+      "resource-limit",
+      `another node would go over the limit on ${allOf([...new Set(limits.map(({ resource }) => resource))])}`,
+      `Raise the maximum of ${allOf([...new Set(sources)])}.`,
     ),
   ];
 }
 
 /** Why a group that fits the pod may not serve it. */
-function servingReasons(history: History, shape: PodShape, { group, offerings, mistake }: Trial): Reason[] {
+function servingReasons(history: History, shape: PodShape, trial: Trial): Reason[] {
+  const { group, mistake } = trial;
   const own = [...(mistake ? [mistake] : []), ...growthReasons(history, group)];
   for (const { key } of group.taints.filter(
     (taint) => isForStartUp(history, taint) && !tolerates(shape, taint) && !isLifted(group, taint),
@@ -104,15 +126,7 @@ function servingReasons(history: History, shape: PodShape, { group, offerings, m
         "List it in the group's startupTaints, with a delay.",
       ),
     );
-  const unfit = offerings.filter((each) => each.length > 0);
-  if (unfit.length > 0)
-    own.push(
-      lasting(
-        "mixed-group",
-        `only ${offerings.length - unfit.length} of the ${offerings.length} offerings of ${group.id} fit it (${unfit[0]?.[0]?.text}); the autoscaler plans with one node of the group, and the cloud picks what comes`,
-        "Give each zone or type that pods depend on a group of its own.",
-      ),
-    );
+  own.push(...mixedGroupReasons(history, trial));
   if (shape.hasDeviceClaims && !group.hasDevices)
     own.push(
       lasting(
@@ -145,7 +159,7 @@ function undecidedReason(history: History, pod: PodLife, fitting: Trial[]): Reas
   if (shape.antiAffinity) rules.push("its required anti-affinity");
   return passing(
     "unknown",
-    `why it was refused is not known beyond the autoscaler's words, as nothing that we check rules out ${groups}. We do not check ${allOf([...rules, "limits on the whole cluster"], "disjunction")}`,
+    `why it was refused is not known beyond the autoscaler's words, as nothing that we check rules out ${groups}${rules.length > 0 ? `. We do not check ${allOf(rules, "disjunction")}` : ""}`,
   );
 }
 
@@ -155,7 +169,7 @@ export function scaleUpReasons(history: History, pod: PodLife, isHeldBack: boole
   const lacksToleration = [...history.cluster.groups.values()].some(({ taints }) =>
     taints.some((taint) => taint.key === keys.providerTaint && !tolerates(shape, taint)),
   );
-  const trials = trialsOf(history, pod).map((trial) =>
+  const trials = trialsOf(history, pod, pinsOf(history, pod)).map((trial) =>
     isHeldBack || lacksToleration ? { ...trial, turnDown: undefined } : trial,
   );
   const reasons: Reason[] = lacksToleration
@@ -175,11 +189,17 @@ export function scaleUpReasons(history: History, pod: PodLife, isHeldBack: boole
   if (fitting.length === 0) return [...reasons, ...noGroupReasons(trials)];
 
   const byGroup = fitting.slice(0, mostAsked).map((trial) => servingReasons(history, shape, trial));
+  // A refusal does not say which group met which obstacle, so a limit is put down to those that have no other.
+  const limits = limitReasons(history, pod);
+  for (const own of byGroup) if (own.length === 0) own.push(...limits);
   // One group that can still grow is enough for the pod.
   const isStuck =
     fitting.length <= mostAsked && byGroup.every((own) => own.some(({ isLasting }) => isLasting));
   reasons.push(
-    ...byGroup.flat().map((reason) => ({ ...reason, isLasting: (isStuck && reason.isLasting) || undefined })),
+    ...[...new Set(byGroup.flat())].map((reason) => ({
+      ...reason,
+      isLasting: (isStuck && reason.isLasting) || undefined,
+    })),
   );
   const limit = history.tuning.flags.number("max-nodes-total");
   if (limit > 0 && liveNodes(history).length >= limit)
@@ -190,8 +210,14 @@ export function scaleUpReasons(history: History, pod: PodLife, isHeldBack: boole
         "Raise it.",
       ),
     );
+  const narrowing = trials.flatMap(({ offerings }) =>
+    offerings.flatMap((misfits) => (misfits.every(({ pin }) => pin) ? misfits : [])),
+  );
   return [
     ...near.flatMap(wordsOn).slice(0, mostShown),
+    ...[...new Set(narrowing.flatMap(({ pin }) => pin ?? []))].map(({ code, text }) =>
+      passing(code, `${text}, where no node has room for it`),
+    ),
     ...(reasons.length > 0 || isHeldBack ? reasons : [undecidedReason(history, pod, fitting)]),
   ];
 }

@@ -1,4 +1,4 @@
-import { explainPodsByKind, waitingPods } from "../explain/explain.js";
+import { causeOfWait, explainPodsByKind, waitingPods } from "../explain/explain.js";
 import { causeOf, holdersOf } from "../explain/explanation.js";
 import type { Explanation } from "../explain/explanation.js";
 import { freeableAmong, monthlyPriceOf } from "../explain/freeable.js";
@@ -35,8 +35,8 @@ export function stuckNodesOf(history: History, remaining: Explanation[]): Result
 export function waitingPodsOf(history: History): Result["waiting"] {
   const pods = waitingPods(history).filter(({ workload, node }) => workload !== undefined && !node);
   return explainPodsByKind(history, pods).map((explanation) => {
-    const { subject, summary, reasons, pods: count = 0 } = explanation;
-    const { code: cause = "unknown", message = summary, fix } = causeOf(explanation) ?? reasons.at(-1) ?? {};
+    const { subject, pods: count = 0 } = explanation;
+    const { code: cause, message, fix } = causeOfWait(explanation);
     return { subject, pods: count, cause, message, fix };
   });
 }

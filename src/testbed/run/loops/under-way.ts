@@ -2,7 +2,7 @@ import { groupBy } from "../../../base/order.js";
 import { keys } from "../../../cloud/config/keys.js";
 import { waitingPods } from "../../judge/explain/explain.js";
 import { liveNodes } from "../../judge/explain/growth.js";
-import { groupsFitting } from "../../judge/explain/scale-up.js";
+import { groupsFitting } from "../../judge/explain/trials.js";
 import type { History } from "../../judge/history/history.js";
 import { isBeingRemoved } from "../../judge/history/removals.js";
 
