@@ -32,37 +32,62 @@ export interface ComparedNode {
   labels: StringMap;
   capacity: Amounts;
   allocatable: Amounts;
+  /** What the pods of DaemonSets leave of that. It is not compared if it is absent. */
+  free?: Amounts;
 }
 
-function areClose(a: Amounts, b: Amounts, ratioOf: (resource: string) => number): boolean {
-  return [...new Set([...a.keys(), ...b.keys()])].every((resource) => {
-    const left = a.get(resource) ?? 0;
-    const right = b.get(resource) ?? 0;
-    return Math.abs(left - right) <= ratioOf(resource) * Math.max(left, right);
-  });
-}
+type Ratio = keyof typeof defaultRatios;
 
-/** Returns the test by which --balance-similar-node-groups picks groups. The room that DaemonSets take is left aside. */
-export function similarityTest(
+/** One thing for which the autoscaler takes two groups as not similar. No flag loosens an amount that has no `flag`. */
+export type Difference =
+  | { label: string }
+  | {
+      resource: string;
+      amounts: [number | undefined, number | undefined];
+      share: number;
+      flag?: Ratio;
+      limit: number;
+    };
+
+/** Returns what lists the differences for which --balance-similar-node-groups keeps two groups apart. */
+export function differenceFinder(
   flags: Flags,
   cloud: CloudComparison = { ignoredLabels: [], poolLabels: [] },
-): (a: ComparedNode, b: ComparedNode) => boolean {
-  const share = (a: ComparedNode, b: ComparedNode, key: string): boolean =>
+): (a: ComparedNode, b: ComparedNode) => Difference[] {
+  const shares = (a: ComparedNode, b: ComparedNode, key: string): boolean =>
     a.labels[key] !== undefined && a.labels[key] === b.labels[key];
   const required = flags.all("balancing-label");
-  if (required.length > 0) return (a, b) => required.every((key) => share(a, b, key));
+  if (required.length > 0)
+    return (a, b) => required.flatMap((label) => (shares(a, b, label) ? [] : { label }));
   const ignored = new Set([
     ...alwaysIgnoredLabels,
     ...cloud.ignoredLabels,
     ...flags.all("balancing-ignore-label"),
   ]);
-  const ratio = (flag: keyof typeof defaultRatios): number =>
-    flags.names.includes(flag) ? flags.number(flag) : defaultRatios[flag];
-  const memoryRatio = ratio("memory-difference-ratio");
-  const allocatableRatio = ratio("max-allocatable-difference-ratio");
+  function compare(a: Amounts, b: Amounts, flagOf: (resource: string) => Ratio | undefined): Difference[] {
+    return [...new Set([...a.keys(), ...b.keys()])].flatMap((resource): Difference[] => {
+      const left = a.get(resource);
+      const right = b.get(resource);
+      const amounts: [number | undefined, number | undefined] = [left, right];
+      if (left === undefined || right === undefined) return [{ resource, amounts, share: 1, limit: 0 }];
+      const flag = flagOf(resource);
+      const limit = !flag ? 0 : flags.names.includes(flag) ? flags.number(flag) : defaultRatios[flag];
+      const gap = Math.abs(left - right);
+      const larger = Math.max(left, right);
+      return gap <= limit * larger ? [] : [{ resource, amounts, share: gap / larger, flag, limit }];
+    });
+  }
   return (a, b) =>
-    cloud.poolLabels.some((key) => share(a, b, key)) ||
-    (areClose(a.capacity, b.capacity, (resource) => (resource === "memory" ? memoryRatio : 0)) &&
-      areClose(a.allocatable, b.allocatable, () => allocatableRatio) &&
-      Object.keys({ ...a.labels, ...b.labels }).every((key) => ignored.has(key) || share(a, b, key)));
+    cloud.poolLabels.some((key) => shares(a, b, key))
+      ? []
+      : [
+          ...compare(a.capacity, b.capacity, (resource) =>
+            resource === "memory" ? "memory-difference-ratio" : undefined,
+          ),
+          ...compare(a.allocatable, b.allocatable, () => "max-allocatable-difference-ratio"),
+          ...(a.free && b.free ? compare(a.free, b.free, () => "max-free-difference-ratio") : []),
+          ...Object.keys({ ...a.labels, ...b.labels }).flatMap((label) =>
+            ignored.has(label) || shares(a, b, label) ? [] : { label },
+          ),
+        ];
 }

@@ -1,59 +1,157 @@
 import { mayDropBalancingFlags } from "../../../autoscaler/balancing.js";
-import { someOf } from "../../../base/wording.js";
+import { differenceFinder } from "../../../autoscaler/similarity.js";
+import type { ComparedNode, Difference } from "../../../autoscaler/similarity.js";
+import { groupBy } from "../../../base/order.js";
+import { countGpus } from "../../../base/quantity.js";
+import { sumOf } from "../../../base/sum.js";
+import { allOf, formatPercent, someOf } from "../../../base/wording.js";
 import type { GroupFacts } from "../../record/events.js";
+import { optionsOf } from "../history/group-options.js";
 import type { History } from "../history/history.js";
+import { templateInUse } from "./advertised.js";
 import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
+import { amountOf } from "./fit.js";
+import { daemonSetsOn } from "./new-node.js";
 
-const neverCompared =
-  /^(kubernetes\.io\/hostname|(topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)|kops\.k8s\.io\/instancegroup|beta\.kubernetes\.io\/fluentd-ds-ready)$/;
+/** Instance types of one size differ by less than this, and two sizes by more. */
+const sameSizeWithin = 0.15;
 
+const gpusOf = ({ allocatable }: GroupFacts): number => countGpus(new Map(Object.entries(allocatable)));
+
+const areOfOneSize = (a: GroupFacts, b: GroupFacts): boolean =>
+  gpusOf(a) === gpusOf(b) &&
+  ["cpu", "memory"].every((name) => {
+    const amounts = [a, b].map(({ allocatable }) => allocatable[name] ?? 0);
+    return Math.min(...amounts) >= (1 - sameSizeWithin) * Math.max(...amounts);
+  });
+
+const spotWord = /(?<![a-z])(spot|preemptible|interruptible)(?![a-z])/i;
+
+/** Users mark spot groups with labels of their own, so any label that says so counts. */
+const isSpot = ({ labels, behaviour }: GroupFacts): boolean =>
+  behaviour.interruption !== undefined ||
+  Object.entries(labels).some(
+    ([key, value]) => spotWord.test(value) || (spotWord.test(key) && !/^(false|no)$/i.test(value)),
+  );
+
+/** Returns the node by which the autoscaler compares the group. */
+function comparedNodeOf(history: History, group: GroupFacts): ComparedNode {
+  const kind = templateInUse(history, group) ?? group;
+  const { labels, allocatable, capacity = {} } = kind;
+  const daemons = daemonSetsOn(history, kind);
+  const free = ["cpu", "memory"].map(
+    (name) =>
+      [name, (allocatable[name] ?? 0) - sumOf(daemons, ([, { requests }]) => requests[name] ?? 0)] as const,
+  );
+  return {
+    labels,
+    capacity: new Map(Object.entries(capacity)),
+    allocatable: new Map(Object.entries(allocatable)),
+    free: new Map(free),
+  };
+}
+
+const labelsIn = (differences: Difference[]): string[] =>
+  differences.flatMap((each) => ("label" in each ? each.label : []));
+
+const measures = {
+  "memory-difference-ratio": "",
+  "max-allocatable-difference-ratio": "allocatable ",
+  "max-free-difference-ratio": "free ",
+};
+
+function resourceReason(history: History, others: string, differences: Difference[]): Reason | undefined {
+  const amounts = differences.filter((each) => "resource" in each);
+  // One difference in capacity mostly comes back in what is allocatable and what is free.
+  const texts = [...groupBy(amounts, ({ resource }) => resource).values()].map(
+    ([{ resource, amounts: pair, share, flag, limit }]) => {
+      const both = pair
+        .map((amount) => (amount === undefined ? "none listed" : amountOf(resource, amount)))
+        .join(" against ");
+      return flag
+        ? `their ${measures[flag]}${resource} differs by ${formatPercent(share)} (${both}), and --${flag} allows ${formatPercent(limit)}`
+        : `their ${resource} differs (${both}), and must be the same`;
+    },
+  );
+  if (texts.length === 0) return undefined;
+  const ratios = [...groupBy(amounts, ({ flag }) => flag)].map(
+    ([flag, own]) => `--${flag}=${Math.ceil(100 * Math.max(...own.map(({ share }) => share))) / 100}`,
+  );
+  const canLoosen = amounts.every(({ flag }) => flag) && !mayDropBalancingFlags(history.tuning.version);
+  return lasting(
+    "unlike-resources",
+    `it is not balanced with ${others}: ${texts.join("; ")}`,
+    `If they are meant to be balanced, ${canLoosen ? `pass ${ratios.join(" ")}` : "give them one instance type, or a label that no other group has, and name that in --balancing-label"}.`,
+  );
+}
+
+/** Returns a spot and an on-demand group that would be balanced if these labels were ignored, which holds for the whole cluster. */
+function mergedWithSpot({ cluster, tuning }: History, ignored: string[]): GroupFacts[] | undefined {
+  const differencesOf = differenceFinder(tuning.flags);
+  const bare: ComparedNode = { labels: {}, capacity: new Map(), allocatable: new Map() };
+  const remainingLabelsOf = ({ labels }: GroupFacts): string =>
+    labelsIn(differencesOf({ ...bare, labels }, bare))
+      .flatMap((key) => (ignored.includes(key) ? [] : `${key}=${labels[key]}`))
+      .sort()
+      .join();
+  for (const alike of groupBy(cluster.groups.values(), remainingLabelsOf).values()) {
+    const onDemand = alike.filter((each) => !isSpot(each));
+    for (const spot of alike.filter(isSpot)) {
+      const other = onDemand.find((each) => areOfOneSize(spot, each));
+      if (other) return [spot, other];
+    }
+  }
+  return undefined;
+}
+
+function labelReason(history: History, others: string, labels: string[]): Reason | undefined {
+  if (labels.length === 0) return undefined;
+  const message = `it is not balanced with ${others}: they differ in the ${labels.length > 1 ? "labels" : "label"} ${someOf(labels)}`;
+  // The two flags exclude each other, and these labels were chosen to keep groups apart.
+  if (history.tuning.flags.all("balancing-label").length > 0)
+    return passing("unlike-labels", message, "See --balancing-label.");
+  const mixed = mergedWithSpot(history, labels);
+  const fix = mayDropBalancingFlags(history.tuning.version)
+    ? "give them a label that no other group has, and name that in --balancing-label"
+    : mixed
+      ? `first give the spot groups a label of their own, as nothing else tells ${allOf(mixed.map(({ id }) => id))} apart`
+      : `pass ${labels.map((key) => `--balancing-ignore-label=${key}`).join(" ")}`;
+  return lasting("unlike-labels", message, `If they are meant to be balanced, ${fix}.`);
+}
+
+/** Says why a scale-up is not shared with the groups whose nodes are of the same size. */
 export function balanceReasons(history: History, group: GroupFacts): Reason[] {
   const { flags } = history.tuning;
-  const amounts = ({ allocatable }: GroupFacts): string =>
-    JSON.stringify(Object.entries(allocatable).sort(([a], [b]) => a.localeCompare(b)));
-  const twins = [...history.cluster.groups.values()].filter(
-    (other) => other !== group && amounts(other) === amounts(group),
+  // Spot and on-demand groups are kept apart on purpose.
+  const peers = [...history.cluster.groups.values()].filter(
+    (other) => other !== group && areOfOneSize(group, other) && isSpot(other) === isSpot(group),
   );
-  if (twins.length === 0) return [];
+  const namesOf = (some: GroupFacts[]): string => someOf(some.map(({ id }) => id));
+  if (peers.length === 0) return [];
   if (!flags.isOn("balance-similar-node-groups"))
     return [
       passing(
         "not-balancing",
-        `it has the same shape as ${someOf(twins.map(({ id }) => id))}, but without --balance-similar-node-groups each scale-up goes to one group`,
+        `its nodes are of the same size as those of ${namesOf(peers)}, but without --balance-similar-node-groups each scale-up goes to one group`,
       ),
     ];
-  const only = flags.all("balancing-label");
-  const isCompared = (key: string): boolean =>
-    only.length > 0
-      ? only.includes(key)
-      : !neverCompared.test(key) && !flags.all("balancing-ignore-label").includes(key);
-  const differing = (other: GroupFacts): string[] =>
-    Object.keys({ ...group.labels, ...other.labels }).filter(
-      (key) => isCompared(key) && group.labels[key] !== other.labels[key],
-    );
-  const unlike = twins.filter((other) => differing(other).length > 0);
-  const labels = [...new Set(unlike.flatMap(differing))];
-  if (unlike.length === 0) return [];
-  const message = `it is not balanced with ${someOf(unlike.map(({ id }) => id))}, which ${unlike.length > 1 ? "differ" : "differs"} in the ${labels.length > 1 ? "labels" : "label"} ${someOf(labels)}`;
-  // The two flags exclude each other, and these labels were chosen to keep groups apart.
-  if (only.length > 0) return [passing("unlike-labels", message, "See --balancing-label.")];
-  if (mayDropBalancingFlags(history.tuning.version))
+  if (optionsOf(group).zeroOrMaxNodeScaling)
     return [
-      lasting(
-        "unlike-labels",
-        message,
-        "If they are meant to be balanced, name a label that they share with --balancing-label.",
+      passing(
+        "not-balancing",
+        "it has zeroOrMaxNodeScaling, so a scale-up of it is never shared with another group",
       ),
     ];
+  const differencesOf = differenceFinder(flags);
+  const own = comparedNodeOf(history, group);
+  const against = new Map(peers.map((other) => [other, differencesOf(own, comparedNodeOf(history, other))]));
+  const peersWith = (key: "label" | "resource"): GroupFacts[] =>
+    peers.filter((other) => against.get(other)?.some((each) => key in each));
+  const labels = [...new Set(peers.flatMap((other) => labelsIn(against.get(other) ?? [])))];
+  const [firstUnlike] = peersWith("resource");
   return [
-    lasting(
-      "unlike-labels",
-      message,
-      `If they are meant to be balanced, pass ${labels
-        .slice(0, 5)
-        .map((key) => `--balancing-ignore-label=${key}`)
-        .join(" ")}.`,
-    ),
-  ];
+    firstUnlike && resourceReason(history, firstUnlike.id, against.get(firstUnlike) ?? []),
+    labelReason(history, namesOf(peersWith("label")), labels),
+  ].filter((reason) => reason !== undefined);
 }

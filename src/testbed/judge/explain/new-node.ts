@@ -6,27 +6,30 @@ import type { History } from "../history/history.js";
 import { placeMisfits, sizeMisfits } from "./fit.js";
 import type { Misfit } from "./fit.js";
 
-export type NodeKind = Pick<GroupFacts, "labels" | "taints" | "allocatable">;
+export type NodeKind = Pick<GroupFacts, "labels" | "taints" | "allocatable" | "capacity">;
 
 export const isForStartUp = ({ tuning: { flags } }: History, { key }: Taint): boolean =>
   ["startup-taint", "ignore-taint", "status-taint"].some((flag) => flags.all(flag).includes(key)) ||
   startupTaintPrefix.test(key);
 
+/** Returns the DaemonSets that get a pod on a node of this kind. */
+export const daemonSetsOn = (history: History, kind: NodeKind): [id: string, shape: PodShape][] =>
+  [...history.cluster.daemonSets].filter(
+    ([, daemon]) =>
+      placeMisfits(daemon, kind, history.run.partitions, (taint) => isForStartUp(history, taint)).length ===
+      0,
+  );
+
 /** Returns what keeps a pod off a new node of this kind, once its start-up taints have lifted and its DaemonSets run. */
 export function misfitsOnNew(history: History, shape: PodShape, kind: NodeKind): Misfit[] {
-  const { cluster, run } = history;
-  const isPassing = (taint: Taint): boolean => isForStartUp(history, taint);
-  const daemons = [...cluster.daemonSets].filter(
-    ([, daemon]) => placeMisfits(daemon, kind, run.partitions, isPassing).length === 0,
-  );
   return [
     ...placeMisfits(
       shape,
       kind,
-      run.partitions,
-      (taint) => taint.key === keys.providerTaint || isPassing(taint),
+      history.run.partitions,
+      (taint) => taint.key === keys.providerTaint || isForStartUp(history, taint),
     ),
-    ...sizeMisfits(shape, kind.allocatable, daemons),
+    ...sizeMisfits(shape, kind.allocatable, daemonSetsOn(history, kind)),
   ];
 }
 

@@ -1,4 +1,5 @@
-import { similarityTest } from "../../../../autoscaler/similarity.js";
+import { differenceFinder } from "../../../../autoscaler/similarity.js";
+import type { ComparedNode } from "../../../../autoscaler/similarity.js";
 import { compareText, groupBy } from "../../../../base/order.js";
 import { plural, someOf } from "../../../../base/wording.js";
 import type { Subject } from "../notes.js";
@@ -25,7 +26,10 @@ export function askGroups({ groups, nodes }: ClusterState): Answers {
 
 /** Which groups --balance-similar-node-groups would balance with each. It compares one node of every group. */
 export function askBalancing({ groups, nodes, flags, comparison }: ClusterState): Answers {
-  const areSimilar = similarityTest(flags, comparison);
+  const differencesOf = differenceFinder(flags, comparison);
+  // A template need not list a resource of which its nodes have none.
+  const areSimilar = (a: ComparedNode, b: ComparedNode): boolean =>
+    differencesOf(a, b).every((each) => "amounts" in each && !each.amounts.some(Boolean));
   const members = groupBy(
     nodes.toSorted((a, b) => compareText(a.id, b.id)),
     ({ group }) => group,
