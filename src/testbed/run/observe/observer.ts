@@ -117,7 +117,10 @@ export async function observe(
   let isRestarting = false;
   const sampleAutoscaler: Poll = async () =>
     isRestarting || options.isAutoscalerDue?.() || scrapeAutoscaler();
-  const samplers = [readLog, readFailures, scrapeProvider, sampleAutoscaler];
+  // The provider comes first, as its time is then held against that of the loops which have ended.
+  const sampleMetrics: Poll = () =>
+    clock.holding(async () => ![await scrapeProvider(), await sampleAutoscaler()].includes(false));
+  const samplers = [readLog, readFailures, sampleMetrics];
   let polls = [
     ...samplers,
     inTurn(async () => seeStatus(await getConfigMap(client, endpoints.statusRef, { timeoutMs: 5000 }))),
@@ -133,14 +136,13 @@ export async function observe(
     if (loops) loops.seeStatus(String(map.data?.status));
     else sampleLoop().catch(() => {});
   }
-  /** Where no loop is left out, each is read by itself. The provider comes first, as its time is then held against the loop's. */
+  /** Where no loop is left out, each is read by itself. */
   async function sampleLoop(): Promise<void> {
     const before = loopSamples;
     for (const rest of loopTails) {
       await clock.sleepUntil(clock.time() + rest, signal);
       if (loopSamples > before) return;
-      await scrapeProvider();
-      await sampleAutoscaler();
+      await sampleMetrics();
       if (loopSamples > before) return;
     }
   }
