@@ -2,6 +2,7 @@ import { groupBy } from "../../../base/order.js";
 import { formatMoney, plural, someOf } from "../../../base/wording.js";
 import type { GroupFacts } from "../../record/events.js";
 import type { History } from "../history/history.js";
+import type { PodLife } from "../history/tally.js";
 import { passedOverReason, templateInUse } from "./advertised.js";
 import { balanceReasons } from "./balance.js";
 import { standstillReasons } from "./cluster.js";
@@ -37,13 +38,18 @@ function choiceReason({ tuning, cluster, troubles }: History, { id, pricePerHour
   );
 }
 
+/** Returns one waiting pod of each shape. */
+function waitingKinds({ cluster }: History): PodLife[] {
+  const waiting = [...cluster.pods.values()].filter(
+    ({ node, endedAt, isDaemon }) => !node && endedAt === undefined && !isDaemon,
+  );
+  return [...groupBy(waiting, (pod) => pod.shape).values()].map(([first]) => first);
+}
+
 /** Tells of the first waiting pod for which the autoscaler passes the group over. */
 function passedOverReasons(history: History, group: GroupFacts): Reason[] {
   if (!templateInUse(history, group)) return [];
-  const waiting = [...history.cluster.pods.values()].filter(
-    ({ node, endedAt, isDaemon }) => !node && endedAt === undefined && !isDaemon,
-  );
-  for (const [{ id, shape }] of groupBy(waiting, (pod) => pod.shape).values()) {
+  for (const { id, shape } of waitingKinds(history)) {
     const reason = fitsNodes(history, shape, group) && passedOverReason(history, shape, group);
     if (reason) return [{ ...reason, message: `${id} waits: ${reason.message}` }];
   }
@@ -57,12 +63,18 @@ export function explainGroup(
 ): Explanation {
   const { id, min, max, behaviour } = group;
   const size = sizeOf(history, id);
+  const needless = needlessScaleUps(history, id);
+  // A higher maximum helps only pods that wait, and would buy more of any extra nodes.
+  const needsRoom = (): boolean =>
+    needless.length === 0 && waitingKinds(history).some(({ shape }) => fitsNodes(history, shape, group));
   const reasons = [
     ...saidOf(history, `group/${id}`),
-    ...needlessReasons(needlessScaleUps(history, id)),
+    ...needlessReasons(needless),
     ...standstillReasons(history),
     ...passedOverReasons(history, group),
-    ...growthReasons(history, group),
+    ...growthReasons(history, group).map((reason) =>
+      reason.code === "max-size" && !needsRoom() ? passing(reason.code, reason.message) : reason,
+    ),
   ];
   if (min > 0 && size === min)
     reasons.push(

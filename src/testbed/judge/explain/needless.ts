@@ -1,19 +1,22 @@
 import { groupBy } from "../../../base/order.js";
 import { sumOf } from "../../../base/sum.js";
 import { allOf, plural } from "../../../base/wording.js";
-import type { GroupFacts } from "../../record/events.js";
+import type { GroupFacts, PodShape } from "../../record/events.js";
 import type { Entry } from "../history/decisions.js";
 import type { History } from "../history/history.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
 import { inWords, mendTemplate, templateInUse } from "./advertised.js";
 import type { Reason } from "./explanation.js";
 import { lackedFor, mendLateness } from "./late-resources.js";
-import { fitsNodes, misfitsOnNew } from "./new-node.js";
+import { daemonSetsOn, fitsNodes, misfitsOnNew } from "./new-node.js";
+import type { NodeKind } from "./new-node.js";
 
 /** A scale-up that one of the cloud's quirks brought about. */
 export interface Needless {
   scaleUp: Entry;
-  code: "template-misled" | "late-resource";
+  /** The price of one of its nodes. */
+  pricePerHour: number;
+  code: "template-misled" | "template-too-small" | "late-resource";
   /** The words that follow "as". */
   cause: string;
   fix: string;
@@ -26,16 +29,19 @@ export interface Needless {
 type Finder = (
   history: History,
   group: GroupFacts,
-  pods: PodLife[],
+  /** The pods that waited, by their shape. */
+  waiting: [PodLife, ...PodLife[]][],
   scaleUp: Entry,
-) => Omit<Needless, "scaleUp"> | undefined;
+) => Omit<Needless, "scaleUp" | "pricePerHour"> | undefined;
 
 const nameOf = ({ workload, id }: PodLife): string => (workload ? `pods of ${workload}` : id);
 
-const misledByTemplate: Finder = (history, group, pods, { at, count = 1 }) => {
+const misledByTemplate: Finder = (history, group, waiting, { at, count = 1 }) => {
   const template = templateInUse(history, group, at);
   const shown = template
-    ? pods.filter(({ shape }) => misfitsOnNew(history, shape, template).length === 0)
+    ? waiting
+        .map(([first]) => first)
+        .filter(({ shape }) => misfitsOnNew(history, shape, template).length === 0)
     : [];
   if (!shown[0] || shown.some((pod) => fitsNodes(history, pod.shape, group))) return undefined;
   return {
@@ -47,12 +53,60 @@ const misledByTemplate: Finder = (history, group, pods, { at, count = 1 }) => {
   };
 };
 
-const misledByLateness: Finder = (history, group, pods, { at, count = 1 }) => {
-  const served = pods.filter((pod) => fitsNodes(history, pod.shape, group));
+/** Returns how many such pods an empty node of this kind takes. */
+function placesFor(history: History, { requests }: PodShape, kind: NodeKind): number {
+  const daemons = daemonSetsOn(history, kind);
+  const fits = Object.entries(requests).map(([name, asked]) => {
+    const free = (kind.allocatable[name] ?? 0) - sumOf(daemons, ([, shape]) => shape.requests[name] ?? 0);
+    return asked > 0 ? Math.floor(free / asked + 1e-9) : Infinity;
+  });
+  return Math.min((kind.allocatable.pods ?? Infinity) - daemons.length, ...fits);
+}
+
+const misledBySize: Finder = (history, group, waiting, { at, count = 1 }) => {
+  const template = templateInUse(history, group, at);
+  if (!template) return undefined;
+  const kinds = waiting
+    .filter(
+      ([{ shape }]) =>
+        misfitsOnNew(history, shape, template).length === 0 && fitsNodes(history, shape, group),
+    )
+    .map((pods) => ({
+      pods,
+      planned: placesFor(history, pods[0].shape, template),
+      real: placesFor(history, pods[0].shape, group),
+    }));
+  const understated = kinds.find(({ planned, real }) => planned < real);
+  const needed = Math.ceil(sumOf(kinds, ({ pods, real }) => pods.length / real));
+  if (!understated || needed >= count) return undefined;
+  return {
+    code: "template-too-small",
+    cause: `the group's template has room for ${understated.planned} of the ${nameOf(understated.pods[0])}, and a node for ${understated.real}`,
+    fix: mendTemplate,
+    count: count - needed,
+    isWhole: kinds.length === 1,
+  };
+};
+
+/** The autoscaler tells of a scale-up as it calls the provider, and the two reach a run in either order. */
+const slackSeconds = 1;
+
+const misledByLateness: Finder = (history, group, waiting, scaleUp) => {
+  const { at, count = 1 } = scaleUp;
+  // The oldest and the newest pod of each shape stand for the rest.
+  const served = waiting.flatMap((alike) =>
+    fitsNodes(history, alike[0].shape, group) ? [alike[0], ...alike.slice(-1)] : [],
+  );
+  // A live cluster gives a node's times in whole seconds, so it can seem older than the scale-up that brought it.
+  const isFirst = !history.decisions
+    .about(`group/${group.id}`)
+    .some((each) => each.kind === "scale-up" && each !== scaleUp && each.at <= at);
+  const isOwn = ({ group: id, bornAt }: NodeLife): boolean =>
+    isFirst && id === group.id && at - bornAt < slackSeconds;
   const misleading = [...history.cluster.nodes.values()].flatMap((node) => {
     const { lateResources, readyAt = Infinity, goneAt = Infinity } = node;
     const home = history.cluster.groups.get(node.group ?? "");
-    if (!lateResources || !home || readyAt > at || goneAt <= at) return [];
+    if (!lateResources || !home || readyAt > at || goneAt <= at || isOwn(node)) return [];
     // A pod that came after the node was asked for may need another in any case.
     const misled = served.filter(
       ({ bornAt, shape }) =>
@@ -98,14 +152,11 @@ export function needlessScaleUps(history: History, only?: string): Needless[] {
       ({ bornAt, boundAt, endedAt, isDaemon }) =>
         !isDaemon && bornAt <= at && (boundAt ?? endedAt ?? Infinity) > at,
     );
-    // The oldest and the newest pod of each shape stand for the rest.
-    const kinds = [...groupBy(waiting, ({ shape }) => shape).values()].flatMap((alike) => [
-      alike[0],
-      ...alike.slice(-1),
-    ]);
-    const found =
-      misledByTemplate(history, group, kinds, scaleUp) ?? misledByLateness(history, group, kinds, scaleUp);
-    return found ? { scaleUp, ...found } : [];
+    const kinds = [...groupBy(waiting, ({ shape }) => shape).values()];
+    const found = [misledByTemplate, misledByLateness, misledBySize].flatMap(
+      (find) => find(history, group, kinds, scaleUp) ?? [],
+    );
+    return found[0] ? { scaleUp, pricePerHour: group.pricePerHour, ...found[0] } : [];
   });
 }
 
@@ -117,22 +168,23 @@ const inferred = ({ code, fix, scaleUp: { at } }: Needless, message: string): Re
   at,
 });
 
-/** Returns one reason for each group and quirk, in the words of its first scale-up. */
-export const needlessReasons = (all: Needless[]): Reason[] =>
-  [...groupBy(all, ({ code, scaleUp }) => `${scaleUp.group} ${code}`).values()].map((own) => {
-    const [first] = own;
-    const nodes = plural(
-      sumOf(own, ({ count }) => count),
-      "extra node",
-    );
-    return inferred(
-      first,
-      `the autoscaler asked ${first.scaleUp.group} for ${own.every(({ isWhole }) => isWhole) ? "" : "up to "}${nodes}, as ${first.cause}`,
-    );
-  });
+const priceOf = (some: Needless[]): number => sumOf(some, ({ count, pricePerHour }) => count * pricePerHour);
 
-/** The autoscaler tells of a scale-up as it calls the provider, and the two reach a run in either order. */
-const slackSeconds = 1;
+/** Returns one reason for each group and quirk, in the words of its first scale-up. The dearest come first. */
+export const needlessReasons = (all: Needless[]): Reason[] =>
+  [...groupBy(all, ({ code, scaleUp }) => `${scaleUp.group} ${code}`).values()]
+    .sort((a, b) => priceOf(b) - priceOf(a))
+    .map((own) => {
+      const [first] = own;
+      const nodes = plural(
+        sumOf(own, ({ count }) => count),
+        "extra node",
+      );
+      return inferred(
+        first,
+        `the autoscaler asked ${first.scaleUp.group} for ${own.every(({ isWhole }) => isWhole) ? "" : "up to "}${nodes}, as ${first.cause}`,
+      );
+    });
 
 /** Says why the node came, if that was for a quirk. */
 export function extraNodeReasons(history: History, { group, launchedAt, bornAt }: NodeLife): Reason[] {

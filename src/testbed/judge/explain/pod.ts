@@ -1,6 +1,7 @@
 import { formatTime } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import type { PodLife } from "../history/tally.js";
+import { earlierTemplateReasons } from "./advertised.js";
 import { failedLoopReasons, loopErrorReasons, standstillReasons } from "./cluster.js";
 import { lasting, passing, saidOf, when } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
@@ -131,6 +132,17 @@ function pastReasons(history: History, pod: PodLife): Reason[] {
   reasons.push(...(counted.length > 0 ? counted : loopErrorReasons(history, wait)));
   const readyAt = node.readyAt ?? node.bornAt;
   const origin = `${node.name}${node.group ? ` of ${node.group}` : ""}`;
+  reasons.push(...earlierTemplateReasons(history, pod));
+  const late = [...(node.lateResources ?? [])].filter(
+    ([name, at]) => pod.shape.requests[name] && at > Math.max(bornAt, readyAt),
+  );
+  const lateReasons = late.map(([name, at]) =>
+    passing(
+      "late-resource",
+      `for ${formatTime(Math.min(at, boundAt) - Math.max(bornAt, readyAt))} of its wait, ${node.name} was Ready and did not offer its ${name} yet`,
+    ),
+  );
+  if (readyAt <= bornAt && late.length > 0) return [...reasons, ...lateReasons];
   if (readyAt <= bornAt)
     return [
       ...reasons,
@@ -145,6 +157,7 @@ function pastReasons(history: History, pod: PodLife): Reason[] {
       "waited-for-node",
       `it waited for the new node ${origin}, which ${node.launchedAt === undefined ? "" : `was asked for ${when(node.launchedAt)}, `}registered ${when(node.bornAt)} and was Ready ${when(readyAt)}`,
     ),
+    ...lateReasons,
   ];
 }
 

@@ -6,6 +6,7 @@ import type { Taint } from "../../../kube/node.js";
 import type { GroupFacts, PodShape } from "../../record/events.js";
 import type { History } from "../history/history.js";
 import type { PodLife } from "../history/tally.js";
+import { falsePromiseReasons } from "./advertised.js";
 import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
 import { tolerates } from "./fit.js";
@@ -186,7 +187,8 @@ export function scaleUpReasons(history: History, pod: PodLife, isHeldBack: boole
   const fitting = near.filter(
     ({ turnDown, mistake, offerings }) => !turnDown || mistake || offerings.some((each) => each.length > 0),
   );
-  if (fitting.length === 0) return [...reasons, ...noGroupReasons(trials)];
+  if (fitting.length === 0)
+    return [...reasons, ...noGroupReasons(trials), ...falsePromiseReasons(history, shape)];
 
   const byGroup = fitting.slice(0, mostAsked).map((trial) => servingReasons(history, shape, trial));
   // A refusal does not say which group met which obstacle, so a limit is put down to those that have no other.

@@ -48,6 +48,15 @@ function troubles(decisions: Decision[], history: History): string[] {
   });
 }
 
+function describeExtraNodes(history: History, from: number): string[] {
+  const all = needlessReasons(needlessScaleUps(history).filter(({ scaleUp }) => scaleUp.at >= from));
+  const told = all.slice(0, 3).map(({ at = 0, message }) => `From ${formatTime(at)} ${message}.`);
+  const rest = all.length - told.length;
+  return rest > 0
+    ? [...told, `The explain command tells of ${plural(rest, "more such case")}, which cost less.`]
+    : told;
+}
+
 function describeMonth(result: Result): string {
   const month = monthOf(result);
   if ("whyNone" in month) return `. There is no cost per month, as ${month.whyNone}`;
@@ -139,9 +148,7 @@ export function narrate(result: Result, history: History): string[] {
     describeStuck(result),
     "cost" in result.guessed && describeGuesses(guessedTypesOf(result)),
     ups.length > 0 && describeGrowth(ups),
-    ...needlessReasons(needlessScaleUps(history).filter(({ scaleUp }) => scaleUp.at >= from))
-      .slice(0, 3)
-      .map(({ at = 0, message }) => `From ${formatTime(at)} ${message}.`),
+    ...describeExtraNodes(history, from),
     ...troubles(decisions, history),
     failedJobs.length > 0 &&
       `${plural(failedJobs.length, "Job")} failed: ${someOf(failedJobs.map(({ job, reason }) => `${job} (${reason})`))}.`,
