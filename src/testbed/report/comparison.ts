@@ -25,6 +25,8 @@ export function pairsOf(first: Result, second: Result): (name: FigureName, scope
   const onlyInSecond = second.setAside.filter(
     ({ workload, pods }) => pods > (first.setAside.find((each) => each.workload === workload)?.pods ?? 0),
   );
+  const isOneProfiled =
+    [first, second].filter((each) => readFlags(each.autoscalerFlags).isOn("profiling")).length === 1;
   return (name, scope) => {
     const spanScope = scope?.startsWith("phases.") ? scope : undefined;
     const [a = 0, b = 0] = [inFirst, inSecond].map((at) => plainValue(at("duration", spanScope)) ?? 0);
@@ -34,6 +36,9 @@ export function pairsOf(first: Result, second: Result): (name: FigureName, scope
     const doubts = [
       isUneven && `A measured ${formatTime(a)} and B ${formatTime(b)}; a sweep compares over a common span.`,
       unevenLoopsDoubt(name, [[(each) => inFirst(each, scope), (each) => inSecond(each, scope)]]),
+      isOneProfiled &&
+        figureTable[name].topic === "loop" &&
+        "Only one of the runs has --profiling, and a profile takes time and memory. Profile both, or neither.",
       onlyInSecond.length > 0 &&
         leavesOutSetAside(name) &&
         `It leaves out ${describeSetAside(onlyInSecond)}, which could never run in B.`,

@@ -55,7 +55,9 @@ function describeFunctions({ own, differenceOf, doubtOn }: LoopChange, isLeadCle
   const changed = changedParts(own.loopParts, differenceOf("loopMean")?.baseline ?? Infinity);
   if (changed.length === 0)
     return isLeadClear
-      ? ["No function that the autoscaler times has clearly changed; --profile shows the others."]
+      ? [
+          "No function that the autoscaler times has clearly changed. More seeds may show one, and --profile shows the other functions.",
+        ]
       : [];
   const named = changed
     .slice(0, mostNamed)

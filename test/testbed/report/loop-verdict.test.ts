@@ -114,3 +114,10 @@ test("a comparison of builds says how to get the loops that were left out", () =
     /cannot be compared.*--every-loop/,
   );
 });
+
+test("a profiled run does not pass a gate against one that was not", () => {
+  const plain = runOf("aaa", 0);
+  const profiled = { result: { ...plain.result, autoscalerFlags: ["--profiling"] } };
+  const outcomes = [plain, profiled].map((first) => compared(first, profiled, "loopCpuMean<=+5%").outcome);
+  expect(outcomes).toEqual(["inconclusive", "passed"]);
+});
