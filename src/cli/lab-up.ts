@@ -79,7 +79,7 @@ export async function up(givenName: string | undefined, flags: UpFlags): Promise
   const earlier = readRecord(name);
   if (await isAlive(earlier?.supervisor)) {
     throw new InputError(
-      `Lab "${name}" is already ${earlier?.phase}. Stop it with \`lab down ${name}\`, or use another name.`,
+      `Lab "${name}" is already ${earlier?.phase}. Stop it with \`lab down ${name}\`, adding --keep to keep its data, or use another name.`,
     );
   }
   const hasData = earlier?.hasData ?? false;
