@@ -1,5 +1,6 @@
 import { formatTime, someOf } from "../../base/wording.js";
 import { recoveryParts } from "../judge/figures/recovery.js";
+import { describeTakers } from "../judge/result/outage-words.js";
 import type { Result } from "../judge/result/result-schema.js";
 import { isRoutine, otherFaults, outageMarks, thinned } from "./marks.js";
 import { mostRows } from "./table-html.js";
@@ -31,6 +32,7 @@ export function outagesTable({ outages, fidelity }: Result): Table {
       "Over at",
       "Longest down",
       ...recoveryParts.map((part) => `Of that, ${part}`),
+      "Took over",
     ],
     rows: outages.map(({ noticeAt, lost, groups, down }) => [
       momentCell(noticeAt),
@@ -47,9 +49,24 @@ export function outagesTable({ outages, fidelity }: Result): Table {
         ...(down?.isOver === false && { text: `>= ${formatTime(down.longest)}` }),
       },
       ...recoveryParts.map((part) => timeCell(down?.parts?.[part])),
+      describeTakers(down).join("\n"),
     ]),
   };
 }
+
+export const stillDownTable = ({ outages }: Result): Table => ({
+  title: "Pods that stayed down",
+  id: "still-down",
+  header: ["Workload", "Pods", "Down from", "Why, for one of them"],
+  rows: outages.flatMap(({ down }) =>
+    (down?.stillDown ?? []).map(({ workload, pods, message, fix = "" }) => [
+      workload,
+      countCell(pods),
+      momentCell(down?.from),
+      `${message}. ${fix}`,
+    ]),
+  ),
+});
 
 export const waitingTable = ({ waiting }: Result): Table => ({
   title: "Pods that had no node at the end",

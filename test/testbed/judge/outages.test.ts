@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { keys } from "../../../src/cloud/config/keys.js";
-import { names, story } from "../../support/events.js";
+import { groupFacts, names, story } from "../../support/events.js";
 
 /** Each node has one pod, of a workload of its name. */
 function cluster(nodes) {
@@ -60,4 +60,55 @@ test("a pod that was given up is not said to have run again", () => {
   run.emit(200, "pod-ended", { id: "a-new", how: "deleted" });
   const [said] = run.end(300).summary;
   expect([said, said.includes("slowest")]).toEqual([expect.stringContaining("1 never ran again"), false]);
+});
+
+/** Ten pods lose their node at 100 s. A scale-up of web fails, and then one node comes in `few`, and seven in `many`. */
+function takenOver() {
+  const run = story({ groups: ["web", "few", "many"].map((id) => groupFacts(id)) });
+  const decide = (at, kind, group, count?) =>
+    run.emit(at, "decision", {
+      channel: "log",
+      kind,
+      group,
+      count,
+      reason: "STOCKOUT",
+      message: `${group} ${at}`,
+    });
+  const pods = [...names("app", 8).map((id) => [id, "app"]), ...names("db", 2).map((id) => [id, "db"])];
+  const add = (at, id, workload) =>
+    run.pod(at, `default/${id}`, { workload, nodeSelector: workload === "db" ? { pool: "web" } : {} } as any);
+  run.emit(0, "wanted", { workload: "app", count: 8 });
+  run.emit(0, "wanted", { workload: "db", count: 2 });
+  run.node(0, "n");
+  for (const [id, workload] of pods) {
+    add(0, id, workload);
+    run.bind(0, `default/${id}`, "n");
+  }
+  run.emit(100, "node-gone", { name: "n" });
+  for (const [id, workload] of pods) add(101, `${id}-new`, workload);
+  decide(110, "scale-up", "web", 10);
+  decide(120, "failure", "web");
+  run.emit(120, "status", { isHalted: false, groups: { web: { isHealthy: true, backoff: "STOCKOUT" } } });
+  decide(130, "scale-up", "few", 1);
+  decide(140, "scale-up", "many", 7);
+  for (const [index, id] of names("app", 8).entries()) {
+    run.node(160, `for-${id}`, { group: index === 0 ? "few" : "many" });
+    run.bind(160, `default/${id}-new`, `for-${id}`);
+  }
+  decide(900, "scale-up", "few", 20);
+  for (const name of names("later", 20)) run.node(930, name, { group: "few" });
+  return run.end(1000).summary.join(" ");
+}
+
+test("the groups that took over are named, largest first", () => {
+  expect(takenOver()).toContain(
+    "These groups took over: many (7 pods, 7 new nodes), few (1 pod, 1 new node).",
+  );
+  expect(takenOver()).toContain("fell back to many (7 nodes), few (1 node), from 2 min 10 s on.");
+});
+
+test("the pods that stayed down are named by workload, with their cause", () => {
+  expect(takenOver()).toMatch(
+    /10 pods were down, and 2 still were at the end.* 2 pods of db stayed down. The cause, for one of them: web is in backoff after STOCKOUT\./,
+  );
 });

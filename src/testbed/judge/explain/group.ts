@@ -94,7 +94,7 @@ export function explainGroup(
   if (history.run.hasAutoscaler) {
     const first = history.decisions.about(`group/${id}`).find(({ kind }) => kind === "scale-up");
     const failedBefore = history.decisions.entries.filter(
-      (each) => each.kind === "failure" && first && each.at <= first.at && findFallback(each) === first,
+      (each) => each.kind === "failure" && first && each.at <= first.at && findFallback(each).includes(first),
     );
     if (failedBefore.length > 0)
       reasons.push(

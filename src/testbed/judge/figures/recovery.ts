@@ -10,6 +10,8 @@ export type RecoveryPart = (typeof recoveryParts)[number];
 /** The time for which one pod was down, from the loss of its node. */
 export interface Outage extends Span {
   pod: PodLife;
+  /** The pod that last took its place, if one did. */
+  replacement?: PodLife;
   isOver: boolean;
   /** Set if it ended with a pod that runs. They add up to its length. */
   parts?: Record<RecoveryPart, number>;
@@ -44,13 +46,20 @@ function outageOf(lost: PodLife, from: number, now: number): Outage {
   if (lost.successor && last.runningAt !== undefined)
     return {
       pod: lost,
+      replacement: last,
       from,
       to: last.runningAt,
       isOver: true,
       parts: partsOf(from, lost.successor.bornAt, last),
     };
   const to = last.unwantedAt ?? (last.how === "succeeded" ? last.endedAt : undefined);
-  return { pod: lost, from, to: to ?? now, isOver: to !== undefined };
+  return {
+    pod: lost,
+    replacement: last === lost ? undefined : last,
+    from,
+    to: to ?? now,
+    isOver: to !== undefined,
+  };
 }
 
 /** Those that began in the span, longest first. One at its very start belongs to the span before. */

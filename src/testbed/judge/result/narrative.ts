@@ -2,7 +2,7 @@ import { groupBy } from "../../../base/order.js";
 import { sumOf } from "../../../base/sum.js";
 import { allOf, formatMoney, formatPercent, formatTime, plural, someOf } from "../../../base/wording.js";
 import { waitingPods } from "../explain/explain.js";
-import { createFallbackFinder } from "../explain/fallback.js";
+import { createFallbackFinder, nodesThatCame } from "../explain/fallback.js";
 import { needlessReasons, needlessScaleUps } from "../explain/needless.js";
 import type { FigureName } from "../figures/figures.js";
 import { describeGuesses, formatFigure } from "../figures/format.js";
@@ -10,7 +10,7 @@ import { describeSetAside } from "../gate/service.js";
 import type { Decision } from "../history/decisions.js";
 import { History } from "../history/history.js";
 import { monthOf } from "./month.js";
-import { describeWorstOutage } from "./outage-words.js";
+import { describeOutages } from "./outage-words.js";
 import { describeRemovals } from "./removal-words.js";
 import { guessedTypesOf } from "./result-schema.js";
 import type { Result } from "./result-schema.js";
@@ -31,7 +31,7 @@ const often = ({ length }: Decision[]): string => (length === 1 ? "once" : `${le
 
 /** The first trouble of each group, and what the autoscaler did next. */
 function troubles(decisions: Decision[], history: History): string[] {
-  const findFallback = createFallbackFinder(history);
+  const findFallbacks = createFallbackFinder(history);
   const failures = decisions.filter(({ kind }) => kind === "failure");
   return [...new Set(failures.map(({ group }) => group))].slice(0, 3).flatMap((group) => {
     const first = failures.find((failure) => failure.group === group);
@@ -39,10 +39,13 @@ function troubles(decisions: Decision[], history: History): string[] {
     // The autoscaler's status and Events reach us in no fixed order, so allow for a moment's difference.
     const later = decisions.filter(({ at }) => at >= first.at - 1);
     const backoff = later.find((each) => each.kind === "backoff" && each.group === group);
-    const fallback = findFallback(first);
+    const fallbacks = findFallbacks(first);
+    const takers = nodesThatCame(history, fallbacks).map(
+      ({ group: id, nodes }) => `${id} (${nodes > 0 ? plural(nodes, "node") : "no node came"})`,
+    );
     const next = [
       backoff && "backed off from it",
-      fallback && `fell back to ${fallback.group} at ${formatTime(fallback.at)}`,
+      fallbacks[0] && `fell back to ${someOf(takers, 5)}, from ${formatTime(fallbacks[0].at)} on`,
     ].filter(Boolean);
     return `At ${formatTime(first.at)} a scale-up of ${group} failed (${first.reason})${next.length > 0 ? `; the autoscaler ${next.join(" and ")}` : ""}.`;
   });
@@ -120,7 +123,7 @@ export function narrate(result: Result, history: History): string[] {
     // These hold from the warm-up too, which left the cluster that is measured.
     describeFailedLoops(history),
     ...describeErrors(result),
-    describeWorstOutage(result.outages.filter(({ to }) => to > measuredFrom)),
+    ...describeOutages(result.outages.filter(({ to }) => to > measuredFrom)),
     figures.unservedCpuSeconds !== null &&
       (figures.unservedCpuSeconds > 0
         ? `CPU use was above the requests of Ready pods by ${shown("unservedCpuSeconds")} CPU-seconds in all.`

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../base/order.js";
 import { sumOf } from "../../../base/sum.js";
 import { allOf, formatTime, plural, someOf } from "../../../base/wording.js";
 import { recoveryParts } from "../figures/recovery.js";
@@ -38,8 +39,10 @@ function describeDown({ down, lost }: Outage): string {
   if (!down) return "No running pod was lost.";
   const { pods, givenUp, from, to, longest, isOver } = down;
   const were = `${plural(pods, "pod")} ${wasOrWere(pods)} down${Math.abs(from - (lost?.from ?? -1)) < 1 ? "" : ` from ${formatTime(from)}`}`;
-  if (!isOver)
-    return `${were}, and ${pods === 1 ? "it" : "at least one"} still was at the end, after ${formatTime(longest)}.`;
+  const left = sumOf(down.stillDown, (each) => each.pods);
+  const who =
+    pods === 1 ? "it still was" : left > 0 ? `${left} still ${wasOrWere(left)}` : "at least one still was";
+  if (!isOver) return `${were}, and ${who} at the end, after ${formatTime(longest)}.`;
   const parts = recoveryParts.flatMap((part) => {
     const seconds = down.parts?.[part] ?? 0;
     return seconds >= 1 ? `${formatTime(seconds)} ${recoveryWords[part]}` : [];
@@ -53,11 +56,50 @@ function describeDown({ down, lost }: Outage): string {
     .join(" ");
 }
 
-/** The one that kept a pod down longest. */
-export function describeWorstOutage(outages: Outage[]): string | undefined {
+/** Returns text such as "large (14 pods, 7 new nodes)", for each group in which pods ran again. */
+export const describeTakers = (down: Outage["down"]): string[] =>
+  (down?.tookOver ?? []).map(
+    ({ group, pods, newNodes }) =>
+      `${group} (${plural(pods, "pod")}, ${newNodes > 0 ? plural(newNodes, "new node") : "no new node"})`,
+  );
+
+const mostTold = 3;
+
+/** Workloads with the same kind of cause are told of together. */
+function describeStillDown(outages: Outage[]): string[] {
+  const all = outages.flatMap(({ down }) => down?.stillDown ?? []);
+  const countOf = (some: typeof all): number => sumOf(some, ({ pods }) => pods);
+  const byCause = [...groupBy(all, ({ message }) => message.replace(/its volume \S+/g, "")).values()].sort(
+    (a, b) => countOf(b) - countOf(a),
+  );
+  const namesOf = (some: typeof all): string => someOf([...new Set(some.map(({ workload }) => workload))], 6);
+  const rest = byCause.slice(mostTold).flat();
+  return [
+    ...byCause.slice(0, mostTold).map((own) => {
+      const count = countOf(own);
+      return `${plural(count, "pod")} of ${namesOf(own)} stayed down. ${count > 1 ? "The cause, for one of them" : "The cause"}: ${own[0].message}.`;
+    }),
+    ...(rest.length > 0
+      ? [
+          `So did ${plural(countOf(rest), "pod")} of ${namesOf(rest)}, for other causes that the report lists.`,
+        ]
+      : []),
+  ];
+}
+
+/** Tells of the outage that kept a pod down longest, and of the pods that any left down. */
+export function describeOutages(outages: Outage[]): string[] {
   const [worst] = outages.toSorted((a, b) => (b.down?.longest ?? -1) - (a.down?.longest ?? -1));
+  if (!worst) return [];
   const total = sumOf(outages, ({ lost }) => lost?.nodes ?? 0);
   const opening =
     outages.length > 1 ? `${outages.length} outages took ${plural(total, "node")}; this was the worst. ` : "";
-  return worst && `${opening}${describeLoss(worst)} ${describeDown(worst)}`;
+  const takers = describeTakers(worst.down);
+  return [
+    `${opening}${describeLoss(worst)} ${describeDown(worst)}`,
+    ...(takers.length > 0
+      ? [`${takers.length > 1 ? "These groups" : "This group"} took over: ${someOf(takers, 5)}.`]
+      : []),
+    ...describeStillDown(outages),
+  ];
 }

@@ -1,10 +1,12 @@
 import { groupBy } from "../../../base/order.js";
+import { causeOfWait } from "../explain/explain.js";
+import type { Reason } from "../explain/explanation.js";
+import { explainPod } from "../explain/pod.js";
 import { outagesIn } from "../figures/recovery.js";
 import type { Outage } from "../figures/recovery.js";
 import type { History } from "../history/history.js";
 import { Level } from "../history/level.js";
-
-import type { NodeLife } from "../history/tally.js";
+import type { NodeLife, PodLife } from "../history/tally.js";
 import type { Result } from "./result-schema.js";
 
 interface Loss {
@@ -22,7 +24,45 @@ const podOutages = ({ cluster, now }: History): Outage[] =>
 const rising = (times: (number | undefined)[]): number[] =>
   times.flatMap((time) => time ?? []).sort((a, b) => a - b);
 
-function describe(losses: Loss[], now: number): Result["outages"][number] {
+type Down = NonNullable<Result["outages"][number]["down"]>;
+
+function takersOf(pods: Outage[], from: number): Down["tookOver"] {
+  const homes = pods.flatMap(({ parts, replacement }) => (parts && replacement?.node) ?? []);
+  return [...groupBy(homes, ({ group = "other nodes" }) => group)]
+    .map(([group, own]) => ({
+      group,
+      pods: own.length,
+      newNodes: new Set(own.filter(({ bornAt }) => bornAt > from)).size,
+    }))
+    .sort((a, b) => b.newNodes - a.newNodes || b.pods - a.pods);
+}
+
+function whyDown(history: History, pod: PodLife | undefined): Pick<Reason, "code" | "message" | "fix"> {
+  if (!pod || pod.endedAt !== undefined)
+    return { code: "not-replaced", message: "its controller has made no pod in its place" };
+  return pod.node
+    ? { code: "starting", message: `it has a place on ${pod.node.name}, and has not started yet` }
+    : causeOfWait(explainPod(history, pod));
+}
+
+const stayersOf = (history: History, pods: Outage[]): Down["stillDown"] =>
+  [
+    ...groupBy(
+      pods.filter(({ isOver }) => !isOver),
+      ({ pod: { workload = "" } }) => workload,
+    ),
+  ]
+    .map(([workload, own]) => {
+      // A pod without a node is the one that holds up the rest, as in a StatefulSet.
+      const waiting = own.find(({ replacement }) => replacement && !replacement.node) ?? own[0];
+      const { code: cause, message, fix } = whyDown(history, waiting.replacement);
+      return { workload, pods: own.length, cause, message, fix };
+    })
+    .sort((a, b) => b.pods - a.pods);
+
+function describe(history: History, losses: Loss[]): Result["outages"][number] {
+  const { now } = history;
+  const from = losses[0]?.at ?? 0;
   const nodes = losses.map(({ node }) => node);
   const pods = losses.flatMap((loss) => loss.pods);
   const gone = rising(nodes.map(({ goneAt }) => goneAt));
@@ -31,7 +71,7 @@ function describe(losses: Loss[], now: number): Result["outages"][number] {
   const [longest] = pods.toSorted((a, b) => b.to - b.from - (a.to - a.from));
   const isOver = pods.every((each) => each.isOver);
   return {
-    from: losses[0]?.at ?? 0,
+    from,
     to: Math.max(gone.length < nodes.length ? now : (gone.at(-1) ?? 0), ended.at(-1) ?? 0),
     noticeAt: rising(nodes.map(({ noticedAt }) => noticedAt))[0],
     nodes: nodes.length,
@@ -47,6 +87,8 @@ function describe(losses: Loss[], now: number): Result["outages"][number] {
       isOver,
       longest: longest.to - longest.from,
       parts: isOver ? longest.parts : undefined,
+      tookOver: takersOf(pods, from),
+      stillDown: stayersOf(history, pods),
     },
   };
 }
@@ -67,7 +109,7 @@ export function outagesOf(history: History): Result["outages"] {
   for (const [index, loss] of losses.entries())
     if (loss.at - (losses[index - 1]?.at ?? -Infinity) <= togetherSeconds) together.at(-1)?.push(loss);
     else together.push([loss]);
-  return together.map((each) => describe(each, now));
+  return together.map((each) => describe(history, each));
 }
 
 /** Undefined if no pod was ever down. */

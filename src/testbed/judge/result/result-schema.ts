@@ -173,6 +173,14 @@ export const resultSchema = z.object({
             isOver: z.boolean(),
             longest: number,
             parts: z.record(z.enum(recoveryParts), number).optional(),
+            /** By group, the pods that ran again there, and the nodes that came for them. The most nodes come first. */
+            tookOver: z.array(z.object({ group: text, pods: number, newNodes: number })).default([]),
+            /** By workload, the pods that were still down at the end, with the cause for one of them. */
+            stillDown: z
+              .array(
+                z.object({ workload: text, pods: number, cause: text, message: text, fix: text.optional() }),
+              )
+              .default([]),
           })
           .optional(),
       }),
