@@ -2,7 +2,7 @@ import { formatMoney, hoursPerMonth, plural } from "../../base/wording.js";
 import type { FigureName } from "../judge/figures/figures.js";
 import { decidingCost } from "../judge/gate/choice.js";
 import type { Candidate } from "../judge/gate/choice.js";
-import { describeCostChange, describePodsPrice } from "./trade-off.js";
+import { describeCostChange, describePodsPrice, isSame } from "./trade-off.js";
 
 /** Returns a sentence without its full stop. */
 export function describeCost(label: string, { differenceOf, isCostTrusted }: Candidate): string {
@@ -21,9 +21,16 @@ function describeSureness({ differenceOf, isCostTrusted, arePodsTrusted }: Candi
   const [hours, period] = name === "costPerHour" ? [1, "an hour"] : [hoursPerMonth, "a month"];
   const signed = (perHour: number): string =>
     (perHour > 0 ? "+" : "") + formatMoney(perHour * hours, change.isGuessed);
-  const luck = interval
-    ? `Over ${plural(count, "seed")}, the 95% interval of the change in cost is ${interval.map(signed).join(" to ")} ${period}, so it ${verdict === "no clear difference" ? "may be" : "is more than"} luck.`
-    : "With one seed, any of this may be luck.";
+  const seeds = plural(count, "seed");
+  const meaning =
+    verdict === "no clear difference"
+      ? "so the difference may be luck"
+      : "so the difference is more than luck";
+  const luck = !interval
+    ? "With one seed, any of this may be luck."
+    : interval.every((mean) => isSame({ ...change, mean }))
+      ? `The costs agree closely in all ${seeds}.`
+      : `Over ${seeds}, the 95% interval of the change in cost is ${interval.map(signed).join(" to ")} ${period}, ${meaning}.`;
   return arePodsTrusted ? luck : `${luck} What pods pay or gain is untrusted.`;
 }
 

@@ -9,7 +9,7 @@ import type { Cut } from "../judge/gate/cuts.js";
 import type { Difference, Standing } from "../judge/gate/standing.js";
 
 /** A smaller change would be shown as 0%. */
-const isSame = ({ mean, baseline }: Difference): boolean => Math.abs(mean) <= 0.0005 * baseline;
+export const isSame = ({ mean, baseline }: Difference): boolean => Math.abs(mean) <= 0.0005 * baseline;
 
 /** Returns text such as "saves $120 a month (8%), from $1,500 to $1,380". */
 function describeMonth(change: Difference, isSure: boolean): string {

@@ -43,7 +43,7 @@ test("the figures of a small run are those worked out by hand", async () => {
   await sample(60, 2, 16, 3);
   run.emit(70, "node-gone", { name: "b" });
   const { figures, unmeasured, groups, summary } = run.end(70);
-  expect(summary.join(" ")).toContain("Pods requested 26.7% of the nodes' CPU.");
+  expect(summary.join(" ")).toContain("On average, pods requested 26.7% of the nodes' CPU.");
   expect(figures).toMatchObject({
     pods: 3,
     podsNeverBound: 1,

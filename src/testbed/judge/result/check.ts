@@ -131,7 +131,7 @@ export function checkOf(
     cluster.total.pending.before(began) - sumOf(setAside, ({ pods, isExpected }) => (isExpected ? pods : 0));
   if (waiting > 0)
     sentences.push(
-      `As it began, the model had no room for ${plural(waiting, "pod")}, which the cluster may have had.`,
+      `The model began with ${plural(waiting, "pod")} waiting for a node. If the real cluster was running ${waiting > 1 ? "them" : "it"} then, the model adds nodes that the cluster did not need.`,
     );
   const [first] = ranked;
   const [worst] = first?.stretches.toSorted((a, b) => b.nodeSeconds - a.nodeSeconds) ?? [];

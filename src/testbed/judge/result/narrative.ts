@@ -67,13 +67,17 @@ function describeMonth(result: Result): string {
   return month.isCycle ? `, or ${cost}` : `. As it had settled at the end, the cluster costs ${cost}`;
 }
 
+function describeRequests(share: number): string {
+  if (share === 0) return "No pod with a CPU request ran on them.";
+  return `On average, pods requested ${share < 0.001 ? "less than 0.1%" : formatPercent(share)} of the nodes' CPU.`;
+}
+
 function describeCost(result: Result): string | false {
   const { peakNodes, cost, costPerHour, duration, cpuUtilisation } = result.figures;
   if (peakNodes === null || cost === null) return false;
   const isGuessed = "cost" in result.guessed;
   const rate = costPerHour ? `: ${formatMoney(costPerHour, isGuessed)} an hour${describeMonth(result)}` : "";
-  const use =
-    cpuUtilisation === null ? "" : ` Pods requested ${formatPercent(cpuUtilisation)} of the nodes' CPU.`;
+  const use = cpuUtilisation === null ? "" : ` ${describeRequests(cpuUtilisation)}`;
   return peakNodes === 0 && cost === 0
     ? "There was no node."
     : `Up to ${plural(peakNodes, "node")} cost ${formatMoney(cost, isGuessed)} in ${formatTime(duration ?? 0)}${rate}.${use}`;
@@ -116,6 +120,8 @@ export function narrate(result: Result, history: History): string[] {
   const halt = result.decisions.find(({ kind }) => kind === "halt");
   const [cause] =
     result.waiting.length === 1 && result.waiting[0]?.pods === figures.podsNeverBound ? result.waiting : [];
+  const setAside = sumOf(result.setAside, ({ pods }) => pods);
+  const waiters = (figures.pods ?? 0) - setAside;
   const sentences = [
     measuredFrom > 0 &&
       measuredFrom < Infinity &&
@@ -134,14 +140,14 @@ export function narrate(result: Result, history: History): string[] {
     figures.pods === 0 &&
       figures.peakPods &&
       `No pod needed a node in that time; up to ${figures.peakPods} had one.`,
-    figures.pods &&
+    waiters > 0 &&
       figures.podWaitMean !== null &&
       (lowerBounds.podWaitMean
-        ? `${plural(figures.pods, "pod")} waited at least ${formatTime(figures.podWaitMean)} on average for a node, and one at least ${formatTime(figures.podWaitMax ?? 0)}.`
-        : `${plural(figures.pods, "pod")} waited ${formatTime(figures.podWaitMean)} on average for a node, and at most ${formatTime(figures.podWaitMax ?? 0)}.`),
+        ? `${plural(waiters, "pod")} waited at least ${formatTime(figures.podWaitMean)} on average for a node, and one at least ${formatTime(figures.podWaitMax ?? 0)}.`
+        : `${plural(waiters, "pod")} waited ${formatTime(figures.podWaitMean)} on average for a node, and at most ${formatTime(figures.podWaitMax ?? 0)}.`),
     figures.replacements &&
       figures.waitPerNewPod !== null &&
-      `${figures.replacements} of them replaced others; all the waiting comes to ${lowerBounds.waitPerNewPod ? "at least " : ""}${formatTime(figures.waitPerNewPod)} for each new pod.`,
+      `${figures.replacements} of them replaced ${figures.replacements > 1 ? "pods that were" : "a pod that was"} evicted or lost. The "wait per new pod" adds up the waits of all pods and divides by the number of the others: it is ${lowerBounds.waitPerNewPod ? "at least " : ""}${formatTime(figures.waitPerNewPod)}.`,
     figures.podsNeverBound &&
       `${plural(figures.podsNeverBound, "pod")} never got one${cause ? `${figures.podsNeverBound > 1 ? ". The cause, for each" : ""}: ${cause.message}` : result.waiting.length > 1 ? `, for reasons that the report lists by workload` : ""}.`,
     result.setAside.length > 0 &&
