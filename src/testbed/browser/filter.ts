@@ -5,6 +5,7 @@ function addFilter(list: Element): void {
   const rows = [...list.querySelectorAll<HTMLTableRowElement>("tbody tr")].map((row) => ({
     row,
     kind: row.cells[1]?.textContent,
+    group: row.cells[2]?.textContent,
     text: [...row.cells]
       .map(({ textContent, dataset }) => `${textContent} ${dataset.words ?? ""}`.toLowerCase())
       .join(" "),
@@ -32,6 +33,7 @@ function addFilter(list: Element): void {
     const wanted = typed.toLowerCase().split(/\s+/);
     for (const { row, kind, text } of rows)
       row.hidden = (wantedKind !== "" && kind !== wantedKind) || !wanted.every((word) => text.includes(word));
+    for (const { row, group } of rows) row.classList.toggle("own", group === state.group);
     const shown = rows.filter(({ row }) => !row.hidden).length;
     count.textContent =
       shown === 0 ? "Nothing matches. A row must have every word." : `${shown} of ${rows.length} shown`;

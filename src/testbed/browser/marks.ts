@@ -11,7 +11,7 @@ export interface View {
 }
 
 interface ShownMark extends Omit<Mark, "kind"> {
-  kind: Mark["kind"] | "chosen";
+  kind: Mark["kind"] | "chosen" | "own";
   /** Whether few enough marks of this kind are in view for each to get a line. */
   isProminent?: boolean;
 }
@@ -19,13 +19,16 @@ interface ShownMark extends Omit<Mark, "kind"> {
 /** More lines than this hide the chart, so they shrink to ticks. */
 const mostLines = 15;
 
-/** The marks in view, with the chosen moment first. While a group is chosen, other groups' are left out. */
+/** The marks in view, with the chosen moment first. While a group is chosen, only its own stay, and they all stand out. */
 export function marksInView(marks: Mark[], { min, max }: View): ShownMark[] {
   const chosen: ShownMark[] =
     state.at === undefined ? [] : [{ at: Number(state.at), kind: "chosen", label: "chosen" }];
-  const inView = [...chosen, ...marks].filter(
-    ({ at, group = state.group }) => at >= min && at <= max && group === (state.group ?? group),
-  );
+  const shown = marks.flatMap((mark): ShownMark[] => {
+    if (state.group === undefined) return mark.isPart ? [] : [mark];
+    if (mark.group !== state.group) return mark.isForAll ? [mark] : [];
+    return [{ ...mark, kind: mark.kind === "routine" ? "own" : mark.kind }];
+  });
+  const inView = [...chosen, ...shown].filter(({ at }) => at >= min && at <= max);
   const counts: Record<string, number> = {};
   for (const { kind } of inView) counts[kind] = (counts[kind] ?? 0) + 1;
   return inView.map((mark) => ({ ...mark, isProminent: (counts[mark.kind] ?? 0) <= mostLines }));
@@ -37,7 +40,7 @@ export function drawMarks(plot: uPlot, marks: ShownMark[], theme: Theme): void {
   for (const { at, kind, isProminent } of marks) {
     const x = plot.valToPos(at, "x", true);
     const isLine = isProminent && kind !== "routine";
-    ctx.strokeStyle = theme[kind];
+    ctx.strokeStyle = theme[kind === "own" ? "text" : kind];
     ctx.lineWidth = (kind === "chosen" ? 2.5 : 1) * devicePixelRatio;
     ctx.setLineDash(isLine && kind !== "chosen" ? [4, kind === "phase" ? 8 : 3] : []);
     ctx.beginPath();

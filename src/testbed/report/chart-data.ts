@@ -6,6 +6,10 @@ export interface Mark {
   kind: "trouble" | "recovery" | "phase" | "routine";
   label: string;
   group?: string;
+  /** The mark is a group's part of another, and is shown only while that group is chosen. */
+  isPart?: boolean;
+  /** The mark has no group and bears on all, so it stays while one is chosen. */
+  isForAll?: boolean;
 }
 
 export type Values = (number | null)[];

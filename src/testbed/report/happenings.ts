@@ -2,7 +2,8 @@ import { formatTime, someOf } from "../../base/wording.js";
 import { recoveryParts } from "../judge/figures/recovery.js";
 import { describeTakers } from "../judge/result/outage-words.js";
 import type { Result } from "../judge/result/result-schema.js";
-import { isRoutine, otherFaults, outageMarks, thinned } from "./marks.js";
+import type { Mark } from "./chart-data.js";
+import { isRoutine, otherFaults, outageMarks, outagePartMarks, thinned } from "./marks.js";
 import { mostRows } from "./table-html.js";
 import { countCell } from "./table.js";
 import type { RichCell, Table } from "./table.js";
@@ -79,6 +80,13 @@ export const waitingTable = ({ waiting }: Result): Table => ({
   ]),
 });
 
+/** An outage of one group needs no row for all groups beside that group's own. */
+function outageRows(result: Result): Mark[] {
+  const parts = outagePartMarks(result);
+  const told = new Set(parts.map(({ at, label }) => `${at} ${label}`));
+  return [...outageMarks(result).filter(({ at, label }) => !told.has(`${at} ${label}`)), ...parts];
+}
+
 /** If there are too many rows, routine ones give way. */
 export function happeningsTable(result: Result): Table {
   const all = [
@@ -87,8 +95,8 @@ export function happeningsTable(result: Result): Table {
       kind: error ? "failed step" : "step",
       what: `${title} (${formatTime(seconds)})`,
     })),
-    ...otherFaults(result).map(({ at, label }) => ({ at, kind: "fault", what: label })),
-    ...outageMarks(result).map(({ at, label }) => ({ at, kind: "outage", what: label })),
+    ...otherFaults(result).map(({ at, label, group }) => ({ at, kind: "fault", group, what: label })),
+    ...outageRows(result).map(({ at, label, group }) => ({ at, kind: "outage", group, what: label })),
     ...result.decisions.map(({ at, kind, group, message, workloads }) => ({
       at,
       kind,

@@ -31,6 +31,20 @@ export function outageMarks({ outages }: Result): Mark[] {
   });
 }
 
+/** Returns each group's part of the losses and notices. */
+export function outagePartMarks({ outages }: Result): Mark[] {
+  return outages.flatMap((outage) => {
+    const noticeAt = warningOf(outage);
+    return outage.byGroup.flatMap(({ group, nodes, lost }) => {
+      const part = (at: number, label: string): Mark => ({ at, kind: "trouble", label, group, isPart: true });
+      return [
+        ...(outage.lost && lost > 0 ? [part(outage.lost.from, `${plural(lost, "node")} lost`)] : []),
+        ...(noticeAt === undefined ? [] : [part(noticeAt, `notice to ${plural(nodes, "node")}`)]),
+      ];
+    });
+  });
+}
+
 /** The outages tell of interruptions in full, unless the result is from before they were kept. */
 export const otherFaults = ({ faults, outages }: Result): Result["faults"] =>
   faults.filter(({ label }) => outages.length === 0 || !label.startsWith("interruptions: "));
@@ -63,15 +77,31 @@ export function marksOf(prefix: string, result: Result): Mark[] {
       at,
       kind: isRoutine(kind) ? "routine" : "trouble",
       group,
+      isForAll: kind === "halt" || undefined,
       label: `${group ?? ""} ${what}`.trim(),
     };
   });
   const kinds: Mark[][] = [
     outageMarks(result),
-    worst ? [{ at: worst.from, kind: "trouble", label: `${worst.group ?? "it"} differs most` }] : [],
-    otherFaults(result).map(({ at, label }) => ({ at, kind: "trouble", label })),
+    outagePartMarks(result).map((mark) => ({ ...mark, label: `${mark.group}: ${mark.label}` })),
+    worst
+      ? [
+          {
+            at: worst.from,
+            kind: "trouble",
+            group: worst.group,
+            label: `${worst.group ?? "it"} differs most`,
+          },
+        ]
+      : [],
+    otherFaults(result).map(({ at, label, group }) => ({
+      at,
+      kind: "trouble",
+      group,
+      label: group ? `${group} ${label}` : label,
+    })),
     decided.filter(({ kind }) => kind === "trouble"),
-    phases.map(({ name, start }) => ({ at: start, kind: "phase", label: name })),
+    phases.map(({ name, start }) => ({ at: start, kind: "phase", label: name, isForAll: true })),
     decided.filter(({ kind }) => kind === "routine"),
   ];
   return kinds

@@ -249,8 +249,8 @@ test("the summary counts decisions over the same time as the figures", () => {
 });
 
 test.each([
-  [4, [{ at: 24, label: "failed launches: 2" }]],
-  [150, [20, 170].map((at) => ({ at, label: "failed launches: 1" }))],
+  [4, [{ at: 24, label: "failed launches: 2", group: "web" }]],
+  [150, [20, 170].map((at) => ({ at, label: "failed launches: 1", group: "web" }))],
 ])("no mark counts a failed launch that came %i s after it", (later, faults) => {
   const run = story();
   for (const at of [20, 20 + later])

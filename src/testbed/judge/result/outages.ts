@@ -69,6 +69,13 @@ function describe(history: History, losses: Loss[]): Result["outages"][number] {
   const began = rising(pods.map(({ from }) => from));
   const ended = rising(pods.map(({ to }) => to));
   const [longest] = pods.toSorted((a, b) => b.to - b.from - (a.to - a.from));
+  const byGroup = [...groupBy(nodes, ({ group }) => group)]
+    .flatMap(([group, own]) =>
+      group === undefined
+        ? []
+        : { group, nodes: own.length, lost: own.filter(({ goneAt }) => goneAt !== undefined).length },
+    )
+    .sort((a, b) => b.nodes - a.nodes);
   const isOver = pods.every((each) => each.isOver);
   return {
     from,
@@ -76,9 +83,8 @@ function describe(history: History, losses: Loss[]): Result["outages"][number] {
     noticeAt: rising(nodes.map(({ noticedAt }) => noticedAt))[0],
     nodes: nodes.length,
     lost: gone[0] === undefined ? undefined : { nodes: gone.length, from: gone[0], to: gone.at(-1) ?? 0 },
-    groups: [...groupBy(nodes, ({ group }) => group)]
-      .sort(([, a], [, b]) => b.length - a.length)
-      .flatMap(([group]) => group ?? []),
+    groups: byGroup.map(({ group }) => group),
+    byGroup,
     down: longest && {
       pods: pods.length,
       givenUp: pods.filter((each) => each.isOver && !each.parts).length,

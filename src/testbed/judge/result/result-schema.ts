@@ -161,7 +161,8 @@ export const resultSchema = z.object({
         /** Absent if none had gone by the end. */
         lost: z.object({ nodes: number, from: number, to: number }).optional(),
         groups: z.array(text),
-
+        /** Each group's part of `nodes`, and of those that were lost. */
+        byGroup: z.array(z.object({ group: text, nodes: number, lost: number })).default([]),
         /** Absent if no pod was down. `parts` are those of the `longest` that one was. */
         down: z
           .object({
@@ -188,7 +189,7 @@ export const resultSchema = z.object({
     .default([]),
   /** Each kind of error that the autoscaler reported and the scenario did not cause, from its first report to its last. */
   errors: z.array(z.object({ message: text, from: number, to: number })).default([]),
-  faults: z.array(z.object({ at: number, label: text })),
+  faults: z.array(z.object({ at: number, label: text, group: text.optional() })),
   decisions: z
     .array(
       z.object({

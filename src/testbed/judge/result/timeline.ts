@@ -107,13 +107,14 @@ export function timelineOf(history: History): Result["timeline"] {
   };
 }
 
-/** The steps' own faults, and marks for what the simulation did. Faults of one kind within 10 s share a mark, at the time of the last. */
+/** The steps' own faults, and marks for what the simulation did. Faults of one kind and group within 10 s share a mark, at the time of the last. */
 export function faultsOf({ cloud, cluster, now }: History): Result["faults"] {
-  const marks = cloud.faults.map(({ at, label }) => ({ at, label }));
-  for (const [label, level] of [
-    ["failed launches", cluster.total.failedLaunches],
-    ["interruptions", cluster.total.interruptions],
-  ] as const) {
+  const marks: Result["faults"] = cloud.faults.map(({ at, label }) => ({ at, label }));
+  const counters = [...cluster.byGroup].flatMap(([group, { failedLaunches, interruptions }]) => [
+    { group, label: "failed launches", level: failedLaunches },
+    { group, label: "interruptions", level: interruptions },
+  ]);
+  for (const { group, label, level } of counters) {
     const bursts: { from: number; at: number; before: number; after: number }[] = [];
     const [first, ...points] = level.points({ from: 0, to: now });
     for (const { at, value } of points) {
@@ -121,7 +122,8 @@ export function faultsOf({ cloud, cluster, now }: History): Result["faults"] {
       if (last && at - last.from < 10) Object.assign(last, { at, after: value });
       else bursts.push({ from: at, at, before: last?.after ?? first?.value ?? 0, after: value });
     }
-    for (const { at, before, after } of bursts) marks.push({ at, label: `${label}: ${after - before}` });
+    for (const { at, before, after } of bursts)
+      marks.push({ at, label: `${label}: ${after - before}`, group });
   }
   return marks.sort((a, b) => a.at - b.at);
 }
