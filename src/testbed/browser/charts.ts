@@ -96,7 +96,7 @@ function zoomToSelection(plot: uPlot): void {
   const from = plot.posToVal(left, "x").toFixed(2);
   const to = plot.posToVal(left + width, "x").toFixed(2);
   // The plot is still handling the mouse, and is about to be replaced.
-  if (width > 4) setTimeout(() => setState({ from, to }));
+  if (width > 4) setTimeout(() => setState({ from, to }, true));
 }
 
 const panels = charts.map((chart, position): Panel => {
@@ -146,7 +146,7 @@ function drawPanel(panel: Panel, width: number, theme: Theme): uPlot {
       sync: { key: "time", filters: { pub: (type) => type === "mousemove" || type === "mouseleave" } },
       bind: {
         dblclick: () => () => {
-          setState({ from: undefined, to: undefined });
+          setState({ from: undefined, to: undefined }, true);
           return null;
         },
       },

@@ -19,7 +19,8 @@ function move(factor: number, shift: number): void {
   const { min, max } = viewOf(state);
   const chosen = Number(state.at);
   const middle = shift === 0 && chosen >= min && chosen <= max ? chosen : (min + max) / 2;
-  setState(viewAround(middle + shift * (max - min), factor * (max - min)));
+  // A held arrow key would fill the history, so only a zoom is a step.
+  setState(viewAround(middle + shift * (max - min), factor * (max - min)), shift === 0);
 }
 
 const actions: Record<string, () => void> = {
@@ -27,7 +28,8 @@ const actions: Record<string, () => void> = {
   out: () => move(2, 0),
   earlier: () => move(1, -0.25),
   later: () => move(1, 0.25),
-  reset: () => setState({ from: undefined, to: undefined, at: undefined, what: undefined, group: undefined }),
+  reset: () =>
+    setState({ from: undefined, to: undefined, at: undefined, what: undefined, group: undefined }, true),
 };
 const keys: Record<string, string> = {
   "+": "in",

@@ -38,7 +38,8 @@ export function setState(changes: State, isStep = false): void {
     if (value) values[key] = value;
     else delete values[key];
   for (const listener of listeners) listener();
-  history[isStep ? "pushState" : "replaceState"](null, "", `#${new URLSearchParams(values).toString()}`);
+  const hash = new URLSearchParams(values).toString();
+  history[isStep && hash !== location.hash.slice(1) ? "pushState" : "replaceState"](null, "", `#${hash}`);
 }
 
 readAddress();

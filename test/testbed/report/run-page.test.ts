@@ -253,3 +253,52 @@ test("the page says why pods were left waiting, and the filter finds a workload 
   await page.fill("input", "app-7");
   expect(await rowsOf("#happenings")).toHaveLength(1);
 });
+
+test("with a group chosen, the marks are its own, and the filter finds its losses and failed launches", async (context) => {
+  const faults = ["pool-10", "pool-5"].map((group, index) => ({
+    at: 900 + 200 * index,
+    label: "failed launches: 4",
+    group,
+  }));
+  const { page, rowsOf } = await open(context, { ...large, faults });
+  const marks = () => page.locator(".mark:not(.phase)").allTextContents();
+  expect(await marks()).not.toContain("pool-10: 1 node lost");
+  await page.click(".legend button:has-text('pool-10')");
+  expect((await marks()).sort()).toEqual([
+    "pool-10 +3",
+    "pool-10 failed launches: 4",
+    "pool-10: 1 node lost",
+    "pool-10: notice to 1 node",
+  ]);
+  await page.fill("input", "pool-10");
+  expect((await rowsOf("#happenings")).map((row) => row[3])).toEqual(
+    expect.arrayContaining(["1 node lost", "failed launches: 4"]),
+  );
+  await page.click(".legend button:has-text('pool-3')");
+  expect(await page.locator(".mark.own").allTextContents()).toContainEqual(
+    expect.stringMatching(/^pool-3 \+/),
+  );
+});
+
+test("Back undoes one zoom at a time", async (context) => {
+  const { page } = await open(context);
+  const showing = () => page.textContent("#showing");
+  await page.click("[data-action=in]");
+  const once = await showing();
+  await page.click("[data-action=in]");
+  for (const before of [once, "Showing 0 s to 25 min."]) {
+    await page.goBack();
+    await expect.poll(showing).toBe(before);
+  }
+});
+
+test("at 375 px a table keeps its first column in view, and the toolbar covers no chart", async (context) => {
+  const { page, overlaps } = await open(context);
+  await page.setViewportSize({ width: 375, height: 700 });
+  const left = () => page.$eval("#groups td", (cell) => cell.getBoundingClientRect().left);
+  const before = await left();
+  expect(await page.$eval("#groups .table", (table) => (table.scrollBy(200, 0), table.scrollLeft))).toBe(200);
+  expect(await left()).toBe(before);
+  await page.$eval("figure:nth-child(2)", (figure) => figure.scrollIntoView());
+  expect(await overlaps("#toolbar, figure")).toEqual([]);
+});
