@@ -90,14 +90,25 @@ export function chartsOf(runs: Named[]): Charts {
       loop: timeline.loopSeconds?.map((seconds) => seconds && Number((seconds * 1000).toPrecision(3))),
     })),
   ];
-  const spans = runs.flatMap(([, result]) => measuredSpanOf(result) ?? []);
+  // Setups take unequal times, so two runs are drawn from where each began to measure.
+  const starts = runs.map(([, result]) => (isPair ? (measuredSpanOf(result)?.from ?? 0) : 0));
+  const shifted = (time: number, run: number): number => Number((time - (starts[run] ?? 0)).toFixed(3));
+  const spans = runs.flatMap(([, result], run) => {
+    const span = measuredSpanOf(result);
+    return span ? { from: shifted(span.from, run), to: shifted(span.to, run) } : [];
+  });
   return {
-    times: runs.map(([, { timeline }]) => timeline.at),
+    times: runs.map(([, { timeline }], run) => timeline.at.map((time) => Math.max(0, shifted(time, run)))),
     measured: spans[0] && {
       from: Math.min(...spans.map(({ from }) => from)),
       to: Math.max(...spans.map(({ to }) => to)),
     },
-    marks: runs.flatMap(([name, result]) => marksOf(prefixOf(name), result)),
+    marks: runs.flatMap(([name, result], run) =>
+      marksOf(prefixOf(name), result)
+        .map((mark) => ({ ...mark, at: shifted(mark.at, run) }))
+        // The start of the measured time is rounded, and its first phase may lie just before that.
+        .flatMap((mark) => (mark.at > -0.1 ? { ...mark, at: Math.max(0, mark.at) } : [])),
+    ),
     charts: charts.filter(({ lines }) => lines.some(({ values }) => values.some((value) => value !== null))),
   };
 }

@@ -49,7 +49,7 @@ export function comparisonHtml(a: Result, b: Result, story: Story): string {
       ...story.sentences.map((text) => paragraph(text, "small")),
       ...story.tables.map(tableHtml),
       chartsHtml(
-        "Times count from each run's start, and B's lines are dashed. Time that neither run measured is shaded.",
+        "Times count from where each run began to measure, and B's lines are dashed. Each run's own page shows the time before that.",
       ),
       tableHtml(groupsTable(a, b, story)),
       tableHtml(setupTable(["A", "B"], [a, b])),

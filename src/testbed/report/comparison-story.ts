@@ -76,6 +76,8 @@ export function comparisonStory(
   const differences = differencesOf(a, b);
   const nameOf = ({ name, variant }: Result): string =>
     variant === undefined ? name : `${name}, ${variant}`;
+  const names =
+    nameOf(a) === nameOf(b) && differences.headline ? nameOf(a) : `${nameOf(a)} (A) and ${nameOf(b)} (B)`;
   const isOfLoops =
     failures.length === 0 && (judgesLoops || areTwoBuilds(a, b) || (a.measuresLoops && b.measuresLoops));
   const loops = isOfLoops ? loopsCompared(a, b, changeIn) : undefined;
@@ -93,7 +95,7 @@ export function comparisonStory(
   const guessedTypes = [...new Set([a, b].flatMap(guessedTypesOf))];
   const isMissed = thresholds.some(({ verdict }) => verdict === "missed");
   return {
-    title: `${nameOf(a)} (A) and ${nameOf(b)} (B)`,
+    title: differences.headline ? `${names}: ${differences.headline}` : names,
     outcome: describeOutcome({
       outcome: failures.length > 0 ? "failed" : isMissed ? "missed" : "passed",
       thresholds,

@@ -1,4 +1,4 @@
-import { allOf, plural } from "../../base/wording.js";
+import { allOf, plural, someOf } from "../../base/wording.js";
 import { changesBetween } from "../judge/result/changes.js";
 import type { Change } from "../judge/result/changes.js";
 import type { Result } from "../judge/result/result-schema.js";
@@ -55,8 +55,21 @@ function describeUnrecorded(a: Result, b: Result): string[] {
   ].filter(Boolean);
 }
 
+/** Returns what differs in a few words, for a title. */
+function headlineOf(settings: SettingDifference[], changes: Change[]): string | undefined {
+  const [only] = settings;
+  const values = `${only?.setting} ${only?.a ?? "not set"} (A) against ${only?.b ?? "not set"} (B)`;
+  if (settings.length === 1 && changes.length === 0 && values.length <= 80) return values;
+  const changed = [...new Set(changes.map(({ name }) => name))];
+  const names = [...settings.map(({ setting }) => setting), ...changed];
+  return names.length > 0 ? `A and B differ in ${someOf(names, 2)}` : undefined;
+}
+
 /** Tells how two runs differ in what they were given. It also says what it could not compare. */
-export function differencesOf(a: Result, b: Result): Pick<Story, "cautions" | "sentences" | "tables"> {
+export function differencesOf(
+  a: Result,
+  b: Result,
+): Pick<Story, "cautions" | "sentences" | "tables"> & { headline: string | undefined } {
   const changes = changesBetween(a.applied, b.applied) ?? [];
   const parts = [...new Set(changes.map(({ part }) => part))];
   const settings = settingDifferences(a, b).filter(
@@ -68,6 +81,7 @@ export function differencesOf(a: Result, b: Result): Pick<Story, "cautions" | "s
     ...describeUnrecorded(a, b),
   ];
   return {
+    headline: headlineOf(settings, changes),
     cautions: priceCautions(changes),
     sentences: [
       ...(sentences.length > 0 ? sentences : ["No flag, version, setting, group, workload or step differs."]),
