@@ -10,6 +10,8 @@ import { scaleUpReasons } from "./scale-up.js";
 import { nameResources } from "./shortage.js";
 import { groupsFitting } from "./trials.js";
 
+const schedulerPatienceSeconds = 60;
+
 const verdictOn = ({ statements }: History, id: string): string =>
   statements.notes.get(`pod/${id}`)?.get("scheduler")?.message ?? "";
 
@@ -64,6 +66,19 @@ function ownReasons(history: History, { id, shape, bornAt, isExpendable }: PodLi
     [
       /resourceclaim.* not found|device class .* does not exist/i.test(verdict),
       lasting("missing-claim", "its ResourceClaim or DeviceClass does not exist", "Create it."),
+    ],
+    [
+      // A scheduler that holds such a pod back from its queue says nothing of it.
+      shape.hasDeviceClaims &&
+        !verdict &&
+        !shape.gate &&
+        !shape.scheduler &&
+        history.now - bornAt > schedulerPatienceSeconds,
+      lasting(
+        "missing-claim",
+        "the scheduler has not taken it up, as happens while its ResourceClaim or that claim's template does not exist",
+        "Create it.",
+      ),
     ],
     [
       isExpendable,

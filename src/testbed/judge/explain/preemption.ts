@@ -4,6 +4,7 @@ import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
 import { createRoomFinder } from "./room.js";
 import { shortOn } from "./shortage.js";
+import { groupsFitting } from "./trials.js";
 
 const expendablesOn = ({ pods }: NodeLife): PodLife[] => [...pods].filter(({ isExpendable }) => isExpendable);
 
@@ -18,12 +19,13 @@ export function preemptionReason(history: History, pod: PodLife): Reason | undef
       `the scheduler keeps room for it on ${nominatedNode}, where it waits for the pods that it preempted to stop. The autoscaler adds no node for it`,
       "Give those pods a shorter terminationGracePeriodSeconds, if that takes too long.",
     );
+  if (!shape.neverPreempts) return undefined;
   // Of several such pods, the autoscaler adds nodes for those that the room does not cover.
   const isPassedOver =
     now - bornAt > 2 * tuning.flags.seconds("scan-interval") &&
     decisions.about(`pod/${id}`).at(-1)?.kind !== "refusal" &&
-    Object.values(cloud.instances).every(({ booting }) => booting === 0);
-  if (!shape.neverPreempts || !isPassedOver) return undefined;
+    groupsFitting(history, pod).every((group) => !cloud.instances[group]?.booting);
+  if (!isPassedOver) return undefined;
   const isTaken = (node: NodeLife): boolean =>
     shortOn(node, [...expendablesOn(node).map((each) => each.shape), shape]).some((name) => name !== "pods");
   const node = createRoomFinder(history)(pod).find(isTaken);

@@ -113,6 +113,21 @@ function limitReasons({ decisions }: History, { id }: PodLife): Reason[] {
   ];
 }
 
+function deviceReasons(
+  history: History,
+  { hasDeviceClaims }: PodShape,
+  { id, hasDevices }: GroupFacts,
+): Reason[] {
+  if (!hasDeviceClaims) return [];
+  if (!hasDevices)
+    return [
+      lasting("no-devices", `${id} has no devices for its claim`, "Add a ResourceSlice to its template."),
+    ];
+  return sizeOf(history, id) === 0
+    ? [lasting("dra-from-zero", `${id} has no node, and ${noDevicesFromZero}`, "Give it a min-count of 1.")]
+    : [];
+}
+
 /** Why a group that fits the pod may not serve it. */
 function servingReasons(history: History, shape: PodShape, trial: Trial): Reason[] {
   const { group, mistake } = trial;
@@ -128,22 +143,7 @@ function servingReasons(history: History, shape: PodShape, trial: Trial): Reason
       ),
     );
   own.push(...mixedGroupReasons(history, trial));
-  if (shape.hasDeviceClaims && !group.hasDevices)
-    own.push(
-      lasting(
-        "no-devices",
-        `${group.id} has no devices for its claim`,
-        "Add a ResourceSlice to its template.",
-      ),
-    );
-  else if (shape.hasDeviceClaims && sizeOf(history, group.id) === 0)
-    own.push(
-      lasting(
-        "dra-from-zero",
-        `${group.id} has no node, and ${noDevicesFromZero}`,
-        "Give it a min-count of 1.",
-      ),
-    );
+  own.push(...deviceReasons(history, shape, group));
   return own;
 }
 
@@ -187,8 +187,17 @@ export function scaleUpReasons(history: History, pod: PodLife, isHeldBack: boole
   const fitting = near.filter(
     ({ turnDown, mistake, offerings }) => !turnDown || mistake || offerings.some((each) => each.length > 0),
   );
-  if (fitting.length === 0)
-    return [...reasons, ...noGroupReasons(trials), ...falsePromiseReasons(history, shape)];
+  if (fitting.length === 0) {
+    const devices = near
+      .toSorted((a, b) => Number(b.group.hasDevices) - Number(a.group.hasDevices))
+      .flatMap(({ group }) => deviceReasons(history, shape, group));
+    return [
+      ...reasons,
+      ...devices.slice(0, 1),
+      ...noGroupReasons(trials),
+      ...falsePromiseReasons(history, shape),
+    ];
+  }
 
   const byGroup = fitting.slice(0, mostAsked).map((trial) => servingReasons(history, shape, trial));
   // A refusal does not say which group met which obstacle, so a limit is put down to those that have no other.
