@@ -165,3 +165,13 @@ test("a stuck node could go if its pod's volume reaches another", () => {
   };
   expect([freeable({ a2: [] }), freeable({ b: [] })]).toEqual([1, 0]);
 });
+
+test.each(["unneeded", "min-size"])(
+  "the autoscaler's old word %s is not quoted of a node that has since become busy",
+  (reason) => {
+    const run = cluster({ a: [3], b: [] });
+    run.say(5, "a", reason);
+    run.emit(600, "tick");
+    expect(text(run, "node/a")).not.toContain("its words");
+  },
+);

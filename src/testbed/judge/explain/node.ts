@@ -121,13 +121,20 @@ export function explainNode(history: History, node: NodeLife, planner = createPl
     : [passing("not-autoscaled", "it is in no group that can scale, so the autoscaler leaves it alone")];
   const costPerMonth = node.pricePerHour * hoursPerMonth;
   const isGuessed = history.cluster.guessedTypeOf(node) === undefined ? undefined : true;
+  // The autoscaler says nothing of a busy node, so its last word on one can be from before that.
+  const isOutdated = ({ code }: Reason): boolean =>
+    code === "unneeded"
+      ? !planner.unneeded.has(node) && !isBeingRemoved(node)
+      : code === "min-size" && !inferred.some((each) => each.code === code);
   const cause = causeOf({ reasons: inferred });
   const holders = holdersOf(inferred.filter(({ code }) => code === cause?.code));
   return {
     subject,
     summary: `Node ${name} is still here, with ${plural(tenants, "pod")}${group ? `, and costs ${formatMoney(costPerMonth, isGuessed)} a month` : ""}.`,
     reasons: [
-      ...said.filter((each) => !inferred.some(({ message }) => message === each.message)),
+      ...said.filter(
+        (each) => !isOutdated(each) && !inferred.some(({ message }) => message === each.message),
+      ),
       ...own,
       ...inferred,
     ],

@@ -83,6 +83,20 @@ function describeCost(result: Result): string | false {
     : `Up to ${plural(peakNodes, "node")} cost ${formatMoney(cost, isGuessed)} in ${formatTime(duration ?? 0)}${rate}.${use}`;
 }
 
+function describeWaits({
+  figures: { pods, podWaitMean, podWaitMax },
+  lowerBounds,
+  setAside,
+}: Result): string | false {
+  const count = (pods ?? 0) - sumOf(setAside, (each) => each.pods);
+  if (count <= 0 || podWaitMean === null) return false;
+  const isOpen = "podWaitMean" in lowerBounds;
+  const mean = `${isOpen ? "at least " : ""}${formatTime(podWaitMean)}`;
+  return count === 1
+    ? `1 pod waited ${mean} for a node.`
+    : `${count} pods waited ${mean} on average for a node, and ${isOpen ? "one at least" : "at most"} ${formatTime(podWaitMax ?? 0)}.`;
+}
+
 function describeStuck({ stuck }: Result): string | false {
   const nodes = stuck.flatMap((each) => each.nodes).length;
   const freeable = sumOf(stuck, (each) => each.freeable ?? 0);
@@ -120,8 +134,6 @@ export function narrate(result: Result, history: History): string[] {
   const halt = result.decisions.find(({ kind }) => kind === "halt");
   const [cause] =
     result.waiting.length === 1 && result.waiting[0]?.pods === figures.podsNeverBound ? result.waiting : [];
-  const setAside = sumOf(result.setAside, ({ pods }) => pods);
-  const waiters = (figures.pods ?? 0) - setAside;
   const sentences = [
     measuredFrom > 0 &&
       measuredFrom < Infinity &&
@@ -140,11 +152,7 @@ export function narrate(result: Result, history: History): string[] {
     figures.pods === 0 &&
       figures.peakPods &&
       `No pod needed a node in that time; up to ${figures.peakPods} had one.`,
-    waiters > 0 &&
-      figures.podWaitMean !== null &&
-      (lowerBounds.podWaitMean
-        ? `${plural(waiters, "pod")} waited at least ${formatTime(figures.podWaitMean)} on average for a node, and one at least ${formatTime(figures.podWaitMax ?? 0)}.`
-        : `${plural(waiters, "pod")} waited ${formatTime(figures.podWaitMean)} on average for a node, and at most ${formatTime(figures.podWaitMax ?? 0)}.`),
+    describeWaits(result),
     figures.replacements &&
       figures.waitPerNewPod !== null &&
       `${figures.replacements} of them replaced ${figures.replacements > 1 ? "pods that were" : "a pod that was"} evicted or lost. The "wait per new pod" adds up the waits of all pods and divides by the number of the others: it is ${lowerBounds.waitPerNewPod ? "at least " : ""}${formatTime(figures.waitPerNewPod)}.`,
