@@ -28,6 +28,8 @@ export function marksInView(marks: Mark[], { min, max }: View): ShownMark[] {
     if (mark.group !== state.group) return mark.isForAll ? [mark] : [];
     return [{ ...mark, kind: mark.kind === "routine" ? "own" : mark.kind }];
   });
+  // Labels get room in this order.
+  shown.sort((a, b) => Number(b.kind === "own") - Number(a.kind === "own"));
   const inView = [...chosen, ...shown].filter(({ at }) => at >= min && at <= max);
   const counts: Record<string, number> = {};
   for (const { kind } of inView) counts[kind] = (counts[kind] ?? 0) + 1;

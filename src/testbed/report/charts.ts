@@ -2,7 +2,7 @@ import { sum } from "../../base/sum.js";
 import { measuredSpanOf } from "../judge/result/result-schema.js";
 import type { Result } from "../judge/result/result-schema.js";
 import type { Chart, Charts, Values } from "./chart-data.js";
-import { marksOf } from "./marks.js";
+import { joinMarks, marksOf } from "./marks.js";
 
 type Named = [name: string, result: Result];
 
@@ -103,11 +103,14 @@ export function chartsOf(runs: Named[]): Charts {
       from: Math.min(...spans.map(({ from }) => from)),
       to: Math.max(...spans.map(({ to }) => to)),
     },
-    marks: runs.flatMap(([name, result], run) =>
-      marksOf(prefixOf(name), result)
-        .map((mark) => ({ ...mark, at: shifted(mark.at, run) }))
-        // The start of the measured time is rounded, and its first phase may lie just before that.
-        .flatMap((mark) => (mark.at > -0.1 ? { ...mark, at: Math.max(0, mark.at) } : [])),
+    marks: joinMarks(
+      runs.map(([name, result], run) => [
+        name,
+        marksOf(result)
+          .map((mark) => ({ ...mark, at: shifted(mark.at, run) }))
+          // The start of the measured time is rounded, and its first phase may lie just before that.
+          .flatMap((mark) => (mark.at > -0.1 ? { ...mark, at: Math.max(0, mark.at) } : [])),
+      ]),
     ),
     charts: charts.filter(({ lines }) => lines.some(({ values }) => values.some((value) => value !== null))),
   };

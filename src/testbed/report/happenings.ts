@@ -1,6 +1,5 @@
 import { formatTime, someOf } from "../../base/wording.js";
 import { recoveryParts } from "../judge/figures/recovery.js";
-import { describeTakers } from "../judge/result/outage-words.js";
 import type { Result } from "../judge/result/result-schema.js";
 import type { Mark } from "./chart-data.js";
 import { isRoutine, otherFaults, outageMarks, outagePartMarks, thinned } from "./marks.js";
@@ -33,7 +32,6 @@ export function outagesTable({ outages, fidelity }: Result): Table {
       "Over at",
       "Longest down",
       ...recoveryParts.map((part) => `Of that, ${part}`),
-      "Took over",
     ],
     rows: outages.map(({ noticeAt, lost, groups, down }) => [
       momentCell(noticeAt),
@@ -50,10 +48,24 @@ export function outagesTable({ outages, fidelity }: Result): Table {
         ...(down?.isOver === false && { text: `>= ${formatTime(down.longest)}` }),
       },
       ...recoveryParts.map((part) => timeCell(down?.parts?.[part])),
-      describeTakers(down).join("\n"),
     ]),
   };
 }
+
+export const tookOverTable = ({ outages }: Result): Table => ({
+  title: "Groups that took over",
+  id: "took-over",
+  header: ["Group", "Pods that ran again there", "New nodes for them", "Down from"],
+  rows: outages.flatMap(({ down }) =>
+    (down?.tookOver ?? []).map(({ group, pods, newNodes }) => [
+      { text: group, shows: { group } },
+      countCell(pods),
+      countCell(newNodes),
+      momentCell(down?.from),
+    ]),
+  ),
+  isFolded: outages.length > 3,
+});
 
 export const stillDownTable = ({ outages }: Result): Table => ({
   title: "Pods that stayed down",

@@ -56,7 +56,7 @@ export const thinned = <Item>(items: Item[], most: number): Item[] =>
 export const isRoutine = (kind: string): boolean => /^(scale-|refusal|eviction|rescale|step)/.test(kind);
 
 /** Lists a run's marks in the order in which they get room for a label. */
-export function marksOf(prefix: string, result: Result): Mark[] {
+export function marksOf(result: Result): Mark[] {
   const { decisions, observed, phases } = result;
   const { worst } = observed ?? {};
   const shown = decisions.filter(({ kind }) => kind !== "eviction" && kind !== "rescale");
@@ -106,5 +106,18 @@ export function marksOf(prefix: string, result: Result): Mark[] {
   ];
   return kinds
     .flatMap((marks) => thinned(marks, mostOfAKind))
-    .map((mark) => ({ ...mark, at: Number(mark.at.toFixed(2)), label: (prefix + mark.label).slice(0, 40) }));
+    .map((mark) => ({ ...mark, at: Number(mark.at.toFixed(2)) }));
+}
+
+/** Names each mark by its run. What both runs did at the same time is one mark, as one label would hide the other. */
+export function joinMarks(runs: [name: string, marks: Mark[]][]): Mark[] {
+  const named = runs.flatMap(([name, marks]) => marks.map((mark) => ({ name, mark })));
+  const byLabel = groupBy(named, ({ mark }) => `${mark.group} ${mark.label}`);
+  return named.flatMap(({ name, mark }) => {
+    const alike = runs.length > 1 ? (byLabel.get(`${mark.group} ${mark.label}`) ?? []) : [];
+    const isShared = alike.some((other) => other.name !== name && Math.abs(other.mark.at - mark.at) < 2);
+    if (isShared && name !== runs[0]?.[0]) return [];
+    const whose = isShared ? "both" : name;
+    return { ...mark, label: (whose ? `${whose}: ${mark.label}` : mark.label).slice(0, 40) };
+  });
 }

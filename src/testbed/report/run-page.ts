@@ -9,7 +9,7 @@ import type { Result } from "../judge/result/result-schema.js";
 import { figuresIn } from "../judge/result/stored-figures.js";
 import { chartsOf } from "./charts.js";
 import { partTables } from "./figure-tables.js";
-import { happeningsTable, outagesTable, stillDownTable, waitingTable } from "./happenings.js";
+import { happeningsTable, outagesTable, stillDownTable, tookOverTable, waitingTable } from "./happenings.js";
 import { markup, paragraph } from "./markup.js";
 import type { Content } from "./markup.js";
 import { stuckTable } from "./money-tables.js";
@@ -71,6 +71,7 @@ export function reportHtml(result: Result): string {
       listHtml(story.sentences, "summary"),
       thresholds,
       tableHtml(outagesTable(result)),
+      tableHtml(tookOverTable(result)),
       tableHtml(stillDownTable(result)),
       chartsHtml(
         `Times count from the start of the run.${isWhole ? "" : " The shaded time is not measured, and sets no chart's scale."}`,

@@ -23,6 +23,7 @@ test("equal runs with unequal setups have the same cost at every point of the ch
     `${scratch({ "c.html": comparisonHtml(a, b, storyOf(a, b)) })("c.html")}`,
   );
   expect(await page.textContent("#showing")).toBe("Showing 0 s to 16 min 40 s.");
+  expect(await page.locator(".mark").allTextContents()).toEqual(["both: steady"]);
   await page.evaluate(() => (location.hash = "at=500"));
   await expect
     .poll(() => page.locator("figure:has-text('Measured cost') .legend span b").allTextContents())

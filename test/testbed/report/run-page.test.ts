@@ -41,8 +41,8 @@ test("an outage says when nodes were lost, how many pods were down, until when, 
     "0 s",
     "10 s",
     "0 s",
-    "pool-3 (18 pods, 6 new nodes)",
   ]);
+  expect(await rowsOf("#took-over")).toEqual([["pool-3", "18", "6", "10 min"]]);
   expect(await page.locator(".mark").allTextContents()).toEqual(
     expect.arrayContaining(["notice to 6 nodes", "6 nodes lost", "18 pods back"]),
   );

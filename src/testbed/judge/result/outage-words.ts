@@ -57,7 +57,7 @@ function describeDown({ down, lost }: Outage): string {
 }
 
 /** Returns text such as "large (14 pods, 7 new nodes)", for each group in which pods ran again. */
-export const describeTakers = (down: Outage["down"]): string[] =>
+const describeTakers = (down: Outage["down"]): string[] =>
   (down?.tookOver ?? []).map(
     ({ group, pods, newNodes }) =>
       `${group} (${plural(pods, "pod")}, ${newNodes > 0 ? plural(newNodes, "new node") : "no new node"})`,
