@@ -38,7 +38,7 @@ test.each<any>([
 test("the flag for DaemonSets is advised where it would free the node, and only there", () => {
   const run = cluster({ a: [daemon(2.2)], b: [daemon(1.2), 1], c: [daemon(1), 2.9] });
   expect(text(run, "node/a")).toMatch(
-    /DaemonSets alone request 55% of its cpu.*Pass --ignore-daemonsets-utilization/,
+    /DaemonSets alone request 55% of its cpu.*Use --ignore-daemonsets-utilization/,
   );
   expect(text(run, "node/b")).toContain("With --ignore-daemonsets-utilization it would count as 36%.");
   expect(text(run, "node/c")).not.toContain("daemonsets");
@@ -53,9 +53,12 @@ test("pods that fit singly and not together are a likely cause until the autosca
   expect(whyUnsettled(run.history)).toBeUndefined();
 });
 
-test("a blocker on a node whose pods do not fit together is not priced", () => {
-  const run = cluster({ a: [0.9, { requests: { cpu: 0.9 }, safeToEvict: "false" }], b: [2.5] });
-  expect([inferred(run, "node/a")[0], run.end(9).stuck]).toEqual(["no-room-together", []]);
+test("a guess that pods do not fit together hides neither a blocker nor a timer", () => {
+  const blocked = cluster({ a: [0.9, { requests: { cpu: 0.9 }, safeToEvict: "false" }], b: [2.5] });
+  expect(blocked.end(9).stuck).toMatchObject([{ cause: "not-safe-to-evict", freeable: 0 }]);
+  const freed = cluster({ a: [0.9, 0.9], b: [2.5] });
+  freed.say(5, "a", "disruption-budget");
+  expect(inferred(freed, "node/a")).toEqual(["recently-unremovable"]);
 });
 
 test.each<any>([
@@ -76,7 +79,7 @@ test("room on a node that is to go first is no room", () => {
   const run = cluster({ a: [1], b: [1] });
   run.say(5, "b", "unneeded");
   run.say(5, "a", "no-place-to-move");
-  expect(text(run, "node/a")).toContain("its pods have room elsewhere only until b is removed");
+  expect(text(run, "node/a")).toContain("no room elsewhere once the autoscaler has removed b,");
 });
 
 test("a budget of one lets nodes go in turns, and the cluster has not settled between two turns", () => {

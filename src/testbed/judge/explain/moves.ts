@@ -1,4 +1,4 @@
-import { allOf, formatTime, plural, someOf } from "../../../base/wording.js";
+import { allOf, formatTime, plural } from "../../../base/wording.js";
 import type { History } from "../history/history.js";
 import { candidateTaint, tenantsOf } from "../history/tally.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
@@ -58,7 +58,7 @@ export function crowdingReason(node: NodeLife, planner: Planner, isConfirmed: bo
   if (!crowded[0] || !home) return undefined;
   const short = nameResources(shortOn(home, [...(guests.get(home) ?? []), crowded[0].shape]));
   const message = `${movable} of its pods each fit on another node, but ${isConfirmed ? "" : "most likely "}not together: there is enough ${short} for only ${movable - crowded.length} of them`;
-  return { ...passing("no-room-together", message), isUnjudged: !isConfirmed || undefined };
+  return passing("no-room-together", message);
 }
 
 /** The rules of a pod that could close the nodes which we find open. A limit on volumes is seldom met, so it yields to any other. */
@@ -77,11 +77,14 @@ export function likelyObstacle(
   planner: Planner,
   { unplaced, isOverdue }: { unplaced: { pod?: string; at: number } | undefined; isOverdue: boolean },
 ): Reason {
-  if (planner.unneeded.size > 0 && planner.packAfterUnneeded(node).left.length > 0)
+  const [first] = planner.unneeded;
+  if (first && planner.packAfterUnneeded(node).left.length > 0) {
+    const more = planner.unneeded.size - 1;
     return passing(
       "room-is-going",
-      `its pods have room elsewhere only until ${someOf([...planner.unneeded].map(({ name }) => name))} ${planner.unneeded.size > 1 ? "are" : "is"} removed, and the autoscaler has chosen ${planner.unneeded.size > 1 ? `those ${plural(planner.unneeded.size, "node")}` : "that node"} to go first`,
+      `its pods will have no room elsewhere once the autoscaler has removed ${first.name}${more > 0 ? ` and ${plural(more, "more node")}` : ""}, which it has already chosen for that`,
     );
+  }
   const pods = tenantsOf(node).filter(({ id }) => id === (unplaced?.pod ?? id));
   const [suspect] = pods
     .map((pod) => ({ id: pod.id, rules: suspectsOf(history, pod) }))

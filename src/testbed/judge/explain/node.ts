@@ -18,22 +18,36 @@ import { drainReasons, removalFailures } from "./underused.js";
 
 const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
-function busyReason(busy: Busy): Reason {
-  const { share, resource, threshold, flag, shareWithoutDaemons } = busy;
-  const message = `${percent(share)} of its ${resource} is requested, and only a node under ${percent(threshold)} is looked at`;
+/** A group's own option goes over the flag. */
+const daemonsSwitchOf = (group: GroupFacts): string =>
+  optionsOf(group).ignoreDaemonSetsUtilization === false
+    ? `ignoreDaemonSetsUtilization: true in the autoscalingOptions of ${group.id}`
+    : "--ignore-daemonsets-utilization";
+
+const describeThreshold = (threshold: number): string =>
+  `only nodes under ${percent(threshold)} are considered for scale-down`;
+
+function busyReason(
+  group: GroupFacts,
+  { share, resource, threshold, flag, shareWithoutDaemons }: Busy,
+): Reason {
   const other =
     shareWithoutDaemons === undefined
       ? ""
-      : ` With --ignore-daemonsets-utilization it would count as ${percent(shareWithoutDaemons)}.`;
-  return passing("utilisation", message, `See --${flag}.${other}`);
+      : ` With ${daemonsSwitchOf(group)} it would count as ${percent(shareWithoutDaemons)}.`;
+  return passing(
+    "utilisation",
+    `${percent(share)} of its ${resource} is requested, and ${describeThreshold(threshold)}`,
+    `See --${flag}.${other}`,
+  );
 }
 
 function daemonsReason(node: NodeLife, group: GroupFacts, { resource, threshold }: Busy): Reason {
   const share = (node.daemonRequested[resource] ?? 0) / (node.allocatable[resource] ?? 0);
   return lasting(
     "daemonset-utilisation",
-    `DaemonSets alone request ${percent(share)} of its ${resource}, and only a node under ${percent(threshold)} is looked at, so it stays even with no other pod`,
-    `${optionsOf(group).ignoreDaemonSetsUtilization === false ? `Set ignoreDaemonSetsUtilization in the autoscalingOptions of ${group.id}` : "Pass --ignore-daemonsets-utilization"}, or use larger nodes.`,
+    `DaemonSets alone request ${percent(share)} of its ${resource}, and ${describeThreshold(threshold)}, so it stays even with no other pod`,
+    `Use ${daemonsSwitchOf(group)}, or larger nodes.`,
   );
 }
 
@@ -60,7 +74,10 @@ function keepingReasons(history: History, node: NodeLife, group: GroupFacts, pla
         : "The provider itself keeps it there, unless the group has topUp: false.",
     );
     // A lower minimum would not free a busy node.
-    return [...(busy && !busy.isByDaemons ? [busyReason(busy)] : []), { ...minimum, holders: [group.id] }];
+    return [
+      ...(busy && !busy.isByDaemons ? [busyReason(group, busy)] : []),
+      { ...minimum, holders: [group.id] },
+    ];
   }
   const standstill = standstillReasons(history);
   if (standstill.length > 0) return standstill;
@@ -73,7 +90,7 @@ function keepingReasons(history: History, node: NodeLife, group: GroupFacts, pla
         "Turn that on.",
       ),
     ];
-  if (busy && !busy.isByDaemons) return [busyReason(busy)];
+  if (busy && !busy.isByDaemons) return [busyReason(group, busy)];
   return drainReasons(history, node, group, planner, busy ? [daemonsReason(node, group, busy)] : []);
 }
 

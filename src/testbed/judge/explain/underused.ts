@@ -116,13 +116,9 @@ export function drainReasons(
     word && isUnneeded
       ? blockers.filter(({ code }) => code === "on-completion")
       : [...known, ...blockers, ...certainObstacles(history, node, planner.findRoom)];
-  if (!isUnneeded) {
-    const crowding = crowdingReason(node, planner, unplaced !== undefined);
-    found.push(
-      ...(crowding ? [crowding] : []),
-      ...(unplaced ? [] : sharedBudgetReasons(history, node, planner)),
-    );
-  }
+  const crowding = unplaced && crowdingReason(node, planner, true);
+  if (crowding) found.push(crowding);
+  if (!isUnneeded && !unplaced) found.push(...sharedBudgetReasons(history, node, planner));
   if (node.marks[keys.scaleDownDisabled] === "true")
     found.unshift(
       lasting("scale-down-disabled", `it is annotated ${keys.scaleDownDisabled}`, "Remove the annotation."),
@@ -150,6 +146,8 @@ export function drainReasons(
     flags.number("max-bulk-soft-taint-count") > 0 &&
     !cooldownReason(history, group.id);
   const reason =
-    unjudgedReason(history, word, planner) ?? likelyObstacle(history, node, planner, { unplaced, isOverdue });
+    unjudgedReason(history, word, planner) ??
+    crowdingReason(node, planner, false) ??
+    likelyObstacle(history, node, planner, { unplaced, isOverdue });
   return [{ ...reason, isUnjudged: true }];
 }
