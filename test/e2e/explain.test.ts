@@ -227,7 +227,7 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
     });
     context
       .expect(error)
-      .toMatch(/Nodes by group: \w 4, \w 0[^]*the label pool.*--balancing-(ignore-label=pool|label\.)/);
+      .toMatch(/Nodes by group: \w 4, \w 0[^]*the label pool.*--balancing-(ignore-label=pool|label)/);
   });
 
   // With loops every 10 s, no deadline is near one.

@@ -63,6 +63,36 @@ test.each<any>([
   expect(text(ofGroups([a, b, c], [balancing]), "group/a")).toContain(
     hasOwnLabel
       ? "pass --balancing-ignore-label=pool."
-      : "first give the spot groups a label of their own, as nothing else tells c and a apart",
+      : "first give the spot groups a label of their own, as no other label tells c and a apart",
+  );
+});
+
+test("the label for spot is not ignored, even between two on-demand groups", () => {
+  const groups = [group("a", { labels: { "eks.amazonaws.com/capacityType": "ON_DEMAND" } }), group("b")];
+  expect(text(ofGroups(groups), "group/a")).toContain(
+    "first give them the same eks.amazonaws.com/capacityType",
+  );
+});
+
+test("non-spot is not spot", () => {
+  const groups = ["non-spot", "spot"].map((kind) => group(kind, { labels: { kind } }));
+  expect(text(ofGroups(groups), "group/spot")).not.toContain("balanc");
+});
+
+test("a ratio is not advised if only memory keeps a spot group apart", () => {
+  const groups = [
+    group("a"),
+    group("b", { resources: { memory: 15.4 * gib } }),
+    group("spot", { resources: { memory: 15.7 * gib } }),
+  ];
+  expect(text(ofGroups(groups), "group/a")).toContain("first give the spot groups a label of their own");
+});
+
+test("the ratios cover every group that differs", () => {
+  const groups = [16, 15.6, 15.3].map((size, index) =>
+    group(`g${index}`, { resources: { memory: size * gib } }),
+  );
+  expect(text(ofGroups(groups), "group/g0")).toMatch(
+    /also differ from those of g2\..*--memory-difference-ratio=0.05/,
   );
 });

@@ -26,7 +26,7 @@ const areOfOneSize = (a: GroupFacts, b: GroupFacts): boolean =>
     return Math.min(...amounts) >= (1 - sameSizeWithin) * Math.max(...amounts);
   });
 
-const spotWord = /(?<![a-z])(spot|preemptible|interruptible)(?![a-z])/i;
+const spotWord = /(?<![a-z]|non?[-_]?)(spot|preemptible|interruptible)(?![a-z])/i;
 
 /** Users mark spot groups with labels of their own, so any label that says so counts. */
 const isSpot = ({ labels, behaviour }: GroupFacts): boolean =>
@@ -61,10 +61,30 @@ const measures = {
   "max-free-difference-ratio": "free ",
 };
 
-function resourceReason(history: History, others: string, differences: Difference[]): Reason | undefined {
-  const amounts = differences.filter((each) => "resource" in each);
+/** Labels that say how a node is paid for, such as eks.amazonaws.com/capacityType. */
+const capacityTypeKey = /capacity.?type|lifecycle|scalesetpriority|provisioning|spot|preempt|interruptible/i;
+
+const byOneLabel =
+  "replace the other balancing flags by --balancing-label. Each set of groups that is to be balanced then needs its own value of that label";
+
+/** Returns the advice to pass these flags, unless they could also balance spot with on-demand. */
+function loosening(history: History, args: string[], ignored: string[]): string {
+  if (mayDropBalancingFlags(history.tuning.version)) return byOneLabel;
+  const mixed = mergedWithSpot(history, ignored);
+  return mixed
+    ? `first give the spot groups a label of their own, as no other label tells ${allOf(mixed.map(({ id }) => id))} apart`
+    : `pass ${args.join(" ")}`;
+}
+
+/** `unlike` are the groups that differ in an amount. The first is told of in full, and the fix covers all. */
+function resourceReason(history: History, unlike: [GroupFacts, Difference[]][]): Reason | undefined {
+  const [first, ...others] = unlike;
+  if (!first) return undefined;
+  const amountsIn = (differences: Difference[]): Extract<Difference, { resource: string }>[] =>
+    differences.filter((each) => "resource" in each);
+  const amounts = amountsIn(unlike.flatMap(([, differences]) => differences));
   // One difference in capacity mostly comes back in what is allocatable and what is free.
-  const texts = [...groupBy(amounts, ({ resource }) => resource).values()].map(
+  const texts = [...groupBy(amountsIn(first[1]), ({ resource }) => resource).values()].map(
     ([{ resource, amounts: pair, share, flag, limit }]) => {
       const both = pair
         .map((amount) => (amount === undefined ? "none listed" : amountOf(resource, amount)))
@@ -74,15 +94,17 @@ function resourceReason(history: History, others: string, differences: Differenc
         : `their ${resource} differs (${both}), and must be the same`;
     },
   );
-  if (texts.length === 0) return undefined;
   const ratios = [...groupBy(amounts, ({ flag }) => flag)].map(
     ([flag, own]) => `--${flag}=${Math.ceil(100 * Math.max(...own.map(({ share }) => share))) / 100}`,
   );
-  const canLoosen = amounts.every(({ flag }) => flag) && !mayDropBalancingFlags(history.tuning.version);
+  const more =
+    others.length > 0
+      ? `. Its resources also differ from those of ${someOf(others.map(([{ id }]) => id))}`
+      : "";
   return lasting(
     "unlike-resources",
-    `it is not balanced with ${others}: ${texts.join("; ")}`,
-    `If they are meant to be balanced, ${canLoosen ? `pass ${ratios.join(" ")}` : "give them one instance type, or a label that no other group has, and name that in --balancing-label"}.`,
+    `it is not balanced with ${first[0].id}: ${texts.join("; ")}${more}`,
+    `If they are meant to be balanced, ${amounts.every(({ flag }) => flag) ? loosening(history, ratios, []) : `give them one instance type. Or ${byOneLabel}`}.`,
   );
 }
 
@@ -111,12 +133,15 @@ function labelReason(history: History, others: string, labels: string[]): Reason
   // The two flags exclude each other, and these labels were chosen to keep groups apart.
   if (history.tuning.flags.all("balancing-label").length > 0)
     return passing("unlike-labels", message, "See --balancing-label.");
-  const mixed = mergedWithSpot(history, labels);
-  const fix = mayDropBalancingFlags(history.tuning.version)
-    ? "give them a label that no other group has, and name that in --balancing-label"
-    : mixed
-      ? `first give the spot groups a label of their own, as nothing else tells ${allOf(mixed.map(({ id }) => id))} apart`
-      : `pass ${labels.map((key) => `--balancing-ignore-label=${key}`).join(" ")}`;
+  const paidBy = labels.filter((key) => capacityTypeKey.test(key));
+  const fix =
+    paidBy.length > 0
+      ? `first give them the same ${allOf(paidBy)}, which must stay compared as it tells spot from on-demand`
+      : loosening(
+          history,
+          labels.map((key) => `--balancing-ignore-label=${key}`),
+          labels,
+        );
   return lasting("unlike-labels", message, `If they are meant to be balanced, ${fix}.`);
 }
 
@@ -149,9 +174,11 @@ export function balanceReasons(history: History, group: GroupFacts): Reason[] {
   const peersWith = (key: "label" | "resource"): GroupFacts[] =>
     peers.filter((other) => against.get(other)?.some((each) => key in each));
   const labels = [...new Set(peers.flatMap((other) => labelsIn(against.get(other) ?? [])))];
-  const [firstUnlike] = peersWith("resource");
   return [
-    firstUnlike && resourceReason(history, firstUnlike.id, against.get(firstUnlike) ?? []),
+    resourceReason(
+      history,
+      peersWith("resource").map((other) => [other, against.get(other) ?? []]),
+    ),
     labelReason(history, namesOf(peersWith("label")), labels),
   ].filter((reason) => reason !== undefined);
 }
