@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { compareVersions } from "../../src/base/versions.js";
 import { runScenario } from "../../src/index.js";
@@ -13,19 +13,29 @@ import { needAutoscaler } from "../support/lab.js";
 import { documentedCodes, labs } from "../support/reason-cases.js";
 
 test("each reason in the manual's table has a case", () => {
-  expect(labs.flatMap(({ cases }) => cases.map(({ code }) => code)).sort()).toEqual(
-    documentedCodes.toSorted(),
+  expect(new Set(labs.flatMap(({ cases }) => cases.map(({ code }) => code)))).toEqual(
+    new Set(documentedCodes),
   );
 });
 
-function scenarioOf({ flags = [], calls, lasts }: any, cases) {
+test("each reason that can be given as lasting is in that table", () => {
+  const folder = "src/testbed/judge/explain";
+  const source = readdirSync(folder)
+    .map((name) => readFileSync(`${folder}/${name}`, "utf8"))
+    .join("\n");
+  const codes = [...source.matchAll(/\blasting\(\s*"([a-z-]+)"/g)].map(([, code]) => code);
+  expect(codes).toContain("max-size");
+  expect(codes.filter((code) => !documentedCodes.includes(code))).toEqual([]);
+});
+
+function scenarioOf({ flags = [], calls, zones, lasts }: any, cases) {
   const all = (key) => cases.flatMap((each) => each[key] ?? []);
   const applying = (key, rest) => (all(key).length > 0 ? [{ apply: all(key) }, { sleep: rest }] : []);
   const groups = Object.fromEntries(
     cases.flatMap(({ code, simulation }) => (simulation ? [[code, simulation]] : [])),
   );
   return {
-    provider: { config: settings(), templates: all("templates"), simulation: { groups, calls } },
+    provider: { config: settings(), templates: all("templates"), simulation: { groups, calls, zones } },
     autoscaler: { flags },
     // By then a node is old enough for the autoscaler to plan with it.
     setup: [{ sleep: "70s" }, ...applying("first", "20s"), ...applying("setup", "20s")],

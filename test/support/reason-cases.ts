@@ -186,7 +186,9 @@ export const labs: any[] = [
         },
       ),
       waiting("unbound-claim", mounting("absent")),
-      waiting("missing-claim", { resourceClaims: [{ name: "device", resourceClaimName: "absent" }] }),
+      waiting("not-queued", { resourceClaims: [{ name: "device", resourceClaimName: "absent" }] }),
+      // The template's DeviceClass is left out.
+      waiting("missing-claim", deviceClaim("one"), { first: devices.slice(1) }),
       waiting("missing-toleration", { tolerations: [] }),
       waiting("booting", {}, { simulation: { bootDelay: "10m" }, says: /scale-up of booting/ }),
     ],
@@ -194,6 +196,7 @@ export const labs: any[] = [
   {
     name: "groups that are passed over",
     flags: ["--startup-taint=agent"],
+    zones: { empty: { capacity: 0 } },
     lasts: "4m",
     cases: [
       waiting("fits-no-group", { requests: { cpu: "5" } }, { says: /would not take it: Insufficient cpu/ }),
@@ -230,6 +233,8 @@ export const labs: any[] = [
           says: /no scale-up: .*topology spread[^]*only in zone c/,
         },
       ),
+      waiting("capacity", {}, { simulation: { capacity: 0 }, says: /STOCKOUT/ }),
+      waiting("zone-capacity", {}, { templates: zonal("zone-capacity", ["empty"]), says: /STOCKOUT/ }),
       waiting("never-registers", {}, { simulation: { neverRegisterRate: 1 } }),
       waiting("never-ready", {}, { simulation: { neverReadyRate: 1 } }),
       waiting(
@@ -293,6 +298,13 @@ export const labs: any[] = [
       twins("unlike-resources", { resources: { memory: "15800Mi" } }),
       twins("unlike-labels", { labels: { team: "ml" } }),
     ],
+  },
+  {
+    name: "instances that are given up without a backoff",
+    since: "1.36",
+    flags: ["--max-node-provision-time=55s"],
+    lasts: "250s",
+    cases: [waiting("no-backoff", {}, { simulation: { neverRegisterRate: 1, listDelay: "0s" } })],
   },
   {
     name: "a limit on cores",

@@ -75,7 +75,7 @@ function spreadOver(zones, constraint, groups = zonal(["a", "b", "c"])) {
 test("a spread that needs a zone whose group is in backoff says both, and the pod is not set aside", () => {
   const { waiting, setAside } = spreadOver(["a", "b"], { minDomains: 3 }).end(900);
   expect([waiting[0].message, setAside]).toEqual([
-    "its topology spread lets it run only in zone c, where no node has room for it; c is in backoff after STOCKOUT",
+    "its topology spread lets it run only in zone c; c is in backoff after STOCKOUT",
     [],
   ]);
 });
@@ -142,4 +142,34 @@ test("a DaemonSet's pod is told which resource to free", () => {
     message: "0/2 nodes are available: 1 Insufficient memory, 1 Too many pods.",
   });
   expect(text(run, "pod/p")).toContain("Free some memory and places for pods on that node");
+});
+
+test("a group that lacks the label by which a volume names its zone is told to add it", () => {
+  const run = withVolumeInC(zonal(["c"]));
+  const key = "topology.ebs.csi.aws.com/zone";
+  run.emit(60, "volume", {
+    claim: "default/data",
+    terms: [{ matchExpressions: [{ key, operator: "In", values: ["c"] }] }],
+  });
+  expect(text(run, "pod/db")).toContain(`by the label ${key}, which the group lacks. Add that label`);
+});
+
+test("a nominated pod waits for others to stop only while some do", () => {
+  const run = story();
+  run.node(0, "n");
+  run.pod(0, "default/victim");
+  run.bind(0, "default/victim", "n");
+  run.pod(1, "default/p");
+  run.emit(9, "pod-nominated", { id: "default/p", node: "n" });
+  expect(text(run, "pod/p")).toContain("has yet to bind it");
+  run.emit(9, "pod-ended", { id: "default/victim", how: "preempted", isStopping: true });
+  expect(text(run, "pod/p")).toContain("waits for the pods that it preempted");
+  run.emit(9, "status", { isHalted: true, groups: {} });
+  expect(text(run, "pod/p")).toContain("nothing is scaled");
+});
+
+test("a pod on which the scheduler is silent is not set aside", () => {
+  const run = story();
+  run.pod(0, "default/p", { hasDeviceClaims: true } as any);
+  expect(run.end(600)).toMatchObject({ waiting: [{ cause: "not-queued" }], setAside: [] });
 });

@@ -10,6 +10,7 @@ import { liveNodes } from "./growth.js";
 import { labelsOf } from "./node-labels.js";
 import { namespaceOf } from "./repulsion.js";
 import { describeVolume, isOnOneNode, reaches, tiedVolumesOf } from "./volumes.js";
+import type { TiedVolume } from "./volumes.js";
 
 export const pinCodes = new Set(["volume-zone", "spread-zone"]);
 
@@ -17,9 +18,8 @@ export const pinCodes = new Set(["volume-zone", "spread-zone"]);
 export interface Pin {
   code: string;
   text: string;
-  /** What helps if no group offers such a node. */
-  fix: string;
-  allows(labels: StringMap): boolean;
+  /** Returns what keeps the pod off a node with these labels, and what helps if that holds for every group. */
+  misfitOn(labels: StringMap): { text: string; fix: string } | undefined;
 }
 
 type Spread = NonNullable<PodShape["spreads"]>[number];
@@ -53,28 +53,46 @@ function spreadPin(history: History, pod: PodLife, spread: Spread): Pin | undefi
     .flatMap(({ labels }) => (isSelected(labels) ? (labels[topologyKey] ?? []) : []));
   const open = [...new Set([...counts.keys(), ...offered])].filter(isOpen).sort();
   const word = namesZone.test(topologyKey) ? "zone" : topologyKey;
+  const text =
+    open.length > 0
+      ? `its topology spread lets it run only in ${word} ${allOf(open, "disjunction")}`
+      : counts.size > 0
+        ? `its topology spread has minDomains ${minDomains}, and its nodes are in only ${plural(counts.size, word)}`
+        : `its topology spread needs nodes with the label ${topologyKey}`;
+  const fix =
+    "Add a group there. Or, if its pods may be spread less evenly, set whenUnsatisfiable: ScheduleAnyway.";
   return {
     code: "spread-zone",
-    text:
-      open.length > 0
-        ? `its topology spread lets it run only in ${word} ${allOf(open, "disjunction")}`
-        : counts.size > 0
-          ? `its topology spread has minDomains ${minDomains}, and its nodes are in only ${plural(counts.size, word)}`
-          : `its topology spread needs nodes with the label ${topologyKey}`,
-    fix: "Add a group there. Or, if its pods may be spread less evenly, set whenUnsatisfiable: ScheduleAnyway.",
-    allows: (labels) => topologyKey in labels && isOpen(labels[topologyKey] ?? ""),
+    text,
+    misfitOn: (labels) =>
+      topologyKey in labels && isOpen(labels[topologyKey] ?? "") ? undefined : { text, fix },
   };
 }
 
+function volumePin(volume: TiedVolume): Pin {
+  const text = describeVolume(volume);
+  const requirements = volume.terms.flatMap(({ matchExpressions = [] }) => matchExpressions);
+  function misfitOn(labels: StringMap): ReturnType<Pin["misfitOn"]> {
+    if (reaches(volume, labels)) return undefined;
+    if (isOnOneNode(volume))
+      return {
+        text,
+        fix: "No new node would help: make room on that node, or restore the data to a new claim.",
+      };
+    // A CSI driver's own label for the zone is often missing from a template.
+    const lacked = requirements.find(({ key, operator }) => operator === "In" && !(key in labels));
+    return lacked
+      ? {
+          text: `${text} by the label ${lacked.key}, which the group lacks`,
+          fix: "Add that label to the template of each group, with the group's own zone.",
+        }
+      : { text, fix: "Add a group there." };
+  }
+  return { code: "volume-zone", text, misfitOn };
+}
+
 export const pinsOf = (history: History, pod: PodLife): Pin[] => [
-  ...tiedVolumesOf(history, pod).map((volume): Pin => ({
-    code: "volume-zone",
-    text: describeVolume(volume),
-    fix: isOnOneNode(volume)
-      ? "No new node would help: make room on that node, or restore the data to a new claim."
-      : "Add a group there, or restore the data to a new claim.",
-    allows: (labels) => reaches(volume, labels),
-  })),
+  ...tiedVolumesOf(history, pod).map(volumePin),
   // Where the other pods were is not known for a wait that is over.
   ...(pod.endedAt === undefined ? (pod.shape.spreads ?? []) : []).flatMap(
     (spread) => spreadPin(history, pod, spread) ?? [],

@@ -75,9 +75,9 @@ function ownReasons(history: History, { id, shape, bornAt, isExpendable }: PodLi
         !shape.scheduler &&
         history.now - bornAt > schedulerPatienceSeconds,
       lasting(
-        "missing-claim",
-        "the scheduler has not taken it up, as happens while its ResourceClaim or that claim's template does not exist",
-        "Create it.",
+        "not-queued",
+        "the scheduler has not tried to place it, most likely as its ResourceClaim or that claim's template does not exist",
+        "Check that they do.",
       ),
     ],
     [
@@ -117,11 +117,11 @@ function daemonReason(history: History, { id }: PodLife): Reason {
 function waitingReasons(history: History, pod: PodLife): Reason[] {
   if (pod.isDaemon) return [daemonReason(history, pod)];
   const own = ownReasons(history, pod);
-  const preemption = own.length === 0 && preemptionReason(history, pod);
-  if (preemption) return [preemption];
   const isHeldBack = own.some(({ isLasting }) => isLasting);
   const standstill = standstillReasons(history);
   const errors = standstill.length > 0 ? [] : loopErrorReasons(history);
+  const preemption = own.length + standstill.length + errors.length === 0 && preemptionReason(history, pod);
+  if (preemption) return [preemption];
   const all = [...own, ...errors, ...scaleUpReasons(history, pod, isHeldBack), ...standstill];
   const needless = all.some(({ isLasting }) => isLasting) ? "too-new" : own.length > 0 ? "fits" : undefined;
   return all.filter(({ code }) => code !== needless);

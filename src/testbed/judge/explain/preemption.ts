@@ -11,8 +11,13 @@ const expendablesOn = ({ pods }: NodeLife): PodLife[] => [...pods].filter(({ isE
 /** Says why the autoscaler adds no node for a pod that it expects to take the room of others. */
 export function preemptionReason(history: History, pod: PodLife): Reason | undefined {
   const { id, shape, nominatedNode, endedAt, bornAt } = pod;
-  const { decisions, cloud, run, now, tuning } = history;
+  const { decisions, cloud, cluster, run, now, tuning } = history;
   if (endedAt !== undefined || !run.hasAutoscaler) return undefined;
+  if (nominatedNode && !cluster.nodes.get(nominatedNode)?.stopping)
+    return passing(
+      "preempting",
+      `the scheduler keeps room for it on ${nominatedNode}, and has yet to bind it. The autoscaler adds no node for it`,
+    );
   if (nominatedNode)
     return passing(
       "preempting",

@@ -52,7 +52,7 @@ function noGroupReasons(trials: Trial[]): Reason[] {
       `it fits no group. ${lines.join("; ")}`,
       nearest.length === 0
         ? "Loosen the rule that the autoscaler names, or add a group in which it can hold."
-        : (nearest[0]?.pin?.fix ?? "Change what the pods ask for, or add a template that fits them."),
+        : (nearest[0]?.fix ?? "Change what the pods ask for, or add a template that fits them."),
     ),
   ];
 }
@@ -226,9 +226,7 @@ export function scaleUpReasons(history: History, pod: PodLife, isHeldBack: boole
   );
   return [
     ...near.flatMap(wordsOn).slice(0, mostShown),
-    ...[...new Set(narrowing.flatMap(({ pin }) => pin ?? []))].map(({ code, text }) =>
-      passing(code, `${text}, where no node has room for it`),
-    ),
+    ...[...new Set(narrowing.flatMap(({ pin }) => pin ?? []))].map(({ code, text }) => passing(code, text)),
     ...(reasons.length > 0 || isHeldBack ? reasons : [undecidedReason(history, pod, fitting)]),
   ];
 }

@@ -9,7 +9,7 @@ import { lateModelReason } from "./late-resources.js";
 import { misfitsByOffering } from "./new-node.js";
 import type { Pin } from "./pins.js";
 
-export type PinnedMisfit = Misfit & { pin?: Pin };
+export type PinnedMisfit = Misfit & { pin?: Pin; fix?: string };
 
 /** How a new node of one group would do for a pod. */
 export interface Trial {
@@ -33,7 +33,10 @@ export function trialsOf(history: History, { id, shape }: PodLife, pins: Pin[] =
       const { labels } = group.offerings?.[index] ?? group;
       return [
         ...misfits,
-        ...pins.flatMap((pin) => (pin.allows(labels) ? [] : { text: pin.text, distance: 1, pin })),
+        ...pins.flatMap((pin) => {
+          const misfit = pin.misfitOn(labels);
+          return misfit ? { ...misfit, distance: 1, pin } : [];
+        }),
       ];
     });
     const [misfits = []] = offerings.toSorted((a, b) => distanceOf(a) - distanceOf(b));
