@@ -22,16 +22,26 @@ export type DrainRule =
 
 const knownControllers = /^(ReplicaSet|ReplicationController|StatefulSet|Job)$/;
 
-/** Returns the first rule by which a pod holds its node, budgets aside. It is not for DaemonSets' and static pods, which hold none. */
-export function drainRuleOf(pod: DrainedPod, flags: Flags): DrainRule | undefined {
+/** Returns the rules by which a pod holds its node, in the autoscaler's order and budgets aside. It is not for DaemonSets' and static pods, which hold none. */
+export function drainRulesOf(pod: DrainedPod, flags: Flags): DrainRule[] {
   const { namespace, controller, safeToEvict, localVolume, hasBudget } = pod;
-  if (safeToEvict === "true") return undefined;
-  if (safeToEvict === "on-completion") return "on-completion";
-  if (!controller) return "no-controller";
-  if (!knownControllers.test(controller) && flags.isOn("skip-nodes-with-custom-controller-pods"))
-    return "custom-controller";
-  if (namespace === "kube-system" && !hasBudget && flags.isOn("skip-nodes-with-system-pods"))
-    return "system-pod";
-  if (safeToEvict === "false") return "not-safe-to-evict";
-  return localVolume && flags.isOn("skip-nodes-with-local-storage") ? "local-storage" : undefined;
+  if (safeToEvict === "true") return [];
+  if (safeToEvict === "on-completion") return ["on-completion"];
+  const rules: [DrainRule, unknown][] = [
+    ["no-controller", !controller],
+    [
+      "custom-controller",
+      controller &&
+        !knownControllers.test(controller) &&
+        flags.isOn("skip-nodes-with-custom-controller-pods"),
+    ],
+    ["system-pod", namespace === "kube-system" && !hasBudget && flags.isOn("skip-nodes-with-system-pods")],
+    ["not-safe-to-evict", safeToEvict === "false"],
+    ["local-storage", localVolume && flags.isOn("skip-nodes-with-local-storage")],
+  ];
+  return rules.flatMap(([rule, applies]) => (applies ? [rule] : []));
 }
+
+/** The autoscaler stops at the first. */
+export const drainRuleOf = (pod: DrainedPod, flags: Flags): DrainRule | undefined =>
+  drainRulesOf(pod, flags)[0];

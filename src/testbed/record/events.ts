@@ -290,8 +290,12 @@ export const eventSchema = z.discriminatedUnion("type", [
     matchLabels: strings.optional(),
     matchExpressions: z.array(requirement).optional(),
     allowed: number.nullable(),
-    /** How many of its pods are not Ready, if it allows no eviction for that reason alone. */
+    /** The rest is set only if it allows no eviction. This many of its pods are not Ready. */
     unready: number.optional(),
+    /** It would allow none if all its pods were Ready, either. */
+    isTight: flag.optional(),
+    /** Why its controller cannot work out what it allows. */
+    error: text.optional(),
   }),
   /** A claim's volume can be used on the nodes that meet one of `terms`, or on any if there are none. Without `terms`, the claim has no volume any more. */
   event("volume", { claim: text, terms: z.array(term).optional() }),

@@ -63,7 +63,7 @@ test.each<any>([
   expect(text(ofGroups([a, b, c], [balancing]), "group/a")).toContain(
     hasOwnLabel
       ? "pass --balancing-ignore-label=pool."
-      : "first give the spot groups a label of their own, as no other label tells c and a apart",
+      : "Without one, --balancing-ignore-label=pool could also balance c with a",
   );
 });
 
@@ -85,7 +85,7 @@ test("a ratio is not advised if only memory keeps a spot group apart", () => {
     group("b", { resources: { memory: 15.4 * gib } }),
     group("spot", { resources: { memory: 15.7 * gib } }),
   ];
-  expect(text(ofGroups(groups), "group/a")).toContain("first give the spot groups a label of their own");
+  expect(text(ofGroups(groups), "group/a")).toContain("first add a new label that only the spot groups have");
 });
 
 test("the ratios cover every group that differs", () => {

@@ -178,3 +178,64 @@ test.each(["unneeded", "min-size"])(
     expect(text(run, "node/a")).not.toContain("its words");
   },
 );
+
+test("every blocker of a pod is named, and the annotation is advised only after its budget", () => {
+  const run = cluster({
+    a: [{ ...of("cart"), safeToEvict: "false", localVolume: "v", hasHostPorts: true }],
+    b: [],
+  });
+  run.budget("cart", 0);
+  expect(inferred(run, "node/a")).toEqual([
+    "disruption-budget for good",
+    "not-safe-to-evict for good",
+    "local-storage for good",
+    "unknown",
+  ]);
+  expect(text(run, "node/a")).toMatch(
+    /Mend its budget first[^]*we do not check for default\/a0 its host port/,
+  );
+});
+
+test("a budget holds a pod that is annotated as safe to evict, though the autoscaler calls its node unneeded", () => {
+  const run = cluster({ a: [{ ...of("cart"), safeToEvict: "true" }], b: [] });
+  run.budget("cart", 0);
+  run.say(5, "a", "unneeded");
+  expect(run.end(9).stuck).toMatchObject([{ cause: "disruption-budget", holders: ["default/cart"] }]);
+});
+
+test("the status of overlapping budgets is not believed", () => {
+  const run = cluster({ a: [of("cart")], b: [] });
+  run.budget("cart", 0, { unready: 1 });
+  run.emit(0, "budget", { id: "default/all", allowed: 1 });
+  expect(inferred(run, "node/a")).toEqual(["overlapping-budgets for good"]);
+});
+
+test.each<any>([
+  [
+    { error: "daemonsets.apps does not implement the scale subresource" },
+    /scale subresource. Narrow its selector/,
+  ],
+  [{ unready: 1, isTight: true }, /Get those pods running. Let it allow one eviction/],
+])("a budget with %j gets the fix that works", (status, words) => {
+  const run = cluster({ a: [of("cart")], b: [] });
+  run.budget("cart", 0, status);
+  expect(text(run, "node/a")).toMatch(words);
+});
+
+test("a node at its group's minimum is told what else would keep it", () => {
+  const run = cluster(
+    { a: [{ ...of("cart"), safeToEvict: "false" }] },
+    { groups: [groupFacts("a", { min: 1 })] },
+  );
+  expect(inferred(run, "node/a")).toEqual(["min-size", "not-safe-to-evict"]);
+});
+
+test("a group's own option is named in place of the flag", () => {
+  const autoscalingOptions = { scaleDownUtilizationThreshold: 0.2, scaleDownUnneededTime: 60_000 };
+  const run = cluster(
+    { a: [1], a2: [] },
+    { groups: [groupFacts("a", { behaviour: { autoscalingOptions } })] },
+  );
+  expect(text(run)).toContain("See scaleDownUtilizationThreshold in the autoscalingOptions of a.");
+  expect(text(run)).toContain("See scaleDownUnneededTime in the autoscalingOptions of a.");
+});

@@ -72,7 +72,7 @@ function loosening(history: History, args: string[], ignored: string[]): string 
   if (mayDropBalancingFlags(history.tuning.version)) return byOneLabel;
   const mixed = mergedWithSpot(history, ignored);
   return mixed
-    ? `first give the spot groups a label of their own, as no other label tells ${allOf(mixed.map(({ id }) => id))} apart`
+    ? `first add a new label that only the spot groups have. Without one, ${args.join(" ")} could also balance ${mixed.map(({ id }) => id).join(" with ")}`
     : `pass ${args.join(" ")}`;
 }
 

@@ -1,6 +1,7 @@
 import { formatTime, plural, someOf } from "../../../base/wording.js";
-import type { EventOf } from "../../record/events.js";
+import type { EventOf, GroupFacts } from "../../record/events.js";
 import { budgetsOver } from "../history/budgets.js";
+import { timerSeconds } from "../history/group-options.js";
 import type { History } from "../history/history.js";
 import { tenantsOf } from "../history/tally.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
@@ -8,25 +9,41 @@ import { lasting, passing } from "./explanation.js";
 import type { Reason } from "./explanation.js";
 import type { Planner } from "./planner.js";
 
-export function spentBudgetReason({ id, unready }: EventOf<"budget">, pod: PodLife): Reason {
-  const message = `the PodDisruptionBudget ${id} allows no eviction of ${pod.id}`;
-  const reason = unready
-    ? lasting(
-        "disruption-budget",
-        `${message}, as ${unready} of the pods that it covers ${unready > 1 ? "are" : "is"} not Ready`,
+function causeAndFixOf({
+  error,
+  unready,
+  isTight = !unready,
+}: EventOf<"budget">): [cause: string, fix: string] {
+  if (error)
+    return [
+      `, as its controller fails on it: ${error}`,
+      "Narrow its selector to the pods of workloads that can be scaled, or give it a whole number as minAvailable.",
+    ];
+  const loosen = "Let it allow one eviction, and add a replica first if the workload cannot spare one.";
+  if (!unready) return ["", loosen];
+  const sick = `${unready} of the pods that it covers ${unready > 1 ? "are" : "is"} not Ready`;
+  return isTight
+    ? [`, and ${sick}`, `Get those pods running. ${loosen}`]
+    : [
+        `, as ${sick}`,
         "Get those pods running. A looser budget would only let the healthy ones be evicted too.",
-      )
-    : lasting(
-        "disruption-budget",
-        message,
-        "Let it allow one eviction, and add a replica first if the workload cannot spare one.",
-      );
-  return { ...reason, holders: [id] };
+      ];
+}
+
+export function spentBudgetReason(budget: EventOf<"budget">, pod: PodLife): Reason {
+  const [cause, fix] = causeAndFixOf(budget);
+  const message = `the PodDisruptionBudget ${budget.id} allows no eviction of ${pod.id}${cause}`;
+  return { ...lasting("disruption-budget", message, fix), holders: [budget.id] };
 }
 
 /** Why the API server would refuse an eviction that the autoscaler expects to work. */
-export function refusalOf(history: History, pod: PodLife): Reason | undefined {
-  const names = budgetsOver(history, pod).map(({ id }) => id);
+export function refusalOf(history: History, pod: PodLife, isDraining: boolean): Reason | undefined {
+  const budgets = budgetsOver(history, pod);
+  const names = budgets.map(({ id }) => id);
+  const [only] = budgets;
+  // The annotation makes the autoscaler skip the budget. A drain under way spends one for a moment.
+  if (names.length === 1 && only?.allowed === 0 && pod.shape.safeToEvict === "true" && !isDraining)
+    return spentBudgetReason(only, pod);
   if (names.length < 2) return undefined;
   const reason = lasting(
     "overlapping-budgets",
@@ -37,9 +54,14 @@ export function refusalOf(history: History, pod: PodLife): Reason | undefined {
 }
 
 /** Returns a reason for each budget whose evictions the autoscaler has set aside for nodes that go before this one. */
-export function sharedBudgetReasons(history: History, node: NodeLife, planner: Planner): Reason[] {
+export function sharedBudgetReasons(
+  history: History,
+  node: NodeLife,
+  group: GroupFacts,
+  planner: Planner,
+): Reason[] {
   if (planner.unneeded.size === 0) return [];
-  const unneededTime = formatTime(history.tuning.flags.seconds("scale-down-unneeded-time"));
+  const unneededTime = formatTime(timerSeconds(history.tuning.flags, "scale-down-unneeded-time", group));
   const budgets = new Set(tenantsOf(node).flatMap((pod) => budgetsOver(history, pod)));
   return [...budgets].flatMap(({ id, allowed }) => {
     const claimants = planner.claimantsOf(id);

@@ -1,4 +1,4 @@
-import { drainRuleOf } from "../../../autoscaler/drain-rules.js";
+import { drainRulesOf } from "../../../autoscaler/drain-rules.js";
 import type { DrainRule } from "../../../autoscaler/drain-rules.js";
 import { compareVersions } from "../../../base/versions.js";
 import { formatTime } from "../../../base/wording.js";
@@ -36,7 +36,7 @@ function systemPodReason(
     : undefined;
 }
 
-/** Why the autoscaler would not evict a pod, by its drain rules and in their order. */
+/** Returns all that keeps the autoscaler from evicting a pod, since mending one thing of several frees nothing. */
 export function blockersOf(history: History, pod: PodLife): Reason[] {
   const { flags } = history.tuning;
   const { id, shape, isDaemon } = pod;
@@ -72,11 +72,24 @@ export function blockersOf(history: History, pod: PodLife): Reason[] {
     "local-storage": () =>
       lasting(
         "local-storage",
-        `${id} has local storage, the volume ${localVolume}`,
+        `${id} has local storage, such as the volume ${localVolume}`,
         `If that data may be lost, ${annotate}. --skip-nodes-with-local-storage=false does so for all pods.`,
       ),
   };
-  const rule = drainRuleOf({ ...shape, namespace, hasBudget: covering.length > 0 }, flags);
-  if (rule) return [reasons[rule]() ?? []].flat();
-  return covering.filter(({ allowed }) => allowed === 0).map((budget) => spentBudgetReason(budget, pod));
+  const rules = drainRulesOf({ ...shape, namespace, hasBudget: covering.length > 0 }, flags);
+  // A kube-system pod that blocks only for a while is never held to the later rules.
+  const isPassing = rules.includes("system-pod") && !systemPodReason(history, pod)?.isLasting;
+  const asked = isPassing ? rules.slice(0, rules.indexOf("system-pod") + 1) : rules;
+  const own = asked.flatMap((rule) => reasons[rule]() ?? []);
+  // Only one of two budgets over a pod has a true status.
+  const [spent] = covering.length === 1 ? covering.filter(({ allowed }) => allowed === 0) : [];
+  if (!spent || rules.includes("on-completion")) return own;
+  const warning =
+    "Mend its budget first: with that annotation, the autoscaler starts drains that the budget makes fail.";
+  return [
+    ...own.map((reason) =>
+      reason.fix?.includes(annotate) ? { ...reason, fix: `${reason.fix} ${warning}` } : reason,
+    ),
+    spentBudgetReason(spent, pod),
+  ];
 }

@@ -1,4 +1,4 @@
-/** What can hold a node, by the codes of the autoscaler's words and of explanations. */
+/** What can hold a node, by the codes of the autoscaler's words and of explanations. Of several on one node, the first here is its cause. */
 export const holders: Record<string, string> = {
   "min-size": "a group's minimum size",
   "resource-minimum": "the cluster's minimum of cores or memory",
@@ -8,7 +8,6 @@ export const holders: Record<string, string> = {
   "shared-budget": "a PodDisruptionBudget that lets nodes go only in turns",
   "overlapping-budgets": "PodDisruptionBudgets that cover the same pod",
   "daemonset-utilisation": "DaemonSets that alone are over the utilisation threshold",
-  "failed-removal": "an error in its removal",
   atomic: "a group that shrinks only all at once",
   "no-controller": "a pod without a known controller",
   "controller-not-found": "a pod whose controller is gone",
@@ -19,7 +18,7 @@ export const holders: Record<string, string> = {
   "system-pod": "a kube-system pod",
   "no-place-to-move": "a pod that fits no other node",
   "no-room-together": "pods that fit other nodes singly, and not together",
-  "room-is-going": "pods whose only room is on nodes that go first",
+  "room-is-going": "pods that could move only to nodes already due for removal",
   "anti-affinity": "anti-affinity",
   spread: "topology spread, most likely",
   volume: "a volume's zone or node",
@@ -28,4 +27,5 @@ export const holders: Record<string, string> = {
   "host-port": "a host port, most likely",
   device: "a device claim, most likely",
   "placement-rules": "one of a pod's placement rules, most likely",
+  "failed-removal": "an error in its removal",
 };

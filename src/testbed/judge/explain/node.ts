@@ -1,20 +1,22 @@
 import { allOf, formatMoney, hoursPerMonth, plural } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts } from "../../record/events.js";
-import { optionsOf } from "../history/group-options.js";
+import { optionsOf, settingFor } from "../history/group-options.js";
 import type { History } from "../history/history.js";
 import { isBeingRemoved } from "../history/removals.js";
+import { tenantsOf } from "../history/tally.js";
 import type { NodeLife } from "../history/tally.js";
 import { busyResourceOf } from "../history/utilisation.js";
 import type { Busy } from "../history/utilisation.js";
 import { standstillReasons } from "./cluster.js";
+import { blockersOf } from "./drain.js";
 import { causeOf, holdersOf, lasting, passing, saidOf, when } from "./explanation.js";
 import type { Explanation, Reason } from "./explanation.js";
 import { sizeOf } from "./growth.js";
 import { lackedBy } from "./late-resources.js";
 import { createPlanner } from "./planner.js";
 import type { Planner } from "./planner.js";
-import { drainReasons, removalFailures } from "./underused.js";
+import { asides, drainReasons, removalFailures } from "./underused.js";
 
 const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
@@ -38,7 +40,7 @@ function busyReason(
   return passing(
     "utilisation",
     `${percent(share)} of its ${resource} is requested, and ${describeThreshold(threshold)}`,
-    `See --${flag}.${other}`,
+    `See ${settingFor(flag, group)}.${other}`,
   );
 }
 
@@ -73,10 +75,16 @@ function keepingReasons(history: History, node: NodeLife, group: GroupFacts, pla
         ? undefined
         : "The provider itself keeps it there, unless the group has topUp: false.",
     );
+    const held = { ...minimum, holders: [group.id] };
     // A lower minimum would not free a busy node.
+    if (busy && !busy.isByDaemons) return [busyReason(group, busy), held];
+    const blockers = tenantsOf(node).flatMap((pod) => blockersOf(history, pod));
     return [
-      ...(busy && !busy.isByDaemons ? [busyReason(group, busy)] : []),
-      { ...minimum, holders: [group.id] },
+      held,
+      ...asides([
+        ...(busy ? [daemonsReason(node, group, busy)] : []),
+        ...blockers.filter(({ isLasting }) => isLasting),
+      ]),
     ];
   }
   const standstill = standstillReasons(history);

@@ -1,6 +1,6 @@
 import { formatTime } from "../../../base/wording.js";
 import type { GroupFacts } from "../../record/events.js";
-import { optionsOf, timerSeconds } from "../history/group-options.js";
+import { optionsOf, settingFor, timerSeconds } from "../history/group-options.js";
 import type { History } from "../history/history.js";
 import type { NodeLife } from "../history/tally.js";
 import { passing, when } from "./explanation.js";
@@ -78,7 +78,7 @@ export function lastHurdles(
       passing(
         node.isReady ? "not-unneeded-long-enough" : "not-unready-long-enough",
         `it must first be ${node.isReady ? "unneeded" : "unneeded and unready"} for ${formatTime(needed)}`,
-        `See --${flag}.`,
+        `See ${settingFor(flag, group)}.`,
       ),
     cooldownReason(history, group.id),
   ].filter((reason) => typeof reason === "object");

@@ -2,6 +2,7 @@ import { formatTime, plural } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { EventOf, GroupFacts } from "../../record/events.js";
 import type { History } from "../history/history.js";
+import { isBeingRemoved } from "../history/removals.js";
 import { tenantsOf } from "../history/tally.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
 import { refusalOf, sharedBudgetReasons } from "./budgets.js";
@@ -9,6 +10,7 @@ import { blockersOf } from "./drain.js";
 import { lasting, passing, when } from "./explanation.js";
 import type { Reason } from "./explanation.js";
 import { failedRemovalReason, failedScaleDownReason } from "./failed-removal.js";
+import { holders } from "./holders.js";
 import { certainObstacles, crowdingReason, likelyObstacle } from "./moves.js";
 import type { Planner } from "./planner.js";
 import { cooldownReason, lastHurdles } from "./timers.js";
@@ -27,35 +29,42 @@ const blocks = /budget|controller|evict|storage|system|replica|blocked/;
 /** A node with one of these causes is needed, so mending what else keeps it saves nothing. */
 export const lackOfRoom = new Set(["no-place-to-move", "no-room-together"]);
 
-/** Returns one reason of each kind, and of each budget. */
-function weighed(history: History, found: Reason[], tenants: PodLife[]): Reason[] {
-  const kinds = [
-    ...new Map(found.map((reason) => [`${reason.code} ${reason.holders?.join()}`, reason])).values(),
-  ];
-  const needed = kinds.find(({ code }) => lackOfRoom.has(code));
-  if (needed)
-    return [
-      needed,
-      ...kinds
-        .filter(({ code }) => !lackOfRoom.has(code))
-        .map(({ by, code, message }) => ({ by, code, message: `besides, ${message}` })),
-    ];
-  if (kinds.some(({ isLasting }) => isLasting)) return kinds.filter(({ isLasting }) => isLasting);
-  const rules = tenants.flatMap((pod) =>
-    uncheckedRules(history, pod).map(({ text }) => `for ${pod.id} its ${text}`),
+const rankOf = ({ code }: Reason): number =>
+  code in holders ? Object.keys(holders).indexOf(code) : Infinity;
+
+/** Returns one reason of each kind, and of each budget. The autoscaler meets them in no fixed order, so we give them one. */
+const distinct = (found: Reason[]): Reason[] =>
+  [...new Map(found.map((reason) => [`${reason.code} ${reason.holders?.join()}`, reason])).values()].sort(
+    (a, b) => rankOf(a) - rankOf(b) || 0,
   );
-  return rules[0]
-    ? [
-        ...kinds,
-        passing("unknown", `whether it can go after that is not known, as we do not check ${rules[0]}`),
-      ]
-    : kinds;
+
+/** Returns the reasons as mere mentions, for a node that something else keeps. */
+export const asides = (found: Reason[]): Reason[] =>
+  distinct(found).map(({ by, code, message }) => ({ by, code, message: `besides, ${message}` }));
+
+function weighed(history: History, found: Reason[], tenants: PodLife[]): Reason[] {
+  const kinds = distinct(found);
+  const needed = kinds.find(({ code }) => lackOfRoom.has(code));
+  if (needed) return [needed, ...asides(kinds.filter(({ code }) => !lackOfRoom.has(code)))];
+  const lastingKinds = kinds.filter(({ isLasting }) => isLasting);
+  const [rule] = tenants.flatMap((pod) =>
+    uncheckedRules(history, pod).flatMap(({ code, text }) =>
+      code === "volume-limit" ? [] : `for ${pod.id} its ${text}`,
+    ),
+  );
+  const caveats = rule
+    ? [passing("unknown", `whether it can go after that is not known, as we do not check ${rule}`)]
+    : [];
+  return [...(lastingKinds.length > 0 ? lastingKinds : kinds), ...caveats];
 }
 
 /** What makes a removal fail once the autoscaler has decided on it. */
 export function removalFailures(history: History, node: NodeLife): Reason[] {
-  const [refusal] = tenantsOf(node).flatMap((pod) => refusalOf(history, pod) ?? []);
-  return [refusal ?? failedRemovalReason(history, node) ?? []].flat();
+  const failure = failedRemovalReason(history, node);
+  const refusals = tenantsOf(node).flatMap(
+    (pod) => refusalOf(history, pod, isBeingRemoved(node) && !failure) ?? [],
+  );
+  return refusals.length > 0 || !failure ? refusals : [failure];
 }
 
 /** Says why the autoscaler has no verdict on a node that nothing keeps now, if that is known. */
@@ -118,7 +127,7 @@ export function drainReasons(
       : [...known, ...blockers, ...certainObstacles(history, node, planner.findRoom)];
   const crowding = unplaced && crowdingReason(node, planner, true);
   if (crowding) found.push(crowding);
-  if (!isUnneeded && !unplaced) found.push(...sharedBudgetReasons(history, node, planner));
+  if (!isUnneeded && !unplaced) found.push(...sharedBudgetReasons(history, node, group, planner));
   if (node.marks[keys.scaleDownDisabled] === "true")
     found.unshift(
       lasting("scale-down-disabled", `it is annotated ${keys.scaleDownDisabled}`, "Remove the annotation."),

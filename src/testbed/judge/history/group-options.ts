@@ -17,3 +17,9 @@ export function timerSeconds(flags: Flags, flag: GroupTimer, group: GroupFacts |
   const ownMs = optionsOf(group)[optionByFlag[flag]];
   return ownMs === undefined ? flags.seconds(flag) : ownMs / 1000;
 }
+
+/** Names what sets a flag's value for the group: its own option if it has one, and otherwise the flag. */
+export function settingFor(flag: string, group: GroupFacts): string {
+  const option = flag.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+  return option in optionsOf(group) ? `${option} in the autoscalingOptions of ${group.id}` : `--${flag}`;
+}

@@ -8,10 +8,22 @@ import type { EventOf } from "../../record/events.js";
 import { shapeOf } from "./pod-shape.js";
 import type { Recorder } from "./recorder.js";
 
-function unreadyUnder({ status }: Named<V1PodDisruptionBudget>): number | undefined {
-  const { disruptionsAllowed = 0, expectedPods = 0, desiredHealthy = 0, currentHealthy = 0 } = status ?? {};
-  const wouldAllow = disruptionsAllowed === 0 && expectedPods > Math.max(desiredHealthy, currentHealthy);
-  return wouldAllow ? expectedPods - currentHealthy : undefined;
+function whySpent({
+  status,
+}: Named<V1PodDisruptionBudget>): Pick<EventOf<"budget">, "unready" | "isTight" | "error"> {
+  const {
+    disruptionsAllowed = 0,
+    expectedPods = 0,
+    desiredHealthy = 0,
+    currentHealthy = 0,
+    conditions,
+  } = status ?? {};
+  if (disruptionsAllowed > 0) return {};
+  return {
+    unready: Math.max(0, expectedPods - currentHealthy) || undefined,
+    isTight: expectedPods <= desiredHealthy,
+    error: conditions?.find(({ reason }) => reason === "SyncFailed")?.message,
+  };
 }
 
 export async function observeBudgets({ client, emit, signal }: Recorder): Promise<void> {
@@ -24,7 +36,7 @@ export async function observeBudgets({ client, emit, signal }: Recorder): Promis
       JSON.stringify({
         ...budget.spec.selector,
         allowed: budget.status?.disruptionsAllowed ?? 0,
-        unready: unreadyUnder(budget),
+        ...whySpent(budget),
       }),
     onChange: (text, _, id) =>
       emit({ type: "budget", id, allowed: null, ...(JSON.parse(text ?? "{}") as object) }),
