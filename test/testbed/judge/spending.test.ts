@@ -98,3 +98,10 @@ test("the row of stuck nodes names each of their budgets", () => {
     "A PodDisruptionBudget: default/a-budget and default/b-budget",
   );
 });
+
+test("a node has one cause, whichever of its blockers the autoscaler names from time to time", () => {
+  const run = twoNodes({ localVolume: "v", safeToEvict: "false" }, "local-storage");
+  run.emit(400, "note", { by: "autoscaler", subject: "node/a", reason: "not-safe-to-evict", message: "" });
+  const { spending, stuck } = run.end(1000);
+  expect(spending.map(({ use }) => use)).toEqual([stuck[0].cause, "requested", "idle"]);
+});

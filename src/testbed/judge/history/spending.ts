@@ -28,14 +28,17 @@ interface Part extends Use {
   level: Level;
 }
 
-/** The time for which a node has had the same pods, and its unrequested part the same use. */
+/** The time for which a node has had the same pods, and its unrequested part the same kind of use. */
 interface Spell {
-  part: Part;
+  kind: string;
   changedAt: number;
-  /** The price per hour of the node's unrequested part, in that time alone. */
-  rest: Level;
+  /** By part, the price per hour of what the node's pods did not request, in that time alone. */
+  rests: Map<Part, Level>;
   requested: number;
 }
+
+/** The autoscaler names any one of a node's blockers each time that it looks, so all of them are one kind. */
+const kindOf = (use: string): string => (use === "idle" || use === "unneeded" ? use : "held");
 
 /** The nodes' price per hour, split by what it buys. A node is requested as far as its fullest resource is. */
 export class Spending {
@@ -54,7 +57,10 @@ export class Spending {
     const before = this.spells.get(node);
     if (before) {
       this.partOf("requested").level.add(at, -before.requested);
-      before.part.level.add(at, -before.rest.value);
+      for (const [{ level }, rest] of before.rests) {
+        level.add(at, -rest.value);
+        rest.add(at, -rest.value);
+      }
     }
     if (goneAt !== undefined) return void this.spells.delete(node);
     const shares = ["cpu", "memory", gpuOf(node) ?? ""].map((name) =>
@@ -63,11 +69,13 @@ export class Spending {
     const used = pricePerHour * Math.min(1, Math.max(0, ...shares));
     const use = useOfRest(node, busy, word);
     const part = this.partOf(use, use === word ? holders : []);
-    const rest = before?.part === part && before.changedAt === changedAt ? before.rest : new Level();
-    rest.add(at, pricePerHour - used - rest.value);
+    const kind = kindOf(use);
+    const rests =
+      before?.kind === kind && before.changedAt === changedAt ? before.rests : new Map<Part, Level>();
+    for (const level of [part.level, entryOf(rests, part, () => new Level())])
+      level.add(at, pricePerHour - used);
     this.partOf("requested").level.add(at, used);
-    part.level.add(at, rest.value);
-    this.spells.set(node, { part, changedAt, rest, requested: used });
+    this.spells.set(node, { kind, changedAt, rests, requested: used });
   }
 
   private partOf(use: string, holders: string[] = []): Part {

@@ -34,11 +34,14 @@ export function spendingOf(
   // A node that was reported late counts from a little later here, so the parts are scaled to the cost.
   const whole = sumOf(areas.values(), (area) => area);
   const holds = holdsIn(remaining);
-  for (const [{ name }, { part, rest }] of spending.spells) {
+  for (const [{ name }, { rests }] of spending.spells) {
     const hold = holds.get(name);
     if (!hold) continue;
-    areas.set(part, (areas.get(part) ?? 0) - rest.area(span));
-    areas.set(hold, rest.area(span));
+    for (const [part, rest] of rests) areas.set(part, (areas.get(part) ?? 0) - rest.area(span));
+    areas.set(
+      hold,
+      sumOf(rests.values(), (rest) => rest.area(span)),
+    );
   }
   const spent = [...areas].filter(([, area]) => area > whole * 1e-9);
   return [...groupBy(spent, ([{ use }]) => use)]
