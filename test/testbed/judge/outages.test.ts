@@ -112,3 +112,34 @@ test("the pods that stayed down are named by workload, with their cause", () => 
     /10 pods were down, and 2 still were at the end.* 2 pods of db stayed down. The cause, for one of them: web is in backoff after STOCKOUT\./,
   );
 });
+
+test.each([
+  [0, false, "2 pods were down, and 1 still was at the end"],
+  [-1, true, "1 pod was down until 105 s"],
+])(
+  "a pod of priority %i that a replacement preempts leaves the outage over: %s",
+  (priority, isOver, words) => {
+    const run = story();
+    const priorities = { api: 100, batch: priority };
+    const add = (at, name, id = name) =>
+      run.pod(at, id, { workload: name, priority: priorities[name] } as any);
+    for (const name of ["api", "batch"]) {
+      run.emit(0, "wanted", { workload: name, count: 1 });
+      run.node(0, name);
+      add(0, name);
+      run.bind(0, name, name);
+    }
+    run.emit(100, "node-gone", { name: "api" });
+    add(101, "api", "api-new");
+    run.emit(102, "pod-ended", { id: "batch", how: "preempted" });
+    add(103, "batch", "batch-new");
+    run.bind(105, "api-new", "batch");
+    const { outages, summary, figures } = run.end(600);
+    expect([outages, figures.recoveryTime]).toMatchObject([
+      [{ nodes: 1, down: { isOver } }],
+      isOver ? 5 : 498,
+    ]);
+    expect(summary.join(" ")).toContain(words);
+    expect(summary.join(" ").includes("it was preempted by a pod that had lost its node")).toBe(!isOver);
+  },
+);

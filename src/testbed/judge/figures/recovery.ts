@@ -1,6 +1,6 @@
 import type { Span } from "../history/level.js";
 import { within } from "../history/level.js";
-import type { PodLife, Tally } from "../history/tally.js";
+import type { NodeLife, PodLife, Tally } from "../history/tally.js";
 import { atLeast, exactly, unseen } from "./figure.js";
 import type { Figure } from "./figure.js";
 
@@ -10,6 +10,7 @@ export type RecoveryPart = (typeof recoveryParts)[number];
 /** The time for which one pod was down, from the loss of its node. */
 export interface Outage extends Span {
   pod: PodLife;
+  lostNode: NodeLife;
   /** The pod that last took its place, if one did. */
   replacement?: PodLife;
   isOver: boolean;
@@ -39,7 +40,7 @@ function partsOf(
   return Object.fromEntries(lengths) as Outage["parts"];
 }
 
-function outageOf(lost: PodLife, from: number, now: number): Outage {
+function outageOf(lost: PodLife, from: number, now: number): Omit<Outage, "lostNode"> {
   // A replacement may itself be lost before it runs.
   let last = lost;
   while (last.successor && (last === lost || last.runningAt === undefined)) last = last.successor;
@@ -66,7 +67,7 @@ function outageOf(lost: PodLife, from: number, now: number): Outage {
 export const outagesIn = ({ displaced }: Tally, span: Span, now: number): Outage[] =>
   within(displaced, span)
     .filter(({ at }) => at > span.from)
-    .map(({ at, pod }) => outageOf(pod, at, now))
+    .map(({ at, pod, lostNode }) => ({ ...outageOf(pod, at, now), lostNode }))
     .sort((a, b) => b.to - b.from - (a.to - a.from));
 
 const noOutage = unseen("no running pod lost its node");

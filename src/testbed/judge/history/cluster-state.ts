@@ -5,6 +5,7 @@ import { zoneIn } from "../../../cloud/config/zones.js";
 import { parseLateResources } from "../../../cloud/fleet/late-resources.js";
 import type { EventOf, GroupFacts, PodShape } from "../../record/events.js";
 import { Curve } from "./curve.js";
+import { Displacements } from "./displacements.js";
 import { entryOf, Tallies } from "./tallies.js";
 import { candidateTaint, deletionTaint } from "./tally.js";
 import type { LevelName, NodeLife, PodLife } from "./tally.js";
@@ -39,6 +40,7 @@ export class ClusterState extends Tallies {
   /** When an evicted pod that took time to stop was last gone. */
   slowStopAt = -Infinity;
   private readonly demands = new Map<string, WorkloadDemand>();
+  private readonly displacements = new Displacements();
   private launching: Pick<NodeLife, "group" | "place" | "pricePerHour">[] = [];
   private readonly emptyNodes = new Map<string, number>();
 
@@ -155,12 +157,10 @@ export class ClusterState extends Tallies {
     const evictions = how === "evicted" ? 1 : 0;
     const places = pod.node ? this.talliesOf(pod.node) : [];
     for (const tally of places) tally.evictions.add(at, evictions);
-    if (
-      pod.runningAt !== undefined &&
-      (how === "stranded" || (how === "evicted" && pod.node?.wasInterrupted))
-    )
-      for (const tally of [this.total, this.workloadTally(pod.workload), ...places])
-        tally.displaced.push({ at, pod });
+    const lostNode = this.displacements.see(pod);
+    if (lostNode)
+      for (const tally of [this.total, this.workloadTally(pod.workload), ...this.talliesOf(lostNode)])
+        tally.displaced.push({ at, pod, lostNode });
     this.changePod(pod, at, {
       bound: pod.node ? -1 : 0,
       ...(pod.runningAt !== undefined && { running: -1, runningCpu: -(pod.shape.requests.cpu ?? 0) }),

@@ -140,8 +140,8 @@ export interface CpuUse {
 /** How the whole run, one workload, one group or one zone went. DaemonSets' pods count only in what is used. */
 export type Tally = Record<LevelName, Level> & {
   pods: PodLife[];
-  /** Running pods that lost their node, or were drained off it during its notice, in order of time. */
-  displaced: { at: number; pod: PodLife }[];
+  /** Running pods that lost their node, were drained off it during its notice, or were preempted for such a pod, in order of time. */
+  displaced: { at: number; pod: PodLife; lostNode: NodeLife }[];
   /** By instance type, the part of `price` that is a guess. */
   guessedPrices: Map<string, Level>;
   /** By workload, the CPU use that a `usage` or a `traffic` step gave. */

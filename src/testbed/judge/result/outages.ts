@@ -56,7 +56,9 @@ const stayersOf = (history: History, pods: Outage[]): Down["stillDown"] =>
       // A pod without a node is the one that holds up the rest, as in a StatefulSet.
       const waiting = own.find(({ replacement }) => replacement && !replacement.node) ?? own[0];
       const { code: cause, message, fix } = whyDown(history, waiting.replacement);
-      return { workload, pods: own.length, cause, message, fix };
+      const start =
+        waiting.pod.how === "preempted" ? "it was preempted by a pod that had lost its node; " : "";
+      return { workload, pods: own.length, cause, message: start + message, fix };
     })
     .sort((a, b) => b.pods - a.pods);
 
@@ -102,7 +104,7 @@ function describe(history: History, losses: Loss[]): Result["outages"][number] {
 /** Nodes that were taken at one time are one outage, however long others' pods are still down. */
 export function outagesOf(history: History): Result["outages"] {
   const { cluster, now } = history;
-  const podsByNode = groupBy(podOutages(history), ({ pod }) => pod.node as NodeLife);
+  const podsByNode = groupBy(podOutages(history), ({ lostNode }) => lostNode);
   const interrupted = [...cluster.nodes.values()].filter(({ wasInterrupted }) => wasInterrupted);
   const losses = [...new Set([...interrupted, ...podsByNode.keys()])]
     .map((node): Loss => ({
