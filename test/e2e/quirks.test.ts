@@ -53,7 +53,7 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
     context
       .expect(summary.join(" "))
       .toContain(
-        `for ${figures.peakNodes} extra nodes, as pods of train fit the group's template, but not its nodes`,
+        `for ${figures.peakNodes} extra nodes, beyond what pods needed, as pods of train fit the group's template, but not its nodes`,
       );
   });
 
@@ -65,7 +65,9 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
     const { expect } = context;
     expect(figures.peakNodes).toBe(2);
     expect(figures.podWaitMax).toBeGreaterThan(240);
-    expect(summary.join(" ")).toMatch(/for 1 extra node, as \S+ was Ready without its nvidia.com\/gpu/);
+    expect(summary.join(" ")).toMatch(
+      /for 1 extra node, beyond what pods needed, as \S+ was Ready without its nvidia.com\/gpu/,
+    );
     expect(decisions.filter(({ kind }) => kind === "scale-up")).toHaveLength(2);
     const [, first] = /as (\S+) was Ready/.exec(summary.join(" ")) ?? [];
     expect(reason(await explain(`node/${first}`), "late-resource")).toBeUndefined();

@@ -219,7 +219,7 @@ export const labs: any[] = [
         templates: [group("mixed-group", { min: 2 })],
         simulation: { offerings: [{ zones: ["a", "b", "c"], desired: { a: 1, b: 1 } }] },
         first: volumeIn("in-c", "c"),
-        says: /would not take it[^]*in zone c[^]*whose nodes are in a and b/,
+        says: /would not take it[^]*in zone c[^]*those are in a and b/,
       }),
       waiting(
         "spread-zone",

@@ -111,7 +111,7 @@ export function comparisonStory(
             describeCosts(changeIn, isDoubted),
             ...sides.flatMap(([side, result]) => {
               const month = monthOf(result);
-              return "whyNone" in month ? `${side} has no cost per month, as ${month.whyNone}.` : [];
+              return "whyNone" in month ? `No cost per month is given for ${side}, as ${month.whyNone}.` : [];
             }),
             describePodsPrice(changeIn, cutsIn([[a, b]], 1)),
             ...sides.flatMap(([side, result]) =>
@@ -137,7 +137,7 @@ export function comparisonStory(
         : []),
     ],
     sentences: [
-      `A is ${places[0]}, and measured ${describeMeasured(a)}. B is ${places[1]}, and measured ${describeMeasured(b)}. A month is ${hoursPerMonth} hours, at the scenario's prices.`,
+      `A is the run "${places[0]}", and measured ${describeMeasured(a)}. B is the run "${places[1]}", and measured ${describeMeasured(b)}. A month is ${hoursPerMonth} hours, at the scenario's prices.`,
       ...differences.sentences,
     ],
     tables: [

@@ -35,7 +35,7 @@ function settingsTable(settings: SettingDifference[]): Table {
 
 /** A few differing settings are named in the sentence, since the table comes after the figures. */
 function describeSettings(settings: SettingDifference[]): string[] {
-  const all = settings.map((row) => `${row.setting} (${row.a ?? "not set"} against ${row.b ?? "not set"})`);
+  const all = settings.map((row) => `${row.setting} (A: ${row.a ?? "not set"}; B: ${row.b ?? "not set"})`);
   if (all.length === 0) return [];
   return all.length <= 3 && all.join().length < 300
     ? [`They differ in ${allOf(all)}.`]
@@ -58,7 +58,7 @@ function describeUnrecorded(a: Result, b: Result): string[] {
 /** Returns what differs in a few words, for a title. */
 function headlineOf(settings: SettingDifference[], changes: Change[]): string | undefined {
   const [only] = settings;
-  const values = `${only?.setting} ${only?.a ?? "not set"} (A) against ${only?.b ?? "not set"} (B)`;
+  const values = `${only?.setting} is ${only?.a ?? "not set"} in A, ${only?.b ?? "not set"} in B`;
   if (settings.length === 1 && changes.length === 0 && values.length <= 80) return values;
   const changed = [...new Set(changes.map(({ name }) => name))];
   const names = [...settings.map(({ setting }) => setting), ...changed];

@@ -48,8 +48,8 @@ export function spendingTable(result: Result): Table {
       ),
       fidelity.figures.some((name) => name === "cost" || name === "cpuUtilisation") &&
         "These may be wrong, as the cost or the utilisation may be.",
-      isCycle && `A month is ${hoursPerMonth} hours like the measured time, at the scenario's prices.`,
-      "A node counts as requested as far as its fullest resource is. The rest of it is idle, unless the node is underused and we know what keeps it from being removed.",
+      isCycle && `A month extends the measured time to ${hoursPerMonth} hours, at the scenario's prices.`,
+      "If pods request 75% of a node's CPU and 40% of its memory, 75% of its cost counts as requested; expendable pods count for nothing. The remainder is idle, or held if the node is underused and something blocks its removal.",
     ]
       .filter(Boolean)
       .join(" "),
@@ -81,5 +81,5 @@ export const stuckTable = ({ stuck }: Result): Table => ({
     ],
   ),
   footnote:
-    "The price is that of the nodes that could go, since their pods have room on those that stay. The explain command lists each.",
+    "The price is the most that could be saved: that of the nodes whose pods have room on those that stay. A node may have more blockers than its row names; the explain command lists them.",
 });

@@ -31,7 +31,7 @@ function describeSureness({ differenceOf, isCostTrusted, arePodsTrusted }: Candi
     : interval.every((mean) => isSame({ ...change, mean }))
       ? `The costs agree closely in all ${seeds}.`
       : `Over ${seeds}, the 95% interval of the change in cost is ${interval.map(signed).join(" to ")} ${period}, ${meaning}.`;
-  return arePodsTrusted ? luck : `${luck} What pods pay or gain is untrusted.`;
+  return arePodsTrusted ? luck : `${luck} The figures for pods are untrusted.`;
 }
 
 export const describeVariant = (label: string, candidate: Candidate, against = ""): string[] =>

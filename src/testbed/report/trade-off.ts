@@ -67,7 +67,7 @@ function describeCuts(cuts: Cut[]): (string | false)[] {
 /** What pods pay for a change, and what they gain. */
 export function describePodsPrice(differenceOf: DifferenceOf, cuts: Cut[] = []): string {
   const compared = figuresShownIn("verdict").filter((name) => differenceOf(name));
-  if (compared.length === 0) return "What pods pay is not known, as no figure of theirs could be compared.";
+  if (compared.length === 0) return "How pods fare is not known, as no figure of theirs could be compared.";
   function listed(opening: string, standing: Standing): string | false {
     const changes = podFiguresThatAre(standing, differenceOf).map((name) => {
       const { baseline = 0, mean = 0, bound } = differenceOf(name) ?? {};
@@ -79,16 +79,18 @@ export function describePodsPrice(differenceOf: DifferenceOf, cuts: Cut[] = []):
     return changes.length > 0 && `${opening} ${allOf(changes)}.`;
   }
   const worse = [
-    listed("Pods pay with a rise in", "worse"),
-    listed("They may pay, though that is not clear, with a rise in", "maybe-worse"),
+    listed("Pods fare worse, with a rise in", "worse"),
+    listed("Pods may fare worse, though that is not clear, with a rise in", "maybe-worse"),
     ...describeCuts(cuts),
   ].filter(Boolean);
   const isUnfinished = compared.some((name) => /least|unknown/.test(differenceOf(name)?.bound ?? ""));
-  const none = `Pods pay nothing that these runs show${isUnfinished ? ", though some were still waiting or down at the end" : ""}.`;
+  const none = `No figure for pods is worse in these runs${isUnfinished ? ", though some were still waiting or down at the end" : ""}.`;
   // Pods that get no node can drop out of the other figures, which then only look better.
   const strands = differenceOf("podsNeverBound")?.standing?.endsWith("worse");
-  return [...(worse.length > 0 ? worse : [none]), !strands && listed("They gain by a fall in", "better")]
+  return [
+    ...(worse.length > 0 ? worse : [none]),
+    !strands && listed("Pods fare better, with a fall in", "better"),
+  ]
     .filter(Boolean)
-    .join(" ")
-    .replace(/^They/, "Pods");
+    .join(" ");
 }

@@ -139,7 +139,7 @@ test("stuck nodes are listed by cause, dearest first, each with its cost", () =>
     run.bind(1, `default/${name}`, name);
   }
   expect(text(run)).toMatch(
-    /^Node dear .*\$365 a month[^]*Node cheap2 .*\$219 a month.* 1 more node, for \$292[^]*also cheap1, \$73.00 a month: default\/cheap1 has local[^]*Node busy/,
+    /^Node dear .*\$365 a month[^]*Node cheap2 .*\$219 a month.* 1 more node; the 2 together cost \$292[^]*also cheap1, \$73.00 a month: default\/cheap1 has local[^]*Node busy/,
   );
 });
 
@@ -149,7 +149,7 @@ test("the nearest of 16 groups comes first", () => {
   const run = story({ groups: [...names("g", 15).map((id) => groupFacts(id)), gpu] });
   run.pod(0, "default/p", { requests: { "nvidia.com/gpu": 2 } });
   expect(text(run, "pod/p")).toMatch(
-    /fits no group. gpu: taint gpu is not tolerated, and too little nvidia.com\/gpu.*13 more groups/,
+    /fits no group. In gpu: taint gpu is not tolerated, and too little nvidia.com\/gpu.*13 more groups/,
   );
 });
 
@@ -198,7 +198,7 @@ test.each([
       `I0102 00:00:${second}.000000 1 o.go:1] Pod default/p can't be scheduled on web, predicate checking error: ${error}`,
     );
   expect(run.events.filter(({ type }) => type === "turned-down")).toMatchObject([{ at: 30 }]);
-  expect(text(run, "pod/p")).toContain("it fits no group. web: node(s) didn't match pod affinity rules.");
+  expect(text(run, "pod/p")).toContain("it fits no group. In web: node(s) didn't match pod affinity rules.");
 });
 
 test("a workload is found as kubectl would name it, and a mistyped one gets the nearest", () => {
@@ -286,8 +286,8 @@ test("one workload's troubles are not another's, and the result lists each waiti
 });
 
 test.each([
-  [1, "1 pod never got one: it fits no group."],
-  [2, "2 pods never got one. The cause, for each: it fits no group."],
+  [1, "1 pod never got a node: it fits no group."],
+  [2, "2 pods never got a node. The cause, for each: it fits no group."],
 ])("the summary gives the one cause of %i waiting pods", (count, sentence) => {
   const run = threeNodes({});
   for (const id of names("default/huge", count))

@@ -92,7 +92,7 @@ test("a budget of one lets nodes go in turns, and the cluster has not settled be
   );
   run.emit(20, "node-gone", { name: "a" });
   expect(inferred(run, "node/b")).toEqual(["recently-unremovable"]);
-  expect(whyUnsettled(run.history)).toMatch(/held only by a timer/);
+  expect(whyUnsettled(run.history)).toMatch(/waiting only for a scale-down delay/);
 });
 
 test("a budget with evictions to spare is no cause", () => {

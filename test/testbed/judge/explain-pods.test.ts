@@ -31,7 +31,7 @@ function withVolumeInC(groups) {
 
 test("a volume in a zone that no group offers is named", () => {
   expect(text(withVolumeInC(zonal(["a"])), "pod/db")).toContain(
-    "it fits no group. a: its volume default/data is in zone c. Add a group there",
+    "it fits no group. In a: its volume default/data is in zone c. Add a group there",
   );
 });
 
@@ -40,7 +40,7 @@ test("a group that spans zones is told to split for a volume, unless that zone h
   for (const id of ["a", "b"]) run.node(0, id, { place: `/${id}` });
   expect(run.end(90).waiting[0]).toMatchObject({
     cause: "mixed-group",
-    message: expect.stringMatching(/is in zone c.*web offers zone c, but .* whose nodes are in a and b/),
+    message: expect.stringMatching(/is in zone c.*web offers zone c, but .* those are in a and b/),
   });
   expect(withVolumeInC([spanning({ zoneCapacities: { c: 0 } })]).end(90).waiting[0].cause).toBe(
     "zone-capacity",

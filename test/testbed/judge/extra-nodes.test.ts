@@ -125,7 +125,7 @@ test("a template that is too small brings extra nodes, and a higher maximum is n
   scaleUp(run, 10, 6);
   for (const name of names("n", 6)) run.node(40, name);
   expect(text(run, "group/web")).toContain(
-    "for 2 extra nodes, as the group's template has room for 1 of the pods of app, and a node for 2",
+    "for 2 extra nodes, beyond what pods needed, as the group's template has room for 1 of the pods of app, and a node for 2",
   );
   expect(text(run, "group/web")).not.toContain("Raise it");
 });

@@ -31,12 +31,12 @@ test("a run that ends while shrinking says so, in place of a month", () => {
   const { figures, summary } = falling().result;
   expect([figures.settledCostPerHour, figures.cycleCostPerHour]).toEqual([null, null]);
   expect(summary.join()).toContain(
-    "no cost per month, as the run ended while still shrinking, with 1 node held",
+    "No cost per month is given, as the run ended while still shrinking, with 1 node waiting",
   );
 });
 
 test("a fall that has settled has the month of its end, and not that of its mean", () => {
-  expect(falling(500).result.summary.join()).toContain("the cluster costs $2,628 a month");
+  expect(falling(500).result.summary.join()).toContain("the cluster would cost $2,628 a month");
 });
 
 test("a sweep has a month only where both sides have settled", async () => {

@@ -31,7 +31,7 @@ test("equal runs with unequal setups have the same cost at every point of the ch
 });
 
 test.each<any>([
-  [["--expander=price"], {}, "story: --expander not set (A) against price (B)"],
+  [["--expander=price"], {}, "story: --expander is not set in A, price in B"],
   [
     ["--expander=price", "--scan-interval=5s"],
     { x: "1" },

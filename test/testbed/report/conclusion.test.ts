@@ -22,7 +22,7 @@ const three = (seconds, wait?, isBlind?) => [0, 1, 2].map((luck) => runOf(second
 test("a doubt about the baseline's pods is in the conclusion", async () => {
   const result = await merged(sweepOf({ base: three(100, 30), low: three(80) }));
   result.variants[0].figures.waitPerNewPod.doubts.push("A watch was broken.");
-  expect(conclusionOf(result).join(" ")).toContain("What pods pay or gain is untrusted");
+  expect(conclusionOf(result).join(" ")).toContain("The figures for pods are untrusted");
 });
 
 test.each<any>([
@@ -34,17 +34,17 @@ test.each<any>([
   [
     "one that strands no pod",
     { low: three(50, null), mid: three(90) },
-    /mid costs \S+ less.*Pods pay nothing.*low costs \S+ less .*, but leaves more pods without a node/,
+    /mid costs \S+ less.*No figure for pods is worse.*low costs \S+ less .*, but leaves more pods without a node/,
   ],
   [
     "one that is kinder for the same cost",
     { kind: three(100, 5) },
-    /kind costs the same.*gain by a fall in wait per new pod from 10 s to 5 s/,
+    /kind costs the same.*fare better, with a fall in wait per new pod from 10 s to 5 s/,
   ],
   [
     "none, if all cost more",
     { dear: three(120), kind: three(130, 5) },
-    /^No variant is clearly better.*kind costs 29.7% more.*gain/,
+    /^No variant is clearly better.*kind costs 29.7% more.*fare better/,
   ],
   [
     "none, if the saving may be luck",
@@ -69,7 +69,7 @@ test.each<any>([
   [
     "one that strands a pod only by luck, and says so",
     { low: [runOf(50), runOf(51), runOf(52, null)] },
-    /low costs \S+ less.*may pay.*pods never bound/,
+    /low costs \S+ less.*may fare worse.*pods never bound/,
   ],
   [
     "among the variants that are whole",
@@ -114,7 +114,7 @@ test("pods gain nothing by a variant that strands some of them", () => {
     unavailablePodSeconds: { baseline: 4000, mean: -700, standing: "better" },
   };
   expect(describePodsPrice((name) => differences[name])).toBe(
-    "Pods pay with a rise in pods never bound from 2 to 10.",
+    "Pods fare worse, with a rise in pods never bound from 2 to 10.",
   );
 });
 

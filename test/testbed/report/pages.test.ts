@@ -58,7 +58,7 @@ const pages: Record<string, [make: () => Promise<{ file: string; told?: string[]
   ],
   "a sweep with a cheaper variant": [
     sweep(() => ({ stock: seeds({}), lean: seeds(lean, 20) })),
-    /lean costs 1.6% less.*Pods pay with a rise in recovery time from 2 min to 2 min 30 s.*Over 3 seeds.*more than luck/,
+    /lean costs 1.6% less.*Pods fare worse, with a rise in recovery time from 2 min to 2 min 30 s.*Over 3 seeds.*more than luck/,
   ],
   "a sweep that missed": [
     sweep(() => ({ stock: seeds({}), lean: seeds(lean) }), "recoveryTime<=+10s"),
@@ -78,7 +78,7 @@ const pages: Record<string, [make: () => Promise<{ file: string; told?: string[]
   ],
   "a comparison that missed": [
     comparison(lean, "--threshold", "recoveryTime<=+10%"),
-    /Missed: recovery time at most \+10% against the baseline. Seen: \+25%.*B costs 1.5% less.*saves \$2,628 a month.*Pods pay/,
+    /Missed: recovery time at most \+10% against the baseline. Seen: \+25%.*B costs 1.5% less.*saves \$2,628 a month.*Pods fare worse/,
   ],
   "a comparison with a failed run": [
     comparison({ failsAt: 312 }),

@@ -92,7 +92,7 @@ test("a cluster at rest is not said to have no pods", () => {
     151,
     "no pod needed a node in that time",
   ]);
-  expect(summary).toContain("No pod needed a node in that time; up to 151 had one.");
+  expect(summary).toContain("No pod had to wait for a node in that time; the nodes had up to 151 pods.");
 });
 
 test("16 groups are stacked in 16 colours under a total, and choosing one shows it alone", async (context) => {

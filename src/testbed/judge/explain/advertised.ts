@@ -11,7 +11,7 @@ import type { NodeKind } from "./new-node.js";
 const trustedAfterSeconds = 60;
 
 export const mendTemplate =
-  "Make the template match the nodes: in a cloud by the group's tags or annotations, and here by its advertised.";
+  "Make the template match the nodes: in a cloud, by the group's tags or annotations; in this simulation, by the group's key advertised.";
 
 export const inWords = (misfits: Misfit[]): string => misfits.map(({ text }) => text).join(", and ");
 
@@ -31,7 +31,7 @@ export function passedOverReason(history: History, shape: PodShape, group: Group
   const template = templateInUse(history, group);
   const misfits = template ? misfitsOnNew(history, shape, template) : [];
   if (misfits.length === 0) return undefined;
-  const message = `a node of ${group.id} would fit it, but the autoscaler knows the group only by its template, which does not: ${inWords(misfits)}`;
+  const message = `a node of ${group.id} would fit it, but the autoscaler has no node to go by, and the group's template does not fit it: ${inWords(misfits)}`;
   const hasNode =
     history.cluster.byGroup.get(group.id)?.nodes.value || history.cloud.instances[group.id]?.booting;
   return hasNode

@@ -84,10 +84,11 @@ export function explainRemainingNodes(
   return [...groupBy(each, (one) => `${causeOf(one)?.code} ${isStuck(one)}`).values()]
     .map(([dearest, ...others]) => {
       const all = { ...dearest, nodes: [dearest, ...others].flatMap(({ nodes = [] }) => nodes) };
-      const more = ` ${causeOf(all)?.code === "unknown" ? "No cause is known for" : "The same kind of cause keeps"} ${plural(others.length, "more node")}, for ${formatMoney(
+      const cost = formatMoney(
         costOf(all),
         all.nodes.some(({ isGuessed }) => isGuessed),
-      )} a month in all.`;
+      );
+      const more = ` ${causeOf(all)?.code === "unknown" ? "No cause is known for" : "The same kind of cause keeps"} ${plural(others.length, "more node")}; the ${others.length + 1} together cost ${cost} a month.`;
       const holders = holdersOf(all.nodes);
       const kind = causeOf(all)?.code === "min-size" ? "groups" : "budgets";
       const whose = holders.length > 1 ? ` The ${kind} are ${allOf(holders)}.` : "";

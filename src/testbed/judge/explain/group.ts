@@ -20,7 +20,7 @@ function choiceReason({ tuning, cluster, troubles }: History, { id, pricePerHour
     .map((other) => other.id);
   const rules: Record<string, string> = {
     random: "picks any of them",
-    "least-waste": "picks the one that leaves the least CPU and memory idle, and any of those that tie",
+    "least-waste": "picks the one that leaves the least CPU and memory idle, and breaks ties at random",
     "most-pods": "picks the one that takes the most pods",
     "least-nodes": "picks the one that needs the fewest nodes",
     priority: troubles.rejectedPriorities
@@ -80,7 +80,7 @@ export function explainGroup(
     reasons.push(
       passing(
         "min-size",
-        `it is at its min-count of ${min}${behaviour.topUp === false ? "" : ", which the provider keeps it at unless it has topUp: false"}`,
+        `it is at its min-count of ${min}${behaviour.topUp === false ? "" : ", so the autoscaler will not shrink it. The provider also adds nodes to reach that minimum, unless the group has topUp: false"}`,
       ),
     );
   if (size < min && behaviour.topUp === false)
@@ -100,7 +100,7 @@ export function explainGroup(
       reasons.push(
         passing(
           "fallback",
-          `it was first chosen after ${someOf([...new Set(failedBefore.map((each) => each.group ?? ""))])} had failed for the same pods`,
+          `it was chosen only after ${someOf([...new Set(failedBefore.map((each) => each.group ?? ""))])} had failed for the same pods`,
         ),
       );
     if (history.cluster.groups.size > 1)

@@ -51,7 +51,7 @@ function providerReasons(history: History, group: GroupFacts): Reason[] {
     reasons.push(
       said(
         "capacity",
-        `${id} has used its simulated capacity of ${behaviour.capacity}, so further launches fail`,
+        `${id} is out of capacity (simulated limit: ${plural(behaviour.capacity, "node")}), so further launches fail`,
       ),
     );
   for (const [zone, capacity] of Object.entries(zoneCapacities))
@@ -59,7 +59,7 @@ function providerReasons(history: History, group: GroupFacts): Reason[] {
       reasons.push(
         said(
           "zone-capacity",
-          `zone ${zone} has used its simulated capacity of ${capacity}, so ${id} gets no node there`,
+          `zone ${zone} is out of capacity (simulated limit: ${plural(capacity, "node")}), so ${id} gets no node there`,
         ),
       );
   return reasons;

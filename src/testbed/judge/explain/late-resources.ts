@@ -24,7 +24,7 @@ const knownGpus = ["nvidia.com/gpu", "microsoft.com/directx"];
 
 export const mendLateness = (resources: string[]): string =>
   resources.every((name) => knownGpus.includes(name))
-    ? "Give the nodes the provider's GPU label, here nodes.gpuConfig.gpuLabelKey: the autoscaler then waits for their GPUs."
+    ? "Give the nodes the provider's GPU label, which the setting nodes.gpuConfig.gpuLabelKey names. The autoscaler then waits for their GPUs."
     : "Give the nodes a taint until they offer it, and name that taint in --startup-taint.";
 
 /** Says why the autoscaler turns a pod down, if it has taken a node that lacked a resource as the group's model. */

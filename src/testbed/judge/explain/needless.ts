@@ -182,7 +182,7 @@ export const needlessReasons = (all: Needless[]): Reason[] =>
       );
       return inferred(
         first,
-        `the autoscaler asked ${first.scaleUp.group} for ${own.every(({ isWhole }) => isWhole) ? "" : "up to "}${nodes}, as ${first.cause}`,
+        `the autoscaler asked ${first.scaleUp.group} for ${own.every(({ isWhole }) => isWhole) ? "" : "up to "}${nodes}, beyond what pods needed, as ${first.cause}`,
       );
     });
 

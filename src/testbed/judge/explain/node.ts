@@ -71,9 +71,7 @@ function keepingReasons(history: History, node: NodeLife, group: GroupFacts, pla
     const minimum = passing(
       "min-size",
       `${group.id} is at its min-count of ${group.min}`,
-      group.behaviour.topUp === false
-        ? undefined
-        : "The provider itself keeps it there, unless the group has topUp: false.",
+      "A lower minimum may free the node.",
     );
     const held = { ...minimum, holders: [group.id] };
     // A lower minimum would not free a busy node.

@@ -43,16 +43,18 @@ function noGroupReasons(trials: Trial[]): Reason[] {
     ({ group, misfits, turnDown }) =>
       `${group.id}: ${misfits.map(({ text }) => text).join(", and ") || turnDown?.message}`,
   );
-  if (trials.length > mostShown)
-    lines.push(`and ${plural(trials.length - mostShown, "more group")}, none of them nearer`);
+  const rest =
+    trials.length > mostShown
+      ? `; and ${plural(trials.length - mostShown, "more group")}, where it fits no better`
+      : "";
   return [
     ...shown.flatMap(wordsOn).slice(0, 1),
     lasting(
       "fits-no-group",
-      `it fits no group. ${lines.join("; ")}`,
+      `it fits no group. In ${lines.join("; in ")}${rest}`,
       nearest.length === 0
         ? "Loosen the rule that the autoscaler names, or add a group in which it can hold."
-        : (nearest[0]?.fix ?? "Change what the pods ask for, or add a template that fits them."),
+        : (nearest[0]?.fix ?? "Change what the pods ask for, or add a group that fits them."),
     ),
   ];
 }
@@ -71,8 +73,8 @@ function mixedGroupReasons(history: History, { group, offerings }: Trial): Reaso
     liveNodes(history).flatMap((node) => (node.group === group.id ? zoneIn(labelsOf(history, node)) : [])),
   );
   const message = misfit.pin
-    ? `${group.id} offers ${inWords(zones) ? `zone ${inWords(zones)}` : "such nodes"}, but the autoscaler plans with just one node of the group${present && `, whose nodes are in ${present}`}, and cannot ask the cloud for a certain zone`
-    : `only ${zones.length} of the ${offerings.length} offerings of ${group.id} fit it (${misfit.text}); the autoscaler plans with one node of the group, and the cloud picks what comes`;
+    ? `${group.id} offers ${inWords(zones) ? `zone ${inWords(zones)}` : "such nodes"}, but the autoscaler models new nodes on one of the group's${present && `, and those are in ${present}`}. It cannot choose a new node's zone`
+    : `only ${zones.length} of the ${offerings.length} offerings of ${group.id} fit it (${misfit.text}); the autoscaler models the group on one node, and the cloud chooses each new node's zone and type`;
   return [lasting("mixed-group", message, "Give each zone or type that pods depend on a group of its own.")];
 }
 

@@ -106,7 +106,7 @@ function whyShrinking(history: History): string | undefined {
     if (causes.some(({ code }) => timers.has(code))) return true;
     return causes.some(({ isUnjudged }) => isUnjudged) && awaitsVerdict(history, node);
   });
-  return going.length > 0 ? `${plural(going.length, "node")} held only by a timer` : undefined;
+  return going.length > 0 ? `${plural(going.length, "node")} waiting only for a scale-down delay` : undefined;
 }
 
 function hasMovingTraffic({ cluster: { total, externalMetrics }, decisions, now }: History): boolean {

@@ -448,7 +448,7 @@ const definitions = {
     compute: loopP99,
   },
   loopProviderMean: {
-    label: "Loop time in the provider",
+    label: "Loop time in the provider, mean",
     unit: "seconds",
     topic: "loop",
     accumulates: "no",

@@ -22,7 +22,7 @@ export const leavesLoopsOut = ({ history, from, wholeTo }: Time): boolean =>
 
 /** The loops that ran are the busy ones, so they do not stand for those that were left out. */
 const ofEveryLoop = (view: Time, figure: number | Figure): number | Figure =>
-  leavesLoopsOut(view) ? unseen("loops that could decide nothing were left out; pass --every-loop") : figure;
+  leavesLoopsOut(view) ? unseen("idle loops were skipped to save time; pass --every-loop") : figure;
 
 export const loopCount = (view: Time): number =>
   growth(view, "loops") + view.history.metrics.loopsLeftOut.growth({ from: view.from, to: view.wholeTo });

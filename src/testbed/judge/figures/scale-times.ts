@@ -8,7 +8,7 @@ import { hadChance, refusedPods } from "./unbound.js";
 import type { View } from "./view.js";
 
 const words = {
-  up: { changed: "raised", moved: "came", unfinished: "more nodes were due" },
+  up: { changed: "raised", moved: "came", unfinished: "pods still needed more nodes" },
   down: { changed: "lowered", moved: "went", unfinished: "the empty nodes had not gone yet" },
 };
 

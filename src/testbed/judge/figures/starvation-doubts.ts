@@ -23,7 +23,8 @@ export const starvationDoubts: Doubter =
     return [
       {
         note: `The machine had other work: the threads of the autoscaler and the provider waited ${Number(starved.toPrecision(2))} s for a processor, against ${Number(seconds.toPrecision(2))} s of loops.`,
-        advice: "Gate on loopCpuMean, or run it on a machine that is less busy.",
+        advice:
+          "Put thresholds on the CPU time per loop, loopCpuMean, or run it on a machine that is less busy.",
         figures: ["loopMean", "loopP99", "loopProviderMean"],
       },
     ];

@@ -62,9 +62,9 @@ function describeExtraNodes(history: History, from: number): string[] {
 
 function describeMonth(result: Result): string {
   const month = monthOf(result);
-  if ("whyNone" in month) return `. There is no cost per month, as ${month.whyNone}`;
+  if ("whyNone" in month) return `. No cost per month is given, as ${month.whyNone}`;
   const cost = `${month.amount} a month`;
-  return month.isCycle ? `, or ${cost}` : `. As it had settled at the end, the cluster costs ${cost}`;
+  return month.isCycle ? `, or ${cost}` : `. At its final, settled size, the cluster would cost ${cost}`;
 }
 
 function describeRequests(share: number): string {
@@ -106,7 +106,7 @@ function describeStuck({ stuck }: Result): string | false {
   );
   return (
     nodes > 0 &&
-    `At the end, ${plural(nodes, "underused node")} ${nodes === 1 ? "was" : "were"} stuck${freeable === nodes ? "," : `; ${freeable} of them could go,`} at ${cost} a month.`
+    `At the end, ${plural(nodes, "underused node")} ${nodes === 1 ? "was" : "were"} stuck. ${freeable > 0 ? `With every blocker mended, up to ${freeable} could go, which would save up to ${cost} a month` : "None could go if its blockers were mended"}.`
   );
 }
 
@@ -151,15 +151,15 @@ export function narrate(result: Result, history: History): string[] {
     rescales.length > 0 && `HPAs changed a workload's size ${often(rescales)}.`,
     figures.pods === 0 &&
       figures.peakPods &&
-      `No pod needed a node in that time; up to ${figures.peakPods} had one.`,
+      `No pod had to wait for a node in that time; the nodes had up to ${plural(figures.peakPods, "pod")}.`,
     describeWaits(result),
     figures.replacements &&
       figures.waitPerNewPod !== null &&
       `${figures.replacements} of them replaced ${figures.replacements > 1 ? "pods that were" : "a pod that was"} evicted or lost. The "wait per new pod" adds up the waits of all pods and divides by the number of the others: it is ${lowerBounds.waitPerNewPod ? "at least " : ""}${formatTime(figures.waitPerNewPod)}.`,
     figures.podsNeverBound &&
-      `${plural(figures.podsNeverBound, "pod")} never got one${cause ? `${figures.podsNeverBound > 1 ? ". The cause, for each" : ""}: ${cause.message}` : result.waiting.length > 1 ? `, for reasons that the report lists by workload` : ""}.`,
+      `${plural(figures.podsNeverBound, "pod")} never got a node${cause ? `${figures.podsNeverBound > 1 ? ". The cause, for each" : ""}: ${cause.message}` : result.waiting.length > 1 ? `, for reasons that the report lists by workload` : ""}.`,
     result.setAside.length > 0 &&
-      `The waits leave out ${describeSetAside(result.setAside)}, which could never run.`,
+      `The wait times leave out the pods that could never run: ${describeSetAside(result.setAside)}.`,
     describeDaemons(history),
     describeCost(result),
     describeStuck(result),

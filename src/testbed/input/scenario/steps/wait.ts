@@ -31,7 +31,7 @@ const schema = strict({
   ...conditions,
   settled: z
     .literal(true, "write true, or remove it")
-    .describe("no node is booting, unneeded or held only by a timer")
+    .describe("no node is booting, unneeded or waiting only for a scale-down delay")
     .optional(),
   group: z.string().describe("limits nodes and readyNodes to one group").optional(),
   timeout: durationMs.describe("5m by default, and 3h with settled").optional(),
