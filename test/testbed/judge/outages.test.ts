@@ -114,15 +114,17 @@ test("the pods that stayed down are named by workload, with their cause", () => 
 });
 
 test.each([
-  [0, false, "2 pods were down, and 1 still was at the end"],
-  [-1, true, "1 pod was down until 105 s"],
+  [-5, "batch", false, "2 pods were down, and 1 still was at the end"],
+  [-20, "batch", true, "1 pod was down until 105 s"],
+  [0, "spare", true, "1 pod was down until 105 s"],
 ])(
-  "a pod of priority %i that a replacement preempts leaves the outage over: %s",
-  (priority, isOver, words) => {
+  "with a pod of priority %i preempted on batch, and the replacement bound to %s, the outage is over: %s",
+  (priority, home, isOver, words) => {
     const run = story();
     const priorities = { api: 100, batch: priority };
     const add = (at, name, id = name) =>
       run.pod(at, id, { workload: name, priority: priorities[name] } as any);
+    run.node(0, "spare");
     for (const name of ["api", "batch"]) {
       run.emit(0, "wanted", { workload: name, count: 1 });
       run.node(0, name);
@@ -133,7 +135,7 @@ test.each([
     add(101, "api", "api-new");
     run.emit(102, "pod-ended", { id: "batch", how: "preempted" });
     add(103, "batch", "batch-new");
-    run.bind(105, "api-new", "batch");
+    run.bind(105, "api-new", home);
     const { outages, summary, figures } = run.end(600);
     expect([outages, figures.recoveryTime]).toMatchObject([
       [{ nodes: 1, down: { isOver } }],

@@ -132,6 +132,7 @@ export class ClusterState extends Tallies {
     if (pod.workload !== undefined && !pod.isDaemon) {
       for (const tally of this.talliesOf(node)) tally.pods.push(pod);
       this.demandOf(pod.workload).bind(pod);
+      this.countDown(this.displacements.seeBinding(pod, node));
       this.changePod(pod, at, { bound: 1 });
     }
     if (node.goneAt !== undefined) this.endPod(pod, at, "stranded");
@@ -152,15 +153,12 @@ export class ClusterState extends Tallies {
     Object.assign(pod, { endedAt: at, how });
     if (isStopping && pod.node && !pod.isDaemon) this.countTenants(pod.node, at, 0, 1);
     if (pod.workload === undefined || pod.isDaemon) return;
+    this.countDown(this.displacements.seeEnd(pod));
     this.demandOf(pod.workload).end(pod);
     if (how === "stranded") this.strandedAt = at;
     const evictions = how === "evicted" ? 1 : 0;
     const places = pod.node ? this.talliesOf(pod.node) : [];
     for (const tally of places) tally.evictions.add(at, evictions);
-    const lostNode = this.displacements.see(pod);
-    if (lostNode)
-      for (const tally of [this.total, this.workloadTally(pod.workload), ...this.talliesOf(lostNode)])
-        tally.displaced.push({ at, pod, lostNode });
     this.changePod(pod, at, {
       bound: pod.node ? -1 : 0,
       ...(pod.runningAt !== undefined && { running: -1, runningCpu: -(pod.shape.requests.cpu ?? 0) }),
@@ -240,6 +238,16 @@ export class ClusterState extends Tallies {
   /** The time that a pod spent waiting during the setup is in no figure. */
   restartWaits(at: number): void {
     for (const pod of this.total.pods) if (!pod.node && pod.endedAt === undefined) pod.bornAt = at;
+  }
+
+  /** A preempted pod is known to be down for an outage only later, so it may belong before others. */
+  private countDown(pods: PodLife[]): void {
+    for (const pod of pods) {
+      const { workload = "", lostNode, endedAt: at = 0 } = pod;
+      if (!lostNode) continue;
+      for (const { displaced } of [this.total, this.workloadTally(workload), ...this.talliesOf(lostNode)])
+        displaced.splice(displaced.findLastIndex((each) => each.at <= at) + 1, 0, { at, pod, lostNode });
+    }
   }
 
   private demandOf(workload: string): WorkloadDemand {

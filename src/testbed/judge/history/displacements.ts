@@ -1,36 +1,38 @@
+import { entryOf } from "./tallies.js";
 import type { NodeLife, PodLife } from "./tally.js";
 
-function lastOf(pod: PodLife): PodLife {
-  let last = pod;
-  while (last.successor) last = last.successor;
-  return last;
+/** Marks the pod as down for the loss of that node, with any replacements that it has already. */
+function blame(pod: PodLife, lostNode: NodeLife): void {
+  pod.lostNode = lostNode;
+  for (let next = pod.successor; next; next = next.runningAt === undefined ? next.successor : undefined)
+    next.replacesLossOf = lostNode;
 }
 
 /** Tells which pods are down for the loss of a node: its own, and those that their replacements preempt. */
 export class Displacements {
-  private open: { pod: PodLife; lostNode: NodeLife }[] = [];
+  private readonly preempted = new Map<NodeLife, PodLife[]>();
 
-  /** Returns the node whose loss ended this pod, if one did. */
-  see(pod: PodLife): NodeLife | undefined {
-    const { how, node, runningAt } = pod;
-    if (runningAt === undefined) return undefined;
-    const isOwnLoss = how === "stranded" || (how === "evicted" && node?.wasInterrupted);
-    const lostNode = isOwnLoss ? node : how === "preempted" ? this.lossBehind(pod) : undefined;
-    if (lostNode) this.open.push({ pod, lostNode });
-    return lostNode;
+  /** Returns the pod if it went down with its own node. */
+  seeEnd(pod: PodLife): PodLife[] {
+    const { how, node, runningAt, isExpendable } = pod;
+    if (!node || runningAt === undefined) return [];
+    // An expendable pod gets no new node in any case, so it would never be back.
+    if (how === "preempted" && !isExpendable) entryOf(this.preempted, node, () => []).push(pod);
+    if (how !== "stranded" && !(how === "evicted" && node.wasInterrupted)) return [];
+    blame(pod, node);
+    return [pod];
   }
 
-  /** A pod's status does not name its preemptor, so any waiting replacement of a higher priority counts as that. */
-  private lossBehind({ shape: { priority = 0 } }: PodLife): NodeLife | undefined {
-    // Placeholders have a negative priority, and are there to be preempted.
-    if (priority < 0) return undefined;
-    this.open = this.open.filter(({ pod }) => {
-      const { endedAt, unwantedAt, node, how } = lastOf(pod);
-      return endedAt === undefined ? !node : unwantedAt === undefined && how !== "succeeded";
-    });
-    return this.open.find(({ pod }) => {
-      const { endedAt, shape } = lastOf(pod);
-      return endedAt === undefined && (shape.priority ?? 0) > priority;
-    })?.lostNode;
+  /** Returns the pods that made room for this one, if it replaces a pod that is down. No status names a pod's preemptor. */
+  seeBinding({ replacesLossOf, bornAt, shape }: PodLife, node: NodeLife): PodLife[] {
+    if (!replacesLossOf || shape.neverPreempts) return [];
+    const victims = (this.preempted.get(node) ?? []).filter(
+      (victim) =>
+        !victim.lostNode &&
+        (victim.endedAt ?? 0) >= bornAt &&
+        (victim.shape.priority ?? 0) < (shape.priority ?? 0),
+    );
+    for (const victim of victims) blame(victim, replacesLossOf);
+    return victims;
   }
 }

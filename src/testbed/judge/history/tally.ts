@@ -31,6 +31,10 @@ export interface PodLife {
   /** A pod that was lost while still wanted gets a successor, or else a time from which none was wanted. */
   successor?: PodLife;
   unwantedAt?: number;
+  /** The node whose loss ended this pod while it ran, or made another preempt it. */
+  lostNode?: NodeLife;
+  /** The `lostNode` of the pod that this one replaces. */
+  replacesLossOf?: NodeLife;
 }
 
 export interface NodeLife {

@@ -133,6 +133,7 @@ export class WorkloadDemand {
     Object.assign(pod, fate);
     if (fate.successor) {
       this.coming.delete(fate.successor);
+      fate.successor.replacesLossOf = pod.runningAt === undefined ? pod.replacesLossOf : pod.lostNode;
       if (this.isOwed(pod)) this.successors.add(fate.successor);
     }
     for (const pods of [this.missed, this.stranded, this.orphans]) pods.delete(pod);
