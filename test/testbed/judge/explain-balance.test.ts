@@ -54,6 +54,8 @@ test.each<any>([
   { labels: { "eks.amazonaws.com/capacityType": "SPOT" } },
   { labels: { "cloud.google.com/gke-spot": "true" } },
   { labels: { pool: "web-spot" } },
+  { labels: { pool: "nano-spot" } },
+  { labels: { kind: "SpotInstance" } },
   { behaviour: { interruption: {} } },
 ])("no advice would balance on-demand with the spot group %j", (spot) => {
   const [a, b, c] = [group("a"), group("b"), group("c", spot)];
@@ -70,7 +72,7 @@ test.each<any>([
 test("the label for spot is not ignored, even between two on-demand groups", () => {
   const groups = [group("a", { labels: { "eks.amazonaws.com/capacityType": "ON_DEMAND" } }), group("b")];
   expect(text(ofGroups(groups), "group/a")).toContain(
-    "first give them the same eks.amazonaws.com/capacityType",
+    "We do not advise ignoring eks.amazonaws.com/capacityType",
   );
 });
 

@@ -26,7 +26,7 @@ const areOfOneSize = (a: GroupFacts, b: GroupFacts): boolean =>
     return Math.min(...amounts) >= (1 - sameSizeWithin) * Math.max(...amounts);
   });
 
-const spotWord = /(?<![a-z]|non?[-_]?)(spot|preemptible|interruptible)(?![a-z])/i;
+const spotWord = /(?<![a-z]|(?<![a-z])non?[-_])(spot|preemptible|interruptible)(instances?)?(?![a-z])/i;
 
 /** Users mark spot groups with labels of their own, so any label that says so counts. */
 const isSpot = ({ labels, behaviour }: GroupFacts): boolean =>
@@ -134,14 +134,16 @@ function labelReason(history: History, others: string, labels: string[]): Reason
   if (history.tuning.flags.all("balancing-label").length > 0)
     return passing("unlike-labels", message, "See --balancing-label.");
   const paidBy = labels.filter((key) => capacityTypeKey.test(key));
-  const fix =
-    paidBy.length > 0
-      ? `first give them the same ${allOf(paidBy)}, which must stay compared as it tells spot from on-demand`
-      : loosening(
-          history,
-          labels.map((key) => `--balancing-ignore-label=${key}`),
-          labels,
-        );
+  if (paidBy.length > 0)
+    return passing(
+      "unlike-labels",
+      `${message}. We do not advise ignoring ${allOf(paidBy)}, as such a label can tell spot from on-demand`,
+    );
+  const fix = loosening(
+    history,
+    labels.map((key) => `--balancing-ignore-label=${key}`),
+    labels,
+  );
   return lasting("unlike-labels", message, `If they are meant to be balanced, ${fix}.`);
 }
 
