@@ -139,3 +139,11 @@ test("the summary tells of the dearest extra nodes, and says that there are more
   for (const id of ids) scaleUp(run, 10, 1, id);
   expect(run.end(60).summary.join(" ")).toMatch(/asked g3 .*asked g2 .*asked g1 .*1 more such case/);
 });
+
+test("pods that need a node each make no node extra", () => {
+  const run = story({ groups: [advertising("web", { allocatable: { cpu: 3 } })] });
+  run.emit(1, "shape", { id: 0, shape: { requests: { cpu: 1 }, hasHostPorts: true } });
+  for (const id of names("default/p", 4)) run.emit(1, "pod", { id, shape: 0, workload: "app" });
+  scaleUp(run, 10, 4);
+  expect(text(run, "group/web")).not.toContain("extra");
+});

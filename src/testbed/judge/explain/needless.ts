@@ -76,6 +76,9 @@ const misledBySize: Finder = (history, group, waiting, { at, count = 1 }) => {
       planned: placesFor(history, pods[0].shape, template),
       real: placesFor(history, pods[0].shape, group),
     }));
+  // Such rules can ask for more nodes than the pods' requests do.
+  if (kinds.some(({ pods: [{ shape }] }) => shape.hasHostPorts ?? shape.antiAffinity ?? shape.spreadKeys))
+    return undefined;
   const understated = kinds.find(({ planned, real }) => planned < real);
   const needed = Math.ceil(sumOf(kinds, ({ pods, real }) => pods.length / real));
   if (!understated || needed >= count) return undefined;
