@@ -123,6 +123,7 @@ test("nodes that are told of together name every budget that holds any of them",
 test("a busy node is not put down to its group's minimum", () => {
   const run = cluster({ a: [3], a2: [] }, { groups: [groupFacts("a", { min: 2 })] });
   expect([inferred(run, "node/a")[0], inferred(run, "node/a2")[0]]).toEqual(["utilisation", "min-size"]);
+  expect(text(run, "node/a")).not.toContain("lower minimum");
 });
 
 test("a node that the autoscaler has had no turn for is queued", () => {
@@ -192,14 +193,16 @@ test("every blocker of a pod is named, and the annotation is advised only after 
     "unknown",
   ]);
   expect(text(run, "node/a")).toMatch(
-    /Mend its budget first[^]*we do not check for default\/a0 its host port/,
+    /Mend its budget first[^]*we do not check the host port of default\/a0/,
   );
 });
 
 test("a budget holds a pod that is annotated as safe to evict, though the autoscaler calls its node unneeded", () => {
   const run = cluster({ a: [{ ...of("cart"), safeToEvict: "true" }], b: [] });
-  run.budget("cart", 0);
+  run.budget("cart", 0, { unready: 1, isTight: false });
   run.say(5, "a", "unneeded");
+  expect(whyUnsettled(run.history)).toMatch(/still shrinking/);
+  run.budget("cart", 0, { isTight: true });
   expect(run.end(9).stuck).toMatchObject([{ cause: "disruption-budget", holders: ["default/cart"] }]);
 });
 
@@ -238,4 +241,18 @@ test("a group's own option is named in place of the flag", () => {
   );
   expect(text(run)).toContain("See scaleDownUtilizationThreshold in the autoscalingOptions of a.");
   expect(text(run)).toContain("See scaleDownUnneededTime in the autoscalingOptions of a.");
+});
+
+test("a cluster at its minimum has settled, whatever else would keep its nodes", () => {
+  const run = cluster(
+    { a: [] },
+    { groups: [groupFacts("a", { min: 1 })], versions: { autoscaler: "1.30.7" } },
+  );
+  run.pod(0, "kube-system/dns", of("dns"));
+  run.bind(0, "kube-system/dns", "a");
+  run.emit(900, "tick");
+  expect([inferred(run, "node/a"), whyUnsettled(run.history)]).toEqual([
+    ["min-size", "system-pod"],
+    undefined,
+  ]);
 });

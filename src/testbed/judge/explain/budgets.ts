@@ -37,12 +37,13 @@ export function spentBudgetReason(budget: EventOf<"budget">, pod: PodLife): Reas
 }
 
 /** Why the API server would refuse an eviction that the autoscaler expects to work. */
-export function refusalOf(history: History, pod: PodLife, isDraining: boolean): Reason | undefined {
+export function refusalOf(history: History, pod: PodLife, hasFailed: boolean): Reason | undefined {
   const budgets = budgetsOver(history, pod);
   const names = budgets.map(({ id }) => id);
   const [only] = budgets;
-  // The annotation makes the autoscaler skip the budget. A drain under way spends one for a moment.
-  if (names.length === 1 && only?.allowed === 0 && pod.shape.safeToEvict === "true" && !isDraining)
+  // The annotation makes the autoscaler skip the budget, which a drain nearby may have spent only for a moment.
+  const staysSpent = only?.allowed === 0 && (hasFailed || only.isTight === true || only.error !== undefined);
+  if (names.length === 1 && staysSpent && pod.shape.safeToEvict === "true")
     return spentBudgetReason(only, pod);
   if (names.length < 2) return undefined;
   const reason = lasting(

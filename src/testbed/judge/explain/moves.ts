@@ -106,6 +106,6 @@ export function likelyObstacle(
     );
   return passing(
     "unknown",
-    `it is not known whether it can go. The autoscaler has not called it unneeded, and nothing that we check keeps it${suspect ? `; for ${suspect.id} we do not check ${rules}` : ""}`,
+    `it is not known whether it can go. The autoscaler has not called it unneeded, and nothing that we check keeps it${suspect ? `. It has the pod ${suspect.id}, and we do not check ${rules}` : ""}`,
   );
 }

@@ -68,17 +68,15 @@ function keepingReasons(history: History, node: NodeLife, group: GroupFacts, pla
     return [{ by: "provider", code: "interruption", message: "it has had notice of an interruption" }];
   const busy = busyResourceOf(node, group, history.tuning);
   if (sizeOf(history, group.id) <= group.min) {
-    const minimum = passing(
-      "min-size",
-      `${group.id} is at its min-count of ${group.min}`,
-      "A lower minimum may free the node.",
-    );
-    const held = { ...minimum, holders: [group.id] };
+    const held = {
+      ...passing("min-size", `${group.id} is at its min-count of ${group.min}`),
+      holders: [group.id],
+    };
     // A lower minimum would not free a busy node.
     if (busy && !busy.isByDaemons) return [busyReason(group, busy), held];
     const blockers = tenantsOf(node).flatMap((pod) => blockersOf(history, pod));
     return [
-      held,
+      { ...held, fix: "A lower minimum may free the node." },
       ...asides([
         ...(busy ? [daemonsReason(node, group, busy)] : []),
         ...blockers.filter(({ isLasting }) => isLasting),

@@ -101,6 +101,7 @@ function whyShrinking(history: History): string | undefined {
     const explanation = explainNode(history, node, planner);
     if (isStuck(explanation)) return false;
     const causes = explanation.reasons.filter(({ at }) => at === undefined);
+    if (causes.some(({ code }) => code === "min-size")) return false;
     // A node whose pods certainly have no room elsewhere stays when its timers have run out.
     if (causes.some(({ code, isUnjudged }) => lackOfRoom.has(code) && !isUnjudged)) return false;
     if (causes.some(({ code }) => timers.has(code))) return true;

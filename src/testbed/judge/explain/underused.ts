@@ -2,7 +2,6 @@ import { formatTime, plural } from "../../../base/wording.js";
 import { keys } from "../../../cloud/config/keys.js";
 import type { EventOf, GroupFacts } from "../../record/events.js";
 import type { History } from "../history/history.js";
-import { isBeingRemoved } from "../history/removals.js";
 import { tenantsOf } from "../history/tally.js";
 import type { NodeLife, PodLife } from "../history/tally.js";
 import { refusalOf, sharedBudgetReasons } from "./budgets.js";
@@ -49,7 +48,7 @@ function weighed(history: History, found: Reason[], tenants: PodLife[]): Reason[
   const lastingKinds = kinds.filter(({ isLasting }) => isLasting);
   const [rule] = tenants.flatMap((pod) =>
     uncheckedRules(history, pod).flatMap(({ code, text }) =>
-      code === "volume-limit" ? [] : `for ${pod.id} its ${text}`,
+      code === "volume-limit" ? [] : `the ${text} of ${pod.id}`,
     ),
   );
   const caveats = rule
@@ -61,9 +60,7 @@ function weighed(history: History, found: Reason[], tenants: PodLife[]): Reason[
 /** What makes a removal fail once the autoscaler has decided on it. */
 export function removalFailures(history: History, node: NodeLife): Reason[] {
   const failure = failedRemovalReason(history, node);
-  const refusals = tenantsOf(node).flatMap(
-    (pod) => refusalOf(history, pod, isBeingRemoved(node) && !failure) ?? [],
-  );
+  const refusals = tenantsOf(node).flatMap((pod) => refusalOf(history, pod, failure !== undefined) ?? []);
   return refusals.length > 0 || !failure ? refusals : [failure];
 }
 

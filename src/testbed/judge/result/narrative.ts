@@ -106,7 +106,7 @@ function describeStuck({ stuck }: Result): string | false {
   );
   return (
     nodes > 0 &&
-    `At the end, ${plural(nodes, "underused node")} ${nodes === 1 ? "was" : "were"} stuck. ${freeable > 0 ? `With every blocker mended, up to ${freeable} could go, which would save up to ${cost} a month` : "None could go if its blockers were mended"}.`
+    `At the end, ${plural(nodes, "underused node")} ${nodes === 1 ? "was" : "were"} stuck. ${freeable > 0 ? `With every blocker mended, up to ${freeable} could go, which would save up to ${cost} a month` : "We found none that could go, even with its blockers mended"}.`
   );
 }
 
