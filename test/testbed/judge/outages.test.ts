@@ -115,6 +115,7 @@ test("the pods that stayed down are named by workload, with their cause", () => 
 
 test.each([
   [-5, "batch", false, "2 pods were down, and 1 still was at the end"],
+  [0, "spare, after a nomination to batch", false, "2 pods were down"],
   [-20, "batch", true, "1 pod was down until 105 s"],
   [0, "spare", true, "1 pod was down until 105 s"],
 ])(
@@ -135,7 +136,8 @@ test.each([
     add(101, "api", "api-new");
     run.emit(102, "pod-ended", { id: "batch", how: "preempted" });
     add(103, "batch", "batch-new");
-    run.bind(105, "api-new", home);
+    if (home.includes("nomination")) run.emit(103, "pod-nominated", { id: "api-new", node: "batch" });
+    run.bind(105, "api-new", home.split(",")[0]);
     const { outages, summary, figures } = run.end(600);
     expect([outages, figures.recoveryTime]).toMatchObject([
       [{ nodes: 1, down: { isOver } }],

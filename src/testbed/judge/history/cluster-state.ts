@@ -122,6 +122,13 @@ export class ClusterState extends Tallies {
     this.balance(workload, at);
   }
 
+  nominatePod({ id, node: name }: EventOf<"pod-nominated">): void {
+    const pod = this.pods.get(id);
+    const node = this.nodes.get(name ?? "");
+    if (pod) pod.nominatedNode = name;
+    if (pod && node) this.displacements.seeNomination(pod, node);
+  }
+
   bindPod({ at, id, node: name, since }: EventOf<"pod-bound">): void {
     const pod = this.pods.get(id);
     if (!pod || pod.endedAt !== undefined) return;

@@ -11,6 +11,7 @@ function blame(pod: PodLife, lostNode: NodeLife): void {
 /** Tells which pods are down for the loss of a node: its own, and those that their replacements preempt. */
 export class Displacements {
   private readonly preempted = new Map<NodeLife, PodLife[]>();
+  private readonly nominations = new Map<PodLife, NodeLife[]>();
 
   /** Returns the pod if it went down with its own node. */
   seeEnd(pod: PodLife): PodLife[] {
@@ -23,15 +24,25 @@ export class Displacements {
     return [pod];
   }
 
+  /** The scheduler may preempt on several nodes for one pod, and nominates it to each. */
+  seeNomination(pod: PodLife, node: NodeLife): void {
+    if (pod.replacesLossOf) entryOf(this.nominations, pod, () => []).push(node);
+  }
+
   /** Returns the pods that made room for this one, if it replaces a pod that is down. No status names a pod's preemptor. */
-  seeBinding({ replacesLossOf, bornAt, shape }: PodLife, node: NodeLife): PodLife[] {
+  seeBinding(pod: PodLife, node: NodeLife): PodLife[] {
+    const { replacesLossOf, bornAt, shape } = pod;
     if (!replacesLossOf || shape.neverPreempts) return [];
-    const victims = (this.preempted.get(node) ?? []).filter(
-      (victim) =>
-        !victim.lostNode &&
-        (victim.endedAt ?? 0) >= bornAt &&
-        (victim.shape.priority ?? 0) < (shape.priority ?? 0),
-    );
+    const nodes = new Set([node, ...(this.nominations.get(pod) ?? [])]);
+    this.nominations.delete(pod);
+    const victims = [...nodes]
+      .flatMap((each) => this.preempted.get(each) ?? [])
+      .filter(
+        (victim) =>
+          !victim.lostNode &&
+          (victim.endedAt ?? 0) >= bornAt &&
+          (victim.shape.priority ?? 0) < (shape.priority ?? 0),
+      );
     for (const victim of victims) blame(victim, replacesLossOf);
     return victims;
   }

@@ -144,8 +144,7 @@ const handlers: { [Type in RunEvent["type"]]: (history: History, event: EventOf<
   "pending-in-dump": ({ cluster }, event) => cluster.leavePending(event),
   "unready-in-dump": ({ cluster }, event) => cluster.leaveUnready(event),
   "pod-bound": ({ cluster }, event) => cluster.bindPod(event),
-  "pod-nominated": ({ cluster }, { id, node }) =>
-    Object.assign(cluster.pods.get(id) ?? {}, { nominatedNode: node }),
+  "pod-nominated": ({ cluster }, event) => cluster.nominatePod(event),
   "pod-running": ({ cluster }, event) => cluster.startPod(event),
   "pod-ended"({ cluster, decisions }, { at, id, how, isStopping }) {
     const pod = cluster.pods.get(id);
