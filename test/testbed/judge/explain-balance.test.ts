@@ -98,3 +98,15 @@ test("the ratios cover every group that differs", () => {
     /also differ from those of g2\..*--memory-difference-ratio=0.05/,
   );
 });
+
+test("a group that is paid for otherwise does not hide the advice for another", () => {
+  const labels = [
+    { team: "x" },
+    { team: "y" },
+    { team: "x", "eks.amazonaws.com/capacityType": "CAPACITY_BLOCK" },
+  ];
+  const groups = labels.map((each, index) => group(`g${index}`, { labels: each }));
+  expect(text(ofGroups(groups), "group/g0")).toMatch(
+    /pass --balancing-ignore-label=team\.[^]*with g2.*We do not advise/,
+  );
+});

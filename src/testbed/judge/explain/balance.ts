@@ -175,12 +175,19 @@ export function balanceReasons(history: History, group: GroupFacts): Reason[] {
   const against = new Map(peers.map((other) => [other, differencesOf(own, comparedNodeOf(history, other))]));
   const peersWith = (key: "label" | "resource"): GroupFacts[] =>
     peers.filter((other) => against.get(other)?.some((each) => key in each));
-  const labels = [...new Set(peers.flatMap((other) => labelsIn(against.get(other) ?? [])))];
+  const labelsAgainst = (other: GroupFacts): string[] => labelsIn(against.get(other) ?? []);
+  // A group that is paid for otherwise must not cost the others their advice.
+  const byPayment = groupBy(peersWith("label"), (other) =>
+    labelsAgainst(other).some((key) => capacityTypeKey.test(key)),
+  );
   return [
     resourceReason(
       history,
       peersWith("resource").map((other) => [other, against.get(other) ?? []]),
     ),
-    labelReason(history, namesOf(peersWith("label")), labels),
+    ...[false, true].map((isPaidOtherwise) => {
+      const some = byPayment.get(isPaidOtherwise) ?? [];
+      return labelReason(history, namesOf(some), [...new Set(some.flatMap(labelsAgainst))]);
+    }),
   ].filter((reason) => reason !== undefined);
 }
