@@ -1,6 +1,7 @@
 import { groupBy } from "../../../base/order.js";
 import { sumOf } from "../../../base/sum.js";
 import { allOf, plural } from "../../../base/wording.js";
+import { keys } from "../../../cloud/config/keys.js";
 import type { GroupFacts, PodShape } from "../../record/events.js";
 import type { Entry } from "../history/decisions.js";
 import type { History } from "../history/history.js";
@@ -63,6 +64,11 @@ function placesFor(history: History, { requests }: PodShape, kind: NodeKind): nu
   return Math.min((kind.allocatable.pods ?? Infinity) - daemons.length, ...fits);
 }
 
+/** Such pods can need more nodes than their requests do. */
+const keepsApart = ({ hasHostPorts, antiAffinity = [], spreadKeys = [] }: PodShape): boolean =>
+  hasHostPorts === true ||
+  [...spreadKeys, ...antiAffinity.map(({ topologyKey }) => topologyKey)].includes(keys.hostname);
+
 const misledBySize: Finder = (history, group, waiting, { at, count = 1 }) => {
   const template = templateInUse(history, group, at);
   if (!template) return undefined;
@@ -76,9 +82,7 @@ const misledBySize: Finder = (history, group, waiting, { at, count = 1 }) => {
       planned: placesFor(history, pods[0].shape, template),
       real: placesFor(history, pods[0].shape, group),
     }));
-  // Such rules can ask for more nodes than the pods' requests do.
-  if (kinds.some(({ pods: [{ shape }] }) => shape.hasHostPorts ?? shape.antiAffinity ?? shape.spreadKeys))
-    return undefined;
+  if (kinds.some(({ pods: [{ shape }] }) => keepsApart(shape))) return undefined;
   const understated = kinds.find(({ planned, real }) => planned < real);
   const needed = Math.ceil(sumOf(kinds, ({ pods, real }) => pods.length / real));
   if (!understated || needed >= count) return undefined;
