@@ -113,37 +113,81 @@ test("the pods that stayed down are named by workload, with their cause", () => 
   );
 });
 
-test.each([
-  [-5, "batch", false, "2 pods were down, and 1 still was at the end"],
-  [0, "spare, after a nomination to batch", false, "2 pods were down"],
-  [-20, "batch", true, "1 pod was down until 105 s"],
-  [0, "spare", true, "1 pod was down until 105 s"],
-])(
-  "with a pod of priority %i preempted on batch, and the replacement bound to %s, the outage is over: %s",
-  (priority, home, isOver, words) => {
-    const run = story();
-    const priorities = { api: 100, batch: priority };
-    const add = (at, name, id = name) =>
-      run.pod(at, id, { workload: name, priority: priorities[name] } as any);
-    run.node(0, "spare");
-    for (const name of ["api", "batch"]) {
-      run.emit(0, "wanted", { workload: name, count: 1 });
-      run.node(0, name);
-      add(0, name);
-      run.bind(0, name, name);
-    }
-    run.emit(100, "node-gone", { name: "api" });
-    add(101, "api", "api-new");
-    run.emit(102, "pod-ended", { id: "batch", how: "preempted" });
-    add(103, "batch", "batch-new");
-    if (home.includes("nomination")) run.emit(103, "pod-nominated", { id: "api-new", node: "batch" });
-    run.bind(105, "api-new", home.split(",")[0]);
-    const { outages, summary, figures } = run.end(600);
-    expect([outages, figures.recoveryTime]).toMatchObject([
-      [{ nodes: 1, down: { isOver } }],
-      isOver ? 5 : 498,
-    ]);
-    expect(summary.join(" ")).toContain(words);
-    expect(summary.join(" ").includes("it was preempted by a pod that had lost its node")).toBe(!isOver);
+/** The workloads api, mid and low each run a pod on a node of their name. That of api is lost at 100 s, and api2 replaces the pod. */
+function preempting(lowPriority = -5) {
+  const run = story();
+  const priorities = { vip: 200, api: 100, mid: 50, low: lowPriority };
+  const add = (at, name, id = `${name}2`) =>
+    run.pod(at, id, { workload: name, priority: priorities[name] } as any);
+  run.node(0, "spare");
+  for (const name of ["api", "mid", "low"]) {
+    run.emit(0, "wanted", { workload: name, count: 1 });
+    run.node(0, name);
+    add(0, name, name);
+    run.bind(0, name, name);
+  }
+  run.emit(100, "node-gone", { name: "api" });
+  add(101, "api");
+  return {
+    ...run,
+    add,
+    nominate: (at, id, node?) => run.emit(at, "pod-nominated", { id, node }),
+    preempt(at, id) {
+      run.emit(at, "pod-ended", { id, how: "preempted" });
+      add(at, id);
+    },
+    leftDown: () =>
+      run.end(600).outages.flatMap(({ down }) => down?.stillDown.map(({ workload }) => workload)),
+  };
+}
+
+test("a pod that a replacement preempts is down for the outage", () => {
+  const run = preempting();
+  run.preempt(102, "low");
+  run.bind(105, "api2", "low");
+  const { outages, summary, figures } = run.end(600);
+  expect([outages, figures.recoveryTime]).toMatchObject([
+    [{ nodes: 1, down: { pods: 2, isOver: false } }],
+    498,
+  ]);
+  expect(summary.join(" ")).toContain("it was preempted by a pod that had lost its node");
+});
+
+test("an expendable pod is not", () => {
+  const run = preempting(-20);
+  run.preempt(102, "low");
+  run.bind(105, "api2", "low");
+  expect(run.leftDown()).toEqual([]);
+});
+
+test.each([true, false])(
+  "a nomination shows the preemptor, also if that ends up elsewhere; it comes first: %s",
+  (isFirst) => {
+    const run = preempting();
+    if (isFirst) run.nominate(102, "api2", "low");
+    run.preempt(102, "low");
+    if (!isFirst) run.nominate(102, "api2", "low");
+    run.bind(105, "api2", "spare");
+    expect(run.leftDown()).toEqual(["low"]);
   },
 );
+
+test("another pod's victim is not the outage's, even on a node that a replacement was once nominated to", () => {
+  const run = preempting();
+  run.nominate(102, "api2", "low");
+  run.nominate(110, "api2");
+  run.add(250, "vip");
+  run.preempt(251, "low");
+  run.bind(252, "vip2", "low");
+  run.bind(300, "api2", "spare");
+  expect(run.leftDown()).toEqual([]);
+});
+
+test("a chain of preemptions counts to its end, also if its second link binds first", () => {
+  const run = preempting();
+  run.preempt(102, "mid");
+  run.preempt(103, "low");
+  run.bind(105, "mid2", "low");
+  run.bind(132, "api2", "mid");
+  expect(run.leftDown()).toEqual(["low"]);
+});

@@ -126,7 +126,7 @@ export class ClusterState extends Tallies {
     const pod = this.pods.get(id);
     const node = this.nodes.get(name ?? "");
     if (pod) pod.nominatedNode = name;
-    if (pod && node) this.displacements.seeNomination(pod, node);
+    if (pod && node) this.countDown(this.displacements.seeNomination(pod, node));
   }
 
   bindPod({ at, id, node: name, since }: EventOf<"pod-bound">): void {

@@ -1,49 +1,61 @@
 import { entryOf } from "./tallies.js";
 import type { NodeLife, PodLife } from "./tally.js";
 
-/** Marks the pod as down for the loss of that node, with any replacements that it has already. */
-function blame(pod: PodLife, lostNode: NodeLife): void {
-  pod.lostNode = lostNode;
-  for (let next = pod.successor; next; next = next.runningAt === undefined ? next.successor : undefined)
-    next.replacesLossOf = lostNode;
-}
+const canPreempt = ({ shape, bornAt }: PodLife, victim: PodLife): boolean =>
+  !shape.neverPreempts &&
+  bornAt <= (victim.endedAt ?? 0) &&
+  (shape.priority ?? 0) > (victim.shape.priority ?? 0);
 
-/** Tells which pods are down for the loss of a node: its own, and those that their replacements preempt. */
+/**
+ * Tells which pods are down for the loss of a node: its own, and those that their replacements preempt. No status names a
+ * preemptor, so it is the pod that is nominated or bound to the victim's node. Each method returns the pods found to be down.
+ */
 export class Displacements {
-  private readonly preempted = new Map<NodeLife, PodLife[]>();
-  private readonly nominations = new Map<PodLife, NodeLife[]>();
+  /** By node, the preempted pods whose preemptor has not shown yet. */
+  private readonly unclaimed = new Map<NodeLife, Set<PodLife>>();
+  private readonly nominees = new Map<NodeLife, Set<PodLife>>();
+  private readonly victims = new Map<PodLife, PodLife[]>();
 
-  /** Returns the pod if it went down with its own node. */
   seeEnd(pod: PodLife): PodLife[] {
     const { how, node, runningAt, isExpendable } = pod;
     if (!node || runningAt === undefined) return [];
+    if (how === "stranded" || (how === "evicted" && node.wasInterrupted)) return this.blame(pod, node);
     // An expendable pod gets no new node in any case, so it would never be back.
-    if (how === "preempted" && !isExpendable) entryOf(this.preempted, node, () => []).push(pod);
-    if (how !== "stranded" && !(how === "evicted" && node.wasInterrupted)) return [];
-    blame(pod, node);
-    return [pod];
+    if (how !== "preempted" || isExpendable) return [];
+    entryOf(this.unclaimed, node, () => new Set()).add(pod);
+    // The victim's end and the nomination come in either order.
+    const nominees = this.nominees.get(node) ?? new Set();
+    for (const each of nominees)
+      if (each.nominatedNode !== node.name || each.node || each.endedAt !== undefined) nominees.delete(each);
+    return [...nominees].flatMap((each) => this.seeBinding(each, node));
   }
 
-  /** The scheduler may preempt on several nodes for one pod, and nominates it to each. */
-  seeNomination(pod: PodLife, node: NodeLife): void {
-    if (pod.replacesLossOf) entryOf(this.nominations, pod, () => []).push(node);
+  seeNomination(pod: PodLife, node: NodeLife): PodLife[] {
+    entryOf(this.nominees, node, () => new Set()).add(pod);
+    return this.seeBinding(pod, node);
   }
 
-  /** Returns the pods that made room for this one, if it replaces a pod that is down. No status names a pod's preemptor. */
   seeBinding(pod: PodLife, node: NodeLife): PodLife[] {
-    const { replacesLossOf, bornAt, shape } = pod;
-    if (!replacesLossOf || shape.neverPreempts) return [];
-    const nodes = new Set([node, ...(this.nominations.get(pod) ?? [])]);
-    this.nominations.delete(pod);
-    const victims = [...nodes]
-      .flatMap((each) => this.preempted.get(each) ?? [])
-      .filter(
-        (victim) =>
-          !victim.lostNode &&
-          (victim.endedAt ?? 0) >= bornAt &&
-          (victim.shape.priority ?? 0) < (shape.priority ?? 0),
-      );
-    for (const victim of victims) blame(victim, replacesLossOf);
-    return victims;
+    const unclaimed = this.unclaimed.get(node);
+    if (!unclaimed) return [];
+    const own = [...unclaimed].filter((victim) => canPreempt(pod, victim));
+    for (const victim of own) {
+      unclaimed.delete(victim);
+      entryOf(this.victims, pod, () => []).push(victim);
+    }
+    const { replacesLossOf } = pod;
+    return replacesLossOf ? own.flatMap((victim) => this.blame(victim, replacesLossOf)) : [];
+  }
+
+  /** The pod may have replacements already, which may have preempted others in turn. */
+  private blame(pod: PodLife, lostNode: NodeLife): PodLife[] {
+    if (pod.lostNode) return [];
+    pod.lostNode = lostNode;
+    const down = [pod];
+    for (let next = pod.successor; next; next = next.runningAt === undefined ? next.successor : undefined) {
+      next.replacesLossOf = lostNode;
+      for (const victim of this.victims.get(next) ?? []) down.push(...this.blame(victim, lostNode));
+    }
+    return down;
   }
 }
