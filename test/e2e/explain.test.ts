@@ -177,7 +177,7 @@ describe.concurrent("with the real autoscaler", { timeout: 400_000 }, () => {
         .toEqual(["autoscaler no-place-to-move", `inference ${code}`]);
     const { findings } = await cliJson(["doctor", "--kubeconfig", kubeconfig]);
     context.expect(findings.map(({ check }) => check)).toEqual(Array(3).fill("stuck-node"));
-    context.expect(findings.at(-1).problem).toMatch(/a month[^]*found no other node for default\/volume-/);
+    context.expect(findings.at(-1).problem).toMatch(/a month[^]*its volume default\/c is in zone a/);
   });
 
   test("a timeout names the DaemonSet that leaves a pod no room, beside the autoscaler's words", async (context) => {
