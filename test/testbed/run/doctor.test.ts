@@ -183,7 +183,7 @@ test.each<any>([
   ["missing-toleration", /\/plain[^]*key: kwok-provider/, ({ pod }) => pod("plain", { tolerations: [] })],
   [
     "fits-no-group",
-    /\/huge[^]*web: too little cpu.*; gpu: taint gpu/,
+    /\/huge[^]*web: too little cpu.*; in gpu: taint gpu/,
     ({ pod }) => pod("huge", { requests: { cpu: "64" } }),
   ],
   ["fits-no-group", /web: no label disk=ssd/, ({ pod }) => pod("picky", { nodeSelector: { disk: "ssd" } })],
